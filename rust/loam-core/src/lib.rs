@@ -1,0 +1,15 @@
+//! Every rule and algorithm of Loam, free of any engine.
+//!
+//! The core returns values and events and takes no callbacks. Units are metres and seconds, on
+//! Godot's axes: Y is up, and triangles face the side from which they wind clockwise.
+
+#![forbid(unsafe_code)]
+
+pub mod clock;
+pub mod mesh;
+pub mod physics;
+pub mod stats;
+pub mod structures;
+pub mod terrain;
+
+mod hash;

@@ -1,0 +1,157 @@
+//! Geometry as Loam's builders and Godot's shapes describe it, and the same geometry indexed for
+//! queries.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::math::Pose;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::shape::SharedShape;
+use rapier3d::parry::transformation::try_convex_hull;
+use rapier3d::parry::utils::Array2;
+
+/// Half the width of the box that stands in for an endless plane in a tree.
+const ENDLESS: f32 = 1.0e7;
+
+/// One piece of geometry, centred on its own origin.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Solid {
+    Box {
+        half_extents: Vec3,
+    },
+    Ball {
+        radius: f32,
+    },
+    /// Along y; `height` includes the caps.
+    Capsule {
+        radius: f32,
+        height: f32,
+    },
+    /// Along y.
+    Cylinder {
+        radius: f32,
+        height: f32,
+    },
+    /// The convex hull of these points.
+    Hull(Vec<Vec3>),
+    /// Three corners a triangle, solid from both sides.
+    Triangles(Vec<Vec3>),
+    /// Rows of `width` heights, one a metre.
+    HeightField {
+        width: usize,
+        heights: Vec<f32>,
+    },
+    /// Everything behind a plane through the origin.
+    HalfSpace {
+        normal: Vec3,
+    },
+}
+
+pub(super) struct Part {
+    pub pose: Pose,
+    pub shape: SharedShape,
+}
+
+/// Any number of solids that move as one.
+pub struct Shape {
+    pub(super) parts: Vec<Part>,
+    pub(super) tree: Bvh,
+}
+
+/// Splits a transform into a rigid pose and the stretch that is left, which applies first.
+pub(super) fn split(transform: Affine3A) -> Option<(Pose, Mat3A)> {
+    let matrix = transform.matrix3;
+    if !transform.is_finite() || matrix.determinant().abs() < 1e-12 {
+        return None;
+    }
+    let y = matrix.y_axis.normalize();
+    let x = matrix.x_axis.reject_from_normalized(y).normalize();
+    let rotation = Mat3A::from_cols(x, y, x.cross(y));
+    let pose = Pose::from_parts(transform.translation.into(), Quat::from_mat3a(&rotation).normalize());
+    Some((pose, rotation.transpose() * matrix))
+}
+
+fn hull(points: impl Iterator<Item = Vec3>, stretch: Mat3A) -> Option<SharedShape> {
+    let points: Vec<Vec3> = points.map(|point| stretch * point).collect();
+    let (vertices, indices) = try_convex_hull(&points).ok()?;
+    SharedShape::convex_mesh(vertices, &indices)
+}
+
+impl Solid {
+    /// Round shapes take the mean of an uneven scale, as they do in Jolt.
+    fn stretched(&self, stretch: Mat3A) -> Option<SharedShape> {
+        let signed = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
+        let scale = signed.abs();
+        let mean = scale.element_sum() / 3.0;
+        match self {
+            Self::Box { half_extents } if stretch.abs_diff_eq(Mat3A::from_diagonal(signed), 1e-4 * mean) => {
+                let half = *half_extents * scale;
+                Some(SharedShape::cuboid(half.x, half.y, half.z))
+            }
+            Self::Box { half_extents } => {
+                hull(Aabb::from_half_extents(Vec3::ZERO, *half_extents).vertices().into_iter(), stretch)
+            }
+            Self::Ball { radius } => Some(SharedShape::ball(radius * mean)),
+            Self::Capsule { radius, height } => {
+                Some(SharedShape::capsule_y((height / 2.0 - radius).max(0.0) * mean, radius * mean))
+            }
+            Self::Cylinder { radius, height } => {
+                Some(SharedShape::cylinder(height / 2.0 * scale.y, radius * (scale.x + scale.z) / 2.0))
+            }
+            Self::Hull(points) => hull(points.iter().copied(), stretch),
+            Self::Triangles(corners) => {
+                let indices = (0..corners.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+                SharedShape::trimesh(corners.iter().map(|&corner| stretch * corner).collect(), indices).ok()
+            }
+            Self::HeightField { width, heights } => {
+                let depth = heights.len().checked_div(*width).filter(|&depth| depth >= 2 && *width >= 2)?;
+                let by_column = Array2::from_fn(depth, *width, |z, x| heights[z * width + x]);
+                let extent = Vec3::new((width - 1) as f32, 1.0, (depth - 1) as f32);
+                Some(SharedShape::heightfield(by_column, extent * scale))
+            }
+            Self::HalfSpace { normal } => {
+                let normal = stretch.inverse().transpose() * Vec3A::from(*normal);
+                Some(SharedShape::halfspace(normal.try_normalize()?.into()))
+            }
+        }
+    }
+}
+
+impl Part {
+    fn bounds(&self) -> Aabb {
+        match self.shape.as_halfspace() {
+            Some(_) => Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)),
+            None => self.shape.compute_aabb(&self.pose),
+        }
+    }
+}
+
+impl Shape {
+    /// Leaves out whatever is empty, not finite, or flattened to nothing by its transform.
+    pub fn new<'a>(solids: impl IntoIterator<Item = (Affine3A, &'a Solid)>) -> Self {
+        let (parts, bounds): (Vec<Part>, Vec<Aabb>) = solids
+            .into_iter()
+            .filter_map(|(transform, solid)| {
+                let (pose, stretch) = split(transform)?;
+                let part = Part { pose, shape: solid.stretched(stretch)? };
+                let bounds = part.bounds();
+                bounds.extents().is_finite().then_some((part, bounds))
+            })
+            .unzip();
+        Self { parts, tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds) }
+    }
+
+    /// The scale and shear of `transform`. A world only moves and turns its colliders, so this much
+    /// has to be built into the shape.
+    pub fn stretch_of(transform: Affine3A) -> Affine3A {
+        split(transform).map_or(Affine3A::ZERO, |(_, stretch)| Affine3A::from_mat3(stretch.into()))
+    }
+
+    /// The radius of a ball about the origin that holds it all.
+    pub fn reach(&self) -> f32 {
+        self.bounds().map_or(0.0, |bounds| bounds.mins.abs().max(bounds.maxs.abs()).length())
+    }
+
+    pub(super) fn bounds(&self) -> Option<Aabb> {
+        (!self.parts.is_empty()).then(|| self.tree.root_aabb())
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds the faces where solid meets air, merged into rectangles. Faces between two solids are never
+//! made, so no two overlap.
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+
+use super::columns::{ColumnId, EMPTY, Raster, Run, Span};
+use super::greedy;
+use super::layout::Material;
+
+/// A rectangle between two corners that agree along `normal`. x and z are in cells, y in millimetres.
+pub(super) struct Face {
+    pub low: IVec3,
+    pub high: IVec3,
+    pub normal: IVec3,
+    pub material: Material,
+}
+
+/// The tops and undersides.
+pub(super) fn level_faces(raster: &Raster) -> Vec<Face> {
+    let exposed = |column: usize| {
+        let spans = &raster.columns[column];
+        let mut keys = Vec::new();
+        for (i, span) in spans.iter().enumerate() {
+            if i == 0 || spans[i - 1].top != span.bottom {
+                keys.push((span.bottom, -1, span.material));
+            }
+            if spans.get(i + 1).is_none_or(|above| above.bottom != span.top) {
+                keys.push((span.top, 1, span.material));
+            }
+        }
+        keys
+    };
+    let faces = greedy::cover(raster, exposed).into_iter().map(|((y, up, material), rect)| Face {
+        low: IVec3::new(rect.low.x, y, rect.low.y),
+        high: IVec3::new(rect.high.x, y, rect.high.y),
+        normal: IVec3::Y * up,
+        material,
+    });
+    faces.collect()
+}
+
+/// A piece of the border between two cells: the heights that show, and which way they look.
+type Showing = (Span, i32);
+
+/// The border between each pair of columns, worked out once.
+struct Borders<'a> {
+    columns: &'a [Vec<Span>],
+    known: FxHashMap<(ColumnId, ColumnId), Vec<Showing>>,
+}
+
+impl Borders<'_> {
+    /// In order.
+    fn between(&mut self, before: ColumnId, after: ColumnId) -> &[Showing] {
+        self.known.entry((before, after)).or_insert_with(|| {
+            let (before, after) = (&self.columns[before as usize], &self.columns[after as usize]);
+            let forward = uncovered(before, after).into_iter().map(|span| (span, 1));
+            let mut showing: Vec<_> =
+                forward.chain(uncovered(after, before).into_iter().map(|span| (span, -1))).collect();
+            showing.sort_unstable();
+            showing
+        })
+    }
+}
+
+/// The parts of `spans` that have nothing of `beside` next to them.
+fn uncovered(spans: &[Span], beside: &[Span]) -> Vec<Span> {
+    let mut parts = Vec::new();
+    for &span in spans {
+        let mut bottom = span.bottom;
+        for cover in beside.iter().filter(|cover| cover.top > span.bottom && cover.bottom < span.top) {
+            if bottom < cover.bottom {
+                parts.push(Span { bottom, top: cover.bottom, ..span });
+            }
+            bottom = cover.top;
+        }
+        if bottom < span.top {
+            parts.push(Span { bottom, ..span });
+        }
+    }
+    parts
+}
+
+/// Follows upright faces along a line: each stays open for as long as every step shows it.
+struct Tracker<K> {
+    open: Vec<(K, i32)>,
+    spare: Vec<(K, i32)>,
+}
+
+impl<K: Copy + Ord> Tracker<K> {
+    fn new() -> Self {
+        Self { open: Vec::new(), spare: Vec::new() }
+    }
+
+    /// `keys`, in order, show from `at` on. Closes the rest, with where each began.
+    fn step(&mut self, at: i32, keys: &[K], mut close: impl FnMut(K, i32)) {
+        std::mem::swap(&mut self.open, &mut self.spare);
+        let mut earlier = self.spare.drain(..).peekable();
+        for &key in keys {
+            while let Some((ended, since)) = earlier.next_if(|(open, _)| *open < key) {
+                close(ended, since);
+            }
+            self.open.push(earlier.next_if(|(open, _)| *open == key).unwrap_or((key, at)));
+        }
+        earlier.for_each(|(ended, since)| close(ended, since));
+    }
+}
+
+/// The upright faces that look along x.
+pub(super) fn x_faces(raster: &Raster) -> Vec<Face> {
+    let mut borders = Borders { columns: &raster.columns, known: FxHashMap::default() };
+    let (mut faces, mut tracker, mut showing) = (Vec::new(), Tracker::new(), Vec::new());
+    for band in &raster.bands {
+        showing.clear();
+        let mut before = EMPTY;
+        for run in &band.runs {
+            showing.extend(borders.between(before, run.column).iter().map(|&piece| (run.x, piece)));
+            before = run.column;
+        }
+        tracker.step(band.z, &showing, |(x, (span, sign)), since| {
+            let (low, high) = (IVec3::new(x, span.bottom, since), IVec3::new(x, span.top, band.z));
+            faces.push(Face { low, high, normal: IVec3::X * sign, material: span.material });
+        });
+    }
+    faces
+}
+
+/// The upright faces that look along z.
+pub(super) fn z_faces(raster: &Raster) -> Vec<Face> {
+    let mut borders = Borders { columns: &raster.columns, known: FxHashMap::default() };
+    let (mut faces, mut tracker) = (Vec::new(), Tracker::new());
+    let mut previous: &[Run] = &[];
+    for band in &raster.bands {
+        let mut rows = [previous, &band.runs].map(|runs| runs.iter().peekable());
+        let mut columns = [EMPTY; 2];
+        while let Some(x) = rows.iter_mut().filter_map(|row| row.peek().map(|run| run.x)).min() {
+            for (row, column) in rows.iter_mut().zip(&mut columns) {
+                *column = row.next_if(|run| run.x == x).map_or(*column, |run| run.column);
+            }
+            let showing =
+                if columns[0] == columns[1] { &[] } else { borders.between(columns[0], columns[1]) };
+            tracker.step(x, showing, |(span, sign), since| {
+                let (low, high) = (IVec3::new(since, span.bottom, band.z), IVec3::new(x, span.top, band.z));
+                faces.push(Face { low, high, normal: IVec3::Z * sign, material: span.material });
+            });
+        }
+        previous = &band.runs;
+    }
+    faces
+}

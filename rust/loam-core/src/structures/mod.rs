@@ -1,0 +1,3 @@
+//! Buildings made from descriptions rather than models.
+
+pub mod dungeon;

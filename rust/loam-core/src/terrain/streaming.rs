@@ -1,0 +1,102 @@
+//! Decides which chunks are on show as the viewer moves. A new set is built out of sight and swapped
+//! in whole, so the ground never has a hole or a double layer.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+
+use glam::Vec2;
+use rayon::ThreadPool;
+use rustc_hash::FxHashSet;
+
+use super::{ChunkKey, Landscape, select_chunks};
+use crate::mesh::Mesh;
+
+/// Metres that the viewer moves before the chunks are chosen again.
+const RESELECT_DISTANCE: f32 = 8.0;
+
+/// One place's mesh, for one state of the ground there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Chunk {
+    pub key: ChunkKey,
+    fingerprint: u64,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Swap {
+    pub show: Vec<Chunk>,
+    pub remove: Vec<Chunk>,
+}
+
+struct Request {
+    landscape: Arc<Landscape>,
+    viewer: Vec2,
+    view_distance: f32,
+}
+
+struct Batch {
+    wanted: FxHashSet<Chunk>,
+    /// Closes once every job has finished.
+    built: Receiver<(Chunk, Mesh)>,
+    outstanding: usize,
+    urgent: bool,
+}
+
+#[derive(Default)]
+pub struct ChunkStream {
+    shown: FxHashSet<Chunk>,
+    request: Option<Request>,
+    batch: Option<Batch>,
+}
+
+impl ChunkStream {
+    /// Starts building what this view lacks, unless a set is still under way.
+    pub fn aim(&mut self, pool: &ThreadPool, landscape: &Arc<Landscape>, viewer: Vec2, view_distance: f32) {
+        let current = self.request.as_ref().is_some_and(|last| {
+            Arc::ptr_eq(&last.landscape, landscape)
+                && last.view_distance == view_distance
+                && last.viewer.distance(viewer) < RESELECT_DISTANCE
+        });
+        if current || self.batch.is_some() {
+            return;
+        }
+        self.request = Some(Request { landscape: landscape.clone(), viewer, view_distance });
+        let wanted: Vec<Chunk> = select_chunks(viewer, view_distance)
+            .into_iter()
+            .map(|key| Chunk { key, fingerprint: landscape.fingerprint(key.grid_with_apron()) })
+            .collect();
+        let (sender, built) = channel();
+        let mut outstanding = 0;
+        for &chunk in wanted.iter().filter(|chunk| !self.shown.contains(chunk)) {
+            let (sender, landscape) = (sender.clone(), landscape.clone());
+            // Sending fails only when the terrain has gone, and then nobody wants the mesh.
+            pool.spawn_fifo(move || drop(sender.send((chunk, chunk.key.build_mesh(&landscape)))));
+            outstanding += 1;
+        }
+        let urgent = wanted.first().is_some_and(|underfoot| !self.shown.contains(underfoot));
+        self.batch = Some(Batch { wanted: wanted.into_iter().collect(), built, outstanding, urgent });
+    }
+
+    /// Whether the ground on show is wrong right under the viewer, as after a teleport or an edit.
+    pub fn is_urgent(&self) -> bool {
+        self.batch.as_ref().is_some_and(|batch| batch.urgent)
+    }
+
+    /// A finished mesh, to be kept hidden until a swap shows it. With `wait`, blocks for the next.
+    pub fn take_built(&mut self, wait: bool) -> Option<(Chunk, Mesh)> {
+        let batch = self.batch.as_mut()?;
+        let built = if wait { batch.built.recv().ok() } else { batch.built.try_recv().ok() }?;
+        batch.outstanding -= 1;
+        Some(built)
+    }
+
+    /// What to show and remove, once every mesh of the set has been taken.
+    pub fn take_swap(&mut self) -> Option<Swap> {
+        let wanted = self.batch.take_if(|batch| batch.outstanding == 0)?.wanted;
+        let swap = Swap {
+            show: wanted.difference(&self.shown).copied().collect(),
+            remove: self.shown.difference(&wanted).copied().collect(),
+        };
+        self.shown = wanted;
+        Some(swap)
+    }
+}

@@ -1,0 +1,285 @@
+//! The mover's contract, at each tick rate that games use.
+
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
+use loam_core::physics::{Capsule, Character, CharacterSettings, Intent, PhysicsWorld, Role, Solid};
+use loam_core::terrain::ChunkKey;
+use proptest::prelude::*;
+
+use crate::support::{MEAT_PLANT, add, add_box, add_ground, landscape, seeded, try_build, world_of};
+
+const RATES: [f32; 3] = [30.0, 60.0, 120.0];
+
+struct Walker<'a> {
+    world: &'a PhysicsWorld,
+    body: Character,
+    settings: CharacterSettings,
+    rate: f32,
+}
+
+impl<'a> Walker<'a> {
+    /// Dropped at `feet` and left to settle.
+    fn new(world: &'a PhysicsWorld, feet: [f32; 3], rate: f32) -> Self {
+        let mut walker =
+            Self { world, body: Character::at(feet.into()), settings: CharacterSettings::default(), rate };
+        walker.walk(Vec3::ZERO, 1.0);
+        walker
+    }
+
+    fn run(&mut self, intent: Intent, seconds: f32) -> Vec<Character> {
+        let tick = |_| {
+            self.body.step(self.world, None, &self.settings, intent, 1.0 / self.rate);
+            self.body
+        };
+        (0..(seconds * self.rate).round() as u32).map(tick).collect()
+    }
+
+    fn walk(&mut self, velocity: Vec3, seconds: f32) -> Vec<Character> {
+        self.run(Intent { velocity, jump: false }, seconds)
+    }
+}
+
+fn floor() -> PhysicsWorld {
+    let mut world = PhysicsWorld::default();
+    add_box(&mut world, [-200.0, -1.0, -200.0], [200.0, 0.0, 200.0]);
+    world
+}
+
+/// A floor with a slope that rises along x from x = 0: as a wedge, a tilted box and two triangles.
+fn slopes(degrees: f32) -> [PhysicsWorld; 3] {
+    let turn = Quat::from_rotation_z(degrees.to_radians());
+    let top = turn * Vec3::X * 40.0;
+    let [a, b, c, d] = [Vec3::NEG_Z * 9.0, Vec3::Z * 9.0, top.with_z(-9.0), top.with_z(9.0)];
+    let tilted = Affine3A::from_rotation_translation(turn, turn * Vec3::new(19.0, -1.0, 0.0));
+    [
+        (Affine3A::IDENTITY, Solid::Hull(vec![a, b, c, d, c.with_y(0.0), d.with_y(0.0)])),
+        (tilted, Solid::Box { half_extents: Vec3::new(21.0, 1.0, 9.0) }),
+        (Affine3A::IDENTITY, Solid::Triangles(vec![a, b, c, b, d, c])),
+    ]
+    .map(|(transform, solid)| {
+        let mut world = floor();
+        add(&mut world, transform, solid, Role::Obstacle);
+        world
+    })
+}
+
+#[test]
+fn sliding_along_a_wall_of_many_boxes_loses_no_speed() {
+    let mut world = floor();
+    for z in -2..30 {
+        add_box(&mut world, [1.0, 0.0, z as f32], [2.0, 3.0, z as f32 + 1.0]);
+    }
+    for rate in RATES {
+        let mut walker = Walker::new(&world, [0.59, 0.0, 0.0], rate);
+        let path = walker.walk(Vec3::new(1.0, 0.0, 1.0).normalize() * 4.0, 5.0);
+        assert!((walker.body.feet.z - 14.142).abs() < 0.02, "{}", walker.body.feet);
+        assert!(path.windows(2).all(|pair| pair[1].feet.z - pair[0].feet.z > 2.7 / rate));
+        assert!(path.iter().all(|at| at.feet.x <= 0.6 && at.is_grounded()));
+    }
+}
+
+#[test]
+fn a_corner_holds_a_character_still() {
+    for (rate, degrees) in
+        RATES.into_iter().flat_map(|rate| [0.0, 50.0, -30.0_f32].map(|degrees| (rate, degrees)))
+    {
+        let mut world = floor();
+        add_box(&mut world, [2.0, 0.0, -20.0], [3.0, 3.0, 20.0]);
+        let turned = Affine3A::from_rotation_translation(
+            Quat::from_rotation_y(degrees.to_radians()),
+            Vec3::new(2.0, 0.0, 3.0),
+        );
+        add(&mut world, turned, Solid::Box { half_extents: Vec3::new(9.0, 3.0, 0.5) }, Role::Obstacle);
+        let mut walker = Walker::new(&world, [1.0, 0.0, -1.0], rate);
+        let push = Vec3::new(3.0, 0.0, 2.0);
+        let corner = walker.walk(push, 4.0).last().unwrap().feet;
+        assert!(
+            walker.walk(push, 1.0).iter().all(|at| at.feet.distance(corner) < 1e-3),
+            "{degrees}° at {rate} Hz"
+        );
+    }
+}
+
+#[test]
+fn a_jump_reaches_its_height_and_only_starts_from_the_ground() {
+    let world = floor();
+    for rate in RATES {
+        let path = Walker::new(&world, [0.0; 3], rate).run(Intent { velocity: Vec3::ZERO, jump: true }, 3.0);
+        let apex = path.iter().map(|at| at.feet.y).fold(0.0, f32::max);
+        assert!((apex - 1.0).abs() < 0.01, "{apex}");
+        assert_eq!(path.iter().filter(|at| at.is_grounded()).count(), 3);
+    }
+}
+
+#[test]
+fn a_ceiling_stops_a_jump() {
+    let mut world = floor();
+    add_box(&mut world, [-5.0, 2.0, -5.0], [5.0, 3.0, 5.0]);
+    for rate in RATES {
+        let path = Walker::new(&world, [0.0; 3], rate).run(Intent { velocity: Vec3::ZERO, jump: true }, 0.4);
+        assert!(path.iter().all(|at| at.feet.y <= 0.2) && path.iter().any(|at| at.feet.y > 0.19));
+        assert!(path.iter().any(Character::is_grounded));
+    }
+}
+
+#[test]
+fn a_step_within_the_limit_always_passes_and_a_taller_one_never_does() {
+    for (height, passes) in [(0.05, true), (0.25, true), (0.3, true), (0.35, false), (0.6, false)] {
+        let mut world = floor();
+        add_box(&mut world, [1.0, 0.0, -150.0], [150.0, height, 150.0]);
+        for (rate, radius) in RATES.into_iter().flat_map(|rate| [0.25, 0.4, 0.5].map(|radius| (rate, radius)))
+        {
+            for (speed, degrees) in
+                [(0.3, 0.0), (4.0, 0.0), (20.0, 0.0), (4.0, 45.0), (1.0, 75.0), (8.0, 80.0_f32)]
+            {
+                let mut walker = Walker::new(&world, [0.0; 3], rate);
+                walker.settings.capsule = Capsule { radius, height: 1.8 };
+                let velocity = Quat::from_rotation_y(degrees.to_radians()) * Vec3::X * speed;
+                let path = walker.walk(velocity, 2.0 / velocity.x);
+                let case = format!(
+                    "{height} m, radius {radius}, {speed} m/s at {degrees}°, {rate} Hz: {}",
+                    walker.body.feet
+                );
+                assert!((walker.body.feet.y - if passes { height } else { 0.0 }).abs() < 0.005, "{case}");
+                assert!(path.iter().all(Character::is_grounded), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn stairs_are_walked_up_and_down_without_leaving_the_ground() {
+    let mut world = floor();
+    for step in 1..=10 {
+        add_box(&mut world, [step as f32 * 0.3, 0.0, -2.0], [30.0, step as f32 * 0.25, 2.0]);
+    }
+    for (rate, speed) in RATES.into_iter().flat_map(|rate| [1.0, 4.0, 8.0].map(|speed| (rate, speed))) {
+        let mut walker = Walker::new(&world, [-1.0, 0.0, 0.0], rate);
+        for (direction, end) in [(1.0, Vec3::new(7.0, 2.5, 0.0)), (-1.0, Vec3::NEG_X)] {
+            let path = walker.walk(Vec3::X * speed * direction, 8.0 / speed);
+            assert!(walker.body.feet.distance(end) < 0.1, "{speed} m/s at {rate} Hz: {}", walker.body.feet);
+            assert!(path.iter().all(Character::is_grounded), "{speed} m/s at {rate} Hz");
+        }
+    }
+}
+
+#[test]
+fn a_slope_within_the_limit_is_climbed_stood_on_and_run_down() {
+    for (degrees, rate) in [30.0, 44.0].into_iter().flat_map(|degrees| RATES.map(|rate| (degrees, rate))) {
+        for (kind, world) in slopes(degrees).iter().enumerate() {
+            let case = format!("slope {kind} of {degrees}° at {rate} Hz");
+            let mut walker = Walker::new(world, [-2.0, 0.0, 0.0], rate);
+            assert!(walker.walk(Vec3::X * 4.0, 4.0).iter().all(Character::is_grounded), "{case}");
+            let high = walker.body.feet;
+            assert!((high.x - 14.0).abs() < 0.05 && high.y > 7.0, "{case}: {high}");
+            assert!(walker.walk(Vec3::ZERO, 10.0).iter().all(|at| at.feet.distance(high) < 1e-3), "{case}");
+            assert!(walker.walk(Vec3::NEG_X * 8.0, 2.0).iter().all(Character::is_grounded), "{case}");
+        }
+    }
+}
+
+#[test]
+fn a_slope_past_the_limit_is_never_ground_however_much_one_jumps() {
+    for (degrees, rate) in [46.0, 80.0].into_iter().flat_map(|degrees| RATES.map(|rate| (degrees, rate))) {
+        for (world, jump) in slopes(degrees).iter().flat_map(|world| [(world, false), (world, true)]) {
+            let path =
+                Walker::new(world, [-2.0, 0.0, 0.0], rate).run(Intent { velocity: Vec3::X * 4.0, jump }, 6.0);
+            assert!(
+                path.iter().all(|at| at.feet.y < if at.is_grounded() { 0.01 } else { 1.05 }),
+                "{degrees}° at {rate} Hz"
+            );
+            assert!(path[path.len() / 2..].iter().any(Character::is_grounded), "{degrees}° at {rate} Hz");
+        }
+    }
+}
+
+#[test]
+fn nothing_passes_a_thin_wall_at_any_speed() {
+    let mut world = floor();
+    add_box(&mut world, [10.0, 0.0, -5.0], [10.05, 3.0, 5.0]);
+    for (rate, speed) in RATES.into_iter().flat_map(|rate| [100.0, 1e6].map(|speed| (rate, speed))) {
+        let mut walker = Walker::new(&world, [0.0; 3], rate);
+        walker.walk(Vec3::X * speed, 1.0);
+        assert!((walker.body.feet.x - 9.6).abs() < 0.01);
+    }
+}
+
+#[test]
+fn the_dungeons_ramps_lead_up_to_the_cold_store_and_down_again() {
+    let world = world_of(&try_build(MEAT_PLANT).unwrap());
+    for rate in RATES {
+        let mut walker = Walker::new(&world, [-12.5, 0.0, -38.0], rate);
+        let path = walker.walk(Vec3::NEG_Z * 4.0, 9.0);
+        assert!((path[path.len() / 2].feet.y - 1.5).abs() < 0.005 && path.iter().all(Character::is_grounded));
+        assert!(walker.body.feet.distance(Vec3::new(-12.5, 0.0, -74.0)) < 0.02);
+    }
+}
+
+#[test]
+fn a_buried_character_surfaces_unless_there_is_a_cellar() {
+    let (land, mut world) = (landscape(5), PhysicsWorld::default());
+    add_ground(&mut world, &land, ChunkKey::around(0, Vec2::ZERO, 20.0));
+    let surface = land.height_at(0.0, 0.0).unwrap();
+    assert!((Walker::new(&world, [0.0, surface - 50.0, 0.0], 60.0).body.feet.y - surface).abs() < 0.1);
+    add_box(&mut world, [-5.0, surface - 51.0, -5.0], [5.0, surface - 50.0, 5.0]);
+    assert!(
+        (Walker::new(&world, [0.0, surface - 50.0, 0.0], 60.0).body.feet.y - surface + 50.0).abs() < 0.01
+    );
+}
+
+#[test]
+fn a_character_dropped_on_another_ends_beside_it() {
+    let mut world = floor();
+    add(&mut world, Affine3A::from_translation(Vec3::Y * 0.9), Capsule::default().solid(), Role::Character);
+    for height in [0.0, 3.0] {
+        let feet = Walker::new(&world, [0.0, height, 0.0], 60.0).body.feet;
+        assert!(feet.y < 0.01 && (feet.xz().length() - 0.8).abs() < 0.01, "{feet}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn hills_are_walked_at_full_speed_with_the_feet_on_the_ground(seed: i64, x in -2000..2000, heading in 0..16, rate in 0..3_usize) {
+        // Starting on a chunk's corner, four of the headings run exactly along borders.
+        let (land, mut world, start) = (landscape(seed), PhysicsWorld::default(), Vec2::new((x / 32 * 32) as f32, 64.0));
+        add_ground(&mut world, &land, ChunkKey::around(0, start, 64.0));
+        let ground = |at: Vec2| land.height_at(at.x.into(), at.y.into()).unwrap();
+        let mut walker = Walker::new(&world, [start.x, ground(start) + 1.0, start.y], RATES[rate]);
+        let velocity = Vec2::from_angle(heading as f32 * std::f32::consts::TAU / 16.0) * 6.0;
+        for at in walker.walk(Vec3::new(velocity.x, 0.0, velocity.y), 8.0) {
+            prop_assert!(at.is_grounded() && (0.0..0.2).contains(&(at.feet.y - ground(at.feet.xz()))), "{:?}", at);
+        }
+        prop_assert!(walker.body.feet.xz().distance(start + velocity * 8.0) < 0.1);
+    }
+
+    #[test]
+    fn a_character_never_ends_up_inside_clutter(
+        things in prop::collection::vec(([-6.0..6.0_f32, -0.5..1.5, -6.0..6.0], [0.1..1.5_f32, 0.1..1.5, 0.1..1.5], [-1.0..1.0_f32, -3.0..3.0], 0..5), 14),
+        moves in prop::collection::vec((-7.0..7.0_f32, -7.0..7.0_f32, any::<bool>()), 16),
+        rate in 0..3_usize,
+    ) {
+        let mut world = floor();
+        for (at, size, [tilt, yaw], kind) in things {
+            let solid = match kind {
+                0 => Solid::Ball { radius: size[0] },
+                1 => Solid::Cylinder { radius: size[0], height: size[1] * 2.0 },
+                _ => Solid::Box { half_extents: size.into() },
+            };
+            let turn = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(if kind == 2 { 0.0 } else { tilt });
+            add(&mut world, Affine3A::from_rotation_translation(turn, at.into()), solid, Role::Obstacle);
+        }
+        let mut walker = Walker::new(&world, [0.0, 5.0, 0.0], RATES[rate]);
+        for (x, z, jump) in moves {
+            let velocity = (Vec3::new(x, 0.0, z) - walker.body.feet).with_y(0.0).clamp_length_max(8.0);
+            for at in walker.run(Intent { velocity, jump }, 0.6) {
+                prop_assert!(at.feet.is_finite() && at.feet.y > -0.01);
+                for (ray, height) in (0..24).zip([0.4, 0.9, 1.4].into_iter().cycle()) {
+                    let direction = Quat::from_rotation_y(ray as f32) * Quat::from_rotation_z(ray as f32 * 0.7) * Vec3::X;
+                    let hit = world.cast_ray(at.feet + Vec3::Y * height, direction, 0.39, 1);
+                    prop_assert!(hit.is_none(), "{:?} overlaps {:?}", at, hit);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The core's tests, in one binary so that they link once.
+
+mod character;
+mod clock;
+mod dungeon;
+mod plans;
+mod stats;
+mod streaming;
+mod support;
+mod terrain;
