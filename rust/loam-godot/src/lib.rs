@@ -1,1 +1,45 @@
+//! Loam's Godot classes. Each converts, calls the core and reports; the rules are in `loam-core`.
+//!
+//! No class works in `ready` or a process callback, which a user's script would replace. Lifecycles
+//! are notifications, and ticks come from the driver in [`runtime`].
 
+mod clock;
+mod convert;
+mod physics;
+mod report;
+mod runtime;
+mod stats;
+mod structures;
+mod terrain;
+
+use godot::prelude::*;
+
+struct Loam;
+
+#[gdextension(entry_symbol = loam_init)]
+unsafe impl ExtensionLibrary for Loam {
+    fn on_stage_init(stage: InitStage) {
+        match stage {
+            InitStage::Scene => clock::start(),
+            InitStage::MainLoop => runtime::start(),
+            _ => {}
+        }
+    }
+
+    fn on_main_loop_frame() {
+        // An editor that finds the addon while it is open has no main-loop stage left to give.
+        runtime::start();
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        match stage {
+            // The tree has gone by now, and the script language has not.
+            InitStage::MainLoop => {
+                clock::release_scripts();
+                runtime::stop();
+            }
+            InitStage::Scene => runtime::jobs::join(),
+            _ => {}
+        }
+    }
+}

@@ -108,9 +108,14 @@ struct Header {
     format: Option<f64>,
 }
 
+fn check_length(bytes: &[u8]) -> Result<(), PlanError> {
+    if bytes.len() > MAX_PLAN_BYTES { Err(PlanError::FileTooLarge) } else { Ok(()) }
+}
+
 impl Plan {
     /// The text of a plan file, which is UTF-8, without any byte-order mark.
     pub fn decode(bytes: &[u8]) -> Result<&str, PlanError> {
+        check_length(bytes)?;
         let text = std::str::from_utf8(bytes).map_err(|error| PlanError::NotUtf8 {
             line: 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
         })?;
@@ -118,9 +123,7 @@ impl Plan {
     }
 
     pub fn parse(text: &str) -> Result<Self, PlanError> {
-        if text.len() > MAX_PLAN_BYTES {
-            return Err(PlanError::FileTooLarge);
-        }
+        check_length(text.as_bytes())?;
         // The format is read first, so that a newer plan is not blamed for keys that are new.
         match serde_json::from_str(text) {
             Ok(Header { format: Some(format) }) if format != 1.0 => Err(PlanError::Format(format)),

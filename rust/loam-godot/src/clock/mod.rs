@@ -1,0 +1,50 @@
+//! The `GameClock` singleton, its project settings, and the timers that count on it.
+
+mod alarm;
+mod cooldown;
+mod game_clock;
+mod settings;
+
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+
+pub use self::game_clock::GameClock;
+
+pub fn start() {
+    settings::register();
+}
+
+pub fn tick(delta: f64) {
+    let mut clock = GameClock::singleton();
+    let seconds = clock.bind().core().tick_seconds(delta);
+    clock.bind_mut().advance(seconds);
+}
+
+pub fn warn_if_hidden() {
+    if ProjectSettings::singleton().has_setting("autoload/GameClock") {
+        godot_warn!(
+            "Loam: the autoload named GameClock hides Loam's GameClock from scripts. Rename the autoload."
+        );
+    }
+}
+
+/// A lambda that outlives the script language corrupts the heap when it is finally dropped.
+pub fn release_scripts() {
+    let mut clock = GameClock::singleton();
+    clock.bind_mut().cancel_alarms();
+    drop_lambdas(clock.upcast());
+}
+
+/// Disconnects every handler that is not a plain method, and so might hold on to a script.
+fn drop_lambdas(mut object: Gd<Object>) {
+    for signal in object.get_signal_list().iter_shared() {
+        let name: GString = signal.at("name").to();
+        let name = StringName::from(&name);
+        for connection in object.get_signal_connection_list(&name).iter_shared() {
+            let handler: Callable = connection.at("callable").to();
+            if handler.is_custom() {
+                object.disconnect(&name, &handler);
+            }
+        }
+    }
+}

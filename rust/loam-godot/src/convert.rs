@@ -1,0 +1,80 @@
+//! Between Godot's maths types and the core's.
+
+use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
+use godot::prelude::*;
+
+pub trait ToCore {
+    type Core;
+    fn to_core(&self) -> Self::Core;
+}
+
+pub trait ToEngine {
+    type Engine;
+    fn to_engine(&self) -> Self::Engine;
+}
+
+impl ToCore for Vector2 {
+    type Core = Vec2;
+    fn to_core(&self) -> Vec2 {
+        Vec2::new(self.x, self.y)
+    }
+}
+
+impl ToCore for Vector2i {
+    type Core = IVec2;
+    fn to_core(&self) -> IVec2 {
+        IVec2::new(self.x, self.y)
+    }
+}
+
+impl ToCore for Vector3 {
+    type Core = Vec3;
+    fn to_core(&self) -> Vec3 {
+        Vec3::new(self.x, self.y, self.z)
+    }
+}
+
+impl ToCore for Transform3D {
+    type Core = Affine3A;
+    fn to_core(&self) -> Affine3A {
+        let [x, y, z] = self.basis.to_cols().map(|column| column.to_core());
+        Affine3A::from_mat3_translation(Mat3::from_cols(x, y, z), self.origin.to_core())
+    }
+}
+
+impl ToCore for PackedVector3Array {
+    type Core = Vec<Vec3>;
+    fn to_core(&self) -> Vec<Vec3> {
+        self.as_slice().iter().map(ToCore::to_core).collect()
+    }
+}
+
+impl ToEngine for Vec2 {
+    type Engine = Vector2;
+    fn to_engine(&self) -> Vector2 {
+        Vector2::new(self.x, self.y)
+    }
+}
+
+impl ToEngine for Vec3 {
+    type Engine = Vector3;
+    fn to_engine(&self) -> Vector3 {
+        Vector3::new(self.x, self.y, self.z)
+    }
+}
+
+impl ToEngine for [Vec3] {
+    type Engine = PackedVector3Array;
+    fn to_engine(&self) -> PackedVector3Array {
+        let mut array = PackedVector3Array::new();
+        array.resize(self.len());
+        for (slot, point) in array.as_mut_slice().iter_mut().zip(self) {
+            *slot = point.to_engine();
+        }
+        array
+    }
+}
+
+pub fn translation(offset: Vec3) -> Transform3D {
+    Transform3D::new(Basis::IDENTITY, offset.to_engine())
+}

@@ -1,0 +1,82 @@
+//! Meshes and instances in Godot's rendering server, freed when dropped. They are not nodes, so
+//! nothing generated is ever saved into a scene or copied by `duplicate()`.
+
+use godot::classes::rendering_server::{ArrayType, PrimitiveType};
+use godot::classes::{RenderingServer, Shader, ShaderMaterial};
+use godot::obj::IndexEnum;
+use godot::prelude::*;
+use loam_core::mesh::Mesh;
+
+use super::World;
+use crate::convert::ToEngine;
+use crate::report::or_report;
+
+/// A new material with one of the addon's shaders.
+pub fn addon_material(shader: &str) -> Gd<ShaderMaterial> {
+    let mut material = ShaderMaterial::new_gd();
+    let shader = try_load::<Shader>(&format!("res://addons/loam/shaders/{shader}.gdshader"));
+    material.set_shader(or_report("Loam", shader).as_ref());
+    material
+}
+
+pub struct ServerMesh(Rid);
+
+impl ServerMesh {
+    pub fn new<'a>(surfaces: impl IntoIterator<Item = (&'a Mesh, Rid)>) -> Self {
+        let mut server = RenderingServer::singleton();
+        let rid = server.mesh_create();
+        for (index, (mesh, material)) in (0..).zip(surfaces) {
+            let mut arrays = VarArray::new();
+            arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
+            arrays.set(ArrayType::VERTEX.to_index(), &mesh.positions.to_engine().to_variant());
+            arrays.set(ArrayType::NORMAL.to_index(), &mesh.normals.to_engine().to_variant());
+            arrays.set(
+                ArrayType::INDEX.to_index(),
+                &PackedInt32Array::from(mesh.indices.as_slice()).to_variant(),
+            );
+            server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays);
+            server.mesh_surface_set_material(rid, index, material);
+        }
+        Self(rid)
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.0
+    }
+}
+
+impl Drop for ServerMesh {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.0);
+    }
+}
+
+/// A mesh or MultiMesh on show in a world. Drop it before what it shows.
+pub struct Instance(Rid);
+
+impl Instance {
+    pub fn new(world: &World, base: Rid, transform: Transform3D, visible: bool) -> Self {
+        let instance = Self(RenderingServer::singleton().instance_create2(base, world.scenario()));
+        instance.set_transform(transform);
+        instance.set_visible(visible);
+        instance
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.0
+    }
+
+    pub fn set_transform(&self, transform: Transform3D) {
+        RenderingServer::singleton().instance_set_transform(self.0, transform);
+    }
+
+    pub fn set_visible(&self, visible: bool) {
+        RenderingServer::singleton().instance_set_visible(self.0, visible);
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.0);
+    }
+}

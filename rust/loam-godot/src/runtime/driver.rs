@@ -1,0 +1,84 @@
+//! The one tick order. Two hidden nodes bracket all user code by physics priority:
+//!
+//! 1. Early: the mirror, then the clock.
+//! 2. Every user `_physics_process`.
+//! 3. Late: terrain collision, then characters in the order in which they entered the tree.
+//!
+//! None of that runs while the tree is paused, or in the editor. Terrain streams after every frame's
+//! `_process` regardless, and grass is placed just before drawing, when the camera is final.
+
+use std::cell::RefCell;
+
+use godot::classes::node::{InternalMode, ProcessMode};
+use godot::classes::{Engine, RenderingServer};
+use godot::prelude::*;
+
+use super::{Subscription, mirror};
+use crate::{clock, physics, terrain};
+
+thread_local! {
+    /// Present once the drivers are in the tree.
+    static BEFORE_DRAW: RefCell<Option<Subscription>> = const { RefCell::new(None) };
+}
+
+/// Does nothing if the drivers are running already.
+pub fn start() {
+    if BEFORE_DRAW.with_borrow(Option::is_some) {
+        return;
+    }
+    let Some(tree) = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok())
+    else {
+        return;
+    };
+    let Some(mut root) = tree.get_root() else { return };
+    for (name, late, priority) in [("LoamEarly", false, i32::MIN), ("LoamLate", true, i32::MAX)] {
+        let mut driver = Gd::from_init_fn(|base| LoamDriver { late, base });
+        driver.set_name(name);
+        driver.set_process_mode(ProcessMode::ALWAYS);
+        driver.set_process_priority(priority);
+        driver.set_physics_process_priority(priority);
+        root.add_child_ex(&driver).internal(InternalMode::FRONT).done();
+    }
+    BEFORE_DRAW.set(Some(Subscription::new(&RenderingServer::singleton(), "frame_pre_draw", |_| {
+        terrain::place_grass()
+    })));
+    clock::warn_if_hidden();
+}
+
+pub fn stop() {
+    BEFORE_DRAW.take();
+    mirror::clear();
+}
+
+#[derive(GodotClass)]
+#[class(no_init, internal, tool, base = Node)]
+struct LoamDriver {
+    late: bool,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamDriver {
+    fn physics_process(&mut self, delta: f64) {
+        let tree = self.base().get_tree();
+        if tree.is_paused() || Engine::singleton().is_editor_hint() {
+            return;
+        }
+        let late = self.late;
+        // Scripts run below, and may do things to the whole tree, this node included.
+        let _released = self.base_mut();
+        if late {
+            terrain::update_collision();
+            physics::move_characters(delta);
+        } else {
+            mirror::sync(&tree);
+            clock::tick(delta);
+        }
+    }
+
+    fn process(&mut self, _delta: f64) {
+        if self.late {
+            terrain::stream();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The nodes of one class that are in a world, in the order in which they entered.
+
+use std::cell::RefCell;
+
+use godot::prelude::*;
+
+use super::World;
+
+pub struct Roster<T: GodotClass>(RefCell<Vec<(Gd<T>, World)>>);
+
+impl<T: GodotClass> Roster<T> {
+    pub const fn new() -> Self {
+        Self(RefCell::new(Vec::new()))
+    }
+
+    pub fn add(&self, node: Gd<T>, world: World) {
+        self.0.borrow_mut().push((node, world));
+    }
+
+    pub fn remove(&self, id: InstanceId) {
+        let mut members = self.0.borrow_mut();
+        // Godot takes children out last first.
+        if let Some(index) = members.iter().rposition(|(node, _)| node.instance_id_unchecked() == id) {
+            members.remove(index);
+        }
+    }
+
+    /// A copy, so that nodes may come and go meanwhile. One that has been freed by its turn is skipped.
+    pub fn all(&self) -> impl Iterator<Item = Gd<T>> + use<T> {
+        let nodes: Vec<_> = self.0.borrow().iter().map(|(node, _)| node.clone()).collect();
+        nodes.into_iter().filter(Gd::is_instance_valid)
+    }
+
+    /// Reads something from each member in `world`. `read` must not run scripts.
+    pub fn read<R>(&self, world: &World, read: impl Fn(&Gd<T>) -> Option<R>) -> Vec<R> {
+        self.0.borrow().iter().filter(|(_, home)| home == world).filter_map(|(node, _)| read(node)).collect()
+    }
+}

@@ -1,0 +1,86 @@
+//! One collision world for each `World3D`, made for its first user and gone with its last.
+
+use std::cell::{Ref, RefCell};
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
+
+use glam::Affine3A;
+use godot::classes::World3D;
+use godot::prelude::*;
+use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape};
+
+thread_local! {
+    static WORLDS: RefCell<Vec<Weak<Shared>>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Shared {
+    engine: Gd<World3D>,
+    physics: RefCell<PhysicsWorld>,
+}
+
+#[derive(Clone)]
+pub struct World(Rc<Shared>);
+
+impl PartialEq for World {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl World {
+    /// For a node that is inside a world.
+    pub fn of(node: &Node3D) -> Option<Self> {
+        let engine = node.get_world_3d()?;
+        WORLDS.with_borrow_mut(|worlds| {
+            worlds.retain(|world| world.strong_count() > 0);
+            let known = worlds.iter().filter_map(Weak::upgrade).find(|world| world.engine == engine);
+            Some(Self(known.unwrap_or_else(|| {
+                let world = Rc::new(Shared { engine, physics: RefCell::default() });
+                worlds.push(Rc::downgrade(&world));
+                world
+            })))
+        })
+    }
+
+    pub fn scenario(&self) -> Rid {
+        self.0.engine.get_scenario()
+    }
+
+    pub fn space(&self) -> Rid {
+        self.0.engine.get_space()
+    }
+
+    pub fn physics(&self) -> Ref<'_, PhysicsWorld> {
+        self.0.physics.borrow()
+    }
+}
+
+/// A shape in a collision world, for as long as this lives.
+pub struct Collider {
+    world: World,
+    id: Option<ColliderId>,
+}
+
+impl Collider {
+    pub fn new(world: &World, shape: Arc<Shape>, role: Role) -> Self {
+        Self { world: world.clone(), id: Some(world.0.physics.borrow_mut().insert(shape, role)) }
+    }
+
+    pub fn id(&self) -> Option<&ColliderId> {
+        self.id.as_ref()
+    }
+
+    pub fn place(&self, transform: Affine3A, layer: u32) {
+        if let Some(id) = &self.id {
+            self.world.0.physics.borrow_mut().place(id, transform, layer);
+        }
+    }
+}
+
+impl Drop for Collider {
+    fn drop(&mut self) {
+        if let Some(id) = self.id.take() {
+            self.world.0.physics.borrow_mut().remove(id);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The terrain's patches, in Godot's physics and in Loam's, from one description.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+use godot::prelude::*;
+use loam_core::physics::{Role, Shape};
+use loam_core::terrain::{ChunkKey, Landscape, PatchSet};
+use rustc_hash::FxHashMap;
+
+use crate::convert::translation;
+use crate::runtime::{Collider, ServerShape, StaticBody, World};
+
+/// Patches built in one tick, besides those that something is about to stand on.
+const PATCHES_A_TICK: usize = 2;
+
+struct Patch {
+    body: StaticBody,
+    _shape: ServerShape,
+    collider: Collider,
+    centre: Vec3,
+}
+
+pub(super) struct Collision {
+    set: PatchSet,
+    patches: FxHashMap<ChunkKey, Patch>,
+    world: World,
+    owner: InstanceId,
+    layer: u32,
+}
+
+impl Collision {
+    pub fn new(world: &World, owner: InstanceId, layer: u32) -> Self {
+        Self { set: PatchSet::default(), patches: FxHashMap::default(), world: world.clone(), owner, layer }
+    }
+
+    pub fn set_layer(&mut self, layer: u32) {
+        self.layer = layer;
+        for patch in self.patches.values() {
+            patch.body.place(translation(patch.centre), layer);
+            patch.collider.place(Affine3A::from_translation(patch.centre), layer);
+        }
+    }
+
+    pub fn update(&mut self, landscape: &Landscape, camera: Vec2, characters: &[Vec2], finish: bool) {
+        let changes =
+            self.set.update(landscape, camera, characters, if finish { usize::MAX } else { PATCHES_A_TICK });
+        for key in &changes.remove {
+            self.patches.remove(key);
+        }
+        for key in changes.build {
+            self.patches.extend(self.build(landscape, key).map(|patch| (key, patch)));
+        }
+    }
+
+    fn build(&self, landscape: &Landscape, key: ChunkKey) -> Option<Patch> {
+        let (centre, solid) = key.build_patch(landscape);
+        let shape = ServerShape::new(&solid)?;
+        let parts = [(shape.rid(), Transform3D::IDENTITY)];
+        let body = StaticBody::new(&self.world, self.owner, parts, translation(centre), self.layer);
+        let collider =
+            Collider::new(&self.world, Arc::new(Shape::new([(Affine3A::IDENTITY, &solid)])), Role::Ground);
+        collider.place(Affine3A::from_translation(centre), self.layer);
+        Some(Patch { body, _shape: shape, collider, centre })
+    }
+}
