@@ -1,0 +1,14 @@
+extends Label
+## Shows the date, the time and the controls.
+
+const CONTROLS := "WASD walk · Shift run · Space jump · hold T to skip time · Esc frees the mouse"
+
+
+func _ready() -> void:
+	GameClock.minute_changed.connect(_show_time)
+	GameClock.time_set.connect(_show_time)
+	_show_time()
+
+
+func _show_time() -> void:
+	text = "Day %d, %02d:%02d\n%s" % [GameClock.day, GameClock.hour, GameClock.minute, CONTROLS]

@@ -1,0 +1,69 @@
+extends RefCounted
+## Things that many tests put on their stage.
+
+const MEAT_PLANT := "res://scenes/meat_plant.json"
+
+
+static func with_shape(body, shape, offset = Vector3.ZERO):
+	var holder = CollisionShape3D.new()
+	holder.name = "Shape"
+	holder.shape = shape
+	holder.position = offset
+	body.add_child(holder)
+	return body
+
+
+static func box(centre, size, body = StaticBody3D.new()):
+	var shape = BoxShape3D.new()
+	shape.size = size
+	body.position = centre
+	return with_shape(body, shape)
+
+
+## Its top is at y = 0.
+static func ground():
+	return box(Vector3(0, -0.5, 0), Vector3(200, 1, 200))
+
+
+## A 1.8 m capsule whose origin is at its feet.
+static func character(feet = Vector3.ZERO):
+	var capsule = CapsuleShape3D.new()
+	capsule.radius = 0.4
+	capsule.height = 1.8
+	var body = with_shape(LoamCharacter3D.new(), capsule, Vector3(0, 0.9, 0))
+	body.position = feet
+	return body
+
+
+static func camera(place):
+	var node = Camera3D.new()
+	node.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	node.position = place
+	node.current = true
+	return node
+
+
+static func script(source):
+	var result = GDScript.new()
+	result.source_code = source
+	result.resource_path = "res://tests/made_%d.gd" % absi(result.get_instance_id())
+	result.reload()
+	return result
+
+
+## What Godot's physics finds along a line, in the world of `node`.
+static func ray(node, from, to, mask = 0xFFFFFFFF):
+	return node.get_world_3d().direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(from, to, mask))
+
+
+static func ray_down(node, x, z, mask = 0xFFFFFFFF):
+	return ray(node, Vector3(x, 200, z), Vector3(x, -200, z), mask)
+
+
+## Runs another Godot on this project, and gives its exit code and all that it printed.
+static func run_godot(arguments):
+	var output = []
+	var project = ProjectSettings.globalize_path("res://")
+	var common = ["--headless", "--path", project, "--fixed-fps", "60", "--quit-after", "600"]
+	var code = OS.execute(OS.get_executable_path(), common + arguments, output, true)
+	return {"code": code, "output": output[0]}

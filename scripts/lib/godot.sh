@@ -1,0 +1,65 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets cache, system and cpu.
+# Finds or installs Godot, and runs it.
+
+is_supported_godot() {
+  [[ $("$1" --headless --version 2>/dev/null) =~ (^|$'\n')4\.([0-9]+) ]] && ((BASH_REMATCH[2] >= 6))
+}
+
+# Exports GODOT as the path of a Godot 4.6 or later: the user's, one on the PATH, or one in the cache.
+need_godot() {
+  if [[ -n ${GODOT:-} ]]; then
+    is_supported_godot "$GODOT" || fail "GODOT is '$GODOT', which does not run as Godot 4.6 or later."
+    return
+  fi
+  local name
+  for name in godot godot4; do
+    if is_supported_godot "$name"; then
+      GODOT=$(command -v "$name")
+      export GODOT
+      return
+    fi
+  done
+  if grep -qsx ID=debian /etc/os-release; then
+    GODOT=$(scripts/lib/install-debian-godot)
+  else
+    GODOT=$(scripts/lib/install-official-godot)
+  fi
+  is_supported_godot "$GODOT" || fail "the Godot in $cache does not run. Delete that folder, or set GODOT."
+  export GODOT
+}
+
+has_display() { [[ $system != linux || -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; }
+
+# Sets the array `offscreen` to a prefix for commands that draw with nobody watching.
+need_offscreen() {
+  offscreen=(env)
+  [[ $system == linux ]] || return 0
+  need xvfb-run xvfb xauth
+  need xauth
+  # The Godot from Debian's packages brings its own drivers.
+  if [[ $GODOT != "$cache"/debian-godot/* ]] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
+    install_packages libvulkan1 mesa-vulkan-drivers libgl1 libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0
+  fi
+  # shellcheck disable=SC2034 # For the caller.
+  offscreen=(xvfb-run --auto-servernum --server-args='-screen 0 1920x1080x24')
+}
+
+# usage: strictly SECONDS COMMAND...
+# Runs a Godot command. Godot exits with 0 after a script error or a leak, so this also fails on any
+# error or warning in the output, outside the marks that a test puts round those that it provokes.
+# The output stays in the file $log until the next call.
+strictly() {
+  local seconds=$1 status=0 limit=timeout
+  shift
+  if [[ $system == macos ]]; then
+    limit=gtimeout
+    need gtimeout coreutils
+  fi
+  mkdir -p target
+  log=target/godot.log
+  "$limit" --kill-after=5 "$seconds" "$@" 2>&1 </dev/null |
+    awk '/^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |
+    tee "$log" || status=$?
+  ((status == 0)) || fail "Godot ended with status $status (124: it ran for more than $seconds s)."
+  ! grep -qE '(ERROR|WARNING):|[Ll]eaked|handle_crash' "$log" || fail "Godot reported a problem; see above."
+}
