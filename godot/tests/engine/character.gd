@@ -1,0 +1,152 @@
+extends "../support/case.gd"
+## LoamCharacter3D among ordinary Godot bodies. The mover's own cases are tested in the core.
+
+const Props := preload("../support/props.gd")
+
+var walker
+
+
+func stand_on_ground():
+	add(Props.ground())
+	walker = add(Props.character())
+	await ticks(5)
+
+
+func walk(velocity, tick_count):
+	var start = walker.position
+	walker.desired_velocity = velocity
+	await ticks(tick_count)
+	return walker.position - start
+
+
+func test_it_falls_lands_and_stays_put():
+	add(Props.ground())
+	walker = add(Props.character(Vector3(0, 3, 0)))
+	await ticks(10)
+	check(not walker.is_grounded() and walker.velocity.y < -1, "it is not falling")
+	await ticks(60)
+	check(walker.is_grounded(), "it has not landed")
+	check_near(walker.position, Vector3.ZERO, 0.02)
+	check_equal(await walk(Vector3.ZERO, 60), Vector3.ZERO)
+
+
+func test_it_walks_at_the_speed_that_it_wants():
+	await stand_on_ground()
+	check_near(await walk(Vector3(3, 9, -4), 60), Vector3(3, 0, -4), 0.001)
+	check_near(walker.velocity, Vector3(3, 0, -4), 0.001)
+
+
+func test_it_jumps_to_its_jump_height_and_only_from_the_ground():
+	await stand_on_ground()
+	var start = walker.position.y
+	var highest = start
+	for tick in 45:
+		walker.jump()
+		await ticks()
+		highest = maxf(highest, walker.position.y)
+	check_near(highest - start, 1.0, 0.02)
+
+
+func test_it_slides_along_a_wall():
+	await stand_on_ground()
+	add(Props.box(Vector3(1, 2, 0), Vector3(1, 4, 100)))
+	await walk(Vector3(1, 0, 1).normalized() * 4, 300)
+	check_near(walker.position, Vector3(0.1, 0, 14.14), 0.03)
+
+
+func test_it_climbs_a_step_only_within_its_limit():
+	await stand_on_ground()
+	add(Props.box(Vector3(6, 0, 0), Vector3(10, 0.5, 10)))
+	add(Props.box(Vector3(8, 0, 0), Vector3(10, 1.2, 10)))
+	await walk(Vector3(4, 0, 0), 90)
+	check_near(walker.position, Vector3(2.6, 0.25, 0), 0.03)
+	walker.max_step_height = 0.4
+	await ticks(30)
+	check_near(walker.position.y, 0.6, 0.02)
+
+
+func test_it_follows_the_clock_unless_told_not_to():
+	await stand_on_ground()
+	GameClock.time_scale = 60
+	check_near((await walk(Vector3.RIGHT, 60)).x, 2.0, 0.001)
+	GameClock.paused = true
+	check_equal(await walk(Vector3.RIGHT, 10), Vector3.ZERO)
+	walker.follow_clock = false
+	check_near((await walk(Vector3.RIGHT, 60)).x, 1.0, 0.001)
+
+
+func test_it_stops_with_the_tree_or_its_own_process_mode():
+	await stand_on_ground()
+	tree.paused = true
+	check_equal(await walk(Vector3.RIGHT, 5), Vector3.ZERO)
+	tree.paused = false
+	walker.process_mode = Node.PROCESS_MODE_DISABLED
+	check_equal(await walk(Vector3.RIGHT, 5), Vector3.ZERO)
+
+
+func test_a_script_steers_it_on_the_same_tick():
+	await stand_on_ground()
+	var source = "extends LoamCharacter3D\nfunc _ready(): pass\n"
+	source += "func _physics_process(_delta): desired_velocity.x = 6"
+	walker = Props.character(Vector3(0, 0, 5))
+	walker.set_script(Props.script(source))
+	add(walker)
+	await ticks(10)
+	check_near(walker.position.x, 1.0, 0.001)
+
+
+func test_a_teleport_ends_a_fall():
+	walker = add(Props.character())
+	await ticks(60)
+	walker.teleport(Vector3(5, 50, 5))
+	await ticks()
+	check_near(walker.position, Vector3(5, 50, 5), 0.01)
+
+
+func test_areas_and_rays_see_it():
+	await stand_on_ground()
+	var area = add(Props.box(Vector3(3, 1, 0), Vector3.ONE, Area3D.new()))
+	await walk(Vector3(3, 0, 0), 60)
+	check(area.overlaps_body(walker), "the area missed it")
+	check_equal(Props.ray_down(stage, 3, 0).collider, walker)
+
+
+func test_two_characters_block_each_other():
+	await stand_on_ground()
+	add(Props.character(Vector3(3, 0, 0)))
+	await walk(Vector3(4, 0, 0), 60)
+	check_near(walker.position.x, 2.2, 0.03)
+
+
+func test_without_a_shape_it_still_walks():
+	add(Props.ground())
+	walker = add(LoamCharacter3D.new())
+	check_near(await walk(Vector3.RIGHT, 60), Vector3.RIGHT, 0.02)
+
+
+func test_a_character_may_be_freed_by_a_script_that_hears_another_move():
+	await stand_on_ground()
+	var victim = add(Props.character(Vector3(5, 0, 0)))
+	var source = "extends LoamCharacter3D\nvar victim\nfunc _notification(what):\n"
+	source += "\tif what == NOTIFICATION_LOCAL_TRANSFORM_CHANGED and is_instance_valid(victim):\n"
+	source += "\t\tvictim.free()\n\t\tjump()"
+	walker.set_script(Props.script(source))
+	walker.victim = victim
+	walker.set_notify_local_transform(true)
+	await walk(Vector3.RIGHT, 5)
+	check(not is_instance_valid(victim) and walker.position.y > 0.1, "the script did not run")
+
+
+func test_a_script_that_calls_is_on_floor_is_warned():
+	walker = Props.character()
+	walker.set_script(Props.script("extends LoamCharacter3D\nfunc landed(): return is_on_floor()"))
+	check_logs("is_grounded()", func(): add(walker))
+
+
+func test_bad_numbers_are_refused():
+	await stand_on_ground()
+	check_logs("desired_velocity", func(): walker.desired_velocity = Vector3(NAN, 0, 0))
+	check_logs("teleport", func(): walker.teleport(Vector3.INF))
+	check_logs("max_step_height", func(): walker.max_step_height = -1)
+	await ticks()
+	check_near(walker.position, Vector3.ZERO, 0.02)
