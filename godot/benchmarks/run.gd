@@ -1,0 +1,88 @@
+extends SceneTree
+## Times Loam and stock Godot at the same jobs, taking turns in one process, and prints the ratios.
+##
+##   godot --headless --path godot --fixed-fps 60 -s benchmarks/run.gd -- [terrain] [dungeon]
+
+const StockDungeon := preload("baselines/dungeon.gd")
+const StockTerrain := preload("baselines/terrain.gd")
+const ROUNDS := 11
+const NO_TARGET := 0.0
+
+var _missed_a_target := false
+
+
+func _initialize() -> void:
+	await process_frame
+	var benchmarks: Dictionary[String, Callable] = {"terrain": _terrain, "dungeon": _dungeon}
+	var names := OS.get_cmdline_user_args()
+	if names.is_empty():
+		names = benchmarks.keys()
+	if not benchmarks.has_all(names):
+		printerr("The benchmarks are: ", ", ".join(benchmarks.keys()))
+		quit(2)
+		return
+	print("%s, %d threads. Medians of %d." % [OS.get_processor_name(), OS.get_processor_count(), ROUNDS])
+	print("%-52s %10s %10s %8s" % ["", "Loam", "stock", "ratio"])
+	for name in names:
+		await benchmarks[name].call()
+	quit(1 if _missed_a_target else 0)
+
+
+func _terrain() -> void:
+	var stock := StockTerrain.new()
+	await _compare("1025² heights, against a get_noise_2d loop", _sample_heights, stock.run_loop, 10.0)
+	await _compare("1025² heights, against that loop on every core", _sample_heights, stock.run_threaded)
+	await _compare("1025² heights, against get_image (8 bit)", _sample_heights, stock.run_image)
+
+
+func _dungeon() -> void:
+	await _compare_plan("Dungeon of 1,000 rooms", "res://benchmarks/plans/grid_1000.json", 10.0)
+	await _compare_plan("Dungeon of 14 rooms", "res://benchmarks/plans/meat_plant.json", NO_TARGET)
+
+
+func _compare_plan(label: String, path: String, target: float) -> void:
+	var stock := StockDungeon.new()
+	await _compare(label, _load_plan.bind(path), stock.run.bind(root, path), target)
+
+
+func _sample_heights() -> int:
+	var terrain := LoamTerrain3D.new()
+	var start := Time.get_ticks_usec()
+	var heights := terrain.sample_heights(Vector2i.ZERO, Vector2i.ONE * StockTerrain.SIZE)
+	var elapsed := Time.get_ticks_usec() - start
+	assert(heights.size() == StockTerrain.SIZE * StockTerrain.SIZE)
+	terrain.free()
+	return elapsed
+
+
+## From reading the file to meshes and bodies in the world, as the baseline is timed.
+func _load_plan(path: String) -> int:
+	var start := Time.get_ticks_usec()
+	var dungeon := LoamDungeon3D.new()
+	root.add_child(dungeon)
+	var error := dungeon.load_plan(path)
+	var elapsed := Time.get_ticks_usec() - start
+	assert(error == OK)
+	dungeon.free()
+	return elapsed
+
+
+## Each job returns its own microseconds. `target` is the least ratio that passes.
+func _compare(label: String, loam: Callable, stock: Callable, target: float = NO_TARGET) -> void:
+	var times: Dictionary[Callable, PackedFloat64Array] = {loam: [], stock: []}
+	for turn in ROUNDS:
+		for job in times:
+			var microseconds: float = job.call()
+			times[job].append(microseconds / 1000.0)
+			await process_frame
+	var ours := _median(times[loam])
+	var theirs := _median(times[stock])
+	var met := theirs / ours >= target
+	_missed_a_target = _missed_a_target or not met
+	var verdict := "  %s %d×" % ["meets" if met else "MISSES", target] if target != NO_TARGET else ""
+	print("%-52s %7.2f ms %7.2f ms %7.1f×%s" % [label, ours, theirs, theirs / ours, verdict])
+
+
+func _median(times: PackedFloat64Array) -> float:
+	times.sort()
+	return times[times.size() >> 1]
