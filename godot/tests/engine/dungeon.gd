@@ -2,6 +2,8 @@ extends "../support/case.gd"
 ## LoamDungeon3D: loading plans, refusing bad ones, and the level as Godot's physics sees it.
 
 const Props := preload("../support/props.gd")
+## The stock plan's 118, and three for the demo's entrance.
+const BOXES := 121
 const CELLAR := '{"format": 1, "rooms": [{"name": "cellar", "x": [0, 4], "z": [0, 4], "floor": -2}]}'
 
 var dungeon
@@ -18,7 +20,7 @@ func floor_height(x, z, from = 2.4):
 
 func test_the_meat_plant_is_a_few_boxes_and_no_nodes():
 	add_meat_plant()
-	check_equal([dungeon.get_box_count(), dungeon.get_triangle_count()], [118, 922])
+	check_equal([dungeon.get_box_count(), dungeon.get_triangle_count()], [BOXES, 944])
 	check_equal([dungeon.get_child_count(true), dungeon.get_plan_errors().size()], [0, 0])
 
 
@@ -92,7 +94,7 @@ func test_a_saved_scene_holds_the_plan_and_nothing_generated():
 	var path = temporary_file(PackedByteArray(), "tscn")
 	ResourceSaver.save(scene, path)
 	var copy = add(ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE).instantiate())
-	check_equal([copy.plan.json, copy.get_box_count()], [dungeon.plan.json, 118])
+	check_equal([copy.plan.json, copy.get_box_count()], [dungeon.plan.json, BOXES])
 	check(FileAccess.get_size(path) < 2 * dungeon.plan.json.length(), "the scene holds more than the plan")
 
 
@@ -100,7 +102,7 @@ func test_a_file_from_notepad_gives_the_same_level():
 	var text = FileAccess.get_file_as_string(Props.MEAT_PLANT).replace("\n", "\r\n")
 	dungeon = add(LoamDungeon3D.new())
 	var marked = PackedByteArray([0xEF, 0xBB, 0xBF]) + text.to_utf8_buffer()
-	check_equal([dungeon.load_plan(temporary_file(marked)), dungeon.get_box_count()], [OK, 118])
+	check_equal([dungeon.load_plan(temporary_file(marked)), dungeon.get_box_count()], [OK, BOXES])
 
 
 func test_a_bad_plan_names_its_fault_and_leaves_the_level_standing():
@@ -117,7 +119,7 @@ func test_a_bad_plan_names_its_fault_and_leaves_the_level_standing():
 		check_equal(check_logs(words, func(): return dungeon.load_plan(path)), ERR_PARSE_ERROR)
 		check(words in dungeon.get_plan_errors()[0], "the errors are %s" % dungeon.get_plan_errors())
 	var error = check_logs("res://nowhere.json", func(): return dungeon.load_plan("res://nowhere.json"))
-	check_equal([error, dungeon.plan, dungeon.get_box_count()], [ERR_FILE_NOT_FOUND, plan, 118])
+	check_equal([error, dungeon.plan, dungeon.get_box_count()], [ERR_FILE_NOT_FOUND, plan, BOXES])
 	check_near(floor_height(0, -14), 0.0, 0.001)
 	check_equal([dungeon.load_plan(Props.MEAT_PLANT), dungeon.get_plan_errors().size()], [OK, 0])
 

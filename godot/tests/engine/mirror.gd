@@ -49,6 +49,12 @@ func test_it_stands_on_a_boundary_and_on_a_height_map():
 		faller.free()
 
 
+func test_a_turned_boundary_is_a_wall():
+	var boundary = add(Props.with_shape(StaticBody3D.new(), WorldBoundaryShape3D.new()))
+	boundary.transform = Transform3D(Basis(Vector3.BACK, PI / 2), Vector3(3, 50, 7))
+	await check_reach(2.6, "a boundary")
+
+
 func test_csg_blocks_and_can_be_edited():
 	var wall = CSGBox3D.new()
 	wall.use_collision = true

@@ -67,11 +67,14 @@ func test_a_reset_cancels_every_alarm():
 	check_equal([rings, pending.is_active()], [[], false])
 
 
-func test_a_finished_alarm_is_freed_even_if_its_handler_names_it():
+func self_naming_alarm():
 	var timer = GameClock.alarm_in(1)
 	timer.rang.connect(func(): rings.append(timer.missed))
-	var reference = weakref(timer)
-	timer = null
+	return weakref(timer)
+
+
+func test_a_finished_alarm_is_freed_even_if_its_handler_names_it():
+	var reference = self_naming_alarm()
 	GameClock.advance(1)
 	check_equal([rings, reference.get_ref()], [[0], null])
 

@@ -1,6 +1,6 @@
 //! Convex pieces of the world, and the one question that the mover asks of each: how far is it from
-//! an upright line, and which way? Ground, upright boxes and triangles answer by arithmetic; other
-//! shapes ask rapier.
+//! an upright line, and which way? Ground, planes, upright boxes and triangles answer by arithmetic;
+//! other shapes ask rapier.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
@@ -15,6 +15,10 @@ pub(super) enum Piece<'a> {
     /// A triangle of terrain. It cannot overhang, so only the line's lower end can be nearest.
     Ground(Triangle),
     Triangle(Triangle),
+    Plane {
+        point: Vec3,
+        normal: Vec3,
+    },
     UprightBox {
         pose: Pose,
         half: Vec3,
@@ -71,6 +75,8 @@ impl<'a> Piece<'a> {
             let local = bounds.transform_by(&pose.inverse());
             let triangles = mesh.bvh().intersect_aabb(&local).map(|i| mesh.triangle(i).transformed(&pose));
             out.extend(triangles.filter(|triangle| triangle.normal().is_some()).map(Self::Triangle));
+        } else if let Some(plane) = shape.as_halfspace() {
+            out.push(Self::Plane { point: pose.translation, normal: pose.rotation * plane.normal });
         } else if let (Some(capsule), Role::Character) = (shape.as_capsule(), role) {
             let base = pose * capsule.segment.a;
             out.push(Self::Character { base, length: capsule.height(), radius: capsule.radius });
@@ -86,6 +92,9 @@ impl<'a> Piece<'a> {
         match self {
             Self::Ground(triangle) => point_to_triangle(base, triangle),
             Self::Triangle(triangle) => line_to_triangle(base, length, triangle),
+            Self::Plane { point, normal } => {
+                Gap { distance: normal.dot(base - *point) + (normal.y * length).min(0.0), normal: *normal }
+            }
             Self::UprightBox { pose, half } => {
                 let gap = line_to_box(pose.inverse_transform_point(base), length, *half);
                 Gap { normal: pose.rotation * gap.normal, ..gap }

@@ -13,10 +13,11 @@ impl Subscription {
         signal: &str,
         mut handler: impl FnMut(&[&Variant]) + 'static,
     ) -> Self {
-        let signal = Signal::from_object_signal(&source.clone().upcast::<Object>(), signal);
+        let mut source = source.clone().upcast::<Object>();
         let handler = Callable::from_fn("loam", move |arguments| handler(arguments));
-        signal.connect(&handler);
-        Self { signal, handler }
+        // gdext's own `connect` tracks this for hot reload, and warns of it whenever the editor quits.
+        source.call("connect", vslice![signal, handler]);
+        Self { signal: Signal::from_object_signal(&source, signal), handler }
     }
 }
 
