@@ -57,15 +57,15 @@ func test_it_goes_when_hidden_thinned_out_or_removed_and_comes_back():
 func test_it_travels_with_the_camera_and_each_blade_keeps_its_place():
 	sow()
 	grass.wind_strength = 0
-	stand_at(31.999, 5)
+	stand_at(31.99999, 5)
 	var before = await studio.picture()
 	stand_at(-5000, 9000)
 	await check_covered("far away")
 	# The window of ground has moved a step, and the camera hardly at all.
-	stand_at(32.0001, 5)
+	stand_at(32, 5)
 	terrain.finish_loading()
 	var gap = Studio.difference(before, await studio.picture())
-	check(gap < 20, "the picture differs by %s" % gap)
+	check(gap < 5, "the picture differs by %s" % gap)
 
 
 func test_it_is_rooted_within_2_cm_of_the_drawn_ground():

@@ -1,5 +1,8 @@
 // The dungeon's default materials, projected along whichever world axis a face is nearest to.
 shader_type spatial;
+// Where a corner of one face meets an edge of another, rounding can miss a pixel. With back faces drawn,
+// that pixel shows the far side of the wall and not the sky.
+render_mode cull_disabled;
 
 #include "noise.gdshaderinc"
 
