@@ -12,6 +12,7 @@ case $(uname -s) in
   Darwin) system=macos ;;
   *) system=windows ;;
 esac
+# shellcheck disable=SC2034 # For the scripts that source this.
 cpu=$(uname -m | sed 's/aarch64/arm64/')
 
 step() { printf '\n== %s\n' "$*" >&2; }

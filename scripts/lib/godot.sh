@@ -60,6 +60,7 @@ strictly() {
   "$limit" --kill-after=5 "$seconds" "$@" 2>&1 </dev/null |
     awk '/^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |
     tee "$log" || status=$?
-  ((status == 0)) || fail "Godot ended with status $status (124: it ran for more than $seconds s)."
+  ((status != 124)) || fail "Godot ran for more than $seconds s."
+  ((status == 0)) || fail "Godot ended with status $status."
   ! grep -qE '(ERROR|WARNING):|[Ll]eaked|handle_crash' "$log" || fail "Godot reported a problem; see above."
 }

@@ -95,7 +95,9 @@ func test_a_handler_that_always_advances_is_stopped():
 func test_it_advances_before_any_script_on_each_tick():
 	var watcher = Node.new()
 	watcher.set_script(
-		Props.script("extends Node\nvar seen = []\nfunc _physics_process(_d): seen.append(GameClock.total_seconds)")
+		Props.script(
+			"extends Node\nvar seen = []\nfunc _physics_process(_d): seen.append(GameClock.total_seconds)"
+		)
 	)
 	watcher.process_physics_priority = -1_000_000
 	add(watcher)

@@ -10,7 +10,9 @@ func test_no_room_has_a_gap_to_the_outside():
 	studio.camera.fov = 100
 	check_equal(dungeon.load_plan("res://benchmarks/plans/meat_plant.json"), OK)
 	studio.camera.position.y = 100
-	check(Studio.share(await studio.picture(), Studio.is_background) > 0.5, "this test cannot see the outside")
+	check(
+		Studio.share(await studio.picture(), Studio.is_background) > 0.5, "this test cannot see the outside"
+	)
 	for room in JSON.parse_string(dungeon.plan.json).rooms:
 		var middle = Vector2(room.x[0] + room.x[1], room.z[0] + room.z[1]) / 2
 		studio.camera.position = Vector3(middle.x + 0.13, room.floor + 2.3, middle.y + 0.07)

@@ -53,7 +53,9 @@ static func script(source):
 
 ## What Godot's physics finds along a line, in the world of `node`.
 static func ray(node, from, to, mask = 0xFFFFFFFF):
-	return node.get_world_3d().direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(from, to, mask))
+	return node.get_world_3d().direct_space_state.intersect_ray(
+		PhysicsRayQueryParameters3D.create(from, to, mask)
+	)
 
 
 static func ray_down(node, x, z, mask = 0xFFFFFFFF):

@@ -33,8 +33,8 @@ impl Default for Generator {
 #[inline(always)]
 fn height([relief, swell, hills, knolls, mounds, humps, bumps]: [f32; LAYERS]) -> f32 {
     let hilly = (0.55 + relief * 0.9).clamp(0.15, 1.0);
-    let shape = hills * 22.0 + knolls * 6.0 + mounds * 1.5;
-    swell * 34.0 + shape * hilly + (humps * 0.32 + bumps * 0.07)
+    let shape = hills * 34.0 + knolls * 7.0 + mounds * 1.5;
+    swell * 62.0 + shape * hilly + (humps * 0.32 + bumps * 0.07)
 }
 
 impl Generator {

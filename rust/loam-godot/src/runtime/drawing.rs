@@ -1,22 +1,34 @@
 //! Meshes and instances in Godot's rendering server, freed when dropped. They are not nodes, so
 //! nothing generated is ever saved into a scene or copied by `duplicate()`.
 
+use std::cell::RefCell;
+
 use godot::classes::rendering_server::{ArrayType, PrimitiveType};
 use godot::classes::{RenderingServer, Shader, ShaderMaterial};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use loam_core::mesh::Mesh;
+use rustc_hash::FxHashMap;
 
 use super::World;
 use crate::convert::ToEngine;
 use crate::report::or_report;
 
+thread_local! {
+    /// Kept between scenes, since Godot compiles a shader afresh each time that it loads one.
+    static SHADERS: RefCell<FxHashMap<&'static str, Option<Gd<Shader>>>> = RefCell::default();
+}
+
 /// A new material with one of the addon's shaders.
-pub fn addon_material(shader: &str) -> Gd<ShaderMaterial> {
+pub fn addon_material(name: &'static str) -> Gd<ShaderMaterial> {
+    let load = || or_report("Loam", try_load(&format!("res://addons/loam/shaders/{name}.gdshader")));
     let mut material = ShaderMaterial::new_gd();
-    let shader = try_load::<Shader>(&format!("res://addons/loam/shaders/{shader}.gdshader"));
-    material.set_shader(or_report("Loam", shader).as_ref());
+    SHADERS.with_borrow_mut(|shaders| material.set_shader(shaders.entry(name).or_insert_with(load).as_ref()));
     material
+}
+
+pub(super) fn release_shaders() {
+    SHADERS.take();
 }
 
 pub struct ServerMesh(Rid);

@@ -13,7 +13,7 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
-use super::{Subscription, mirror};
+use super::{Subscription, drawing, mirror};
 use crate::{clock, physics, terrain};
 
 thread_local! {
@@ -48,6 +48,7 @@ pub fn start() {
 pub fn stop() {
     BEFORE_DRAW.take();
     mirror::clear();
+    drawing::release_shaders();
 }
 
 #[derive(GodotClass)]
