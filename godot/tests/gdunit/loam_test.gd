@@ -4,7 +4,7 @@ extends GdUnitTestSuite
 const Suite := preload("../support/suite.gd")
 
 
-func every_test():
+func every_test() -> Array:
 	return Suite.find("res://tests/engine").map(func(test): return [test])
 
 
