@@ -13,8 +13,12 @@ impl Subscription {
         signal: &str,
         mut handler: impl FnMut(&[&Variant]) + 'static,
     ) -> Self {
+        Self::to(source, signal, Callable::from_fn("loam", move |arguments| handler(arguments)))
+    }
+
+    /// For a handler that is a method. Unlike a closure, it is not tied to the thread that connects it.
+    pub fn to<T: Inherits<Object>>(source: &Gd<T>, signal: &str, handler: Callable) -> Self {
         let mut source = source.clone().upcast::<Object>();
-        let handler = Callable::from_fn("loam", move |arguments| handler(arguments));
         // gdext's own `connect` tracks this for hot reload, and warns of it whenever the editor quits.
         source.call("connect", vslice![signal, handler]);
         Self { signal: Signal::from_object_signal(&source, signal), handler }

@@ -125,6 +125,16 @@ impl LoamDungeon3D {
         self.collision_layer = layer;
         self.place();
     }
+
+    #[func(rename = _rebuild)]
+    fn rebuild(&mut self) {
+        let name = GString::from(&self.base().get_name());
+        if let Some(json) = self.plan.as_ref().map(|plan| plan.bind().get_json().to_string()) {
+            self.build(&name, Ok(&json));
+        } else {
+            self.set_level(Level::default());
+        }
+    }
 }
 
 /// Stops one byte past the limit, which is enough for the parser to refuse the file.
@@ -136,19 +146,10 @@ fn read_plan_file(path: &GString) -> Result<PackedByteArray, Error> {
 
 impl LoamDungeon3D {
     fn adopt(&mut self, plan: Option<Gd<LoamDungeonPlan>>) {
-        let mut this = self.to_gd();
-        self.plan_changed =
-            plan.as_ref().map(|plan| Subscription::new(plan, "changed", move |_| this.bind_mut().rebuild()));
+        self.plan_changed = None;
+        let rebuild = self.base().callable("_rebuild");
+        self.plan_changed = plan.as_ref().map(|plan| Subscription::to(plan, "changed", rebuild));
         self.plan = plan;
-    }
-
-    fn rebuild(&mut self) {
-        let name = GString::from(&self.base().get_name());
-        if let Some(json) = self.plan.as_ref().map(|plan| plan.bind().get_json().to_string()) {
-            self.build(&name, Ok(&json));
-        } else {
-            self.set_level(Level::default());
-        }
     }
 
     /// Says whether it worked. `source` is how the log refers to the plan.

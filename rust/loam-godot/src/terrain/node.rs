@@ -3,8 +3,11 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3Swizzles};
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
+use godot::init::is_main_thread;
 use godot::prelude::*;
-use loam_core::terrain::{DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape};
+use loam_core::terrain::{
+    DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, RegionError,
+};
 
 use super::collision::Collision;
 use super::surface::Surface;
@@ -97,24 +100,26 @@ impl LoamTerrain3D {
     /// The height of the ground at a world position, whether or not it is loaded there.
     #[func]
     fn height_at(&mut self, x: f64, z: f64) -> f32 {
-        or_report(CLASS, self.landscape().height_at(x, z)).unwrap_or(f32::NAN)
+        self.ask(|landscape| landscape.height_at(x, z)).unwrap_or(f32::NAN)
     }
 
     /// The normal of the ground's triangle at a world position.
     #[func]
     fn normal_at(&mut self, x: f64, z: f64) -> Vector3 {
-        or_report(CLASS, self.landscape().normal_at(x, z)).map_or(Vector3::UP, |normal| normal.to_engine())
+        self.ask(|landscape| landscape.normal_at(x, z)).map_or(Vector3::UP, |normal| normal.to_engine())
     }
 
     /// `size.x` by `size.y` heights from the world position `origin`, one a metre, in rows along x.
     #[func]
     fn sample_heights(&mut self, origin: Vector2i, size: Vector2i) -> PackedFloat32Array {
-        let mut heights = PackedFloat32Array::new();
-        if let Some(grid) = or_report(CLASS, Grid::try_new(origin.to_core(), size.to_core())) {
+        let sample = |landscape: &Landscape| {
+            let grid = Grid::try_new(origin.to_core(), size.to_core())?;
+            let mut heights = PackedFloat32Array::new();
             heights.resize(grid.sample_count());
-            self.landscape().fill_parallel(&jobs::pool(), grid, heights.as_mut_slice());
-        }
-        heights
+            landscape.fill_parallel(&jobs::pool(), grid, heights.as_mut_slice());
+            Ok(heights)
+        };
+        self.ask(sample).unwrap_or_default()
     }
 
     /// Blocks until everything around the camera and the characters is drawn and solid.
@@ -163,6 +168,17 @@ impl LoamTerrain3D {
             (self.world_seed, self.generator_version) = (seed, version);
             self.landscape = Arc::new(Landscape { generator, pads: Vec::new() });
         }
+    }
+
+    fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {
+        // The pads are nodes, which only the main thread may read.
+        if self.built.is_some() && !is_main_thread() {
+            godot_error!(
+                "{CLASS}: a terrain in the scene tree answers only on the main thread. Give each thread its own, outside the tree, with the same seed."
+            );
+            return None;
+        }
+        or_report(CLASS, question(&self.landscape()))
     }
 
     /// The ground as it is now. It stays the same `Arc` until the seed or a pad changes.

@@ -1,0 +1,47 @@
+extends "../support/case.gd"
+## What a game may do on its own threads.
+
+
+func on_a_thread(job):
+	var thread = Thread.new()
+	thread.start(job)
+	return thread.wait_to_finish()
+
+
+func test_a_scene_loads_and_instantiates_on_other_threads():
+	var text = (
+		"[gd_scene format=3]\n"
+		+ '[sub_resource type="LoamDungeonPlan" id="plan"]\n'
+		+ '[sub_resource type="LoamStatCurve" id="curve"]\nmax_bonus = 5\n'
+		+ '[node name="Dungeon" type="LoamDungeon3D"]\n'
+		+ 'plan = SubResource("plan")\nmetadata/curve = SubResource("curve")\n'
+		+ '[node name="Terrain" type="LoamTerrain3D" parent="."]\nworld_seed = 4\n'
+		+ '[node name="Grass" type="LoamGrass3D" parent="Terrain"]\n'
+		+ '[node name="Character" type="LoamCharacter3D" parent="."]\n'
+	)
+	var path = temporary_file(text.to_utf8_buffer(), "tscn")
+	ResourceLoader.load_threaded_request(path)
+	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+		await tree.process_frame
+	var dungeon = add(on_a_thread(ResourceLoader.load_threaded_get(path).instantiate))
+	await ticks(2)
+	check_equal(dungeon.get_meta("curve").bonus(999), 5)
+	check_equal(dungeon.get_node("Terrain").world_seed, 4)
+	var with_a_door = dungeon.get_box_count()
+	dungeon.plan.json = '{"rooms": [{"x": [0, 4], "z": [0, 4]}]}'
+	check(with_a_door > 6, "it was built as %d boxes" % with_a_door)
+	check_equal(dungeon.get_box_count(), 6, "boxes after an edit on the main thread")
+
+
+func test_a_thread_may_sample_a_terrain_of_its_own():
+	var sample = func():
+		var terrain = LoamTerrain3D.new()
+		var heights = terrain.sample_heights(Vector2i.ZERO, Vector2i(70, 70))
+		terrain.free()
+		return heights
+	check_equal(on_a_thread(sample), sample.call())
+
+
+func test_a_terrain_in_the_tree_refuses_other_threads():
+	var terrain = add(LoamTerrain3D.new())
+	check(is_nan(check_logs("main thread", on_a_thread.bind(terrain.height_at.bind(0, 0)))), "it answered")
