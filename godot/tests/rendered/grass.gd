@@ -95,6 +95,7 @@ func test_culling_takes_no_blade_that_is_in_view():
 	sow()
 	grass.wind_strength = 0
 	stand_at(3, 5, 1.0, -0.4)
+	await check_covered("in the narrow view")
 	var narrow = await studio.picture()
 	var middle = Rect2i(studio.size / 2, studio.size)
 	studio.size *= 2

@@ -9,8 +9,10 @@ use super::plan::MAX_PLAN_BYTES;
 pub enum PlanError {
     #[error("line {line} is not UTF-8 text. Save the plan as UTF-8.")]
     NotUtf8 { line: usize },
-    #[error("{0}.")]
+    #[error("the plan is not valid JSON: {0}. JSON has no comments, trailing commas or NaN.")]
     Syntax(String),
+    #[error("{0}.")]
+    Content(String),
     #[error("the plan is format {0}, and this release of Loam reads format 1. Update Loam.")]
     Format(f64),
     #[error("the plan has no rooms. Add one to \"rooms\".")]
@@ -53,6 +55,16 @@ pub enum PlanError {
     TooManyStoreys { x: f64, z: f64 },
     #[error("{0} more problems are not listed.")]
     More(usize),
+}
+
+impl From<serde_json::Error> for PlanError {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_data() {
+            Self::Content(error.to_string().replace("expected f64", "expected a number"))
+        } else {
+            Self::Syntax(error.to_string())
+        }
+    }
 }
 
 /// Passes if `errors` is empty, and otherwise cuts it to as many as a person would read.

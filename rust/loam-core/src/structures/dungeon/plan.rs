@@ -127,7 +127,7 @@ impl Plan {
         // The format is read first, so that a newer plan is not blamed for keys that are new.
         match serde_json::from_str(text) {
             Ok(Header { format: Some(format) }) if format != 1.0 => Err(PlanError::Format(format)),
-            _ => serde_json::from_str(text).map_err(|error| PlanError::Syntax(error.to_string())),
+            _ => Ok(serde_json::from_str(text)?),
         }
     }
 }
