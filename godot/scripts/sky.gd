@@ -25,7 +25,7 @@ func _show_time() -> void:
 	var angle := (minute / STEPS_A_DAY - 0.25) * TAU
 	var to_sun := Vector3(cos(angle), sin(angle), 0.0).rotated(Vector3.RIGHT, TILT)
 	_shine(_sun, to_sun, 1.7)
-	_shine(_moon, -to_sun, 0.22)
+	_shine(_moon, -to_sun, 0.3)
 	_sun.light_color = LOW_SUN.lerp(HIGH_SUN, smoothstep(0.0, 0.5, to_sun.y))
 	environment.ambient_light_color = NIGHT_AMBIENT.lerp(DAY_AMBIENT, smoothstep(-0.2, 0.1, to_sun.y))
 	var material := environment.sky.sky_material as ShaderMaterial
