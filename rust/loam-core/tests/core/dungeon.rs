@@ -6,7 +6,7 @@ use loam_core::structures::dungeon::{Level, STARTER_PLAN};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::support::{GRID_1000, MEAT_PLANT, hash, seeded, try_build, world_of};
+use crate::support::{GRID_1000, MEAT_PLANT, seeded, try_build, world_of};
 
 fn halves(point: Vec3) -> IVec3 {
     (point * 2.0).round().as_ivec3()
@@ -91,13 +91,6 @@ fn level_air_seeds(solid: &HashMap<IVec3, u32>, areas: &[(IVec3, IVec3)]) -> Vec
 fn the_reference_plans_take_as_many_boxes_as_the_baseline() {
     assert_eq!(try_build(MEAT_PLANT).unwrap().box_count(), 118);
     assert_eq!(try_build(GRID_1000).unwrap().box_count(), 12_581);
-}
-
-#[test]
-fn golden_meat_plant() {
-    let level = try_build(MEAT_PLANT).unwrap();
-    let corners = level.meshes().flat_map(|mesh| &mesh.positions).flat_map(Vec3::to_array);
-    assert_eq!((level.sections.len(), level.triangle_count(), hash(corners)), (1, 922, 10028102356855922913));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod character;
 mod clock;
 mod dungeon;
+mod golden;
 mod plans;
 mod stats;
 mod streaming;

@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::mesh::Mesh;
 use loam_core::physics::PhysicsWorld;
@@ -36,23 +34,6 @@ fn mesh_height(mesh: &Mesh, point: Vec2) -> Option<f32> {
             .then_some(a.y + (b.y - a.y) * u + (c.y - a.y) * v)
     };
     mesh.triangles().filter_map(over).reduce(f32::max)
-}
-
-#[test]
-fn golden_heights_of_generator_version_1() {
-    let grid = Grid::square(IVec2::new(-150, -40), 257, 3);
-    let hashes = [0, 1, -1, (1 << 32) - 1, 1 << 32].map(|seed| hash(landscape(seed).sample(grid)));
-    assert_eq!(
-        hashes,
-        [
-            11282504383245309097,
-            1135337442655317056,
-            8783228823712860634,
-            12922039084543529820,
-            7246684459715467547
-        ]
-    );
-    assert_eq!(HashSet::from(hashes).len(), 5);
 }
 
 #[test]

@@ -1,0 +1,84 @@
+//! Results that must have the same bits on every machine and in every release. `scripts/cross-check`
+//! runs the tests whose names begin with `golden_`.
+
+use std::collections::HashSet;
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use loam_core::physics::{Character, CharacterSettings, Intent};
+use loam_core::stats::{CurveSettings, StatCurve};
+use loam_core::terrain::{ChunkKey, Grid, Landscape, Pad};
+
+use crate::support::{MEAT_PLANT, add_ground, hash, landscape, try_build, world_of};
+
+/// Hills with a level place for the meat plant.
+fn meadow() -> Landscape {
+    let pad = Pad {
+        centre: Vec3::new(0.0, -0.05, -45.0),
+        axis: Vec2::X,
+        size: Vec2::new(48.0, 80.0),
+        falloff: 30.0,
+    };
+    Landscape { pads: vec![pad], ..landscape(0) }
+}
+
+#[test]
+fn golden_heights_of_generator_version_1() {
+    let grid = Grid::square(IVec2::new(-150, -40), 257, 3);
+    let hashes = [0, 1, -1, (1 << 32) - 1, 1 << 32].map(|seed| hash(landscape(seed).sample(grid)));
+    assert_eq!(
+        hashes,
+        [
+            11282504383245309097,
+            1135337442655317056,
+            8783228823712860634,
+            12922039084543529820,
+            7246684459715467547
+        ]
+    );
+    assert_eq!(HashSet::from(hashes).len(), 5);
+}
+
+#[test]
+fn golden_heights_between_samples_and_round_a_pad() {
+    let land = meadow();
+    let heights = (0..5000).map(|i| land.height_at(f64::from(i) * 0.0137, f64::from(i) * -0.031).unwrap());
+    assert_eq!(hash(heights), 2518165336512033180);
+}
+
+#[test]
+fn golden_stat_curves() {
+    let table = |percent: i32| {
+        let range_share = f64::from(percent) / 100.0;
+        let settings =
+            CurveSettings { max_value: 10_000_000, max_bonus: 500, range_share, ..CurveSettings::default() };
+        StatCurve::new(settings).unwrap().breakpoints().to_vec()
+    };
+    assert_eq!(hash((1..100).flat_map(table).map(|value| value as f32)), 4573844388448615766);
+}
+
+#[test]
+fn golden_meat_plant() {
+    let level = try_build(MEAT_PLANT).unwrap();
+    let corners = level.meshes().flat_map(|mesh| &mesh.positions).flat_map(Vec3::to_array);
+    assert_eq!((level.sections.len(), level.triangle_count(), hash(corners)), (1, 922, 10028102356855922913));
+}
+
+#[test]
+fn golden_characters_on_hills_ramps_and_walls() {
+    let mut world = world_of(&try_build(MEAT_PLANT).unwrap());
+    add_ground(&mut world, &meadow(), ChunkKey::around(0, Vec2::new(0.0, -30.0), 150.0));
+    let mut trail = Vec::new();
+    for start in [[30.0, 0.0, 20.0], [0.0, 0.0, -14.0], [-12.5, 0.0, -40.0], [-12.5, 1.5, -55.0]] {
+        let mut body = Character::at(start.into());
+        let mut heading = Vec2::NEG_Y * 6.0;
+        for tick in 1..=1800 {
+            if tick % 100 == 0 {
+                heading = heading.rotate(Vec2::new(-0.6, 0.8));
+            }
+            let intent = Intent { velocity: heading.extend(0.0).xzy(), jump: tick % 270 == 0 };
+            body.step(&world, None, &CharacterSettings::default(), intent, 1.0 / 60.0);
+            trail.extend(body.feet.to_array());
+        }
+    }
+    assert_eq!(hash(trail), 4468743886168913862);
+}
