@@ -42,3 +42,23 @@ static func run(tree: SceneTree, name: String):
 	if case.check_count == 0:
 		case.failures.append("it checked nothing")
 	return case.failures + case.log_watch.messages
+
+
+## Runs the folder, and the filter if any, that the command line names after `--`.
+static func run_and_quit(tree: SceneTree):
+	await tree.process_frame
+	var arguments = OS.get_cmdline_user_args()
+	var names = find("res://tests".path_join(arguments[0] if arguments else "engine"))
+	if arguments.size() > 1:
+		names = names.filter(func(name): return arguments[1] in name)
+	var failed = 0
+	for name in names:
+		var failures = await run(tree, name)
+		# A script error inside the suite ends it with no list at all.
+		var passed = failures is PackedStringArray and failures.is_empty()
+		print("ok      " if passed else "FAILED  ", name.get_file())
+		if not passed:
+			failed += 1
+			print("        ", "\n        ".join(failures.slice(0, 8)) if failures else "the runner broke")
+	print("%d passed, %d failed" % [names.size() - failed, failed])
+	tree.quit(1 if failed > 0 or names.is_empty() else 0)

@@ -43,18 +43,20 @@ impl Stats {
 #[class(init, tool, base = Resource)]
 pub struct LoamStatCurve {
     /// The lowest value. Anything lower counts as this.
-    #[export]
+    #[export_group(name = "Values")]
+    #[export(range = (0.0, 999.0, or_less, or_greater))]
     #[init(val = CurveSettings::default().min_value)]
     min_value: i32,
     /// The value that gives no bonus. Each point below it is -1.
-    #[export]
+    #[export(range = (0.0, 999.0, or_less, or_greater))]
     #[init(val = CurveSettings::default().baseline)]
     baseline: i32,
     /// The value that gives `max_bonus`.
-    #[export]
+    #[export(range = (0.0, 999.0, or_less, or_greater))]
     #[init(val = CurveSettings::default().max_value)]
     max_value: i32,
     /// The highest bonus. At most `max_value - baseline`.
+    #[export_group(name = "Bonuses")]
     #[export(range = (1.0, 10_000.0))]
     #[init(val = CurveSettings::default().max_bonus)]
     max_bonus: i32,

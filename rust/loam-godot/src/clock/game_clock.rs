@@ -15,7 +15,10 @@ const MAX_QUEUED: usize = 100_000;
 /// When an alarm is due, and its place among those made for that moment.
 pub(super) type AlarmKey = (Micros, u64);
 
-/// The game's one clock and calendar. It advances on each physics tick, before any `_physics_process`.
+/// The game's one clock and calendar.
+///
+/// It advances on each physics tick, before any `_physics_process`, and stands still while the tree is paused.
+/// The calendar, the speed and the starting time are in the project settings, under Loam.
 #[derive(GodotClass)]
 #[class(init, singleton)]
 pub struct GameClock {

@@ -15,8 +15,11 @@ use crate::runtime::{Collider, World};
 const ENGINE_CALLS_WARNING: &str = "The script calls is_on_floor() or move_and_slide(), which know nothing of Loam's \
     movement. Use is_grounded(), and set desired_velocity.";
 
-/// A character that walks, jumps, slides along walls and climbs steps. Set `desired_velocity`; Loam moves
-/// it after every `_physics_process`, and leaves what really happened in `velocity`.
+/// A character that walks, jumps, slides along walls and climbs steps.
+///
+/// Give it a `CollisionShape3D` with a capsule, and set `desired_velocity`. Loam moves it after every
+/// `_physics_process`, and leaves what really happened in `velocity`. Do not call `move_and_slide()`. Of what it
+/// inherits, it uses `floor_max_angle`, `collision_layer` and `collision_mask`.
 #[derive(GodotClass)]
 #[class(init, tool, base = CharacterBody3D)]
 pub struct LoamCharacter3D {

@@ -12,17 +12,21 @@ use super::standing::{Placement, Standing};
 use crate::runtime::{Subscription, World, jobs};
 
 /// A level built from a floor plan: floors, walls, roofs and ramps, drawn and solid.
+///
+/// Edit the JSON of `plan` in the inspector, or call `load_plan()`. A scene stores the plan and none of the
+/// geometry. To stand it on terrain, add a `LoamTerrainPad3D` child a little below its floor.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamDungeon3D {
     /// What it builds. A plan with mistakes leaves the level that stands; see `get_plan_errors()`.
     #[export]
-    #[var(set)]
+    #[var(set, usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
     plan: Option<Gd<LoamDungeonPlan>>,
     /// Pick a JSON file here to copy it into `plan`, as `load_plan()` does. The path is not kept.
-    #[var(get, set, hint = FILE, hint_string = "*.json", usage_flags = [EDITOR])]
+    #[var(get = _get_import_plan, set = _set_import_plan, hint = FILE, hint_string = "*.json", usage_flags = [EDITOR])]
     import_plan: PhantomVar<GString>,
     /// The physics layers that the level is on.
+    #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
@@ -109,12 +113,12 @@ impl LoamDungeon3D {
     }
 
     #[func]
-    fn get_import_plan(&self) -> GString {
+    fn _get_import_plan(&self) -> GString {
         GString::new()
     }
 
     #[func]
-    fn set_import_plan(&mut self, path: GString) {
+    fn _set_import_plan(&mut self, path: GString) {
         if !path.is_empty() {
             self.load_plan(path);
         }

@@ -15,12 +15,15 @@ use super::{PADS, TERRAINS};
 use crate::convert::{ToCore, ToEngine};
 use crate::physics::character_positions_in;
 use crate::report::{assign, or_report, warnings};
-use crate::runtime::{World, camera_for, jobs};
+use crate::runtime::{Roster, World, camera_for, jobs};
 
 const CLASS: &str = "LoamTerrain3D";
 
-/// Endless ground from a seed, drawn around the camera and solid around the camera and every
-/// `LoamCharacter3D`. It lies in world space, wherever the node is.
+/// Endless ground from a seed.
+///
+/// It is drawn around the camera, and solid within 64 m of the camera and 24 m of every `LoamCharacter3D`. It
+/// lies in world space, wherever the node is. Add a `LoamGrass3D` child for grass, and a `LoamTerrainPad3D` for
+/// level ground to build on.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrain3D {
@@ -34,6 +37,7 @@ pub struct LoamTerrain3D {
     #[init(val = DEFAULT_GENERATOR_VERSION)]
     generator_version: i64,
     /// How far from the camera the ground is drawn, in metres.
+    #[export_group(name = "Drawing")]
     #[export(range = (64.0, 16_384.0, 1.0, exp, suffix = "m"))]
     #[var(set)]
     #[init(val = DEFAULT_VIEW_DISTANCE)]
@@ -43,6 +47,7 @@ pub struct LoamTerrain3D {
     #[var(set)]
     material: Option<Gd<Material>>,
     /// The physics layers that the ground is on.
+    #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
@@ -60,6 +65,11 @@ struct Built {
     world: World,
 }
 
+/// A pad warns when it has no terrain.
+fn update_pad_warnings() {
+    PADS.with(Roster::all).for_each(|mut pad| pad.update_configuration_warnings());
+}
+
 #[godot_api]
 impl INode3D for LoamTerrain3D {
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -71,10 +81,12 @@ impl INode3D for LoamTerrain3D {
                 let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
                 self.built = Some(Built { surface, collision, world });
                 self.base_mut().set_notify_transform(true);
+                update_pad_warnings();
             }
             Node3DNotification::EXIT_WORLD => {
                 TERRAINS.with(|terrains| terrains.remove(self.base().instance_id()));
                 self.built = None;
+                update_pad_warnings();
             }
             Node3DNotification::VISIBILITY_CHANGED => {
                 let visible = self.base().is_visible_in_tree();

@@ -10,14 +10,15 @@ use crate::runtime::World;
 
 const MAX_METRES: f32 = 100_000.0;
 
-/// Levels a rectangle of terrain at this node's height and keeps grass off it, to build on. It may be
-/// anywhere in the terrain's world, and turns and scales with its parents.
+/// Levels a rectangle of terrain at this node's height and keeps grass off it, to build on.
+///
+/// It may be anywhere in the terrain's world, and turns and scales with its parents.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrainPad3D {
     /// Width along x and depth along z of the level part, in metres.
     #[export]
-    #[var(set)]
+    #[var(set, hint = RANGE, hint_string = "0,256,0.1,or_greater,suffix:m")]
     #[init(val = Pad::default().size.to_engine())]
     size: Vector2,
     /// Metres beyond the edge over which the ground returns to its own shape.

@@ -18,11 +18,13 @@ use crate::report::{assign, warnings};
 use crate::runtime::{World, addon_material, camera_for};
 
 /// Blades of grass on the `LoamTerrain3D` above it in the tree, around the camera, swaying in the wind.
+///
+/// They are placed and culled on the GPU, which needs the Forward+ or Mobile renderer.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamGrass3D {
     /// Blades a square metre near the camera. Farther out they are fewer and wider.
-    #[export(range = (0.0, 1000.0, 1.0))]
+    #[export(range = (0.0, 1000.0, 1.0, suffix = "/m²"))]
     #[var(set)]
     #[init(val = GrassSettings::default().density)]
     density: f32,
@@ -44,6 +46,7 @@ pub struct LoamGrass3D {
     wind_strength: f32,
     /// The way that the wind blows, along the world's x and z. Its length is ignored.
     #[export]
+    #[var(hint = RANGE, hint_string = "-1,1,0.01,or_less,or_greater")]
     #[init(val = GrassSettings::default().wind_direction.to_engine())]
     wind_direction: Vector2,
 

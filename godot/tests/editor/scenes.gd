@@ -1,0 +1,59 @@
+extends "../support/case.gd"
+## Nodes in a scene that is open in the real editor.
+
+const Props := preload("../support/props.gd")
+
+var scene
+
+
+func open_bare_nodes():
+	await ticks(10)
+	EditorInterface.open_scene_from_path("res://tests/editor/bare_nodes.tscn")
+	afterwards(EditorInterface.close_scene)
+	scene = EditorInterface.get_edited_scene_root()
+
+
+func add_to_scene(node, name):
+	node.name = name
+	add(node, scene).owner = scene
+	return node
+
+
+## What the Scene dock shows behind a node's warning sign.
+func warning_of(name):
+	# The dock refreshes on a timer of half a second.
+	await ticks(45)
+	var dock = EditorInterface.get_base_control().find_children("", "SceneTreeDock", true, false)[0]
+	var editor = dock.find_children("", "SceneTreeEditor", true, false).filter(func(it): return it.get_window() == tree.root)[0]
+	var items = editor.find_children("", "Tree", false, false)[0].get_root().get_children()
+	var item = items.filter(func(it): return it.get_text(0) == name)[0]
+	var tips = range(item.get_button_count(0)).map(func(index): return item.get_button_tooltip_text(0, index))
+	return "".join(tips.filter(func(tip): return "warning" in tip)).replace("\n", " ")
+
+
+func check_warns(name, words):
+	var warning = await warning_of(name)
+	check(words in warning if words else warning.is_empty(), "%s warns '%s'" % [name, warning])
+
+
+func test_a_node_says_what_it_lacks_until_it_has_it():
+	await open_bare_nodes()
+	await check_warns("Grass", "Grass grows on terrain")
+	await check_warns("Pad", "no LoamTerrain3D")
+	await check_warns("Character", "Add a CollisionShape3D")
+	await check_warns("Dungeon", "nothing to build")
+	var terrain = add_to_scene(LoamTerrain3D.new(), "Terrain")
+	Props.with_shape(scene.get_node("Character"), CapsuleShape3D.new())
+	scene.get_node("Dungeon").plan = LoamDungeonPlan.new()
+	for name in ["Terrain", "Pad", "Character", "Dungeon"]:
+		await check_warns(name, "")
+	terrain.position.x = 1
+	scene.get_node("Dungeon").plan.json = '{"rooms": []}'
+	await check_warns("Terrain", "has no effect")
+	await check_warns("Dungeon", "no rooms")
+
+
+func test_neither_the_clock_nor_a_character_moves():
+	await open_bare_nodes()
+	await ticks(30)
+	check_equal([GameClock.total_seconds, scene.get_node("Character").position], [0.0, Vector3.ZERO])

@@ -1,0 +1,80 @@
+extends "case.gd"
+## For each of Loam's nodes, how to set one up and how to tell that it works.
+##
+## A new node needs an entry in `settings()` and a `works_` method, named for its class.
+
+const Classes := preload("classes.gd")
+const Props := preload("props.gd")
+const Studio := preload("studio.gd")
+## These do nothing that shows without a renderer.
+const DRAWN_ONLY := ["LoamGrass3D"]
+
+var studio
+
+
+## Values that are not the defaults, so that losing one shows.
+func settings():
+	return {
+		"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
+		"LoamDungeon3D": {"plan": LoamDungeonPlan.new(), "collision_layer": 2},
+		"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
+		"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
+		"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
+	}
+
+
+func make(type):
+	var node = ClassDB.instantiate(type)
+	node.name = type
+	for property in settings()[type]:
+		node.set(property, settings()[type][property])
+	return node
+
+
+## A new parent on the stage for a node of this class.
+func home_for(type):
+	if type != "LoamGrass3D":
+		return add(Node3D.new())
+	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))
+	var terrain = make("LoamTerrain3D")
+	terrain.material = Studio.material("void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); }")
+	return add(terrain, studio)
+
+
+func check_works(node, when):
+	var type = node.get_class()
+	for property in settings()[type]:
+		if settings()[type][property] is not Resource:
+			check_equal(node.get(property), settings()[type][property], "%s.%s %s" % [type, property, when])
+	var props = add(Node3D.new())
+	check(await call("works_" + type.to_snake_case(), node, props), "%s does not work %s" % [type, when])
+	props.free()
+
+
+func works_loam_character_3d(character, props):
+	add(Props.ground(), props)
+	character.teleport(Vector3(0, 0.1, 0))
+	character.desired_velocity = Vector3(3, 0, 0)
+	await ticks(20)
+	return character.is_grounded() and absf(character.position.x - 1.0) < 0.1
+
+
+func works_loam_dungeon_3d(dungeon, _props):
+	await ticks(2)
+	return Props.ray_down(dungeon, 0, -4, 2).get("collider") == dungeon
+
+
+func works_loam_grass_3d(grass, _props):
+	studio.camera.position = Vector3(3, grass.get_parent().height_at(3, 5) + 1.7, 5)
+	studio.camera.rotation.x = -0.8
+	return Studio.share(await studio.picture(), Studio.is_green) > 0.2
+
+
+func works_loam_terrain_3d(terrain, _props):
+	await ticks(2)
+	var hit = Props.ray_down(terrain, 3, 5)
+	return hit.get("collider") == terrain and absf(hit.position.y - terrain.height_at(3, 5)) < 0.03
+
+
+func works_loam_terrain_pad_3d(_pad, props):
+	return add(make("LoamTerrain3D"), props).height_at(9, 14) == 40.0
