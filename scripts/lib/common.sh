@@ -6,6 +6,10 @@ shopt -s inherit_errexit 2>/dev/null || true # macOS's bash 3 lacks it.
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/loam
 mkdir -p "$cache"
+# A game that copies these scripts names its own project folder.
+project=${GODOT_PROJECT:-godot}
+# shellcheck disable=SC2034 # For the scripts that source this.
+addon=$project/addons/loam
 
 case $(uname -s) in
   Linux) system=linux ;;
@@ -28,3 +32,5 @@ has() { command -v "$1" >/dev/null; }
 source scripts/lib/tools.sh
 # shellcheck source=scripts/lib/godot.sh
 source scripts/lib/godot.sh
+# shellcheck source=scripts/lib/library.sh
+source scripts/lib/library.sh

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # common.sh sets cache, system and cpu.
+# shellcheck shell=bash disable=SC2154 # common.sh sets cache, system and project.
 # Finds or installs Godot, and runs it.
 
 is_supported_godot() {
@@ -28,6 +28,29 @@ need_godot() {
   export GODOT
 }
 
+is_debian_godot() { [[ $GODOT == "$cache"/debian-godot/* ]]; }
+
+# usage: download_from_release VERSION FILE FOLDER     one file of an official release, checked
+download_from_release() (
+  local release=https://github.com/godotengine/godot/releases/download/$1 checksum=(sha512sum)
+  [[ $system != macos ]] || checksum=(shasum -a 512)
+  need curl curl ca-certificates
+  cd "$3" || exit
+  curl -fsSL --retry 3 --remote-name-all "$release/$2" "$release/SHA512-SUMS.txt" || fail "cannot download $release/$2."
+  grep " $2\$" SHA512-SUMS.txt | "${checksum[@]}" -c - >&2 || fail "$2 does not match its checksum."
+)
+
+import_project() {
+  step "Importing the project"
+  mkdir -p "$project/.godot"
+  # Godot aborts at the end of an import during which it first finds an extension.
+  [[ -e $project/.godot/extension_list.cfg ]] ||
+    (cd "$project" && find . -name '*.gdextension' -not -path '*/.*' | sed 's|^\./|res://|') >"$project/.godot/extension_list.cfg"
+  strictly 600 "$GODOT" --headless --path "$project" --import | only_problems
+}
+
+only_problems() { grep -E 'ERROR|WARNING|at: ' || true; }
+
 has_display() { [[ $system != linux || -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; }
 
 # Sets the array `offscreen` to a prefix for commands that draw with nobody watching.
@@ -37,7 +60,7 @@ need_offscreen() {
   need xvfb-run xvfb xauth
   need xauth
   # The Godot from Debian's packages brings its own drivers.
-  if [[ $GODOT != "$cache"/debian-godot/* ]] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
+  if ! is_debian_godot && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
     install_packages libvulkan1 mesa-vulkan-drivers libgl1 libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0
   fi
   # shellcheck disable=SC2034 # For the caller.

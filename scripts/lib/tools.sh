@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # common.sh sets cache and system.
+# shellcheck shell=bash disable=SC2154 # common.sh sets cache, system and cpu.
 # Installs the tools that are missing: system packages, Rust, and the linters.
 
 install_packages() {
@@ -26,17 +26,51 @@ need_rust() {
   curl --proto '=https' -fsSL https://sh.rustup.rs | sh -s -- -y --no-modify-path
 }
 
-# Puts clippy, rustfmt, gdformat, gdlint and shellcheck on the PATH.
+# usage: need_from_pypi NAME REQUIREMENT...     puts their programs on the PATH
+need_from_pypi() {
+  local venv=$cache/$1
+  shift
+  PATH=$venv/bin:$venv/Scripts:$PATH
+  [[ $(cat "$venv/installed" 2>/dev/null) != "$*" ]] || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+  step "Installing $*"
+  rm -rf "$venv"
+  python3 -m venv "$venv"
+  python -m pip install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$venv/installed"
+}
+
+# usage: need_from_conda NAME PACKAGE...     into $cache/NAME
+need_from_conda() {
+  local prefix=$cache/$1
+  shift
+  [[ ! -e $prefix/installed ]] || return 0
+  step "Installing $*"
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
+  touch "$prefix/installed"
+}
+
+need_actionlint() {
+  local version=1.7.12
+  local folder=$cache/actionlint-$version
+  PATH=$PATH:$folder/bin
+  has actionlint && return
+  if has micromamba; then
+    need_from_conda "actionlint-$version" "actionlint=$version"
+    return
+  fi
+  [[ $system == linux ]] || fail "install actionlint with your package manager, then try again."
+  need curl curl ca-certificates
+  mkdir -p "$folder/bin"
+  curl -fsSL --retry 3 \
+    "https://github.com/rhysd/actionlint/releases/download/v$version/actionlint_${version}_linux_${cpu/x86_64/amd64}.tar.gz" |
+    tar -xz -C "$folder/bin" actionlint
+}
+
 need_linters() {
   { cargo clippy --version && cargo fmt --version; } &>/dev/null || rustup component add clippy rustfmt
   need shellcheck
-  local version=4.5.0
-  local venv=$cache/gdtoolkit-$version
-  PATH=$venv/bin:$venv/Scripts:$PATH
-  [[ -e $venv/installed ]] && return
-  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
-  step "Installing gdtoolkit $version"
-  python3 -m venv --clear "$venv"
-  python -m pip install --quiet --disable-pip-version-check "gdtoolkit==$version"
-  touch "$venv/installed"
+  need_actionlint
+  need_from_pypi gdtoolkit gdtoolkit==4.5.0
 }

@@ -1,0 +1,48 @@
+name: Release
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency: release
+
+jobs:
+  version:
+    runs-on: ubuntu-24.04
+    outputs:
+      version: ${{ steps.find.outputs.version }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - id: find
+        run: |
+          version=$(scripts/lib/unreleased-version)
+          echo "version=$version" >>"$GITHUB_OUTPUT"
+
+  release:
+    needs: version
+    if: needs.version.outputs.version != ''
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    permissions:
+      contents: write
+    env:
+      VERSION: ${{ needs.version.outputs.version }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: scripts/test
+      - run: scripts/package --all
+      - run: scripts/export --no-build
+      - run: scripts/publish "$VERSION"
+        env:
+          ITCH_TARGET: ${{ vars.ITCH_TARGET }}
+          BUTLER_API_KEY: ${{ secrets.BUTLER_API_KEY }}
+      # Last, because it makes the tag: after any earlier failure, the next push tries again.
+      - run: gh release create "v$VERSION" dist/loam.zip --target "$GITHUB_SHA" --title "Loam $VERSION" --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,32 @@
+extends "../support/specimens.gd"
+## Uses every class of the packaged addon, in a project that has nothing else.
+
+const Api := preload("../support/api.gd")
+
+
+func test_it_has_the_whole_api():
+	check_equal(Api.current(), Api.recorded())
+
+
+func test_every_node_works():
+	for type in Classes.nodes():
+		var home = home_for(type)
+		await check_works(add(make(type), home), "from the package")
+		home.free()
+
+
+func test_every_other_class_works():
+	var cooldown = LoamCooldown.new()
+	var alarm = GameClock.alarm_in(5)
+	cooldown.start(5)
+	GameClock.advance(2)
+	var uses = {
+		"GameClock": GameClock.total_seconds == 2,
+		"LoamAlarm": alarm.remaining == 3,
+		"LoamCooldown": cooldown.remaining == 3,
+		"LoamDungeonPlan": "hall" in LoamDungeonPlan.new().json,
+		"LoamStatCurve": LoamStatCurve.new().bonus(13) == 3,
+		"Stats": Stats.next_breakpoint(13) == 14,
+	}
+	for type in Api.without(Classes.native(), Classes.nodes()):
+		check(uses.get(type, false), type + " does not work, or is not tried here")

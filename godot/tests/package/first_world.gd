@@ -1,0 +1,38 @@
+extends "../support/case.gd"
+## Follows the packaged guide as a reader would.
+
+var guide = FileAccess.get_file_as_string("res://addons/loam/docs/first-world.md")
+
+
+func find_all(pattern):
+	return RegEx.create_from_string(pattern).search_all(guide).map(func(found): return found.strings)
+
+
+func build_world():
+	var world = Node3D.new()
+	for row in find_all(r"\| `([\w/]+)` \| `(\w+)` \|(.*)\|"):
+		var node = ClassDB.instantiate(row[2])
+		node.name = row[1].get_file()
+		var value = row[3].get_slice("`", 1)
+		if "Position:" in row[3]:
+			node.position = str_to_var("Vector3(%s)" % value)
+		elif "Shape:" in row[3]:
+			node.shape = ClassDB.instantiate(value)
+		add(node, world.get_node("./" + row[1].get_base_dir()))
+	for file in find_all(r"(?s)(?:Save this|Attach this to `(\w+)`,) as `([\w.]+)`.*?```\w+\n(.*?)```"):
+		FileAccess.open("res://" + file[2], FileAccess.WRITE).store_string(file[3])
+		if file[1]:
+			(world if file[1] == "World" else world.get_node(file[1])).set_script(load("res://" + file[2]))
+	return add(world)
+
+
+func test_the_player_walks_through_the_door_and_up_the_ramp_under_a_moving_sun():
+	RenderingServer.render_loop_enabled = false
+	afterwards(func(): RenderingServer.render_loop_enabled = true)
+	var world = build_world()
+	var sun_at_nine = world.get_node("Sun").basis.z
+	Input.action_press("ui_up")
+	await ticks(600)
+	Input.action_release("ui_up")
+	check_near(world.dungeon.to_local(world.player.position), Vector3(0, 2, -5.5), 0.05, "the player")
+	check(sun_at_nine.y > 0.5 and world.get_node("Sun").basis.z.y > sun_at_nine.y, "the sun is not rising")
