@@ -9,6 +9,10 @@ varying float flatness;
 void vertex() {
 	place = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
 	flatness = NORMAL.y;
+	// A hair farther along the line of sight, so that a floor laid right on the ground is drawn over it.
+	if (!IN_SHADOW_PASS) {
+		VERTEX += (place - CAMERA_POSITION_WORLD) * 0.0005;
+	}
 }
 
 void fragment() {

@@ -14,7 +14,7 @@ use crate::runtime::{Subscription, World, jobs};
 /// A level built from a floor plan: floors, walls, roofs and ramps, drawn and solid.
 ///
 /// Edit the JSON of `plan` in the inspector, or call `load_plan()`. A scene stores the plan and none of the
-/// geometry. To stand it on terrain, add a `LoamTerrainPad3D` child a little below its floor.
+/// geometry. To stand it on terrain, add a `LoamTerrainPad3D` child.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamDungeon3D {
