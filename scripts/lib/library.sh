@@ -50,6 +50,7 @@ need_cross_rust() {
 }
 
 # usage: cargo_for TARGET COMMAND ARGUMENT...
+# It builds in the cache, because MinGW fails in a folder with a space in its path.
 cargo_for() {
   local target=$1 command=$2
   shift 2
@@ -61,7 +62,7 @@ cargo_for() {
       export RUSTC_BOOTSTRAP=1
       set -- -Zbuild-std "$@"
     fi
-    cargo "$command" --locked --target "$target" --target-dir target/cross "$@"
+    cargo "$command" --locked --target "$target" --target-dir "$cache/cross" "$@"
   )
 }
 
@@ -77,5 +78,5 @@ build_for() {
   need_from_pypi zig ziglang==0.15.2 cargo-zigbuild==0.24.1
   step "Building the library for $1"
   cargo_for "$target" "$command" --release -p loam-godot
-  install_library "$1" "target/cross/${target%.2.28}/release"
+  install_library "$1" "$cache/cross/${target%.2.28}/release"
 }
