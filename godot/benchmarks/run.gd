@@ -1,8 +1,11 @@
 extends SceneTree
 ## Times Loam and stock Godot at the same jobs, taking turns in one process, and prints the ratios.
 ##
-##   godot --headless --path godot --fixed-fps 60 -s benchmarks/run.gd -- [terrain] [dungeon]
+##   godot --headless --path godot --fixed-fps 60 -s benchmarks/run.gd -- [NAME...]
 
+const Crossing := preload("crossing.gd")
+const Walkers := preload("walkers.gd")
+const StockWalkers := preload("baselines/characters.gd")
 const StockDungeon := preload("baselines/dungeon.gd")
 const StockTerrain := preload("baselines/terrain.gd")
 const ROUNDS := 11
@@ -13,7 +16,7 @@ var _missed_a_target := false
 
 func _initialize() -> void:
 	await process_frame
-	var benchmarks: Dictionary[String, Callable] = {"terrain": _terrain, "dungeon": _dungeon}
+	var benchmarks: Dictionary[String, Callable] = {"terrain": _terrain, "dungeon": _dungeon, "characters": _characters, "crowd": _crowd}
 	var names := OS.get_cmdline_user_args()
 	if names.is_empty():
 		names = benchmarks.keys()
@@ -21,7 +24,7 @@ func _initialize() -> void:
 		printerr("The benchmarks are: ", ", ".join(benchmarks.keys()))
 		quit(2)
 		return
-	print("%s, %d threads. Medians of %d." % [OS.get_processor_name(), OS.get_processor_count(), ROUNDS])
+	print("%s, %d threads" % [OS.get_processor_name(), OS.get_processor_count()])
 	print("%-52s %10s %10s %8s" % ["", "Loam", "stock", "ratio"])
 	for name in names:
 		await benchmarks[name].call()
@@ -38,6 +41,28 @@ func _terrain() -> void:
 func _dungeon() -> void:
 	await _compare_plan("Dungeon of 1,000 rooms", "res://benchmarks/plans/grid_1000.json", 10.0)
 	await _compare_plan("Dungeon of 14 rooms", "res://benchmarks/plans/meat_plant.json", NO_TARGET)
+
+
+func _characters() -> void:
+	var loam := Walkers.new()
+	var stock := StockWalkers.new()
+	await _compare("1,000 characters, a tick", loam.run.bind(self), stock.run.bind(self), 8.0, 5)
+	print("  Loam %s\n  stock %s" % [loam.stats, stock.stats])
+	var blocking := loam.run.bind(self, 1000, 60, 3)
+	await _compare("The same, with only Loam's blocking each other", blocking, stock.run.bind(self), NO_TARGET, 3)
+
+
+func _crowd() -> void:
+	var loam := Crossing.new()
+	var stock := Crossing.new()
+	var stock_run := stock.run.bind(self, 10000, 600)
+	for with_floor: bool in [false, true]:
+		var label := "The same, with only Loam's on a floor" if with_floor else "10,000 agents crossing, a tick"
+		await _compare(label, loam.run_crowd.bind(self, 10000, 600, with_floor), stock_run, 3.0, 1)
+		var met: bool = loam.stats.closest >= 0.98 and loam.stats.arrived >= 0.99
+		_missed_a_target = _missed_a_target or not met
+		print("  Loam at 20 s %s  %s 0.98 and 99%%" % [loam.stats, "meets" if met else "MISSES"])
+		print("  stock at 10 s %s" % stock.stats)
 
 
 func _compare_plan(label: String, path: String, target: float) -> void:
@@ -68,11 +93,11 @@ func _load_plan(path: String) -> int:
 
 
 ## Each job returns its own microseconds. `target` is the least ratio that passes.
-func _compare(label: String, loam: Callable, stock: Callable, target: float = NO_TARGET) -> void:
+func _compare(label: String, loam: Callable, stock: Callable, target: float = NO_TARGET, rounds: int = ROUNDS) -> void:
 	var times: Dictionary[Callable, PackedFloat64Array] = {loam: [], stock: []}
-	for turn in ROUNDS:
+	for turn in rounds:
 		for job in times:
-			var microseconds: float = job.call()
+			var microseconds: float = await job.call()
 			times[job].append(microseconds / 1000.0)
 			await process_frame
 	var ours := _median(times[loam])

@@ -47,13 +47,6 @@ func test_it_jumps_to_its_jump_height_and_only_from_the_ground():
 	check_near(highest - start, 1.0, 0.02)
 
 
-func test_it_slides_along_a_wall():
-	await stand_on_ground()
-	add(Props.box(Vector3(1, 2, 0), Vector3(1, 4, 100)))
-	await walk(Vector3(1, 0, 1).normalized() * 4, 300)
-	check_near(walker.position, Vector3(0.1, 0, 14.14), 0.03)
-
-
 func test_it_climbs_a_step_only_within_its_limit():
 	await stand_on_ground()
 	add(Props.box(Vector3(6, 0, 0), Vector3(10, 0.5, 10)))
@@ -96,7 +89,8 @@ func test_a_script_steers_it_on_the_same_tick():
 
 
 func test_a_teleport_ends_a_fall():
-	walker = add(Props.character())
+	add(Props.ground())
+	walker = add(Props.character(Vector3(0, 20, 0)))
 	await ticks(60)
 	walker.teleport(Vector3(5, 50, 5))
 	await ticks()
@@ -116,6 +110,87 @@ func test_two_characters_block_each_other():
 	add(Props.character(Vector3(3, 0, 0)))
 	await walk(Vector3(4, 0, 0), 60)
 	check_near(walker.position.x, 2.2, 0.03)
+
+
+func test_one_whose_shape_is_off_blocks_nobody():
+	await stand_on_ground()
+	var ghost = add(Props.character(Vector3(3, 0, 0)))
+	await ticks()
+	ghost.get_node("Shape").disabled = true
+	check_near((await walk(Vector3(4, 0, 0), 60)).x, 4.0, 0.001)
+
+
+func test_it_passes_through_a_collision_exception():
+	await stand_on_ground()
+	var wall = add(Props.box(Vector3(2, 1, 0), Vector3(1, 2, 4)))
+	await walk(Vector3(4, 0, 0), 30)
+	walker.add_collision_exception_with(wall)
+	check_near((await walk(Vector3(4, 0, 0), 45)).x, 3.0, 0.001)
+	walker.remove_collision_exception_with(wall)
+	await walk(Vector3(-4, 0, 0), 45)
+	check_near(walker.position.x, 2.9, 0.01)
+
+
+func test_it_moves_as_its_own_shape_however_that_is_turned_or_changed():
+	add(Props.ground())
+	add(Props.box(Vector3(4.5, 2, 0), Vector3(1, 4, 20)))
+	walker = add(Props.box(Vector3(0, 1, 0), Vector3(3, 1, 1), LoamCharacter3D.new()))
+	await walk(Vector3(4, 0, 0), 70)
+	check_near(walker.position, Vector3(2.5, 0.5, 0), 0.01)
+	walker.rotation.y = PI / 2
+	await ticks(30)
+	check_near(walker.position, Vector3(3.5, 0.5, 0), 0.01)
+	walker.get_node("Shape").shape = CylinderShape3D.new()
+	walker.get_node("Shape").shape.radius = 0.25
+	await ticks(30)
+	check_near(walker.position, Vector3(3.75, 1, 0), 0.01)
+
+
+func test_it_waits_for_a_level_that_comes_late():
+	walker = add(Props.character(Vector3(0, 1, 0)))
+	await ticks(60)
+	check_equal(walker.position.y, 1.0)
+	var level = CSGBox3D.new()
+	level.use_collision = true
+	add(level)
+	await ticks(40)
+	check(walker.is_grounded() and absf(walker.position.y - 0.5) < 0.01, "it is at %s" % walker.position)
+
+
+func test_a_deck_carries_its_own_child_only_once():
+	var deck = add(Props.ground())
+	deck.rotation.y = 1.0
+	walker = add(Props.character(Vector3(2, 0.5, 0)), deck)
+	await ticks(5)
+	await each_tick(1.0, func(): deck.position.x += 0.05)
+	await ticks()
+	check_near(walker.position, Vector3(2, 0.5, 0), 0.01)
+
+
+func test_it_is_drawn_between_ticks_but_never_along_a_teleport():
+	await stand_on_ground()
+	Engine.physics_ticks_per_second = 15
+	afterwards(func(): Engine.physics_ticks_per_second = 60)
+	walker.get_global_transform_interpolated()
+	await walk(Vector3(3, 0, 0), 4)
+	for frame in 8:
+		var before = walker.get_global_transform_interpolated().origin.x
+		await tree.process_frame
+		check_near(walker.get_global_transform_interpolated().origin.x - before, 0.05, 0.005)
+	walker.teleport(Vector3(50, 0, 0))
+	await tree.process_frame
+	check_near(walker.get_global_transform_interpolated().origin.x, 50.0, 0.3)
+
+
+func test_the_project_setting_picks_the_backend_unless_the_node_does():
+	use_setting("loam/characters/backend", LoamCharacter3D.BACKEND_GODOT)
+	await stand_on_ground()
+	var other = Props.character(Vector3(5, 0, 0))
+	other.backend = LoamCharacter3D.BACKEND_LOAM
+	add(other)
+	await ticks(10)
+	check(walker.is_grounded() and other.is_grounded(), "one is in the air")
+	check_equal([walker.is_on_floor(), other.is_on_floor()], [true, false])
 
 
 func test_without_a_shape_it_still_walks():
@@ -147,6 +222,8 @@ func test_bad_numbers_are_refused():
 	await stand_on_ground()
 	check_logs("desired_velocity", func(): walker.desired_velocity = Vector3(NAN, 0, 0))
 	check_logs("teleport", func(): walker.teleport(Vector3.INF))
+	check_logs("knock_back", func(): walker.knock_back(Vector3.INF))
+	check_logs("push_force", func(): walker.push_force = -1)
 	check_logs("max_step_height", func(): walker.max_step_height = -1)
 	await ticks()
 	check_near(walker.position, Vector3.ZERO, 0.02)

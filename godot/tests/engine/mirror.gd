@@ -99,3 +99,90 @@ func test_areas_and_other_worlds_do_not_block():
 	elsewhere.own_world_3d = true
 	add_wall().reparent(add(elsewhere))
 	await check_reach(6.0, "nothing solid")
+
+
+func test_every_kind_of_body_blocks():
+	var crate = RigidBody3D.new()
+	crate.mass = 100000
+	for body in [crate, CharacterBody3D.new(), AnimatableBody3D.new()]:
+		add_wall(body)
+		await check_reach(2.6, body.get_class())
+		body.free()
+
+
+func test_each_change_counts_on_the_very_next_tick():
+	var changes = {
+		"moving": func(wall): wall.position.z = 500,
+		"disabling": func(wall): wall.get_node("Shape").disabled = true,
+		"stopping": func(wall): wall.process_mode = Node.PROCESS_MODE_DISABLED,
+		"shrinking": func(wall): wall.get_node("Shape").shape.size.x = 0.1,
+		"swapping": func(wall): wall.get_node("Shape").shape = SphereShape3D.new(),
+		"shifting": func(wall): wall.get_node("Shape").position.x = 2,
+		"unlayering": func(wall): wall.collision_layer = 0,
+		"freeing": func(wall): wall.free(),
+	}
+	for name in changes:
+		var wall = add(Props.box(Vector3(4, 1, 0), Vector3(2, 2, 4)))
+		await check_reach(2.6, "a wall")
+		changes[name].call(wall)
+		await ticks()
+		check_near(walker.position.x, 2.8, 0.01, "the reach after " + name)
+		if is_instance_valid(wall):
+			wall.free()
+
+
+func test_a_mirrored_height_map_slopes_the_other_way():
+	var map = HeightMapShape3D.new()
+	map.map_data = [0, 1, 0, 1]
+	var body = Props.with_shape(StaticBody3D.new(), map)
+	body.transform = Transform3D(Basis.from_scale(Vector3(-10, 2, 10)), Vector3.ZERO)
+	add(body)
+	var faller = add(Props.character(Vector3(2.5, 3, 0)))
+	await ticks(60)
+	check_near(faller.position.y, 0.5, 0.02)
+
+
+## Cells of 2 m, and one item: a slab against the cell's -x side.
+func add_grid_map():
+	var slab = BoxShape3D.new()
+	slab.size = Vector3(0.5, 2, 2)
+	var map = GridMap.new()
+	map.mesh_library = MeshLibrary.new()
+	map.mesh_library.create_item(300)
+	map.mesh_library.set_item_shapes(300, [slab, Transform3D(Basis(), Vector3(-0.75, 0, 0))])
+	map.position = Vector3(10, 2, 5)
+	map.set_cell_item(Vector3i(-4, -1, -3), 300)
+	return add(map)
+
+
+func check_grid_reach(wanted, what):
+	await check_reach(wanted, what)
+	var hit = Props.ray(stage, walker.position + Vector3.UP, walker.position + Vector3(0.45, 1, 0))
+	check_equal(hit.is_empty(), wanted == 6.0, "whether Godot finds nothing there with " + what)
+
+
+func test_a_grid_map_blocks_where_godot_says_that_it_does():
+	var map = add_grid_map()
+	await check_grid_reach(1.6, "a cell")
+	map.set_cell_item(Vector3i(-4, -1, -3), 300, map.get_orthogonal_index_from_basis(Basis(Vector3.UP, PI)))
+	await check_grid_reach(3.1, "a turned cell")
+	map.position.x += 1
+	await check_grid_reach(4.1, "a moved map")
+	map.cell_scale = 1.5
+	await check_grid_reach(4.35, "larger tiles")
+	map.mesh_library.get_item_shapes(300)[0].size.x = 1.5
+	await check_grid_reach(3.6, "a thicker tile")
+	map.set_cell_item(Vector3i(-4, -1, -3), GridMap.INVALID_CELL_ITEM)
+	map.set_cell_item(Vector3i(-3, -1, -3), 7)
+	await check_grid_reach(6.0, "no known tile")
+
+
+func test_an_unsupported_shape_warns_once_with_its_path():
+	await reach()
+	var wall = add_wall()
+	wall.name = "Stilts"
+	Props.with_shape(wall, SeparationRayShape3D.new())
+	var logged = await log_watch.provoke_during(ticks.bind(2))
+	check(logged.size() == 1 and "/Stilts" in logged[0] and "SeparationRay" in logged[0], str(logged))
+	wall.get_node("Shape").shape.size.x = 3
+	await check_reach(1.6, "its other shape")

@@ -26,6 +26,7 @@ func test_every_other_class_works():
 		"LoamCooldown": cooldown.remaining == 3,
 		"LoamDungeonPlan": "hall" in LoamDungeonPlan.new().json,
 		"LoamStatCurve": LoamStatCurve.new().bonus(13) == 3,
+		"LoamSteering": LoamSteering.mech().formation_spacing == 9,
 		"Stats": Stats.next_breakpoint(13) == 14,
 	}
 	for type in Api.without(Classes.native(), Classes.nodes()):

@@ -56,6 +56,13 @@ func ticks(count = 1):
 		await tree.process_frame
 
 
+## Calls `action` at the start of each physics tick, for this many seconds.
+func each_tick(seconds, action = func(): pass):
+	for tick in roundi(seconds * Engine.physics_ticks_per_second):
+		await tree.physics_frame
+		action.call()
+
+
 ## Connects a handler until the test ends.
 func listen(source: Signal, handler: Callable):
 	source.connect(handler)

@@ -14,9 +14,24 @@ func _log_error(_function, _file, _line, code, rationale, _notify, _type, _backt
 
 ## Runs `action` and takes what it logs. scripts/test overlooks output between the two marks.
 func provoke(action: Callable):
-	var first = messages.size()
-	printerr("<provoked>")
+	var first = _open()
 	action.call()
+	return _close(first)
+
+
+## The same for an action that has to be awaited.
+func provoke_during(action: Callable):
+	var first = _open()
+	await action.call()
+	return _close(first)
+
+
+func _open():
+	printerr("<provoked>")
+	return messages.size()
+
+
+func _close(first):
 	printerr("</provoked>")
 	var provoked = messages.slice(first)
 	messages.resize(first)

@@ -7,7 +7,7 @@ const Classes := preload("classes.gd")
 const Props := preload("props.gd")
 const Studio := preload("studio.gd")
 ## These do nothing that shows without a renderer.
-const DRAWN_ONLY := ["LoamGrass3D"]
+const DRAWN_ONLY := ["LoamDebugView3D", "LoamGrass3D"]
 
 var studio
 
@@ -16,6 +16,8 @@ var studio
 func settings():
 	return {
 		"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
+		"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
+		"LoamDebugView3D": {"view_distance": 8.0},
 		"LoamDungeon3D": {"plan": LoamDungeonPlan.new(), "collision_layer": 2},
 		"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
 		"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
@@ -33,7 +35,7 @@ func make(type):
 
 ## A new parent on the stage for a node of this class.
 func home_for(type):
-	if type != "LoamGrass3D":
+	if type not in DRAWN_ONLY:
 		return add(Node3D.new())
 	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))
 	var terrain = make("LoamTerrain3D")
@@ -57,6 +59,21 @@ func works_loam_character_3d(character, props):
 	character.desired_velocity = Vector3(3, 0, 0)
 	await ticks(20)
 	return character.is_grounded() and absf(character.position.x - 1.0) < 0.1
+
+
+func works_loam_crowd_3d(crowd, props):
+	add(Props.ground(), props)
+	var id = crowd.add_agent(Vector3(0, 0.1, 0))
+	crowd.set_agent_goal(id, Vector3(1, 0, 0))
+	await ticks(60)
+	return crowd.get_agent_position(id).distance_to(Vector3(1, 0, 0)) < 0.1
+
+
+func works_loam_debug_view_3d(view, _props):
+	studio.camera.position = Vector3(3, view.get_parent().height_at(3, 5) + 4.0, 5)
+	studio.camera.rotation.x = -1.2
+	await ticks(2)
+	return Studio.share(await studio.picture(), func(colour): return colour.g > 0.3) > 0.05
 
 
 func works_loam_dungeon_3d(dungeon, _props):

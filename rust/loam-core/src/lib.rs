@@ -8,7 +8,9 @@
 pub mod clock;
 pub mod mesh;
 pub mod physics;
+pub mod sim;
 pub mod stats;
+pub mod steering;
 pub mod structures;
 pub mod terrain;
 

@@ -78,3 +78,14 @@ impl ToEngine for [Vec3] {
 pub fn translation(offset: Vec3) -> Transform3D {
     Transform3D::new(Basis::IDENTITY, offset.to_engine())
 }
+
+/// A position that a script gave.
+pub fn to_place(point: Vector3) -> Result<Vec3, String> {
+    const LIMIT: f32 = 1.0e6;
+    let is_inside = point.to_core().abs().cmple(Vec3::splat(LIMIT)).all();
+    if is_inside {
+        Ok(point.to_core())
+    } else {
+        Err(format!("the position {point} must be finite and within {LIMIT} m of the origin"))
+    }
+}

@@ -9,6 +9,7 @@ mod physics;
 mod report;
 mod runtime;
 mod stats;
+mod steering;
 mod structures;
 mod terrain;
 
@@ -31,7 +32,10 @@ unsafe impl ExtensionLibrary for Loam {
     fn on_stage_init(stage: InitStage) {
         match stage {
             InitStage::Core => allow_help_in_exports(),
-            InitStage::Scene => clock::start(),
+            InitStage::Scene => {
+                clock::start();
+                physics::register_setting();
+            }
             InitStage::MainLoop => runtime::start(),
             _ => {}
         }

@@ -1,51 +1,33 @@
-//! The character mover: an upright capsule that walks, slides, steps, jumps and falls.
+//! A character's state, and one tick of it: the ride on whatever it stands on, then its own move.
 //!
 //! Speed over the ground plane is exactly what the intent asks for until something blocks it; slopes
 //! only add height. A long move is made as several short ones, so speed never changes the outcome.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
 
-use super::shape::Solid;
-use super::surroundings::{SKIN, Support, Surroundings};
-use super::world::{ColliderId, PhysicsWorld};
+use super::figure::{Capsule, Figure};
+use super::mover::Mover;
+use super::world::{PhysicsWorld, PresenceId};
 
 /// The farthest that a character moves in one tick, in metres, along the ground and up or down.
-const MAX_TRAVEL: f32 = 16.0;
+pub(super) const MAX_TRAVEL: f32 = 16.0;
 const MAX_STRIDES: f32 = 64.0;
 
 /// In metres a second.
 const MAX_FALL_SPEED: f32 = 120.0;
 
-/// Surfaces that one move slides along before it gives up.
-const MAX_SLIDES: usize = 5;
+/// How fast a knock-back dies on the ground or afloat, in metres a second squared.
+const KNOCK_FRICTION: f32 = 12.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Capsule {
-    pub radius: f32,
-    /// From bottom to top, caps included.
-    pub height: f32,
-}
+/// The most force that a character pushes a loose body with, in newtons.
+pub const DEFAULT_PUSH_FORCE: f32 = 600.0;
 
-impl Default for Capsule {
-    fn default() -> Self {
-        Self { radius: 0.4, height: 1.8 }
-    }
-}
-
-impl Capsule {
-    /// Between the centres of its two balls.
-    pub(super) fn length(self) -> f32 {
-        (self.height - 2.0 * self.radius).max(0.0)
-    }
-
-    pub fn solid(self) -> Solid {
-        Solid::Capsule { radius: self.radius, height: self.height }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct CharacterSettings {
-    pub capsule: Capsule,
+    pub figure: Figure,
+    /// Moves freely in three dimensions, with no gravity and no ground.
+    pub floating: bool,
     /// Tallest ledge climbed without a jump, in metres.
     pub max_step_height: f32,
     /// Steepest slope that counts as ground, in radians.
@@ -56,17 +38,21 @@ pub struct CharacterSettings {
     pub gravity: f32,
     /// The layers that block it.
     pub mask: u32,
+    /// The owners of colliders that it passes through.
+    pub exceptions: Vec<u64>,
 }
 
 impl Default for CharacterSettings {
     fn default() -> Self {
         Self {
-            capsule: Capsule::default(),
+            figure: Capsule::default().into(),
+            floating: false,
             max_step_height: 0.3,
             floor_max_angle: std::f32::consts::FRAC_PI_4,
             jump_height: 1.0,
             gravity: 9.8,
             mask: 1,
+            exceptions: Vec::new(),
         }
     }
 }
@@ -77,14 +63,52 @@ pub struct Intent {
     /// Only x and z count for a walker.
     pub velocity: Vec3,
     pub jump: bool,
+    /// Follows a ledge as it would a wall, where it would otherwise walk off.
+    pub careful: bool,
+}
+
+/// A collider that a character ran into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bump {
+    pub owner: u64,
+    /// Into the collider.
+    pub direction: Vec3,
+    /// How fast the character was trying to go that way.
+    pub speed: f32,
+}
+
+impl Bump {
+    /// The impulse that takes a body towards the character's speed, and never past it.
+    pub fn impulse(&self, mass: f32, velocity: Vec3, force: f32, delta: f32) -> Vec3 {
+        self.direction * (mass * (self.speed - velocity.dot(self.direction))).min(force * delta).max(0.0)
+    }
+}
+
+/// What happened in one tick.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// Its own, apart from any ride.
+    pub velocity: Vec3,
+    /// How far the deck turned it about y, in radians.
+    pub turn: f32,
+    pub bumps: SmallVec<[Bump; 2]>,
+    /// Whether it met anything but the ground that it already stood on.
+    pub touched: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Character {
-    /// The lowest point of the capsule.
+    /// Under its centre, level with its lowest point.
     pub feet: Vec3,
-    rise_speed: f32,
-    grounded: bool,
+    pub(super) rise_speed: f32,
+    pub(super) grounded: bool,
+    /// Until it has had something beneath it, it keeps its height.
+    pub(super) found_ground: bool,
+    /// The collider that it stands on.
+    pub(super) deck: Option<u32>,
+    /// The deck's velocity, which it keeps while it is in the air.
+    carried: Vec2,
+    knock: Vec3,
 }
 
 impl Character {
@@ -96,193 +120,112 @@ impl Character {
         self.grounded
     }
 
-    /// Moves through one tick of `delta` seconds, ignoring its `own` collider. Returns the velocity
-    /// that it really had.
+    /// On the ground, or waiting for there to be some.
+    pub(crate) fn is_upheld(&self) -> bool {
+        self.grounded || !self.found_ground
+    }
+
+    /// For when something else has moved it, such as a parent. The deck then adds nothing this tick.
+    pub fn displace(&mut self, feet: Vec3) {
+        (self.feet, self.deck) = (feet, None);
+    }
+
+    /// Adds to its velocity. The ground's friction takes it away again.
+    pub fn knock_back(&mut self, velocity: Vec3) {
+        self.knock = (self.knock + velocity).clamp_length_max(MAX_FALL_SPEED);
+    }
+
+    /// Moves through one tick of `delta` seconds, passing through its `own` presence.
     pub fn step(
         &mut self,
         world: &PhysicsWorld,
-        own: Option<&ColliderId>,
+        own: Option<&PresenceId>,
+        settings: &CharacterSettings,
+        intent: Intent,
+        delta: f32,
+    ) -> Outcome {
+        let mut mover = Mover::new(world, own, settings);
+        mover.careful = intent.careful && self.knock == Vec3::ZERO;
+        let (deck, start) = (self.deck, self.feet);
+        let turn = mover.ride(self);
+        if delta <= 0.0 {
+            return Outcome { turn, ..Outcome::default() };
+        }
+        if self.grounded {
+            self.carried = ((self.feet - start).xz() / delta).clamp_length_max(MAX_FALL_SPEED);
+        }
+        let velocity = self.begin(settings, intent, delta);
+        let motion = velocity * delta;
+        let motion =
+            if motion.length().is_finite() { motion.clamp_length_max(MAX_TRAVEL) } else { Vec3::ZERO };
+        let strides = (motion.length() / mover.stride_length()).clamp(1.0, MAX_STRIDES);
+        let strides = strides as u32 + u32::from(strides > strides as u32 as f32);
+        let share = 1.0 / strides as f32;
+        let mut travelled = Vec3::ZERO;
+        for _ in 0..strides {
+            travelled += mover.stride(self, motion * share, delta * share, MAX_TRAVEL * share);
+        }
+        let (mut bumps, pushed) = mover.finish();
+        for bump in &mut bumps {
+            bump.speed = velocity.dot(bump.direction);
+            self.knock -= bump.direction * self.knock.dot(bump.direction).max(0.0);
+        }
+        let touched = pushed || !bumps.is_empty() || self.deck != deck;
+        Outcome { velocity: travelled / delta, turn, bumps, touched }
+    }
+
+    /// The velocity for a tick in which another mover, such as the engine's, moves it.
+    pub fn plan_step(
+        &mut self,
+        world: &PhysicsWorld,
         settings: &CharacterSettings,
         intent: Intent,
         delta: f32,
     ) -> Vec3 {
-        if delta <= 0.0 {
-            return Vec3::ZERO;
+        let velocity = self.begin(settings, intent, delta);
+        self.found_ground =
+            self.found_ground || Mover::new(world, None, settings).has_ground_below(self.feet);
+        if settings.floating || self.grounded || !self.found_ground {
+            return velocity;
         }
-        if intent.jump && self.grounded && settings.jump_height > 0.0 {
-            self.rise_speed = (2.0 * settings.gravity.max(0.0) * settings.jump_height).sqrt();
-            self.grounded = false;
-        }
-        let walk = intent.velocity.xz() * delta;
-        let walk = if walk.length().is_finite() { walk.clamp_length_max(MAX_TRAVEL) } else { Vec2::ZERO };
-        let stride_length = (settings.capsule.radius / 2.0).max(0.05);
-        let strides = (walk.length() / stride_length).ceil().clamp(1.0, MAX_STRIDES);
-        let mover = Mover::new(world, own, settings);
-        let mut travelled = Vec3::ZERO;
-        for _ in 0..strides as u32 {
-            travelled += mover.stride(self, walk / strides, delta / strides, MAX_TRAVEL / strides);
-        }
-        travelled / delta
-    }
-}
-
-struct Mover<'a> {
-    world: &'a PhysicsWorld,
-    own: Option<&'a ColliderId>,
-    settings: &'a CharacterSettings,
-    floor_cos: f32,
-    floor_tan: f32,
-}
-
-impl<'a> Mover<'a> {
-    fn new(world: &'a PhysicsWorld, own: Option<&'a ColliderId>, settings: &'a CharacterSettings) -> Self {
-        // A hair over the limit, so that a slope built at exactly that angle is ground.
-        let (sin, cos) = libm::sincosf(settings.floor_max_angle.clamp(0.0, 1.48) + 0.002);
-        Self { world, own, settings, floor_cos: cos, floor_tan: sin / cos }
+        velocity.with_y(self.fall(settings.gravity, delta))
     }
 
-    /// One short move. Returns how far it went, less any push out of an overlap.
-    fn stride(&self, character: &mut Character, walk: Vec2, delta: f32, max_fall: f32) -> Vec3 {
-        let gravity = self.settings.gravity;
-        let rise = ((character.rise_speed - gravity * delta / 2.0) * delta).clamp(-max_fall, max_fall);
-        let slope = walk.length() * self.floor_tan;
-        let snap = self.settings.max_step_height.max(slope) + 4.0 * SKIN;
-        // Sliding turns a move but never lengthens it, and a fall can slide sideways.
-        let sideways = walk.length() + rise.abs();
-        let upright = Vec3::new(sideways, snap + slope + rise.abs(), sideways);
-        let around = self.clear_surroundings(character, (-upright, upright));
+    /// What that mover made of [the plan](Self::plan_step).
+    pub fn report_step(&mut self, feet: Vec3, grounded: bool, hit_ceiling: bool) {
+        self.displace(feet);
+        (self.grounded, self.carried) = (grounded, Vec2::ZERO);
+        if grounded || hit_ceiling {
+            self.rise_speed = 0.0;
+        }
+    }
 
-        let footing = if character.grounded { self.support(&around, Vec3::ZERO) } else { None };
-        let mut at = match footing {
-            Some(footing) => self.walk(&around, footing, walk),
-            None => self.slide(&around, Vec3::ZERO, walk).0,
-        };
-        let landing = match footing {
-            Some(_) if walk == Vec2::ZERO => Some(at),
-            Some(_) => self.land(&around, at, snap).map(|(landing, _)| landing),
-            None => None,
-        };
-        if let Some(landing) = landing {
-            at = landing;
+    /// Starts a jump or a knock-back, and gives the velocity apart from rising and falling.
+    fn begin(&mut self, settings: &CharacterSettings, intent: Intent, delta: f32) -> Vec3 {
+        let carried = if self.grounded || settings.floating { Vec2::ZERO } else { self.carried };
+        if settings.floating {
+            *self = Self { feet: self.feet, knock: self.knock, ..Self::default() };
         } else {
-            let start = at;
-            at = self.fall(&around, start, rise);
-            character.rise_speed = (character.rise_speed - gravity * delta).max(-MAX_FALL_SPEED);
-            character.grounded = rise <= 0.0 && self.support(&around, at).is_some();
-            let stopped = (at.y - start.y).abs() < rise.abs() * 0.1;
-            if character.grounded || stopped {
-                character.rise_speed = 0.0;
+            let jumps = intent.jump && self.grounded;
+            let jump =
+                if jumps { (2.0 * settings.gravity.max(0.0) * settings.jump_height).sqrt() } else { 0.0 };
+            let lift = jump + std::mem::take(&mut self.knock.y);
+            self.grounded &= lift <= 0.0;
+            if !self.grounded {
+                self.rise_speed += lift;
             }
         }
-        character.feet += at;
-        at
+        let velocity = intent.velocity + self.knock + carried.extend(0.0).xzy();
+        if self.grounded || settings.floating || !self.found_ground {
+            self.knock = self.knock.move_towards(Vec3::ZERO, KNOCK_FRICTION * delta);
+        }
+        if settings.floating { velocity } else { velocity.with_y(0.0) }
     }
 
-    /// Takes the character out of anything that it overlaps, and returns what is then around it.
-    fn clear_surroundings(&self, character: &mut Character, reach: (Vec3, Vec3)) -> Surroundings<'a> {
-        let CharacterSettings { capsule, mask, .. } = *self.settings;
-        let mut pushes_left = 8;
-        loop {
-            let origin = character.feet + Vec3::Y * capsule.radius;
-            let mut around = Surroundings::gather(self.world, origin, capsule, reach, mask, self.own);
-            let mut push = None;
-            if let Some(depth) = around.ground_above() {
-                // Under the terrain there is either a cellar or nothing at all.
-                if self.world.has_obstacle_below(origin, mask) {
-                    around.forget_ground();
-                } else {
-                    push = Some(Vec3::Y * (depth + capsule.radius));
-                }
-            }
-            match push.or_else(|| around.push_out(self.floor_cos)) {
-                Some(push) if pushes_left > 0 => character.feet += push,
-                _ => return around,
-            }
-            pushes_left -= 1;
-        }
-    }
-
-    fn support(&self, around: &Surroundings, at: Vec3) -> Option<Support> {
-        around.support(at, self.floor_cos, self.settings.max_step_height)
-    }
-
-    /// Where the capsule stands after dropping from `at`, if there is ground within `depth`.
-    fn land(&self, around: &Surroundings, at: Vec3, depth: f32) -> Option<(Vec3, Support)> {
-        let landing = around.travel(at, Vec3::NEG_Y * depth);
-        Some((landing, self.support(around, landing)?))
-    }
-
-    /// A move on the ground: along it if that is free, otherwise over a step if that gets farther.
-    fn walk(&self, around: &Surroundings, footing: Support, walk: Vec2) -> Vec3 {
-        let (plain, blocked) = self.slide(around, Vec3::ZERO, walk);
-        let step_height = self.settings.max_step_height;
-        if !blocked || step_height <= 0.0 {
-            return plain;
-        }
-        let raised = around.travel(Vec3::ZERO, Vec3::Y * step_height);
-        let over = self.slide(around, raised, walk).0;
-        if (over - plain).xz().dot(walk) <= walk.length_squared() * 0.01 {
-            return plain;
-        }
-        // Measured between points of contact, since a round foot sits lower than the edge that it is on.
-        let base = match self.support(around, plain) {
-            Some(support) if support.is_level => support.height.max(footing.height),
-            _ => footing.height,
-        };
-        match self.land(around, over, over.y + step_height) {
-            Some((landing, support)) if support.height - base <= step_height + SKIN => landing,
-            _ => plain,
-        }
-    }
-
-    /// Moves by `walk` in x and z, up any floor and along any wall. Also says if a wall was met.
-    fn slide(&self, around: &Surroundings, mut at: Vec3, walk: Vec2) -> (Vec3, bool) {
-        let (mut left, mut gradient) = (walk, Vec2::ZERO);
-        let mut last_wall: Option<Vec2> = None;
-        for _ in 0..MAX_SLIDES {
-            if left.dot(walk) <= 0.0 {
-                break;
-            }
-            let motion = Vec3::new(left.x, left.dot(gradient), left.y);
-            let Some(hit) = around.sweep(at, motion) else { return (at + motion, last_wall.is_some()) };
-            at += motion * hit.fraction;
-            left *= 1.0 - hit.fraction;
-            if hit.normal.y >= self.floor_cos {
-                gradient = -hit.normal.xz() / hit.normal.y;
-                continue;
-            }
-            // The wall's line across the floor that is being followed.
-            let wall = (hit.normal.xz() + gradient * hit.normal.y).normalize_or(-left.normalize_or_zero());
-            left -= wall * left.dot(wall).min(0.0);
-            let cornered = last_wall.replace(wall).is_some_and(|last| left.dot(last) < -1e-3 * left.length());
-            if cornered {
-                break;
-            }
-        }
-        (at, last_wall.is_some())
-    }
-
-    /// Moves up or down by `rise`, sliding off whatever is too steep to stand on.
-    fn fall(&self, around: &Surroundings, mut at: Vec3, rise: f32) -> Vec3 {
-        let mut left = Vec3::Y * rise;
-        let mut last_normal: Option<Vec3> = None;
-        for _ in 0..MAX_SLIDES {
-            let Some(hit) = around.sweep(at, left) else { return at + left };
-            at += left * hit.fraction;
-            let stops =
-                if rise > 0.0 { -hit.normal.y >= self.floor_cos } else { self.support(around, at).is_some() };
-            if stops {
-                break;
-            }
-            left = (left * (1.0 - hit.fraction)).reject_from_normalized(hit.normal);
-            if let Some(last) = last_normal.replace(hit.normal).filter(|last| left.dot(*last) < 0.0) {
-                let crease = last.cross(hit.normal).normalize_or_zero();
-                left = crease * left.dot(crease);
-            }
-            if left.y * rise <= 0.0 {
-                break;
-            }
-        }
-        at
+    /// Lets gravity act for `delta` seconds, and gives the mean upward speed.
+    pub(super) fn fall(&mut self, gravity: f32, delta: f32) -> f32 {
+        let before = self.rise_speed;
+        self.rise_speed = (before - gravity * delta).max(-MAX_FALL_SPEED);
+        before.midpoint(self.rise_speed)
     }
 }

@@ -2,11 +2,22 @@
 //! only module that imports rapier. Nothing here is simulated: colliders stay where they are put.
 
 mod character;
+mod field;
+mod figure;
+mod ground;
+mod mover;
+mod outline;
 mod piece;
+mod ray;
+mod scout;
 mod shape;
 mod surroundings;
 mod world;
 
-pub use character::{Capsule, Character, CharacterSettings, Intent};
+pub use character::{Bump, Character, CharacterSettings, DEFAULT_PUSH_FORCE, Intent, Outcome};
+pub use figure::{Capsule, Figure, Form};
+pub use outline::Outline;
+pub use ray::RayHit;
+pub(crate) use scout::Scout;
 pub use shape::{Shape, Solid};
-pub use world::{ColliderId, PhysicsWorld, RayHit, Role};
+pub use world::{ColliderId, PhysicsWorld, PresenceId, Role};

@@ -1,15 +1,17 @@
 //! Convex pieces of the world, and the one question that the mover asks of each: how far is it from
-//! an upright line, and which way? Ground, planes, upright boxes and triangles answer by arithmetic;
-//! other shapes ask rapier.
+//! a figure's core, and which way? For a core that is an upright line, ground, planes, upright boxes and
+//! triangles answer by arithmetic. Every other pair asks rapier.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
 use rapier3d::parry::query::{PointQuery, contact};
-use rapier3d::parry::shape::{Segment, Shape, Triangle};
+use rapier3d::parry::shape::{Cuboid, Segment, Shape, Triangle, TypedShape};
 
-use super::world::{Found, GROUND_DEPTH, Role};
+use super::figure::Figure;
+use super::ray::DEPTH;
+use super::world::Found;
 
 pub(super) enum Piece<'a> {
     /// A triangle of terrain. It cannot overhang, so only the line's lower end can be nearest.
@@ -25,8 +27,9 @@ pub(super) enum Piece<'a> {
     },
     Character {
         base: Vec3,
-        length: f32,
-        radius: f32,
+        figure: &'a Figure,
+        /// The way to leave it from exactly the same spot.
+        apart: Vec3,
     },
     Convex {
         pose: Pose,
@@ -34,16 +37,18 @@ pub(super) enum Piece<'a> {
     },
 }
 
-/// The gap between a line and a piece.
+/// The gap between a core and a piece.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gap {
-    /// Negative when the line is inside.
+    /// Negative when the core is inside.
     pub distance: f32,
-    /// From the piece towards the line.
+    /// From the piece towards the core.
     pub normal: Vec3,
 }
 
 impl Gap {
+    const ENDLESS: Self = Self { distance: f32::INFINITY, normal: Vec3::X };
+
     fn across(offset: Vec3, fallback: Vec3) -> Self {
         let distance = offset.length();
         Self { distance, normal: if distance > 1e-6 { offset / distance } else { fallback } }
@@ -55,66 +60,97 @@ impl Gap {
 }
 
 impl<'a> Piece<'a> {
-    /// Adds the pieces of a part that may reach into `bounds`.
-    pub(super) fn collect(Found { part, pose, role }: Found<'a>, mut bounds: Aabb, out: &mut Vec<Self>) {
+    /// Gives the pieces of a part that may reach into `bounds`.
+    pub(super) fn collect(
+        Found { part, pose, collider }: Found<'a>,
+        mut bounds: Aabb,
+        mut add: impl FnMut(Self),
+    ) {
         let shape = &*part.shape.0;
-        if let Some(field) = shape.as_heightfield() {
-            let piece = if role == Role::Ground {
-                bounds.maxs.y += GROUND_DEPTH;
-                Self::Ground
-            } else {
-                Self::Triangle
-            };
-            field.map_elements_in_local_aabb(&bounds.transform_by(&pose.inverse()), &mut |_, triangle| {
-                // Godot marks a hole in a height map with NaN.
-                if (triangle.a + triangle.b + triangle.c).is_finite() {
-                    out.push(piece(triangle.transformed(&pose)));
-                }
-            });
-        } else if let Some(mesh) = shape.as_trimesh() {
-            let local = bounds.transform_by(&pose.inverse());
-            let triangles = mesh.bvh().intersect_aabb(&local).map(|i| mesh.triangle(i).transformed(&pose));
-            out.extend(triangles.filter(|triangle| triangle.normal().is_some()).map(Self::Triangle));
-        } else if let Some(plane) = shape.as_halfspace() {
-            out.push(Self::Plane { point: pose.translation, normal: pose.rotation * plane.normal });
-        } else if let (Some(capsule), Role::Character) = (shape.as_capsule(), role) {
-            let base = pose * capsule.segment.a;
-            out.push(Self::Character { base, length: capsule.height(), radius: capsule.radius });
-        } else if let (Some(cuboid), true) = (shape.as_cuboid(), pose.rotation.xyz().xz().length() < 1e-6) {
-            out.push(Self::UprightBox { pose, half: cuboid.half_extents });
-        } else {
-            out.push(Self::Convex { pose, shape });
+        match shape.as_typed_shape() {
+            TypedShape::Cuboid(cuboid) if is_upright(pose) => {
+                add(Self::UprightBox { pose, half: cuboid.half_extents })
+            }
+            TypedShape::HeightField(field) => {
+                let piece = if collider.is_none() {
+                    bounds.maxs.y += DEPTH;
+                    Self::Ground
+                } else {
+                    Self::Triangle
+                };
+                field.map_elements_in_local_aabb(
+                    &bounds.transform_by(&pose.inverse()),
+                    &mut |_, triangle| {
+                        // Godot marks a hole in a height map with NaN.
+                        if (triangle.a + triangle.b + triangle.c).is_finite() {
+                            add(piece(triangle.transformed(&pose)));
+                        }
+                    },
+                );
+            }
+            TypedShape::TriMesh(mesh) => {
+                let local = bounds.transform_by(&pose.inverse());
+                let triangles =
+                    mesh.bvh().intersect_aabb(&local).map(|i| mesh.triangle(i).transformed(&pose));
+                triangles.filter(|triangle| triangle.normal().is_some()).map(Self::Triangle).for_each(add);
+            }
+            TypedShape::HalfSpace(plane) => {
+                add(Self::Plane { point: pose.translation, normal: pose.rotation * plane.normal });
+            }
+            _ => add(Self::Convex { pose, shape }),
+        }
+    }
+
+    /// The gap to the core of a figure, with the bottom of that core at `base`.
+    #[inline]
+    pub(super) fn gap(&self, base: Vec3, figure: &Figure) -> Gap {
+        match (self, &figure.core) {
+            (Self::Character { base: other, figure: theirs, apart }, _) => {
+                between_characters((base, figure), (*other, theirs), *apart)
+            }
+            (_, None) => self.gap_to_line(base, figure.length),
+            (_, Some((pose, core))) => self.gap_to_shape(Pose::from_translation(base) * *pose, &**core).0,
+        }
+    }
+
+    /// The gap to a convex shape, and the point of the piece that is nearest to it.
+    pub(super) fn gap_to_shape(&self, at: Pose, other: &dyn Shape) -> (Gap, Vec3) {
+        match self {
+            Self::Ground(triangle) | Self::Triangle(triangle) => search(at, other, Pose::IDENTITY, triangle),
+            Self::Plane { point, normal } => {
+                let lowest =
+                    other.as_support_map().map_or(at.translation, |shape| shape.support_point(&at, -*normal));
+                let distance = normal.dot(lowest - *point);
+                (Gap { distance, normal: *normal }, lowest - *normal * distance)
+            }
+            Self::UprightBox { pose, half } => search(at, other, *pose, &Cuboid::new(*half)),
+            Self::Convex { pose, shape } => search(at, other, *pose, *shape),
+            Self::Character { .. } => (Gap::ENDLESS, Vec3::ZERO),
         }
     }
 
     /// The gap to the line that rises `length` from `base`.
-    pub(super) fn gap(&self, base: Vec3, length: f32) -> Gap {
+    #[inline]
+    pub(super) fn gap_to_line(&self, base: Vec3, length: f32) -> Gap {
         match self {
             Self::Ground(triangle) => point_to_triangle(base, triangle),
             Self::Triangle(triangle) => line_to_triangle(base, length, triangle),
             Self::Plane { point, normal } => {
                 Gap { distance: normal.dot(base - *point) + (normal.y * length).min(0.0), normal: *normal }
             }
+            Self::UprightBox { pose, half } if pose.rotation == Quat::IDENTITY => {
+                line_to_box(base - pose.translation, length, *half)
+            }
             Self::UprightBox { pose, half } => {
                 let gap = line_to_box(pose.inverse_transform_point(base), length, *half);
                 Gap { normal: pose.rotation * gap.normal, ..gap }
             }
-            Self::Character { base: other, length: other_length, radius } => {
-                // Treated as a column, so that one never ends up on another's head.
-                let clear = (base.y - (other.y + other_length)).max(other.y - (base.y + length));
-                let gap = Gap::across((base - *other).with_y(0.0), Vec3::X);
-                let distance = if clear > 2.0 * radius { f32::INFINITY } else { gap.distance - radius };
-                Gap { distance, ..gap }
-            }
-            Self::Convex { pose, shape } => {
-                let line = Segment::new(Vec3::ZERO, Vec3::Y * length.max(1e-4));
-                match contact(&Pose::from_translation(base), &line, pose, *shape, f32::MAX) {
-                    Ok(Some(contact)) => Gap { distance: contact.dist, normal: contact.normal2 },
-                    // The search gives up only on a line that grazes the surface itself.
-                    _ => Gap { distance: 0.0, normal: (base - pose.translation).normalize_or(Vec3::Y) },
-                }
-            }
+            _ => self.gap_to_shape(Pose::from_translation(base), &line(length)).0,
         }
+    }
+
+    pub(super) fn is_character(&self) -> bool {
+        matches!(self, Self::Character { .. })
     }
 
     /// For a triangle of terrain over or under `point`, its height there.
@@ -122,6 +158,49 @@ impl<'a> Piece<'a> {
         let Self::Ground(triangle) = self else { return None };
         height_over(triangle, point)
     }
+}
+
+pub(super) fn is_upright(pose: Pose) -> bool {
+    pose.rotation.xyz().xz().length_squared() < 1e-12
+}
+
+fn line(length: f32) -> Segment {
+    Segment::new(Vec3::ZERO, Vec3::Y * length.max(1e-4))
+}
+
+fn search(at: Pose, moving: &dyn Shape, pose: Pose, shape: &dyn Shape) -> (Gap, Vec3) {
+    match contact(&at, moving, &pose, shape, f32::MAX) {
+        Ok(Some(contact)) => (Gap { distance: contact.dist, normal: contact.normal2 }, contact.point2),
+        // The search gives up only on a shape that grazes the surface itself.
+        _ => (
+            Gap { distance: 0.0, normal: (at.translation - pose.translation).normalize_or(Vec3::Y) },
+            at.translation,
+        ),
+    }
+}
+
+/// Characters meet side to side, as if level with each other, so that one never ends up on another's head.
+fn between_characters((base, ours): (Vec3, &Figure), (other, theirs): (Vec3, &Figure), apart: Vec3) -> Gap {
+    let clear = (base.y - (other.y + theirs.length)).max(other.y - (base.y + ours.length));
+    if clear > ours.radius + theirs.radius {
+        return Gap::ENDLESS;
+    }
+    let mut gap = Gap::across((base - other).with_y(0.0), apart);
+    if ours.core.is_some() || theirs.core.is_some() {
+        let (our_line, their_line) = (line(ours.length), line(theirs.length));
+        let [(at, moving), (pose, shape)] =
+            [(base, ours, &our_line), (other, theirs, &their_line)].map(|(base, figure, line)| {
+                let level = Pose::from_translation(base.with_y(-figure.length / 2.0));
+                figure
+                    .core
+                    .as_ref()
+                    .map_or((level, line as &dyn Shape), |(pose, core)| (level * *pose, &**core))
+            });
+        let exact = search(at, moving, pose, shape).0;
+        let side = exact.normal.with_y(0.0).try_normalize().filter(|_| exact.distance > 0.0);
+        gap = Gap { distance: exact.distance, normal: side.unwrap_or(gap.normal) };
+    }
+    Gap { distance: gap.distance - theirs.radius, ..gap }
 }
 
 fn height_over(Triangle { a, b, c }: &Triangle, point: Vec2) -> Option<f32> {

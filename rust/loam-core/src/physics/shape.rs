@@ -5,12 +5,14 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
-use rapier3d::parry::shape::SharedShape;
+use rapier3d::parry::shape::{HeightField, SharedShape};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::utils::Array2;
 
+use super::field;
+
 /// Half the width of the box that stands in for an endless plane in a tree.
-const ENDLESS: f32 = 1.0e7;
+pub(super) const ENDLESS: f32 = 1.0e7;
 
 /// One piece of geometry, centred on its own origin.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +51,9 @@ pub enum Solid {
 pub(super) struct Part {
     pub pose: Pose,
     pub shape: SharedShape,
+    pub is_field: bool,
+    /// For a height field, the tangent of its steepest triangle.
+    pub steepest: f32,
 }
 
 /// Any number of solids that move as one.
@@ -78,7 +83,7 @@ fn hull(points: impl Iterator<Item = Vec3>, stretch: Mat3A) -> Option<SharedShap
 
 impl Solid {
     /// Round shapes take the mean of an uneven scale, as they do in Jolt.
-    fn stretched(&self, stretch: Mat3A) -> Option<SharedShape> {
+    pub(super) fn stretched(&self, stretch: Mat3A) -> Option<SharedShape> {
         let signed = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
         let scale = signed.abs();
         let mean = scale.element_sum() / 3.0;
@@ -106,7 +111,14 @@ impl Solid {
                 let depth = heights.len().checked_div(*width).filter(|&depth| depth >= 2 && *width >= 2)?;
                 let by_column = Array2::from_fn(depth, *width, |z, x| heights[z * width + x]);
                 let extent = Vec3::new((width - 1) as f32, 1.0, (depth - 1) as f32);
-                Some(SharedShape::heightfield(by_column, extent * scale))
+                if stretch.abs_diff_eq(Mat3A::from_diagonal(scale), 1e-4 * mean) {
+                    return Some(SharedShape::heightfield(by_column, extent * scale));
+                }
+                // A mirrored or sheared field has no grid left.
+                let field = HeightField::new(by_column, extent);
+                let whole = field.triangles().map(|triangle| [triangle.a, triangle.b, triangle.c]);
+                Self::Triangles(whole.filter(|[a, b, c]| (a + b + c).is_finite()).flatten().collect())
+                    .stretched(stretch)
             }
             Self::HalfSpace { normal } => {
                 let normal = stretch.inverse().transpose() * Vec3A::from(*normal);
@@ -117,6 +129,13 @@ impl Solid {
 }
 
 impl Part {
+    pub fn new(transform: Affine3A, solid: &Solid) -> Option<Self> {
+        let (pose, stretch) = split(transform)?;
+        let shape = solid.stretched(stretch)?;
+        let steepest = shape.as_heightfield().map(field::steepest);
+        Some(Self { pose, shape, is_field: steepest.is_some(), steepest: steepest.unwrap_or(0.0) })
+    }
+
     fn bounds(&self) -> Aabb {
         match self.shape.as_halfspace() {
             Some(_) => Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)),
@@ -131,8 +150,7 @@ impl Shape {
         let (parts, bounds): (Vec<Part>, Vec<Aabb>) = solids
             .into_iter()
             .filter_map(|(transform, solid)| {
-                let (pose, stretch) = split(transform)?;
-                let part = Part { pose, shape: solid.stretched(stretch)? };
+                let part = Part::new(transform, solid)?;
                 let bounds = part.bounds();
                 bounds.extents().is_finite().then_some((part, bounds))
             })
@@ -144,6 +162,11 @@ impl Shape {
     /// has to be built into the shape.
     pub fn stretch_of(transform: Affine3A) -> Affine3A {
         split(transform).map_or(Affine3A::ZERO, |(_, stretch)| Affine3A::from_mat3(stretch.into()))
+    }
+
+    /// How many of its solids were not left out.
+    pub fn solid_count(&self) -> usize {
+        self.parts.len()
     }
 
     /// The radius of a ball about the origin that holds it all.

@@ -1,21 +1,24 @@
-//! The pieces within reach of one short move, and a capsule's sweeps and contacts among them.
+//! The pieces within reach of one short move, and a figure's sweeps and contacts among them.
 //!
-//! Positions are those of the centre of the capsule's lower ball, measured from where it started.
-//! The capsule rests [`SKIN`] away from everything.
+//! Positions are those of the bottom of the figure's core, measured from where it started.
+//! The figure rests [`SKIN`] away from everything.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::math::Pose;
+use smallvec::SmallVec;
 
-use super::character::Capsule;
-use super::piece::{Gap, Piece};
-use super::world::{ColliderId, PhysicsWorld};
+use super::field::{self, Rest};
+use super::figure::Figure;
+use super::piece::{Gap, Piece, is_upright};
+use super::world::{Filter, Found, PhysicsWorld, PresenceId};
 
 pub(super) const SKIN: f32 = 0.002;
 
 /// A sweep may cut this far into the skin, which lets it pass the seams of a flat wall or floor.
 const SLOP: f32 = 0.001;
 
-/// Contacts within this distance can hold the capsule up.
+/// Contacts within this distance can hold the figure up.
 const TOUCHING: f32 = 2.0 * SKIN;
 
 /// Where the surface behind an edge is looked at: this far in from the edge, and this far above it.
@@ -25,77 +28,158 @@ pub(super) struct Hit {
     /// The share of the motion that is free.
     pub fraction: f32,
     pub normal: Vec3,
+    pub collider: Option<u32>,
 }
 
-/// What a capsule stands on.
+/// What a figure stands on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
     /// Of the point of contact.
     pub height: f32,
-    /// False when the capsule hangs on the edge of a step.
-    pub is_level: bool,
+    /// Too steep for a floor when the figure hangs on the edge of a step.
+    pub normal: Vec3,
+    pub collider: Option<u32>,
 }
 
 pub(super) struct Surroundings<'a> {
-    pieces: Vec<Piece<'a>>,
-    radius: f32,
-    length: f32,
+    /// Each with its collider, unless it is terrain or a character.
+    pieces: SmallVec<[(Piece<'a>, Option<u32>); 4]>,
+    /// Upright height fields, which take no part in sweeps until they are unfolded into triangles.
+    fields: SmallVec<[Found<'a>; 2]>,
+    bounds: Aabb,
+    figure: &'a Figure,
 }
 
 impl<'a> Surroundings<'a> {
-    /// Everything that the capsule at `origin` can touch after moving by anything from `low` to `high`.
+    /// Everything that a figure can touch after its `feet` move by up to `reach` along each axis. Only a
+    /// character with a presence of its `own` meets those of others.
     pub(super) fn gather(
         world: &'a PhysicsWorld,
-        origin: Vec3,
-        capsule: Capsule,
-        (low, high): (Vec3, Vec3),
-        mask: u32,
-        except: Option<&ColliderId>,
+        feet: Vec3,
+        figure: &'a Figure,
+        reach: Vec3,
+        filter: Filter,
+        own: Option<&PresenceId>,
     ) -> Self {
-        let (radius, length) = (capsule.radius, capsule.length());
-        let reach = radius + EDGE_PROBE.max_element();
-        let bounds = Aabb::new(low - reach, high + reach + Vec3::Y * length);
-        let mut pieces = Vec::with_capacity(24);
-        world.parts_in(origin, bounds, mask, except, |found| Piece::collect(found, bounds, &mut pieces));
-        Self { pieces, radius, length }
+        let origin = feet + Vec3::Y * figure.radius;
+        let reach = reach + Vec3::new(figure.reach, figure.radius, figure.reach) + EDGE_PROBE.max_element();
+        let bounds = Aabb::new(-reach, reach + Vec3::Y * figure.length);
+        let mut around = Self { pieces: SmallVec::new(), fields: SmallVec::new(), bounds, figure };
+        world.parts_in(origin, bounds, filter, |found| {
+            if found.part.is_field && is_upright(found.pose) {
+                around.fields.push(found);
+            } else {
+                around.add(found);
+            }
+        });
+        if let Some(own) = own {
+            world.presences_in(bounds.translated(origin), filter, |index, other| {
+                let base = other.feet - origin + Vec3::Y * other.figure.radius;
+                if index != own.0 && base.xz().abs().max_element() < reach.x + other.figure.reach {
+                    let apart = Vec3::new(0.8, 0.0, 0.6) * if index < own.0 { 1.0 } else { -1.0 };
+                    around.pieces.push((Piece::Character { base, figure: &other.figure, apart }, None));
+                }
+            });
+        }
+        around
+    }
+
+    fn add(&mut self, found: Found<'a>) {
+        Piece::collect(found, self.bounds, |piece| self.pieces.push((piece, found.collider)));
+    }
+
+    pub(super) fn unfold_fields(&mut self) {
+        self.unfold_fields_steeper_than(-1.0);
+    }
+
+    /// Drops the other fields.
+    pub(super) fn unfold_fields_steeper_than(&mut self, tangent: f32) {
+        while let Some(found) = self.fields.pop() {
+            if found.part.steepest > tangent {
+                self.add(found);
+            }
+        }
+    }
+
+    /// Where an upright capsule over `point` rests on the folded fields, and on whose.
+    pub(super) fn rest(&self, point: Vec2) -> Option<(Rest, Option<u32>)> {
+        let on = |found: &Found| {
+            let local = found.pose.inverse_transform_point(point.extend(0.0).xzy());
+            let rest =
+                field::rest(found.part.shape.as_heightfield()?, local.xz(), self.figure.radius + SKIN)?;
+            Some((Rest { height: rest.height + found.pose.translation.y, ..rest }, found.collider))
+        };
+        let fields = self.fields.iter().filter(|_| self.figure.core.is_none());
+        fields.filter_map(on).max_by(|a, b| a.0.height.total_cmp(&b.0.height))
+    }
+
+    /// Whether there is nothing but folded fields.
+    pub(super) fn is_bare(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    pub(super) fn is_clear(&self, at: Vec3) -> bool {
+        self.gaps(at).all(|gap| gap.distance > SKIN - 1.5 * SLOP)
     }
 
     /// How far the terrain is above the start, if it is.
     pub(super) fn ground_above(&self) -> Option<f32> {
-        let heights = self.pieces.iter().filter_map(|piece| piece.ground_height(Vec2::ZERO));
+        let heights = self.pieces.iter().filter_map(|(piece, _)| piece.ground_height(Vec2::ZERO));
         heights.reduce(f32::max).filter(|&height| height > 0.0)
     }
 
-    pub(super) fn forget_ground(&mut self) {
-        self.pieces.retain(|piece| !matches!(piece, Piece::Ground(_)));
+    /// Drops the pieces of a collider, or with `None` those of the terrain.
+    pub(super) fn forget(&mut self, unwanted: Option<u32>) {
+        self.pieces.retain(|(piece, collider)| *collider != unwanted || piece.is_character());
     }
 
     fn gap(&self, piece: &Piece, at: Vec3) -> Gap {
-        let gap = piece.gap(at, self.length);
-        Gap { distance: gap.distance - self.radius, ..gap }
+        let gap = piece.gap(at, self.figure);
+        Gap { distance: gap.distance - self.figure.radius, ..gap }
     }
 
-    /// The push that takes the capsule at the start out of what it overlaps most, if anything. Out of
-    /// a floor it goes straight up, so that standing on a slope never creeps.
+    pub(super) fn gaps(&self, at: Vec3) -> impl Iterator<Item = Gap> {
+        self.pieces.iter().map(move |(piece, _)| self.gap(piece, at))
+    }
+
+    /// The walk that takes the figure out of the characters that it overlaps.
+    pub(super) fn parting(&self) -> Vec3 {
+        let gaps = self
+            .pieces
+            .iter()
+            .filter(|(piece, _)| piece.is_character())
+            .map(|(piece, _)| self.gap(piece, Vec3::ZERO));
+        gaps.filter(|gap| gap.distance < 0.0).map(|gap| gap.normal * (SKIN - gap.distance)).sum()
+    }
+
+    pub(super) fn forget_characters(&mut self) {
+        self.pieces.retain(|(piece, _)| !piece.is_character());
+    }
+
+    /// The push that takes the figure out of what it overlaps most, if anything. Out of a floor it goes
+    /// straight up, so that standing on a slope never creeps.
     pub(super) fn push_out(&self, floor_cos: f32) -> Option<Vec3> {
-        let gaps = self.pieces.iter().map(|piece| self.gap(piece, Vec3::ZERO));
-        let deepest = gaps.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
-        let depth = SKIN - deepest.distance;
-        let push =
-            if deepest.normal.y >= floor_cos.max(0.5) { Vec3::Y / deepest.normal.y } else { deepest.normal };
-        (depth > SLOP / 2.0).then_some(push * depth)
+        let level = self.pieces.iter().filter(|(piece, _)| !piece.is_character());
+        let overlaps = level
+            .map(|(piece, _)| self.gap(piece, Vec3::ZERO))
+            .filter(|gap| gap.distance < SKIN - SLOP / 2.0);
+        let Gap { distance, normal } = overlaps.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+        Some(if normal.y >= floor_cos.max(0.5) { Vec3::Y / normal.y } else { normal } * (SKIN - distance))
     }
 
     pub(super) fn sweep(&self, from: Vec3, motion: Vec3) -> Option<Hit> {
-        let hits = self.pieces.iter().filter_map(|piece| self.sweep_piece(piece, from, motion));
-        hits.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+        let hit = |(piece, collider): &(Piece, _)| {
+            let (fraction, normal) = self.sweep_piece(piece, from, motion)?;
+            Some(Hit { fraction, normal, collider: *collider })
+        };
+        self.pieces.iter().filter_map(hit).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
     /// The distance to a convex piece is convex along a line, so Newton's method walks up to the first
     /// touch and can never pass it, at any speed.
-    fn sweep_piece(&self, piece: &Piece, from: Vec3, motion: Vec3) -> Option<Hit> {
+    fn sweep_piece(&self, piece: &Piece, from: Vec3, motion: Vec3) -> Option<(f32, Vec3)> {
         let mut gap = self.gap(piece, from);
-        // A capsule that is already squeezed may move along the piece, but no deeper.
+        // A figure that is already squeezed may move along the piece, but no deeper.
         let limit = (SKIN - SLOP).min(gap.distance - SLOP / 4.0);
         let (mut time, mut closing) = (0.0, -gap.normal.dot(motion));
         for _ in 0..16 {
@@ -110,7 +194,7 @@ impl<'a> Surroundings<'a> {
             closing = -gap.normal.dot(motion);
         }
         let fraction = (time - (SKIN - gap.distance) / closing).clamp(0.0, 1.0);
-        (closing > 0.0).then_some(Hit { fraction, normal: gap.normal })
+        (closing > 0.0).then_some((fraction, gap.normal))
     }
 
     /// `from + motion`, or as far along it as is free.
@@ -118,23 +202,26 @@ impl<'a> Surroundings<'a> {
         from + motion * self.sweep(from, motion).map_or(1.0, |hit| hit.fraction)
     }
 
-    /// What holds the capsule up at `at`: a surface that is level enough, or failing that the edge of
-    /// one, at most `step_height` above the capsule's bottom.
+    /// What holds the figure up at `at`: a surface that is level enough, or failing that the edge of
+    /// one, at most `step_height` above the figure's bottom.
     pub(super) fn support(&self, at: Vec3, floor_cos: f32, step_height: f32) -> Option<Support> {
         let mut edge = None;
-        for piece in &self.pieces {
+        let radius = self.figure.radius;
+        for &(ref piece, collider) in &self.pieces {
             let Gap { distance, normal } = self.gap(piece, at);
             if distance > TOUCHING || normal.y < 0.02 {
                 continue;
             }
-            let point = at - normal * (self.radius + distance);
+            let point = match &self.figure.core {
+                Some((pose, core)) => piece.gap_to_shape(Pose::from_translation(at) * *pose, &**core).1,
+                None => at - normal * (radius + distance),
+            };
+            let support = Some(Support { height: point.y, normal, collider });
             if normal.y >= floor_cos {
-                return Some(Support { height: point.y, is_level: true });
+                return support;
             }
-            if point.y - (at.y - self.radius) <= step_height
-                && self.is_edge_of_floor(point, normal, floor_cos)
-            {
-                edge = Some(Support { height: point.y, is_level: false });
+            if point.y - (at.y - radius) <= step_height && self.is_edge_of_floor(point, normal, floor_cos) {
+                edge = support;
             }
         }
         edge
@@ -143,7 +230,7 @@ impl<'a> Surroundings<'a> {
     fn is_edge_of_floor(&self, point: Vec3, normal: Vec3, floor_cos: f32) -> bool {
         let inward = -normal.with_y(0.0).normalize_or_zero();
         let probe = point + inward * EDGE_PROBE.x + Vec3::Y * EDGE_PROBE.y;
-        let gaps = self.pieces.iter().map(|piece| piece.gap(probe, 0.0));
+        let gaps = self.pieces.iter().map(|(piece, _)| piece.gap_to_line(probe, 0.0));
         let nearest = gaps.min_by(|a, b| a.distance.total_cmp(&b.distance));
         nearest.is_some_and(|gap| gap.distance > 0.0 && gap.normal.y >= floor_cos)
     }

@@ -1,132 +1,248 @@
-//! The set of colliders, and the tree that finds them.
+//! The colliders, the characters' presences and the terrain, and the trees that find them.
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
-use rapier3d::parry::bounding_volume::Aabb;
+use glam::{Affine3A, Vec3, Vec3Swizzles};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::Bvh;
-use rapier3d::parry::query::Ray;
 use slab::Slab;
 
-use super::shape::{Part, Shape, split};
+use super::figure::Figure;
+use super::ground::Ground;
+use super::shape::{ENDLESS, Part, Shape, split};
+use crate::terrain::Landscape;
 
 /// A collider moves this many metres before the tree has to hear of it.
 const TREE_MARGIN: f32 = 0.5;
 
-/// How far below the ground a character is still found and put back on top.
-pub(super) const GROUND_DEPTH: f32 = 1.0e5;
+/// An obstacle is part of the level again when it has been still for this many ticks.
+const STILL_TICKS: u64 = 10;
+
+/// More changes than this in one tick are merged into one.
+const MAX_CHANGES: usize = 64;
 
 /// The right to one collider. Removing the collider uses it up, so it can never be stale.
 #[derive(Debug, PartialEq, Eq)]
-pub struct ColliderId(usize);
+pub struct ColliderId(u32);
+
+/// The right to one presence: a character, as other characters meet it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct PresenceId(pub(super) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Part of the level while it is still, so routes lead over it or round it.
     Obstacle,
-    /// Terrain: an upright height field, with nothing below it unless something is built there.
-    Ground,
-    /// An upright capsule that others go round and never stand on.
-    Character,
+    /// Solid, but never part of the level.
+    Passerby,
 }
 
-struct Collider {
-    shape: Arc<Shape>,
+pub(super) struct Collider {
+    pub shape: Arc<Shape>,
+    pub pose: Pose,
+    pub layer: u32,
+    pub owner: u64,
     role: Role,
-    pose: Pose,
-    layer: u32,
+    /// Where it was when this tick began, if it has moved since.
+    previous: Option<Pose>,
+    moved_at: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RayHit {
-    pub distance: f32,
-    pub point: Vec3,
-    pub normal: Vec3,
+pub(super) struct Presence {
+    pub figure: Figure,
+    pub feet: Vec3,
+    pub layer: u32,
+    pub owner: u64,
 }
 
-/// One part of a collider, as a query meets it.
+/// What a query may meet.
+#[derive(Clone, Copy)]
+pub(super) struct Filter<'a> {
+    pub mask: u32,
+    /// Owners to pass through.
+    pub exceptions: &'a [u64],
+    /// Leaves out whatever moves.
+    pub level_only: bool,
+}
+
+/// One part of a collider or of the terrain, as a query meets it.
+#[derive(Clone, Copy)]
 pub(super) struct Found<'a> {
     pub part: &'a Part,
     /// The part's pose, measured from the query's origin so that it stays precise far out.
     pub pose: Pose,
-    pub role: Role,
+    /// `None` for terrain.
+    pub collider: Option<u32>,
 }
 
 #[derive(Default)]
 pub struct PhysicsWorld {
-    colliders: Slab<Collider>,
-    tree: Bvh,
+    pub(super) colliders: Slab<Collider>,
+    pub(super) tree: Bvh,
+    pub(super) presences: Slab<Presence>,
+    pub(super) grounds: Vec<Ground>,
+    presence_tree: Bvh,
+    /// Every layer that a presence has been on, so that a mask without them skips their tree.
+    presence_layers: u32,
+    moving: Vec<u32>,
+    level_changes: Vec<Aabb>,
+    tick: u64,
+}
+
+impl Collider {
+    fn bounds(&self) -> Option<Aabb> {
+        self.shape.bounds().map(|bounds| bounds.transform_by(&self.pose))
+    }
+
+    pub fn is_level(&self) -> bool {
+        self.role == Role::Obstacle && self.moved_at.is_none()
+    }
+
+    pub fn passes(&self, filter: Filter) -> bool {
+        self.layer & filter.mask != 0
+            && (!filter.level_only || self.is_level())
+            && !filter.exceptions.contains(&self.owner)
+    }
 }
 
 impl PhysicsWorld {
-    /// Adds a collider, which blocks nothing until it is [placed](Self::place).
-    pub fn insert(&mut self, shape: Arc<Shape>, role: Role) -> ColliderId {
-        ColliderId(self.colliders.insert(Collider { shape, role, pose: Pose::IDENTITY, layer: 0 }))
+    /// Adds a collider, which blocks nothing until it is [placed](Self::place). Bumps and exceptions
+    /// name it by its `owner`.
+    pub fn insert(&mut self, shape: Arc<Shape>, role: Role, owner: u64) -> ColliderId {
+        let collider =
+            Collider { shape, role, owner, pose: Pose::IDENTITY, layer: 0, previous: None, moved_at: None };
+        ColliderId(self.colliders.insert(collider) as u32)
     }
 
     /// Moves and turns a collider, and sets the layers that it is on. The stretch of `transform` is
     /// ignored; see [`Shape::stretch_of`].
     pub fn place(&mut self, id: &ColliderId, transform: Affine3A, layer: u32) {
-        let collider = &mut self.colliders[id.0];
-        let (Some((pose, _)), Some(bounds)) = (split(transform), collider.shape.bounds()) else {
-            collider.layer = 0;
+        let collider = &self.colliders[id.0 as usize];
+        let (pose, layer) = split(transform).map_or((collider.pose, 0), |(pose, _)| (pose, layer));
+        if (pose, layer) == (collider.pose, collider.layer) {
             return;
-        };
-        (collider.pose, collider.layer) = (pose, layer);
-        let mut bounds = bounds.transform_by(&pose);
-        if collider.role == Role::Ground {
-            bounds.mins.y -= GROUND_DEPTH;
         }
-        self.tree.reinsert_or_update_with_change_detection(bounds, id.0 as u32, TREE_MARGIN);
+        self.note_change(id.0);
+        let collider = &mut self.colliders[id.0 as usize];
+        if collider.layer != 0 && pose != collider.pose {
+            collider.previous.get_or_insert(collider.pose);
+            if collider.moved_at.replace(self.tick).is_none() {
+                self.moving.push(id.0);
+            }
+        }
+        (collider.pose, collider.layer) = (pose, layer);
+        self.index(id.0);
+    }
+
+    /// Gives a collider another shape. Whoever rides it stays on.
+    pub fn reshape(&mut self, id: &ColliderId, shape: Arc<Shape>) {
+        self.note_change(id.0);
+        self.colliders[id.0 as usize].shape = shape;
+        self.index(id.0);
     }
 
     pub fn remove(&mut self, id: ColliderId) {
-        self.colliders.remove(id.0);
-        self.tree.remove(id.0 as u32);
+        self.note_change(id.0);
+        if self.colliders.remove(id.0 as usize).moved_at.is_some() {
+            self.moving.retain(|&index| index != id.0);
+        }
+        self.tree.remove(id.0);
     }
 
-    /// The first thing on a layer of `mask` along a unit `direction`.
-    pub fn cast_ray(&self, from: Vec3, direction: Vec3, max_distance: f32, mask: u32) -> Option<RayHit> {
-        self.cast_ray_where(from, direction, max_distance, |collider| collider.layer & mask != 0)
-    }
-
-    /// Whether something built, as opposed to terrain or a character, lies anywhere under `point`.
-    pub(super) fn has_obstacle_below(&self, point: Vec3, mask: u32) -> bool {
-        let built = |collider: &Collider| collider.layer & mask != 0 && collider.role == Role::Obstacle;
-        self.cast_ray_where(point, Vec3::NEG_Y, GROUND_DEPTH, built).is_some()
-    }
-
-    fn cast_ray_where(
-        &self,
-        from: Vec3,
-        direction: Vec3,
-        max_distance: f32,
-        wanted: impl Fn(&Collider) -> bool,
-    ) -> Option<RayHit> {
-        let ray = Ray::new(from, direction);
-        // Trees are asked with a box around each node, because their own ray test misses a ray that
-        // runs exactly along a node's side, as one down a chunk's border does.
-        let crosses = |ray: &Ray, bounds: Aabb| {
-            let padded = Aabb::new(bounds.mins - 0.01, bounds.maxs + 0.01);
-            padded.clip_ray_parameters(ray).is_some_and(|(entry, _)| entry <= max_distance)
-        };
-        let mut nearest: Option<RayHit> = None;
-        for index in self.tree.leaves(|node| crosses(&ray, node.aabb())) {
-            let collider = &self.colliders[index as usize];
-            if !wanted(collider) {
-                continue;
+    fn index(&mut self, index: u32) {
+        match self.colliders[index as usize].bounds() {
+            Some(bounds) => {
+                _ = self.tree.reinsert_or_update_with_change_detection(bounds, index, TREE_MARGIN)
             }
-            let local = ray.inverse_transform_by(&collider.pose);
-            for index in collider.shape.tree.leaves(|node| crosses(&local, node.aabb())) {
-                let Part { pose, shape } = &collider.shape.parts[index as usize];
-                let limit = nearest.map_or(max_distance, |hit| hit.distance);
-                if let Some(hit) = shape.cast_ray_and_get_normal(pose, &local, limit, true) {
-                    let (distance, normal) = (hit.time_of_impact, collider.pose.rotation * hit.normal);
-                    nearest = Some(RayHit { distance, point: ray.point_at(distance), normal });
-                }
+            None => self.tree.remove(index),
+        }
+        self.note_change(index);
+    }
+
+    fn note_change(&mut self, index: u32) {
+        let collider = &self.colliders[index as usize];
+        if let Some(bounds) = collider.bounds().filter(|_| collider.layer != 0 && collider.is_level()) {
+            self.note_change_in(bounds);
+        }
+    }
+
+    fn note_change_in(&mut self, bounds: Aabb) {
+        match self.level_changes.get_mut(MAX_CHANGES - 1) {
+            Some(last) => last.merge(&bounds),
+            None => self.level_changes.push(bounds),
+        }
+    }
+
+    /// Adds, changes or removes the terrain of `owner`, with its layers.
+    pub fn set_terrain(&mut self, owner: u64, terrain: Option<(&Arc<Landscape>, u32)>) {
+        let known = self.grounds.iter().position(|ground| ground.owner == owner);
+        let changed = match terrain {
+            Some((landscape, layer)) => {
+                self.grounds.extend(known.is_none().then(|| Ground::new(owner)));
+                let index = known.unwrap_or(self.grounds.len() - 1);
+                self.grounds[index].update(landscape, layer)
+            }
+            None => known.map(|index| self.grounds.remove(index)).is_some(),
+        };
+        if changed {
+            self.note_change_in(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)));
+        }
+    }
+
+    /// Makes the terrain solid as far round `point` as anything moves in a tick.
+    pub fn prepare_ground(&mut self, point: Vec3) {
+        self.grounds.iter_mut().for_each(|ground| ground.prepare(point.xz(), self.tick));
+    }
+
+    /// Adds a presence, which blocks nothing until it is [placed](Self::place_presence).
+    pub fn insert_presence(&mut self, figure: Figure, owner: u64) -> PresenceId {
+        PresenceId(self.presences.insert(Presence { figure, feet: Vec3::ZERO, layer: 0, owner }) as u32)
+    }
+
+    pub fn place_presence(&mut self, id: &PresenceId, figure: &Figure, feet: Vec3, layer: u32) {
+        let presence = &mut self.presences[id.0 as usize];
+        (presence.figure, presence.feet, presence.layer) = (figure.clone(), feet, layer);
+        self.presence_layers |= layer;
+        let half = Vec3::new(figure.reach, figure.height() / 2.0, figure.reach);
+        let bounds = Aabb::from_half_extents(feet + Vec3::Y * half.y, half);
+        self.presence_tree.reinsert_or_update_with_change_detection(bounds, id.0, TREE_MARGIN);
+    }
+
+    pub fn remove_presence(&mut self, id: PresenceId) {
+        self.presences.remove(id.0 as usize);
+        self.presence_tree.remove(id.0);
+    }
+
+    /// Call it when everyone has moved. Riders have then been carried by this tick's motion.
+    pub fn end_tick(&mut self) {
+        self.tick += 1;
+        self.level_changes.clear();
+        self.grounds.iter_mut().for_each(|ground| ground.forget_unused(self.tick));
+        for index in std::mem::take(&mut self.moving) {
+            let collider = &mut self.colliders[index as usize];
+            collider.previous = None;
+            if collider.moved_at.take_if(|moved_at| *moved_at + STILL_TICKS <= self.tick).is_some() {
+                self.note_change(index);
+            } else {
+                self.moving.push(index);
             }
         }
-        nearest
+    }
+
+    /// The low and high corners of each place where the level has changed in this tick.
+    pub(crate) fn level_changes(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
+        self.level_changes.iter().map(|bounds| (bounds.mins, bounds.maxs))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.colliders.is_empty() && self.grounds.is_empty()
+    }
+
+    /// Where a collider was when this tick began and where it is now, if it has moved.
+    pub(super) fn motion_of(&self, index: u32) -> Option<(Pose, Pose)> {
+        let collider = self.colliders.get(index as usize)?;
+        Some((collider.previous?, collider.pose))
     }
 
     /// Every part that may reach into `bounds`, which is measured from `origin`.
@@ -134,27 +250,43 @@ impl PhysicsWorld {
         &'a self,
         origin: Vec3,
         bounds: Aabb,
-        mask: u32,
-        except: Option<&ColliderId>,
+        filter: Filter,
         mut found: impl FnMut(Found<'a>),
     ) {
-        for index in self.tree.intersect_aabb(&bounds.translated(origin)) {
+        let global = bounds.translated(origin);
+        let near = |pose: Pose| Pose::from_parts(pose.translation - origin, pose.rotation);
+        for ground in self.grounds.iter().filter(|ground| ground.layer & filter.mask != 0) {
+            for part in ground.parts_in(global.mins, global.maxs) {
+                found(Found { part, pose: near(part.pose), collider: None });
+            }
+        }
+        for index in self.tree.intersect_aabb(&global) {
             let collider = &self.colliders[index as usize];
-            if collider.layer & mask == 0 || except.is_some_and(|id| id.0 == index as usize) {
+            if !collider.passes(filter) {
                 continue;
             }
-            let pose = Pose::from_parts(collider.pose.translation - origin, collider.pose.rotation);
-            let mut report =
-                |part: &'a Part| found(Found { part, pose: pose * part.pose, role: collider.role });
-            if collider.role == Role::Obstacle {
-                let local = bounds.transform_by(&pose.inverse());
-                collider
-                    .shape
-                    .tree
-                    .intersect_aabb(&local)
-                    .for_each(|i| report(&collider.shape.parts[i as usize]));
-            } else {
-                collider.shape.parts.iter().for_each(report);
+            let (pose, shape) = (near(collider.pose), &collider.shape);
+            for part in shape.tree.intersect_aabb(&bounds.transform_by(&pose.inverse())) {
+                let part = &shape.parts[part as usize];
+                found(Found { part, pose: pose * part.pose, collider: Some(index) });
+            }
+        }
+    }
+
+    /// Every presence that may reach into `bounds`, with its index.
+    pub(super) fn presences_in<'a>(
+        &'a self,
+        bounds: Aabb,
+        filter: Filter,
+        mut found: impl FnMut(u32, &'a Presence),
+    ) {
+        if self.presence_layers & filter.mask == 0 {
+            return;
+        }
+        for index in self.presence_tree.intersect_aabb(&bounds) {
+            let presence = &self.presences[index as usize];
+            if presence.layer & filter.mask != 0 && !filter.exceptions.contains(&presence.owner) {
+                found(index, presence);
             }
         }
     }

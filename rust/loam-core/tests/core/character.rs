@@ -1,13 +1,13 @@
 //! The mover's contract, at each tick rate that games use.
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{Capsule, Character, CharacterSettings, Intent, PhysicsWorld, Role, Solid};
+use loam_core::physics::{Capsule, Character, CharacterSettings, Figure, Form, Intent, PhysicsWorld, Solid};
 use loam_core::terrain::ChunkKey;
 use proptest::prelude::*;
 
-use crate::support::{MEAT_PLANT, add, add_box, add_ground, landscape, seeded, try_build, world_of};
-
-const RATES: [f32; 3] = [30.0, 60.0, 120.0];
+use crate::support::{
+    MEAT_PLANT, RATES, add, add_box, add_ground, floor, landscape, seeded, try_build, world_of,
+};
 
 struct Walker<'a> {
     world: &'a PhysicsWorld,
@@ -34,14 +34,8 @@ impl<'a> Walker<'a> {
     }
 
     fn walk(&mut self, velocity: Vec3, seconds: f32) -> Vec<Character> {
-        self.run(Intent { velocity, jump: false }, seconds)
+        self.run(Intent { velocity, ..Intent::default() }, seconds)
     }
-}
-
-fn floor() -> PhysicsWorld {
-    let mut world = PhysicsWorld::default();
-    add_box(&mut world, [-200.0, -1.0, -200.0], [200.0, 0.0, 200.0]);
-    world
 }
 
 /// A floor with a slope that rises along x from x = 0: as a wedge, a tilted box and two triangles.
@@ -57,7 +51,7 @@ fn slopes(degrees: f32) -> [PhysicsWorld; 3] {
     ]
     .map(|(transform, solid)| {
         let mut world = floor();
-        add(&mut world, transform, solid, Role::Obstacle);
+        add(&mut world, transform, solid);
         world
     })
 }
@@ -88,7 +82,7 @@ fn a_corner_holds_a_character_still() {
             Quat::from_rotation_y(degrees.to_radians()),
             Vec3::new(2.0, 0.0, 3.0),
         );
-        add(&mut world, turned, Solid::Box { half_extents: Vec3::new(9.0, 3.0, 0.5) }, Role::Obstacle);
+        add(&mut world, turned, Solid::Box { half_extents: Vec3::new(9.0, 3.0, 0.5) });
         let mut walker = Walker::new(&world, [1.0, 0.0, -1.0], rate);
         let push = Vec3::new(3.0, 0.0, 2.0);
         let corner = walker.walk(push, 4.0).last().unwrap().feet;
@@ -103,7 +97,8 @@ fn a_corner_holds_a_character_still() {
 fn a_jump_reaches_its_height_and_only_starts_from_the_ground() {
     let world = floor();
     for rate in RATES {
-        let path = Walker::new(&world, [0.0; 3], rate).run(Intent { velocity: Vec3::ZERO, jump: true }, 3.0);
+        let path = Walker::new(&world, [0.0; 3], rate)
+            .run(Intent { velocity: Vec3::ZERO, jump: true, careful: false }, 3.0);
         let apex = path.iter().map(|at| at.feet.y).fold(0.0, f32::max);
         assert!((apex - 1.0).abs() < 0.01, "{apex}");
         assert_eq!(path.iter().filter(|at| at.is_grounded()).count(), 3);
@@ -115,7 +110,8 @@ fn a_ceiling_stops_a_jump() {
     let mut world = floor();
     add_box(&mut world, [-5.0, 2.0, -5.0], [5.0, 3.0, 5.0]);
     for rate in RATES {
-        let path = Walker::new(&world, [0.0; 3], rate).run(Intent { velocity: Vec3::ZERO, jump: true }, 0.4);
+        let path = Walker::new(&world, [0.0; 3], rate)
+            .run(Intent { velocity: Vec3::ZERO, jump: true, careful: false }, 0.4);
         assert!(path.iter().all(|at| at.feet.y <= 0.2) && path.iter().any(|at| at.feet.y > 0.19));
         assert!(path.iter().any(Character::is_grounded));
     }
@@ -132,7 +128,7 @@ fn a_step_within_the_limit_always_passes_and_a_taller_one_never_does() {
                 [(0.3, 0.0), (4.0, 0.0), (20.0, 0.0), (4.0, 45.0), (1.0, 75.0), (8.0, 80.0_f32)]
             {
                 let mut walker = Walker::new(&world, [0.0; 3], rate);
-                walker.settings.capsule = Capsule { radius, height: 1.8 };
+                walker.settings.figure = Capsule { radius, height: 1.8 }.into();
                 let velocity = Quat::from_rotation_y(degrees.to_radians()) * Vec3::X * speed;
                 let path = walker.walk(velocity, 2.0 / velocity.x);
                 let case = format!(
@@ -163,6 +159,18 @@ fn stairs_are_walked_up_and_down_without_leaving_the_ground() {
 }
 
 #[test]
+fn a_low_step_is_taken_while_sliding_along_a_tall_one() {
+    let mut world = floor();
+    add_box(&mut world, [-9.0, 0.0, 1.0], [9.0, 0.25, 20.0]);
+    add_box(&mut world, [1.0, 0.0, -9.0], [9.0, 0.58, 20.0]);
+    for rate in RATES {
+        let mut walker = Walker::new(&world, [0.5, 0.0, 0.0], rate);
+        walker.walk(Vec3::new(2.0, 0.0, 2.0), 2.0);
+        assert!(walker.body.feet.distance(Vec3::new(0.6, 0.25, 4.0)) < 0.1, "{}", walker.body.feet);
+    }
+}
+
+#[test]
 fn a_slope_within_the_limit_is_climbed_stood_on_and_run_down() {
     for (degrees, rate) in [30.0, 44.0].into_iter().flat_map(|degrees| RATES.map(|rate| (degrees, rate))) {
         for (kind, world) in slopes(degrees).iter().enumerate() {
@@ -181,8 +189,8 @@ fn a_slope_within_the_limit_is_climbed_stood_on_and_run_down() {
 fn a_slope_past_the_limit_is_never_ground_however_much_one_jumps() {
     for (degrees, rate) in [46.0, 80.0].into_iter().flat_map(|degrees| RATES.map(|rate| (degrees, rate))) {
         for (world, jump) in slopes(degrees).iter().flat_map(|world| [(world, false), (world, true)]) {
-            let path =
-                Walker::new(world, [-2.0, 0.0, 0.0], rate).run(Intent { velocity: Vec3::X * 4.0, jump }, 6.0);
+            let path = Walker::new(world, [-2.0, 0.0, 0.0], rate)
+                .run(Intent { velocity: Vec3::X * 4.0, jump, careful: false }, 6.0);
             assert!(
                 path.iter().all(|at| at.feet.y < if at.is_grounded() { 0.01 } else { 1.05 }),
                 "{degrees}° at {rate} Hz"
@@ -226,14 +234,117 @@ fn a_buried_character_surfaces_unless_there_is_a_cellar() {
     );
 }
 
+/// A box, a cylinder, a pyramid and a capsule on its side, each with the distance from its middle to its +x.
+fn other_figures() -> [(Figure, f32); 4] {
+    let corners = [[-0.4, 0.0, -0.4], [0.4, 0.0, -0.4], [-0.4, 0.0, 0.4], [0.4, 0.0, 0.4], [0.0, 1.5, 0.0]];
+    [
+        (Solid::Box { half_extents: Vec3::new(0.5, 0.9, 0.3) }, 0.0, 0.5),
+        (Solid::Cylinder { radius: 0.4, height: 1.8 }, 0.0, 0.4),
+        (Solid::Hull(corners.map(Vec3::from).into()), 0.0, 0.4),
+        (Solid::Capsule { radius: 0.4, height: 1.6 }, std::f32::consts::FRAC_PI_2, 0.8),
+    ]
+    .map(|(solid, roll, front)| {
+        let transform = Affine3A::from_rotation_z(roll);
+        (Form::new(transform, &solid).unwrap().placed(transform).0, front)
+    })
+}
+
 #[test]
-fn a_character_dropped_on_another_ends_beside_it() {
-    let mut world = floor();
-    add(&mut world, Affine3A::from_translation(Vec3::Y * 0.9), Capsule::default().solid(), Role::Character);
-    for height in [0.0, 3.0] {
-        let feet = Walker::new(&world, [0.0, height, 0.0], 60.0).body.feet;
-        assert!(feet.y < 0.01 && (feet.xz().length() - 0.8).abs() < 0.01, "{feet}");
+fn other_convex_shapes_slide_step_and_climb_as_a_capsule_does() {
+    for (kind, (figure, front)) in other_figures().into_iter().enumerate() {
+        for rate in RATES {
+            let walk = |world: &PhysicsWorld, velocity: Vec3, seconds: f32| {
+                let mut walker = Walker::new(world, [-2.0, 0.0, 0.0], rate);
+                walker.settings.figure = figure.clone();
+                let path = walker.walk(velocity, seconds);
+                assert!(path.iter().all(Character::is_grounded), "shape {kind} at {rate} Hz left the ground");
+                walker.body.feet
+            };
+            for (height, end) in
+                [(0.25, Vec3::new(12.14, 0.25, 14.14)), (0.35, Vec3::new(-front, 0.0, 14.14))]
+            {
+                let mut world = floor();
+                add_box(&mut world, [0.0, 0.0, -50.0], [50.0, height, 50.0]);
+                let feet = walk(&world, Vec3::new(1.0, 0.0, 1.0).normalize() * 4.0, 5.0);
+                assert!(
+                    feet.distance(end) < 0.12 && (feet.y - end.y).abs() < 0.01,
+                    "shape {kind} at {rate} Hz: {feet}"
+                );
+            }
+            for (gentle, steep) in slopes(44.0).iter().zip(&slopes(46.0)) {
+                let (high, low) = (walk(gentle, Vec3::X * 4.0, 3.0), walk(steep, Vec3::X * 4.0, 3.0));
+                assert!(high.x > 9.8 && low.y < 0.01, "shape {kind} at {rate} Hz: {high} and {low}");
+            }
+        }
     }
+}
+
+#[test]
+fn a_flyer_ignores_gravity_and_slides_along_a_ceiling() {
+    let mut world = floor();
+    add_box(&mut world, [-50.0, 6.0, -50.0], [50.0, 7.0, 50.0]);
+    for rate in RATES {
+        let mut flyer = Walker::new(&world, [0.0; 3], rate);
+        flyer.settings.floating = true;
+        flyer.walk(Vec3::new(2.0, 3.0, 0.0), 3.0);
+        assert!(
+            flyer.walk(Vec3::ZERO, 1.0).iter().all(|at| at.feet.distance(Vec3::new(6.0, 4.2, 0.0)) < 0.02)
+        );
+        assert!(!flyer.body.is_grounded());
+    }
+}
+
+#[test]
+fn a_knock_back_dies_away_and_a_wall_ends_it() {
+    let mut world = floor();
+    add_box(&mut world, [-2.0, 0.0, -5.0], [-1.0, 3.0, 5.0]);
+    for rate in RATES {
+        let mut walker = Walker::new(&world, [0.0; 3], rate);
+        walker.body.knock_back(Vec3::X * 6.0);
+        walker.walk(Vec3::ZERO, 2.0);
+        assert!((walker.body.feet.x - 1.5).abs() < 0.11, "{}", walker.body.feet);
+        walker.body.knock_back(Vec3::new(-30.0, 4.0, 0.0));
+        assert!(walker.walk(Vec3::ZERO, 0.4).last().is_some_and(|at| (at.feet.y - 0.816).abs() < 0.02));
+        walker.walk(Vec3::X, 1.0);
+        assert!((walker.body.feet.x - 0.4).abs() < 0.02, "{}", walker.body.feet);
+    }
+}
+
+#[test]
+fn it_waits_for_ground_but_falls_off_the_edge_of_it() {
+    let (empty, world) = (PhysicsWorld::default(), floor());
+    let mut walker = Walker::new(&empty, [199.0, 2.0, 0.0], 60.0);
+    assert_eq!(walker.body.feet.y, 2.0);
+    walker.world = &world;
+    assert!(walker.walk(Vec3::ZERO, 1.0).last().unwrap().is_grounded());
+    walker.run(Intent { velocity: Vec3::new(3.0, 0.0, 3.0), careful: true, jump: false }, 2.0);
+    assert!(walker.body.is_grounded() && walker.body.feet.z > 5.0, "{}", walker.body.feet);
+    assert!(walker.walk(Vec3::X * 3.0, 2.0).last().unwrap().feet.y < -5.0);
+}
+
+#[test]
+fn a_height_map_is_walked_as_its_triangles_are() {
+    let heights: Vec<f32> =
+        (0..400).map(|i| ((i * 7919) % 13) as f32 * 0.03 + (i % 20) as f32 * 0.2).collect();
+    let corner = |i: usize| Vec3::new((i % 20) as f32 - 9.5, heights[i], (i / 20) as f32 - 9.5);
+    let cells = (0..380).filter(|i| i % 20 < 19);
+    let triangles = cells.flat_map(|i| [i, i + 1, i + 20, i + 1, i + 21, i + 20]).map(corner).collect();
+    let place = Affine3A::from_scale_rotation_translation(
+        Vec3::new(1.5, 1.1, 1.0),
+        Quat::from_rotation_y(0.4),
+        Vec3::ONE,
+    );
+    let [map, mesh] =
+        [Solid::HeightField { width: 20, heights: heights.clone() }, Solid::Triangles(triangles)].map(
+            |solid| {
+                let mut world = PhysicsWorld::default();
+                add(&mut world, place, solid);
+                add_box(&mut world, [2.0, 0.0, -3.0], [3.0, 9.0, 0.0]);
+                Walker::new(&world, [-5.0, 4.0, -3.0], 60.0).walk(Vec3::new(3.0, 0.0, 1.0), 4.0)
+            },
+        );
+    assert!(map.iter().zip(&mesh).all(|(a, b)| a.is_grounded() && a.feet.distance(b.feet) < 0.03));
+    assert!((3.5..6.0).contains(&map.last().unwrap().feet.x), "{:?}", map.last());
 }
 
 proptest! {
@@ -255,24 +366,25 @@ proptest! {
 
     #[test]
     fn a_character_never_ends_up_inside_clutter(
-        things in prop::collection::vec(([-6.0..6.0_f32, -0.5..1.5, -6.0..6.0], [0.1..1.5_f32, 0.1..1.5, 0.1..1.5], [-1.0..1.0_f32, -3.0..3.0], 0..5), 14),
+        things in prop::collection::vec(([-6.0..6.0_f32, -0.5..1.5, -6.0..6.0], [0.1..1.5_f32, 0.1..1.5, 0.1..1.5], [-1.0..1.0_f32, -3.0..3.0], 0..6), 14),
         moves in prop::collection::vec((-7.0..7.0_f32, -7.0..7.0_f32, any::<bool>()), 16),
         rate in 0..3_usize,
     ) {
         let mut world = floor();
         for (at, size, [tilt, yaw], kind) in things {
             let solid = match kind {
+                3 => Solid::Hull([Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_ONE].map(|corner| corner * Vec3::from(size)).into()),
                 0 => Solid::Ball { radius: size[0] },
                 1 => Solid::Cylinder { radius: size[0], height: size[1] * 2.0 },
                 _ => Solid::Box { half_extents: size.into() },
             };
             let turn = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(if kind == 2 { 0.0 } else { tilt });
-            add(&mut world, Affine3A::from_rotation_translation(turn, at.into()), solid, Role::Obstacle);
+            add(&mut world, Affine3A::from_rotation_translation(turn, at.into()), solid);
         }
         let mut walker = Walker::new(&world, [0.0, 5.0, 0.0], RATES[rate]);
         for (x, z, jump) in moves {
             let velocity = (Vec3::new(x, 0.0, z) - walker.body.feet).with_y(0.0).clamp_length_max(8.0);
-            for at in walker.run(Intent { velocity, jump }, 0.6) {
+            for at in walker.run(Intent { velocity, jump, careful: false }, 0.6) {
                 prop_assert!(at.feet.is_finite() && at.feet.y > -0.01);
                 for (ray, height) in (0..24).zip([0.4, 0.9, 1.4].into_iter().cycle()) {
                     let direction = Quat::from_rotation_y(ray as f32) * Quat::from_rotation_z(ray as f32 * 0.7) * Vec3::X;

@@ -5,21 +5,13 @@ use std::collections::HashSet;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::physics::{Character, CharacterSettings, Intent};
+use loam_core::sim::Actor;
 use loam_core::stats::{CurveSettings, StatCurve};
-use loam_core::terrain::{ChunkKey, Grid, Landscape, Pad};
+use loam_core::steering::{Order, Target, Tuning};
+use loam_core::terrain::{ChunkKey, Grid};
 
-use crate::support::{MEAT_PLANT, add_ground, hash, landscape, try_build, world_of};
-
-/// Hills with a level place for the meat plant.
-fn meadow() -> Landscape {
-    let pad = Pad {
-        centre: Vec3::new(0.0, -0.05, -45.0),
-        axis: Vec2::X,
-        size: Vec2::new(48.0, 80.0),
-        falloff: 30.0,
-    };
-    Landscape { pads: vec![pad], ..landscape(0) }
-}
+use crate::scene::Scene;
+use crate::support::{MEAT_PLANT, add_ground, hash, landscape, meadow, try_build, world_of};
 
 #[test]
 fn golden_heights_of_generator_version_1() {
@@ -75,10 +67,34 @@ fn golden_characters_on_hills_ramps_and_walls() {
             if tick % 100 == 0 {
                 heading = heading.rotate(Vec2::new(-0.6, 0.8));
             }
-            let intent = Intent { velocity: heading.extend(0.0).xzy(), jump: tick % 270 == 0 };
+            let intent =
+                Intent { velocity: heading.extend(0.0).xzy(), jump: tick % 270 == 0, careful: false };
             body.step(&world, None, &CharacterSettings::default(), intent, 1.0 / 60.0);
             trail.extend(body.feet.to_array());
         }
     }
-    assert_eq!(hash(trail), 4468743886168913862);
+    assert_eq!(hash(trail), 1300433025593749844);
+}
+
+/// Enough agents to be shared among threads, with routes, walls, ramps, hills and a character among them.
+#[test]
+fn golden_crowd_on_any_number_of_threads() {
+    let hashes = [1, 2, 8].map(|threads| {
+        let mut world = world_of(&try_build(MEAT_PLANT).unwrap());
+        add_ground(&mut world, &meadow(), std::iter::empty());
+        let mut scene = Scene::new(world, 60.0);
+        scene.pool = crate::support::pool(threads);
+        for i in 0..600 {
+            let start = Vec3::new((i % 30) as f32 * 1.5 - 22.0, 0.0, (i / 30) as f32 * 1.5 + 2.0);
+            scene.add_agent(
+                start,
+                if i % 3 == 0 { Vec3::new(-12.5, 1.5, -55.0) } else { start * Vec3::new(-1.0, 0.0, 1.0) },
+            );
+        }
+        let pet: &mut Actor = scene.add_actor(Vec3::new(0.0, 0.0, 40.0), Some(Tuning::pet()));
+        pet.agent.pilot.give(Order::Wander(Target::Point(Vec3::new(0.0, 0.0, 20.0))));
+        scene.run(10.0, |_| ());
+        hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
+    });
+    assert_eq!(hashes, [2404728935216220861; 3]);
 }

@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
-use loam_core::physics::{PhysicsWorld, Role, Shape, Solid};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape, Solid};
 use loam_core::structures::dungeon::{self, Level, Plan};
-use loam_core::terrain::{ChunkKey, Generator, Landscape};
+use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad};
 use proptest::test_runner::{Config, RngSeed};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub const MEAT_PLANT: &str = include_str!("../../../../godot/benchmarks/plans/meat_plant.json");
 pub const GRID_1000: &str = include_str!("../../../../godot/benchmarks/plans/grid_1000.json");
+
+pub const RATES: [f32; 3] = [30.0, 60.0, 120.0];
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -28,22 +30,43 @@ pub fn landscape(seed: i64) -> Landscape {
     Landscape { generator: Generator::new(seed, 1).unwrap(), pads: Vec::new() }
 }
 
-pub fn add(world: &mut PhysicsWorld, transform: Affine3A, solid: Solid, role: Role) {
-    let id = world.insert(Arc::new(Shape::new([(Shape::stretch_of(transform), &solid)])), role);
+pub fn add(world: &mut PhysicsWorld, transform: Affine3A, solid: Solid) -> ColliderId {
+    let id = world.insert(Arc::new(Shape::new([(Shape::stretch_of(transform), &solid)])), Role::Obstacle, 1);
     world.place(&id, transform, 1);
+    id
 }
 
+/// Solid in these chunks, and wherever a simulation takes anyone.
 pub fn add_ground(world: &mut PhysicsWorld, landscape: &Landscape, keys: impl Iterator<Item = ChunkKey>) {
-    for key in keys {
-        let (centre, solid) = key.build_patch(landscape);
-        add(world, Affine3A::from_translation(centre), solid, Role::Ground);
-    }
+    world.set_terrain(0, Some((&Arc::new(landscape.clone()), 1)));
+    keys.for_each(|key| world.prepare_ground(key.centre().extend(0.0).xzy()));
 }
 
-pub fn add_box(world: &mut PhysicsWorld, low: [f32; 3], high: [f32; 3]) {
+pub fn add_box(world: &mut PhysicsWorld, low: [f32; 3], high: [f32; 3]) -> ColliderId {
     let (low, high) = (Vec3::from(low), Vec3::from(high));
-    let solid = Solid::Box { half_extents: (high - low) / 2.0 };
-    add(world, Affine3A::from_translation(low.midpoint(high)), solid, Role::Obstacle);
+    add(
+        world,
+        Affine3A::from_translation(low.midpoint(high)),
+        Solid::Box { half_extents: (high - low) / 2.0 },
+    )
+}
+
+/// Its top is at y = 0.
+pub fn floor() -> PhysicsWorld {
+    let mut world = PhysicsWorld::default();
+    add_box(&mut world, [-200.0, -1.0, -200.0], [200.0, 0.0, 200.0]);
+    world
+}
+
+/// Hills with a level place for the meat plant.
+pub fn meadow() -> Landscape {
+    let pad = Pad {
+        centre: Vec3::new(0.0, -0.05, -45.0),
+        axis: Vec2::X,
+        size: Vec2::new(48.0, 80.0),
+        falloff: 30.0,
+    };
+    Landscape { pads: vec![pad], ..landscape(0) }
 }
 
 pub fn try_build(text: &str) -> Result<Level, Vec<String>> {
@@ -54,7 +77,7 @@ pub fn try_build(text: &str) -> Result<Level, Vec<String>> {
 
 pub fn world_of(level: &Level) -> PhysicsWorld {
     let mut world = PhysicsWorld::default();
-    let id = world.insert(Arc::new(Shape::new(level.solids())), Role::Obstacle);
+    let id = world.insert(Arc::new(Shape::new(level.solids())), Role::Obstacle, 1);
     world.place(&id, Affine3A::IDENTITY, 1);
     world
 }

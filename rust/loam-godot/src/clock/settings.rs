@@ -6,6 +6,7 @@ use godot::register::info::PropertyHint;
 use loam_core::clock::{Calendar, Clock, ClockSettings};
 
 use crate::report::or_report;
+use crate::runtime::add_setting;
 
 const DAYS_PER_MONTH: &str = "loam/clock/days_per_month";
 const MONTHS_PER_YEAR: &str = "loam/clock/months_per_year";
@@ -14,22 +15,13 @@ const START_SECONDS: &str = "loam/clock/start_seconds";
 
 pub(super) fn register() {
     let ClockSettings { calendar, time_scale, start_seconds } = ClockSettings::default();
-    let mut project = ProjectSettings::singleton();
     for (name, default, range) in [
         (DAYS_PER_MONTH, calendar.days_per_month.to_variant(), "1,1000"),
         (MONTHS_PER_YEAR, calendar.months_per_year.to_variant(), "1,1000"),
         (TIME_SCALE, time_scale.to_variant(), "0.001,3600,0.001,or_greater"),
         (START_SECONDS, start_seconds.to_variant(), "0,86400,1,or_greater,suffix:s"),
     ] {
-        if !project.has_setting(name) {
-            project.set_setting(name, &default);
-        }
-        project.set_initial_value(name, &default);
-        project.set_as_basic(name, true);
-        let info: VarDictionary = vdict! {
-            "name" => name, "type" => default.get_type().ord(), "hint" => PropertyHint::RANGE.ord(), "hint_string" => range,
-        };
-        project.add_property_info(&info);
+        add_setting(name, &default, PropertyHint::RANGE, range);
     }
 }
 

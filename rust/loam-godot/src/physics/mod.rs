@@ -1,41 +1,112 @@
-//! Characters, and their part of the tick.
+//! Characters, the view of what they collide with, and the tick of everything that moves.
 
-mod capsule;
+mod backend;
 mod character;
+mod debug_view;
+mod outfit;
 
 use glam::Vec3;
-use godot::classes::ProjectSettings;
+use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
+use loam_core::steering::Mark;
+use rustc_hash::FxHashSet;
 
+use self::backend::Backend;
+pub use self::backend::register_setting;
 pub use self::character::LoamCharacter3D;
+use self::debug_view::LoamDebugView3D;
 use crate::clock::GameClock;
 use crate::convert::ToCore;
-use crate::runtime::{Roster, World};
+use crate::runtime::{Roster, World, jobs, mirror};
+use crate::steering::{CROWDS, LoamCrowd3D};
+use crate::terrain;
 
 thread_local! {
     static CHARACTERS: Roster<LoamCharacter3D> = const { Roster::new() };
+    static VIEWS: Roster<LoamDebugView3D> = const { Roster::new() };
 }
 
-fn position_of(character: &Gd<LoamCharacter3D>) -> Option<Vec3> {
-    Some(character.get_global_position().to_core()).filter(|position| position.is_finite())
-}
-
-/// Of the characters in every world.
-pub fn character_positions() -> Vec<Vec3> {
-    CHARACTERS.with(Roster::all).filter_map(|character| position_of(&character)).collect()
+/// What is the same for every body on one tick.
+pub struct Tick {
+    pub delta: f32,
+    /// The clock's.
+    pub rate: f32,
+    pub gravity: f32,
+    backend: Backend,
+    /// Where the bodies are, and the instance ids of the nodes that they steer by.
+    pub vicinity: mirror::Vicinity,
+    pub marks: FxHashSet<u64>,
 }
 
 pub fn character_positions_in(world: &World) -> Vec<Vec3> {
-    CHARACTERS.with(|characters| characters.read(world, position_of))
+    let position =
+        |node: &Gd<LoamCharacter3D>| Some(node.get_global_position().to_core()).filter(|at| at.is_finite());
+    CHARACTERS.with(|characters| characters.read(world, position))
 }
 
-pub fn move_characters(delta: f64) {
-    let rate = GameClock::singleton().bind().core().rate();
-    let gravity = ProjectSettings::singleton()
-        .get_setting("physics/3d/default_gravity")
-        .try_to_relaxed()
-        .unwrap_or(0.0);
-    for character in CHARACTERS.with(Roster::all) {
-        LoamCharacter3D::tick(character, delta, rate, gravity);
+/// Reads the nodes, brings the collision worlds up to date, moves everything, and writes the nodes.
+pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
+    let gravity = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
+    let mut tick = Tick {
+        delta: delta as f32,
+        rate: GameClock::singleton().bind().core().rate() as f32,
+        gravity: gravity.try_to_relaxed().unwrap_or(0.0),
+        backend: Backend::of_project(),
+        vicinity: mirror::Vicinity::default(),
+        marks: FxHashSet::default(),
+    };
+    let is_running = !Engine::singleton().is_editor_hint();
+    let mut characters: Vec<_> = CHARACTERS.with(Roster::all).filter(|_| is_running).collect();
+    let mut crowds: Vec<_> = CROWDS.with(Roster::all).filter(|_| is_running).collect();
+    characters.retain_mut(|character| LoamCharacter3D::read(character, &mut tick));
+    crowds.iter_mut().for_each(|crowd| crowd.bind_mut().read(&mut tick));
+    VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centre()));
+    mirror::sync(tree, &tick.vicinity);
+    if is_running {
+        terrain::update_collision();
     }
+
+    {
+        let mut characters: Vec<_> = characters.iter_mut().map(Gd::bind_mut).collect();
+        let mut crowds: Vec<_> = crowds.iter_mut().map(Gd::bind_mut).collect();
+        for world in World::all() {
+            let mut actors: Vec<_> = characters.iter_mut().filter_map(|node| node.actor_in(&world)).collect();
+            let mut crowds: Vec<_> = crowds.iter_mut().filter_map(|node| node.crowd_in(&world)).collect();
+            update_marks(&world, &tick);
+            world.simulation().step(
+                &mut world.physics_mut(),
+                &mut actors,
+                &mut crowds,
+                tick.delta,
+                &jobs::pool(),
+            );
+        }
+    }
+    // Scripts run from here on, and may free any of these.
+    characters.into_iter().filter(Gd::is_instance_valid).for_each(|node| LoamCharacter3D::write(node, &tick));
+    crowds.into_iter().filter(Gd::is_instance_valid).for_each(LoamCrowd3D::announce);
+}
+
+fn update_marks(world: &World, tick: &Tick) {
+    let marks = &mut world.simulation().marks;
+    let known = std::mem::take(marks);
+    marks.extend(tick.marks.iter().filter_map(|&key| {
+        let node = node_of::<Node3D>(key).filter(|node| node.is_inside_tree())?;
+        let Transform3D { basis, origin } =
+            Some(node.get_global_transform()).filter(Transform3D::is_finite)?;
+        let mut mark =
+            known.get(&key).copied().unwrap_or(Mark::new(origin.to_core(), -basis.col_c().to_core()));
+        mark.move_to(origin.to_core(), tick.delta);
+        Some((key, mark))
+    }));
+}
+
+/// The node that a mark's key or a collider's owner stands for.
+pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
+}
+
+pub fn draw() {
+    CROWDS.with(Roster::all).for_each(|mut crowd| crowd.bind_mut().draw());
+    VIEWS.with(Roster::all).for_each(|mut view| view.bind_mut().draw());
 }

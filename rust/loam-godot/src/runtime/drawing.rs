@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 
+use glam::Vec3;
 use godot::classes::rendering_server::{ArrayType, PrimitiveType};
 use godot::classes::{RenderingServer, Shader, ShaderMaterial};
 use godot::obj::IndexEnum;
@@ -38,9 +39,7 @@ impl ServerMesh {
         let mut server = RenderingServer::singleton();
         let rid = server.mesh_create();
         for (index, (mesh, material)) in (0..).zip(surfaces) {
-            let mut arrays = VarArray::new();
-            arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
-            arrays.set(ArrayType::VERTEX.to_index(), &mesh.positions.to_engine().to_variant());
+            let mut arrays = arrays_with(&mesh.positions);
             arrays.set(ArrayType::NORMAL.to_index(), &mesh.normals.to_engine().to_variant());
             arrays.set(
                 ArrayType::INDEX.to_index(),
@@ -52,9 +51,27 @@ impl ServerMesh {
         Self(rid)
     }
 
+    /// From pairs of points.
+    pub fn of_lines<'a>(surfaces: impl Iterator<Item = (&'a [Vec3], Rid)>) -> Self {
+        let mut server = RenderingServer::singleton();
+        let rid = server.mesh_create();
+        for (index, (points, material)) in (0..).zip(surfaces.filter(|(points, _)| !points.is_empty())) {
+            server.mesh_add_surface_from_arrays(rid, PrimitiveType::LINES, &arrays_with(points));
+            server.mesh_surface_set_material(rid, index, material);
+        }
+        Self(rid)
+    }
+
     pub fn rid(&self) -> Rid {
         self.0
     }
+}
+
+fn arrays_with(positions: &[Vec3]) -> VarArray {
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
+    arrays.set(ArrayType::VERTEX.to_index(), &positions.to_engine().to_variant());
+    arrays
 }
 
 impl Drop for ServerMesh {

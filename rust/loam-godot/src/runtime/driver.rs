@@ -1,11 +1,13 @@
 //! The one tick order. Two hidden nodes bracket all user code by physics priority:
 //!
-//! 1. Early: the mirror, then the clock.
+//! 1. Early: the clock.
 //! 2. Every user `_physics_process`.
-//! 3. Late: terrain collision, then characters in the order in which they entered the tree.
+//! 3. Late: the mirror, terrain collision, steering, crowds, and then characters in the order in which
+//!    they entered the tree. The mirror is late so that a rider keeps up with a deck that a script moves.
 //!
-//! None of that runs while the tree is paused, or in the editor. Terrain streams after every frame's
-//! `_process` regardless, and grass is placed just before drawing, when the camera is final.
+//! None of that runs while the tree is paused, and only the mirror runs in the editor. Terrain streams and
+//! crowds are drawn after every frame's `_process` regardless, and grass is placed just before drawing,
+//! when the camera is final.
 
 use std::cell::RefCell;
 
@@ -62,17 +64,15 @@ struct LoamDriver {
 impl INode for LoamDriver {
     fn physics_process(&mut self, delta: f64) {
         let tree = self.base().get_tree();
-        if tree.is_paused() || Engine::singleton().is_editor_hint() {
+        if tree.is_paused() {
             return;
         }
         let late = self.late;
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
         if late {
-            terrain::update_collision();
-            physics::move_characters(delta);
-        } else {
-            mirror::sync(&tree);
+            physics::tick(&tree, delta);
+        } else if !Engine::singleton().is_editor_hint() {
             clock::tick(delta);
         }
     }
@@ -80,6 +80,7 @@ impl INode for LoamDriver {
     fn process(&mut self, _delta: f64) {
         if self.late {
             terrain::stream();
+            physics::draw();
         }
     }
 }

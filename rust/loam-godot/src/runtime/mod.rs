@@ -9,6 +9,7 @@ mod camera;
 mod drawing;
 mod driver;
 mod roster;
+mod settings;
 mod subscription;
 mod world;
 
@@ -17,5 +18,6 @@ pub use camera::camera_for;
 pub use drawing::{Instance, ServerMesh, addon_material};
 pub use driver::{start, stop};
 pub use roster::Roster;
+pub use settings::add_setting;
 pub use subscription::Subscription;
 pub use world::{Collider, World};

@@ -1,6 +1,6 @@
 //! One collision world for each `World3D`, made for its first user and gone with its last.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Ref, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use glam::Affine3A;
 use godot::classes::World3D;
 use godot::prelude::*;
 use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape};
+use loam_core::sim::Simulation;
 
 thread_local! {
     static WORLDS: RefCell<Vec<Weak<Shared>>> = const { RefCell::new(Vec::new()) };
@@ -16,6 +17,7 @@ thread_local! {
 struct Shared {
     engine: Gd<World3D>,
     physics: RefCell<PhysicsWorld>,
+    simulation: RefCell<Simulation>,
 }
 
 #[derive(Clone)]
@@ -35,11 +37,16 @@ impl World {
             worlds.retain(|world| world.strong_count() > 0);
             let known = worlds.iter().filter_map(Weak::upgrade).find(|world| world.engine == engine);
             Some(Self(known.unwrap_or_else(|| {
-                let world = Rc::new(Shared { engine, physics: RefCell::default() });
+                let world =
+                    Rc::new(Shared { engine, physics: RefCell::default(), simulation: RefCell::default() });
                 worlds.push(Rc::downgrade(&world));
                 world
             })))
         })
+    }
+
+    pub fn all() -> Vec<Self> {
+        WORLDS.with_borrow(|worlds| worlds.iter().filter_map(Weak::upgrade).map(Self).collect())
     }
 
     pub fn scenario(&self) -> Rid {
@@ -53,6 +60,14 @@ impl World {
     pub fn physics(&self) -> Ref<'_, PhysicsWorld> {
         self.0.physics.borrow()
     }
+
+    pub fn physics_mut(&self) -> RefMut<'_, PhysicsWorld> {
+        self.0.physics.borrow_mut()
+    }
+
+    pub fn simulation(&self) -> RefMut<'_, Simulation> {
+        self.0.simulation.borrow_mut()
+    }
 }
 
 /// A shape in a collision world, for as long as this lives.
@@ -62,17 +77,22 @@ pub struct Collider {
 }
 
 impl Collider {
-    pub fn new(world: &World, shape: Arc<Shape>, role: Role) -> Self {
-        Self { world: world.clone(), id: Some(world.0.physics.borrow_mut().insert(shape, role)) }
+    pub fn new(world: &World, shape: Arc<Shape>, role: Role, owner: InstanceId) -> Self {
+        Self {
+            world: world.clone(),
+            id: Some(world.physics_mut().insert(shape, role, owner.to_i64() as u64)),
+        }
     }
 
-    pub fn id(&self) -> Option<&ColliderId> {
-        self.id.as_ref()
+    pub fn reshape(&self, shape: Arc<Shape>) {
+        if let Some(id) = &self.id {
+            self.world.physics_mut().reshape(id, shape);
+        }
     }
 
     pub fn place(&self, transform: Affine3A, layer: u32) {
         if let Some(id) = &self.id {
-            self.world.0.physics.borrow_mut().place(id, transform, layer);
+            self.world.physics_mut().place(id, transform, layer);
         }
     }
 }
@@ -80,7 +100,7 @@ impl Collider {
 impl Drop for Collider {
     fn drop(&mut self) {
         if let Some(id) = self.id.take() {
-            self.world.0.physics.borrow_mut().remove(id);
+            self.world.physics_mut().remove(id);
         }
     }
 }

@@ -198,10 +198,9 @@ impl LoamDungeon3D {
     }
 
     fn place(&mut self) {
-        let Some(world) = &self.world else { return };
-        let placement = self.placement();
-        if let Some(standing) = &mut self.standing {
-            standing.place(&self.level, world, placement);
+        let placement = self.standing.is_some().then(|| self.placement());
+        if let (Some(standing), Some(placement)) = (&mut self.standing, placement) {
+            standing.place(&self.level, placement);
         }
     }
 }

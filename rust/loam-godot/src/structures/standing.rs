@@ -86,17 +86,13 @@ impl Standing {
         let bodies =
             level.sections.iter().filter(|section| !section.solids.is_empty()).map(solidify).collect();
 
-        let collider = Collider::new(world, indexed.recv().expect("the job always sends"), Role::Obstacle);
+        let collider =
+            Collider::new(world, indexed.recv().expect("the job always sends"), Role::Obstacle, owner);
         collider.place(transform.to_core(), layer);
         Self { drawn, _materials: materials, bodies, _shapes: shapes, collider, stretch }
     }
 
-    pub fn place(
-        &mut self,
-        level: &Level,
-        world: &World,
-        Placement { transform, layer, visible }: Placement,
-    ) {
+    pub fn place(&mut self, level: &Level, Placement { transform, layer, visible }: Placement) {
         for (instance, _) in &self.drawn {
             instance.set_transform(transform);
             instance.set_visible(visible);
@@ -104,8 +100,8 @@ impl Standing {
         self.bodies.iter().for_each(|body| body.place(transform, layer));
         let stretch = Shape::stretch_of(transform.to_core());
         if !stretch.abs_diff_eq(self.stretch, 1e-5) {
-            (self.stretch, self.collider) =
-                (stretch, Collider::new(world, collision_shape(level, stretch), Role::Obstacle));
+            self.stretch = stretch;
+            self.collider.reshape(collision_shape(level, stretch));
         }
         self.collider.place(transform.to_core(), layer);
     }

@@ -1,15 +1,15 @@
-//! The terrain's patches, in Godot's physics and in Loam's, from one description.
+//! The terrain's patches in Godot's physics. Loam's own collision world is given the landscape, and makes
+//! the same patches for itself.
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use godot::prelude::*;
-use loam_core::physics::{Role, Shape};
 use loam_core::terrain::{ChunkKey, Landscape, PatchSet};
 use rustc_hash::FxHashMap;
 
 use crate::convert::translation;
-use crate::runtime::{Collider, ServerShape, StaticBody, World};
+use crate::runtime::{ServerShape, StaticBody, World};
 
 /// Patches built in one tick, besides those that something is about to stand on.
 const PATCHES_A_TICK: usize = 2;
@@ -17,7 +17,6 @@ const PATCHES_A_TICK: usize = 2;
 struct Patch {
     body: StaticBody,
     _shape: ServerShape,
-    collider: Collider,
     centre: Vec3,
 }
 
@@ -38,11 +37,11 @@ impl Collision {
         self.layer = layer;
         for patch in self.patches.values() {
             patch.body.place(translation(patch.centre), layer);
-            patch.collider.place(Affine3A::from_translation(patch.centre), layer);
         }
     }
 
-    pub fn update(&mut self, landscape: &Landscape, camera: Vec2, characters: &[Vec2], finish: bool) {
+    pub fn update(&mut self, landscape: &Arc<Landscape>, camera: Vec2, characters: &[Vec2], finish: bool) {
+        self.world.physics_mut().set_terrain(self.owner.to_i64() as u64, Some((landscape, self.layer)));
         let changes =
             self.set.update(landscape, camera, characters, if finish { usize::MAX } else { PATCHES_A_TICK });
         for key in &changes.remove {
@@ -58,9 +57,12 @@ impl Collision {
         let shape = ServerShape::new(&solid)?;
         let parts = [(shape.rid(), Transform3D::IDENTITY)];
         let body = StaticBody::new(&self.world, self.owner, parts, translation(centre), self.layer);
-        let collider =
-            Collider::new(&self.world, Arc::new(Shape::new([(Affine3A::IDENTITY, &solid)])), Role::Ground);
-        collider.place(Affine3A::from_translation(centre), self.layer);
-        Some(Patch { body, _shape: shape, collider, centre })
+        Some(Patch { body, _shape: shape, centre })
+    }
+}
+
+impl Drop for Collision {
+    fn drop(&mut self) {
+        self.world.physics_mut().set_terrain(self.owner.to_i64() as u64, None);
     }
 }

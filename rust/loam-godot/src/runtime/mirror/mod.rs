@@ -1,49 +1,42 @@
 //! Copies the scene's own colliders into the collision world, so that nobody describes a level twice.
 //!
 //! Collision nodes have no change signal, so they are polled: where each one is on every tick, and what
-//! it is made of when a character is near. A game without characters pays nothing.
+//! it is made of when something that moves is near. A game with nothing that moves pays nothing.
 
+mod body;
+mod grid_map;
 mod shapes;
-mod source;
+mod vicinity;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
 use godot::prelude::*;
-use loam_core::physics::{Role, Shape};
 
-pub use self::shapes::enabled_shapes;
-use self::source::{Makeup, Source};
-use super::{Collider, Subscription, World};
-use crate::convert::ToCore;
-use crate::physics;
+use self::body::BodyReflection;
+use self::grid_map::GridReflection;
+pub use self::shapes::{BodyShapes, to_solid};
+pub use self::vicinity::Vicinity;
+use super::Subscription;
 
-/// A body within this many metres of a character has its shapes checked on every tick.
-const NEAR: f32 = 20.0;
-/// Any other is checked once in this many ticks, in case it has grown.
+/// A node that is far from everything is checked once in this many ticks, in case it has grown.
 const FAR_INTERVAL: usize = 30;
 
 thread_local! {
     static MIRROR: RefCell<Option<Mirror>> = const { RefCell::new(None) };
-    static ARRIVALS: RefCell<Vec<Source>> = const { RefCell::new(Vec::new()) };
+    static ARRIVALS: RefCell<Vec<Gd<Node3D>>> = const { RefCell::new(Vec::new()) };
 }
 
 struct Mirror {
-    reflections: BTreeMap<InstanceId, Reflection>,
+    reflections: BTreeMap<InstanceId, (Gd<Node3D>, Box<dyn Reflection>)>,
     ticks: usize,
     _node_added: Subscription,
 }
 
-struct Reflection {
-    source: Source,
-    world: World,
-    makeup: Makeup,
-    stretch: Affine3A,
-    reach: f32,
-    collider: Option<Collider>,
-    placed: Option<(Affine3A, u32)>,
+/// One node's colliders.
+trait Reflection {
+    /// `is_due` asks for a full check, near or not.
+    fn update(&mut self, vicinity: &Vicinity, is_due: bool);
 }
 
 pub fn clear() {
@@ -51,26 +44,31 @@ pub fn clear() {
     ARRIVALS.take();
 }
 
-pub fn sync(tree: &Gd<SceneTree>) {
-    let characters = physics::character_positions();
-    if characters.is_empty() {
+pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity) {
+    if vicinity.is_empty() {
         return clear();
     }
     MIRROR.with_borrow_mut(|mirror| {
         let mirror = mirror.get_or_insert_with(|| Mirror::watch(tree));
-        for reflection in ARRIVALS.take().into_iter().filter_map(Reflection::new) {
-            mirror.reflections.insert(reflection.source.id(), reflection);
+        for node in ARRIVALS.take().into_iter().filter(is_in_tree) {
+            let reflection = BodyReflection::of(&node).or_else(|| GridReflection::of(&node));
+            mirror.reflections.extend(reflection.map(|reflection| (node.instance_id(), (node, reflection))));
         }
-        mirror.reflections.retain(|_, reflection| reflection.source.is_in_tree());
         mirror.ticks += 1;
-        for (turn, reflection) in (mirror.ticks..).zip(mirror.reflections.values_mut()) {
-            reflection.update(&characters, turn.is_multiple_of(FAR_INTERVAL));
-        }
+        let mut turn = mirror.ticks;
+        mirror.reflections.retain(|_, (node, reflection)| {
+            turn += 1;
+            is_in_tree(node).then(|| reflection.update(vicinity, turn.is_multiple_of(FAR_INTERVAL))).is_some()
+        });
     });
 }
 
+fn is_in_tree(node: &Gd<Node3D>) -> bool {
+    node.is_instance_valid() && node.is_inside_tree()
+}
+
 fn notice(node: Gd<Node>) {
-    ARRIVALS.with_borrow_mut(|arrivals| arrivals.extend(Source::new(node)));
+    ARRIVALS.with_borrow_mut(|arrivals| arrivals.extend(node.try_cast()));
 }
 
 impl Mirror {
@@ -82,37 +80,5 @@ impl Mirror {
         }
         let node_added = Subscription::new(tree, "node_added", |arguments| notice(arguments[0].to()));
         Self { reflections: BTreeMap::new(), ticks: 0, _node_added: node_added }
-    }
-}
-
-impl Reflection {
-    fn new(source: Source) -> Option<Self> {
-        let world = source.is_in_tree().then(|| World::of(source.node()))??;
-        let (makeup, stretch) = (Makeup::default(), Affine3A::IDENTITY);
-        Some(Self { source, world, makeup, stretch, reach: 0.0, collider: None, placed: None })
-    }
-
-    fn update(&mut self, characters: &[Vec3], is_due: bool) {
-        let transform = self.source.node().get_global_transform().to_core();
-        let is_near = |character: &Vec3| character.distance(transform.translation.into()) < self.reach + NEAR;
-        if is_due || self.collider.is_none() || characters.iter().any(is_near) {
-            let stretch = Shape::stretch_of(transform);
-            if self.makeup.refresh(&self.source) || !stretch.abs_diff_eq(self.stretch, 1e-4) {
-                self.rebuild(stretch);
-            }
-        }
-        let place = (transform, self.source.layer());
-        if let Some(collider) = self.collider.as_ref().filter(|_| self.placed != Some(place)) {
-            collider.place(place.0, place.1);
-            self.placed = Some(place);
-        }
-    }
-
-    fn rebuild(&mut self, stretch: Affine3A) {
-        let solids = self.makeup.solids(&self.source);
-        let shape = Shape::new(solids.iter().map(|(offset, solid)| (stretch * *offset, solid)));
-        (self.stretch, self.reach, self.placed) = (stretch, shape.reach(), None);
-        self.collider =
-            (!solids.is_empty()).then(|| Collider::new(&self.world, Arc::new(shape), Role::Obstacle));
     }
 }

@@ -1,28 +1,120 @@
-//! Reads Godot's collision shapes.
+//! Reads Godot's collision shapes, and tells when they change.
+
+use std::cell::Cell;
+use std::rc::Rc;
 
 use glam::Affine3A;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
-    CylinderShape3D, HeightMapShape3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
+    CylinderShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
-use loam_core::physics::Solid;
+use loam_core::physics::{Shape, Solid};
 
 use crate::convert::ToCore;
+use crate::runtime::Subscription;
 
-/// A body's shapes that are switched on, each with its place in the body.
-pub fn enabled_shapes(body: &CollisionObject3D) -> impl Iterator<Item = (Transform3D, Gd<Shape3D>)> {
-    let owners = body.get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
-    owners.filter(|&owner| !body.is_shape_owner_disabled(owner)).flat_map(move |owner| {
-        let offset = body.shape_owner_get_transform(owner);
-        let shapes = (0..body.shape_owner_get_shape_count(owner))
-            .filter_map(move |i| body.shape_owner_get_shape(owner, i));
-        shapes.map(move |shape| (offset, shape))
-    })
+/// Hears of edits to some resources.
+#[derive(Default)]
+pub(super) struct Edits {
+    edited: Rc<Cell<bool>>,
+    watches: Vec<Subscription>,
+}
+
+impl Edits {
+    pub fn watch<T: Inherits<Object>>(&mut self, resource: &Gd<T>) {
+        let edited = self.edited.clone();
+        self.watches.push(Subscription::new(resource, "changed", move |_| edited.set(true)));
+    }
+
+    /// Whether there has been one since it was last asked.
+    pub fn take(&self) -> bool {
+        self.edited.take()
+    }
+}
+
+/// What a body was last seen to be made of.
+#[derive(Default)]
+pub struct BodyShapes {
+    rid: Option<Rid>,
+    /// Each owner's id, its place, and whether it is switched off.
+    owners: Vec<(u32, Transform3D, bool)>,
+    /// Of every shape, as the physics server has them.
+    rids: Vec<Rid>,
+    enabled: Vec<(Transform3D, Gd<Shape3D>)>,
+    edits: Edits,
+}
+
+impl BodyShapes {
+    /// Looks again, and says whether anything has changed.
+    pub fn refresh(&mut self, body: &CollisionObject3D) -> bool {
+        let (server, rid) = (PhysicsServer3D::singleton(), *self.rid.get_or_insert_with(|| body.get_rid()));
+        let ids = body.get_shape_owners();
+        let owner = |&id: &i32| {
+            (id as u32, body.shape_owner_get_transform(id as u32), body.is_shape_owner_disabled(id as u32))
+        };
+        let owners = ids.as_slice().iter().map(owner);
+        let rids = (0..server.body_get_shape_count(rid)).map(|index| server.body_get_shape(rid, index));
+        if owners.clone().eq(self.owners.iter().copied()) && rids.clone().eq(self.rids.iter().copied()) {
+            return self.edits.take();
+        }
+        (self.owners, self.rids, self.edits) = (owners.collect(), rids.collect(), Edits::default());
+        let shapes_of = |&(id, offset, _): &(u32, Transform3D, bool)| {
+            (0..body.shape_owner_get_shape_count(id))
+                .filter_map(move |i| Some((offset, body.shape_owner_get_shape(id, i)?)))
+        };
+        self.enabled = self.owners.iter().filter(|(.., is_off)| !is_off).flat_map(shapes_of).collect();
+        self.enabled.iter().for_each(|(_, shape)| self.edits.watch(shape));
+        true
+    }
+
+    /// Those that are switched on, each with its place in the body.
+    pub fn enabled(&self) -> &[(Transform3D, Gd<Shape3D>)] {
+        &self.enabled
+    }
+
+    pub(super) fn rid(&self) -> Rid {
+        self.rid.unwrap_or(Rid::Invalid)
+    }
+}
+
+/// One node's shapes as solids. It warns once of any that Loam cannot use.
+#[derive(Default)]
+pub(super) struct Solids {
+    solids: Vec<(Affine3A, Solid)>,
+    has_warned: bool,
+}
+
+impl Solids {
+    pub fn read(&mut self, shapes: &[(Transform3D, Gd<Shape3D>)], node: &Node) {
+        self.solids.clear();
+        for (offset, shape) in shapes {
+            match to_solid(shape.clone()) {
+                // A shape that has no data yet is nothing to Godot either.
+                Some((_, Solid::Hull(points) | Solid::Triangles(points))) if points.is_empty() => {}
+                Some((inner, solid)) => self.solids.push((offset.to_core() * inner, solid)),
+                None => self.warn(node, &format!("its {}", shape.get_class())),
+            }
+        }
+    }
+
+    pub fn build(&mut self, stretch: Affine3A, node: &Node) -> Shape {
+        let shape = Shape::new(self.solids.iter().map(|(offset, solid)| (stretch * *offset, solid)));
+        if shape.solid_count() < self.solids.len() && stretch != Affine3A::ZERO {
+            self.warn(node, "a shape of it that has no volume or is not finite");
+        }
+        shape
+    }
+
+    fn warn(&mut self, node: &Node, what: &str) {
+        if !std::mem::replace(&mut self.has_warned, true) {
+            godot_warn!("{}: Loam's characters and crowds pass through {what}.", node.get_path());
+        }
+    }
 }
 
 /// The solid and its place within the shape. A separation ray has no volume, and gives `None`.
-pub(super) fn to_solid(shape: Gd<Shape3D>) -> Option<(Affine3A, Solid)> {
+pub fn to_solid(shape: Gd<Shape3D>) -> Option<(Affine3A, Solid)> {
     let mut offset = Affine3A::IDENTITY;
     let solid = match_class! { shape,
         cuboid @ BoxShape3D => Solid::Box { half_extents: cuboid.get_size().to_core() / 2.0 },

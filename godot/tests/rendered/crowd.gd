@@ -1,0 +1,59 @@
+extends "../support/case.gd"
+## Crowds and the debug view, in pictures from above. The picture's middle is the origin, at 8 pixels a metre.
+
+const Props := preload("../support/props.gd")
+const Studio := preload("../support/studio.gd")
+
+var studio
+
+
+func look_down():
+	studio = add(Studio.new(Vector2i(96, 96)))
+	studio.camera.projection = Camera3D.PROJECTION_ORTHOGONAL
+	studio.camera.size = 12
+	studio.camera.transform = Transform3D(Basis(Vector3.RIGHT, -PI / 2), Vector3.UP * 10)
+
+
+func is_drawn(image, x, z):
+	return not Studio.is_background(image.get_pixel(48 + int(x * 8), 48 + int(z * 8)))
+
+
+func test_each_agent_is_drawn_where_it_stands_until_it_is_removed_or_hidden():
+	look_down()
+	var crowd = add(LoamCrowd3D.new(), studio)
+	crowd.position.x = 100
+	crowd.add_agents([Vector3(-4, 0, 0), Vector3(3, 0, 2)])
+	var image = await studio.picture()
+	check_equal([is_drawn(image, -4, 0), is_drawn(image, 3, 2), is_drawn(image, 0, 0)], [true, true, false])
+	crowd.remove_agent(0)
+	image = await studio.picture()
+	check_equal([is_drawn(image, -4, 0), is_drawn(image, 3, 2)], [false, true])
+	crowd.hide()
+	check_equal(Studio.share(await studio.picture(), Studio.is_background), 1.0)
+
+
+func test_the_users_mesh_points_its_minus_z_the_way_that_the_agent_went():
+	look_down()
+	var crowd = add(LoamCrowd3D.new(), studio)
+	crowd.mesh = PlaneMesh.new()
+	crowd.mesh.size = Vector2(0.5, 3)
+	crowd.mesh.center_offset.z = -1.5
+	crowd.material = Studio.material("void fragment() { ALBEDO = vec3(0.0, 1.0, 0.0); }")
+	crowd.set_agent_goal(crowd.add_agent(Vector3(-2, 0, -2)), Vector3.ZERO)
+	await ticks(100)
+	var image = await studio.picture()
+	check_equal([is_drawn(image, 1.5, 1.5), is_drawn(image, -1.5, -1.5)], [true, false])
+	check(Studio.is_green(image.get_pixel(60, 60)), "the material is not used")
+
+
+func test_the_debug_view_outlines_a_collider_and_follows_it():
+	look_down()
+	add(LoamDebugView3D.new(), studio)
+	var box = add(Props.box(Vector3.ZERO, Vector3(4.1, 1, 4.1)), studio)
+	await ticks(2)
+	var image = await studio.picture()
+	check_equal([is_drawn(image, 2, 0), is_drawn(image, 0, 0), is_drawn(image, 4, 0)], [true, false, false])
+	box.position.x = 2
+	await ticks(2)
+	image = await studio.picture()
+	check_equal([is_drawn(image, 2, 0), is_drawn(image, 4, 0)], [false, true])

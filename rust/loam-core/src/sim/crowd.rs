@@ -1,0 +1,162 @@
+//! Many agents of one kind, by id, and the questions that can be asked of them.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::{Agent, Kit};
+use crate::physics::{Capsule, Character, CharacterSettings};
+use crate::steering::{Pilot, Tuning};
+
+pub const MAX_AGENTS: usize = 1_000_000;
+
+pub const DEFAULT_AGENT: Capsule = Capsule { radius: 0.5, height: 1.8 };
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("a crowd holds {MAX_AGENTS} agents at most")]
+pub struct CrowdFull;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AgentHit {
+    pub id: i64,
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+/// Agents stay in the order in which they were added, but that the last takes the place of one removed.
+pub struct Crowd {
+    pub kit: Kit,
+    agents: Vec<Agent>,
+    ids: Vec<i64>,
+    /// Each one's feet and heading when this tick began.
+    before: Vec<(Vec3, Vec2)>,
+    indices: FxHashMap<i64, u32>,
+    issued: i64,
+}
+
+impl Default for Crowd {
+    fn default() -> Self {
+        let body = CharacterSettings { figure: DEFAULT_AGENT.into(), ..CharacterSettings::default() };
+        Self {
+            kit: Kit { body, tuning: Some(Tuning::default()), ..Kit::default() },
+            agents: Vec::new(),
+            ids: Vec::new(),
+            before: Vec::new(),
+            indices: FxHashMap::default(),
+            issued: 0,
+        }
+    }
+}
+
+impl Crowd {
+    /// Adds all of them or none. Ids count from 0, and are never used again.
+    pub fn add(&mut self, feet: &[Vec3]) -> Result<std::ops::Range<i64>, CrowdFull> {
+        if self.agents.len() + feet.len() > MAX_AGENTS {
+            return Err(CrowdFull);
+        }
+        let ids = self.issued..self.issued + feet.len() as i64;
+        self.issued = ids.end;
+        self.indices.extend(ids.clone().zip(self.agents.len() as u32..));
+        self.ids.extend(ids.clone());
+        self.before.extend(feet.iter().map(|&feet| (feet, Vec2::NEG_Y)));
+        let agent = |(&feet, id)| Agent {
+            body: Character::at(feet),
+            pilot: Pilot::new(id as u64),
+            velocity: Vec3::ZERO,
+        };
+        self.agents.extend(feet.iter().zip(ids.clone()).map(agent));
+        Ok(ids)
+    }
+
+    pub fn remove(&mut self, id: i64) -> Option<Agent> {
+        let index = self.indices.remove(&id)?;
+        self.ids.swap_remove(index as usize);
+        self.before.swap_remove(index as usize);
+        if let Some(&moved) = self.ids.get(index as usize) {
+            self.indices.insert(moved, index);
+        }
+        Some(self.agents.swap_remove(index as usize))
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self { kit: self.kit.clone(), issued: self.issued, ..Self::default() };
+    }
+
+    pub fn ids(&self) -> &[i64] {
+        &self.ids
+    }
+
+    pub fn agents(&self) -> &[Agent] {
+        &self.agents
+    }
+
+    pub fn agent(&self, id: i64) -> Option<&Agent> {
+        self.agents.get(*self.indices.get(&id)? as usize)
+    }
+
+    pub fn agent_mut(&mut self, id: i64) -> Option<&mut Agent> {
+        self.agents.get_mut(*self.indices.get(&id)? as usize)
+    }
+
+    /// Each one's feet and heading, this share of the way through the last tick.
+    pub fn poses(&self, share: f32) -> impl Iterator<Item = (Vec3, Vec2)> {
+        self.agents.iter().zip(&self.before).map(move |(agent, (feet, heading))| {
+            (
+                feet.lerp(agent.body.feet, share),
+                heading.lerp(agent.pilot.heading(), share).normalize_or(Vec2::NEG_Y),
+            )
+        })
+    }
+
+    /// Those whose feet are within `radius` of a point.
+    pub fn within(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = i64> {
+        let is_within =
+            move |agent: &Agent| agent.body.feet.distance_squared(centre) <= radius * radius.abs();
+        self.agents.iter().zip(&self.ids).filter(move |(agent, _)| is_within(agent)).map(|(_, &id)| id)
+    }
+
+    /// The first agent that a line meets. One that the line starts in is not met.
+    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<AgentHit> {
+        let (figure, line) = (&self.kit.body.figure, to - from);
+        let width = figure.girth() * line.xz().length();
+        let near = self
+            .agents
+            .iter()
+            .zip(&self.ids)
+            .filter(|(agent, _)| (agent.body.feet - from).xz().perp_dot(line.xz()).abs() <= width);
+        let hits = near.filter_map(|(agent, &id)| Some((figure.cast_ray(from - agent.body.feet, line)?, id)));
+        let ((share, normal), id) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
+        Some(AgentHit { id, point: from + line * share, normal })
+    }
+
+    /// Those that have arrived since it was last asked.
+    pub fn take_arrivals(&mut self) -> impl Iterator<Item = i64> {
+        self.agents.iter_mut().zip(&self.ids).filter_map(|(agent, &id)| agent.pilot.take_news().then_some(id))
+    }
+
+    /// Pairs of points: for each agent within `range`, a ring round its feet and a line along its wish.
+    pub fn outline(&self, centre: Vec3, range: f32) -> Vec<Vec3> {
+        const SIDES: u8 = 12;
+        let rim = |corner: u8| {
+            Vec2::from_angle(f32::from(corner) * TAU / f32::from(SIDES)).extend(0.0).xzy() * self.kit.radius()
+        };
+        let ring: Vec<Vec3> = (0..SIDES).flat_map(|corner| [rim(corner), rim(corner + 1)]).collect();
+        let near = self.agents.iter().filter(|agent| agent.body.feet.distance(centre) < range);
+        near.flat_map(|agent| {
+            let points = ring.iter().copied().chain([Vec3::ZERO, agent.pilot.wish() / 2.0]);
+            points.map(|point| point + agent.body.feet + Vec3::Y * 0.1)
+        })
+        .collect()
+    }
+
+    pub(super) fn begin_tick(&mut self) {
+        for (before, agent) in self.before.iter_mut().zip(&self.agents) {
+            *before = (agent.body.feet, agent.pilot.heading());
+        }
+    }
+
+    pub(super) fn split(&mut self) -> (&Kit, &mut [Agent]) {
+        (&self.kit, &mut self.agents)
+    }
+}

@@ -1,0 +1,299 @@
+//! One body's steering state, and the first half of its tick: from its order to the velocity that it wants.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::avoidance::Jostle;
+use super::formation::Roster;
+use super::order::{Mark, Marks, Order, Target, turn_towards};
+use super::routes::{Guidance, Route};
+use super::tuning::Tuning;
+use crate::hash::derive;
+
+/// This near a goal is on it, in metres.
+const ON_GOAL: f32 = 0.05;
+
+/// The farthest ahead that a pursuer or an evader guesses, in seconds.
+const MAX_LEAD: f32 = 2.0;
+
+/// A pilot without a goal counts as being this many seconds from one.
+const FREE_SECONDS: f32 = 2.0;
+
+/// A stroll's share of full speed.
+const STROLL: f32 = 0.5;
+
+/// Below this pace a pilot is getting nowhere.
+pub(super) const STALLED: f32 = 0.3;
+
+/// What a pilot needs to know to make up its mind.
+pub(crate) struct Situation<'a> {
+    pub tuning: &'a Tuning,
+    pub marks: &'a Marks,
+    pub roster: &'a Roster,
+    pub feet: Vec3,
+    pub radius: f32,
+    pub floating: bool,
+    /// Its own seconds in a real one.
+    pub rate: f32,
+    /// In its own seconds.
+    pub delta: f32,
+}
+
+/// A place to go, and how.
+struct Aim {
+    point: Vec3,
+    /// The velocity to have on getting there, or `None` to go through at speed.
+    ending: Option<Vec3>,
+    speed: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pilot {
+    /// What it wants under [`Order::Free`].
+    pub free_velocity: Vec3,
+    order: Order,
+    seed: u64,
+    /// Points passed, on a path or a stroll.
+    leg: u32,
+    ticket: Option<u64>,
+    arrived: bool,
+    has_told: bool,
+    route: Route,
+    /// Whether a walk is known to lead to its goal, or known not to. A flyer knows neither.
+    pub(super) has_route: Option<bool>,
+    /// The way that it faces, in x and z. Zero until it is first turned.
+    pub(super) heading: Vec2,
+    /// What it wants on this tick, and the same within its limits of turning and speeding up.
+    pub(super) wish: Vec3,
+    pub(super) travel: Vec3,
+    /// Where it means to stop, once nothing but others is in the way.
+    pub(super) berth: Option<Vec3>,
+    /// How far it has to go. Whoever has less goes first.
+    pub(super) remaining: f32,
+    pub(super) resting: bool,
+    pub(super) jostle: Jostle,
+}
+
+impl Pilot {
+    /// The seed decides where it strolls.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
+    pub fn order(&self) -> &Order {
+        &self.order
+    }
+
+    /// The same order again changes nothing, so it may be given on every tick.
+    pub fn give(&mut self, order: Order) {
+        if order != self.order {
+            (self.order, self.leg, self.ticket) = (order, 0, None);
+            (self.arrived, self.has_told, self.resting) = (false, false, false);
+            self.jostle.forgive();
+        }
+    }
+
+    /// Whether it has stopped at its goal, or as near as those who got there first allow.
+    pub fn has_arrived(&self) -> bool {
+        self.arrived
+    }
+
+    /// True once for each order, when it has arrived.
+    pub fn take_news(&mut self) -> bool {
+        self.arrived && !std::mem::replace(&mut self.has_told, true)
+    }
+
+    /// The velocity that it would have with nobody in its way.
+    pub fn wish(&self) -> Vec3 {
+        self.wish
+    }
+
+    pub fn heading(&self) -> Vec2 {
+        self.heading.normalize_or(Vec2::NEG_Y)
+    }
+
+    pub fn face(&mut self, heading: Vec2) {
+        self.heading = heading.normalize_or(self.heading);
+    }
+
+    /// For a body that has been put somewhere else.
+    pub fn forget_motion(&mut self) {
+        *self = Self {
+            order: std::mem::take(&mut self.order),
+            leg: self.leg,
+            ticket: self.ticket,
+            ..Self::new(self.seed)
+        };
+    }
+
+    /// False when no walk leads to its goal, so that a drop is its only hope.
+    pub(crate) fn has_way(&self) -> bool {
+        self.has_route != Some(false)
+    }
+
+    pub(crate) fn formation(&mut self) -> Option<(u64, &mut Option<u64>)> {
+        let Order::Formation(leader) = self.order else { return None };
+        Some((leader, &mut self.ticket))
+    }
+
+    /// For a body that goes just where it is told, and has the right of way.
+    pub(crate) fn plan_unsteered(&mut self, floating: bool) {
+        self.wish = if floating { self.free_velocity } else { self.free_velocity.with_y(0.0) };
+        (self.remaining, self.berth, self.resting) = (-1.0, None, false);
+    }
+
+    /// `guide` gives the way to a point. It may look for a detour only if it is told to.
+    pub(crate) fn plan(&mut self, now: &Situation, guide: impl FnOnce(&mut Route, Vec3, bool) -> Guidance) {
+        (self.berth, self.remaining, self.has_route) = (None, f32::MAX, None);
+        let flat = |vector: Vec3| if now.floating { vector } else { vector.with_y(0.0) };
+        let aim = match self.choose(now) {
+            Ok(aim) => aim,
+            Err(velocity) => {
+                self.wish = flat(velocity).clamp_length_max(now.tuning.max_speed);
+                self.resting = self.wish == Vec3::ZERO;
+                self.remaining = if self.resting { f32::MAX } else { now.tuning.max_speed * FREE_SECONDS };
+                return;
+            }
+        };
+        let strolls = matches!(self.order, Order::Wander(_));
+        self.route.near_wall |= self.jostle.near_wall;
+        let guidance = if now.tuning.find_routes && !now.floating {
+            guide(&mut self.route, aim.point, !strolls)
+        } else {
+            Guidance::Straight(aim.point)
+        };
+        let is_routed = now.tuning.find_routes && !now.floating && !strolls && guidance != Guidance::Unknown;
+        self.has_route = is_routed.then_some(guidance != Guidance::Unreachable);
+        let (point, remaining) = match guidance {
+            Guidance::Via { point, remaining } => (point, Some(remaining)),
+            Guidance::Straight(point) => (point, None),
+            Guidance::Unknown | Guidance::Unreachable => (aim.point, None),
+        };
+        let offset = flat(point - now.feet);
+        let distance = offset.length();
+        let remaining = remaining.unwrap_or(distance);
+        let is_straight = matches!(guidance, Guidance::Straight(_));
+        let is_hopeless =
+            guidance == Guidance::Unreachable && (strolls || self.resting || self.jostle.pace() < STALLED);
+
+        let mut speed = aim.speed;
+        match aim.ending {
+            Some(_) => {
+                speed = speed
+                    .min((now.tuning.acceleration * remaining).sqrt())
+                    .min(remaining / now.delta.max(0.1))
+            }
+            None => self.pass(now, is_hopeless || (is_straight && self.is_within_reach(now, distance))),
+        }
+        let stops = aim.ending.is_some_and(|ending| ending.length() < 0.01);
+        if stops && is_straight {
+            self.berth = Some(point);
+            let slack = if self.resting { ON_GOAL.max(now.radius / 4.0) } else { ON_GOAL };
+            self.resting = distance < slack || self.jostle.is_crowded_out;
+            self.arrived = self.resting || (self.arrived && distance < 4.0 * now.radius);
+        } else if guidance != Guidance::Unknown || !stops {
+            (self.resting, self.arrived) = (stops && is_hopeless, false);
+        }
+        self.wish = Vec3::ZERO;
+        if !self.resting {
+            let along = flat(aim.ending.filter(|_| is_straight).unwrap_or_default());
+            self.wish =
+                (offset * (speed / distance.max(1e-6)) + along).clamp_length_max(now.tuning.max_speed);
+            self.remaining = remaining;
+        }
+    }
+
+    /// A point to make for, or else just a velocity.
+    fn choose(&self, now: &Situation) -> Result<Aim, Vec3> {
+        let Tuning { max_speed: speed, flee_distance, wander_radius, formation_spacing, .. } = *now.tuning;
+        let find = |target: Target| {
+            let mark = target.find(now.marks).ok_or(Vec3::ZERO)?;
+            Ok::<_, Vec3>(Mark { velocity: mark.velocity / now.rate, ..mark })
+        };
+        let lead = |mark: Mark| {
+            let seconds = mark.position.distance(now.feet) / (speed + mark.velocity.length()).max(0.01);
+            mark.position + mark.velocity * seconds.min(MAX_LEAD)
+        };
+        let flee = |threat: Mark, from: Vec3| {
+            let away = if now.floating { now.feet - from } else { (now.feet - from).with_y(0.0) };
+            let is_near = threat.position.distance(now.feet) < flee_distance;
+            Err(if is_near { away.normalize_or(Vec3::X) * speed } else { Vec3::ZERO })
+        };
+        let through = |point| Ok(Aim { point, ending: None, speed });
+        let stop_at = |point, velocity| Ok(Aim { point, ending: Some(velocity), speed });
+        match &self.order {
+            Order::Free => Err(self.free_velocity),
+            Order::Seek(target) => through(find(*target)?.position),
+            Order::Arrive(target) => find(*target).and_then(|mark| stop_at(mark.position, mark.velocity)),
+            Order::Flee(target) => find(*target).and_then(|threat| flee(threat, threat.position)),
+            Order::Pursue(target) => through(lead(find(*target)?)),
+            Order::Evade(target) => find(*target).and_then(|threat| flee(threat, lead(threat))),
+            Order::Wander(target) => {
+                let point = find(*target)?.position
+                    + self.stroll(now.floating) * (wander_radius - now.radius).max(0.0);
+                Ok(Aim { point, ending: None, speed: speed * STROLL })
+            }
+            Order::FollowPath(points) => match points.get(self.leg as usize..).unwrap_or_default() {
+                [] => Err(Vec3::ZERO),
+                [last] => stop_at(*last, Vec3::ZERO),
+                [next, ..] => through(*next),
+            },
+            Order::Patrol(points) => {
+                through(*points.get(self.leg as usize % points.len().max(1)).ok_or(Vec3::ZERO)?)
+            }
+            Order::Formation(key) => {
+                let leader = find(Target::Mark(*key))?;
+                let slot =
+                    self.ticket.and_then(|ticket| now.roster.slot_of(*key, ticket)).ok_or(Vec3::ZERO)?;
+                let offset = (leader.heading.perp() * slot.x - leader.heading * slot.y) * formation_spacing;
+                stop_at(leader.position + offset.extend(0.0).xzy(), leader.velocity)
+            }
+        }
+    }
+
+    /// This leg's random point in the unit disc, or for a flyer in the unit ball.
+    fn stroll(&self, floating: bool) -> Vec3 {
+        let candidates = (0..).map(|attempt| {
+            let bits = derive(derive(self.seed, self.leg.into()), attempt);
+            let [x, y, z] = [0, 16, 32].map(|shift| f32::from((bits >> shift) as i16) / 32768.0);
+            Vec3::new(x, if floating { y } else { 0.0 }, z)
+        });
+        candidates.into_iter().find(|point| point.length_squared() <= 1.0).unwrap_or_default()
+    }
+
+    /// A point that others are crowding counts as passed from farther off.
+    fn is_within_reach(&self, now: &Situation, distance: f32) -> bool {
+        distance < now.radius * (1.0 + 6.0 * (1.0 - self.jostle.pace())) + now.tuning.max_speed * now.delta
+    }
+
+    fn pass(&mut self, now: &Situation, is_passed: bool) {
+        let is_stuck = matches!(self.order, Order::Wander(_)) && self.jostle.pace() < STALLED;
+        if (is_passed || is_stuck) && now.delta > 0.0 {
+            self.leg = self.leg.wrapping_add(1);
+            if is_stuck {
+                self.jostle.forgive();
+            }
+        }
+    }
+
+    /// Brings `travel` towards `wanted`, as fast as it may speed up and turn. It slows while it faces
+    /// the wrong way.
+    pub(super) fn accelerate(&mut self, mut wanted: Vec3, tuning: &Tuning, delta: f32) {
+        if tuning.turn_speed > 0.0
+            && let Some(direction) = wanted.xz().try_normalize()
+        {
+            self.heading = turn_towards(self.heading(), direction, tuning.turn_speed * delta);
+            // Any faster, and it would circle its goal.
+            let sine = self.heading.perp_dot(direction).abs();
+            wanted = wanted.clamp_length_max(tuning.turn_speed * self.remaining.max(0.01) / (2.0 * sine));
+            let along = |velocity: Vec3| {
+                (self.heading * velocity.xz().dot(self.heading).max(0.0)).extend(velocity.y).xzy()
+            };
+            (wanted, self.travel) = (along(wanted), along(self.travel));
+        }
+        self.travel = self.travel.move_towards(wanted, tuning.acceleration * delta);
+    }
+}

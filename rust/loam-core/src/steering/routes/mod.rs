@@ -1,0 +1,275 @@
+//! The way round walls. A body first tries the straight line. If that is blocked it joins a flow field
+//! that ends near its goal, or starts one.
+//!
+//! The work is counted in trial strides and capped for each tick, so a big order never makes a long
+//! frame, and the result does not depend on the machine's speed.
+
+mod flow;
+mod graph;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use slab::Slab;
+
+use self::flow::Flow;
+use self::graph::Graph;
+use crate::physics::{Capsule, Character, CharacterSettings, PhysicsWorld, Scout};
+
+/// Trial strides in a tick: for straight lines, and for growing fields.
+const LINE_EFFORT: i32 = 2000;
+const FLOW_EFFORT: i32 = 6000;
+
+/// How far a straight line is tried at a time, in cells.
+const LINE_CELLS: usize = 64;
+
+/// A goal that is within this many cells of a field's target, and in sight of it, shares that field.
+const SHARE_CELLS: f32 = 24.0;
+
+/// The fewest ticks between two tries of one body's line.
+const RETRY_TICKS: u64 = 20;
+
+/// A field or a graph that nobody has used for this many ticks is dropped.
+const KEEP_TICKS: u64 = 300;
+
+/// No field grows while those of one size of body hold this many nodes together.
+const MAX_NODES: usize = 2_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Guidance {
+    /// Nothing is in the way of this, the nearest place to the goal where it can stand.
+    Straight(Vec3),
+    Via {
+        point: Vec3,
+        remaining: f32,
+    },
+    /// Not worked out yet.
+    Unknown,
+    Unreachable,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Way {
+    #[default]
+    Untried,
+    Straight,
+    Blocked,
+    Flow(u32),
+}
+
+/// What one body knows of its way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Route {
+    way: Way,
+    /// As it was when last tried, and how far from it a body can stand.
+    goal: Vec3,
+    shift: Vec3,
+    tried_from: Vec2,
+    tried_at: u64,
+    /// The atlas that `way` belongs to.
+    atlas: u32,
+    pub near_wall: bool,
+}
+
+/// The graph and the fields for one size of body.
+struct Atlas {
+    id: u32,
+    size: [u32; 5],
+    graph: Graph,
+    flows: Slab<Flow>,
+    used_at: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Routes {
+    atlases: Vec<Atlas>,
+    issued: u32,
+    tick: u64,
+    changed_at: u64,
+    effort: i32,
+}
+
+impl Routes {
+    pub fn begin_tick(&mut self, world: &PhysicsWorld) {
+        (self.tick, self.effort) = (self.tick + 1, LINE_EFFORT);
+        self.atlases.retain(|atlas| atlas.used_at + KEEP_TICKS > self.tick);
+        for (low, high) in world.level_changes() {
+            self.changed_at = self.tick;
+            for Atlas { graph, flows, .. } in &mut self.atlases {
+                let keys = graph.keys_near(low, high);
+                graph.forget(keys);
+                flows.iter_mut().for_each(|(_, flow)| flow.notice_change(keys));
+            }
+        }
+    }
+
+    /// Whether more lines can be tried on this tick.
+    pub fn has_effort(&self) -> bool {
+        self.effort > 0
+    }
+
+    pub fn guide(
+        &mut self,
+        world: &mut PhysicsWorld,
+        (settings, body): (&CharacterSettings, &Character),
+        route: &mut Route,
+        goal: Vec3,
+        may_detour: bool,
+    ) -> Guidance {
+        if world.is_empty() {
+            return Guidance::Straight(goal);
+        }
+        let (index, tick) = (self.atlas_for(settings), self.tick);
+        let atlas = &mut self.atlases[index];
+        let cell = atlas.graph.cell;
+        let moved = goal.distance_squared(route.goal) / (cell * cell);
+        // A field that nobody follows is dropped, and another may have its number by now.
+        let flow_of = |way| match way {
+            Way::Flow(index) => atlas.flows.get(index as usize),
+            _ => None,
+        };
+        let is_lost = matches!(route.way, Way::Flow(_))
+            && flow_of(route.way)
+                .is_none_or(|flow| flow.target.distance(route.goal + route.shift) > SHARE_CELLS * cell);
+        if route.atlas != atlas.id || moved > SHARE_CELLS * SHARE_CELLS / 16.0 || is_lost {
+            *route = Route { atlas: atlas.id, goal, ..Route::default() };
+        }
+        let guidance = atlas.follow(route, body.feet, goal, tick);
+        let travelled = body.feet.xz().distance_squared(route.tried_from) / (cell * cell);
+        let has_reason = moved > 1.0
+            || self.changed_at > route.tried_at
+            || match guidance {
+                Guidance::Straight(end) => {
+                    let line = end.xz() - route.tried_from;
+                    let astray = line.perp_dot(body.feet.xz() - route.tried_from) / (2.0 * cell);
+                    route.near_wall
+                        || travelled > (LINE_CELLS * LINE_CELLS / 4) as f32
+                        || astray * astray > line.length_squared()
+                }
+                Guidance::Via { remaining, .. } => remaining < 2.0 * SHARE_CELLS * cell,
+                _ => travelled > 1.0,
+            };
+        let is_due = route.way == Way::Untried || (has_reason && route.tried_at + RETRY_TICKS <= tick);
+        if !is_due || self.effort <= 0 || !body.is_upheld() {
+            return guidance;
+        }
+        atlas.choose_way(world, body, route, goal, may_detour, (tick, &mut self.effort));
+        atlas.follow(route, body.feet, goal, tick)
+    }
+
+    pub fn grow(&mut self, world: &mut PhysicsWorld) {
+        let mut effort = FLOW_EFFORT;
+        for Atlas { graph, flows, .. } in &mut self.atlases {
+            flows.retain(|_, flow| flow.used_at + KEEP_TICKS > self.tick);
+            if graph.node_count() > MAX_NODES {
+                let everywhere = graph.keys_near(Vec3::MIN, Vec3::MAX);
+                graph.forget(everywhere);
+                flows.iter_mut().for_each(|(_, flow)| flow.notice_change(everywhere));
+            }
+            if flows.iter().map(|(_, flow)| flow.node_count()).sum::<usize>() > MAX_NODES {
+                effort = 0;
+            }
+            for (_, flow) in flows.iter_mut().filter(|(_, flow)| flow.used_at == self.tick) {
+                flow.grow(graph, world, &mut effort);
+            }
+        }
+    }
+
+    fn atlas_for(&mut self, settings: &CharacterSettings) -> usize {
+        // In whole centimetres, so that a shape keeps its atlas as it turns.
+        let [radius, height] = [settings.figure.girth().max(0.1), settings.figure.height()]
+            .map(|size| (size * 100.0 + 0.5) as u32);
+        let size = [
+            radius,
+            height,
+            settings.max_step_height.to_bits(),
+            settings.floor_max_angle.to_bits(),
+            settings.mask,
+        ];
+        let index = self.atlases.iter().position(|atlas| atlas.size == size).unwrap_or_else(|| {
+            let figure = Capsule { radius: radius as f32 / 100.0, height: height as f32 / 100.0 }.into();
+            let graph = Graph::new(CharacterSettings { figure, exceptions: Vec::new(), ..settings.clone() });
+            self.issued += 1;
+            self.atlases.push(Atlas { id: self.issued, size, graph, flows: Slab::new(), used_at: 0 });
+            self.atlases.len() - 1
+        });
+        self.atlases[index].used_at = self.tick;
+        index
+    }
+}
+
+impl Atlas {
+    fn follow(&mut self, route: &Route, feet: Vec3, goal: Vec3, tick: u64) -> Guidance {
+        match route.way {
+            Way::Untried => Guidance::Unknown,
+            Way::Straight => Guidance::Straight(goal + route.shift),
+            Way::Blocked => Guidance::Unreachable,
+            Way::Flow(index) => {
+                let flow = &mut self.flows[index as usize];
+                flow.used_at = tick;
+                flow.guide(&self.graph, feet)
+            }
+        }
+    }
+
+    fn choose_way(
+        &mut self,
+        world: &mut PhysicsWorld,
+        body: &Character,
+        route: &mut Route,
+        goal: Vec3,
+        may_detour: bool,
+        (tick, effort): (u64, &mut i32),
+    ) {
+        world.prepare_ground(goal);
+        let end = Scout::new(world, &self.graph.body).stand(goal);
+        *effort -= 8;
+        let way = if self.is_straight(world, *body, end.feet, effort) {
+            Way::Straight
+        } else if may_detour {
+            let mut near: Vec<(f32, usize)> =
+                self.flows.iter().map(|(index, flow)| (flow.target.distance(end.feet), index)).collect();
+            near.retain(|(distance, _)| *distance < SHARE_CELLS * self.graph.cell);
+            // The one that it is on comes first, then the nearest.
+            let order = |&(distance, index): &(f32, usize)| {
+                (route.way != Way::Flow(index as u32), distance.to_bits(), index)
+            };
+            near.sort_unstable_by_key(order);
+            let mut near = near.into_iter().take(3).map(|(_, index)| index);
+            let shared = near.find(|&index| self.is_straight(world, end, self.flows[index].target, effort));
+            Way::Flow(shared.unwrap_or_else(|| self.flows.insert(Flow::new(end.feet, tick))) as u32)
+        } else {
+            Way::Blocked
+        };
+        *route = Route {
+            way,
+            goal,
+            shift: end.feet - goal,
+            tried_from: body.feet.xz(),
+            tried_at: tick,
+            atlas: self.id,
+            near_wall: false,
+        };
+    }
+
+    /// Whether a body can walk straight to `end`, or at least as far towards it as lines are tried.
+    fn is_straight(
+        &self,
+        world: &mut PhysicsWorld,
+        mut body: Character,
+        end: Vec3,
+        effort: &mut i32,
+    ) -> bool {
+        let (cell, start) = (self.graph.cell, body.feet.xz());
+        for hops in 1..=LINE_CELLS {
+            world.prepare_ground(body.feet);
+            let next = start.move_towards(end.xz(), cell * hops as f32);
+            match Scout::new(world, &self.graph.body).hop(body, next, effort) {
+                Some(after) if after.feet.xz().distance(next) < cell / 4.0 => body = after,
+                _ => return false,
+            }
+            if next == end.xz() {
+                return (body.feet.y - end.y).abs() < self.graph.body.figure.height() / 2.0;
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,102 @@
+//! A simulation with one crowd and any number of characters, for tests to run and measure.
+
+use glam::{Vec3, Vec3Swizzles};
+use loam_core::physics::{Character, PhysicsWorld};
+use loam_core::sim::{Actor, Crowd, Simulation};
+use loam_core::steering::{Mark, Order, Pilot, Target, Tuning};
+use rayon::ThreadPool;
+
+use crate::support::pool;
+
+pub struct Scene {
+    pub world: PhysicsWorld,
+    pub sim: Simulation,
+    pub actors: Vec<Actor>,
+    pub crowd: Crowd,
+    pub pool: ThreadPool,
+    pub rate: f32,
+}
+
+impl Scene {
+    pub fn new(world: PhysicsWorld, rate: f32) -> Self {
+        Self {
+            world,
+            sim: Simulation::default(),
+            actors: Vec::new(),
+            crowd: Crowd::default(),
+            pool: pool(1),
+            rate,
+        }
+    }
+
+    /// Its index is also the key of its mark.
+    pub fn add_actor(&mut self, feet: Vec3, tuning: Option<Tuning>) -> &mut Actor {
+        let (mut actor, key) = (Actor::default(), self.actors.len() as u64);
+        (actor.agent.body, actor.agent.pilot, actor.kit.tuning) =
+            (Character::at(feet), Pilot::new(key), tuning);
+        actor.presence = Some(self.world.insert_presence(actor.kit.body.figure.clone(), 0));
+        self.sim.marks.insert(key, Mark::new(feet, Vec3::NEG_Z));
+        self.actors.push(actor);
+        self.actors.last_mut().unwrap()
+    }
+
+    pub fn add_agent(&mut self, feet: Vec3, goal: Vec3) {
+        let id = self.crowd.add(&[feet]).unwrap().start;
+        self.crowd.agent_mut(id).unwrap().pilot.give(Order::Arrive(Target::Point(goal)));
+    }
+
+    pub fn tick(&mut self) {
+        for (key, actor) in (0..).zip(&self.actors) {
+            self.sim.marks.entry(key).and_modify(|mark| mark.move_to(actor.agent.body.feet, 1.0 / self.rate));
+        }
+        let mut actors: Vec<_> = self.actors.iter_mut().collect();
+        self.sim.step(&mut self.world, &mut actors, &mut [&mut self.crowd], 1.0 / self.rate, &self.pool);
+    }
+
+    pub fn run(&mut self, seconds: f32, mut after_each_tick: impl FnMut(&mut Self)) {
+        for _ in 0..(seconds * self.rate).round() as u32 {
+            self.tick();
+            after_each_tick(self);
+        }
+    }
+
+    /// The characters', then the agents'.
+    pub fn feet(&self) -> Vec<Vec3> {
+        self.actors
+            .iter()
+            .map(|actor| &actor.agent)
+            .chain(self.crowd.agents())
+            .map(|agent| agent.body.feet)
+            .collect()
+    }
+
+    /// The least distance between two bodies, in x and z.
+    pub fn closest(&self) -> f32 {
+        let mut points: Vec<_> = self.feet().into_iter().map(Vec3Swizzles::xz).collect();
+        points.sort_by(|a, b| a.y.total_cmp(&b.y));
+        let mut closest = f32::MAX;
+        for (i, a) in points.iter().enumerate() {
+            for b in &points[i + 1..] {
+                if b.y - a.y > closest {
+                    break;
+                }
+                closest = closest.min(a.distance(*b));
+            }
+        }
+        closest
+    }
+
+    pub fn arrived(&self) -> usize {
+        self.crowd.agents().iter().filter(|agent| agent.pilot.has_arrived()).count()
+    }
+
+    /// How far the farthest traveller goes in the next second.
+    pub fn unrest(&mut self) -> f32 {
+        let before = self.feet();
+        let mut farthest = 0.0_f32;
+        self.run(1.0, |scene| {
+            farthest = scene.feet().iter().zip(&before).map(|(a, b)| a.distance(*b)).fold(farthest, f32::max);
+        });
+        farthest
+    }
+}

@@ -1,0 +1,105 @@
+//! A physics body or a CSG tree, as one collider.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, PhysicsServer3D, Shape3D};
+use godot::prelude::*;
+use loam_core::physics::{Role, Shape};
+
+use super::shapes::{BodyShapes, Solids};
+use super::{Reflection, Vicinity};
+use crate::convert::ToCore;
+use crate::physics::LoamCharacter3D;
+use crate::runtime::{Collider, World};
+
+enum Source {
+    /// With whether it was last seen to be in a space. One whose processing is disabled leaves it.
+    Body(Gd<PhysicsBody3D>, BodyShapes, bool),
+    /// With its mesh, which CSG makes anew at each edit.
+    Csg(Gd<CsgShape3D>, Option<InstanceId>),
+}
+
+pub(super) struct BodyReflection {
+    node: Gd<Node3D>,
+    source: Source,
+    collider: Collider,
+    solids: Solids,
+    stretch: Affine3A,
+    /// `None` while it has no shape.
+    reach: Option<f32>,
+    placed: Option<(Transform3D, u32)>,
+}
+
+impl Source {
+    /// Looks again, and gives its shapes if they have changed.
+    fn refresh(&mut self) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
+        match self {
+            Self::Body(body, shapes, was_in_space) => {
+                let is_reshaped = shapes.refresh(body);
+                let is_in_space = PhysicsServer3D::singleton().body_get_space(shapes.rid()).is_valid();
+                (std::mem::replace(was_in_space, is_in_space) != is_in_space || is_reshaped)
+                    .then(|| if is_in_space { shapes.enabled().to_vec() } else { Vec::new() })
+            }
+            Self::Csg(csg, seen) => {
+                let is_solid = csg.is_root_shape() && csg.is_using_collision();
+                let mesh = is_solid.then(|| csg.get_meshes().get(1)?.object_id()).flatten();
+                let shape = || {
+                    Some((
+                        Transform3D::IDENTITY,
+                        mesh.and_then(|_| csg.clone().bake_collision_shape())?.upcast(),
+                    ))
+                };
+                (std::mem::replace(seen, mesh) != mesh).then(|| shape().into_iter().collect())
+            }
+        }
+    }
+
+    fn layer(&self) -> u32 {
+        match self {
+            Self::Body(body, ..) => body.get_collision_layer(),
+            Self::Csg(csg, _) => csg.get_collision_layer(),
+        }
+    }
+}
+
+impl BodyReflection {
+    pub fn of(node: &Gd<Node3D>) -> Option<Box<dyn Reflection>> {
+        let (source, role) = match_class! { node.clone(),
+            // Loam's characters put themselves in the world.
+            _ @ LoamCharacter3D => return None,
+            body @ CharacterBody3D => (Source::Body(body.upcast(), BodyShapes::default(), false), Role::Passerby),
+            body @ PhysicsBody3D => (Source::Body(body, BodyShapes::default(), false), Role::Obstacle),
+            csg @ CsgShape3D => (Source::Csg(csg, None), Role::Obstacle),
+            _ => return None,
+        };
+        let collider = Collider::new(&World::of(node)?, Arc::new(Shape::new([])), role, node.instance_id());
+        let (node, solids, stretch) = (node.clone(), Solids::default(), Affine3A::IDENTITY);
+        Some(Box::new(Self { node, source, collider, solids, stretch, reach: None, placed: None }))
+    }
+}
+
+impl Reflection for BodyReflection {
+    fn update(&mut self, vicinity: &Vicinity, is_due: bool) {
+        let transform = self.node.get_global_transform();
+        let is_near = self.reach.is_none_or(|reach| vicinity.touches(transform.origin.to_core(), reach));
+        let has_moved = self.placed.is_none_or(|(placed, _)| placed != transform);
+        if !(is_due || is_near || has_moved) {
+            return;
+        }
+        let shapes = self.source.refresh();
+        let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };
+        if shapes.is_some() || !stretch.abs_diff_eq(self.stretch, 1e-4) {
+            if let Some(shapes) = shapes {
+                self.solids.read(&shapes, &self.node);
+            }
+            let shape = self.solids.build(stretch, &self.node);
+            (self.stretch, self.reach) = (stretch, (shape.solid_count() > 0).then(|| shape.reach()));
+            self.collider.reshape(Arc::new(shape));
+        }
+        let place = (transform, self.source.layer());
+        if self.placed.replace(place) != Some(place) {
+            self.collider.place(transform.to_core(), place.1);
+        }
+    }
+}

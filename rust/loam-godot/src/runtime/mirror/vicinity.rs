@@ -1,0 +1,40 @@
+//! The places where something moves on this tick.
+
+use glam::{IVec3, Vec3};
+use rustc_hash::FxHashSet;
+
+/// The width of a cell, in metres. It is also the farthest that anything moves in a tick.
+const CELL: f32 = 16.0;
+
+#[derive(Default)]
+pub struct Vicinity {
+    occupied: FxHashSet<IVec3>,
+    /// Those, and every cell that touches one.
+    near: FxHashSet<IVec3>,
+}
+
+fn cell_of(point: Vec3) -> IVec3 {
+    // Shifted so that truncation floors, and so that y = 0 is not a border.
+    (point / CELL + 65_536.5).clamp(Vec3::ZERO, Vec3::splat(1e9)).as_ivec3()
+}
+
+impl Extend<Vec3> for Vicinity {
+    fn extend<T: IntoIterator<Item = Vec3>>(&mut self, points: T) {
+        for cell in points.into_iter().map(cell_of) {
+            if self.occupied.insert(cell) {
+                self.near.extend((0..27).map(|i| cell + IVec3::new(i % 3, i / 3 % 3, i / 9) - 1));
+            }
+        }
+    }
+}
+
+impl Vicinity {
+    pub(super) fn is_empty(&self) -> bool {
+        self.occupied.is_empty()
+    }
+
+    /// Whether a ball may be near something.
+    pub(super) fn touches(&self, centre: Vec3, radius: f32) -> bool {
+        radius > CELL / 2.0 || self.near.contains(&cell_of(centre))
+    }
+}

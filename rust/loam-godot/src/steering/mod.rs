@@ -1,0 +1,15 @@
+//! Steering's tunings and orders, and crowds.
+
+mod crowd;
+mod figures;
+mod order;
+mod resource;
+
+pub use self::crowd::LoamCrowd3D;
+pub use self::order::to_order;
+pub use self::resource::LoamSteering;
+use crate::runtime::Roster;
+
+thread_local! {
+    pub static CROWDS: Roster<LoamCrowd3D> = const { Roster::new() };
+}
