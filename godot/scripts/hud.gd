@@ -1,6 +1,7 @@
 extends Label
 ## Shows the date, the time and the controls.
 
+const SceneKeys := preload("scene_keys.gd")
 const CONTROLS := "WASD walk · Shift run · Space jump · hold T to skip time · Esc frees the mouse"
 
 
@@ -11,4 +12,5 @@ func _ready() -> void:
 
 
 func _show_time() -> void:
-	text = "Day %d, %02d:%02d\n%s" % [GameClock.day, GameClock.hour, GameClock.minute, CONTROLS]
+	text = "Day %d, %02d:%02d\n" % [GameClock.day, GameClock.hour, GameClock.minute]
+	text += CONTROLS + "\n" + SceneKeys.HELP
