@@ -2,6 +2,7 @@
 //! only module that imports rapier. Nothing here is simulated: colliders stay where they are put.
 
 mod character;
+mod clearing;
 mod field;
 mod figure;
 mod ground;
@@ -15,6 +16,7 @@ mod surroundings;
 mod world;
 
 pub use character::{Bump, Character, CharacterSettings, DEFAULT_PUSH_FORCE, Intent, Outcome};
+pub(crate) use clearing::{Clearing, Openness};
 pub use figure::{Capsule, Figure, Form};
 pub use outline::Outline;
 pub use ray::RayHit;

@@ -118,6 +118,35 @@ impl<'a> Surroundings<'a> {
         self.pieces.is_empty()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.pieces.is_empty() && self.fields.is_empty()
+    }
+
+    /// Whether everything is either a slope within `floor_tan`, or no higher than the feet.
+    pub(super) fn is_all_ground(&self, floor_tan: f32) -> bool {
+        let feet = -self.figure.radius;
+        self.fields.iter().all(|found| found.part.steepest <= floor_tan)
+            && self.pieces.iter().all(|(piece, _)| match piece {
+                Piece::UprightBox { pose, half } => pose.translation.y + half.y <= feet,
+                Piece::Triangle(triangle) => triangle.a.y.max(triangle.b.y).max(triangle.c.y) <= feet,
+                Piece::Plane { normal, .. } => normal.xz().length() <= floor_tan * normal.y,
+                _ => false,
+            })
+    }
+
+    /// Whether there is only one piece, which is flat and lies under all of this place.
+    pub(super) fn is_one_floor(&self) -> bool {
+        self.fields.is_empty()
+            && match &self.pieces[..] {
+                [(Piece::Plane { normal, .. }, _)] => *normal == Vec3::Y,
+                [(Piece::UprightBox { pose, half }, _)] => {
+                    let from_edges = half.xz() - pose.inverse_transform_point(Vec3::ZERO).xz().abs();
+                    from_edges.min_element() > self.bounds.maxs.xz().length()
+                }
+                _ => false,
+            }
+    }
+
     pub(super) fn is_clear(&self, at: Vec3) -> bool {
         self.gaps(at).all(|gap| gap.distance > SKIN - 1.5 * SLOP)
     }

@@ -8,6 +8,7 @@ use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::Bvh;
 use slab::Slab;
 
+use super::clearing::ChangeMap;
 use super::figure::Figure;
 use super::ground::Ground;
 use super::shape::{ENDLESS, Part, Shape, split};
@@ -82,6 +83,7 @@ pub struct PhysicsWorld {
     pub(super) tree: Bvh,
     pub(super) presences: Slab<Presence>,
     pub(super) grounds: Vec<Ground>,
+    pub(super) changes: ChangeMap,
     presence_tree: Bvh,
     /// Every layer that a presence has been on, so that a mask without them skips their tree.
     presence_layers: u32,
@@ -162,12 +164,12 @@ impl PhysicsWorld {
 
     fn note_change(&mut self, index: u32) {
         let collider = &self.colliders[index as usize];
-        if let Some(bounds) = collider.bounds().filter(|_| collider.layer != 0 && collider.is_level()) {
-            self.note_change_in(bounds);
-        }
+        let Some(bounds) = collider.bounds().filter(|_| collider.layer != 0) else { return };
+        if collider.is_level() { self.note_change_in(bounds) } else { self.changes.note(bounds) }
     }
 
     fn note_change_in(&mut self, bounds: Aabb) {
+        self.changes.note(bounds);
         match self.level_changes.get_mut(MAX_CHANGES - 1) {
             Some(last) => last.merge(&bounds),
             None => self.level_changes.push(bounds),
@@ -233,6 +235,10 @@ impl PhysicsWorld {
     /// The low and high corners of each place where the level has changed in this tick.
     pub(crate) fn level_changes(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
         self.level_changes.iter().map(|bounds| (bounds.mins, bounds.maxs))
+    }
+
+    pub(crate) fn has_terrain(&self) -> bool {
+        !self.grounds.is_empty()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -29,8 +29,6 @@ pub struct Crowd {
     pub kit: Kit,
     agents: Vec<Agent>,
     ids: Vec<i64>,
-    /// Each one's feet and heading when this tick began.
-    before: Vec<(Vec3, Vec2)>,
     indices: FxHashMap<i64, u32>,
     issued: i64,
 }
@@ -42,7 +40,6 @@ impl Default for Crowd {
             kit: Kit { body, tuning: Some(Tuning::default()), ..Kit::default() },
             agents: Vec::new(),
             ids: Vec::new(),
-            before: Vec::new(),
             indices: FxHashMap::default(),
             issued: 0,
         }
@@ -59,11 +56,11 @@ impl Crowd {
         self.issued = ids.end;
         self.indices.extend(ids.clone().zip(self.agents.len() as u32..));
         self.ids.extend(ids.clone());
-        self.before.extend(feet.iter().map(|&feet| (feet, Vec2::NEG_Y)));
         let agent = |(&feet, id)| Agent {
             body: Character::at(feet),
             pilot: Pilot::new(id as u64),
-            velocity: Vec3::ZERO,
+            before: (feet, Vec2::NEG_Y),
+            ..Agent::default()
         };
         self.agents.extend(feet.iter().zip(ids.clone()).map(agent));
         Ok(ids)
@@ -72,7 +69,6 @@ impl Crowd {
     pub fn remove(&mut self, id: i64) -> Option<Agent> {
         let index = self.indices.remove(&id)?;
         self.ids.swap_remove(index as usize);
-        self.before.swap_remove(index as usize);
         if let Some(&moved) = self.ids.get(index as usize) {
             self.indices.insert(moved, index);
         }
@@ -101,7 +97,7 @@ impl Crowd {
 
     /// Each one's feet and heading, this share of the way through the last tick.
     pub fn poses(&self, share: f32) -> impl Iterator<Item = (Vec3, Vec2)> {
-        self.agents.iter().zip(&self.before).map(move |(agent, (feet, heading))| {
+        self.agents.iter().map(move |agent @ Agent { before: (feet, heading), .. }| {
             (
                 feet.lerp(agent.body.feet, share),
                 heading.lerp(agent.pilot.heading(), share).normalize_or(Vec2::NEG_Y),
@@ -148,12 +144,6 @@ impl Crowd {
             points.map(|point| point + agent.body.feet + Vec3::Y * 0.1)
         })
         .collect()
-    }
-
-    pub(super) fn begin_tick(&mut self) {
-        for (before, agent) in self.before.iter_mut().zip(&self.agents) {
-            *before = (agent.body.feet, agent.pilot.heading());
-        }
     }
 
     pub(super) fn split(&mut self) -> (&Kit, &mut [Agent]) {

@@ -2,17 +2,19 @@
 //! agents all at once, then characters in order, so that each sees those that moved before it.
 
 mod crowd;
+mod member;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 pub use self::crowd::{AgentHit, Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS};
-use crate::physics::{Character, CharacterSettings, Intent, Outcome, PhysicsWorld, PresenceId, Scout};
-use crate::steering::avoidance::{Body, Scratch};
+use self::member::Member;
+use crate::physics::{Character, CharacterSettings, Clearing, Intent, Outcome, PhysicsWorld, PresenceId};
+use crate::steering::avoidance::Scratch;
 use crate::steering::routes::Routes;
-use crate::steering::snapshot::{Bearing, Snapshot, Spot};
-use crate::steering::{Marks, Order, Pilot, Roster, Situation, Tuning};
+use crate::steering::snapshot::{Bearing, Snapshot};
+use crate::steering::{Marks, Order, Pilot, Roster, Tuning};
 
 /// Steering takes steps of at most this many of a body's own seconds, and at most this many in a tick.
 /// A faster clock than that leaves steered bodies behind.
@@ -56,6 +58,9 @@ pub struct Agent {
     pub pilot: Pilot,
     /// What it had on the last tick, in metres a second of its own.
     pub velocity: Vec3,
+    /// Its feet and heading when that tick began.
+    before: (Vec3, Vec2),
+    clearing: Clearing,
 }
 
 /// A character.
@@ -80,13 +85,6 @@ pub struct Simulation {
     /// The first body in line for a route.
     turn: usize,
     seeds: u64,
-}
-
-struct Member<'a> {
-    kit: &'a Kit,
-    agent: &'a mut Agent,
-    rate: f32,
-    is_in_crowd: bool,
 }
 
 impl Kit {
@@ -120,7 +118,6 @@ impl Simulation {
         delta: f32,
         pool: &ThreadPool,
     ) {
-        crowds.iter_mut().for_each(|crowd| crowd.begin_tick());
         let kits = actors.iter().map(|actor| &actor.kit).chain(crowds.iter().map(|crowd| &crowd.kit));
         let fastest = kits.filter(|kit| kit.tuning.is_some()).map(|kit| kit.rate).reduce(f32::max);
         let steps = (fastest.unwrap_or(0.0) * delta / MAX_STEP).ceil().clamp(1.0, MAX_STEPS);
@@ -128,7 +125,8 @@ impl Simulation {
         for step in 0..steps as u32 {
             self.routes.begin_tick(world);
             if fastest.is_some() {
-                self.steer(world, actors, crowds, (delta, max_rate), pool);
+                let mut members = member::list(actors, crowds, max_rate);
+                self.steer(world, &mut members, (delta, step == 0), pool);
             }
             for actor in actors.iter_mut() {
                 if fastest.is_none() {
@@ -144,109 +142,73 @@ impl Simulation {
     fn steer(
         &mut self,
         world: &mut PhysicsWorld,
-        actors: &mut [&mut Actor],
-        crowds: &mut [&mut Crowd],
-        (delta, max_rate): (f32, f32),
+        members: &mut [Member],
+        (delta, is_first): (f32, bool),
         pool: &ThreadPool,
     ) {
-        let mut members =
-            Vec::with_capacity(actors.len() + crowds.iter().map(|crowd| crowd.agents().len()).sum::<usize>());
-        for Actor { kit, agent, .. } in actors.iter_mut().map(|actor| &mut **actor) {
-            members.push(Member { kit, agent, rate: kit.rate_within(max_rate), is_in_crowd: false });
+        if world.has_terrain() {
+            members.iter().for_each(|member| world.prepare_ground(member.agent.body.feet));
         }
-        for (kit, agents) in crowds.iter_mut().map(|crowd| crowd.split()) {
-            let rate = kit.rate_within(max_rate);
-            members.extend(agents.iter_mut().map(|agent| Member { kit, agent, rate, is_in_crowd: true }));
-        }
-        self.plan(world, &mut members, delta);
-        self.snapshot.take(&members, Member::spot, Member::bearing);
+        let Self { marks, routes, roster, snapshot, turn, .. } = self;
+        snapshot.bearings.resize(members.len(), Bearing::default());
+        let is_shared = members.len() >= 2 * BATCH && pool.current_num_threads() > 1;
 
-        let (world, snapshot) = (&*world, &self.snapshot);
-        let run = |scratch: &mut Scratch, (batch, members): (usize, &mut [Member])| {
+        // Most need nothing that is shared, and plan at once. The rest take turns.
+        let plan = |(members, bearings): (&mut [Member], &mut [Bearing])| {
+            for (member, bearing) in members.iter_mut().zip(bearings) {
+                if is_first {
+                    member.agent.before = (member.agent.body.feet, member.agent.pilot.heading());
+                }
+                let recall = |settings: &_, body: &Character, route: &mut _, goal, _| {
+                    routes.recall(world, settings, body.feet, route, goal)
+                };
+                let is_alone = member.agent.pilot.formation().is_none();
+                member.is_waiting =
+                    is_alone.then(|| member.plan(marks, roster, delta, recall)).flatten().is_none();
+                *bearing = member.bearing();
+            }
+        };
+        if is_shared {
+            pool.install(|| {
+                members.par_chunks_mut(BATCH).zip(snapshot.bearings.par_chunks_mut(BATCH)).for_each(plan)
+            });
+        } else {
+            plan((members, &mut snapshot.bearings));
+        }
+        roster.call(
+            members
+                .iter_mut()
+                .filter(|member| member.is_waiting)
+                .filter_map(|member| member.agent.pilot.formation()),
+        );
+        let first = members.len().min(*turn);
+        for index in (first..members.len()).chain(0..first) {
+            if !members[index].is_waiting {
+                continue;
+            }
+            if routes.has_effort() {
+                *turn = index + 1;
+            }
+            members[index].plan(marks, roster, delta, |settings, body, route, goal, may_detour| {
+                let known = routes.recall(world, settings, body.feet, route, goal);
+                Some(known.unwrap_or_else(|| routes.guide(world, (settings, body), route, goal, may_detour)))
+            });
+            snapshot.bearings[index] = members[index].bearing();
+        }
+        routes.grow(world);
+        snapshot.index();
+
+        let advance = |scratch: &mut Scratch, (batch, members): (usize, &mut [Member])| {
             for (index, member) in (batch * BATCH..).zip(members) {
                 member.advance(index, world, snapshot, delta, scratch);
             }
         };
-        if members.len() < 2 * BATCH || pool.current_num_threads() == 1 {
-            run(&mut Scratch::default(), (0, &mut members));
+        if is_shared {
+            pool.install(|| {
+                members.par_chunks_mut(BATCH).enumerate().for_each_init(Scratch::default, advance)
+            });
         } else {
-            pool.install(|| members.par_chunks_mut(BATCH).enumerate().for_each_init(Scratch::default, run));
-        }
-    }
-
-    fn plan(&mut self, world: &mut PhysicsWorld, members: &mut [Member], delta: f32) {
-        self.roster.call(members.iter_mut().filter_map(|member| member.agent.pilot.formation()));
-        let first = self.turn.min(members.len());
-        for index in (first..members.len()).chain(0..first) {
-            let Member { kit, agent: Agent { body, pilot, .. }, rate, .. } = &mut members[index];
-            world.prepare_ground(body.feet);
-            if self.routes.has_effort() {
-                self.turn = index + 1;
-            }
-            let floating = kit.body.floating;
-            match &kit.tuning {
-                Some(tuning) if *rate > 0.0 => {
-                    let (marks, roster, radius) = (&self.marks, &self.roster, kit.radius());
-                    let now = Situation {
-                        tuning,
-                        marks,
-                        roster,
-                        feet: body.feet + Vec3::Y * kit.origin_height * f32::from(floating),
-                        radius,
-                        floating,
-                        rate: *rate,
-                        delta: delta * *rate,
-                    };
-                    pilot.plan(&now, |route, goal, may_detour| {
-                        self.routes.guide(world, (&kit.body, body), route, goal, may_detour)
-                    });
-                }
-                Some(_) => {}
-                None => pilot.plan_unsteered(floating),
-            }
-        }
-        self.routes.grow(world);
-    }
-}
-
-impl Member<'_> {
-    fn spot(&self) -> Spot {
-        let half_height = self.kit.body.figure.height() / 2.0;
-        Spot { centre: self.agent.body.feet + Vec3::Y * half_height, radius: self.kit.radius(), half_height }
-    }
-
-    fn bearing(&self) -> Bearing {
-        Bearing {
-            flock: self.kit.flock,
-            layers: if self.is_in_crowd { self.kit.layer } else { 0 },
-            yields: self.rate > 0.0 && self.kit.tuning.as_ref().is_some_and(|tuning| tuning.avoid),
-            ..self.agent.pilot.bearing(self.rate)
-        }
-    }
-
-    fn advance(
-        &mut self,
-        index: usize,
-        world: &PhysicsWorld,
-        snapshot: &Snapshot,
-        delta: f32,
-        scratch: &mut Scratch,
-    ) {
-        let Self { kit, ref mut agent, rate, is_in_crowd } = *self;
-        let velocity = std::mem::take(&mut agent.velocity);
-        if rate > 0.0 {
-            let (tuning, mask, floating) = (kit.tuning.as_ref(), kit.body.mask, kit.body.floating);
-            let walls = (tuning.is_some() && !world.is_empty()).then(|| Scout::new(world, &kit.body));
-            agent.velocity = agent.pilot.avoid(
-                &Body { place: snapshot.place_of(index), tuning, mask, floating, velocity, rate, delta },
-                snapshot,
-                walls,
-                scratch,
-            );
-        }
-        if is_in_crowd {
-            agent.velocity =
-                agent.body.step(world, None, &kit.body, kit.intent(agent, false), delta * rate).velocity;
+            advance(&mut Scratch::default(), (0, members));
         }
     }
 }

@@ -4,11 +4,12 @@
 //! than half of the gap to a neighbour in one tick, and none moves into a wall. Jams are kept from forming
 //! by lanes and queues, and broken by making way for whoever is nearer its goal.
 
+use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::order::turn_towards;
 use super::pilot::Pilot;
-use super::snapshot::{Bearing, Snapshot, Spot};
+use super::snapshot::{Bearing, Found, Snapshot, Spot};
 use super::survey::{Press, Survey, TOUCHING};
 use super::tuning::Tuning;
 use super::{flocking, orca};
@@ -18,7 +19,7 @@ use crate::physics::Scout;
 const NEIGHBOURS: f32 = 9.0;
 
 /// How far ahead walls are looked for, in seconds. Any longer, and stairs would slow a climber.
-const WALL_SECONDS: f32 = 0.1;
+pub(crate) const WALL_SECONDS: f32 = 0.1;
 
 /// How long a pace takes to change, in seconds.
 const PACE_SECONDS: f32 = 0.4;
@@ -76,8 +77,8 @@ impl Jostle {
 
 /// A pilot's body on this tick.
 pub(crate) struct Body<'a> {
-    /// Its place in the snapshot.
-    pub place: usize,
+    /// In the snapshot.
+    pub index: usize,
     /// `None` for a character that goes where it is told, and is only stopped by the crowds on its mask.
     pub tuning: Option<&'a Tuning>,
     pub mask: u32,
@@ -90,11 +91,17 @@ pub(crate) struct Body<'a> {
 }
 
 /// Room to work in, one for each thread.
-#[derive(Default)]
 pub(crate) struct Scratch {
-    found: Vec<u32>,
+    simd: Level,
+    found: Found,
     hard: Vec<orca::HalfPlane>,
     soft: Vec<orca::HalfPlane>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { simd: Level::new(), found: [0; _], hard: Vec::new(), soft: Vec::new() }
+    }
 }
 
 impl Pilot {
@@ -120,11 +127,11 @@ impl Pilot {
         walls: Option<Scout>,
         scratch: &mut Scratch,
     ) -> Vec3 {
-        let Body { place: me, tuning, mask, rate, delta, .. } = *body;
-        let Scratch { found, hard, soft } = scratch;
-        let spot = all.spots[me];
+        let Body { index: me, tuning, mask, rate, delta, .. } = *body;
+        let Scratch { simd: level, found, hard, soft } = scratch;
+        let spot = all.bearings[me].spot;
         let speed = tuning.map_or_else(|| self.wish.xz().length(), |tuning| tuning.max_speed) * rate;
-        let neighbours = self.find_neighbours(body, all, speed, found);
+        let sight = self.sight(body, all, speed);
 
         hard.clear();
         soft.clear();
@@ -137,15 +144,19 @@ impl Pilot {
         let wall_count = hard.len();
         let haste = 1.0 + HASTE * self.jostle.hindrance;
         let per_second = tuning.filter(|tuning| tuning.avoid).map(|tuning| rate * haste / tuning.look_ahead);
-        let press = Survey { all, me, per_second, mask, speed, delta, remaining: self.remaining }
-            .look(neighbours, hard, soft);
+        let survey = Survey { all, me, per_second, mask, speed, delta, remaining: self.remaining };
+        let (count, press) = dispatch!(*level, simd => {
+            let neighbours = all.near(simd, spot, sight, found);
+            (neighbours.len(), survey.look(simd, neighbours, hard, soft))
+        });
+        self.jostle.sight = sight * (2.0 * NEIGHBOURS + 1.0) / (NEIGHBOURS + count as f32);
         if press.untangle != Vec2::ZERO && tuning.is_some() {
             // Those round it must not hem it in.
             hard.truncate(wall_count);
             soft.clear();
         }
 
-        let travel = self.choose_travel(body, all, neighbours) * rate;
+        let travel = self.choose_travel(body, all, &found[..count]) * rate;
         let hard_count = hard.len();
         let mut preferred = prefer(travel.xz(), &press, speed);
         if self.has_route == Some(true) && hard_count == wall_count && self.jostle.waited > PATIENCE {
@@ -160,19 +171,13 @@ impl Pilot {
         (self.jostle.velocity, self.jostle.near_wall) = (velocity.extend(travel.y).xzy(), wall_count > 0);
         self.note(body, spot.radius, travel.xz(), &press);
         if self.resting || self.jostle.waited > 0.0 {
-            self.mind_berth(all, me, &press, found);
+            self.mind_berth(all, me, &press, scratch);
         }
         self.jostle.velocity / rate
     }
 
-    fn find_neighbours<'a>(
-        &mut self,
-        body: &Body,
-        all: &Snapshot,
-        speed: f32,
-        found: &'a mut Vec<u32>,
-    ) -> &'a [u32] {
-        let spot = all.spots[body.place];
+    fn sight(&self, body: &Body, all: &Snapshot, speed: f32) -> f32 {
+        let spot = all.bearings[body.index].spot;
         let reach = spot.radius + all.max_radius;
         let within = |gap: f32| gap * (gap + 2.0 * reach);
         let least = within((2.0 * speed * body.delta).max(reach * (TOUCHING - 1.0)));
@@ -180,10 +185,7 @@ impl Pilot {
             let flock = if tuning.flocks() { tuning.flock_distance * tuning.flock_distance } else { 0.0 };
             within(1.5 * tuning.max_speed * tuning.look_ahead).max(flock)
         });
-        let sight = if self.jostle.sight > 0.0 { self.jostle.sight.min(most) } else { most }.max(least);
-        let neighbours = all.near(spot, sight, found);
-        self.jostle.sight = sight * (2.0 * NEIGHBOURS + 1.0) / (NEIGHBOURS + neighbours.len() as f32);
-        neighbours
+        least.max(if self.jostle.sight > 0.0 { self.jostle.sight.min(most) } else { most })
     }
 
     /// Its wish and its flock's pull, within its limits.
@@ -191,7 +193,7 @@ impl Pilot {
         let Some(tuning) = body.tuning else { return self.wish };
         let mut wanted = self.wish;
         if tuning.flocks() {
-            let pull = flocking::pull(all, body.place, neighbours, tuning, body.rate);
+            let pull = flocking::pull(all, body.index, neighbours, tuning, body.rate);
             wanted = (wanted + if body.floating { pull } else { pull.with_y(0.0) })
                 .clamp_length_max(tuning.max_speed);
         }
@@ -222,17 +224,16 @@ impl Pilot {
     }
 
     /// Stops short if others have its berth, and goes on again when they leave.
-    fn mind_berth(&mut self, all: &Snapshot, me: usize, press: &Press, found: &mut Vec<u32>) {
-        let (spot, Some(berth)) = (all.spots[me], self.berth) else { return };
+    fn mind_berth(&mut self, all: &Snapshot, me: usize, press: &Press, scratch: &mut Scratch) {
+        let (spot, Some(berth)) = (all.bearings[me].spot, self.berth) else { return };
         let is_blocked = self.jostle.waited > PATIENCE && press.meets_rester;
         let is_away = berth.xz().distance_squared(spot.centre.xz()) > spot.radius * spot.radius / 16.0;
         self.jostle.is_crowded_out = is_away && (self.resting || is_blocked) && {
             let there = Spot { centre: berth + Vec3::Y * spot.half_height, ..spot };
-            let others = all
-                .near(there, spot.radius * spot.radius, found)
-                .iter()
-                .filter(|&&place| place as usize != me);
-            others.map(|&place| &all.bearings[place as usize]).any(|theirs| {
+            let sight = spot.radius * spot.radius;
+            let others = dispatch!(scratch.simd, simd => all.near(simd, there, sight, &mut scratch.found));
+            let others = others.iter().filter(|&&index| index as usize != me);
+            others.map(|&index| &all.bearings[index as usize]).any(|theirs| {
                 theirs.resting
                     || theirs.berth.is_some_and(|theirs| theirs.distance(berth.xz()) < 2.0 * spot.radius)
             })

@@ -8,13 +8,13 @@ use super::tuning::Tuning;
 /// The velocity to add to the body's wish. `rate` is its seconds in a real one.
 pub(super) fn pull(all: &Snapshot, me: usize, neighbours: &[u32], tuning: &Tuning, rate: f32) -> Vec3 {
     let (mut apart, mut velocities, mut offsets, mut count) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0_f32);
-    for place in neighbours.iter().map(|&place| place as usize) {
-        let offset = (all.spots[place].centre - all.spots[me].centre) / tuning.flock_distance;
+    for index in neighbours.iter().map(|&index| index as usize) {
+        let offset = (all.bearings[index].spot.centre - all.bearings[me].spot.centre) / tuning.flock_distance;
         let distance = offset.length();
-        if place != me && distance < 1.0 && all.bearings[place].flock == all.bearings[me].flock {
+        if index != me && distance < 1.0 && all.bearings[index].flock == all.bearings[me].flock {
             apart -= offset.normalize_or_zero() * ((1.0 - distance) * (1.0 - distance));
             (velocities, offsets, count) =
-                (velocities + all.bearings[place].velocity, offsets + offset, count + 1.0);
+                (velocities + all.bearings[index].velocity, offsets + offset, count + 1.0);
         }
     }
     let pulls = apart * tuning.separation + offsets * (tuning.cohesion / count.max(1.0));

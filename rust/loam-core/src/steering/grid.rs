@@ -59,26 +59,27 @@ impl Grid {
         &self.places
     }
 
-    pub fn place_of(&self, body: usize) -> usize {
-        self.places[body] as usize
-    }
-
+    #[inline(always)]
     fn cell_of(&self, point: Vec2) -> IVec2 {
         ((point - self.corner) * self.per_metre).clamp(Vec2::ZERO, Vec2::splat(1e9)).as_ivec2()
     }
 
-    /// Gives runs of the sorted order that hold every point within `range`, and some others, each once.
-    #[inline]
-    pub fn near(&self, point: Vec2, range: f32, mut run: impl FnMut(Range<usize>)) {
+    /// Runs of the sorted order that hold every point within `range`, and some others, each once.
+    #[inline(always)]
+    pub fn near(&self, point: Vec2, range: f32) -> impl Iterator<Item = Range<usize>> {
         let low = self.cell_of(point - range);
         let count = (self.cell_of(point + range) - low + 1).min(self.size);
         let (width, first) = (self.size.x, low.x & (self.size.x - 1));
-        for row in (low.y..low.y + count.y).map(|row| (row & (self.size.y - 1)) * width) {
-            let start = |column: i32| self.starts[(row + column) as usize] as usize;
-            run(start(first)..start((first + count.x).min(width)));
-            if first + count.x > width {
-                run(start(0)..start(first + count.x - width));
-            }
-        }
+        // Where the columns wrap round, each row has a second run.
+        let runs = count.y << i32::from(first + count.x > width);
+        (0..runs).map(move |run| {
+            let (row, from, to) = if run < count.y {
+                (run, first, (first + count.x).min(width))
+            } else {
+                (run - count.y, 0, first + count.x - width)
+            };
+            let row = ((low.y + row) & (self.size.y - 1)) * width;
+            self.starts[(row + from) as usize] as usize..self.starts[(row + to) as usize] as usize
+        })
     }
 }

@@ -11,6 +11,7 @@ pub(crate) mod snapshot;
 mod flocking;
 mod formation;
 mod grid;
+mod lanes;
 mod orca;
 mod order;
 mod pilot;

@@ -2,7 +2,11 @@
 //! neighbour rules out half of the plane of velocities, and a small linear program picks the velocity
 //! that is left nearest to the preferred one.
 
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
 use glam::Vec2;
+
+use super::lanes::{Vec2x4, clamp};
 
 /// Lines nearer to parallel than this sine are treated as parallel.
 const PARALLEL: f32 = 1e-5;
@@ -26,24 +30,33 @@ impl HalfPlane {
 /// The way out of the velocities that meet a neighbour within `1 / per_second` seconds, and how far it
 /// is. `offset` leads to the neighbour, `closing` is our velocity less theirs, and `reach` is the sum of
 /// the radii.
-#[inline]
-pub(super) fn escape(offset: Vec2, closing: Vec2, reach: f32, per_second: f32) -> (Vec2, f32) {
-    let from_cap = closing - offset * per_second;
-    let (along, clear) = (from_cap.dot(offset), offset.length_squared() - reach * reach);
-    if clear <= 0.0 {
-        let distance = offset.length();
-        return (
-            -offset / distance,
-            (reach - distance) * PARTING * per_second + closing.dot(offset) / distance,
-        );
-    }
-    if along < 0.0 && along * along > reach * reach * from_cap.length_squared() {
-        let length = from_cap.length().max(1e-9);
-        return (from_cap / length, reach * per_second - length);
-    }
-    let side = if offset.perp_dot(from_cap) >= 0.0 { 1.0 } else { -1.0 };
-    let normal = (offset.perp() * (side * clear.sqrt()) - offset * reach) / offset.length_squared();
-    (normal, -closing.dot(normal))
+#[inline(always)]
+pub(super) fn escape<S: Simd>(
+    offset: Vec2x4<S>,
+    closing: Vec2x4<S>,
+    reach: f32x4<S>,
+    per_second: f32x4<S>,
+) -> (Vec2x4<S>, f32x4<S>) {
+    // Those velocities are a cone with a round cap. The way out is by the cap or by a side, or for bodies that
+    // are too near already, straight apart.
+    let from_cap = closing.minus(offset.times(per_second));
+    let (along, squared, cap_squared) = (from_cap.dot(offset), offset.dot(offset), from_cap.dot(from_cap));
+    let clear = squared - reach * reach;
+    let is_inside = clear.simd_le(0.0);
+    let is_by_cap = along.simd_lt(0.0) & (along * along).simd_gt(reach * reach * cap_squared);
+    let root = clamp(is_inside.select(squared, is_by_cap.select(cap_squared, clear)), 1e-12, f32::MAX).sqrt();
+    let side = offset.perp_dot(from_cap).simd_ge(0.0).select(root, -root);
+    let way = Vec2x4 {
+        x: is_inside.select(-offset.x, is_by_cap.select(from_cap.x, -offset.y * side - offset.x * reach)),
+        y: is_inside.select(-offset.y, is_by_cap.select(from_cap.y, offset.x * side - offset.y * reach)),
+    };
+    let length = (is_inside | is_by_cap).select(root, squared);
+    let normal = Vec2x4 { x: way.x / length, y: way.y / length };
+    let (by_cap, by_side) = (reach * per_second - root, -closing.dot(normal));
+    (
+        normal,
+        is_inside.select((reach - root) * per_second * PARTING + by_side, is_by_cap.select(by_cap, by_side)),
+    )
 }
 
 #[derive(Clone, Copy)]

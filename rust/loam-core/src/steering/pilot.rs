@@ -145,8 +145,13 @@ impl Pilot {
         (self.remaining, self.berth, self.resting) = (-1.0, None, false);
     }
 
-    /// `guide` gives the way to a point. It may look for a detour only if it is told to.
-    pub(crate) fn plan(&mut self, now: &Situation, guide: impl FnOnce(&mut Route, Vec3, bool) -> Guidance) {
+    /// `guide` gives the way to a point, and may look for a detour only if it is told to. If it gives nothing,
+    /// so does this, and it must be called again.
+    pub(crate) fn plan(
+        &mut self,
+        now: &Situation,
+        guide: impl FnOnce(&mut Route, Vec3, bool) -> Option<Guidance>,
+    ) -> Option<()> {
         (self.berth, self.remaining, self.has_route) = (None, f32::MAX, None);
         let flat = |vector: Vec3| if now.floating { vector } else { vector.with_y(0.0) };
         let aim = match self.choose(now) {
@@ -155,13 +160,13 @@ impl Pilot {
                 self.wish = flat(velocity).clamp_length_max(now.tuning.max_speed);
                 self.resting = self.wish == Vec3::ZERO;
                 self.remaining = if self.resting { f32::MAX } else { now.tuning.max_speed * FREE_SECONDS };
-                return;
+                return Some(());
             }
         };
         let strolls = matches!(self.order, Order::Wander(_));
         self.route.near_wall |= self.jostle.near_wall;
         let guidance = if now.tuning.find_routes && !now.floating {
-            guide(&mut self.route, aim.point, !strolls)
+            guide(&mut self.route, aim.point, !strolls)?
         } else {
             Guidance::Straight(aim.point)
         };
@@ -204,6 +209,7 @@ impl Pilot {
                 (offset * (speed / distance.max(1e-6)) + along).clamp_length_max(now.tuning.max_speed);
             self.remaining = remaining;
         }
+        Some(())
     }
 
     /// A point to make for, or else just a velocity.

@@ -1,14 +1,21 @@
 //! Every body as the others see it for one tick, and the search for neighbours among them.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::grid::Grid;
 
 /// The width of the grid's cells, in mean radii.
-const CELL_RADII: f32 = 4.0;
+const CELL_RADII: f32 = 5.0;
 
 /// A search gives up at this many neighbours, which only bodies put down inside each other can have.
 const MAX_FOUND: usize = 96;
+
+const LANES: usize = 8;
+
+/// Room for the result of a search.
+pub(super) type Found = [u32; MAX_FOUND + 2 * LANES];
 
 /// The space that a body takes: an upright cylinder.
 #[derive(Clone, Copy, Default)]
@@ -18,9 +25,10 @@ pub(crate) struct Spot {
     pub half_height: f32,
 }
 
-/// What else a neighbour shows. Velocities are in metres a real second.
+/// What a body shows to its neighbours. Velocities are in metres a real second.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Bearing {
+    pub spot: Spot,
     pub velocity: Vec3,
     /// The unit direction that it wants to go in.
     pub course: Vec2,
@@ -39,12 +47,14 @@ pub(crate) struct Bearing {
 
 #[derive(Default)]
 pub(crate) struct Snapshot {
+    /// Fill these in, then [index](Self::index) them.
+    pub bearings: Vec<Bearing>,
+    pub(super) max_radius: f32,
     grid: Grid,
     points: Vec<Vec2>,
-    /// Both in the grid's order.
-    pub(super) spots: Vec<Spot>,
-    pub(super) bearings: Vec<Bearing>,
-    pub(super) max_radius: f32,
+    /// In the grid's order, with a spare batch at the end: each body's index, and its spot's five numbers.
+    indices: Vec<u32>,
+    columns: [Vec<f32>; 5],
 }
 
 impl Spot {
@@ -55,47 +65,61 @@ impl Spot {
 }
 
 impl Snapshot {
-    pub fn take<T>(&mut self, bodies: &[T], spot: impl Fn(&T) -> Spot, bearing: impl Fn(&T) -> Bearing) {
-        let mut radii = 0.0;
-        self.max_radius = 0.0;
+    pub fn index(&mut self) {
+        let (count, mut radii, mut max_radius) = (self.bearings.len(), 0.0, 0.0);
         self.points.clear();
-        self.points.extend(bodies.iter().map(&spot).map(|spot| {
-            (radii, self.max_radius) = (radii + spot.radius, self.max_radius.max(spot.radius));
+        self.points.extend(self.bearings.iter().map(|&Bearing { spot, .. }| {
+            radii += spot.radius;
+            max_radius = if spot.radius > max_radius { spot.radius } else { max_radius };
             spot.centre.xz()
         }));
-        self.spots.resize(bodies.len(), Spot::default());
-        self.bearings.resize(bodies.len(), Bearing::default());
-        let places = self.grid.sort(&self.points, CELL_RADII * radii / bodies.len() as f32);
-        for (body, &place) in bodies.iter().zip(places) {
-            (self.spots[place as usize], self.bearings[place as usize]) = (spot(body), bearing(body));
+        self.max_radius = max_radius;
+        self.indices.resize(count + LANES, 0);
+        self.columns.iter_mut().for_each(|column| column.resize(count + LANES, 0.0));
+        let places = self.grid.sort(&self.points, CELL_RADII * radii / count as f32);
+        for ((index, &Bearing { spot, .. }), &place) in (0..).zip(&self.bearings).zip(places) {
+            self.indices[place as usize] = index;
+            let numbers = [spot.centre.x, spot.centre.y, spot.centre.z, spot.radius, spot.half_height];
+            self.columns.iter_mut().zip(numbers).for_each(|(column, number)| column[place as usize] = number);
         }
     }
 
-    /// Of the body that had this index when the snapshot was taken.
-    pub fn place_of(&self, body: usize) -> usize {
-        self.grid.place_of(body)
-    }
-
-    /// The places of those whose squared distance from `spot`, less the square of their radii's sum, is
+    /// The indices of those whose squared distance from `spot`, less the square of their radii's sum, is
     /// under `sight`. One that is exactly there is among them.
-    pub(super) fn near<'a>(&self, spot: Spot, sight: f32, found: &'a mut Vec<u32>) -> &'a [u32] {
+    #[inline(always)]
+    pub(super) fn near<'a, S: Simd>(
+        &self,
+        simd: S,
+        spot: Spot,
+        sight: f32,
+        found: &'a mut Found,
+    ) -> &'a [u32] {
         let widest = spot.radius + self.max_radius;
         let mut count = 0;
-        found.resize(2 * MAX_FOUND, 0);
-        self.grid.near(spot.centre.xz(), (sight + widest * widest).sqrt(), |run| {
-            for (first, others) in run.clone().step_by(MAX_FOUND).zip(self.spots[run].chunks(MAX_FOUND)) {
-                if count >= MAX_FOUND {
-                    return;
-                }
-                for (place, &other) in (first as u32..).zip(others) {
-                    let (reach, above) = (spot.radius + other.radius, spot.headroom(other));
-                    let above = if above > 0.0 { above } else { 0.0 };
-                    let squared = (other.centre.xz() - spot.centre.xz()).length_squared() + above * above;
-                    found[count] = place;
-                    count += usize::from(squared - reach * reach < sight);
-                }
+        for run in self.grid.near(spot.centre.xz(), (sight + widest * widest).sqrt()) {
+            let mut first = run.start;
+            while first < run.end && count < MAX_FOUND {
+                let [x, y, z, radius, half] = &self.columns;
+                let (x, z) = (load(simd, x, first) - spot.centre.x, load(simd, z, first) - spot.centre.z);
+                let above = ((load(simd, y, first) - spot.centre.y).abs()
+                    - (load(simd, half, first) + spot.half_height))
+                    .max(0.0);
+                let reach = load(simd, radius, first) + spot.radius;
+                let in_run = (1 << (run.end - first).min(LANES)) - 1;
+                let bits =
+                    (x * x + z * z + above * above - reach * reach).simd_lt(sight).to_bitmask() & in_run;
+                let indices = u32x8::from_slice(simd, &self.indices[first..first + LANES]);
+                indices
+                    .compress(mask32x8::from_bitmask(simd, bits))
+                    .store_slice(&mut found[count..count + LANES]);
+                (first, count) = (first + LANES, count + bits.count_ones() as usize);
             }
-        });
+        }
         &found[..count]
     }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, column: &[f32], first: usize) -> f32x8<S> {
+    f32x8::from_slice(simd, &column[first..first + LANES])
 }

@@ -3,8 +3,11 @@
 //! The constants were found by a search over doors, corridors, rings and crossings, for the least time
 //! and the least jitter. Distances in them are in reaches: the sum of the two bodies' radii.
 
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3Swizzles};
 
+use super::lanes::{Vec2x4, clamp};
 use super::orca::{self, HalfPlane};
 use super::snapshot::{Bearing, Snapshot};
 use crate::hash::mix32;
@@ -62,65 +65,122 @@ pub(super) struct Press {
 
 impl Survey<'_> {
     /// Adds to the planes that must hold, and to those that should.
-    pub fn look(&self, neighbours: &[u32], hard: &mut Vec<HalfPlane>, soft: &mut Vec<HalfPlane>) -> Press {
+    #[inline(always)]
+    pub fn look<S: Simd>(
+        &self,
+        simd: S,
+        neighbours: &[u32],
+        hard: &mut Vec<HalfPlane>,
+        soft: &mut Vec<HalfPlane>,
+    ) -> Press {
         let Self { all, me, per_second, mask, speed, delta, .. } = *self;
-        let (spot, mine) = (all.spots[me], &all.bearings[me]);
+        let mine = &all.bearings[me];
         let mut press = Press::default();
-        for place in neighbours.iter().map(|&place| place as usize) {
-            let (other, theirs) = (all.spots[place], &all.bearings[place]);
+        let (mut batch, mut count) = ([mine; 4], 0);
+        for &index in neighbours {
+            let theirs = &all.bearings[index as usize];
             let climb = (theirs.velocity.y - mine.velocity.y).abs() * 0.5;
-            if place == me
-                || spot.headroom(other) > climb
-                || (per_second.is_none() && theirs.layers & mask == 0)
-            {
+            let is_ignored = per_second.is_none() && theirs.layers & mask == 0;
+            if index as usize == me || mine.spot.headroom(theirs.spot) > climb || is_ignored {
                 continue;
             }
-            let (offset, reach) = (other.centre.xz() - spot.centre.xz(), spot.radius + other.radius);
-            let near = (reach * TOUCHING).max(reach + 2.0 * speed * delta);
-            if offset.length_squared() < near * near {
-                let distance = offset.length();
+            let (offset, reach) =
+                ((theirs.spot.centre - mine.spot.centre).xz(), mine.spot.radius + theirs.spot.radius);
+            let (squared, touching, one_step) =
+                (offset.length_squared(), reach * TOUCHING, reach + 2.0 * speed * delta);
+            if squared < touching * touching || squared < one_step * one_step {
+                let distance = squared.sqrt();
                 if distance < TANGLED * reach {
-                    let towards = offset.try_normalize().unwrap_or_else(|| any_direction(me, place));
+                    let towards = offset.try_normalize().unwrap_or_else(|| any_direction(me, index as usize));
                     press.untangle -= towards * (CLEARANCE - distance / reach);
                     continue;
                 }
                 // A hair is kept back, so that rounding never closes the gap.
                 let closing = (distance - reach * 1.001).max(0.0) / (2.0 * delta);
                 hard.push(HalfPlane { normal: -offset / distance, offset: -closing });
-                if distance < reach * TOUCHING && per_second.is_some() {
+                if distance < touching && per_second.is_some() {
                     press.touch(offset / distance, mine, theirs);
                 }
             }
-            if let Some(per_second) = per_second {
-                soft.push(plane(offset, reach, mine, theirs, per_second));
-                press.lane += self.lane(offset, reach, mine, theirs);
+            (batch[count], count) = (theirs, count + 1);
+            if count == 4 {
+                press.lane += self.foresee(simd, batch, std::mem::take(&mut count), soft);
             }
+        }
+        if count > 0 {
+            press.lane += self.foresee(simd, batch, count, soft);
         }
         press
     }
 
-    #[inline]
-    fn lane(&self, offset: Vec2, reach: f32, mine: &Bearing, theirs: &Bearing) -> f32 {
-        let (ahead, aside) = (offset.dot(mine.course), mine.course.perp_dot(offset) / reach);
-        let weight =
-            (1.0 - ahead / (reach * LANE_LENGTH)).max(0.0) * (1.0 - aside.abs() / LANE_WIDTH).max(0.0);
-        let against = LANE_REST * f32::from(theirs.resting) - mine.course.dot(theirs.course);
-        // Dead ahead turns it to the right, which settles every head-on meeting.
-        let turn = if against > 0.0 { if aside > 0.0 { -1.0 } else { 1.0 } } else { -aside * LANE_DRAW };
-        f32::from(ahead > 0.0 && ahead < self.remaining + reach / 2.0) * weight * against * turn
-    }
-}
+    /// Adds the ORCA planes of the first `count` of a batch, and gives how hard they turn it to the right.
+    #[inline(always)]
+    fn foresee<S: Simd>(
+        &self,
+        simd: S,
+        [a, b, c, d]: [&Bearing; 4],
+        count: usize,
+        soft: &mut Vec<HalfPlane>,
+    ) -> f32 {
+        let (mine, Some(per_second)) = (&self.all.bearings[self.me], self.per_second) else { return 0.0 };
+        macro_rules! each {
+            ($theirs:ident => $value:expr) => {
+                [
+                    {
+                        let $theirs = a;
+                        $value
+                    },
+                    {
+                        let $theirs = b;
+                        $value
+                    },
+                    {
+                        let $theirs = c;
+                        $value
+                    },
+                    {
+                        let $theirs = d;
+                        $value
+                    },
+                ]
+            };
+        }
+        let (zero, one) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, 1.0));
+        let (velocity, course) =
+            (Vec2x4::new(simd, [mine.velocity.xz(); 4]), Vec2x4::new(simd, [mine.course; 4]));
+        let offset = Vec2x4::new(simd, each!(it => it.spot.centre.xz()))
+            .minus(Vec2x4::new(simd, [mine.spot.centre.xz(); 4]));
+        let closing = velocity.minus(Vec2x4::new(simd, each!(it => it.velocity.xz())));
+        let their_course = Vec2x4::new(simd, each!(it => it.course));
+        let reach = f32x4::load_array(simd, each!(it => it.spot.radius)) + mine.spot.radius;
+        let resting = f32x4::load_array(simd, each!(it => f32::from(it.resting)));
+        let yields = f32x4::load_array(simd, each!(it => f32::from(it.yields))).simd_gt(0.0);
 
-#[inline]
-fn plane(offset: Vec2, reach: f32, mine: &Bearing, theirs: &Bearing, per_second: f32) -> HalfPlane {
-    let together =
-        (mine.course.dot(theirs.course) + 0.9).clamp(0.0, 1.0) * f32::from(!(mine.resting || theirs.resting));
-    let behind =
-        (offset.dot(mine.course + theirs.course) * (QUEUE_SHARPNESS / reach)).clamp(-1.0, 1.0) * together;
-    let (velocity, reach) = (mine.velocity.xz(), reach * (CLEARANCE + QUEUE_ROOM * behind.max(0.0)));
-    let (normal, depth) = orca::escape(offset, velocity - theirs.velocity.xz(), reach, per_second);
-    let ours = if theirs.yields { 0.5 * depth + QUEUE_SHARE * behind * depth.abs() } else { depth };
-    HalfPlane { normal, offset: velocity.dot(normal) + ours }
+        let (per_reach, alike, ahead) = (one / reach, course.dot(their_course), offset.dot(course));
+        let together = clamp(alike + 0.9, 0.0, 1.0) * (one - resting) * f32::from(!mine.resting);
+        let behind =
+            clamp((ahead + offset.dot(their_course)) * per_reach * QUEUE_SHARPNESS, -1.0, 1.0) * together;
+        let room = reach * (clamp(behind, 0.0, 1.0) * QUEUE_ROOM + CLEARANCE);
+        let (normal, depth) = orca::escape(offset, closing, room, one * per_second);
+        let bound =
+            velocity.dot(normal) + yields.select(depth * 0.5 + behind * depth.abs() * QUEUE_SHARE, depth);
+
+        let aside = course.perp_dot(offset) * per_reach;
+        let near = clamp(one - ahead * per_reach * (1.0 / LANE_LENGTH), 0.0, 1.0);
+        let weight = near * clamp(one - aside.abs() * (1.0 / LANE_WIDTH), 0.0, 1.0);
+        let against = resting * LANE_REST - alike;
+        // Dead ahead turns it to the right, which settles every head-on meeting.
+        let turn = against.simd_gt(0.0).select(aside.simd_gt(0.0).select(-one, one), aside * -LANE_DRAW);
+        let is_on_the_way = ahead.simd_gt(0.0) & ahead.simd_lt(reach * 0.5 + self.remaining);
+        let turns = is_on_the_way.select(weight * against * turn, zero).to_array();
+
+        let (x, y, bounds, known) = (normal.x.to_array(), normal.y.to_array(), bound.to_array(), soft.len());
+        soft.extend(
+            [0, 1, 2, 3].map(|lane| HalfPlane { normal: Vec2::new(x[lane], y[lane]), offset: bounds[lane] }),
+        );
+        soft.truncate(known + count);
+        turns[..count].iter().sum()
+    }
 }
 
 impl Press {

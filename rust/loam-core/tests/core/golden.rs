@@ -96,5 +96,5 @@ fn golden_crowd_on_any_number_of_threads() {
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
     });
-    assert_eq!(hashes, [2404728935216220861; 3]);
+    assert_eq!(hashes, [14678832938200240186; 3]);
 }

@@ -5,8 +5,10 @@ mod character;
 mod debug_view;
 mod outfit;
 
+use std::cell::Cell;
+
 use glam::Vec3;
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::{Engine, PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
 use loam_core::steering::Mark;
 use rustc_hash::FxHashSet;
@@ -14,16 +16,18 @@ use rustc_hash::FxHashSet;
 use self::backend::Backend;
 pub use self::backend::register_setting;
 pub use self::character::LoamCharacter3D;
+use self::character::Move;
 use self::debug_view::LoamDebugView3D;
 use crate::clock::GameClock;
 use crate::convert::ToCore;
-use crate::runtime::{Roster, World, jobs, mirror};
+use crate::runtime::{Live, Roster, World, jobs, mirror};
 use crate::steering::{CROWDS, LoamCrowd3D};
 use crate::terrain;
 
 thread_local! {
     static CHARACTERS: Roster<LoamCharacter3D> = const { Roster::new() };
     static VIEWS: Roster<LoamDebugView3D> = const { Roster::new() };
+    static VICINITY: Cell<mirror::Vicinity> = Cell::default();
 }
 
 /// What is the same for every body on one tick.
@@ -52,39 +56,63 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
         rate: GameClock::singleton().bind().core().rate() as f32,
         gravity: gravity.try_to_relaxed().unwrap_or(0.0),
         backend: Backend::of_project(),
-        vicinity: mirror::Vicinity::default(),
+        vicinity: VICINITY.take(),
         marks: FxHashSet::default(),
     };
+    tick.vicinity.age();
     let is_running = !Engine::singleton().is_editor_hint();
-    let mut characters: Vec<_> = CHARACTERS.with(Roster::all).filter(|_| is_running).collect();
-    let mut crowds: Vec<_> = CROWDS.with(Roster::all).filter(|_| is_running).collect();
-    characters.retain_mut(|character| LoamCharacter3D::read(character, &mut tick));
-    crowds.iter_mut().for_each(|crowd| crowd.bind_mut().read(&mut tick));
+    let (mut characters, mut crowds) = if is_running {
+        (CHARACTERS.with(Roster::copy), CROWDS.with(Roster::copy))
+    } else {
+        Default::default()
+    };
+    let moves = simulate(tree, &mut characters, &mut crowds, &mut tick, is_running);
+
+    // Scripts run from here on, and may free any of these.
+    for (character, planned) in characters.iter_mut().zip(&moves) {
+        planned.iter().for_each(|planned| LoamCharacter3D::write(character, planned, &tick));
+    }
+    for (character, planned) in characters.iter().zip(moves) {
+        if planned.is_some_and(|planned| planned.has_arrived) && character.is_instance_valid() {
+            character.signals().arrived().emit();
+        }
+    }
+    crowds.into_iter().filter(Gd::is_instance_valid).for_each(LoamCrowd3D::announce);
+    VICINITY.set(tick.vicinity);
+}
+
+/// The part of the tick in which no script runs, so that every node can stay borrowed.
+fn simulate(
+    tree: &Gd<SceneTree>,
+    nodes: &mut [Gd<LoamCharacter3D>],
+    crowds: &mut [Gd<LoamCrowd3D>],
+    tick: &mut Tick,
+    is_running: bool,
+) -> Vec<Option<Move>> {
+    let server = PhysicsServer3D::singleton();
+    let Some(server) = Live::new(&server) else { return Vec::new() };
+    let mut characters: Vec<_> =
+        nodes.iter_mut().map(|node| LoamCharacter3D::read(node, &server, tick)).collect();
+    let mut crowds: Vec<_> = crowds.iter_mut().map(Gd::bind_mut).collect();
+    crowds.iter_mut().for_each(|crowd| crowd.read(tick));
     VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centre()));
-    mirror::sync(tree, &tick.vicinity);
+    mirror::sync(tree, &tick.vicinity, &server);
     if is_running {
         terrain::update_collision();
     }
-
-    {
-        let mut characters: Vec<_> = characters.iter_mut().map(Gd::bind_mut).collect();
-        let mut crowds: Vec<_> = crowds.iter_mut().map(Gd::bind_mut).collect();
-        for world in World::all() {
-            let mut actors: Vec<_> = characters.iter_mut().filter_map(|node| node.actor_in(&world)).collect();
-            let mut crowds: Vec<_> = crowds.iter_mut().filter_map(|node| node.crowd_in(&world)).collect();
-            update_marks(&world, &tick);
-            world.simulation().step(
-                &mut world.physics_mut(),
-                &mut actors,
-                &mut crowds,
-                tick.delta,
-                &jobs::pool(),
-            );
-        }
+    for world in World::all() {
+        let mut actors: Vec<_> = characters.iter_mut().filter_map(|node| node.actor_in(&world)).collect();
+        let mut crowds: Vec<_> = crowds.iter_mut().filter_map(|node| node.crowd_in(&world)).collect();
+        update_marks(&world, tick);
+        world.simulation().step(
+            &mut world.physics_mut(),
+            &mut actors,
+            &mut crowds,
+            tick.delta,
+            &jobs::pool(),
+        );
     }
-    // Scripts run from here on, and may free any of these.
-    characters.into_iter().filter(Gd::is_instance_valid).for_each(|node| LoamCharacter3D::write(node, &tick));
-    crowds.into_iter().filter(Gd::is_instance_valid).for_each(LoamCrowd3D::announce);
+    characters.into_iter().map(|mut character| character.conclude(tick)).collect()
 }
 
 fn update_marks(world: &World, tick: &Tick) {

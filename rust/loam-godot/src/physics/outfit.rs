@@ -1,7 +1,6 @@
 //! The figure that stands for a character's collision shape, kept up to date as the node changes.
 
 use glam::{Affine3A, Vec3};
-use godot::classes::CollisionObject3D;
 use godot::prelude::*;
 use loam_core::physics::{Capsule, Figure, Form, Shape};
 
@@ -10,7 +9,7 @@ use crate::runtime::mirror::{BodyShapes, to_solid};
 
 #[derive(Default)]
 pub(super) struct Outfit {
-    shapes: BodyShapes,
+    pub shapes: BodyShapes,
     /// With the shape's place in the body, and the stretch that is built into it.
     form: Option<(Form, Affine3A, Affine3A)>,
     basis: Option<Basis>,
@@ -27,8 +26,7 @@ pub(super) fn form_of(shapes: &BodyShapes, basis: Affine3A) -> Option<(Form, Aff
 impl Outfit {
     /// The figure, if it has changed. A body that has never had a convex shape gets the default capsule,
     /// standing on its origin.
-    pub fn refresh(&mut self, body: &CollisionObject3D, basis: Basis) -> Option<Figure> {
-        let is_reshaped = self.shapes.refresh(body);
+    pub fn refresh(&mut self, is_reshaped: bool, basis: Basis) -> Option<Figure> {
         if self.basis.replace(basis) == Some(basis) && !is_reshaped {
             return None;
         }

@@ -27,8 +27,11 @@ impl<T: GodotClass> Roster<T> {
 
     /// A copy, so that nodes may come and go meanwhile. One that has been freed by its turn is skipped.
     pub fn all(&self) -> impl Iterator<Item = Gd<T>> + use<T> {
-        let nodes: Vec<_> = self.0.borrow().iter().map(|(node, _)| node.clone()).collect();
-        nodes.into_iter().filter(Gd::is_instance_valid)
+        self.copy().into_iter().filter(Gd::is_instance_valid)
+    }
+
+    pub fn copy(&self) -> Vec<Gd<T>> {
+        self.0.borrow().iter().map(|(node, _)| node.clone()).collect()
     }
 
     /// Reads something from each member in `world`. `read` must not run scripts.

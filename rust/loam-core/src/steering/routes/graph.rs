@@ -115,8 +115,12 @@ impl Graph {
         (self.key_of(low - margin - Vec3::Y * self.body.figure.height()), self.key_of(high + margin))
     }
 
+    pub fn clear(&mut self) {
+        self.nodes = FxHashMap::default();
+    }
+
     pub fn forget(&mut self, (low, high): (Key, Key)) {
-        if (high - low + 1).as_vec3().element_product() > self.nodes.len() as f32 {
+        if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.nodes.len() as f32 {
             self.nodes.retain(|key, _| key.cmplt(low).any() || key.cmpgt(high).any());
             return;
         }

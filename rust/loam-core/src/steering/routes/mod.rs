@@ -7,7 +7,7 @@
 mod flow;
 mod graph;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 use slab::Slab;
 
 use self::flow::Flow;
@@ -20,6 +20,9 @@ const FLOW_EFFORT: i32 = 6000;
 
 /// How far a straight line is tried at a time, in cells.
 const LINE_CELLS: usize = 64;
+
+/// A body that is pushed this many cells off its line tries the line again.
+const ASTRAY_CELLS: f32 = 3.0;
 
 /// A goal that is within this many cells of a field's target, and in sight of it, shares that field.
 const SHARE_CELLS: f32 = 24.0;
@@ -90,7 +93,12 @@ pub(crate) struct Routes {
 impl Routes {
     pub fn begin_tick(&mut self, world: &PhysicsWorld) {
         (self.tick, self.effort) = (self.tick + 1, LINE_EFFORT);
-        self.atlases.retain(|atlas| atlas.used_at + KEEP_TICKS > self.tick);
+        for Atlas { graph, used_at, .. } in &mut self.atlases {
+            if *used_at + KEEP_TICKS == self.tick {
+                graph.clear();
+            }
+        }
+        self.atlases.retain(|atlas| atlas.used_at + 100 * KEEP_TICKS > self.tick);
         for (low, high) in world.level_changes() {
             self.changed_at = self.tick;
             for Atlas { graph, flows, .. } in &mut self.atlases {
@@ -106,6 +114,30 @@ impl Routes {
         self.effort > 0
     }
 
+    /// The guidance, if it needs no work: the way is straight, and there is no cause to try it again.
+    pub fn recall(
+        &self,
+        world: &PhysicsWorld,
+        settings: &CharacterSettings,
+        feet: Vec3,
+        route: &Route,
+        goal: Vec3,
+    ) -> Option<Guidance> {
+        if world.is_empty() {
+            return Some(Guidance::Straight(goal));
+        }
+        let guidance = (route.way == Way::Straight).then_some(Guidance::Straight(goal + route.shift))?;
+        let cell = self
+            .atlases
+            .iter()
+            .find(|atlas| atlas.id == route.atlas && atlas.size == size_of(settings))?
+            .graph
+            .cell;
+        let is_due = route.tried_at + RETRY_TICKS <= self.tick
+            && route.has_cause(guidance, (feet, goal), cell, self.changed_at);
+        (!is_due && !route.is_for_another(goal, cell)).then_some(guidance)
+    }
+
     pub fn guide(
         &mut self,
         world: &mut PhysicsWorld,
@@ -114,13 +146,9 @@ impl Routes {
         goal: Vec3,
         may_detour: bool,
     ) -> Guidance {
-        if world.is_empty() {
-            return Guidance::Straight(goal);
-        }
         let (index, tick) = (self.atlas_for(settings), self.tick);
         let atlas = &mut self.atlases[index];
         let cell = atlas.graph.cell;
-        let moved = goal.distance_squared(route.goal) / (cell * cell);
         // A field that nobody follows is dropped, and another may have its number by now.
         let flow_of = |way| match way {
             Way::Flow(index) => atlas.flows.get(index as usize),
@@ -129,24 +157,11 @@ impl Routes {
         let is_lost = matches!(route.way, Way::Flow(_))
             && flow_of(route.way)
                 .is_none_or(|flow| flow.target.distance(route.goal + route.shift) > SHARE_CELLS * cell);
-        if route.atlas != atlas.id || moved > SHARE_CELLS * SHARE_CELLS / 16.0 || is_lost {
+        if route.atlas != atlas.id || route.is_for_another(goal, cell) || is_lost {
             *route = Route { atlas: atlas.id, goal, ..Route::default() };
         }
         let guidance = atlas.follow(route, body.feet, goal, tick);
-        let travelled = body.feet.xz().distance_squared(route.tried_from) / (cell * cell);
-        let has_reason = moved > 1.0
-            || self.changed_at > route.tried_at
-            || match guidance {
-                Guidance::Straight(end) => {
-                    let line = end.xz() - route.tried_from;
-                    let astray = line.perp_dot(body.feet.xz() - route.tried_from) / (2.0 * cell);
-                    route.near_wall
-                        || travelled > (LINE_CELLS * LINE_CELLS / 4) as f32
-                        || astray * astray > line.length_squared()
-                }
-                Guidance::Via { remaining, .. } => remaining < 2.0 * SHARE_CELLS * cell,
-                _ => travelled > 1.0,
-            };
+        let has_reason = route.has_cause(guidance, (body.feet, goal), cell, self.changed_at);
         let is_due = route.way == Way::Untried || (has_reason && route.tried_at + RETRY_TICKS <= tick);
         if !is_due || self.effort <= 0 || !body.is_upheld() {
             return guidance;
@@ -160,9 +175,8 @@ impl Routes {
         for Atlas { graph, flows, .. } in &mut self.atlases {
             flows.retain(|_, flow| flow.used_at + KEEP_TICKS > self.tick);
             if graph.node_count() > MAX_NODES {
-                let everywhere = graph.keys_near(Vec3::MIN, Vec3::MAX);
-                graph.forget(everywhere);
-                flows.iter_mut().for_each(|(_, flow)| flow.notice_change(everywhere));
+                graph.clear();
+                flows.iter_mut().for_each(|(_, flow)| flow.notice_change((IVec3::MIN, IVec3::MAX)));
             }
             if flows.iter().map(|(_, flow)| flow.node_count()).sum::<usize>() > MAX_NODES {
                 effort = 0;
@@ -174,16 +188,7 @@ impl Routes {
     }
 
     fn atlas_for(&mut self, settings: &CharacterSettings) -> usize {
-        // In whole centimetres, so that a shape keeps its atlas as it turns.
-        let [radius, height] = [settings.figure.girth().max(0.1), settings.figure.height()]
-            .map(|size| (size * 100.0 + 0.5) as u32);
-        let size = [
-            radius,
-            height,
-            settings.max_step_height.to_bits(),
-            settings.floor_max_angle.to_bits(),
-            settings.mask,
-        ];
+        let size @ [radius, height, ..] = size_of(settings);
         let index = self.atlases.iter().position(|atlas| atlas.size == size).unwrap_or_else(|| {
             let figure = Capsule { radius: radius as f32 / 100.0, height: height as f32 / 100.0 }.into();
             let graph = Graph::new(CharacterSettings { figure, exceptions: Vec::new(), ..settings.clone() });
@@ -193,6 +198,45 @@ impl Routes {
         });
         self.atlases[index].used_at = self.tick;
         index
+    }
+}
+
+/// Lengths are in whole centimetres, so that a shape keeps its atlas as it turns.
+fn size_of(settings: &CharacterSettings) -> [u32; 5] {
+    let [radius, height] =
+        [settings.figure.girth().max(0.1), settings.figure.height()].map(|size| (size * 100.0 + 0.5) as u32);
+    [radius, height, settings.max_step_height.to_bits(), settings.floor_max_angle.to_bits(), settings.mask]
+}
+
+impl Route {
+    /// Whether the goal has moved too far for what is known to be of any use.
+    fn is_for_another(&self, goal: Vec3, cell: f32) -> bool {
+        goal.distance_squared(self.goal) > SHARE_CELLS * SHARE_CELLS / 16.0 * cell * cell
+    }
+
+    /// Whether trying the straight line again might give another answer.
+    fn has_cause(
+        &self,
+        guidance: Guidance,
+        (feet, goal): (Vec3, Vec3),
+        cell: f32,
+        level_changed_at: u64,
+    ) -> bool {
+        let travel = feet.xz() - self.tried_from;
+        let has_gone = |cells: f32| travel.length_squared() > cells * cells * cell * cell;
+        goal.distance_squared(self.goal) > cell * cell
+            || level_changed_at > self.tried_at
+            || match guidance {
+                Guidance::Straight(end) => {
+                    let line = end.xz() - self.tried_from;
+                    let astray = line.perp_dot(travel) / (ASTRAY_CELLS * cell);
+                    self.near_wall
+                        || has_gone(LINE_CELLS as f32 / 2.0)
+                        || astray * astray > line.length_squared()
+                }
+                Guidance::Via { remaining, .. } => remaining < 2.0 * SHARE_CELLS * cell,
+                _ => has_gone(1.0),
+            }
     }
 }
 

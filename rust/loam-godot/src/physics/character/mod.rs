@@ -2,17 +2,18 @@ mod tick;
 
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{CharacterBody3D, Engine, ICharacterBody3D};
+use godot::classes::{CharacterBody3D, Engine, ICharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use loam_core::physics::{Character, CharacterSettings, DEFAULT_PUSH_FORCE};
 use loam_core::sim::Actor;
 
+pub(super) use self::tick::Move;
 use super::outfit::{Outfit, form_of};
 use super::{Backend, CHARACTERS};
 use crate::convert::ToCore;
 use crate::report::{assign, or_report, warnings};
-use crate::runtime::World;
 use crate::runtime::mirror::BodyShapes;
+use crate::runtime::{Live, World};
 use crate::steering::{LoamSteering, to_order};
 
 const ENGINE_CALLS_WARNING: &str = "The script calls is_on_floor() or move_and_slide(), which know nothing of Loam's \
@@ -104,7 +105,11 @@ impl ICharacterBody3D for LoamCharacter3D {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let mut shapes = BodyShapes::default();
-        shapes.refresh(&self.base());
+        if let (Some(live), Some(server)) =
+            (Live::new(&self.to_gd()), Live::new(&PhysicsServer3D::singleton()))
+        {
+            shapes.refresh(&live, &server);
+        }
         warnings([
             (
                 form_of(&shapes, Affine3A::IDENTITY).is_none(),
@@ -130,7 +135,7 @@ impl LoamCharacter3D {
 
     /// It has stopped at its goal. This comes once for each `ARRIVE`, `FOLLOW_PATH` or `FORMATION` that it is given.
     #[signal]
-    fn arrived();
+    pub(super) fn arrived();
 
     /// Jumps on this tick, if it is on the ground.
     #[func]

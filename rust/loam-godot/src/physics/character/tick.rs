@@ -11,116 +11,119 @@ use loam_core::steering::{Order, Tuning};
 use super::LoamCharacter3D;
 use crate::convert::{ToCore, ToEngine};
 use crate::physics::{Backend, Tick, node_of};
-use crate::runtime::World;
+use crate::runtime::{Live, Server, World};
 use crate::steering::LoamSteering;
 
 /// What to do to the node, once nothing is borrowed.
-struct Move {
+pub struct Move {
     velocity: Vector3,
     position: Option<Vector3>,
     basis: Option<Basis>,
-    has_arrived: bool,
+    is_for_engine: bool,
+    pub has_arrived: bool,
 }
 
 impl LoamCharacter3D {
-    /// False if it cannot move on this tick.
-    pub(in crate::physics) fn read(this: &mut Gd<Self>, tick: &mut Tick) -> bool {
-        let node = this.clone();
-        let transform = node.get_global_transform();
-        if !transform.is_finite() {
-            return false;
+    /// Borrows the node for the tick. It sits that out if its transform is not finite.
+    pub(in crate::physics) fn read<'a>(
+        node: &'a mut Gd<Self>,
+        server: &Server,
+        tick: &mut Tick,
+    ) -> GdMut<'a, Self> {
+        let (live, mut this) = Live::bind_mut(node);
+        this.read_from(&live, server, tick);
+        this
+    }
+
+    fn read_from(&mut self, live: &Live<Self>, server: &Server, tick: &mut Tick) {
+        let transform = live.get_global_transform();
+        let is_new = std::mem::replace(&mut self.seen, transform.is_finite().then_some(transform)).is_none();
+        if self.seen.is_none() {
+            return;
         }
-        let this = &mut *this.bind_mut();
-        let Actor { kit, agent, outcome, .. } = &mut this.actor;
-        let had_feet = this.outfit.to_feet;
-        if let Some(figure) = this.outfit.refresh(&node, transform.basis) {
+        let Actor { kit, agent, outcome, .. } = &mut self.actor;
+        let (had_feet, is_reshaped) = (self.outfit.to_feet, self.outfit.shapes.refresh(live, server));
+        if let Some(figure) = self.outfit.refresh(is_reshaped, transform.basis) {
             kit.body.figure = figure;
         }
-        let feet = transform.origin.to_core() + this.outfit.to_feet;
+        let feet = transform.origin.to_core() + self.outfit.to_feet;
+        agent.body.feet += self.outfit.to_feet - had_feet;
         // A turned parent rounds the position that was written, and that is no move.
-        let drift = feet.distance(agent.body.feet + (this.outfit.to_feet - had_feet));
-        if this.seen.replace(transform).is_none() || drift > 2e-4 + 1e-6 * feet.length() {
+        if is_new || feet.distance(agent.body.feet) > 2e-4 + 1e-6 * feet.length() {
             agent.body.displace(feet);
             outcome.touched = true;
-        } else {
-            agent.body.feet += this.outfit.to_feet - had_feet;
         }
-        this.start = agent.body.feet;
+        self.start = agent.body.feet;
         // The list is costly to get, and matters only to a body that has met something.
         if outcome.touched || !kit.body.exceptions.is_empty() {
-            let exceptions = node.clone().get_collision_exceptions();
-            let bodies = exceptions
-                .upcast_any_array()
-                .iter_shared()
-                .filter_map(|body| body.object_id())
-                .collect::<Vec<_>>();
-            kit.body.exceptions = bodies.into_iter().map(|id| id.to_i64() as u64).collect();
+            let bodies = live.to_gd().get_collision_exceptions().upcast_any_array();
+            kit.body.exceptions =
+                bodies.iter_shared().filter_map(|body| Some(body.object_id()?.to_i64() as u64)).collect();
         }
 
-        let is_active = node.can_process();
-        kit.body.floating = node.get_motion_mode() == MotionMode::FLOATING;
-        (kit.body.floor_max_angle, kit.body.mask) = (node.get_floor_max_angle(), node.get_collision_mask());
-        (kit.body.max_step_height, kit.body.jump_height) = (this.max_step_height, this.jump_height);
+        let is_active = live.can_process();
+        kit.body.floating = live.get_motion_mode() == i64::from(MotionMode::FLOATING.ord());
+        (kit.body.floor_max_angle, kit.body.mask) =
+            (live.get_floor_max_angle() as f32, live.get_collision_mask() as u32);
+        (kit.body.max_step_height, kit.body.jump_height) = (self.max_step_height, self.jump_height);
         kit.body.gravity = tick.gravity;
-        kit.layer = if is_active && !this.outfit.is_ghost() { node.get_collision_layer() } else { 0 };
-        kit.rate = f32::from(is_active) * if this.follow_clock { tick.rate } else { 1.0 };
-        kit.origin_height = -this.outfit.to_feet.y;
+        kit.layer = if is_active && !self.outfit.is_ghost() { live.get_collision_layer() as u32 } else { 0 };
+        kit.rate = f32::from(is_active) * if self.follow_clock { tick.rate } else { 1.0 };
+        kit.origin_height = -self.outfit.to_feet.y;
         let has_order = *agent.pilot.order() != Order::Free;
-        kit.tuning = this.steering.as_mut().map(LoamSteering::tuning).or(has_order.then(Tuning::default));
+        kit.tuning = self.steering.as_mut().map(LoamSteering::tuning).or(has_order.then(Tuning::default));
         kit.flock =
-            this.steering.as_ref().map_or(0, |steering| steering.instance_id_unchecked().to_i64() as u64);
-        agent.pilot.free_velocity = this.desired_velocity.to_core();
-        if this.face_travel && kit.tuning.is_some() {
+            self.steering.as_ref().map_or(0, |steering| steering.instance_id_unchecked().to_i64() as u64);
+        agent.pilot.free_velocity = self.desired_velocity.to_core();
+        if self.face_travel && kit.tuning.is_some() {
             agent.pilot.face(-transform.basis.col_c().to_core().xz());
         }
         tick.marks.extend(agent.pilot.order().mark());
         tick.vicinity.extend([feet]);
-        let backend = if this.backend == Backend::Project { tick.backend } else { this.backend };
-        this.actor.is_moved_elsewhere = backend == Backend::Godot;
-        true
+        let backend = if self.backend == Backend::Project { tick.backend } else { self.backend };
+        self.actor.is_moved_elsewhere = backend == Backend::Godot;
     }
 
     pub(in crate::physics) fn actor_in(&mut self, world: &World) -> Option<&mut Actor> {
-        (self.world.as_ref() == Some(world)).then_some(&mut self.actor)
+        (self.world.as_ref() == Some(world) && self.seen.is_some()).then_some(&mut self.actor)
     }
 
-    pub(in crate::physics) fn write(mut this: Gd<Self>, tick: &Tick) {
-        let Some((planned, is_moved_by_engine)) = this.bind_mut().plan_move(tick) else { return };
-        this.set_velocity(planned.velocity);
-        match (planned.basis, planned.position) {
-            (Some(basis), position) => {
-                let origin = position.unwrap_or_else(|| this.get_global_position());
-                this.set_global_transform(Transform3D::new(basis, origin));
-            }
-            (None, Some(position)) => this.set_global_position(position),
-            (None, None) => {}
-        }
-        if is_moved_by_engine && this.is_instance_valid() && this.is_inside_tree() {
-            Self::move_by_engine(&mut this, tick);
-        }
-        if planned.has_arrived && this.is_instance_valid() {
-            this.signals().arrived().emit();
-        }
-    }
-
-    /// `None` if a script has teleported it, or taken it out of the tree, since it was read.
-    fn plan_move(&mut self, tick: &Tick) -> Option<(Move, bool)> {
-        let seen = self.seen?;
+    /// Pushes what it ran into, and says what is left to do.
+    pub(in crate::physics) fn conclude(&mut self, tick: &Tick) -> Option<Move> {
+        let seen = self.seen.as_ref()?;
         let Actor { kit, agent, outcome, is_moved_elsewhere, .. } = &mut self.actor;
         outcome.bumps.iter().for_each(|bump| push(*bump, self.push_force, kit.rate, tick));
         let mut turn = outcome.turn;
         if self.face_travel && kit.tuning.is_some() {
             let facing = (-seen.basis.col_c().to_core().xz()).normalize_or(Vec2::NEG_Y);
-            turn += agent.pilot.heading().angle_to(facing);
+            // `Vec2::angle_to` is too rough near zero.
+            turn += agent.pilot.heading().perp_dot(facing).atan2(agent.pilot.heading().dot(facing));
         }
-        let planned = Move {
+        Some(Move {
             velocity: (outcome.velocity * kit.rate).to_engine(),
             position: (agent.body.feet != self.start)
                 .then(|| (agent.body.feet - self.outfit.to_feet).to_engine()),
             basis: (turn.abs() > 1e-5).then(|| seen.basis.rotated(Vector3::UP, turn)),
+            is_for_engine: *is_moved_elsewhere && kit.rate > 0.0,
             has_arrived: agent.pilot.take_news(),
-        };
-        Some((planned, *is_moved_elsewhere && kit.rate > 0.0))
+        })
+    }
+
+    /// A script that hears of one character's move may have freed another, or taken it out of the tree.
+    pub(in crate::physics) fn write(this: &mut Gd<Self>, planned: &Move, tick: &Tick) {
+        let Some(live) = Live::new(this).filter(Live::is_inside_tree) else { return };
+        live.set_velocity(planned.velocity);
+        match (planned.basis, planned.position) {
+            (Some(basis), position) => {
+                let origin = position.unwrap_or_else(|| live.get_global_transform().origin);
+                live.set_global_transform(Transform3D::new(basis, origin));
+            }
+            (None, Some(position)) => live.set_global_position(position),
+            (None, None) => {}
+        }
+        if planned.is_for_engine && this.is_instance_valid() && this.is_inside_tree() {
+            Self::move_by_engine(this, tick);
+        }
     }
 
     fn move_by_engine(this: &mut Gd<Self>, tick: &Tick) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, PhysicsServer3D, Shape3D};
+use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, Shape3D};
 use godot::prelude::*;
 use loam_core::physics::{Role, Shape};
 
@@ -11,7 +11,7 @@ use super::shapes::{BodyShapes, Solids};
 use super::{Reflection, Vicinity};
 use crate::convert::ToCore;
 use crate::physics::LoamCharacter3D;
-use crate::runtime::{Collider, World};
+use crate::runtime::{Collider, Live, Server, World};
 
 enum Source {
     /// With whether it was last seen to be in a space. One whose processing is disabled leaves it.
@@ -33,11 +33,11 @@ pub(super) struct BodyReflection {
 
 impl Source {
     /// Looks again, and gives its shapes if they have changed.
-    fn refresh(&mut self) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
+    fn refresh(&mut self, server: &Server) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
         match self {
             Self::Body(body, shapes, was_in_space) => {
-                let is_reshaped = shapes.refresh(body);
-                let is_in_space = PhysicsServer3D::singleton().body_get_space(shapes.rid()).is_valid();
+                let is_reshaped = shapes.refresh(&Live::new(body)?, server);
+                let is_in_space = shapes.is_in_space(server);
                 (std::mem::replace(was_in_space, is_in_space) != is_in_space || is_reshaped)
                     .then(|| if is_in_space { shapes.enabled().to_vec() } else { Vec::new() })
             }
@@ -57,7 +57,7 @@ impl Source {
 
     fn layer(&self) -> u32 {
         match self {
-            Self::Body(body, ..) => body.get_collision_layer(),
+            Self::Body(body, ..) => Live::new(body).map_or(0, |body| body.get_collision_layer() as u32),
             Self::Csg(csg, _) => csg.get_collision_layer(),
         }
     }
@@ -80,14 +80,13 @@ impl BodyReflection {
 }
 
 impl Reflection for BodyReflection {
-    fn update(&mut self, vicinity: &Vicinity, is_due: bool) {
-        let transform = self.node.get_global_transform();
+    fn update(&mut self, transform: Transform3D, vicinity: &Vicinity, is_due: bool, server: &Server) {
         let is_near = self.reach.is_none_or(|reach| vicinity.touches(transform.origin.to_core(), reach));
         let has_moved = self.placed.is_none_or(|(placed, _)| placed != transform);
         if !(is_due || is_near || has_moved) {
             return;
         }
-        let shapes = self.source.refresh();
+        let shapes = self.source.refresh(server);
         let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };
         if shapes.is_some() || !stretch.abs_diff_eq(self.stretch, 1e-4) {
             if let Some(shapes) = shapes {

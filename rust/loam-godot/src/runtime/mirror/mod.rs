@@ -17,7 +17,7 @@ use self::body::BodyReflection;
 use self::grid_map::GridReflection;
 pub use self::shapes::{BodyShapes, to_solid};
 pub use self::vicinity::Vicinity;
-use super::Subscription;
+use super::{Live, Server, Subscription};
 
 /// A node that is far from everything is checked once in this many ticks, in case it has grown.
 const FAR_INTERVAL: usize = 30;
@@ -36,7 +36,7 @@ struct Mirror {
 /// One node's colliders.
 trait Reflection {
     /// `is_due` asks for a full check, near or not.
-    fn update(&mut self, vicinity: &Vicinity, is_due: bool);
+    fn update(&mut self, transform: Transform3D, vicinity: &Vicinity, is_due: bool, server: &Server);
 }
 
 pub fn clear() {
@@ -44,13 +44,13 @@ pub fn clear() {
     ARRIVALS.take();
 }
 
-pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity) {
+pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
     if vicinity.is_empty() {
         return clear();
     }
     MIRROR.with_borrow_mut(|mirror| {
         let mirror = mirror.get_or_insert_with(|| Mirror::watch(tree));
-        for node in ARRIVALS.take().into_iter().filter(is_in_tree) {
+        for node in ARRIVALS.take().into_iter().filter(|node| in_tree(node).is_some()) {
             let reflection = BodyReflection::of(&node).or_else(|| GridReflection::of(&node));
             mirror.reflections.extend(reflection.map(|reflection| (node.instance_id(), (node, reflection))));
         }
@@ -58,13 +58,15 @@ pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity) {
         let mut turn = mirror.ticks;
         mirror.reflections.retain(|_, (node, reflection)| {
             turn += 1;
-            is_in_tree(node).then(|| reflection.update(vicinity, turn.is_multiple_of(FAR_INTERVAL))).is_some()
+            let Some(transform) = in_tree(node).map(|node| node.get_global_transform()) else { return false };
+            reflection.update(transform, vicinity, turn.is_multiple_of(FAR_INTERVAL), server);
+            true
         });
     });
 }
 
-fn is_in_tree(node: &Gd<Node3D>) -> bool {
-    node.is_instance_valid() && node.is_inside_tree()
+fn in_tree(node: &Gd<Node3D>) -> Option<Live<Node3D>> {
+    Live::new(node).filter(Live::is_inside_tree)
 }
 
 fn notice(node: Gd<Node>) {

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use glam::Affine3A;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
-    CylinderShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
+    CylinderShape3D, HeightMapShape3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
 use loam_core::physics::{Shape, Solid};
+use smallvec::SmallVec;
 
 use crate::convert::ToCore;
-use crate::runtime::Subscription;
+use crate::runtime::{Live, Server, Subscription};
 
 /// Hears of edits to some resources.
 #[derive(Default)]
@@ -36,34 +37,43 @@ impl Edits {
 /// What a body was last seen to be made of.
 #[derive(Default)]
 pub struct BodyShapes {
-    rid: Option<Rid>,
-    /// Each owner's id, its place, and whether it is switched off.
-    owners: Vec<(u32, Transform3D, bool)>,
-    /// Of every shape, as the physics server has them.
-    rids: Vec<Rid>,
+    /// The body's, once it has been seen.
+    rid: u64,
+    /// For each shape: its RID, its owner, its place, and whether it is switched off.
+    slots: SmallVec<[(u64, i64, Transform3D, bool); 1]>,
     enabled: Vec<(Transform3D, Gd<Shape3D>)>,
     edits: Edits,
 }
 
 impl BodyShapes {
     /// Looks again, and says whether anything has changed.
-    pub fn refresh(&mut self, body: &CollisionObject3D) -> bool {
-        let (server, rid) = (PhysicsServer3D::singleton(), *self.rid.get_or_insert_with(|| body.get_rid()));
-        let ids = body.get_shape_owners();
-        let owner = |&id: &i32| {
-            (id as u32, body.shape_owner_get_transform(id as u32), body.is_shape_owner_disabled(id as u32))
-        };
-        let owners = ids.as_slice().iter().map(owner);
-        let rids = (0..server.body_get_shape_count(rid)).map(|index| server.body_get_shape(rid, index));
-        if owners.clone().eq(self.owners.iter().copied()) && rids.clone().eq(self.rids.iter().copied()) {
+    pub fn refresh<T: Inherits<CollisionObject3D>>(&mut self, live: &Live<T>, server: &Server) -> bool {
+        if self.rid == 0 {
+            self.rid = live.to_gd().upcast().get_rid().to_u64();
+        }
+        let rid = self.rid;
+        let slots = (0..server.body_get_shape_count(rid)).map(|index| {
+            let owner = live.shape_find_owner(index);
+            (
+                server.body_get_shape(rid, index),
+                owner,
+                live.shape_owner_get_transform(owner),
+                live.is_shape_owner_disabled(owner),
+            )
+        });
+        if slots.clone().eq(self.slots.iter().copied()) {
             return self.edits.take();
         }
-        (self.owners, self.rids, self.edits) = (owners.collect(), rids.collect(), Edits::default());
-        let shapes_of = |&(id, offset, _): &(u32, Transform3D, bool)| {
-            (0..body.shape_owner_get_shape_count(id))
-                .filter_map(move |i| Some((offset, body.shape_owner_get_shape(id, i)?)))
+        (self.slots, self.edits) = (slots.collect(), Edits::default());
+        let body = &live.to_gd().upcast::<CollisionObject3D>();
+        let owners = body.get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
+        let shapes_of = |owner: u32| {
+            let shapes = (0..body.shape_owner_get_shape_count(owner))
+                .filter_map(move |i| body.shape_owner_get_shape(owner, i));
+            shapes.map(move |shape| (body.shape_owner_get_transform(owner), shape))
         };
-        self.enabled = self.owners.iter().filter(|(.., is_off)| !is_off).flat_map(shapes_of).collect();
+        self.enabled =
+            owners.filter(|&owner| !body.is_shape_owner_disabled(owner)).flat_map(shapes_of).collect();
         self.enabled.iter().for_each(|(_, shape)| self.edits.watch(shape));
         true
     }
@@ -73,8 +83,9 @@ impl BodyShapes {
         &self.enabled
     }
 
-    pub(super) fn rid(&self) -> Rid {
-        self.rid.unwrap_or(Rid::Invalid)
+    /// False for a body whose processing is disabled.
+    pub(super) fn is_in_space(&self, server: &Server) -> bool {
+        server.body_get_space(self.rid) != 0
     }
 }
 

@@ -1,4 +1,4 @@
-//! The places where something moves on this tick.
+//! The places where something has lately moved.
 
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashSet;
@@ -6,16 +6,19 @@ use rustc_hash::FxHashSet;
 /// The width of a cell, in metres. It is also the farthest that anything moves in a tick.
 const CELL: f32 = 16.0;
 
+const KEEP_TICKS: u32 = 30;
+
 #[derive(Default)]
 pub struct Vicinity {
     occupied: FxHashSet<IVec3>,
     /// Those, and every cell that touches one.
     near: FxHashSet<IVec3>,
+    ticks: u32,
 }
 
 fn cell_of(point: Vec3) -> IVec3 {
     // Shifted so that truncation floors, and so that y = 0 is not a border.
-    (point / CELL + 65_536.5).clamp(Vec3::ZERO, Vec3::splat(1e9)).as_ivec3()
+    (point * (1.0 / CELL) + 65_536.5).clamp(Vec3::ZERO, Vec3::splat(1e9)).as_ivec3()
 }
 
 impl Extend<Vec3> for Vicinity {
@@ -29,6 +32,14 @@ impl Extend<Vec3> for Vicinity {
 }
 
 impl Vicinity {
+    /// Call it before adding each tick's places. It forgets old ones only now and then, which is cheaper.
+    pub fn age(&mut self) {
+        self.ticks += 1;
+        if self.ticks > KEEP_TICKS {
+            *self = Self::default();
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.occupied.is_empty()
     }
