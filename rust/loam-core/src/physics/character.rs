@@ -89,8 +89,6 @@ impl Bump {
 pub struct Outcome {
     /// Its own, apart from any ride.
     pub velocity: Vec3,
-    /// How far the deck turned it about y, in radians.
-    pub turn: f32,
     pub bumps: SmallVec<[Bump; 2]>,
     /// Whether it met anything but the ground that it already stood on.
     pub touched: bool,
@@ -135,6 +133,28 @@ impl Character {
         self.knock = (self.knock + velocity).clamp_length_max(MAX_FALL_SPEED);
     }
 
+    /// About the farthest that it can go in a tick, with this intent.
+    pub(crate) fn travel(&self, velocity: Vec3, delta: f32) -> f32 {
+        let speed = (velocity + self.knock).length() + self.carried.length() + self.rise_speed.abs();
+        (speed * delta).min(MAX_TRAVEL) + 0.05
+    }
+
+    /// Goes with whatever it stands on, before [its own move](Self::step). It passes through other characters,
+    /// who may be about to ride too. If the deck has moved, gives how far that turned about y, in radians.
+    pub fn ride(&mut self, world: &PhysicsWorld, settings: &CharacterSettings, delta: f32) -> Option<f32> {
+        if !self.grounded {
+            return None;
+        }
+        self.carried = Vec2::ZERO;
+        let (deck, start) = (self.deck?, self.feet);
+        let motion = world.motion_of(deck)?;
+        let turn = Mover::new(world, None, settings).ride(self, deck, motion);
+        let velocity = (self.feet - start).xz() / delta;
+        // A faster deck has been teleported.
+        self.carried = if velocity.length() < MAX_FALL_SPEED { velocity } else { Vec2::ZERO };
+        Some(turn)
+    }
+
     /// Moves through one tick of `delta` seconds, passing through its `own` presence.
     pub fn step(
         &mut self,
@@ -146,13 +166,9 @@ impl Character {
     ) -> Outcome {
         let mut mover = Mover::new(world, own, settings);
         mover.careful = intent.careful && self.knock == Vec3::ZERO;
-        let (deck, start) = (self.deck, self.feet);
-        let turn = mover.ride(self);
+        let deck = self.deck;
         if delta <= 0.0 {
-            return Outcome { turn, ..Outcome::default() };
-        }
-        if self.grounded {
-            self.carried = ((self.feet - start).xz() / delta).clamp_length_max(MAX_FALL_SPEED);
+            return Outcome::default();
         }
         let velocity = self.begin(settings, intent, delta);
         let motion = velocity * delta;
@@ -171,7 +187,7 @@ impl Character {
             self.knock -= bump.direction * self.knock.dot(bump.direction).max(0.0);
         }
         let touched = pushed || !bumps.is_empty() || self.deck != deck;
-        Outcome { velocity: travelled / delta, turn, bumps, touched }
+        Outcome { velocity: travelled / delta, bumps, touched }
     }
 
     /// The velocity for a tick in which another mover, such as the engine's, moves it.

@@ -3,6 +3,7 @@
 //! so that the cores never touch and their normals stay steady.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3Swizzles};
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::query::{Ray, RayCast};
 use rapier3d::parry::shape::{self, SharedShape};
@@ -64,6 +65,11 @@ impl Figure {
 
     pub fn height(&self) -> f32 {
         self.length + 2.0 * self.radius
+    }
+
+    pub(super) fn bounds(&self, feet: Vec3) -> Aabb {
+        let half = Vec3::new(self.reach, self.height() / 2.0, self.reach);
+        Aabb::from_half_extents(feet + Vec3::Y * half.y, half)
     }
 
     /// The share of `line` at which it enters a capsule of this size, and the normal there. `from` is

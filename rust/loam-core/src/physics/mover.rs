@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rapier3d::parry::math::Pose;
 use smallvec::SmallVec;
 
 use super::character::{Bump, Character, CharacterSettings};
@@ -70,9 +71,7 @@ impl<'a> Mover<'a> {
     }
 
     /// Goes with the deck, as far as other things allow. Returns how far the deck turned about y.
-    pub fn ride(&self, character: &mut Character) -> f32 {
-        let Some(deck) = character.deck.filter(|_| character.grounded) else { return 0.0 };
-        let Some((before, now)) = self.world.motion_of(deck) else { return 0.0 };
+    pub fn ride(&self, character: &mut Character, deck: u32, (before, now): (Pose, Pose)) -> f32 {
         let turn = now.rotation * before.rotation.inverse();
         let arm = character.feet - before.translation;
         let mut motion = (now.translation - before.translation) + (turn * arm - arm);

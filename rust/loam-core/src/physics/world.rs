@@ -8,6 +8,7 @@ use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::Bvh;
 use slab::Slab;
 
+use super::character::CharacterSettings;
 use super::clearing::ChangeMap;
 use super::figure::Figure;
 use super::ground::Ground;
@@ -206,9 +207,28 @@ impl PhysicsWorld {
         let presence = &mut self.presences[id.0 as usize];
         (presence.figure, presence.feet, presence.layer) = (figure.clone(), feet, layer);
         self.presence_layers |= layer;
-        let half = Vec3::new(figure.reach, figure.height() / 2.0, figure.reach);
-        let bounds = Aabb::from_half_extents(feet + Vec3::Y * half.y, half);
-        self.presence_tree.reinsert_or_update_with_change_detection(bounds, id.0, TREE_MARGIN);
+        self.presence_tree.reinsert_or_update_with_change_detection(figure.bounds(feet), id.0, TREE_MARGIN);
+    }
+
+    /// Whether a character comes within `margin` of another that blocks it. One that has not been placed where it
+    /// is has to assume so.
+    pub(crate) fn has_company(
+        &self,
+        own: &PresenceId,
+        body: &CharacterSettings,
+        feet: Vec3,
+        margin: f32,
+    ) -> bool {
+        let presence = &self.presences[own.0 as usize];
+        let mut found = presence.feet != feet || presence.layer == 0;
+        let (bounds, filter) = (
+            body.figure.bounds(feet).loosened(margin),
+            Filter { mask: body.mask, exceptions: &[], level_only: false },
+        );
+        self.presences_in(bounds, filter, |index, other| {
+            found |= index != own.0 && other.figure.bounds(other.feet).intersects(&bounds)
+        });
+        found
     }
 
     pub fn remove_presence(&mut self, id: PresenceId) {

@@ -117,6 +117,7 @@ impl Member<'_> {
         if is_in_crowd && openness == Openness::Level {
             agent.body.feet += agent.velocity * (delta * rate);
         } else if is_in_crowd {
+            agent.body.ride(world, settings, delta * rate);
             agent.velocity =
                 agent.body.step(world, None, settings, kit.intent(agent, false), delta * rate).velocity;
         }

@@ -1,6 +1,7 @@
 //! One tick of everything that moves by itself in a world: steering from a snapshot, then the crowds'
-//! agents all at once, then characters in order, so that each sees those that moved before it.
+//! agents all at once, then characters.
 
+mod actor;
 mod crowd;
 mod member;
 
@@ -8,9 +9,11 @@ use glam::{Vec2, Vec3};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+pub use self::actor::Actor;
+use self::actor::Step;
 pub use self::crowd::{AgentHit, Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS};
 use self::member::Member;
-use crate::physics::{Character, CharacterSettings, Clearing, Intent, Outcome, PhysicsWorld, PresenceId};
+use crate::physics::{Character, CharacterSettings, Clearing, Intent, PhysicsWorld};
 use crate::steering::avoidance::Scratch;
 use crate::steering::routes::Routes;
 use crate::steering::snapshot::{Bearing, Snapshot};
@@ -61,19 +64,6 @@ pub struct Agent {
     /// Its feet and heading when that tick began.
     before: (Vec3, Vec2),
     clearing: Clearing,
-}
-
-/// A character.
-#[derive(Debug, Default)]
-pub struct Actor {
-    pub kit: Kit,
-    pub agent: Agent,
-    pub presence: Option<PresenceId>,
-    /// Lasts one tick.
-    pub jump: bool,
-    /// Leaves the move to someone else, and the velocity for it in the outcome.
-    pub is_moved_elsewhere: bool,
-    pub outcome: Outcome,
 }
 
 #[derive(Default)]
@@ -128,12 +118,12 @@ impl Simulation {
                 let mut members = member::list(actors, crowds, max_rate);
                 self.steer(world, &mut members, (delta, step == 0), pool);
             }
-            for actor in actors.iter_mut() {
-                if fastest.is_none() {
-                    actor.agent.velocity = actor.agent.pilot.free_velocity;
-                }
-                actor.step(world, delta * actor.kit.rate_within(max_rate), step);
-            }
+            actor::move_all(
+                world,
+                actors,
+                Step { delta, max_rate, index: step, is_steered: fastest.is_some() },
+                pool,
+            );
             world.end_tick();
         }
     }
@@ -209,29 +199,6 @@ impl Simulation {
             });
         } else {
             advance(&mut Scratch::default(), (0, members));
-        }
-    }
-}
-
-impl Actor {
-    /// Takes the tick's step with this index, and adds what happened to the outcome.
-    fn step(&mut self, world: &mut PhysicsWorld, delta: f32, index: u32) {
-        let intent = self.kit.intent(&self.agent, std::mem::take(&mut self.jump));
-        let (body, settings) = (&mut self.agent.body, &self.kit.body);
-        world.prepare_ground(body.feet);
-        let mut outcome = if self.is_moved_elsewhere {
-            Outcome { velocity: body.plan_step(world, settings, intent, delta), ..Outcome::default() }
-        } else {
-            body.step(world, self.presence.as_ref(), settings, intent, delta)
-        };
-        if index > 0 {
-            outcome.velocity = self.outcome.velocity.lerp(outcome.velocity, 1.0 / (index + 1) as f32);
-            outcome.turn += self.outcome.turn;
-            outcome.touched |= self.outcome.touched;
-        }
-        (self.agent.velocity, self.outcome) = (outcome.velocity, outcome);
-        if let Some(presence) = &self.presence {
-            world.place_presence(presence, &settings.figure, body.feet, self.kit.layer);
         }
     }
 }

@@ -76,7 +76,7 @@ fn golden_characters_on_hills_ramps_and_walls() {
     assert_eq!(hash(trail), 1300433025593749844);
 }
 
-/// Enough agents to be shared among threads, with routes, walls, ramps, hills and a character among them.
+/// Enough agents and characters to be shared among threads, with routes, walls, ramps and hills.
 #[test]
 fn golden_crowd_on_any_number_of_threads() {
     let hashes = [1, 2, 8].map(|threads| {
@@ -93,8 +93,13 @@ fn golden_crowd_on_any_number_of_threads() {
         }
         let pet: &mut Actor = scene.add_actor(Vec3::new(0.0, 0.0, 40.0), Some(Tuning::pet()));
         pet.agent.pilot.give(Order::Wander(Target::Point(Vec3::new(0.0, 0.0, 20.0))));
+        for i in 0..300 {
+            let walker =
+                scene.add_actor(Vec3::new((i % 20) as f32 * 2.0 + 40.0, 0.0, (i / 20) as f32 * 2.0), None);
+            walker.agent.pilot.free_velocity = Vec3::new((i % 7) as f32 - 3.0, 0.0, (i % 5) as f32 - 2.0);
+        }
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
     });
-    assert_eq!(hashes, [14678832938200240186; 3]);
+    assert_eq!(hashes, [9320618231984067922; 3]);
 }

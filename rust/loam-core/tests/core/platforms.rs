@@ -44,7 +44,7 @@ fn the_feet_stay_on_a_deck_that_rises_falls_travels_or_turns() {
         let mut facing = Quat::IDENTITY;
         ride(PhysicsWorld::default(), rate, path, |scene, time| {
             let (body, deck) = (scene.actors[0].agent.body, path(time));
-            facing *= Quat::from_rotation_y(scene.actors[0].outcome.turn);
+            facing *= Quat::from_rotation_y(scene.actors[0].turn);
             assert!(
                 body.is_grounded() && body.feet.distance(deck.transform_point3(SPOT)) < 0.01,
                 "{body:?} at {time} s"
@@ -69,6 +69,25 @@ fn a_jump_on_a_train_lands_where_it_began() {
         });
         assert!(airborne as f32 > 0.8 * rate);
     }
+}
+
+#[test]
+fn riders_shoulder_to_shoulder_and_an_agent_keep_their_places() {
+    let mut scene = Scene::new(PhysicsWorld::default(), 30.0);
+    let deck = add(&mut scene.world, train(0.0), DECK);
+    (0..3).for_each(|i| _ = scene.add_actor(Vec3::new(i as f32 * 0.81, 0.5, 0.0), None));
+    scene.crowd.add(&[Vec3::new(0.0, 0.5, 2.0)]).unwrap();
+    scene.run(0.5, |_| ());
+    let places = scene.feet();
+    for tick in 1..=60 {
+        scene.world.place(&deck, train(tick as f32 / 30.0), 1);
+        scene.tick();
+    }
+    assert!(
+        scene.feet().iter().zip(places).all(|(now, then)| now.distance(then + Vec3::X * 16.0) < 0.01),
+        "{:?}",
+        scene.feet()
+    );
 }
 
 #[test]

@@ -91,9 +91,9 @@ impl LoamCharacter3D {
     /// Pushes what it ran into, and says what is left to do.
     pub(in crate::physics) fn conclude(&mut self, tick: &Tick) -> Option<Move> {
         let seen = self.seen.as_ref()?;
-        let Actor { kit, agent, outcome, is_moved_elsewhere, .. } = &mut self.actor;
+        let Actor { kit, agent, outcome, is_moved_elsewhere, turn, .. } = &mut self.actor;
         outcome.bumps.iter().for_each(|bump| push(*bump, self.push_force, kit.rate, tick));
-        let mut turn = outcome.turn;
+        let mut turn = *turn;
         if self.face_travel && kit.tuning.is_some() {
             let facing = (-seen.basis.col_c().to_core().xz()).normalize_or(Vec2::NEG_Y);
             // `Vec2::angle_to` is too rough near zero.
