@@ -97,6 +97,28 @@ func test_a_teleport_ends_a_fall():
 	check_near(walker.position, Vector3(5, 50, 5), 0.01)
 
 
+func test_a_teleport_flings_nothing():
+	await stand_on_ground()
+	var crate = add(Props.box(Vector3(0.91, 0.5, 0), Vector3.ONE, RigidBody3D.new()))
+	await ticks(10)
+	walker.teleport(Vector3(30, 0, 0))
+	await ticks(5)
+	check_near(crate.position, Vector3(0.91, 0.5, 0), 0.03)
+	check_equal(Props.ray_down(stage, 30, 0).collider, walker)
+
+
+func test_a_thrown_body_does_not_move_it_but_a_frozen_one_does():
+	await stand_on_ground()
+	var ball = add(Props.with_shape(RigidBody3D.new(), SphereShape3D.new(), Vector3(-2, 1, 0)))
+	ball.linear_velocity = Vector3(20, 0, 0)
+	await ticks(30)
+	check_near(walker.position, Vector3.ZERO, 0.01)
+	ball.freeze = true
+	ball.transform = Transform3D(Basis(), Vector3(1.5, 0, 0))
+	await ticks(3)
+	check_near(walker.position.x, 0.4, 0.01)
+
+
 func test_areas_and_rays_see_it():
 	await stand_on_ground()
 	var area = add(Props.box(Vector3(3, 1, 0), Vector3.ONE, Area3D.new()))

@@ -34,6 +34,21 @@ func test_it_follows_a_node_and_stands_when_that_is_freed():
 	check_equal(pet.velocity, Vector3.ZERO)
 
 
+func test_it_arrives_beside_a_body_that_is_on_its_goal():
+	add(Props.ground())
+	for type in ["LoamCharacter3D", "CharacterBody3D", "StaticBody3D"]:
+		for by_node in [true, false]:
+			var body = add(Props.with_shape(ClassDB.instantiate(type), CapsuleShape3D.new(), Vector3.UP))
+			var walker = add(Props.character(Vector3(-4, 0, 1)))
+			walker.steer(LoamSteering.ARRIVE, body if by_node else Vector3.ZERO)
+			await ticks(300)
+			var case = "%s by node %s, at %s" % [type, by_node, walker.position]
+			check(walker.has_arrived() and walker.position.length() < 1.3, "it has not arrived: " + case)
+			check_near(walker.velocity, Vector3.ZERO, 0.01, case)
+			body.free()
+			walker.free()
+
+
 func test_a_flyer_brings_its_origin_along_a_path():
 	var flyer = add(Props.with_shape(LoamCharacter3D.new(), SphereShape3D.new()))
 	flyer.motion_mode = CharacterBody3D.MOTION_MODE_FLOATING

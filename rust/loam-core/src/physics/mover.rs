@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::character::{Bump, Character, CharacterSettings};
 use super::surroundings::{Hit, SKIN, Support, Surroundings};
-use super::world::{Filter, PhysicsWorld, PresenceId};
+use super::world::{Filter, PhysicsWorld, PresenceId, Role};
 
 /// Surfaces that one move slides along before it gives up.
 const MAX_SLIDES: usize = 5;
@@ -168,14 +168,25 @@ impl<'a> Mover<'a> {
                     push = Some(Vec3::Y * (depth + radius));
                 }
             }
-            let Some(push) = push.or_else(|| around.push_out(self.floor_cos)).filter(|_| pushes_left > 0)
-            else {
+            let pushes = |collider: u32| self.world.colliders[collider as usize].role != Role::Loose;
+            let push =
+                push.or_else(|| Some(self.squeeze(character.feet, around.push_out(self.floor_cos, pushes)?)));
+            let Some(push) = push.filter(|push| pushes_left > 0 && push.length_squared() > 1e-8) else {
                 return;
             };
             self.pushed.set(true);
             character.feet += push;
             *around = self.gather(character.feet, reach);
         }
+    }
+
+    /// As much of a push as goes through nothing else. Whoever is crushed stays inside the crusher.
+    fn squeeze(&self, feet: Vec3, push: Vec3) -> Vec3 {
+        let mut around = self.gather(feet, Vec3::splat(push.length()));
+        around.unfold_fields();
+        around.forget_characters();
+        around.forget_overlapped();
+        self.deflect(&around, Vec3::ZERO, push, |_, _| false)
     }
 
     /// A walker's move. If it is not held up it goes `rise` upward, and ends at `rise_speed`.

@@ -181,14 +181,23 @@ impl<'a> Surroundings<'a> {
         gaps.filter(|gap| gap.distance < 0.0).map(|gap| gap.normal * (SKIN - gap.distance)).sum()
     }
 
+    /// Keeps only what the figure is on the right side of.
+    pub(super) fn forget_overlapped(&mut self) {
+        let figure = self.figure;
+        self.pieces.retain(|(piece, _)| piece.gap(Vec3::ZERO, figure).distance > figure.radius - 10.0 * SKIN);
+    }
+
     pub(super) fn forget_characters(&mut self) {
         self.pieces.retain(|(piece, _)| !piece.is_character());
     }
 
     /// The push that takes the figure out of what it overlaps most, if anything. Out of a floor it goes
     /// straight up, so that standing on a slope never creeps.
-    pub(super) fn push_out(&self, floor_cos: f32) -> Option<Vec3> {
-        let level = self.pieces.iter().filter(|(piece, _)| !piece.is_character());
+    pub(super) fn push_out(&self, floor_cos: f32, pushes: impl Fn(u32) -> bool) -> Option<Vec3> {
+        let level = self
+            .pieces
+            .iter()
+            .filter(|(piece, collider)| !piece.is_character() && collider.is_none_or(&pushes));
         let overlaps = level
             .map(|(piece, _)| self.gap(piece, Vec3::ZERO))
             .filter(|gap| gap.distance < SKIN - SLOP / 2.0);

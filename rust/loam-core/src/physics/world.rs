@@ -36,6 +36,8 @@ pub struct PresenceId(pub(super) u32);
 pub enum Role {
     /// Part of the level while it is still, so routes lead over it or round it.
     Obstacle,
+    /// An obstacle that something else keeps out of characters, so it never pushes one.
+    Loose,
     /// Solid, but never part of the level.
     Passerby,
 }
@@ -45,7 +47,7 @@ pub(super) struct Collider {
     pub pose: Pose,
     pub layer: u32,
     pub owner: u64,
-    role: Role,
+    pub role: Role,
     /// Where it was when this tick began, if it has moved since.
     previous: Option<Pose>,
     moved_at: Option<u64>,
@@ -99,7 +101,7 @@ impl Collider {
     }
 
     pub fn is_level(&self) -> bool {
-        self.role == Role::Obstacle && self.moved_at.is_none()
+        self.role != Role::Passerby && self.moved_at.is_none()
     }
 
     pub fn passes(&self, filter: Filter) -> bool {
@@ -143,6 +145,25 @@ impl PhysicsWorld {
         self.note_change(id.0);
         self.colliders[id.0 as usize].shape = shape;
         self.index(id.0);
+    }
+
+    pub fn set_role(&mut self, id: &ColliderId, role: Role) {
+        self.note_change(id.0);
+        self.colliders[id.0 as usize].role = role;
+        self.note_change(id.0);
+    }
+
+    /// How far the colliders and the presence of `owner` reach from a point, along x or z.
+    pub fn girth_of(&self, owner: u64, point: Vec3) -> f32 {
+        let colliders = self
+            .colliders
+            .iter()
+            .filter(|(_, it)| it.owner == owner && it.layer != 0)
+            .filter_map(|(_, it)| it.bounds());
+        let presences =
+            self.presences.iter().filter(|(_, it)| it.owner == owner).map(|(_, it)| it.figure.bounds(point));
+        let reach = |bounds: Aabb| (bounds.maxs - point).max(point - bounds.mins).xz().max_element();
+        colliders.chain(presences).map(reach).fold(0.0, f32::max)
     }
 
     pub fn remove(&mut self, id: ColliderId) {

@@ -42,6 +42,9 @@ const UNTANGLE: f32 = 4.0;
 const PATIENCE: f32 = 0.85;
 const PROGRESS: f32 = 0.4;
 
+/// The widest radius of a stranger on its berth that it stops beside, in metres.
+const MAX_SQUATTER: f32 = 1.0;
+
 /// How fast a body without a turn limit comes to face the way that it goes, in radians a second.
 const FREE_TURN_SPEED: f32 = 10.0;
 
@@ -228,6 +231,13 @@ impl Pilot {
         let (spot, Some(berth)) = (all.bearings[me].spot, self.berth) else { return };
         let is_blocked = self.jostle.waited > PATIENCE && press.meets_rester;
         let is_away = berth.xz().distance_squared(spot.centre.xz()) > spot.radius * spot.radius / 16.0;
+        // Something solid that is no part of the level may be standing on it.
+        let is_beside_it =
+            self.jostle.near_wall && berth.xz().distance(spot.centre.xz()) < spot.radius + MAX_SQUATTER;
+        if is_beside_it && (self.jostle.is_crowded_out || self.jostle.waited > PATIENCE / 2.0) {
+            self.jostle.is_crowded_out = true;
+            return;
+        }
         self.jostle.is_crowded_out = is_away && (self.resting || is_blocked) && {
             let there = Spot { centre: berth + Vec3::Y * spot.half_height, ..spot };
             let sight = spot.radius * spot.radius;

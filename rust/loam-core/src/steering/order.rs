@@ -50,13 +50,15 @@ pub struct Mark {
     pub velocity: Vec3,
     /// The way that it last travelled, in x and z.
     pub heading: Vec2,
+    /// How far its own body reaches sideways, if it has one.
+    pub girth: f32,
 }
 
 pub type Marks = FxHashMap<u64, Mark>;
 
 impl Mark {
     pub fn new(position: Vec3, facing: Vec3) -> Self {
-        Self { position, velocity: Vec3::ZERO, heading: facing.xz().normalize_or(Vec2::NEG_Y) }
+        Self { position, velocity: Vec3::ZERO, heading: facing.xz().normalize_or(Vec2::NEG_Y), girth: 0.0 }
     }
 
     pub fn move_to(&mut self, position: Vec3, delta: f32) {
@@ -94,7 +96,9 @@ impl Order {
 impl Target {
     pub(super) fn find(self, marks: &Marks) -> Option<Mark> {
         match self {
-            Self::Point(position) => Some(Mark { position, velocity: Vec3::ZERO, heading: Vec2::NEG_Y }),
+            Self::Point(position) => {
+                Some(Mark { position, velocity: Vec3::ZERO, heading: Vec2::NEG_Y, girth: 0.0 })
+            }
             Self::Mark(key) => marks.get(&key).copied(),
         }
     }

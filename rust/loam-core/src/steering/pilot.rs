@@ -18,6 +18,9 @@ const MAX_LEAD: f32 = 2.0;
 /// A pilot without a goal counts as being this many seconds from one.
 const FREE_SECONDS: f32 = 2.0;
 
+/// A target that reaches farther than this is a place to go into, not a body to stop beside. In metres.
+const MAX_GIRTH: f32 = 2.5;
+
 /// A stroll's share of full speed.
 const STROLL: f32 = 0.5;
 
@@ -44,6 +47,26 @@ struct Aim {
     /// The velocity to have on getting there, or `None` to go through at speed.
     ending: Option<Vec3>,
     speed: f32,
+    /// How far short of the point it stops, because a body is there.
+    standoff: f32,
+}
+
+impl Aim {
+    /// Ends the way beside the body at its end. `offset` leads to that body's middle.
+    fn stop_short(&self, guidance: Guidance, feet: Vec3, offset: Vec3) -> Guidance {
+        let is_in_the_open = match guidance {
+            Guidance::Straight(_) => true,
+            // A route to something solid may end on its far side.
+            Guidance::Via { remaining, .. } => {
+                remaining < 5.0 * self.standoff && offset.length() < 1.5 * self.standoff
+            }
+            Guidance::Unknown | Guidance::Unreachable => offset.length() < self.standoff,
+        };
+        if self.standoff == 0.0 || !is_in_the_open {
+            return guidance;
+        }
+        Guidance::Straight(feet + offset - offset.clamp_length_max(self.standoff))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -142,7 +165,7 @@ impl Pilot {
     /// For a body that goes just where it is told, and has the right of way.
     pub(crate) fn plan_unsteered(&mut self, floating: bool) {
         self.wish = if floating { self.free_velocity } else { self.free_velocity.with_y(0.0) };
-        (self.remaining, self.berth, self.resting) = (-1.0, None, false);
+        (self.remaining, self.berth, self.resting) = (-1.0, None, self.wish == Vec3::ZERO);
     }
 
     /// `guide` gives the way to a point, and may look for a detour only if it is told to. If it gives nothing,
@@ -165,6 +188,7 @@ impl Pilot {
         };
         let strolls = matches!(self.order, Order::Wander(_));
         self.route.near_wall |= self.jostle.near_wall;
+        self.route.is_stuck = self.jostle.near_wall && self.jostle.pace() < 2.0 * STALLED;
         let guidance = if now.tuning.find_routes && !now.floating {
             guide(&mut self.route, aim.point, !strolls)?
         } else {
@@ -172,6 +196,7 @@ impl Pilot {
         };
         let is_routed = now.tuning.find_routes && !now.floating && !strolls && guidance != Guidance::Unknown;
         self.has_route = is_routed.then_some(guidance != Guidance::Unreachable);
+        let guidance = aim.stop_short(guidance, now.feet, flat(aim.point - now.feet));
         let (point, remaining) = match guidance {
             Guidance::Via { point, remaining } => (point, Some(remaining)),
             Guidance::Straight(point) => (point, None),
@@ -228,19 +253,23 @@ impl Pilot {
             let is_near = threat.position.distance(now.feet) < flee_distance;
             Err(if is_near { away.normalize_or(Vec3::X) * speed } else { Vec3::ZERO })
         };
-        let through = |point| Ok(Aim { point, ending: None, speed });
-        let stop_at = |point, velocity| Ok(Aim { point, ending: Some(velocity), speed });
+        let through = |point| Ok(Aim { point, ending: None, speed, standoff: 0.0 });
+        let stop_at = |point, velocity| Ok(Aim { point, ending: Some(velocity), speed, standoff: 0.0 });
         match &self.order {
             Order::Free => Err(self.free_velocity),
             Order::Seek(target) => through(find(*target)?.position),
-            Order::Arrive(target) => find(*target).and_then(|mark| stop_at(mark.position, mark.velocity)),
+            Order::Arrive(target) => {
+                let Mark { position, velocity, girth, .. } = find(*target)?;
+                let standoff = if girth > 0.0 && girth < MAX_GIRTH { girth + 1.5 * now.radius } else { 0.0 };
+                Ok(Aim { point: position, ending: Some(velocity), speed, standoff })
+            }
             Order::Flee(target) => find(*target).and_then(|threat| flee(threat, threat.position)),
             Order::Pursue(target) => through(lead(find(*target)?)),
             Order::Evade(target) => find(*target).and_then(|threat| flee(threat, lead(threat))),
             Order::Wander(target) => {
                 let point = find(*target)?.position
                     + self.stroll(now.floating) * (wander_radius - now.radius).max(0.0);
-                Ok(Aim { point, ending: None, speed: speed * STROLL })
+                Ok(Aim { point, ending: None, speed: speed * STROLL, standoff: 0.0 })
             }
             Order::FollowPath(points) => match points.get(self.leg as usize..).unwrap_or_default() {
                 [] => Err(Vec3::ZERO),
@@ -300,6 +329,10 @@ impl Pilot {
             };
             (wanted, self.travel) = (along(wanted), along(self.travel));
         }
-        self.travel = self.travel.move_towards(wanted, tuning.acceleration * delta);
+        // A stop that is begun late is made harder, so as not to overshoot.
+        let is_braking = self.berth.is_some() && wanted.length_squared() < self.travel.length_squared();
+        self.travel = self
+            .travel
+            .move_towards(wanted, tuning.acceleration * delta * if is_braking { 2.0 } else { 1.0 });
     }
 }

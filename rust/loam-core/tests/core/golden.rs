@@ -101,5 +101,5 @@ fn golden_crowd_on_any_number_of_threads() {
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
     });
-    assert_eq!(hashes, [9320618231984067922; 3]);
+    assert_eq!(hashes, [12076206930840596199; 3]);
 }

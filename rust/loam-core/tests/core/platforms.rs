@@ -125,6 +125,28 @@ fn a_crush_pushes_nobody_through_a_thin_wall() {
 }
 
 #[test]
+fn a_crusher_pushes_nobody_through_the_floor_or_a_wall() {
+    for (rate, way) in RATES.into_iter().flat_map(|rate| [Vec3::NEG_Y, Vec3::X].map(|way| (rate, way))) {
+        let mut scene = Scene::new(floor(), rate);
+        add_box(&mut scene.world, [1.9, 0.0, -9.0], [2.1, 20.0, 9.0]);
+        let place = |time: f32| {
+            Affine3A::from_translation(Vec3::new(-0.1, 2.0, 0.0) - way * (4.0 - 1.3 * time).max(0.0))
+        };
+        let crusher = add(&mut scene.world, place(0.0), Solid::Box { half_extents: Vec3::splat(2.0) });
+        scene.add_actor(Vec3::ZERO, None);
+        for tick in 0..(5.0 * rate) as u32 {
+            scene.world.place(&crusher, place(tick as f32 / rate), 1);
+            scene.tick();
+            assert!(
+                scene.feet()[0].y > -0.01 && scene.feet()[0].x < 1.51,
+                "{} at {rate} Hz",
+                scene.feet()[0]
+            );
+        }
+    }
+}
+
+#[test]
 fn a_push_is_bounded_by_its_force_and_by_the_pushers_speed() {
     let bump = Bump { owner: 0, direction: Vec3::X, speed: 4.0 };
     let impulse = |mass, speed: f32| bump.impulse(mass, Vec3::X * speed, 600.0, 0.02).x;

@@ -1,7 +1,7 @@
 //! Flow fields lead agents wherever a character could walk.
 
 use glam::{Affine3A, Vec3};
-use loam_core::physics::{PhysicsWorld, Role, Shape, Solid};
+use loam_core::physics::{Capsule, PhysicsWorld, Role, Shape, Solid};
 
 use crate::scene::Scene;
 use crate::support::{add_box, add_ground, floor, meadow, try_build, world_of};
@@ -45,6 +45,26 @@ fn stairs_lead_up_where_a_ledge_does_not() {
     }
     let (end, seconds) = journey(world, [-5.0, 0.0, -5.0], [5.0, 2.0, -5.0]);
     assert!(end.distance(Vec3::new(5.0, 2.0, -5.0)) < 0.1 && seconds < 14.0, "{end} after {seconds} s");
+}
+
+#[test]
+fn open_stairs_are_taken_from_the_side_wherever_they_lie_in_the_grid() {
+    for (shift, radius) in
+        (0..8).flat_map(|shift| [0.3, 0.4, 0.5].map(|radius| (shift as f32 * 0.08, radius)))
+    {
+        let mut scene = Scene::new(floor(), 60.0);
+        for step in 0..12 {
+            add_box(
+                &mut scene.world,
+                [shift + step as f32 * 0.28, 0.0, shift - 2.0],
+                [8.0, (step + 1) as f32 * 0.18, shift],
+            );
+        }
+        scene.crowd.kit.body.figure = Capsule { radius, height: 1.8 }.into();
+        scene.add_agent(Vec3::new(5.0, 0.0, 2.5), Vec3::new(6.0, 2.16, -1.0));
+        scene.run(6.5, |_| ());
+        assert_eq!(scene.arrived(), 1, "radius {radius}, shifted by {shift}: {}", scene.feet()[0]);
+    }
 }
 
 #[test]

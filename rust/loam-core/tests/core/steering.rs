@@ -37,6 +37,21 @@ fn seeking_runs_through_its_goal_and_arriving_stops_on_it() {
 }
 
 #[test]
+fn a_short_dash_does_not_overshoot() {
+    for (tuning, metres) in [Tuning::default(), Tuning::pet(), Tuning::mech()]
+        .into_iter()
+        .flat_map(|it| [0.3, 1.0, 3.0].map(|far| (it, far)))
+    {
+        let trail = trail(Order::Arrive(Target::Point(Vec3::NEG_Z * metres)), tuning, false, 4.0);
+        assert!(
+            (trail[239].z + metres).abs() < 0.06 && trail.iter().all(|feet| -feet.z < metres + 0.02),
+            "{}",
+            trail[239]
+        );
+    }
+}
+
+#[test]
 fn fleeing_ends_out_of_range() {
     for (floating, threat) in BOTH {
         let end = trail(Order::Flee(Target::Point(threat)), Tuning::default(), floating, 8.0)[479];

@@ -37,6 +37,8 @@ pub struct Tick {
     pub rate: f32,
     pub gravity: f32,
     backend: Backend,
+    /// Whether marks are measured again, which means a look at every collider.
+    is_measuring: bool,
     /// Where the bodies are, and the instance ids of the nodes that they steer by.
     pub vicinity: mirror::Vicinity,
     pub marks: FxHashSet<u64>,
@@ -56,6 +58,7 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
         rate: GameClock::singleton().bind().core().rate() as f32,
         gravity: gravity.try_to_relaxed().unwrap_or(0.0),
         backend: Backend::of_project(),
+        is_measuring: tree.get_frame() % 30 == 0,
         vicinity: VICINITY.take(),
         marks: FxHashSet::default(),
     };
@@ -124,6 +127,9 @@ fn update_marks(world: &World, tick: &Tick) {
             Some(node.get_global_transform()).filter(Transform3D::is_finite)?;
         let mut mark =
             known.get(&key).copied().unwrap_or(Mark::new(origin.to_core(), -basis.col_c().to_core()));
+        if tick.is_measuring || !known.contains_key(&key) {
+            mark.girth = world.physics().girth_of(key, origin.to_core());
+        }
         mark.move_to(origin.to_core(), tick.delta);
         Some((key, mark))
     }));

@@ -84,6 +84,12 @@ impl Collider {
         }
     }
 
+    pub fn set_role(&self, role: Role) {
+        if let Some(id) = &self.id {
+            self.world.physics_mut().set_role(id, role);
+        }
+    }
+
     pub fn reshape(&self, shape: Arc<Shape>) {
         if let Some(id) = &self.id {
             self.world.physics_mut().reshape(id, shape);

@@ -11,7 +11,7 @@ use super::Guidance;
 use super::graph::{Graph, Key, SIDES};
 use crate::physics::{PhysicsWorld, Scout};
 
-/// The costs of a move along a side, across a corner, and onto a cramped node.
+/// The costs of a move along a side, across a corner, and the extra for one from a cramped node.
 const STRAIGHT: u32 = 100;
 const DIAGONAL: u32 = 141;
 const CRAMPED: u32 = 100;
@@ -71,16 +71,18 @@ impl Flow {
         self.is_stale |= low.cmple(self.reached.1).all() && high.cmpge(self.reached.0).all();
     }
 
-    pub fn guide(&mut self, graph: &Graph, feet: Vec3) -> Guidance {
-        if let Some(guidance) = follow(&mut self.steps, graph, feet) {
+    /// One that is stuck may be under a ledge that the field has reached, so it wants a node at its own height.
+    pub fn guide(&mut self, graph: &Graph, feet: Vec3, is_stuck: bool) -> Guidance {
+        if let Some(guidance) = follow(&mut self.steps, graph, feet, is_stuck) {
             return guidance;
         }
+        let rough = is_stuck.then(|| follow(&mut self.steps, graph, feet, false)).flatten();
         if self.open.is_empty() && !self.is_stale {
-            return Guidance::Unreachable;
+            return rough.unwrap_or(Guidance::Unreachable);
         }
         let cell = graph.key_of(feet).xz();
         self.waiting = Some(self.waiting.map_or((cell, cell), |(low, high)| (low.min(cell), high.max(cell))));
-        follow(&mut self.outdated, graph, feet).unwrap_or(Guidance::Unknown)
+        rough.or_else(|| follow(&mut self.outdated, graph, feet, false)).unwrap_or(Guidance::Unknown)
     }
 
     /// Grows towards those who wait, until it has reached them or used up `effort`.
@@ -132,6 +134,7 @@ impl Flow {
         *effort -= 2;
         self.reached = (self.reached.0.min(key), self.reached.1.max(key));
         let beside = [0, 1, 2, 3].map(|side| graph.neighbour(world, key, side, effort));
+        let cost = cost + u32::from(graph.node(key).is_some_and(|node| node.is_cramped)) * CRAMPED;
         for side in 0..4 {
             let Some(first) = beside[side] else { continue };
             self.offer(graph, first, key, cost + STRAIGHT);
@@ -146,7 +149,6 @@ impl Flow {
 
     fn offer(&mut self, graph: &Graph, key: Key, next: Key, cost: u32) {
         let Some(node) = graph.node(key) else { return };
-        let cost = cost + u32::from(node.is_cramped) * CRAMPED;
         if self.steps.get(&key).is_none_or(|step| !step.is_final && cost < step.cost) {
             self.steps.insert(key, Step { cost, next, feet: node.stance.feet, is_final: false, aim: None });
             self.open.push(self.candidate(key, cost));
@@ -155,14 +157,17 @@ impl Flow {
 }
 
 /// The way on from the node that a body is at, or failing that from one beside it.
-fn follow(steps: &mut FxHashMap<Key, Step>, graph: &Graph, feet: Vec3) -> Option<Guidance> {
+fn follow(steps: &mut FxHashMap<Key, Step>, graph: &Graph, feet: Vec3, only_level: bool) -> Option<Guidance> {
     const AROUND: [[i32; 2]; 9] =
         [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
     let own = graph.key_of(feet);
-    let keys = AROUND.into_iter().flat_map(|[x, z]| [0, -1, 1].map(|y| own + IVec3::new(x, y, z)));
+    let keys = AROUND.into_iter().flat_map(|[x, z]| [0, -1, 1, -2, 2].map(|y| own + IVec3::new(x, y, z)));
     // Nothing fits between two places that are under a body's width apart.
-    let is_close =
-        |step: &Step| step.is_final && step.feet.xz().distance(feet.xz()) < 1.9 * graph.body.figure.girth();
+    let is_close = |step: &Step| {
+        step.is_final
+            && (!only_level || (step.feet.y - feet.y).abs() < 0.08)
+            && step.feet.xz().distance(feet.xz()) < 1.9 * graph.body.figure.girth()
+    };
     let (key, step) =
         keys.into_iter().find_map(|key| Some((key, *steps.get(&key).filter(|step| is_close(step))?)))?;
     let point = step.aim.unwrap_or_else(|| {

@@ -9,6 +9,9 @@ use crate::physics::{Character, CharacterSettings, PhysicsWorld, Scout};
 /// A cell's width, in radii. Any wider, and one cell could reach both sides of a thin wall.
 const CELL_RADII: f32 = 1.25;
 
+/// The height of a storey, in radii. It is low enough to tell a step from the floor beside it.
+const STOREY_RADII: f32 = 0.45;
+
 /// Each is opposite the one two on.
 pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
@@ -26,7 +29,7 @@ enum Link {
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub stance: Character,
-    /// Whether a wall keeps it off the middle of its cell.
+    /// Whether a wall keeps it off the middle of its cell, or one of its sides is blocked.
     pub is_cramped: bool,
     links: [Link; 4],
 }
@@ -40,7 +43,7 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn new(body: CharacterSettings) -> Self {
-        let (cell, storey) = (body.figure.girth() * CELL_RADII, body.figure.height() / 2.0);
+        let (cell, storey) = (body.figure.girth() * CELL_RADII, body.figure.girth() * STOREY_RADII);
         Self { body, cell, storey, nodes: FxHashMap::default() }
     }
 
@@ -103,6 +106,7 @@ impl Graph {
                         .is_some_and(|back| back.feet.distance(from.feet) < self.cell / 4.0)
             });
         let found = end.map(|end| self.add(end));
+        self.nodes.get_mut(&key)?.is_cramped |= found.is_none();
         self.nodes.get_mut(&key)?.links[side] =
             found.map_or(Link::Blocked, |found| Link::Open((found.y - key.y) as i8));
         self.nodes.get_mut(&found?)?.links[(side + 2) % 4] = Link::Open((key.y - found?.y) as i8);

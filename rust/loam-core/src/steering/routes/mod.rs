@@ -70,6 +70,7 @@ pub(crate) struct Route {
     /// The atlas that `way` belongs to.
     atlas: u32,
     pub near_wall: bool,
+    pub is_stuck: bool,
 }
 
 /// The graph and the fields for one size of body.
@@ -249,7 +250,7 @@ impl Atlas {
             Way::Flow(index) => {
                 let flow = &mut self.flows[index as usize];
                 flow.used_at = tick;
-                flow.guide(&self.graph, feet)
+                flow.guide(&self.graph, feet, route.is_stuck)
             }
         }
     }
@@ -291,6 +292,7 @@ impl Atlas {
             tried_at: tick,
             atlas: self.id,
             near_wall: false,
+            is_stuck: route.is_stuck,
         };
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, Shape3D};
+use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, RigidBody3D, Shape3D};
 use godot::prelude::*;
 use loam_core::physics::{Role, Shape};
 
@@ -23,6 +23,8 @@ enum Source {
 pub(super) struct BodyReflection {
     node: Gd<Node3D>,
     source: Source,
+    /// If it is a rigid body, with whether it was last seen frozen.
+    rigid: Option<(Gd<RigidBody3D>, bool)>,
     collider: Collider,
     solids: Solids,
     stretch: Affine3A,
@@ -75,7 +77,8 @@ impl BodyReflection {
         };
         let collider = Collider::new(&World::of(node)?, Arc::new(Shape::new([])), role, node.instance_id());
         let (node, solids, stretch) = (node.clone(), Solids::default(), Affine3A::IDENTITY);
-        Some(Box::new(Self { node, source, collider, solids, stretch, reach: None, placed: None }))
+        let rigid = node.clone().try_cast().ok().map(|rigid| (rigid, true));
+        Some(Box::new(Self { node, rigid, source, collider, solids, stretch, reach: None, placed: None }))
     }
 }
 
@@ -85,6 +88,11 @@ impl Reflection for BodyReflection {
         let has_moved = self.placed.is_none_or(|(placed, _)| placed != transform);
         if !(is_due || is_near || has_moved) {
             return;
+        }
+        if let Some((rigid, is_frozen)) = &mut self.rigid
+            && std::mem::replace(is_frozen, rigid.is_freeze_enabled()) != *is_frozen
+        {
+            self.collider.set_role(if *is_frozen { Role::Obstacle } else { Role::Loose });
         }
         let shapes = self.source.refresh(server);
         let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };
