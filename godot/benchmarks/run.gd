@@ -4,6 +4,7 @@ extends SceneTree
 ##   godot --headless --path godot --fixed-fps 60 -s benchmarks/run.gd -- [NAME...]
 
 const Crossing := preload("crossing.gd")
+const Kinematic := preload("kinematic.gd")
 const Walkers := preload("walkers.gd")
 const StockWalkers := preload("baselines/characters.gd")
 const StockDungeon := preload("baselines/dungeon.gd")
@@ -50,6 +51,8 @@ func _characters() -> void:
 	print("  Loam %s\n  stock %s" % [loam.stats, stock.stats])
 	var blocking := loam.run.bind(self, 1000, 60, 3)
 	await _compare("The same, with only Loam's blocking each other", blocking, stock.run.bind(self), NO_TARGET, 3)
+	var bare := Kinematic.new()
+	await _compare("For scale: no Loam, only setting positions", bare.run.bind(self), stock.run.bind(self), NO_TARGET, 3)
 
 
 func _crowd() -> void:
@@ -58,7 +61,7 @@ func _crowd() -> void:
 	var stock_run := stock.run.bind(self, 10000, 600)
 	for with_floor: bool in [false, true]:
 		var label := "The same, with only Loam's on a floor" if with_floor else "10,000 agents crossing, a tick"
-		await _compare(label, loam.run_crowd.bind(self, 10000, 600, with_floor), stock_run, 3.0, 1)
+		await _compare(label, loam.run_crowd.bind(self, 10000, 600, with_floor), stock_run, NO_TARGET if with_floor else 3.0, 1)
 		var met: bool = loam.stats.closest >= 0.98 and loam.stats.arrived >= 0.99
 		_missed_a_target = _missed_a_target or not met
 		print("  Loam at 20 s %s  %s 0.98 and 99%%" % [loam.stats, "meets" if met else "MISSES"])

@@ -5,7 +5,7 @@
 
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::lanes::{Vec2x4, clamp};
 use super::orca::{self, HalfPlane};
@@ -75,7 +75,7 @@ impl Survey<'_> {
     ) -> Press {
         let Self { all, me, per_second, mask, speed, delta, .. } = *self;
         let mine = &all.bearings[me];
-        let mut press = Press::default();
+        let (mut press, is_idle) = (Press::default(), mine.resting && mine.velocity == Vec3::ZERO);
         let (mut batch, mut count) = ([mine; 4], 0);
         for &index in neighbours {
             let theirs = &all.bearings[index as usize];
@@ -101,6 +101,10 @@ impl Survey<'_> {
                 if distance < touching && per_second.is_some() {
                     press.touch(offset / distance, mine, theirs);
                 }
+            }
+            // Two who stand still and apart have nothing to foresee.
+            if is_idle && theirs.velocity == Vec3::ZERO && squared > touching * touching {
+                continue;
             }
             (batch[count], count) = (theirs, count + 1);
             if count == 4 {

@@ -281,7 +281,7 @@ impl LoamCrowd3D {
         kit.rate = f32::from(is_active) * if self.follow_clock { tick.rate } else { 1.0 };
         self.marks.retain(|&key| node_of::<Node3D>(key).is_some());
         tick.marks.extend(&self.marks);
-        tick.vicinity.extend(self.crowd.agents().iter().map(|agent| agent.body.feet));
+        tick.vicinity.extend_by_turns(self.crowd.agents().iter().map(|agent| agent.body.feet));
     }
 
     pub fn announce(mut this: Gd<Self>) {

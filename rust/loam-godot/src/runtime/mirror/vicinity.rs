@@ -40,6 +40,12 @@ impl Vicinity {
         }
     }
 
+    /// For many points that come again on every tick. Since places are kept, a share of them at a time is enough.
+    pub fn extend_by_turns(&mut self, points: impl ExactSizeIterator<Item = Vec3>) {
+        let turns = if self.ticks == 0 { 1 } else { (points.len() / 1000).clamp(1, 8) };
+        self.extend(points.skip(self.ticks as usize % turns).step_by(turns));
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.occupied.is_empty()
     }
