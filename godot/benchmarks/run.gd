@@ -17,7 +17,9 @@ var _missed_a_target := false
 
 func _initialize() -> void:
 	await process_frame
-	var benchmarks: Dictionary[String, Callable] = {"terrain": _terrain, "dungeon": _dungeon, "characters": _characters, "crowd": _crowd}
+	var benchmarks: Dictionary[String, Callable] = {
+		"terrain": _terrain, "dungeon": _dungeon, "characters": _characters, "crowd": _crowd
+	}
 	var names := OS.get_cmdline_user_args()
 	if names.is_empty():
 		names = benchmarks.keys()
@@ -50,9 +52,13 @@ func _characters() -> void:
 	await _compare("1,000 characters, a tick", loam.run.bind(self), stock.run.bind(self), 8.0, 5)
 	print("  Loam %s\n  stock %s" % [loam.stats, stock.stats])
 	var blocking := loam.run.bind(self, 1000, 60, 3)
-	await _compare("The same, with only Loam's blocking each other", blocking, stock.run.bind(self), NO_TARGET, 3)
+	await _compare(
+		"The same, with only Loam's blocking each other", blocking, stock.run.bind(self), NO_TARGET, 3
+	)
 	var bare := Kinematic.new()
-	await _compare("For scale: no Loam, only setting positions", bare.run.bind(self), stock.run.bind(self), NO_TARGET, 3)
+	await _compare(
+		"For scale: no Loam, only setting positions", bare.run.bind(self), stock.run.bind(self), NO_TARGET, 3
+	)
 
 
 func _crowd() -> void:
@@ -60,8 +66,16 @@ func _crowd() -> void:
 	var stock := Crossing.new()
 	var stock_run := stock.run.bind(self, 10000, 600)
 	for with_floor: bool in [false, true]:
-		var label := "The same, with only Loam's on a floor" if with_floor else "10,000 agents crossing, a tick"
-		await _compare(label, loam.run_crowd.bind(self, 10000, 600, with_floor), stock_run, NO_TARGET if with_floor else 3.0, 1)
+		var label := (
+			"The same, with only Loam's on a floor" if with_floor else "10,000 agents crossing, a tick"
+		)
+		await _compare(
+			label,
+			loam.run_crowd.bind(self, 10000, 600, with_floor),
+			stock_run,
+			NO_TARGET if with_floor else 3.0,
+			1
+		)
 		var met: bool = loam.stats.closest >= 0.98 and loam.stats.arrived >= 0.99
 		_missed_a_target = _missed_a_target or not met
 		print("  Loam at 20 s %s  %s 0.98 and 99%%" % [loam.stats, "meets" if met else "MISSES"])
@@ -96,7 +110,9 @@ func _load_plan(path: String) -> int:
 
 
 ## Each job returns its own microseconds. `target` is the least ratio that passes.
-func _compare(label: String, loam: Callable, stock: Callable, target: float = NO_TARGET, rounds: int = ROUNDS) -> void:
+func _compare(
+	label: String, loam: Callable, stock: Callable, target: float = NO_TARGET, rounds: int = ROUNDS
+) -> void:
 	var times: Dictionary[Callable, PackedFloat64Array] = {loam: [], stock: []}
 	for turn in rounds:
 		for job in times:

@@ -56,7 +56,9 @@ func _set_off() -> void:
 	for side in 2:
 		var crowd := _crowds[side]
 		crowd.set_agent_goals(crowd.get_agent_ids(), _returns[side])
-		_returns[side] = Transform3D(Basis.IDENTITY, Vector3.LEFT * signf(_returns[side][0].x) * TRAVEL) * _returns[side]
+		_returns[side] = (
+			Transform3D(Basis.IDENTITY, Vector3.LEFT * signf(_returns[side][0].x) * TRAVEL) * _returns[side]
+		)
 
 
 func _count_arrivals(ids: PackedInt64Array) -> void:

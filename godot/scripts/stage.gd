@@ -30,7 +30,9 @@ func _unhandled_input(event: InputEvent) -> void:
 		_turn.y -= motion.screen_relative.x * 0.005
 		_turn.x = clampf(_turn.x - motion.screen_relative.y * 0.005, -1.5, -0.1)
 	elif button and button.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
-		distance = clampf(distance * (0.95 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 1.05), 5.0, 400.0)
+		distance = clampf(
+			distance * (0.95 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 1.05), 5.0, 400.0
+		)
 	elif key and key.pressed and not key.echo and key.keycode == KEY_V:
 		_debug_view.visible = not _debug_view.visible
 

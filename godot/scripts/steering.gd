@@ -29,7 +29,10 @@ func _add_mechs() -> void:
 	leader.steering.max_speed = 3.5
 	var size := Vector3(2.6, 4.5, 1.8)
 	Toys.add_box(self, leader, Vector3(-20.0, 2.5, -45.0), size, Toys.GOLD)
-	leader.steer(LoamSteering.PATROL, [Vector3(25, 0, -55), Vector3(20, 0, -28), Vector3(-35, 0, -28), Vector3(-35, 0, -55)])
+	leader.steer(
+		LoamSteering.PATROL,
+		[Vector3(25, 0, -55), Vector3(20, 0, -28), Vector3(-35, 0, -28), Vector3(-35, 0, -55)]
+	)
 	for index in 5:
 		var mech := LoamCharacter3D.new()
 		mech.steering = steering

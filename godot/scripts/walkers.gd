@@ -23,7 +23,9 @@ func _ready() -> void:
 		Toys.add_box(self, RigidBody3D.new(), _anywhere() + Vector3.UP * 4.0, Vector3.ONE * 1.2, Toys.GOLD)
 	for step in 12:
 		var width := 16.0 - step * 1.2
-		Toys.add_box(self, StaticBody3D.new(), _stage.focus, Vector3(width, step * 0.5 + 0.1, width), Toys.STONE)
+		Toys.add_box(
+			self, StaticBody3D.new(), _stage.focus, Vector3(width, step * 0.5 + 0.1, width), Toys.STONE
+		)
 	_add_walkers()
 	_terrain.finish_loading()
 
@@ -45,7 +47,7 @@ func _add_walkers() -> void:
 		for column in COLUMNS:
 			var walker := LoamCharacter3D.new()
 			var place := _on_ground((column - COLUMNS / 2.0) * SPACING, (row - ROWS / 2.0) * SPACING)
-			Toys.add(self, walker, shape, meshes[_random.randi() % meshes.size()], place + Vector3.UP * 5.0)
+			Toys.add(self, walker, shape, meshes[_random.randi() % meshes.size()], place + Vector3.UP * 1.5)
 			walker.steer(LoamSteering.WANDER, null)
 
 

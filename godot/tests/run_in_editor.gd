@@ -1,6 +1,6 @@
 @tool
 extends Node
-## Runs tests inside the editor, as an autoload of a scratch project. With `-s`, the editor leaks its own tree.
+## Runs tests in the editor, as an autoload of a scratch project. With `-s`, the editor leaks its own tree.
 
 const Suite := preload("support/suite.gd")
 

@@ -24,7 +24,8 @@ func warning_of(name):
 	# The dock refreshes on a timer of half a second.
 	await ticks(45)
 	var dock = EditorInterface.get_base_control().find_children("", "SceneTreeDock", true, false)[0]
-	var editor = dock.find_children("", "SceneTreeEditor", true, false).filter(func(it): return it.get_window() == tree.root)[0]
+	var editors = dock.find_children("", "SceneTreeEditor", true, false)
+	var editor = editors.filter(func(it): return it.get_window() == tree.root)[0]
 	var items = editor.find_children("", "Tree", false, false)[0].get_root().get_children()
 	var item = items.filter(func(it): return it.get_text(0) == name)[0]
 	var tips = range(item.get_button_count(0)).map(func(index): return item.get_button_tooltip_text(0, index))

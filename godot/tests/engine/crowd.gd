@@ -19,7 +19,9 @@ func test_two_agents_head_on_swap_and_are_announced_once():
 	crowd.agents_arrived.connect(func(arrived): arrivals.append_array(arrived))
 	ends.reverse()
 	crowd.set_agent_goals(ids, ends)
-	await each_tick(8, func(): check(crowd.get_positions()[0].distance_to(crowd.get_positions()[1]) > 0.98, "overlap"))
+	await each_tick(
+		8, func(): check(crowd.get_positions()[0].distance_to(crowd.get_positions()[1]) > 0.98, "overlap")
+	)
 	check_near(crowd.get_positions()[0], ends[0], 0.1)
 	arrivals.sort()
 	check_equal(arrivals, [0, 1])
@@ -30,7 +32,9 @@ func test_a_hundred_pass_a_door_and_come_to_rest():
 	for side in [-1, 1]:
 		add(Props.box(Vector3(0, 1.5, side * 31), Vector3(0.5, 3, 60)))
 	for i in 100:
-		crowd.set_agent_goal(crowd.add_agent(Vector3(-3 - i / 10 * 1.5, 0, i % 10 * 1.5 - 7)), Vector3(12, 0, 0))
+		crowd.set_agent_goal(
+			crowd.add_agent(Vector3(-3 - i / 10 * 1.5, 0, i % 10 * 1.5 - 7)), Vector3(12, 0, 0)
+		)
 	var is_in_a_wall = func(at): return Vector2(absf(at.x) - 0.25, 1 - absf(at.z)).maxf(0).length() < 0.49
 	await each_tick(70, func(): check(not Array(crowd.get_positions()).any(is_in_a_wall), "one is in a wall"))
 	check(Array(crowd.get_positions()).all(func(at): return at.x > 1), "some are still outside")
@@ -70,13 +74,17 @@ func test_agents_chase_a_character_and_cannot_be_walked_through():
 
 func test_ids_and_queries():
 	start()
-	check_equal(crowd.add_agents([Vector3.ZERO, Vector3(3, 0, 0), Vector3(6, 0, 0)]), PackedInt64Array([0, 1, 2]))
+	check_equal(
+		crowd.add_agents([Vector3.ZERO, Vector3(3, 0, 0), Vector3(6, 0, 0)]), PackedInt64Array([0, 1, 2])
+	)
 	crowd.remove_agent(0)
 	await ticks(2)
 	check_equal([crowd.get_agent_count(), crowd.has_agent(0), crowd.has_agent(2)], [2, false, true])
 	check_equal(crowd.get_agent_ids(), PackedInt64Array([2, 1]))
 	var hit = crowd.intersect_ray(Vector3.UP, Vector3(9, 1, 0))
-	check(hit.id == 1 and hit.position.distance_to(Vector3(2.5, 1, 0)) < 0.01 and hit.normal.x < -0.99, str(hit))
+	check(
+		hit.id == 1 and hit.position.distance_to(Vector3(2.5, 1, 0)) < 0.01 and hit.normal.x < -0.99, str(hit)
+	)
 	check_equal(crowd.intersect_ray(Vector3.UP, Vector3(0, 1, 9)), {})
 	crowd.clear()
 	check_equal([crowd.get_positions().size(), crowd.add_agent(Vector3.ZERO)], [0, 3])

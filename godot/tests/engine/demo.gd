@@ -101,14 +101,21 @@ func test_it_runs_on_jolt():
 
 
 func test_the_walkers_stay_on_the_ground_and_get_about():
-	var walkers = add(load("res://scenes/walkers.tscn").instantiate()).find_children("", "LoamCharacter3D", false, false)
+	var walkers = add(load("res://scenes/walkers.tscn").instantiate()).find_children(
+		"", "LoamCharacter3D", false, false
+	)
 	await ticks(180)
 	check_equal(walkers.size(), 1000)
-	check(walkers.filter(func(it): return it.is_grounded() and it.velocity.length() > 0.5).size() > 800, "they stand")
+	check(
+		walkers.filter(func(it): return it.is_grounded() and it.velocity.length() > 0.5).size() > 800,
+		"they stand"
+	)
 
 
 func test_the_crossing_has_ten_thousand_who_walk():
-	var crowds = add(load("res://scenes/crossing.tscn").instantiate()).find_children("", "LoamCrowd3D", false, false)
+	var crowds = add(load("res://scenes/crossing.tscn").instantiate()).find_children(
+		"", "LoamCrowd3D", false, false
+	)
 	await ticks(20)
 	check_equal(crowds.map(func(crowd): return crowd.get_agent_count()), [5000, 5000])
 	check(crowds[0].get_velocities()[4999].length() > 2, "they stand")

@@ -46,7 +46,7 @@ func add_ramp(degrees):
 	return add(ramp)
 
 
-func slide_along_a_wall():
+func _slide_along_a_wall():
 	add(Props.box(Vector3(0.905, 2, 0), Vector3(1, 4, 100)))
 	var trail = await walk(Vector3(1, 0, 1).normalized() * 4, 5)
 	check_near(walker.position.z, 14.14, 0.28)
@@ -60,33 +60,35 @@ func slide_along_a_wall():
 
 
 func test_it_slides_along_a_wall_into_a_corner():
-	await everywhere(BOTH, slide_along_a_wall)
+	await everywhere(BOTH, _slide_along_a_wall)
 
 
-func climb_a_ramp():
+func _climb_a_ramp():
 	add_ramp(44)
 	await walk(Vector3(4, 0, 0), 2)
 	check(walker.is_grounded() and walker.position.y > 3, "it is at %s" % walker.position)
 
 
 func test_it_climbs_44_degrees():
-	await everywhere(BOTH, climb_a_ramp)
+	await everywhere(BOTH, _climb_a_ramp)
 
 
-func jump_at_cliffs():
+func _jump_at_cliffs():
 	for degrees in [46, 80]:
 		var ramp = add_ramp(degrees)
 		walker.teleport(Vector3.ZERO)
 		var trail = await walk(Vector3(4, 0, 0), 3, true)
-		check(trail.all(func(it): return it.at.y < (0.02 if it.grounded else 1.05)), "it climbed %d°" % degrees)
+		check(
+			trail.all(func(it): return it.at.y < (0.02 if it.grounded else 1.05)), "it climbed %d°" % degrees
+		)
 		ramp.free()
 
 
 func test_46_and_80_degrees_are_never_ground():
-	await everywhere(LOAM, jump_at_cliffs)
+	await everywhere(LOAM, _jump_at_cliffs)
 
 
-func try_steps():
+func _try_steps():
 	for height in [0.25, 0.35]:
 		var step = add(Props.box(Vector3(20.5, 0, 0), Vector3(40, 2 * height, 100)))
 		for velocity in [Vector3(0.5, 0, 0), Vector3(12, 0, 0), Vector3(1, 0, 4)]:
@@ -97,10 +99,10 @@ func try_steps():
 
 
 func test_a_low_step_always_passes_and_a_tall_one_never_does():
-	await everywhere(LOAM, try_steps)
+	await everywhere(LOAM, _try_steps)
 
 
-func stand_on_a_slope():
+func _stand_on_a_slope():
 	add_ramp(30)
 	walker.teleport(Vector3(21, 11.7, 0))
 	var spot = (await walk(Vector3.ZERO, 0.5)).back().at
@@ -109,10 +111,10 @@ func stand_on_a_slope():
 
 
 func test_standing_on_30_degrees_does_not_drift():
-	await everywhere(BOTH, stand_on_a_slope)
+	await everywhere(BOTH, _stand_on_a_slope)
 
 
-func run_down_a_slope():
+func _run_down_a_slope():
 	add_ramp(30)
 	walker.teleport(Vector3(21, 11.7, 0))
 	await walk(Vector3.ZERO, 0.5)
@@ -121,10 +123,10 @@ func run_down_a_slope():
 
 
 func test_running_down_30_degrees_stays_grounded():
-	await everywhere(LOAM, run_down_a_slope)
+	await everywhere(LOAM, _run_down_a_slope)
 
 
-func jump_under_a_ceiling():
+func _jump_under_a_ceiling():
 	add(Props.box(Vector3(0, 2.5, 0), Vector3(10, 1, 10)))
 	walker.jump()
 	var heights = (await walk(Vector3.ZERO, 0.4)).map(func(it): return it.at.y)
@@ -133,10 +135,10 @@ func jump_under_a_ceiling():
 
 
 func test_a_ceiling_stops_a_jump():
-	await everywhere(BOTH, jump_under_a_ceiling)
+	await everywhere(BOTH, _jump_under_a_ceiling)
 
 
-func ride_decks():
+func _ride_decks():
 	var source = """extends AnimatableBody3D
 var time = 0.0
 var velocity = Vector3.ZERO
@@ -146,7 +148,9 @@ func _physics_process(delta):
 	transform = Transform3D(Basis(Vector3.UP, spin * time), Vector3.UP * 20 + velocity * time)
 """
 	var spot = Vector3(2, 0.5, 1)
-	var motions = [[Vector3.UP * 5, 0.0], [Vector3.DOWN * 5, 0.0], [Vector3(6, 0, 0), 0.0], [Vector3.ONE, 1.5]]
+	var motions = [
+		[Vector3.UP * 5, 0.0], [Vector3.DOWN * 5, 0.0], [Vector3(6, 0, 0), 0.0], [Vector3.ONE, 1.5]
+	]
 	for index in 2 * motions.size():
 		var deck = Props.box(Vector3.UP * 20, Vector3(8, 1, 8), Props.script(source).new())
 		deck.sync_to_physics = index % 2 == 0
@@ -166,20 +170,20 @@ func _physics_process(delta):
 
 
 func test_the_feet_stay_on_lifts_and_platforms():
-	await everywhere(LOAM, ride_decks)
+	await everywhere(LOAM, _ride_decks)
 
 
-func hit_a_thin_wall():
+func _hit_a_thin_wall():
 	add(Props.box(Vector3(10.025, 2, 0), Vector3(0.05, 4, 10)))
 	await walk(Vector3(100, 0, 0), 0.5)
 	check_near(walker.position.x, 9.6, 0.02)
 
 
 func test_nothing_passes_5_centimetres_at_100_metres_a_second():
-	await everywhere(BOTH, hit_a_thin_wall)
+	await everywhere(BOTH, _hit_a_thin_wall)
 
 
-func share_a_spot():
+func _share_a_spot():
 	add_ramp(30)
 	walker.teleport(Vector3(11, 6, 0))
 	var twin = add(Props.character(walker.position))
@@ -191,10 +195,10 @@ func share_a_spot():
 
 
 func test_two_on_one_spot_of_a_slope_end_side_by_side():
-	await everywhere(LOAM, share_a_spot)
+	await everywhere(LOAM, _share_a_spot)
 
 
-func fly():
+func _fly():
 	walker.motion_mode = CharacterBody3D.MOTION_MODE_FLOATING
 	await walk(Vector3(1, 2, 0), 1)
 	await walk(Vector3.ZERO, 0.5)
@@ -202,10 +206,10 @@ func fly():
 
 
 func test_a_floating_one_flies():
-	await everywhere(BOTH, fly)
+	await everywhere(BOTH, _fly)
 
 
-func take_a_blow():
+func _take_a_blow():
 	walker.knock_back(Vector3(6, 0, 0))
 	await walk(Vector3.ZERO, 1)
 	check_near(walker.position.x, 1.5, 0.11)
@@ -213,10 +217,10 @@ func take_a_blow():
 
 
 func test_it_takes_a_knock_back():
-	await everywhere(BOTH, take_a_blow)
+	await everywhere(BOTH, _take_a_blow)
 
 
-func push_crates():
+func _push_crates():
 	for mass in [0.5, 20.0, 100000.0]:
 		var crate = Props.box(Vector3(1.5, 0.5, 0), Vector3.ONE, RigidBody3D.new())
 		crate.mass = mass
@@ -230,4 +234,4 @@ func push_crates():
 
 
 func test_it_pushes_light_bodies_along_and_heavy_ones_not_at_all():
-	await everywhere(LOAM, push_crates)
+	await everywhere(LOAM, _push_crates)
