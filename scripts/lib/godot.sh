@@ -59,8 +59,10 @@ need_offscreen() {
   [[ $system == linux ]] || return 0
   need xvfb-run xvfb xauth
   need xauth
-  # The Godot from Debian's packages brings its own drivers.
-  if ! is_debian_godot && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
+  if is_debian_godot; then
+    # It brings its own drivers, which a game exported with it needs too.
+    export VK_ADD_DRIVER_FILES=$cache/debian-godot/root/usr/share/vulkan/icd.d
+  elif ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
     install_packages libvulkan1 mesa-vulkan-drivers libgl1 libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0
   fi
   # shellcheck disable=SC2034 # For the caller.
