@@ -26,6 +26,7 @@ jobs:
             ~/.local/share/godot/export_templates
           key: tools-${{ hashFiles('scripts/lib/*') }}
       - run: scripts/test
+      - run: scripts/test shipping
 
   gdunit4:
     runs-on: ubuntu-24.04

@@ -36,6 +36,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: scripts/test
+      - run: scripts/test shipping
       - run: scripts/package --all
       - run: scripts/export --no-build
       - run: scripts/publish "$VERSION"

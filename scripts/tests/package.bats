@@ -35,7 +35,7 @@ setup() {
     --resolution 64x64 --fixed-fps 60 -s tests/run.gd -- package"
   [[ $status == 0 && $output == *"4 passed, 0 failed"* ]]
   # gdext's strict checks are what a build without optimisation has.
-  [[ $output == *"safeguards balanced"* ]]
+  [[ ${LOAM_SHIP_PROFILE:-} == dev || $output == *"safeguards balanced"* ]]
 }
 
 @test "a game that copies the scripts exports with them, and not without its libraries" {
