@@ -1,4 +1,4 @@
-//! Between Godot's maths types and the core's.
+//! Between Godot's types and the core's.
 
 use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
 use godot::prelude::*;
@@ -73,6 +73,19 @@ impl ToEngine for [Vec3] {
         }
         array
     }
+}
+
+/// The key of a mark, a flock or a collider's owner.
+impl ToCore for InstanceId {
+    type Core = u64;
+    fn to_core(&self) -> u64 {
+        self.to_i64() as u64
+    }
+}
+
+/// The node that such a key stands for.
+pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
 }
 
 pub fn translation(offset: Vec3) -> Transform3D {

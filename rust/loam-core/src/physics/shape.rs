@@ -51,9 +51,8 @@ pub enum Solid {
 pub(super) struct Part {
     pub pose: Pose,
     pub shape: SharedShape,
-    pub is_field: bool,
     /// For a height field, the tangent of its steepest triangle.
-    pub steepest: f32,
+    pub steepest: Option<f32>,
 }
 
 /// Any number of solids that move as one.
@@ -133,7 +132,7 @@ impl Part {
         let (pose, stretch) = split(transform)?;
         let shape = solid.stretched(stretch)?;
         let steepest = shape.as_heightfield().map(field::steepest);
-        Some(Self { pose, shape, is_field: steepest.is_some(), steepest: steepest.unwrap_or(0.0) })
+        Some(Self { pose, shape, steepest })
     }
 
     fn bounds(&self) -> Aabb {

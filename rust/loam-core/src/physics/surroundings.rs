@@ -66,7 +66,7 @@ impl<'a> Surroundings<'a> {
         let bounds = Aabb::new(-reach, reach + Vec3::Y * figure.length);
         let mut around = Self { pieces: SmallVec::new(), fields: SmallVec::new(), bounds, figure };
         world.parts_in(origin, bounds, filter, |found| {
-            if found.part.is_field && is_upright(found.pose) {
+            if found.part.steepest.is_some() && is_upright(found.pose) {
                 around.fields.push(found);
             } else {
                 around.add(found);
@@ -95,7 +95,7 @@ impl<'a> Surroundings<'a> {
     /// Drops the other fields.
     pub(super) fn unfold_fields_steeper_than(&mut self, tangent: f32) {
         while let Some(found) = self.fields.pop() {
-            if found.part.steepest > tangent {
+            if found.part.steepest > Some(tangent) {
                 self.add(found);
             }
         }
@@ -125,7 +125,7 @@ impl<'a> Surroundings<'a> {
     /// Whether everything is either a slope within `floor_tan`, or no higher than the feet.
     pub(super) fn is_all_ground(&self, floor_tan: f32) -> bool {
         let feet = -self.figure.radius;
-        self.fields.iter().all(|found| found.part.steepest <= floor_tan)
+        self.fields.iter().all(|found| found.part.steepest <= Some(floor_tan))
             && self.pieces.iter().all(|(piece, _)| match piece {
                 Piece::UprightBox { pose, half } => pose.translation.y + half.y <= feet,
                 Piece::Triangle(triangle) => triangle.a.y.max(triangle.b.y).max(triangle.c.y) <= feet,

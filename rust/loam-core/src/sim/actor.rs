@@ -2,10 +2,13 @@
 //! go, all at once. The rest go in order, so that each sees those that moved before it.
 
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
-use super::{Agent, BATCH, Kit};
+use super::share::share;
+use super::{Agent, Kit};
 use crate::physics::{Outcome, PhysicsWorld, PresenceId};
+
+/// Characters that one thread takes at a time.
+const BATCH: usize = 64;
 
 /// A character.
 #[derive(Debug, Default)]
@@ -56,11 +59,7 @@ pub(super) fn move_all(world: &mut PhysicsWorld, actors: &mut [&mut Actor], step
             actor.step(world, step);
         }
     };
-    if actors.len() >= BATCH && pool.current_num_threads() > 1 {
-        pool.install(|| actors.par_iter_mut().with_min_len(BATCH / 4).for_each(move_if_alone));
-    } else {
-        actors.iter_mut().for_each(move_if_alone);
-    }
+    share(pool, actors.chunks_mut(BATCH), |(): &mut (), batch| batch.iter_mut().for_each(move_if_alone));
     actors.iter().filter(|actor| !actor.has_company).for_each(|actor| actor.show(world));
     for actor in actors.iter_mut().filter(|actor| actor.has_company) {
         actor.step(world, step);

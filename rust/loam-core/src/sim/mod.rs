@@ -4,15 +4,16 @@
 mod actor;
 mod crowd;
 mod member;
+mod share;
 
 use glam::{Vec2, Vec3};
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 pub use self::actor::Actor;
 use self::actor::Step;
 pub use self::crowd::{AgentHit, Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS};
 use self::member::Member;
+use self::share::share;
 use crate::physics::{Character, CharacterSettings, Clearing, Intent, PhysicsWorld};
 use crate::steering::avoidance::Scratch;
 use crate::steering::routes::Routes;
@@ -24,7 +25,7 @@ use crate::steering::{Marks, Order, Pilot, Roster, Tuning};
 const MAX_STEP: f32 = 1.0 / 29.0;
 const MAX_STEPS: f32 = 8.0;
 
-/// Bodies that one thread takes at a time. Fewer than two batches are not worth waking the pool for.
+/// Bodies that one thread takes at a time.
 const BATCH: usize = 256;
 
 /// What the bodies of one character or one crowd have in common.
@@ -139,12 +140,29 @@ impl Simulation {
         if world.has_terrain() {
             members.iter().for_each(|member| world.prepare_ground(member.agent.body.feet));
         }
-        let Self { marks, routes, roster, snapshot, turn, .. } = self;
-        snapshot.bearings.resize(members.len(), Bearing::default());
-        let is_shared = members.len() >= 2 * BATCH && pool.current_num_threads() > 1;
+        self.plan_alone(world, members, (delta, is_first), pool);
+        self.plan_in_turn(world, members, delta);
+        self.routes.grow(world);
+        self.snapshot.index();
+        share(pool, members.chunks_mut(BATCH).enumerate(), |scratch: &mut Scratch, (batch, members)| {
+            for (index, member) in (batch * BATCH..).zip(members) {
+                member.advance(index, world, &self.snapshot, delta, scratch);
+            }
+        });
+    }
 
-        // Most need nothing that is shared, and plan at once. The rest take turns.
-        let plan = |(members, bearings): (&mut [Member], &mut [Bearing])| {
+    /// Most need nothing that is shared, and plan at once. The rest are left waiting.
+    fn plan_alone(
+        &mut self,
+        world: &PhysicsWorld,
+        members: &mut [Member],
+        (delta, is_first): (f32, bool),
+        pool: &ThreadPool,
+    ) {
+        let Self { marks, routes, roster, snapshot, .. } = self;
+        snapshot.bearings.resize(members.len(), Bearing::default());
+        let batches = members.chunks_mut(BATCH).zip(snapshot.bearings.chunks_mut(BATCH));
+        share(pool, batches, |(): &mut (), (members, bearings)| {
             for (member, bearing) in members.iter_mut().zip(bearings) {
                 if is_first {
                     member.agent.before = (member.agent.body.feet, member.agent.pilot.heading());
@@ -157,14 +175,11 @@ impl Simulation {
                     is_alone.then(|| member.plan(marks, roster, delta, recall)).flatten().is_none();
                 *bearing = member.bearing();
             }
-        };
-        if is_shared {
-            pool.install(|| {
-                members.par_chunks_mut(BATCH).zip(snapshot.bearings.par_chunks_mut(BATCH)).for_each(plan)
-            });
-        } else {
-            plan((members, &mut snapshot.bearings));
-        }
+        });
+    }
+
+    fn plan_in_turn(&mut self, world: &mut PhysicsWorld, members: &mut [Member], delta: f32) {
+        let Self { marks, routes, roster, snapshot, turn, .. } = self;
         roster.call(
             members
                 .iter_mut()
@@ -184,21 +199,6 @@ impl Simulation {
                 Some(known.unwrap_or_else(|| routes.guide(world, (settings, body), route, goal, may_detour)))
             });
             snapshot.bearings[index] = members[index].bearing();
-        }
-        routes.grow(world);
-        snapshot.index();
-
-        let advance = |scratch: &mut Scratch, (batch, members): (usize, &mut [Member])| {
-            for (index, member) in (batch * BATCH..).zip(members) {
-                member.advance(index, world, snapshot, delta, scratch);
-            }
-        };
-        if is_shared {
-            pool.install(|| {
-                members.par_chunks_mut(BATCH).enumerate().for_each_init(Scratch::default, advance)
-            });
-        } else {
-            advance(&mut Scratch::default(), (0, members));
         }
     }
 }

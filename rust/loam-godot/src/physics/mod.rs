@@ -19,7 +19,7 @@ pub use self::character::LoamCharacter3D;
 use self::character::Move;
 use self::debug_view::LoamDebugView3D;
 use crate::clock::GameClock;
-use crate::convert::ToCore;
+use crate::convert::{ToCore, node_of};
 use crate::runtime::{Live, Roster, World, jobs, mirror};
 use crate::steering::{CROWDS, LoamCrowd3D};
 use crate::terrain;
@@ -65,7 +65,7 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
     tick.vicinity.age();
     let is_running = !Engine::singleton().is_editor_hint();
     let (mut characters, mut crowds) = if is_running {
-        (CHARACTERS.with(Roster::copy), CROWDS.with(Roster::copy))
+        (CHARACTERS.with(Roster::lend), CROWDS.with(Roster::copy))
     } else {
         Default::default()
     };
@@ -81,21 +81,25 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
         }
     }
     crowds.into_iter().filter(Gd::is_instance_valid).for_each(LoamCrowd3D::announce);
+    CHARACTERS.with(|roster| roster.give_back(characters));
     VICINITY.set(tick.vicinity);
 }
 
 /// The part of the tick in which no script runs, so that every node can stay borrowed.
-fn simulate(
+fn simulate<'a>(
     tree: &Gd<SceneTree>,
-    nodes: &mut [Gd<LoamCharacter3D>],
+    nodes: &'a mut [Gd<LoamCharacter3D>],
     crowds: &mut [Gd<LoamCrowd3D>],
     tick: &mut Tick,
     is_running: bool,
 ) -> Vec<Option<Move>> {
     let server = PhysicsServer3D::singleton();
     let Some(server) = Live::new(&server) else { return Vec::new() };
-    let mut characters: Vec<_> =
-        nodes.iter_mut().map(|node| LoamCharacter3D::read(node, &server, tick)).collect();
+    let read = |(live, mut node): (_, GdMut<'a, LoamCharacter3D>)| {
+        node.read(&live, &server, tick);
+        node
+    };
+    let mut characters: Vec<_> = nodes.iter_mut().map(Live::bind_mut).map(read).collect();
     let mut crowds: Vec<_> = crowds.iter_mut().map(Gd::bind_mut).collect();
     crowds.iter_mut().for_each(|crowd| crowd.read(tick));
     VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centre()));
@@ -133,11 +137,6 @@ fn update_marks(world: &World, tick: &Tick) {
         mark.move_to(origin.to_core(), tick.delta);
         Some((key, mark))
     }));
-}
-
-/// The node that a mark's key or a collider's owner stands for.
-pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
 }
 
 pub fn draw() {

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use loam_core::physics::Solid;
 
 use super::World;
-use crate::convert::ToEngine;
+use crate::convert::{ToCore, ToEngine};
 
 pub struct ServerShape(Rid);
 
@@ -59,7 +59,7 @@ impl StaticBody {
         let mut server = PhysicsServer3D::singleton();
         let body = Self(server.body_create());
         server.body_set_mode(body.0, BodyMode::STATIC);
-        server.body_attach_object_instance_id(body.0, owner.to_i64() as u64);
+        server.body_attach_object_instance_id(body.0, owner.to_core());
         server.body_set_collision_mask(body.0, 0);
         for (shape, offset) in shapes {
             server.body_add_shape_ex(body.0, shape).transform(offset).done();

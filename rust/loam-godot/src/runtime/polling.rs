@@ -36,6 +36,12 @@ impl<T: GodotClass> Live<T> {
         Self(object.obj_sys(), object.instance_id_unchecked(), PhantomData)
     }
 
+    /// The same object, as the class of another handle to it.
+    pub fn as_same<U: GodotClass>(&self, object: &Gd<U>) -> Live<U> {
+        assert_eq!(object.instance_id_unchecked(), self.1);
+        Live::of(object)
+    }
+
     /// For the calls that are not here.
     pub fn to_gd(&self) -> Gd<T> {
         Gd::from_instance_id(self.1)

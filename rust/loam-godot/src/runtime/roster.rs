@@ -1,20 +1,22 @@
 //! The nodes of one class that are in a world, in the order in which they entered.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use godot::prelude::*;
 
 use super::World;
 
-pub struct Roster<T: GodotClass>(RefCell<Vec<(Gd<T>, World)>>);
+/// With the handles that were last [given back](Self::give_back), if nobody has come or gone since they were lent.
+pub struct Roster<T: GodotClass>(RefCell<Vec<(Gd<T>, World)>>, Cell<Option<Vec<Gd<T>>>>);
 
 impl<T: GodotClass> Roster<T> {
     pub const fn new() -> Self {
-        Self(RefCell::new(Vec::new()))
+        Self(RefCell::new(Vec::new()), Cell::new(None))
     }
 
     pub fn add(&self, node: Gd<T>, world: World) {
         self.0.borrow_mut().push((node, world));
+        self.1.take();
     }
 
     pub fn remove(&self, id: InstanceId) {
@@ -22,12 +24,22 @@ impl<T: GodotClass> Roster<T> {
         // Godot takes children out last first.
         if let Some(index) = members.iter().rposition(|(node, _)| node.instance_id_unchecked() == id) {
             members.remove(index);
+            self.1.take();
         }
     }
 
     /// A copy, so that nodes may come and go meanwhile. One that has been freed by its turn is skipped.
     pub fn all(&self) -> impl Iterator<Item = Gd<T>> + use<T> {
         self.copy().into_iter().filter(Gd::is_instance_valid)
+    }
+
+    /// A handle remembers where its Rust half is, so using the same ones again saves a locked look-up on each.
+    pub fn lend(&self) -> Vec<Gd<T>> {
+        self.1.replace(Some(Vec::new())).filter(|kept| !kept.is_empty()).unwrap_or_else(|| self.copy())
+    }
+
+    pub fn give_back(&self, handles: Vec<Gd<T>>) {
+        self.1.set(self.1.take().and(Some(handles)));
     }
 
     pub fn copy(&self) -> Vec<Gd<T>> {

@@ -10,6 +10,8 @@ use godot::prelude::*;
 use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape};
 use loam_core::sim::Simulation;
 
+use crate::convert::ToCore;
+
 thread_local! {
     static WORLDS: RefCell<Vec<Weak<Shared>>> = const { RefCell::new(Vec::new()) };
 }
@@ -78,10 +80,7 @@ pub struct Collider {
 
 impl Collider {
     pub fn new(world: &World, shape: Arc<Shape>, role: Role, owner: InstanceId) -> Self {
-        Self {
-            world: world.clone(),
-            id: Some(world.physics_mut().insert(shape, role, owner.to_i64() as u64)),
-        }
+        Self { world: world.clone(), id: Some(world.physics_mut().insert(shape, role, owner.to_core())) }
     }
 
     pub fn set_role(&self, role: Role) {

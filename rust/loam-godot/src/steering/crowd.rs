@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::figures::{Figures, Pose};
 use super::{CROWDS, LoamSteering, to_order};
-use crate::convert::{ToCore, ToEngine, to_place};
-use crate::physics::{Tick, node_of};
+use crate::convert::{ToCore, ToEngine, node_of, to_place};
+use crate::physics::Tick;
 use crate::report::{assign, or_report};
 use crate::runtime::World;
 
@@ -275,7 +275,7 @@ impl LoamCrowd3D {
         let id = self.steering.as_ref().map_or(self.base().instance_id(), Gd::instance_id);
         let tuning = self.steering.as_mut().map(LoamSteering::tuning).unwrap_or_default();
         let kit = &mut self.crowd.kit;
-        (kit.tuning, kit.flock) = (Some(Tuning { max_speed: self.max_speed, ..tuning }), id.to_i64() as u64);
+        (kit.tuning, kit.flock) = (Some(Tuning { max_speed: self.max_speed, ..tuning }), id.to_core());
         (kit.layer, kit.body.mask, kit.body.gravity) =
             (self.collision_layer, self.collision_mask, tick.gravity);
         kit.rate = f32::from(is_active) * if self.follow_clock { tick.rate } else { 1.0 };

@@ -7,13 +7,13 @@ use godot::prelude::*;
 use loam_core::steering::{Order, Target};
 
 use super::LoamSteering;
-use crate::convert::to_place;
+use crate::convert::{ToCore, to_place};
 
 /// `own` is the node that is being steered, and `here` is where a wanderer without a target stays round.
 pub fn to_order(behavior: i32, target: &Variant, own: InstanceId, here: Vec3) -> Result<Order, String> {
     let node = || match target.try_to::<Gd<Node3D>>().map(|node| node.instance_id()) {
         Ok(id) if id == own => Err("a node cannot be its own target".to_owned()),
-        Ok(id) => Ok(id.to_i64() as u64),
+        Ok(id) => Ok(id.to_core()),
         Err(_) => Err(format!("a formation's leader must be a Node3D, not {target}")),
     };
     let place = || match target.try_to_relaxed::<Vector3>() {

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use loam_core::terrain::{ChunkKey, Landscape, PatchSet};
 use rustc_hash::FxHashMap;
 
-use crate::convert::translation;
+use crate::convert::{ToCore, translation};
 use crate::runtime::{ServerShape, StaticBody, World};
 
 /// Patches built in one tick, besides those that something is about to stand on.
@@ -41,7 +41,7 @@ impl Collision {
     }
 
     pub fn update(&mut self, landscape: &Arc<Landscape>, camera: Vec2, characters: &[Vec2], finish: bool) {
-        self.world.physics_mut().set_terrain(self.owner.to_i64() as u64, Some((landscape, self.layer)));
+        self.world.physics_mut().set_terrain(self.owner.to_core(), Some((landscape, self.layer)));
         let changes =
             self.set.update(landscape, camera, characters, if finish { usize::MAX } else { PATCHES_A_TICK });
         for key in &changes.remove {
@@ -63,6 +63,6 @@ impl Collision {
 
 impl Drop for Collision {
     fn drop(&mut self) {
-        self.world.physics_mut().set_terrain(self.owner.to_i64() as u64, None);
+        self.world.physics_mut().set_terrain(self.owner.to_core(), None);
     }
 }

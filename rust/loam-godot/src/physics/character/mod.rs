@@ -82,8 +82,8 @@ impl ICharacterBody3D for LoamCharacter3D {
                 self.world = World::of(&self.base());
                 if let Some(world) = self.world.clone() {
                     let (figure, owner) =
-                        (self.actor.kit.body.figure.clone(), self.base().instance_id().to_i64());
-                    self.actor.presence = Some(world.physics_mut().insert_presence(figure, owner as u64));
+                        (self.actor.kit.body.figure.clone(), self.base().instance_id().to_core());
+                    self.actor.presence = Some(world.physics_mut().insert_presence(figure, owner));
                     self.actor.agent.pilot.reseed(world.simulation().new_seed());
                     CHARACTERS.with(|characters| characters.add(self.to_gd(), world));
                 }

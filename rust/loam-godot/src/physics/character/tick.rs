@@ -9,8 +9,8 @@ use loam_core::sim::Actor;
 use loam_core::steering::{Order, Tuning};
 
 use super::LoamCharacter3D;
-use crate::convert::{ToCore, ToEngine};
-use crate::physics::{Backend, Tick, node_of};
+use crate::convert::{ToCore, ToEngine, node_of};
+use crate::physics::{Backend, Tick};
 use crate::runtime::{Live, Server, World};
 use crate::steering::LoamSteering;
 
@@ -24,18 +24,8 @@ pub struct Move {
 }
 
 impl LoamCharacter3D {
-    /// Borrows the node for the tick. It sits that out if its transform is not finite.
-    pub(in crate::physics) fn read<'a>(
-        node: &'a mut Gd<Self>,
-        server: &Server,
-        tick: &mut Tick,
-    ) -> GdMut<'a, Self> {
-        let (live, mut this) = Live::bind_mut(node);
-        this.read_from(&live, server, tick);
-        this
-    }
-
-    fn read_from(&mut self, live: &Live<Self>, server: &Server, tick: &mut Tick) {
+    /// It sits the tick out if its transform is not finite.
+    pub(in crate::physics) fn read(&mut self, live: &Live<Self>, server: &Server, tick: &mut Tick) {
         let transform = live.get_global_transform();
         let is_new = std::mem::replace(&mut self.seen, transform.is_finite().then_some(transform)).is_none();
         if self.seen.is_none() {
@@ -58,7 +48,7 @@ impl LoamCharacter3D {
         if outcome.touched || !kit.body.exceptions.is_empty() {
             let bodies = live.to_gd().get_collision_exceptions().upcast_any_array();
             kit.body.exceptions =
-                bodies.iter_shared().filter_map(|body| Some(body.object_id()?.to_i64() as u64)).collect();
+                bodies.iter_shared().filter_map(|body| Some(body.object_id()?.to_core())).collect();
         }
 
         let is_active = live.can_process();
@@ -72,8 +62,7 @@ impl LoamCharacter3D {
         kit.origin_height = -self.outfit.to_feet.y;
         let has_order = *agent.pilot.order() != Order::Free;
         kit.tuning = self.steering.as_mut().map(LoamSteering::tuning).or(has_order.then(Tuning::default));
-        kit.flock =
-            self.steering.as_ref().map_or(0, |steering| steering.instance_id_unchecked().to_i64() as u64);
+        kit.flock = self.steering.as_ref().map_or(0, |steering| steering.instance_id_unchecked().to_core());
         agent.pilot.free_velocity = self.desired_velocity.to_core();
         if self.face_travel && kit.tuning.is_some() {
             agent.pilot.face(-transform.basis.col_c().to_core().xz());

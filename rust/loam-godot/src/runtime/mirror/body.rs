@@ -35,10 +35,10 @@ pub(super) struct BodyReflection {
 
 impl Source {
     /// Looks again, and gives its shapes if they have changed.
-    fn refresh(&mut self, server: &Server) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
+    fn refresh(&mut self, node: &Live<Node3D>, server: &Server) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
         match self {
             Self::Body(body, shapes, was_in_space) => {
-                let is_reshaped = shapes.refresh(&Live::new(body)?, server);
+                let is_reshaped = shapes.refresh(&node.as_same(body), server);
                 let is_in_space = shapes.is_in_space(server);
                 (std::mem::replace(was_in_space, is_in_space) != is_in_space || is_reshaped)
                     .then(|| if is_in_space { shapes.enabled().to_vec() } else { Vec::new() })
@@ -57,9 +57,9 @@ impl Source {
         }
     }
 
-    fn layer(&self) -> u32 {
+    fn layer(&self, node: &Live<Node3D>) -> u32 {
         match self {
-            Self::Body(body, ..) => Live::new(body).map_or(0, |body| body.get_collision_layer() as u32),
+            Self::Body(body, ..) => node.as_same(body).get_collision_layer() as u32,
             Self::Csg(csg, _) => csg.get_collision_layer(),
         }
     }
@@ -83,7 +83,8 @@ impl BodyReflection {
 }
 
 impl Reflection for BodyReflection {
-    fn update(&mut self, transform: Transform3D, vicinity: &Vicinity, is_due: bool, server: &Server) {
+    fn update(&mut self, node: &Live<Node3D>, vicinity: &Vicinity, is_due: bool, server: &Server) {
+        let transform = node.get_global_transform();
         let is_near = self.reach.is_none_or(|reach| vicinity.touches(transform.origin.to_core(), reach));
         let has_moved = self.placed.is_none_or(|(placed, _)| placed != transform);
         if !(is_due || is_near || has_moved) {
@@ -94,7 +95,7 @@ impl Reflection for BodyReflection {
         {
             self.collider.set_role(if *is_frozen { Role::Obstacle } else { Role::Loose });
         }
-        let shapes = self.source.refresh(server);
+        let shapes = self.source.refresh(node, server);
         let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };
         if shapes.is_some() || !stretch.abs_diff_eq(self.stretch, 1e-4) {
             if let Some(shapes) = shapes {
@@ -104,7 +105,7 @@ impl Reflection for BodyReflection {
             (self.stretch, self.reach) = (stretch, (shape.solid_count() > 0).then(|| shape.reach()));
             self.collider.reshape(Arc::new(shape));
         }
-        let place = (transform, self.source.layer());
+        let place = (transform, self.source.layer(node));
         if self.placed.replace(place) != Some(place) {
             self.collider.place(transform.to_core(), place.1);
         }

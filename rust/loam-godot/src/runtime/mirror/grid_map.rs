@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::shapes::{Edits, Solids};
 use super::{Reflection, Vicinity};
 use crate::convert::ToCore;
-use crate::runtime::{Collider, Server, World};
+use crate::runtime::{Collider, Live, Server, World};
 
 /// An item, and its orientation.
 type Tile = (i32, i32);
@@ -127,8 +127,8 @@ impl GridReflection {
 }
 
 impl Reflection for GridReflection {
-    fn update(&mut self, transform: Transform3D, vicinity: &Vicinity, is_due: bool, _: &Server) {
-        let place = (transform, self.map.get_collision_layer());
+    fn update(&mut self, node: &Live<Node3D>, vicinity: &Vicinity, is_due: bool, _: &Server) {
+        let place = (node.get_global_transform(), self.map.get_collision_layer());
         let has_moved = std::mem::replace(&mut self.placed, place) != place;
         if is_due || has_moved || vicinity.touches(place.0.origin.to_core(), self.reach) {
             self.check_layout();

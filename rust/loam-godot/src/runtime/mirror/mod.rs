@@ -36,7 +36,7 @@ struct Mirror {
 /// One node's colliders.
 trait Reflection {
     /// `is_due` asks for a full check, near or not.
-    fn update(&mut self, transform: Transform3D, vicinity: &Vicinity, is_due: bool, server: &Server);
+    fn update(&mut self, node: &Live<Node3D>, vicinity: &Vicinity, is_due: bool, server: &Server);
 }
 
 pub fn clear() {
@@ -58,8 +58,8 @@ pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
         let mut turn = mirror.ticks;
         mirror.reflections.retain(|_, (node, reflection)| {
             turn += 1;
-            let Some(transform) = in_tree(node).map(|node| node.get_global_transform()) else { return false };
-            reflection.update(transform, vicinity, turn.is_multiple_of(FAR_INTERVAL), server);
+            let Some(node) = in_tree(node) else { return false };
+            reflection.update(&node, vicinity, turn.is_multiple_of(FAR_INTERVAL), server);
             true
         });
     });
