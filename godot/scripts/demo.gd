@@ -1,5 +1,5 @@
 extends Node3D
-## Starts the demo in the morning, on the meadow in front of the dungeon.
+## Starts the demo in the morning, by the river, with the dungeon across the bridge.
 ##
 ## With the user arguments `--screenshot FILE` it saves one picture and quits.
 
@@ -13,7 +13,7 @@ const SETTLING_FRAMES := 6
 @onready var _player: LoamCharacter3D = $Player
 
 
-# Before any child is ready, since the lamps read the plan and the sky reads the clock.
+# Before any child is ready, since the lamps read the plan.
 func _enter_tree() -> void:
 	GameClock.total_seconds = START_SECONDS
 	var dungeon: LoamDungeon3D = $Dungeon

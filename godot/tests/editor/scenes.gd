@@ -41,12 +41,16 @@ func test_a_node_says_what_it_lacks_until_it_has_it():
 	await open_bare_nodes()
 	await check_warns("Grass", "Grass grows on terrain")
 	await check_warns("Pad", "no LoamTerrain3D")
+	await check_warns("Scatter", "Scatter stands on terrain")
+	await check_warns("Fish", "child of a LoamTerrain3D")
+	await check_warns("Road", "two points")
 	await check_warns("Character", "Add a CollisionShape3D")
 	await check_warns("Dungeon", "nothing to build")
 	var terrain = add_to_scene(LoamTerrain3D.new(), "Terrain")
 	Props.with_shape(scene.get_node("Character"), CapsuleShape3D.new())
 	scene.get_node("Dungeon").plan = LoamDungeonPlan.new()
-	for name in ["Terrain", "Pad", "Character", "Dungeon"]:
+	scene.get_node("Road").curve = Props.curve([Vector3.ZERO, Vector3.RIGHT * 9])
+	for name in ["Terrain", "Road", "Sky", "Pad", "Character", "Dungeon"]:
 		await check_warns(name, "")
 	terrain.position.x = 1
 	scene.get_node("Dungeon").plan.json = '{"rooms": []}'
@@ -58,3 +62,26 @@ func test_neither_the_clock_nor_a_character_moves():
 	await open_bare_nodes()
 	await ticks(30)
 	check_equal([GameClock.total_seconds, scene.get_node("Character").position], [0.0, Vector3.ZERO])
+
+
+func test_the_sky_shows_its_own_hour():
+	await open_bare_nodes()
+	await ticks(2)
+	check(scene.get_node("Sky").get_sun().visible, "the editor shows midnight")
+
+
+func test_undoing_a_preset_brings_back_every_value():
+	var settings = LoamTerrainSettings.new()
+	settings.hill_height = 12
+	EditorInterface.edit_resource(settings)
+	await ticks(5)
+	var rows = EditorInterface.get_inspector().find_children("", "EditorProperty", true, false)
+	var row = rows.filter(func(it): return it.get_edited_property() == "preset")[0]
+	row.emit_changed("preset", LoamTerrainSettings.PRESET_PRAIRIE)
+	await ticks(2)
+	check_equal(settings.hill_height, 20.0)
+	var manager = EditorInterface.get_editor_undo_redo()
+	manager.get_history_undo_redo(manager.get_object_history_id(settings)).undo()
+	check_equal([settings.hill_height, settings.ridge_height], [12.0, 220.0])
+	manager.clear_history()
+	EditorInterface.inspect_object(null)

@@ -1,7 +1,9 @@
 extends "../support/case.gd"
 ## The demo, played through its own input actions.
 
-## Places to pass, in x and z, from the meadow through every room.
+## Places to pass, in the world's x and z, from the start over the bridge.
+const APPROACH := [Vector2(-2, -46), Vector2(-2, -68), Vector2(-2, -90), Vector2(-26, -121)]
+## And from there through every room, in the dungeon's.
 const ROUTE := [
 	[0, 0],
 	[0, -14],
@@ -46,19 +48,21 @@ func rooms_at(place, rooms):
 	return rooms.filter(is_inside).map(func(room): return room.name)
 
 
-func test_the_player_walks_from_the_meadow_through_all_14_rooms_and_out_again():
+func test_the_player_crosses_the_bridge_and_walks_through_all_14_rooms_and_out_again():
 	start_demo()
 	var player = demo.get_node("Player")
 	var dungeon = demo.get_node("Dungeon")
 	var rooms = JSON.parse_string(dungeon.plan.json).rooms
 	var visited = {}
 	var airborne_ticks = 0
-	check(dungeon.to_local(player.position).z > 20, "the player does not start on the meadow")
+	check(demo.get_node("Terrain").water_depth_at(-2, -68) > 1, "there is no river under the bridge")
+	var goals = APPROACH.map(func(stop): return Vector3(stop.x, 0, stop.y))
+	goals += ROUTE.map(func(stop): return dungeon.to_global(Vector3(stop[0], 0, stop[1])))
+	var lowest = INF
 	await ticks(10)
 	hold("move_forward")
 	hold("run")
-	for stop in ROUTE:
-		var goal = dungeon.to_global(Vector3(stop[0], 0, stop[1]))
+	for goal in goals:
 		var deadline = Engine.get_physics_frames() + 600
 		var way = (goal - player.position).slide(Vector3.UP)
 		while way.length() > 0.2:
@@ -67,11 +71,13 @@ func test_the_player_walks_from_the_meadow_through_all_14_rooms_and_out_again():
 			player.get_node("Camera").rotation.y = atan2(-way.x, -way.z)
 			await ticks()
 			way = (goal - player.position).slide(Vector3.UP)
+			lowest = minf(lowest, player.position.y)
 			airborne_ticks += int(not player.is_grounded())
 			for room in rooms_at(dungeon.to_local(player.position), rooms):
 				visited[room] = true
 	check_equal([rooms.size(), visited.size()], [14, 14], "rooms, and those visited")
 	check_equal(airborne_ticks, 0, "ticks in the air")
+	check(lowest > 0.5, "it waded, down to %s" % lowest)
 
 
 func test_the_jump_key_jumps():
@@ -83,17 +89,10 @@ func test_the_jump_key_jumps():
 	check_near(demo.get_node("Player").position.y - start, 1.0, 0.1)
 
 
-func test_the_sun_rises_in_the_east_at_6_and_sets_in_the_west_at_18():
+func test_560_fish_swim_in_the_river():
 	start_demo()
-	var sun = demo.get_node("Sky/Sun")
-	for moment in [[0, false], [5.95, false], [6.05, true], [12, true], [17.95, true], [18.05, false]]:
-		GameClock.total_seconds = moment[0] * 3600
-		var to_sun = sun.global_basis.z
-		check_equal([to_sun.y > 0, sun.visible], [moment[1], moment[1]], "the sun at %s" % moment[0])
-	GameClock.total_seconds = 6 * 3600
-	check_near(sun.global_basis.z, Vector3.RIGHT, 0.001)
-	GameClock.advance(12 * 3600)
-	check_near(sun.global_basis.z, Vector3.LEFT, 0.001)
+	await ticks(60)
+	check_equal(demo.get_node("Terrain/Fish").get_positions().size(), 560)
 
 
 func test_it_runs_on_jolt():

@@ -83,7 +83,8 @@ func test_collision_follows_the_camera():
 
 func test_every_character_has_ground_however_far_from_the_camera():
 	add(Props.camera(Vector3.ZERO))
-	add_terrain()
+	add_terrain().settings = LoamTerrainSettings.new()
+	terrain.settings.preset = LoamTerrainSettings.PRESET_PRAIRIE
 	var walkers = []
 	for x in [-3000, 900]:
 		walkers.append(add(Props.character(Vector3(x, terrain.height_at(x, 20) + 0.5, 20))))

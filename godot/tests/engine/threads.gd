@@ -17,6 +17,9 @@ func test_a_scene_loads_and_instantiates_on_other_threads():
 		+ 'plan = SubResource("plan")\nmetadata/curve = SubResource("curve")\n'
 		+ '[node name="Terrain" type="LoamTerrain3D" parent="."]\nworld_seed = 4\n'
 		+ '[node name="Grass" type="LoamGrass3D" parent="Terrain"]\n'
+		+ '[node name="Scatter" type="LoamScatter3D" parent="Terrain"]\n'
+		+ '[node name="Fish" type="LoamFish3D" parent="Terrain"]\n'
+		+ '[node name="Sky" type="LoamSky3D" parent="."]\n'
 		+ '[node name="Character" type="LoamCharacter3D" parent="."]\n'
 	)
 	var path = temporary_file(text.to_utf8_buffer(), "tscn")

@@ -25,8 +25,11 @@ func test_every_other_class_works():
 		"LoamAlarm": alarm.remaining == 3,
 		"LoamCooldown": cooldown.remaining == 3,
 		"LoamDungeonPlan": "hall" in LoamDungeonPlan.new().json,
+		"LoamQuality": LoamQuality.get_tier() == LoamQuality.HIGH,
+		"LoamScatterRule": LoamScatterRule.new().preset == LoamScatterRule.PRESET_CUSTOM,
 		"LoamStatCurve": LoamStatCurve.new().bonus(13) == 3,
 		"LoamSteering": LoamSteering.mech().formation_spacing == 9,
+		"LoamTerrainSettings": LoamTerrainSettings.new().preset == LoamTerrainSettings.PRESET_GRASSLAND,
 		"Stats": Stats.next_breakpoint(13) == 14,
 	}
 	for type in Api.without(Classes.native(), Classes.nodes()):

@@ -4,12 +4,8 @@ extends "../support/case.gd"
 const Studio := preload("../support/studio.gd")
 
 
-func brightness(image):
-	image.resize(1, 1, Image.INTERPOLATE_TRILINEAR)
-	return image.get_pixel(0, 0).get_luminance()
-
-
 func test_it_opens_on_grass_by_day_and_night_is_dark_but_not_black():
+	use_quality(LoamQuality.LOW)
 	var studio = add(Studio.new())
 	var demo = add(load("res://scenes/demo.tscn").instantiate(), studio)
 	afterwards(func(): Input.mouse_mode = Input.MOUSE_MODE_VISIBLE)
@@ -21,5 +17,8 @@ func test_it_opens_on_grass_by_day_and_night_is_dark_but_not_black():
 	var gap = Studio.difference(morning, await studio.picture())
 	check(gap > 8, "the grass changes the picture by only %s" % gap)
 	GameClock.total_seconds = 0
-	var night = brightness(await studio.picture())
-	check(night > 0.03 and night < brightness(morning) / 2, "the night's brightness is %s" % night)
+	var night = Studio.mean(await studio.picture()).get_luminance()
+	check(
+		night > 0.03 and night < Studio.mean(morning).get_luminance() / 2,
+		"the night's brightness is %s" % night
+	)

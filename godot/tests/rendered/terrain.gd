@@ -24,6 +24,7 @@ func add_terrain(pixels, code):
 	studio = add(Studio.new(pixels))
 	terrain = add(LoamTerrain3D.new(), studio)
 	terrain.material = Studio.material(code) if code else null
+	terrain.water_material = Studio.material("void fragment() { discard; }") if code else null
 
 
 ## Seen by a level camera, a height field has no sky beneath any part of it.
@@ -43,10 +44,10 @@ func count_holes():
 func test_no_crack_opens_between_levels_while_it_streams():
 	add_terrain(Vector2i(480, 270), GROUND)
 	var pad = add(LoamTerrainPad3D.new(), studio)
-	pad.position = Vector3(60, -30, -130)
+	pad.position = Vector3(60, -10, -130)
 	pad.size = Vector2(70, 70)
 	pad.falloff = 1
-	studio.camera.position.y = 50
+	studio.camera.position.y = 60
 	for frame in 12:
 		studio.camera.position.x += 9
 		studio.camera.rotation.y += 0.5
@@ -75,3 +76,31 @@ func test_it_is_a_meadow_by_default_and_can_be_hidden():
 	check(Studio.share(await studio.picture(), Studio.is_green) > 0.95, "it is not green")
 	terrain.hide()
 	check_equal(Studio.share(await studio.picture(), Studio.is_background), 1.0)
+
+
+func test_the_river_is_blue_and_its_fish_show_through():
+	add_terrain(Vector2i(96, 96), "")
+	var fish = add(LoamFish3D.new(), terrain)
+	studio.camera.position = Vector3(0, 2, -68)
+	studio.camera.rotation.x = -PI / 2
+	await studio.picture()
+	var is_orange = func(colour): return colour.r > colour.b + 0.1
+	var deep = Array(fish.get_positions()).filter(func(at): return terrain.water_depth_at(at.x, at.z) > 1.8)
+	studio.camera.position = deep[0] + Vector3.UP * 2
+	var with_fish = await studio.picture()
+	fish.hide()
+	var without = await studio.picture()
+	check(Studio.difference(with_fish, without) > 5, "no fish shows")
+	check_equal(Studio.share(without, is_orange), 0.0, "the share of sand")
+	terrain.water_material = Studio.material("void fragment() { ALBEDO = vec3(0.0, 1.0, 0.0); }")
+	check_equal(Studio.share(await studio.picture(), Studio.is_green), 1.0, "the share of the user's water")
+
+
+func test_a_hole_shows_what_is_under_it():
+	add_terrain(Vector2i(32, 32), "")
+	add(LoamTerrainHole3D.new(), studio)
+	studio.camera.position.y = terrain.height_at(0, 0) + 6
+	studio.camera.rotation.x = -PI / 2
+	check_near(
+		Studio.share(await studio.picture(), Studio.is_background), 0.18, 0.04, "the share of the hole"
+	)

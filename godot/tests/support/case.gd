@@ -76,6 +76,13 @@ func use_setting(name, value):
 	afterwards(func(): ProjectSettings.set_setting(name, before))
 
 
+## Changes the quality tier until the test ends.
+func use_quality(tier):
+	var before = LoamQuality.get_tier()
+	afterwards(func(): LoamQuality.set_tier(before))
+	LoamQuality.set_tier(tier)
+
+
 ## The path of a file with these bytes, which lasts until the test ends.
 func temporary_file(bytes, extension = "json"):
 	var file = FileAccess.create_temp(FileAccess.WRITE, "loam", extension, true)

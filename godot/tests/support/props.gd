@@ -35,6 +35,26 @@ static func character(feet = Vector3.ZERO):
 	return body
 
 
+## The default world, drawn only near by. Its river crosses x = 0 at about z = -68.
+static func terrain():
+	var node = LoamTerrain3D.new()
+	node.view_distance = 64
+	return node
+
+
+static func curve(points):
+	var result = Curve3D.new()
+	for point in points:
+		result.add_point(point)
+	return result
+
+
+## The id of the scattered item that a ray meets on its way to a metre above `root`, or -1.
+static func item_at(scatter, root):
+	var hit = ray(scatter, root + Vector3(1.5, 1, 0), root + Vector3.UP)
+	return scatter.get_hit_item(hit.rid, hit.shape) if hit else -1
+
+
 static func camera(place):
 	var node = Camera3D.new()
 	node.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
@@ -59,7 +79,7 @@ static func ray(node, from, to, mask = 0xFFFFFFFF):
 
 
 static func ray_down(node, x, z, mask = 0xFFFFFFFF):
-	return ray(node, Vector3(x, 200, z), Vector3(x, -200, z), mask)
+	return ray(node, Vector3(x, 600, z), Vector3(x, -200, z), mask)
 
 
 ## Runs another Godot on this project, and gives its exit code and all that it printed.

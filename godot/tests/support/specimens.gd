@@ -9,6 +9,9 @@ const Studio := preload("studio.gd")
 ## These do nothing that shows without a renderer.
 const DRAWN_ONLY := ["LoamDebugView3D", "LoamGrass3D"]
 
+## These are children of a terrain.
+const ON_TERRAIN := ["LoamFish3D", "LoamScatter3D"]
+
 var studio
 
 
@@ -19,9 +22,15 @@ func settings():
 		"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
 		"LoamDebugView3D": {"view_distance": 8.0},
 		"LoamDungeon3D": {"plan": LoamDungeonPlan.new(), "collision_layer": 2},
+		"LoamFish3D": {"fish_count": 40, "pod_count": 4, "view_distance": 90.0},
 		"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
+		"LoamScatter3D": {"collision_layer": 2, "removed_items": PackedInt64Array([7])},
+		"LoamSky3D": {"follow_clock": false, "hour": 12.0},
 		"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
+		"LoamTerrainHole3D": {"size": Vector2(6, 8)},
 		"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
+		"LoamTerrainRoad3D":
+		{"follow_ground": false, "curve": Props.curve([Vector3(0, 40, 0), Vector3(9, 40, 0)])},
 	}
 
 
@@ -35,12 +44,17 @@ func make(type):
 
 ## A new parent on the stage for a node of this class.
 func home_for(type):
+	if type in ON_TERRAIN:
+		var home = add(Props.terrain())
+		home.finish_loading()
+		return home
 	if type not in DRAWN_ONLY:
 		return add(Node3D.new())
 	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))
-	var terrain = make("LoamTerrain3D")
+	var terrain = Props.terrain()
 	terrain.material = Studio.material("void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); }")
-	return add(terrain, studio)
+	add(terrain, studio).finish_loading()
+	return terrain
 
 
 func check_works(node, when):
@@ -81,10 +95,26 @@ func works_loam_dungeon_3d(dungeon, _props):
 	return Props.ray_down(dungeon, 0, -4, 2).get("collider") == dungeon
 
 
+func works_loam_fish_3d(fish, _props):
+	await ticks(30)
+	return fish.get_positions().size() == 40
+
+
 func works_loam_grass_3d(grass, _props):
 	studio.camera.position = Vector3(3, grass.get_parent().height_at(3, 5) + 1.7, 5)
 	studio.camera.rotation.x = -0.8
 	return Studio.share(await studio.picture(), Studio.is_green) > 0.2
+
+
+func works_loam_scatter_3d(scatter, _props):
+	var id = scatter.find_items(Vector3.ZERO, 30, 0)[0]
+	await ticks(30)
+	return Props.item_at(scatter, scatter.get_item_transform(id).origin) == id
+
+
+func works_loam_sky_3d(sky, _props):
+	await ticks()
+	return sky.get_sun().global_basis.z.y > 0.9 and sky.get_world_3d().environment.sky != null
 
 
 func works_loam_terrain_3d(terrain, _props):
@@ -93,5 +123,14 @@ func works_loam_terrain_3d(terrain, _props):
 	return hit.get("collider") == terrain and absf(hit.position.y - terrain.height_at(3, 5)) < 0.03
 
 
+func works_loam_terrain_hole_3d(_hole, props):
+	add(Props.terrain(), props).finish_loading()
+	return Props.ray_down(props, 1, 1).is_empty() and not Props.ray_down(props, 5, 1).is_empty()
+
+
 func works_loam_terrain_pad_3d(_pad, props):
 	return add(make("LoamTerrain3D"), props).height_at(9, 14) == 40.0
+
+
+func works_loam_terrain_road_3d(_road, props):
+	return is_equal_approx(add(Props.terrain(), props).height_at(4, 1), 40.0)

@@ -52,6 +52,12 @@ static func share(image, holds):
 	return count / (image.get_width() * image.get_height())
 
 
+static func mean(image):
+	var pixel = image.duplicate()
+	pixel.resize(1, 1, Image.INTERPOLATE_TRILINEAR)
+	return pixel.get_pixel(0, 0)
+
+
 ## The root mean square difference, from 0 to 255.
 static func difference(first, second):
 	return first.compute_image_metrics(second, false).root_mean_squared

@@ -8,10 +8,16 @@
 pub mod clock;
 pub mod mesh;
 pub mod physics;
+pub mod quality;
 pub mod sim;
+pub mod sky;
 pub mod stats;
 pub mod steering;
 pub mod structures;
 pub mod terrain;
 
+mod curves;
 mod hash;
+mod limits;
+
+pub use limits::OutOfRange;

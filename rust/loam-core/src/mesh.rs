@@ -1,12 +1,15 @@
 //! Triangles ready for a renderer.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-/// An indexed triangle list with one normal a vertex.
+/// An indexed triangle list with one normal a vertex. Each other attribute has one value a vertex, or none at all.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub second_uvs: Vec<Vec2>,
+    pub colours: Vec<[f32; 4]>,
     pub indices: Vec<i32>,
 }
 
@@ -17,6 +20,24 @@ impl Mesh {
 
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> + '_ {
         self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| self.positions[i as usize]))
+    }
+
+    /// Adds a copy of a vertex, with all its attributes, at another position.
+    pub(crate) fn copy_vertex(&mut self, index: usize, position: Vec3) {
+        self.positions.push(position);
+        self.normals.push(self.normals[index]);
+        self.uvs.extend(self.uvs.get(index).copied());
+        self.second_uvs.extend(self.second_uvs.get(index).copied());
+        self.colours.extend(self.colours.get(index).copied());
+    }
+
+    /// Makes a tube of the last vertices. Each ring runs anticlockwise, seen from the next.
+    pub(crate) fn join_rings(&mut self, sides: i32, rings: i32) {
+        let first = self.positions.len() as i32 - sides * rings;
+        for i in 0..(rings - 1) * sides {
+            let (here, next) = (first + i, first + i - i % sides + (i + 1) % sides);
+            self.indices.extend([here, here + sides, next, next, here + sides, next + sides]);
+        }
     }
 
     /// Adds a flat convex polygon that faces along `normal`, whichever way `corners` winds.

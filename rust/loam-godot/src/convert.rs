@@ -1,6 +1,7 @@
 //! Between Godot's types and the core's.
 
 use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
+use godot::meta::PackedElement;
 use godot::prelude::*;
 
 pub trait ToCore {
@@ -56,6 +57,13 @@ impl ToEngine for Vec2 {
     }
 }
 
+impl ToEngine for IVec2 {
+    type Engine = Vector2i;
+    fn to_engine(&self) -> Vector2i {
+        Vector2i::new(self.x, self.y)
+    }
+}
+
 impl ToEngine for Vec3 {
     type Engine = Vector3;
     fn to_engine(&self) -> Vector3 {
@@ -66,14 +74,43 @@ impl ToEngine for Vec3 {
 impl ToEngine for [Vec3] {
     type Engine = PackedVector3Array;
     fn to_engine(&self) -> PackedVector3Array {
-        let mut array = PackedVector3Array::new();
-        array.resize(self.len());
-        for (slot, point) in array.as_mut_slice().iter_mut().zip(self) {
-            *slot = point.to_engine();
-        }
-        array
+        packed(self, Vec3::to_engine)
     }
 }
+
+impl ToEngine for Affine3A {
+    type Engine = Transform3D;
+    fn to_engine(&self) -> Transform3D {
+        let [x, y, z, origin] = self.to_cols_array_2d().map(Vector3::from_array);
+        Transform3D::from_cols(x, y, z, origin)
+    }
+}
+
+/// Quicker than collecting, which calls the engine for each value.
+pub fn packed<T, P: PackedElement>(values: &[T], convert: impl Fn(&T) -> P) -> PackedArray<P> {
+    let mut array = PackedArray::new();
+    array.resize(values.len());
+    array.as_mut_slice().iter_mut().zip(values).for_each(|(slot, value)| *slot = convert(value));
+    array
+}
+
+/// Declares the conversions between a resource and the core's settings, for the fields that both have.
+macro_rules! shared_fields {
+    ($resource:ident, $settings:ident: $($field:ident),*) => {
+        impl $resource {
+            fn read_fields(&self) -> $settings {
+                let mut settings = $settings::default();
+                $(settings.$field = self.$field;)*
+                settings
+            }
+
+            fn write_fields(&mut self, settings: &$settings) {
+                $(self.$field = settings.$field;)*
+            }
+        }
+    };
+}
+pub(crate) use shared_fields;
 
 /// The key of a mark, a flock or a collider's owner.
 impl ToCore for InstanceId {

@@ -6,8 +6,10 @@
 mod clock;
 mod convert;
 mod physics;
+mod quality;
 mod report;
 mod runtime;
+mod sky;
 mod stats;
 mod steering;
 mod structures;
@@ -35,6 +37,7 @@ unsafe impl ExtensionLibrary for Loam {
             InitStage::Scene => {
                 clock::start();
                 physics::register_setting();
+                quality::start();
             }
             InitStage::MainLoop => runtime::start(),
             _ => {}

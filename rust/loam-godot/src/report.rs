@@ -11,7 +11,7 @@ pub fn or_report<T>(class: &str, result: Result<T, impl Display>) -> Option<T> {
 }
 
 /// Stores `value` if it is in `range`; otherwise says so and leaves the property as it was.
-pub fn assign(property: &str, slot: &mut f32, value: f32, range: RangeInclusive<f32>) {
+pub fn assign<T: PartialOrd + Display>(property: &str, slot: &mut T, value: T, range: RangeInclusive<T>) {
     if range.contains(&value) {
         *slot = value;
     } else {
@@ -22,4 +22,25 @@ pub fn assign(property: &str, slot: &mut f32, value: f32, range: RangeInclusive<
 /// The configuration warnings whose conditions hold.
 pub fn warnings<const N: usize>(checks: [(bool, &str); N]) -> PackedStringArray {
     checks.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| GString::from(text)).collect()
+}
+
+/// For input that is looked at again and again. It prints an error only when that changes.
+#[derive(Default)]
+pub struct Complaint(String);
+
+impl Complaint {
+    pub fn or_report<T>(&mut self, class: &str, result: Result<T, impl Display>) -> Option<T> {
+        let text = result.as_ref().err().map(ToString::to_string).unwrap_or_default();
+        let is_news = std::mem::replace(&mut self.0, text) != self.0;
+        if is_news { or_report(class, result) } else { result.ok() }
+    }
+}
+
+/// The choice with this number, or `None` after printing the error.
+pub fn choose<T: Copy>(property: &str, choices: &[T], number: i64) -> Option<T> {
+    let choice = usize::try_from(number).ok().and_then(|index| choices.get(index));
+    if choice.is_none() {
+        godot_error!("{property} must be from 0 to {}, not {number}.", choices.len() - 1);
+    }
+    choice.copied()
 }

@@ -1,5 +1,8 @@
 // Noise from whole-number hashes, which stays the same on every GPU and far from the origin.
 
+#ifndef LOAM_NOISE
+#define LOAM_NOISE
+
 // From 0 to 1.
 float cell_random(ivec2 cell) {
 	uint bits = uint(cell.x) * 2654435769u ^ uint(cell.y) * 2246822507u;
@@ -28,3 +31,5 @@ float cloudy_noise(vec2 point) {
 float grain(vec2 point, float pixel, float frequency) {
 	return (cloudy_noise(point * frequency) - 0.5) * (1.0 - smoothstep(0.1, 0.6, pixel * frequency));
 }
+
+#endif

@@ -1,29 +1,59 @@
-// The default ground: meadow, with earth and rock showing where it is steep.
+// The default ground: turf by biome, rock where it is steep, sand by the water, snow on the heights, and roads.
 shader_type spatial;
 
-#include "meadow.gdshaderinc"
+#include "land.gdshaderinc"
+#include "toon.gdshaderinc"
 
 varying vec3 place;
-varying float flatness;
+varying vec3 up;
+varying float turf;
 
 void vertex() {
 	place = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
-	flatness = NORMAL.y;
-	// A hair farther along the line of sight, so that a floor laid right on the ground is drawn over it.
-	if (!IN_SHADOW_PASS) {
+	up = NORMAL;
+	if (IN_SHADOW_PASS) {
+		// A slope that the light only grazes would otherwise shade itself in stripes.
+		VERTEX.y -= 0.7;
+	} else {
+		// A hair farther along the line of sight, so that a floor laid right on the ground is drawn over it.
 		VERTEX += (place - CAMERA_POSITION_WORLD) * 0.0005;
 	}
 }
 
 void fragment() {
-	const vec3 EARTH = vec3(0.13, 0.085, 0.045);
-	const vec3 ROCK = vec3(0.2, 0.19, 0.17);
+	vec4 biomes = clamp(COLOR, 0.0, 1.0);
+	float above_water = UV2.y;
 	float pixel = length(fwidth(place));
+	float crags = grain(place.xz + place.y * 0.7, pixel, 0.035);
 	float patches = grain(place.xz + place.y * 0.6, pixel, 0.35);
-	float speckle = grain(place.xz + place.y, pixel, 9.0);
-	vec3 bare = mix(ROCK, EARTH, smoothstep(0.5, 0.7, flatness + 0.3 * patches));
-	vec3 colour = mix(bare, meadow_colour(place.xz), smoothstep(0.7, 0.8, flatness + 0.12 * patches));
-	ALBEDO = colour * (0.85 + 0.45 * patches + 0.7 * speckle);
+	float speckle = grain(place.xz + place.y, pixel, 7.0);
+
+	vec3 colour = turf_colour(place.xz, biomes);
+	float strata = grain(vec2(0.25 * (place.x + place.z), place.y + 20.0 * crags), pixel, 0.12);
+	vec3 rock = mix(vec3(0.11, 0.11, 0.125), vec3(0.29, 0.25, 0.2), smoothstep(-0.3, 0.3, strata + 0.7 * crags + 0.5 * patches));
+	float levelness = up.y + 0.16 * crags + 0.07 * patches - 0.1 * biomes.w;
+	colour = mix(rock, colour, smoothstep(0.72, 0.76, levelness));
+	float snow = smoothstep(228.0, 236.0, above_water + 90.0 * crags + 160.0 * (up.y - 0.8)) * biomes.w;
+	colour = mix(colour, vec3(0.72, 0.76, 0.82), snow);
+
+	vec3 sand = mix(vec3(0.2, 0.16, 0.085), vec3(0.4, 0.32, 0.17), smoothstep(-0.05, 0.15, above_water));
+	sand = mix(vec3(0.003, 0.05, 0.075), sand, exp(min(above_water, 0.0) * vec3(1.7, 0.85, 0.75)));
+	colour = mix(sand, colour, smoothstep(0.25, 0.45, above_water + 0.4 * patches + 0.2 * biomes.z));
+	float road = smoothstep(0.25, 0.55, UV2.x + (0.5 * patches + 0.3 * speckle) * min(4.0 * UV2.x, 1.0));
+	colour = mix(colour, vec3(0.33, 0.235, 0.125), road * smoothstep(0.0, 0.3, above_water));
+
+	ALBEDO = from_linear(colour * (0.92 + 0.3 * patches + 0.4 * speckle));
+	turf = smoothstep(0.72, 0.76, levelness) * smoothstep(0.3, 0.6, above_water) * (1.0 - max(road, snow));
+	// Rock is rougher than its triangles.
+	float bump = (strata + 3.0 * crags) * (1.0 - smoothstep(0.72, 0.8, levelness));
+	NORMAL = normalize(NORMAL + mat3(VIEW_MATRIX) * vec3(0.15 * bump, 0.5 * strata * abs(bump), -0.1 * bump));
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
+}
+
+void light() {
+	// Turf glows from behind as its blades do.
+	float facing = dot(NORMAL, LIGHT);
+	vec3 through = 0.45 * turf * back_light(LIGHT, VIEW) * smoothstep(-0.15, 0.05, facing);
+	DIFFUSE_LIGHT += LIGHT_COLOR / PI * ATTENUATION * (toon_land(facing) + through);
 }

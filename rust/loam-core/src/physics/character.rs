@@ -20,6 +20,9 @@ const MAX_FALL_SPEED: f32 = 120.0;
 /// How fast a knock-back dies on the ground or afloat, in metres a second squared.
 const KNOCK_FRICTION: f32 = 12.0;
 
+/// How far from the origin, along each axis, positions are fine enough for the mover, in metres.
+pub const PRECISE_RANGE: f32 = 16_000.0;
+
 /// The most force that a character pushes a loose body with, in newtons.
 pub const DEFAULT_PUSH_FORCE: f32 = 600.0;
 
@@ -107,6 +110,8 @@ pub struct Character {
     /// The deck's velocity, which it keeps while it is in the air.
     carried: Vec2,
     knock: Vec3,
+    /// What rounding has taken from its moves so far.
+    remainder: Vec2,
 }
 
 impl Character {
@@ -126,6 +131,13 @@ impl Character {
     /// For when something else has moved it, such as a parent. The deck then adds nothing this tick.
     pub fn displace(&mut self, feet: Vec3) {
         (self.feet, self.deck) = (feet, None);
+    }
+
+    /// Moves it, and makes up for rounding on a later move, so that its speed holds far from the origin.
+    pub(crate) fn shift(&mut self, motion: Vec3) {
+        let (start, motion) = (self.feet, motion + self.remainder.extend(0.0).xzy());
+        self.feet += motion;
+        self.remainder = (motion - (self.feet - start)).xz();
     }
 
     /// Adds to its velocity. The ground's friction takes it away again.
@@ -220,7 +232,7 @@ impl Character {
     fn begin(&mut self, settings: &CharacterSettings, intent: Intent, delta: f32) -> Vec3 {
         let carried = if self.grounded || settings.floating { Vec2::ZERO } else { self.carried };
         if settings.floating {
-            *self = Self { feet: self.feet, knock: self.knock, ..Self::default() };
+            *self = Self { feet: self.feet, knock: self.knock, remainder: self.remainder, ..Self::default() };
         } else {
             let jumps = intent.jump && self.grounded;
             let jump =

@@ -15,7 +15,7 @@ mod shape;
 mod surroundings;
 mod world;
 
-pub use character::{Bump, Character, CharacterSettings, DEFAULT_PUSH_FORCE, Intent, Outcome};
+pub use character::{Bump, Character, CharacterSettings, DEFAULT_PUSH_FORCE, Intent, Outcome, PRECISE_RANGE};
 pub(crate) use clearing::{Clearing, Openness};
 pub use figure::{Capsule, Figure, Form};
 pub use outline::Outline;

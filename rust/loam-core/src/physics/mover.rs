@@ -83,7 +83,7 @@ impl<'a> Mover<'a> {
             let risen = around.travel(Vec3::ZERO, Vec3::Y * motion.y);
             motion = self.slide(&around, risen, motion.xz(), Vec2::ZERO).0;
         }
-        character.feet += motion;
+        character.shift(motion);
         let forward = turn * Vec3::Z;
         libm::atan2f(forward.x, forward.z)
     }
@@ -101,7 +101,8 @@ impl<'a> Mover<'a> {
         };
         let mut around = self.gather(character.feet, reach(motion.length()));
         if let Some((at, deck)) = character.grounded.then(|| self.glide(&around, motion.xz())).flatten() {
-            (character.feet, character.deck) = (character.feet + at, deck);
+            character.shift(at);
+            character.deck = deck;
             return at;
         }
         // Others are left by walking, so that a crush never pushes anyone through a wall.
@@ -126,7 +127,7 @@ impl<'a> Mover<'a> {
         } else {
             self.on_foot(character, &around, motion.xz(), snap(motion.length()), (rise, airborne.rise_speed))
         };
-        character.feet += at;
+        character.shift(at);
         at
     }
 

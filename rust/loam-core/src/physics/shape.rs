@@ -81,6 +81,12 @@ fn hull(points: impl Iterator<Item = Vec3>, stretch: Mat3A) -> Option<SharedShap
 }
 
 impl Solid {
+    /// With only the points that are on the hull. `None` if they enclose nothing.
+    pub fn hull_of(points: &[Vec3]) -> Option<Self> {
+        let (corners, _) = try_convex_hull(points).ok().filter(|(corners, _)| corners.len() > 3)?;
+        Some(Self::Hull(corners))
+    }
+
     /// Round shapes take the mean of an uneven scale, as they do in Jolt.
     pub(super) fn stretched(&self, stretch: Mat3A) -> Option<SharedShape> {
         let signed = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);

@@ -115,7 +115,7 @@ impl Member<'_> {
             agent.velocity = agent.pilot.avoid(&body, snapshot, walls, scratch);
         }
         if is_in_crowd && openness == Openness::Level {
-            agent.body.feet += agent.velocity * (delta * rate);
+            agent.body.shift(agent.velocity * (delta * rate));
         } else if is_in_crowd {
             agent.body.ride(world, settings, delta * rate);
             agent.velocity =

@@ -1,16 +1,14 @@
 //! The quadtree of chunks that draws the ground. Every chunk has the same number of cells, and each
-//! level doubles their size. A skirt hangs from each border and hides the gap to a neighbour of
-//! another level, so a chunk's mesh never depends on what is beside it.
+//! level doubles their size.
 
 use glam::{IVec2, Vec2, Vec3};
 
 use super::{Grid, Landscape, WORLD_LIMIT};
-use crate::mesh::Mesh;
 use crate::physics::Solid;
 
 /// Cells along a chunk's side.
 pub const CHUNK_CELLS: i32 = 32;
-const SIDE: usize = CHUNK_CELLS as usize + 1;
+pub(super) const SIDE: usize = CHUNK_CELLS as usize + 1;
 
 /// A chunk splits when the viewer is nearer than this many of its sizes. Above the square root of
 /// two, neighbours differ by one level at most.
@@ -49,6 +47,11 @@ impl ChunkKey {
         IVec2::new(self.x, self.z) * self.size()
     }
 
+    /// How near to the viewer a chunk of this level may be.
+    pub(super) fn nearest_shown(self) -> f32 {
+        if self.level == 0 { 0.0 } else { self.size() as f32 * SPLIT_DISTANCE }
+    }
+
     pub fn centre(self) -> Vec2 {
         (self.origin() + self.size() / 2).as_vec2()
     }
@@ -70,61 +73,8 @@ impl ChunkKey {
 
     /// The collision of a chunk of level 0, and where its middle goes.
     pub fn build_patch(self, landscape: &Landscape) -> (Vec3, Solid) {
-        let solid = Solid::HeightField { width: SIDE, heights: landscape.sample(self.grid()) };
+        let solid = Solid::HeightField { width: SIDE, heights: landscape.sample_with_holes(self.grid()) };
         (Vec3::new(self.centre().x, 0.0, self.centre().y), solid)
-    }
-
-    /// The chunk's triangles, with x and z measured from its origin.
-    pub fn build_mesh(self, landscape: &Landscape) -> Mesh {
-        let heights = landscape.sample(self.grid_with_apron());
-        let step = (1 << self.level) as f32;
-        let mut mesh = Mesh::default();
-        for row in 0..SIDE {
-            for column in 0..SIDE {
-                let i = (row + 1) * (SIDE + 2) + column + 1;
-                let along_x = heights[i - 1] - heights[i + 1];
-                let along_z = heights[i - SIDE - 2] - heights[i + SIDE + 2];
-                mesh.positions.push(Vec3::new(column as f32 * step, heights[i], row as f32 * step));
-                mesh.normals.push(Vec3::new(along_x, 2.0 * step, along_z).normalize());
-            }
-        }
-        let side = SIDE as i32;
-        for corner in (0..CHUNK_CELLS).flat_map(|row| row * side..row * side + CHUNK_CELLS) {
-            let (east, south) = (corner + 1, corner + side);
-            mesh.indices.extend([corner, east, south, east, south + 1, south]);
-        }
-        add_skirt(&mut mesh, self.skirt_depth(landscape, &heights));
-        mesh
-    }
-
-    /// The widest gap that a neighbour one level up or down can leave, with some to spare.
-    fn skirt_depth(self, landscape: &Landscape, heights: &[f32]) -> f32 {
-        let step = 1 << self.level;
-        // The finer neighbour's extra vertices are not among ours. Natural ground is too gentle to
-        // stray a whole step between two of them, but a pad can cut a cliff anywhere.
-        let grid = self.grid_with_apron();
-        let (low, high) = (grid.origin.as_vec2(), grid.point(grid.width, grid.depth).as_vec2());
-        let levels = landscape.pads.iter().filter(|pad| pad.touches(low, high)).map(|pad| pad.centre.y);
-        let deepest_cut = levels
-            .flat_map(|level| heights.iter().map(move |height| (height - level).abs()))
-            .fold(0.0, f32::max);
-        step as f32 + deepest_cut
-    }
-}
-
-fn add_skirt(mesh: &mut Mesh, depth: f32) {
-    let (side, last) = (SIDE as i32, CHUNK_CELLS);
-    // Clockwise seen from above: along the north border, then east, south and west.
-    let borders = [(0, 1), (last, side), (side * side - 1, -1), (last * side, -side)];
-    let rim: Vec<i32> =
-        borders.iter().flat_map(|&(start, stride)| (0..last).map(move |i| start + i * stride)).collect();
-    let hem = mesh.positions.len() as i32;
-    for (i, &top) in rim.iter().enumerate() {
-        mesh.positions.push(mesh.positions[top as usize] - Vec3::Y * depth);
-        mesh.normals.push(mesh.normals[top as usize]);
-        let next = (i + 1) % rim.len();
-        let (below, below_next) = (hem + i as i32, hem + next as i32);
-        mesh.indices.extend([top, below, rim[next], rim[next], below, below_next]);
     }
 }
 
@@ -136,7 +86,7 @@ pub fn select_chunks(viewer: Vec2, view_distance: f32) -> Vec<ChunkKey> {
     let mut leaves = Vec::new();
     while let Some(key) = open.pop() {
         let distance = key.distance(viewer);
-        if key.level > 0 && distance < key.size() as f32 * SPLIT_DISTANCE {
+        if distance < key.nearest_shown() {
             let child = |(x, z)| ChunkKey { level: key.level - 1, x: key.x * 2 + x, z: key.z * 2 + z };
             open.extend([(0, 0), (1, 0), (0, 1), (1, 1)].map(child));
         } else if distance <= view_distance {

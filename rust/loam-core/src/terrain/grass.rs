@@ -1,20 +1,24 @@
-//! What the GPU needs in order to place grass: the tuning, room for the blades, and a window of
-//! ground that follows the camera. No blade is ever touched here.
+//! What the GPU needs in order to place grass: the tuning, and room for the blades. No blade is ever
+//! touched here.
 //!
 //! The world is cut into tiles, each with a fixed, endless sequence of blades. At distance `d`
 //! beyond the full-density radius `r`, a tile shows the first `(r / d)^2` of its share.
 
 use std::f32::consts::PI;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, IVec3, Vec2, Vec3};
 
-use super::{CHUNK_CELLS, ChunkKey, Grid, Landscape};
+use crate::mesh::Mesh;
+use crate::quality::Quality;
 
 /// The side of a tile, in metres.
 pub const GRASS_TILE: i32 = 2;
 
-/// The window moves a chunk at a time.
-const WINDOW_STEP: i32 = CHUNK_CELLS;
+/// Blades in one instance, where the vertex shader places them.
+pub const GRASS_RUN: u32 = 8;
+
+const BOOST_DENSITY: f32 = 1.8;
+const BOOST_RANGE: f32 = 1.35;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GrassSettings {
@@ -85,30 +89,51 @@ impl GrassSettings {
         2 * (self.view_distance / GRASS_TILE as f32).ceil() as i32 + 1
     }
 
-    /// Samples along the side of the window of ground.
-    pub fn window_side(&self) -> usize {
-        (self.tile_span() * GRASS_TILE + WINDOW_STEP + 1) as usize
+    /// How far from the camera the tiles reach, along x or z.
+    pub fn reach(&self) -> i32 {
+        (self.tile_span() / 2 + 1) * GRASS_TILE
+    }
+
+    /// These settings at a tier of quality.
+    pub fn scaled(self, quality: Quality, is_boosted: bool) -> Self {
+        let (density, range) = if is_boosted { (BOOST_DENSITY, BOOST_RANGE) } else { (1.0, 1.0) };
+        Self {
+            density: (self.density * quality.density() * density).min(Self::MAX_DENSITY),
+            view_distance: (self.view_distance * quality.range() * range).min(Self::MAX_VIEW_DISTANCE),
+            ..self
+        }
+    }
+
+    /// For a renderer with no compute shaders: each tier's runs of [`GRASS_RUN`] blades, enough wherever in its tile
+    /// the camera is. A run is its tile's x, its number within the tile, and its tile's z, counted from the camera's.
+    pub fn runs(&self) -> [Vec<Vec3>; 2] {
+        let (half, mut tiers) = (self.tile_span() / 2, [Vec::new(), Vec::new()]);
+        for tile in (-half..=half).flat_map(|z| (-half..=half).map(move |x| IVec2::new(x, z))) {
+            let nearest = ((tile.abs() - 1).max(IVec2::ZERO) * GRASS_TILE).as_vec2().length();
+            let ratio = (Self::FULL_DENSITY_RADIUS / nearest).min(1.0);
+            let blades = self.density * (GRASS_TILE * GRASS_TILE) as f32 * ratio * ratio;
+            let runs =
+                if nearest < self.view_distance { (blades / GRASS_RUN as f32).ceil() as i32 } else { 0 };
+            tiers[usize::from(nearest >= Self::NEAR_TIER_RADIUS)]
+                .extend((0..runs).map(|run| IVec3::new(tile.x, run, tile.y).as_vec3()));
+        }
+        tiers
     }
 }
 
-/// The square of ground that the GPU holds. Equal windows have equal samples.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GrassWindow {
-    pub grid: Grid,
-    fingerprint: u64,
-}
-
-impl GrassWindow {
-    pub fn new(landscape: &Landscape, settings: &GrassSettings, camera: Vec2) -> Self {
-        let corner = ChunkKey::containing(0, camera).origin();
-        let margin = IVec2::splat(settings.tile_span() / 2 * GRASS_TILE);
-        let grid = Grid::square(corner - margin, settings.window_side(), 1);
-        Self { grid, fingerprint: landscape.fingerprint(grid) }
-    }
-
-    /// Height and clearance from bare ground, row by row.
-    pub fn sample(&self, landscape: &Landscape) -> Vec<[f32; 2]> {
-        let heights = landscape.sample(self.grid);
-        heights.into_iter().zip(landscape.sample_clearance(self.grid)).map(Into::into).collect()
+impl GrassTier {
+    /// `count` strips from y = 0 to a point at y = 1, with x at -1 and 1, and z their number. The shader gives them
+    /// their form.
+    pub fn mesh(self, count: u32) -> Mesh {
+        let mut mesh = Mesh::default();
+        for z in (0..count).map(|number| number as f32) {
+            let first = mesh.positions.len() as i32;
+            let rungs = (0..self.segments).map(|rung| libm::powf(rung as f32 / self.segments as f32, 0.75));
+            mesh.positions.extend(rungs.flat_map(|y| [Vec3::new(-1.0, y, z), Vec3::new(1.0, y, z)]));
+            mesh.positions.push(Vec3::new(0.0, 1.0, z));
+            let triangles = (0..2 * self.segments as i32 - 1).flat_map(|i| [i, i + 2 - i % 2, i + 1 + i % 2]);
+            mesh.indices.extend(triangles.map(|index| first + index));
+        }
+        Mesh { normals: vec![Vec3::Z; mesh.positions.len()], ..mesh }
     }
 }

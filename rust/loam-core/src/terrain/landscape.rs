@@ -1,136 +1,155 @@
-//! The finished ground: a generator's heights with the stamps applied in order.
+//! The finished ground: a generator's heights, then the roads, the pads and the holes, each in order.
+
+use std::sync::Arc;
 
 use fearless_simd::Level;
-use glam::{DVec2, IVec2, Vec2, Vec3};
+use glam::{DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::{Generator, Pad};
-use crate::hash::derive;
-
-/// Heights exist this many metres from the origin along each axis.
-pub const WORLD_LIMIT: i32 = 1_000_000_000;
-
-/// The most samples that one request may ask for: 8,193 squared, a quarter of a gigabyte.
-pub const MAX_SAMPLES: usize = 8193 * 8193;
+use super::generator::Memo;
+use super::grid::{check_point, normal_of, on_triangle, triangles};
+use super::{Climate, Generator, Grid, Hole, Pad, RegionError, Road};
+use crate::hash::{derive, fold};
 
 /// Rows that one task fills: enough to pay for setting up its strips.
 const BAND_ROWS: usize = 64;
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum RegionError {
-    #[error("the point ({0}, {1}) must be finite and within {WORLD_LIMIT} m of the origin")]
-    Outside(f64, f64),
-    #[error("the size ({0}, {1}) is negative")]
-    Negative(i32, i32),
-    #[error("{0} by {1} is more than {MAX_SAMPLES} samples; ask for it in parts")]
-    TooLarge(i32, i32),
-}
+/// Distances from bare ground are measured this far each way, in metres.
+pub(super) const MAX_CLEARANCE: f32 = 4.0;
 
-fn check_point(point: DVec2) -> Result<(), RegionError> {
-    let inside = point.abs().cmple(DVec2::splat(WORLD_LIMIT.into())).all();
-    if inside { Ok(()) } else { Err(RegionError::Outside(point.x, point.y)) }
-}
+/// The farthest that dry ground is looked for, in metres.
+pub const MAX_SEARCH: f32 = 1024.0;
 
-/// Sample points in rows along x, `step` metres apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Grid {
-    pub origin: IVec2,
-    pub width: usize,
-    pub depth: usize,
-    pub step: i32,
-}
-
-impl Grid {
-    /// A grid of one sample a metre, from numbers that a user gave.
-    pub fn try_new(origin: IVec2, size: IVec2) -> Result<Self, RegionError> {
-        if size.min_element() < 0 {
-            return Err(RegionError::Negative(size.x, size.y));
-        }
-        if size.as_u64vec2().element_product() > MAX_SAMPLES as u64 {
-            return Err(RegionError::TooLarge(size.x, size.y));
-        }
-        check_point(origin.as_dvec2())?;
-        check_point(origin.as_dvec2() + size.as_dvec2() - 1.0)?;
-        Ok(Self { origin, width: size.x as usize, depth: size.y as usize, step: 1 })
-    }
-
-    pub fn square(origin: IVec2, side: usize, step: i32) -> Self {
-        Self { origin, width: side, depth: side, step }
-    }
-
-    pub fn sample_count(&self) -> usize {
-        self.width * self.depth
-    }
-
-    #[inline(always)]
-    pub fn point(&self, column: usize, row: usize) -> IVec2 {
-        self.origin + IVec2::new(column as i32, row as i32) * self.step
-    }
-
-    fn points(self) -> impl Iterator<Item = Vec2> {
-        (0..self.depth)
-            .flat_map(move |row| (0..self.width).map(move |column| self.point(column, row).as_vec2()))
-    }
-}
+/// Ground is dry from this far above the water, and can be waded to this far below it, in metres.
+const DRY: f32 = 0.25;
+const WADING: f32 = 0.5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Landscape {
     pub generator: Generator,
+    pub roads: Vec<Arc<Road>>,
     pub pads: Vec<Pad>,
+    pub holes: Vec<Hole>,
+}
+
+/// The cell that holds a point, and where within it.
+pub(super) fn split(point: DVec2) -> (IVec2, Vec2) {
+    (point.floor().as_ivec2(), (point - point.floor()).as_vec2())
+}
+
+fn checked(x: f64, z: f64) -> Result<DVec2, RegionError> {
+    check_point(DVec2::new(x, z)).map(|()| DVec2::new(x, z))
 }
 
 impl Landscape {
-    fn pads_touching(&self, grid: Grid) -> impl Iterator<Item = &Pad> {
-        let (low, high) = (grid.origin.as_vec2(), grid.point(grid.width, grid.depth).as_vec2());
-        self.pads.iter().filter(move |pad| pad.touches(low, high))
+    pub fn water_level(&self) -> f32 {
+        self.generator.settings().water_level
+    }
+
+    /// The same ground under `grid`, with only the stamps that touch it.
+    pub(super) fn within(&self, grid: Grid) -> Self {
+        let (low, high) = grid.corners();
+        Self {
+            generator: self.generator.clone(),
+            roads: self.roads.iter().filter(|road| road.fingerprint(low, high).is_some()).cloned().collect(),
+            pads: self.pads.iter().filter(|pad| pad.touches(low, high)).copied().collect(),
+            holes: self.holes.iter().filter(|hole| hole.0.touches(low, high)).copied().collect(),
+        }
     }
 
     /// Changes whenever the ground under `grid` may have, so that only those parts are rebuilt.
     pub fn fingerprint(&self, grid: Grid) -> u64 {
-        let bits = self.pads_touching(grid).flat_map(Pad::bits);
-        bits.fold(self.generator.seed() as u64, |hash, word| derive(hash, word.into()))
+        let (low, high) = grid.corners();
+        let roads = self.roads.iter().filter_map(|road| road.fingerprint(low, high));
+        let rectangles =
+            self.pads.iter().map(|pad| (1, pad)).chain(self.holes.iter().map(|hole| (2, &hole.0)));
+        let rectangles =
+            rectangles.filter(|(_, pad)| pad.touches(low, high)).map(|(kind, pad)| fold(kind, pad.numbers()));
+        roads.chain(rectangles).fold(self.generator.fingerprint(), derive)
     }
 
-    fn vertex(&self, point: IVec2) -> f32 {
-        let natural = self.generator.height(point.x, point.y);
-        self.pads.iter().fold(natural, |height, pad| pad.apply(point.as_vec2(), height))
+    fn stamp(&self, point: Vec2, natural: f32) -> f32 {
+        let paved = self.roads.iter().fold(natural, |height, road| road.apply(point, height));
+        self.pads.iter().fold(paved, |height, pad| pad.apply(point, height))
+    }
+
+    fn vertex(&self, point: IVec2, memo: &mut Memo) -> f32 {
+        self.stamp(point.as_vec2(), self.generator.height_near(point, memo))
     }
 
     /// The height and the slopes along x and z of the triangle over a point.
-    fn surface(&self, x: f64, z: f64) -> Result<(f32, Vec2), RegionError> {
-        let point = DVec2::new(x, z);
-        check_point(point)?;
-        let cell = point.floor().as_ivec2();
-        let within = (point - point.floor()).as_vec2();
-        let (east, south) = (self.vertex(cell + IVec2::X), self.vertex(cell + IVec2::Y));
-        Ok(if within.x + within.y <= 1.0 {
-            let corner = self.vertex(cell);
-            let slope = Vec2::new(east - corner, south - corner);
-            (corner + slope.dot(within), slope)
-        } else {
-            let corner = self.vertex(cell + IVec2::ONE);
-            let slope = Vec2::new(corner - south, corner - east);
-            (corner + slope.dot(within - 1.0), slope)
-        })
+    pub(super) fn surface(&self, point: DVec2, memo: &mut Memo) -> (f32, Vec2) {
+        let (cell, within) = split(point);
+        on_triangle(within, |corner| self.vertex(cell + corner, memo))
     }
 
+    /// That of the nearest vertex.
+    pub(super) fn climate(&self, point: DVec2, memo: &mut Memo) -> Climate {
+        let vertex = point.round().as_ivec2();
+        self.generator.climate(vertex, self.vertex(vertex, memo), memo)
+    }
+
+    /// The metres to the nearest bare ground, negative on it. Interpolating this finds an edge inside a cell.
+    pub fn clearance(&self, point: Vec2) -> f32 {
+        let pads = self.pads.iter().map(|pad| pad.distance(point));
+        let holes = self.holes.iter().map(|hole| hole.0.distance(point) - 1.0);
+        let roads = self.roads.iter().map(|road| road.distance(point));
+        pads.chain(holes).chain(roads).fold(MAX_CLEARANCE, f32::min).max(-MAX_CLEARANCE)
+    }
+
+    pub(super) fn is_missing(&self, vertex: Vec2) -> bool {
+        self.holes.iter().any(|hole| hole.removes(vertex))
+    }
+
+    /// In a hole, it is the height that the ground would have.
     pub fn height_at(&self, x: f64, z: f64) -> Result<f32, RegionError> {
-        Ok(self.surface(x, z)?.0)
+        Ok(self.surface(checked(x, z)?, &mut Memo::default()).0)
     }
 
     /// The normal of the triangle over a point, which is what a ray that hits it reports.
     pub fn normal_at(&self, x: f64, z: f64) -> Result<Vec3, RegionError> {
-        let slope = self.surface(x, z)?.1;
-        Ok(Vec3::new(-slope.x, 1.0, -slope.y).normalize())
+        Ok(normal_of(self.surface(checked(x, z)?, &mut Memo::default()).1))
+    }
+
+    pub fn climate_at(&self, x: f64, z: f64) -> Result<Climate, RegionError> {
+        Ok(self.climate(checked(x, z)?, &mut Memo::default()))
+    }
+
+    /// 0 on land.
+    pub fn water_depth_at(&self, x: f64, z: f64) -> Result<f32, RegionError> {
+        Ok((self.water_level() - self.height_at(x, z)?).max(0.0))
+    }
+
+    /// The point itself if it is dry, or else the nearest dry vertex within `radius`. A hole is not ground.
+    pub fn nearest_dry_ground(&self, x: f64, z: f64, radius: f32) -> Result<Option<Vec3>, RegionError> {
+        let (point, radius) = (checked(x, z)?.as_vec2(), radius.min(MAX_SEARCH));
+        let is_dry = |at: Vec3| {
+            at.y >= self.water_level() + DRY && self.holes.iter().all(|hole| hole.0.distance(at.xz()) > 1.0)
+        };
+        let here = Some(Vec3::new(point.x, self.height_at(x, z)?, point.y)).filter(|&at| is_dry(at));
+        let search = |reach: f32| {
+            let grid = Grid::square((point - reach).floor().as_ivec2(), 2 * reach as usize + 3, 1);
+            let places =
+                grid.points().zip(self.sample(grid)).map(|(at, height)| Vec3::new(at.x, height, at.y));
+            let dry = places.filter(|&at| is_dry(at)).map(|at| (at.xz().distance(point), at));
+            dry.filter(|&(distance, _)| distance <= reach)
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .map(|(_, at)| at)
+        };
+        let mut reaches = std::iter::successors(Some(radius.min(16.0)), |&last| {
+            (last < radius).then(|| radius.min(2.0 * last))
+        });
+        Ok(here.or_else(|| reaches.find_map(search)))
     }
 
     fn fill(&self, grid: Grid, out: &mut [f32]) {
         self.generator.fill(Level::new(), grid, out);
-        for pad in self.pads_touching(grid) {
-            for (height, point) in out.iter_mut().zip(grid.points()) {
-                *height = pad.apply(point, *height);
-            }
+        let local = self.within(grid);
+        if !(local.roads.is_empty() && local.pads.is_empty()) {
+            out.iter_mut()
+                .zip(grid.points())
+                .for_each(|(height, point)| *height = local.stamp(point, *height));
         }
     }
 
@@ -141,7 +160,14 @@ impl Landscape {
         heights
     }
 
-    /// Writes the same heights into `out`, sharing a large grid among the threads of `pool`.
+    /// The same with NaN in holes, which is how both physics worlds mark one.
+    pub(super) fn sample_with_holes(&self, grid: Grid) -> Vec<f32> {
+        let local = self.within(grid);
+        let mark = |(height, point)| if local.is_missing(point) { f32::NAN } else { height };
+        local.sample(grid).into_iter().zip(grid.points()).map(mark).collect()
+    }
+
+    /// Writes the same heights as [`sample`](Self::sample), sharing a large grid among the threads of `pool`.
     pub fn fill_parallel(&self, pool: &ThreadPool, grid: Grid, out: &mut [f32]) {
         if grid.depth <= BAND_ROWS || grid.sample_count() < 65_536 {
             return self.fill(grid, out);
@@ -154,15 +180,17 @@ impl Landscape {
         });
     }
 
-    /// For each point of `grid`, the metres to the nearest bare ground, from -1 on it to 1 well
-    /// clear of it. Interpolating this finds a pad's edge inside a cell.
-    pub fn sample_clearance(&self, grid: Grid) -> Vec<f32> {
-        let mut clearance = vec![1.0_f32; grid.sample_count()];
-        for pad in self.pads_touching(grid) {
-            for (nearest, point) in clearance.iter_mut().zip(grid.points()) {
-                *nearest = nearest.min(pad.distance(point).max(-1.0));
-            }
-        }
-        clearance
+    /// The corners of the triangles under `grid` that can be walked on or waded through.
+    pub fn walkable_faces(&self, grid: Grid) -> Vec<Vec3> {
+        let vertices: Vec<Vec3> = grid
+            .points()
+            .zip(self.sample_with_holes(grid))
+            .map(|(at, height)| Vec3::new(at.x, height, at.y))
+            .collect();
+        let faces = triangles(grid.width, grid.depth).map(|corners| corners.map(|i| vertices[i]));
+        faces
+            .filter(|corners| corners.iter().all(|corner| corner.y >= self.water_level() - WADING))
+            .flatten()
+            .collect()
     }
 }

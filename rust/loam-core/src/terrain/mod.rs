@@ -1,24 +1,43 @@
-//! Seeded, endless ground. Heights are defined at whole metres; between them the ground is flat
-//! triangles, each cell split from (x + 1, z) to (x, z + 1). Meshes, collision and grass all use
-//! that one surface.
+//! Seeded, endless ground, and what lives on it. Heights are defined at whole metres; between them the
+//! ground is flat triangles, each cell split from (x + 1, z) to (x, z + 1). Meshes, collision and grass
+//! all use that one surface.
+
+pub mod fish;
+pub mod flora;
+pub mod scatter;
 
 mod chunk;
+mod climate;
 mod generator;
 mod grass;
+mod grid;
 mod landscape;
+mod meshing;
 mod noise;
 mod pad;
 mod patches;
+mod road;
+mod settings;
+mod slow;
 mod streaming;
+mod window;
 
 pub use chunk::{CHUNK_CELLS, ChunkKey, select_chunks};
+pub use climate::{Biome, Climate};
 pub use fearless_simd::Level as SimdLevel;
-pub use generator::{DEFAULT_GENERATOR_VERSION, Generator, UnknownVersion};
-pub use grass::{GRASS_TILE, GrassSettings, GrassTier, GrassWindow};
-pub use landscape::{Grid, Landscape, MAX_SAMPLES, RegionError, WORLD_LIMIT};
-pub use pad::Pad;
+pub use generator::{DEFAULT_GENERATOR_VERSION, Generator, GeneratorError};
+pub use grass::{GRASS_RUN, GRASS_TILE, GrassSettings, GrassTier};
+pub use grid::{Grid, MAX_SAMPLES, RegionError, WORLD_LIMIT};
+pub use landscape::{Landscape, MAX_SEARCH};
+pub use meshing::ChunkMeshes;
+pub use pad::{Hole, Pad};
 pub use patches::{PatchChanges, PatchSet};
-pub use streaming::{Chunk, ChunkStream, Swap};
+pub use road::{Road, RoadSettings};
+pub use settings::TerrainSettings;
+pub use streaming::{Chunk, ChunkStream, Source, Swap};
+pub use window::{GroundWindow, WindowStream};
+
+pub use self::noise::Octaves;
 
 /// How far out the ground is drawn unless the user says otherwise, in metres.
 pub const DEFAULT_VIEW_DISTANCE: f32 = 2048.0;

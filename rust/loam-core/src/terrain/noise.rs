@@ -5,11 +5,58 @@
 //! Both paths run the same operations in the same order, without FMA, and so give the same bits at
 //! every SIMD width.
 
+use fearless_simd::{Level, dispatch};
+
+use super::Grid;
 use crate::hash::{derive, mix32};
+
+/// Several layers of noise that are sampled together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Octaves<const N: usize>([Octave; N]);
+
+impl<const N: usize> Octaves<N> {
+    /// `wavelengths` are in metres, and at least 1.
+    pub fn new(seed: u64, wavelengths: [u32; N]) -> Self {
+        Self(std::array::from_fn(|i| Octave::new(seed, i as u64, wavelengths[i])))
+    }
+
+    pub fn at(&self, x: i32, z: i32) -> [f32; N] {
+        self.0.each_ref().map(|octave| octave.at(x, z))
+    }
+
+    /// Replaces each value in `out`, row by row, with what `combine` makes of the layers there and of that value.
+    /// It vectorises, with the instructions of `level`, if `combine` is inlined and does not branch.
+    pub fn fill(&self, level: Level, grid: Grid, out: &mut [f32], combine: impl Fn([f32; N], f32) -> f32) {
+        dispatch!(level, _simd => self.fill_strips(grid, out, &combine));
+    }
+
+    #[inline(always)]
+    fn fill_strips(&self, grid: Grid, out: &mut [f32], combine: &impl Fn([f32; N], f32) -> f32) {
+        let mut layers = [[0.0; STRIP_WIDTH]; N];
+        let mut strips = Vec::with_capacity(N);
+        for first in (0..grid.width).step_by(STRIP_WIDTH) {
+            let width = (grid.width - first).min(STRIP_WIDTH);
+            strips.clear();
+            for octave in self.0 {
+                strips.push(Strip::new(octave, grid.point(first, 0).x, grid.step, width));
+            }
+            for (row, line) in out.chunks_exact_mut(grid.width).enumerate() {
+                for (strip, layer) in strips.iter_mut().zip(&mut layers) {
+                    strip.sample_row(grid.point(0, row).y, layer);
+                }
+                for (i, sample) in (0..STRIP_WIDTH).zip(&mut line[first..first + width]) {
+                    let mut here = [0.0; N];
+                    here.iter_mut().zip(&layers).for_each(|(value, layer)| *value = layer[i]);
+                    *sample = combine(here, *sample);
+                }
+            }
+        }
+    }
+}
 
 /// One layer of noise, from about -1 to 1, with a lattice of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Octave {
+struct Octave {
     /// Lattice cells a metre, in 32.32 fixed point.
     frequency: u64,
     offset_x: u64,
@@ -32,7 +79,7 @@ struct Edge {
 }
 
 impl Octave {
-    pub(super) fn new(seed: u64, index: u64, wavelength: u32) -> Self {
+    fn new(seed: u64, index: u64, wavelength: u32) -> Self {
         let seed = derive(seed, index);
         Self {
             frequency: (1 << 32) / u64::from(wavelength),
@@ -53,7 +100,7 @@ impl Octave {
         mix32(cell ^ self.key as u32).wrapping_add((self.key >> 32) as u32)
     }
 
-    pub(super) fn at(&self, x: i32, z: i32) -> f32 {
+    fn at(&self, x: i32, z: i32) -> f32 {
         let (column, row) = (self.place(x, self.offset_x), self.place(z, self.offset_z));
         let near = edge(self.row_key(row.cell), column);
         let far = edge(self.row_key(row.cell.wrapping_add(1)), column);
@@ -93,8 +140,8 @@ fn blend(near: Edge, far: Edge, weights: [f32; 4]) -> f32 {
     (near.value * weights[0] + near.slope * weights[1]) + (far.value * weights[2] + far.slope * weights[3])
 }
 
-/// Columns that a [`Strip`] covers. Eight strips stay within the first-level cache.
-pub(super) const STRIP_WIDTH: usize = 128;
+/// Columns that a [`Strip`] covers. A generator's strips stay about within the first-level cache.
+const STRIP_WIDTH: usize = 128;
 
 type Lanes<T> = [T; STRIP_WIDTH];
 
@@ -105,7 +152,7 @@ struct Edges {
 }
 
 /// An octave over a fixed run of columns, remembering the two lattice rows that it is between.
-pub(super) struct Strip {
+struct Strip {
     octave: Octave,
     width: usize,
     cells: Lanes<u32>,
@@ -117,7 +164,7 @@ pub(super) struct Strip {
 
 impl Strip {
     #[inline(always)]
-    pub(super) fn new(octave: Octave, first_x: i32, step: i32, width: usize) -> Self {
+    fn new(octave: Octave, first_x: i32, step: i32, width: usize) -> Self {
         let (mut cells, mut fractions) = ([0; STRIP_WIDTH], [0.0; STRIP_WIDTH]);
         let width = width.min(STRIP_WIDTH);
         for i in 0..width {
@@ -141,7 +188,7 @@ impl Strip {
 
     /// Writes the noise along `z` into the first `width` entries of `out`.
     #[inline(always)]
-    pub(super) fn sample_row(&mut self, z: i32, out: &mut Lanes<f32>) {
+    fn sample_row(&mut self, z: i32, out: &mut Lanes<f32>) {
         let row = self.octave.place(z, self.octave.offset_z);
         if self.near_cell != Some(row.cell) {
             if self.near_cell != Some(row.cell.wrapping_sub(1)) {

@@ -1,6 +1,9 @@
-//! A stamp that levels a rectangle of ground and keeps grass off it.
+//! Rectangular stamps: a pad levels the ground, and a hole removes it.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::landscape::MAX_CLEARANCE;
+use crate::curves::smoothstep;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pad {
@@ -36,20 +39,33 @@ impl Pad {
         if distance >= self.falloff {
             return height;
         }
-        let t = distance / self.falloff;
-        self.centre.y + (height - self.centre.y) * (t * t * (3.0 - 2.0 * t))
+        self.centre.y + (height - self.centre.y) * smoothstep(0.0, self.falloff, distance)
     }
 
     /// Whether it may change anything in the rectangle from `low` to `high`.
     pub(super) fn touches(&self, low: Vec2, high: Vec2) -> bool {
         let (axis, half) = (self.axis.abs(), self.size / 2.0);
-        // The extra metre covers rounding, and the cell across which grass thins out.
-        let reach = axis * half.x + Vec2::new(axis.y, axis.x) * half.y + self.falloff + 1.0;
+        let reach = axis * half.x + Vec2::new(axis.y, axis.x) * half.y + self.falloff + MAX_CLEARANCE;
         (self.centre.xz() + reach).cmpge(low).all() && (self.centre.xz() - reach).cmple(high).all()
     }
 
-    pub(super) fn bits(&self) -> [u32; 8] {
+    pub(super) fn numbers(&self) -> [f32; 8] {
         let Self { centre, axis, size, falloff } = *self;
-        [centre.x, centre.y, centre.z, axis.x, axis.y, size.x, size.y, falloff].map(f32::to_bits)
+        [centre.x, centre.y, centre.z, axis.x, axis.y, size.x, size.y, falloff]
+    }
+}
+
+/// The rectangle of a pad, with no ground in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hole(pub Pad);
+
+impl Hole {
+    /// In metres. A narrower hole could fall between vertices.
+    pub const MIN_SIZE: f32 = 2.5;
+    pub const DEFAULT_SIZE: Vec2 = Vec2::splat(4.0);
+
+    /// Every triangle at a missing vertex goes, which widens the hole by up to a metre.
+    pub(super) fn removes(&self, vertex: Vec2) -> bool {
+        self.0.distance(vertex) <= -0.5
     }
 }

@@ -1,10 +1,12 @@
-//! Decides where the ground has collision: full-detail chunks, called patches here, around the
+//! Decides where the ground, and what stands on it, has collision: full-detail chunks, called patches here, around the
 //! camera and every character. Those underfoot are never put off, so nothing waits or falls.
 
-use glam::Vec2;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::{ChunkKey, Landscape};
+use super::{ChunkKey, Source};
 
 /// Metres of collision around the camera and around a character.
 const CAMERA_RADIUS: f32 = 64.0;
@@ -20,23 +22,30 @@ pub struct PatchChanges {
     pub build: Vec<ChunkKey>,
 }
 
-#[derive(Default)]
-pub struct PatchSet {
+pub struct PatchSet<S> {
     fingerprints: FxHashMap<ChunkKey, u64>,
+    source: Option<Arc<S>>,
 }
 
-impl PatchSet {
+impl<S> Default for PatchSet<S> {
+    fn default() -> Self {
+        Self { fingerprints: FxHashMap::default(), source: None }
+    }
+}
+
+impl<S: Source> PatchSet<S> {
     /// Builds what is urgent and at most `budget` patches more, nearest first.
     pub fn update(
         &mut self,
-        landscape: &Landscape,
+        source: &Arc<S>,
         camera: Vec2,
-        characters: &[Vec2],
+        characters: &[Vec3],
         budget: usize,
     ) -> PatchChanges {
         // For each patch worth keeping: its distance, or infinity if it is not worth building.
         let mut near: FxHashMap<ChunkKey, f32> = FxHashMap::default();
-        let foci = characters.iter().map(|&point| (point, CHARACTER_RADIUS)).chain([(camera, CAMERA_RADIUS)]);
+        let foci =
+            characters.iter().map(|point| (point.xz(), CHARACTER_RADIUS)).chain([(camera, CAMERA_RADIUS)]);
         for (point, radius) in foci {
             for key in ChunkKey::around(0, point, radius + KEEP_MARGIN) {
                 let nearest = near.entry(key).or_insert(f32::INFINITY);
@@ -47,8 +56,9 @@ impl PatchSet {
             }
         }
 
+        let is_edited = self.source.replace(source.clone()).is_none_or(|last| !Arc::ptr_eq(&last, source));
         let stale = |key: &ChunkKey, fingerprint: &mut u64| {
-            !near.contains_key(key) || *fingerprint != landscape.fingerprint(key.grid())
+            !near.contains_key(key) || is_edited && *fingerprint != source.fingerprint_of(*key)
         };
         let remove = self.fingerprints.extract_if(stale).map(|(key, _)| key).collect();
 
@@ -61,7 +71,7 @@ impl PatchSet {
         let urgent = missing.partition_point(|&(distance, _)| distance <= URGENT_RADIUS);
         let build: Vec<ChunkKey> =
             missing.into_iter().take(urgent.saturating_add(budget)).map(|(_, key)| key).collect();
-        self.fingerprints.extend(build.iter().map(|&key| (key, landscape.fingerprint(key.grid()))));
+        self.fingerprints.extend(build.iter().map(|&key| (key, source.fingerprint_of(key))));
         PatchChanges { remove, build }
     }
 }

@@ -8,13 +8,22 @@ use glam::Vec2;
 use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
-use super::{ChunkKey, Landscape, select_chunks};
-use crate::mesh::Mesh;
+use super::{ChunkKey, select_chunks};
+
+/// What chunks are made from. It never changes; an edit is a new source.
+pub trait Source: Send + Sync + 'static {
+    type Built: Send;
+
+    /// Differs between two sources wherever the chunk may, so that only those chunks are rebuilt.
+    fn fingerprint_of(&self, key: ChunkKey) -> u64;
+
+    fn build(&self, key: ChunkKey) -> Self::Built;
+}
 
 /// Metres that the viewer moves before the chunks are chosen again.
 const RESELECT_DISTANCE: f32 = 8.0;
 
-/// One place's mesh, for one state of the ground there.
+/// One place, in one state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chunk {
     pub key: ChunkKey,
@@ -27,49 +36,54 @@ pub struct Swap {
     pub remove: Vec<Chunk>,
 }
 
-struct Request {
-    landscape: Arc<Landscape>,
+struct Request<S> {
+    source: Arc<S>,
     viewer: Vec2,
     view_distance: f32,
 }
 
-struct Batch {
+struct Batch<S: Source> {
     wanted: FxHashSet<Chunk>,
     /// Closes once every job has finished.
-    built: Receiver<(Chunk, Mesh)>,
+    built: Receiver<(Chunk, S::Built)>,
     outstanding: usize,
     urgent: bool,
 }
 
-#[derive(Default)]
-pub struct ChunkStream {
+pub struct ChunkStream<S: Source> {
     shown: FxHashSet<Chunk>,
-    request: Option<Request>,
-    batch: Option<Batch>,
+    request: Option<Request<S>>,
+    batch: Option<Batch<S>>,
 }
 
-impl ChunkStream {
+impl<S: Source> Default for ChunkStream<S> {
+    fn default() -> Self {
+        Self { shown: FxHashSet::default(), request: None, batch: None }
+    }
+}
+
+impl<S: Source> ChunkStream<S> {
     /// Starts building what this view lacks, unless a set is still under way.
-    pub fn aim(&mut self, pool: &ThreadPool, landscape: &Arc<Landscape>, viewer: Vec2, view_distance: f32) {
+    pub fn aim(&mut self, pool: &ThreadPool, source: &Arc<S>, viewer: Vec2, view_distance: f32) {
         let current = self.request.as_ref().is_some_and(|last| {
-            Arc::ptr_eq(&last.landscape, landscape)
+            Arc::ptr_eq(&last.source, source)
                 && last.view_distance == view_distance
                 && last.viewer.distance(viewer) < RESELECT_DISTANCE
         });
         if current || self.batch.is_some() {
             return;
         }
-        self.request = Some(Request { landscape: landscape.clone(), viewer, view_distance });
+        self.request = Some(Request { source: source.clone(), viewer, view_distance });
         let wanted: Vec<Chunk> = select_chunks(viewer, view_distance)
             .into_iter()
-            .map(|key| Chunk { key, fingerprint: landscape.fingerprint(key.grid_with_apron()) })
+            .map(|key| Chunk { key, fingerprint: source.fingerprint_of(key) })
             .collect();
         let (sender, built) = channel();
         let mut outstanding = 0;
         for &chunk in wanted.iter().filter(|chunk| !self.shown.contains(chunk)) {
-            let (sender, landscape) = (sender.clone(), landscape.clone());
-            // Sending fails only when the terrain has gone, and then nobody wants the mesh.
-            pool.spawn_fifo(move || drop(sender.send((chunk, chunk.key.build_mesh(&landscape)))));
+            let (sender, source) = (sender.clone(), source.clone());
+            // Sending fails only when the stream has gone, and then nobody wants the chunk.
+            pool.spawn_fifo(move || drop(sender.send((chunk, source.build(chunk.key)))));
             outstanding += 1;
         }
         let urgent = wanted.first().is_some_and(|underfoot| !self.shown.contains(underfoot));
@@ -81,15 +95,15 @@ impl ChunkStream {
         self.batch.as_ref().is_some_and(|batch| batch.urgent)
     }
 
-    /// A finished mesh, to be kept hidden until a swap shows it. With `wait`, blocks for the next.
-    pub fn take_built(&mut self, wait: bool) -> Option<(Chunk, Mesh)> {
+    /// A finished chunk, to be kept hidden until a swap shows it. With `wait`, blocks for the next.
+    pub fn take_built(&mut self, wait: bool) -> Option<(Chunk, S::Built)> {
         let batch = self.batch.as_mut()?;
         let built = if wait { batch.built.recv().ok() } else { batch.built.try_recv().ok() }?;
         batch.outstanding -= 1;
         Some(built)
     }
 
-    /// What to show and remove, once every mesh of the set has been taken.
+    /// What to show and remove, once every chunk of the set has been taken.
     pub fn take_swap(&mut self) -> Option<Swap> {
         let wanted = self.batch.take_if(|batch| batch.outstanding == 0)?.wanted;
         let swap = Swap {

@@ -1,8 +1,10 @@
 //! The mover's contract, at each tick rate that games use.
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{Capsule, Character, CharacterSettings, Figure, Form, Intent, PhysicsWorld, Solid};
-use loam_core::terrain::ChunkKey;
+use loam_core::physics::{
+    Capsule, Character, CharacterSettings, Figure, Form, Intent, PRECISE_RANGE, PhysicsWorld, Solid,
+};
+use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad, TerrainSettings};
 use proptest::prelude::*;
 
 use crate::support::{
@@ -54,6 +56,25 @@ fn slopes(degrees: f32) -> [PhysicsWorld; 3] {
         add(&mut world, transform, solid);
         world
     })
+}
+
+#[test]
+fn walking_speed_holds_within_one_percent_at_the_edge_of_the_precise_range() {
+    let (land, edge) = (landscape(0), PRECISE_RANGE - 30.0);
+    let pad = Pad { centre: Vec3::new(edge, 20.0, -edge), size: Vec2::splat(60.0), ..Pad::default() };
+    let mut world = PhysicsWorld::default();
+    add_ground(
+        &mut world,
+        &Landscape { pads: vec![pad], ..land },
+        ChunkKey::around(0, pad.centre.xz(), 30.0),
+    );
+    for (rate, speed) in RATES.into_iter().flat_map(|rate| [0.1, 1.4, 4.0].map(|speed| (rate, speed))) {
+        let mut walker = Walker::new(&world, pad.centre.into(), rate);
+        let (start, velocity) = (walker.body.feet, Vec3::new(0.6, 0.0, -0.8) * speed);
+        assert!(walker.walk(velocity, 5.0).iter().all(Character::is_grounded));
+        let error = (walker.body.feet - start).distance(velocity * 5.0) / (speed * 5.0);
+        assert!(error < 0.01, "{error} at {speed} m/s and {rate} Hz");
+    }
 }
 
 #[test]
@@ -352,8 +373,10 @@ proptest! {
 
     #[test]
     fn hills_are_walked_at_full_speed_with_the_feet_on_the_ground(seed: i64, x in -2000..2000, heading in 0..16, rate in 0..3_usize) {
+        let without_cliffs = TerrainSettings { ridge_height: 0.0, hill_height: 35.0, ..TerrainSettings::default() };
+        let land = Landscape { generator: Generator::new(seed, 1, without_cliffs).unwrap(), ..Landscape::default() };
         // Starting on a chunk's corner, four of the headings run exactly along borders.
-        let (land, mut world, start) = (landscape(seed), PhysicsWorld::default(), Vec2::new((x / 32 * 32) as f32, 64.0));
+        let (mut world, start) = (PhysicsWorld::default(), Vec2::new((x / 32 * 32) as f32, 64.0));
         add_ground(&mut world, &land, ChunkKey::around(0, start, 64.0));
         let ground = |at: Vec2| land.height_at(at.x.into(), at.y.into()).unwrap();
         let mut walker = Walker::new(&world, [start.x, ground(start) + 1.0, start.y], RATES[rate]);

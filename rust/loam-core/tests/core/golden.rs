@@ -8,10 +8,12 @@ use loam_core::physics::{Character, CharacterSettings, Intent};
 use loam_core::sim::Actor;
 use loam_core::stats::{CurveSettings, StatCurve};
 use loam_core::steering::{Order, Target, Tuning};
-use loam_core::terrain::{ChunkKey, Grid};
+use loam_core::terrain::flora::VARIANTS;
+use loam_core::terrain::scatter::Rule;
+use loam_core::terrain::{ChunkKey, Generator, Grid, Landscape, Road, RoadSettings, TerrainSettings};
 
 use crate::scene::Scene;
-use crate::support::{MEAT_PLANT, add_ground, hash, landscape, meadow, try_build, world_of};
+use crate::support::{MEAT_PLANT, add_ground, hash, landscape, meadow, scatter, try_build, world_of};
 
 #[test]
 fn golden_heights_of_generator_version_1() {
@@ -20,11 +22,11 @@ fn golden_heights_of_generator_version_1() {
     assert_eq!(
         hashes,
         [
-            11282504383245309097,
-            1135337442655317056,
-            8783228823712860634,
-            12922039084543529820,
-            7246684459715467547
+            11793777146130931430,
+            5830346044791053285,
+            7862548096633914468,
+            1624402460086851145,
+            13325198567880305660
         ]
     );
     assert_eq!(HashSet::from(hashes).len(), 5);
@@ -34,7 +36,55 @@ fn golden_heights_of_generator_version_1() {
 fn golden_heights_between_samples_and_round_a_pad() {
     let land = meadow();
     let heights = (0..5000).map(|i| land.height_at(f64::from(i) * 0.0137, f64::from(i) * -0.031).unwrap());
-    assert_eq!(hash(heights), 2518165336512033180);
+    assert_eq!(hash(heights), 11942360016883845027);
+}
+
+#[test]
+fn golden_heights_and_biomes_of_each_preset() {
+    let grid = Grid::square(IVec2::splat(-4000), 64, 127);
+    let hashes = TerrainSettings::presets().map(|settings| {
+        let land = Landscape { generator: Generator::new(5, 1, settings).unwrap(), ..Landscape::default() };
+        let climates =
+            (0..2000).map(|i| land.climate_at(f64::from(i) * 7.3, f64::from(i % 50) * -91.7).unwrap());
+        let climates = climates.flat_map(|climate| climate.shares.into_iter().chain([climate.moisture]));
+        hash(land.sample(grid).into_iter().chain(climates))
+    });
+    assert_eq!(hashes, [300682392507322155, 61005469889055312, 10251337256755296590, 8714162266966577707]);
+}
+
+#[test]
+fn golden_heights_along_a_road() {
+    let points = (0..70).map(|i| Vec3::new((i % 20) as f32, 0.0, i as f32 * -2.0)).collect();
+    let road = Road::new(points, RoadSettings::default(), &Generator::default()).unwrap();
+    let land = Landscape { roads: vec![road.into()], ..landscape(0) };
+    assert_eq!(hash(land.sample(Grid::square(IVec2::new(-60, -140), 150, 1))), 12704219207897016366);
+}
+
+#[test]
+fn golden_scatter() {
+    let hashes = [0, -1].map(|seed| {
+        let scatter = scatter(landscape(seed));
+        let near =
+            |(rule, radius)| scatter.items_near(Vec2::new(-100.0, -300.0), radius, Some(rule)).unwrap();
+        let items = [600.0, 600.0, 300.0, 60.0, 400.0].into_iter().enumerate().map(near);
+        hash(items.inspect(|items| assert!(items.len() > 50)).flatten().flat_map(|item| {
+            let id = [0, 16, 32, 48].map(|shift| f32::from((item.id >> shift) as u16));
+            item.transform.to_cols_array().into_iter().chain(id).chain([item.variant as f32])
+        }))
+    });
+    assert_eq!(hashes, [4825620592763801021, 4555127486096472802]);
+}
+
+/// They give rocks their hulls and trunks their heights.
+#[test]
+fn golden_scatter_models() {
+    let models = Rule::presets()
+        .into_iter()
+        .flat_map(|rule| (0..VARIANTS).map(move |variant| rule.model.build(variant, 0, 1.0)));
+    assert_eq!(
+        hash(models.flat_map(|parts| parts.solid.positions).flat_map(|point| point.to_array())),
+        13580715573807636127
+    );
 }
 
 #[test]
@@ -73,7 +123,7 @@ fn golden_characters_on_hills_ramps_and_walls() {
             trail.extend(body.feet.to_array());
         }
     }
-    assert_eq!(hash(trail), 1300433025593749844);
+    assert_eq!(hash(trail), 14634645507820297825);
 }
 
 /// Enough agents and characters to be shared among threads, with routes, walls, ramps and hills.
@@ -101,5 +151,5 @@ fn golden_crowd_on_any_number_of_threads() {
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
     });
-    assert_eq!(hashes, [12076206930840596199; 3]);
+    assert_eq!(hashes, [11330564451936127618; 3]);
 }

@@ -1,14 +1,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::terrain::{
-    ChunkKey, ChunkStream, GRASS_TILE, GrassSettings, GrassWindow, Landscape, Pad, PatchSet, Swap,
+    ChunkKey, ChunkStream, GRASS_RUN, GRASS_TILE, GrassSettings, Landscape, Pad, PatchSet, Swap, WindowStream,
 };
 
 use crate::support::{landscape, pool};
 
-fn settle(stream: &mut ChunkStream, land: &Arc<Landscape>, viewer: Vec2) -> Swap {
+fn settle(stream: &mut ChunkStream<Landscape>, land: &Arc<Landscape>, viewer: Vec2) -> Swap {
     stream.aim(&pool(2), land, viewer, 500.0);
     let built: HashSet<_> = std::iter::from_fn(|| stream.take_built(true)).map(|(chunk, _)| chunk).collect();
     let swap = stream.take_swap().unwrap_or_default();
@@ -49,7 +49,7 @@ fn nothing_is_swapped_until_every_chunk_is_there() {
 fn a_new_pad_rebuilds_only_what_it_touches() {
     let (mut stream, mut patches) = (ChunkStream::default(), PatchSet::default());
     settle(&mut stream, &Arc::new(landscape(1)), Vec2::ZERO);
-    patches.update(&landscape(1), Vec2::ZERO, &[], usize::MAX);
+    patches.update(&Arc::new(landscape(1)), Vec2::ZERO, &[], usize::MAX);
     let pad =
         Pad { centre: Vec3::new(16.0, 0.0, 16.0), size: Vec2::splat(4.0), falloff: 4.0, ..Pad::default() };
     let land = Arc::new(Landscape { pads: vec![pad], ..landscape(1) });
@@ -62,19 +62,41 @@ fn a_new_pad_rebuilds_only_what_it_touches() {
 
 #[test]
 fn collision_underfoot_ignores_the_budget_and_goes_when_the_character_does() {
-    let (mut patches, land, far) = (PatchSet::default(), landscape(1), Vec2::new(5000.0, -900.0));
-    let underfoot = ChunkKey::containing(0, far);
+    let (mut patches, land, far) =
+        (PatchSet::default(), Arc::new(landscape(1)), Vec3::new(5000.0, 0.0, -900.0));
+    let underfoot = ChunkKey::containing(0, far.xz());
     assert!(patches.update(&land, Vec2::ZERO, &[far], 0).build.contains(&underfoot));
     assert!(patches.update(&land, Vec2::ZERO, &[], 0).remove.contains(&underfoot));
 }
 
 #[test]
-fn the_grass_window_holds_every_tile_in_range() {
-    let (land, settings) = (landscape(1), GrassSettings::default());
-    for x in [-32.01, -32.0, -0.01, 0.0, 17.0, 31.99] {
-        let grid = GrassWindow::new(&land, &settings, Vec2::splat(x)).grid;
+fn the_window_holds_every_tile_of_grass_in_range_however_late_the_next_one_is() {
+    let (land, settings, pool) = (Arc::new(landscape(1)), GrassSettings::default(), pool(1));
+    let (release, held) = std::sync::mpsc::channel::<()>();
+    pool.spawn(move || _ = held.recv());
+    let (mut windows, mut release) = (WindowStream::default(), Some(release));
+    for step in 0..800 {
+        release.take_if(|_| step == 400);
+        let x = step as f32 * 0.37 - 150.0;
+        let (window, _) = windows.update(&pool, &land, Vec2::splat(x), settings.reach());
         let first = ((x / GRASS_TILE as f32).floor() as i32 - settings.tile_span() / 2) * GRASS_TILE;
-        let last = first + settings.tile_span() * GRASS_TILE;
+        let (grid, last) = (window.grid, first + settings.tile_span() * GRASS_TILE);
         assert!(grid.origin.x <= first && last < grid.origin.x + grid.width as i32);
+        assert_eq!(window.ground[0][0], land.generator.height(grid.origin.x, grid.origin.y));
+    }
+}
+
+#[test]
+fn the_vertex_path_has_every_blade_that_can_show() {
+    let settings = GrassSettings { view_distance: 30.0, ..GrassSettings::default() };
+    let runs = settings.runs().concat();
+    for tile in (-16..=16).flat_map(|x| (-16..=16).map(move |z| IVec2::new(x, z))) {
+        let blades = runs.iter().filter(|run| run.xz() == tile.as_vec2()).count() as u32 * GRASS_RUN;
+        for eye in [Vec2::ZERO, Vec2::new(2.0, 0.0), Vec2::splat(2.0)] {
+            let corner = (tile * GRASS_TILE).as_vec2();
+            let distance = eye.clamp(corner, corner + 2.0).distance(eye);
+            let share = (GrassSettings::FULL_DENSITY_RADIUS / distance).min(1.0).powi(2);
+            assert!(distance >= 30.0 || blades as f32 + 0.01 >= settings.density * 4.0 * share, "{tile}");
+        }
     }
 }

@@ -3,7 +3,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape, Solid};
 use loam_core::structures::dungeon::{self, Level, Plan};
-use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad};
+use loam_core::terrain::scatter::{Rule, Scatter};
+use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad, TerrainSettings};
 use proptest::test_runner::{Config, RngSeed};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -27,7 +28,14 @@ pub fn pool(threads: usize) -> ThreadPool {
 }
 
 pub fn landscape(seed: i64) -> Landscape {
-    Landscape { generator: Generator::new(seed, 1).unwrap(), pads: Vec::new() }
+    Landscape {
+        generator: Generator::new(seed, 1, TerrainSettings::default()).unwrap(),
+        ..Landscape::default()
+    }
+}
+
+pub fn scatter(land: Landscape) -> Scatter {
+    Scatter::new(Arc::new(land), &Rule::presets(), Arc::default(), 1.0)
 }
 
 pub fn add(world: &mut PhysicsWorld, transform: Affine3A, solid: Solid) -> ColliderId {

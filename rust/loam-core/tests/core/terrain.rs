@@ -1,7 +1,9 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::mesh::Mesh;
 use loam_core::physics::PhysicsWorld;
-use loam_core::terrain::{ChunkKey, Grid, Landscape, Pad, SimdLevel, WORLD_LIMIT, select_chunks};
+use loam_core::terrain::{
+    ChunkKey, Generator, Grid, Landscape, Pad, SimdLevel, Source, TerrainSettings, WORLD_LIMIT, select_chunks,
+};
 use proptest::prelude::*;
 
 use crate::support::{add_ground, hash, landscape, pool, seeded};
@@ -38,8 +40,12 @@ fn mesh_height(mesh: &Mesh, point: Vec2) -> Option<f32> {
 
 #[test]
 fn neighbouring_seeds_give_unrelated_worlds() {
-    let grid = Grid::square(IVec2::ZERO, 200, 257);
-    let worlds = [0, 1, -1, (1 << 32) - 1, 1 << 32].map(|seed| landscape(seed).sample(grid));
+    let grid = Grid::square(IVec2::ZERO, 200, 1009);
+    let worlds = [0, 1, -1, (1 << 32) - 1, 1 << 32].map(|seed| {
+        let heights = landscape(seed).sample(grid);
+        let mean = heights.iter().sum::<f32>() / heights.len() as f32;
+        heights.into_iter().map(|height| height - mean).collect::<Vec<_>>()
+    });
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
     for (i, a) in worlds.iter().enumerate() {
         for b in &worlds[..i] {
@@ -65,8 +71,8 @@ fn a_pad_is_level_bare_and_leaves_the_rest_alone() {
     assert_eq!(land.height_at(14.5, 12.25), Ok(40.0));
     assert_eq!(land.normal_at(14.5, 12.25), Ok(Vec3::Y));
     assert_eq!(land.height_at(-7.0, 21.0), plain.height_at(-7.0, 21.0));
-    let clearance = |x, z| land.sample_clearance(Grid::square(IVec2::new(x, z), 1, 1))[0];
-    assert_eq!([clearance(14, 12), clearance(-7, 21)], [-1.0, 1.0]);
+    let clearance = |x, z| land.clearance(Vec2::new(x, z));
+    assert!(clearance(14.0, 12.0) < -1.0 && clearance(-7.0, 21.0) > 1.0);
     let far = Grid::square(IVec2::splat(64), 33, 1);
     assert_eq!(land.fingerprint(far), plain.fingerprint(far));
 }
@@ -98,10 +104,10 @@ proptest! {
 
     #[test]
     fn every_simd_level_gives_the_bits_of_the_scalar_path(
-        seed: i64, x in -WORLD_LIMIT..WORLD_LIMIT, z in -600..600, width in 1..300_usize, level in 0..7,
+        seed: i64, x in -WORLD_LIMIT..WORLD_LIMIT, z in -600..600, width in 1..300_usize, level in 0..9,
     ) {
         let generator = landscape(seed).generator;
-        let grid = Grid { origin: IVec2::new(x >> (level * 5), z), width, depth: 20, step: 1 << level };
+        let grid = Grid { origin: IVec2::new(x >> (level * 3), z), width, depth: 20, step: 1 << level };
         let scalar = (0..grid.sample_count()).map(|i| grid.point(i % width, i / width)).map(|p| generator.height(p.x, p.y));
         let expected = hash(scalar);
         for level in simd_levels() {
@@ -117,14 +123,14 @@ proptest! {
     ) {
         let key = ChunkKey { level: 0, x, z };
         let land = with_pad(seed, Vec3::new(key.centre().x + 30.0, 0.0, key.centre().y), 40.0);
-        let mesh = key.build_mesh(&land);
+        let mesh = land.build(key).ground;
         let mut world = PhysicsWorld::default();
         add_ground(&mut world, &land, ChunkKey::around(0, key.centre(), 30.0));
         for local in points.into_iter().map(Vec2::from) {
             let at = key.origin().as_vec2() + local;
             let height = land.height_at(at.x.into(), at.y.into()).unwrap();
             prop_assert!((mesh_height(&mesh, local).unwrap() - height).abs() < 1e-3);
-            let hit = world.cast_ray(Vec3::new(at.x, 200.0, at.y), Vec3::NEG_Y, 400.0, 1);
+            let hit = world.cast_ray(Vec3::new(at.x, height + 100.0, at.y), Vec3::NEG_Y, 400.0, 1);
             prop_assert!(hit.is_some_and(|hit| (hit.point.y - height).abs() < 1e-3), "{:?} at {}", hit, local);
         }
     }
@@ -136,9 +142,10 @@ proptest! {
     #[test]
     fn skirts_close_every_gap_between_levels(seed: i64, x in -3000.0..3000.0_f32, z in -3000.0..3000.0_f32) {
         // A sheer pad across the first change of level is the worst that a border can meet.
-        let land = with_pad(seed, Vec3::new(x + 110.0, 70.0, z), 0.0);
+        let generator = Generator::new(seed, 1, TerrainSettings { ridge_height: 1500.0, ..TerrainSettings::default() }).unwrap();
+        let land = Landscape { generator, ..with_pad(seed, Vec3::new(x + 110.0, 70.0, z), 0.0) };
         let keys = select_chunks(Vec2::new(x, z), 2048.0);
-        let meshes: Vec<Mesh> = keys.iter().map(|key| key.build_mesh(&land)).collect();
+        let meshes: Vec<Mesh> = keys.iter().map(|key| land.build(*key).ground).collect();
         let skirt = |i: usize| meshes[i].positions[0].y - meshes[i].positions[33 * 33].y;
         let mut borders = 0;
         for (fine, key) in keys.iter().enumerate() {

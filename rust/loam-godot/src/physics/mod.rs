@@ -7,7 +7,6 @@ mod outfit;
 
 use std::cell::Cell;
 
-use glam::Vec3;
 use godot::classes::{Engine, PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
 use loam_core::steering::Mark;
@@ -44,10 +43,11 @@ pub struct Tick {
     pub marks: FxHashSet<u64>,
 }
 
-pub fn character_positions_in(world: &World) -> Vec<Vec3> {
+/// Between ticks, brings a world's list of its characters up to date.
+pub fn locate_characters(world: &World) {
     let position =
         |node: &Gd<LoamCharacter3D>| Some(node.get_global_position().to_core()).filter(|at| at.is_finite());
-    CHARACTERS.with(|characters| characters.read(world, position))
+    world.set_characters(CHARACTERS.with(|characters| characters.read(world, position)));
 }
 
 /// Reads the nodes, brings the collision worlds up to date, moves everything, and writes the nodes.
@@ -104,6 +104,10 @@ fn simulate<'a>(
     crowds.iter_mut().for_each(|crowd| crowd.read(tick));
     VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centre()));
     mirror::sync(tree, &tick.vicinity, &server);
+    for world in World::all() {
+        let actors = characters.iter_mut().filter_map(|node| node.actor_in(&world));
+        world.set_characters(actors.map(|actor| actor.agent.body.feet).collect());
+    }
     if is_running {
         terrain::update_collision();
     }

@@ -16,6 +16,10 @@ impl ServerShape {
         let mut server = PhysicsServer3D::singleton();
         let (rid, data) = match solid {
             Solid::Box { half_extents } => (server.box_shape_create(), half_extents.to_engine().to_variant()),
+            Solid::Cylinder { radius, height } => {
+                let data: VarDictionary = vdict! { "radius" => *radius, "height" => *height };
+                (server.cylinder_shape_create(), data.to_variant())
+            }
             Solid::Hull(points) => (server.convex_polygon_shape_create(), points.to_engine().to_variant()),
             Solid::HeightField { width, heights } => {
                 let data: VarDictionary = vdict! {
@@ -68,6 +72,10 @@ impl StaticBody {
         // Last, because Jolt rebuilds a body that is in a space at every change.
         server.body_set_space(body.0, world.space());
         body
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.0
     }
 
     pub fn place(&self, transform: Transform3D, layer: u32) {

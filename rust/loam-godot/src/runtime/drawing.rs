@@ -3,16 +3,18 @@
 
 use std::cell::RefCell;
 
-use glam::Vec3;
-use godot::classes::rendering_server::{ArrayType, PrimitiveType};
-use godot::classes::{RenderingServer, Shader, ShaderMaterial};
+use glam::{Vec2, Vec3};
+use godot::classes::rendering_server::{
+    ArrayType, MultimeshTransformFormat, PrimitiveType, ShadowCastingSetting,
+};
+use godot::classes::{DisplayServer, RenderingServer, Shader, ShaderMaterial};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use loam_core::mesh::Mesh;
 use rustc_hash::FxHashMap;
 
 use super::World;
-use crate::convert::ToEngine;
+use crate::convert::{ToEngine, packed};
 use crate::report::or_report;
 
 thread_local! {
@@ -28,6 +30,10 @@ pub fn addon_material(name: &'static str) -> Gd<ShaderMaterial> {
     material
 }
 
+pub fn is_headless() -> bool {
+    DisplayServer::singleton().get_name() == "headless"
+}
+
 pub(super) fn release_shaders() {
     SHADERS.take();
 }
@@ -35,17 +41,14 @@ pub(super) fn release_shaders() {
 pub struct ServerMesh(Rid);
 
 impl ServerMesh {
+    /// Leaves out any surface that has no triangles.
     pub fn new<'a>(surfaces: impl IntoIterator<Item = (&'a Mesh, Rid)>) -> Self {
         let mut server = RenderingServer::singleton();
         let rid = server.mesh_create();
-        for (index, (mesh, material)) in (0..).zip(surfaces) {
-            let mut arrays = arrays_with(&mesh.positions);
-            arrays.set(ArrayType::NORMAL.to_index(), &mesh.normals.to_engine().to_variant());
-            arrays.set(
-                ArrayType::INDEX.to_index(),
-                &PackedInt32Array::from(mesh.indices.as_slice()).to_variant(),
-            );
-            server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays);
+        for (index, (mesh, material)) in
+            (0..).zip(surfaces.into_iter().filter(|(mesh, _)| !mesh.indices.is_empty()))
+        {
+            server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays_of(mesh));
             server.mesh_surface_set_material(rid, index, material);
         }
         Self(rid)
@@ -74,7 +77,81 @@ fn arrays_with(positions: &[Vec3]) -> VarArray {
     arrays
 }
 
+pub fn arrays_of(mesh: &Mesh) -> VarArray {
+    let mut arrays = arrays_with(&mesh.positions);
+    arrays.set(ArrayType::NORMAL.to_index(), &mesh.normals.to_engine().to_variant());
+    arrays.set(ArrayType::INDEX.to_index(), &PackedInt32Array::from(mesh.indices.as_slice()).to_variant());
+    for (kind, uvs) in [(ArrayType::TEX_UV, &mesh.uvs), (ArrayType::TEX_UV2, &mesh.second_uvs)] {
+        if !uvs.is_empty() {
+            arrays.set(kind.to_index(), &packed(uvs, Vec2::to_engine).to_variant());
+        }
+    }
+    if !mesh.colours.is_empty() {
+        let colours = packed(&mesh.colours, |&[r, g, b, a]| Color { r, g, b, a });
+        arrays.set(ArrayType::COLOR.to_index(), &colours.to_variant());
+    }
+    arrays
+}
+
 impl Drop for ServerMesh {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.0);
+    }
+}
+
+/// Each instance is a transform in three rows, then four floats of custom data. Drop it before its mesh.
+pub struct MultiMesh(Rid);
+
+impl MultiMesh {
+    pub fn new(mesh: Rid, capacity: usize) -> Self {
+        let multimesh = Self(RenderingServer::singleton().multimesh_create());
+        multimesh.allocate(capacity);
+        RenderingServer::singleton().multimesh_set_mesh(multimesh.0, mesh);
+        multimesh
+    }
+
+    /// With these instances, all between two corners.
+    pub fn filled(mesh: Rid, instances: &[f32], low: Vec3, high: Vec3) -> Self {
+        let multimesh = Self::new(mesh, instances.len() / 16);
+        multimesh.set_bounds(low, high);
+        RenderingServer::singleton().multimesh_set_buffer(multimesh.0, &instances.into());
+        multimesh
+    }
+
+    /// One that only the GPU writes.
+    pub fn indirect(mesh: Rid, capacity: u32) -> Self {
+        let mut server = RenderingServer::singleton();
+        let rid = server.multimesh_create();
+        // In this order: it is setting the mesh that makes the command buffer.
+        let allocation =
+            server.multimesh_allocate_data_ex(rid, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D);
+        allocation.custom_data_format(true).use_indirect(true).done();
+        server.multimesh_set_mesh(rid, mesh);
+        Self(rid)
+    }
+
+    pub fn allocate(&self, capacity: usize) {
+        let mut server = RenderingServer::singleton();
+        let allocation = server.multimesh_allocate_data_ex(
+            self.0,
+            capacity as i32,
+            MultimeshTransformFormat::TRANSFORM_3D,
+        );
+        allocation.custom_data_format(true).done();
+    }
+
+    /// Without a box of ours, Godot would work one out from every corner of every instance.
+    pub fn set_bounds(&self, low: Vec3, high: Vec3) {
+        let bounds = Aabb::new(low.to_engine(), (high - low).to_engine());
+        RenderingServer::singleton().multimesh_set_custom_aabb(self.0, bounds);
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.0
+    }
+}
+
+impl Drop for MultiMesh {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.0);
     }
@@ -97,6 +174,12 @@ impl Instance {
 
     pub fn set_transform(&self, transform: Transform3D) {
         RenderingServer::singleton().instance_set_transform(self.0, transform);
+    }
+
+    pub fn without_shadow(self) -> Self {
+        RenderingServer::singleton()
+            .instance_geometry_set_cast_shadows_setting(self.0, ShadowCastingSetting::OFF);
+        self
     }
 
     pub fn set_visible(&self, visible: bool) {

@@ -5,8 +5,8 @@
 //! 3. Late: the mirror, terrain collision, steering, crowds, and then characters in the order in which
 //!    they entered the tree. The mirror is late so that a rider keeps up with a deck that a script moves.
 //!
-//! None of that runs while the tree is paused, and only the mirror runs in the editor. Terrain streams and
-//! crowds are drawn after every frame's `_process` regardless, and grass is placed just before drawing,
+//! None of that runs while the tree is paused, and only the mirror runs in the editor. Terrain and scatter
+//! stream, and fish, the sky and crowds are drawn, after every frame's `_process` regardless, and grass is placed just before drawing,
 //! when the camera is final.
 
 use std::cell::RefCell;
@@ -15,8 +15,8 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
-use super::{Subscription, drawing, mirror};
-use crate::{clock, physics, terrain};
+use super::{Subscription, drawing, mirror, navigation};
+use crate::{clock, physics, sky, terrain};
 
 thread_local! {
     /// Present once the drivers are in the tree.
@@ -44,11 +44,13 @@ pub fn start() {
     BEFORE_DRAW.set(Some(Subscription::new(&RenderingServer::singleton(), "frame_pre_draw", |_| {
         terrain::place_grass()
     })));
+    navigation::start(terrain::add_to_navigation);
     clock::warn_if_hidden();
 }
 
 pub fn stop() {
     BEFORE_DRAW.take();
+    navigation::stop();
     mirror::clear();
     drawing::release_shaders();
 }
@@ -77,9 +79,10 @@ impl INode for LoamDriver {
         }
     }
 
-    fn process(&mut self, _delta: f64) {
+    fn process(&mut self, delta: f64) {
         if self.late {
-            terrain::stream();
+            terrain::draw(delta as f32);
+            sky::draw();
             physics::draw();
         }
     }

@@ -1,13 +1,15 @@
-//! What every node shares: the driver that ticks them, their worlds, the thread pool, and owners for
-//! server resources. All of it but the pool belongs to the main thread.
+//! What every node shares: the driver that ticks them, their worlds, the thread pools, and owners for
+//! server resources. All of it but the pools belongs to the main thread.
 
 pub mod jobs;
 pub mod mirror;
+pub mod navigation;
 
 mod body;
 mod camera;
 mod drawing;
 mod driver;
+mod figures;
 mod polling;
 mod roster;
 mod settings;
@@ -15,9 +17,10 @@ mod subscription;
 mod world;
 
 pub use body::{ServerShape, StaticBody};
-pub use camera::camera_for;
-pub use drawing::{Instance, ServerMesh, addon_material};
+pub use camera::{camera_for, viewer_for};
+pub use drawing::{Instance, MultiMesh, ServerMesh, addon_material, arrays_of, is_headless};
 pub use driver::{start, stop};
+pub use figures::{Figures, Pose};
 pub use polling::{Live, Server};
 pub use roster::Roster;
 pub use settings::add_setting;

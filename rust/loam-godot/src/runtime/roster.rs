@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::World;
@@ -49,5 +50,22 @@ impl<T: GodotClass> Roster<T> {
     /// Reads something from each member in `world`. `read` must not run scripts.
     pub fn read<R>(&self, world: &World, read: impl Fn(&Gd<T>) -> Option<R>) -> Vec<R> {
         self.0.borrow().iter().filter(|(_, home)| home == world).filter_map(|(node, _)| read(node)).collect()
+    }
+}
+
+impl<T: Inherits<Node3D>> Roster<T> {
+    /// Adds a node as it enters a world, and gives that world. Removes it as it leaves.
+    pub fn follow(&self, what: Node3DNotification, node: impl FnOnce() -> Gd<T>) -> Option<World> {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                let node = node();
+                World::of(node.upcast_ref()).inspect(|world| self.add(node, world.clone()))
+            }
+            Node3DNotification::EXIT_WORLD => {
+                self.remove(node().instance_id());
+                None
+            }
+            _ => None,
+        }
     }
 }

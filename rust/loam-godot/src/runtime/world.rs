@@ -4,7 +4,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::World3D;
 use godot::prelude::*;
 use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape};
@@ -20,6 +20,7 @@ struct Shared {
     engine: Gd<World3D>,
     physics: RefCell<PhysicsWorld>,
     simulation: RefCell<Simulation>,
+    characters: RefCell<Vec<Vec3>>,
 }
 
 #[derive(Clone)]
@@ -39,8 +40,8 @@ impl World {
             worlds.retain(|world| world.strong_count() > 0);
             let known = worlds.iter().filter_map(Weak::upgrade).find(|world| world.engine == engine);
             Some(Self(known.unwrap_or_else(|| {
-                let world =
-                    Rc::new(Shared { engine, physics: RefCell::default(), simulation: RefCell::default() });
+                let (physics, simulation, characters) = Default::default();
+                let world = Rc::new(Shared { engine, physics, simulation, characters });
                 worlds.push(Rc::downgrade(&world));
                 world
             })))
@@ -65,6 +66,15 @@ impl World {
 
     pub fn physics_mut(&self) -> RefMut<'_, PhysicsWorld> {
         self.0.physics.borrow_mut()
+    }
+
+    /// Where their feet were when the last tick began.
+    pub fn characters(&self) -> Ref<'_, Vec<Vec3>> {
+        self.0.characters.borrow()
+    }
+
+    pub fn set_characters(&self, feet: Vec<Vec3>) {
+        self.0.characters.replace(feet);
     }
 
     pub fn simulation(&self) -> RefMut<'_, Simulation> {

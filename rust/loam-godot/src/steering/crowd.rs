@@ -7,12 +7,11 @@ use loam_core::sim::{Agent, Crowd, DEFAULT_AGENT};
 use loam_core::steering::{Order, Target, Tuning};
 use rustc_hash::FxHashSet;
 
-use super::figures::{Figures, Pose};
 use super::{CROWDS, LoamSteering, to_order};
 use crate::convert::{ToCore, ToEngine, node_of, to_place};
 use crate::physics::Tick;
 use crate::report::{assign, or_report};
-use crate::runtime::World;
+use crate::runtime::{Figures, Pose, World};
 
 const CLASS: &str = "LoamCrowd3D";
 
@@ -310,7 +309,12 @@ impl LoamCrowd3D {
             let feet = offsets.map(|offset| node.get_global_position().to_core() + offset);
             return figures.show(
                 6,
-                feet.zip(0..).map(|(feet, id)| Pose { feet, heading: Vec2::NEG_Y, speed: 0.0, id }),
+                feet.zip(0..).map(|(feet, id)| Pose {
+                    feet,
+                    heading: Vec2::NEG_Y,
+                    size: 1.0,
+                    custom: Vec2::new(0.0, id as f32),
+                }),
                 material,
             );
         }
@@ -321,8 +325,8 @@ impl LoamCrowd3D {
         let poses = poses.map(|(((feet, heading), agent), &id)| Pose {
             feet,
             heading,
-            speed: agent.velocity.length(),
-            id,
+            size: 1.0,
+            custom: Vec2::new(agent.velocity.length(), id as f32),
         });
         figures.show(self.crowd.ids().len(), poses, material);
     }

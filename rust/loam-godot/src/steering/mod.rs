@@ -1,7 +1,6 @@
 //! Steering's tunings and orders, and crowds.
 
 mod crowd;
-mod figures;
 mod order;
 mod resource;
 

@@ -12,7 +12,7 @@ use crate::convert::{ToCore, translation};
 use crate::runtime::{ServerShape, StaticBody, World};
 
 /// Patches built in one tick, besides those that something is about to stand on.
-const PATCHES_A_TICK: usize = 2;
+const PATCHES_A_TICK: usize = 1;
 
 struct Patch {
     body: StaticBody,
@@ -21,7 +21,7 @@ struct Patch {
 }
 
 pub(super) struct Collision {
-    set: PatchSet,
+    set: PatchSet<Landscape>,
     patches: FxHashMap<ChunkKey, Patch>,
     world: World,
     owner: InstanceId,
@@ -40,10 +40,14 @@ impl Collision {
         }
     }
 
-    pub fn update(&mut self, landscape: &Arc<Landscape>, camera: Vec2, characters: &[Vec2], finish: bool) {
+    pub fn update(&mut self, landscape: &Arc<Landscape>, camera: Vec2, finish: bool) {
         self.world.physics_mut().set_terrain(self.owner.to_core(), Some((landscape, self.layer)));
-        let changes =
-            self.set.update(landscape, camera, characters, if finish { usize::MAX } else { PATCHES_A_TICK });
+        let changes = self.set.update(
+            landscape,
+            camera,
+            &self.world.characters(),
+            if finish { usize::MAX } else { PATCHES_A_TICK },
+        );
         for key in &changes.remove {
             self.patches.remove(key);
         }

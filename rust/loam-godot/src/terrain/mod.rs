@@ -1,28 +1,45 @@
-//! The terrain, what is stamped on it and what grows on it, and their part of each tick and frame.
+//! The terrain, what is stamped on it and what lives on it, and their part of each tick and frame.
 
 mod collision;
+mod fish;
 mod grass;
+mod navigation;
 mod node;
-mod pad;
+mod scatter;
+mod settings;
+mod stamps;
+mod streamed;
 mod surface;
 
+use godot::prelude::*;
+
+use self::fish::LoamFish3D;
 use self::grass::LoamGrass3D;
+pub use self::navigation::add_to_navigation;
 use self::node::LoamTerrain3D;
-use self::pad::LoamTerrainPad3D;
+use self::scatter::LoamScatter3D;
 use crate::runtime::Roster;
 
 thread_local! {
     static TERRAINS: Roster<LoamTerrain3D> = const { Roster::new() };
-    static PADS: Roster<LoamTerrainPad3D> = const { Roster::new() };
     static GRASSES: Roster<LoamGrass3D> = const { Roster::new() };
+    static SCATTERS: Roster<LoamScatter3D> = const { Roster::new() };
+    static SHOALS: Roster<LoamFish3D> = const { Roster::new() };
+}
+
+fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
+    std::iter::successors(node.get_parent(), |node| node.get_parent()).find_map(|node| node.try_cast().ok())
 }
 
 pub fn update_collision() {
     TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_collision(false));
+    SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().update_collision(false));
 }
 
-pub fn stream() {
+pub fn draw(delta: f32) {
     TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_surface(false));
+    SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().draw(false));
+    SHOALS.with(Roster::all).for_each(|mut fish| fish.bind_mut().swim(delta));
 }
 
 pub fn place_grass() {

@@ -1,51 +1,61 @@
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::terrain::{
-    DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, RegionError,
+    Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
+    RegionError, TerrainSettings,
 };
 
 use super::collision::Collision;
+use super::settings::LoamTerrainSettings;
+use super::stamps::{self, Stamping};
 use super::surface::Surface;
-use super::{PADS, TERRAINS};
+use super::{SCATTERS, TERRAINS};
 use crate::convert::{ToCore, ToEngine};
-use crate::physics::character_positions_in;
-use crate::report::{assign, or_report, warnings};
-use crate::runtime::{Roster, World, camera_for, jobs};
+use crate::physics::locate_characters;
+use crate::report::{Complaint, assign, or_report, warnings};
+use crate::runtime::{Roster, World, jobs, viewer_for};
 
 const CLASS: &str = "LoamTerrain3D";
 
-/// Endless ground from a seed.
+/// Endless hills, ridges, rivers and lakes from a seed.
 ///
 /// It is drawn around the camera, and solid within 64 m of the camera and 24 m of every `LoamCharacter3D`. It
-/// lies in world space, wherever the node is. Add a `LoamGrass3D` child for grass, and a `LoamTerrainPad3D` for
-/// level ground to build on.
+/// lies in world space, wherever the node is. Give it `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` children, and
+/// shape it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrain3D {
     /// Picks the world. All 64 bits count, and a seed gives the same ground on every machine.
     #[export]
-    #[var(set)]
     world_seed: i64,
     /// Which generator turns the seed into ground. A version's ground never changes.
     #[export(range = (1.0, 1.0))]
     #[var(set)]
     #[init(val = DEFAULT_GENERATOR_VERSION)]
     generator_version: i64,
+    /// The kind of land. Without it, the land is the default grassland.
+    #[export]
+    settings: Option<Gd<LoamTerrainSettings>>,
     /// How far from the camera the ground is drawn, in metres.
     #[export_group(name = "Drawing")]
     #[export(range = (64.0, 16_384.0, 1.0, exp, suffix = "m"))]
     #[var(set)]
     #[init(val = DEFAULT_VIEW_DISTANCE)]
     view_distance: f32,
-    /// Replaces the default meadow. The mesh has positions and normals, and no texture coordinates.
+    /// Replaces the ground's material. `UV` is the world's x and z. `UV2` is the cover of a road and the height above the
+    /// water. `COLOR` is the shares of forest, steppe, wetland and highland.
     #[export]
     #[var(set)]
     material: Option<Gd<Material>>,
+    /// Replaces the water's material. `UV` is the world's x and z, and `-UV2.y` is the depth.
+    #[export]
+    #[var(set)]
+    water_material: Option<Gd<Material>>,
     /// The physics layers that the ground is on.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
@@ -54,6 +64,8 @@ pub struct LoamTerrain3D {
     collision_layer: u32,
 
     landscape: Arc<Landscape>,
+    stamping: Stamping,
+    complaint: Complaint,
     built: Option<Built>,
     base: Base<Node3D>,
 }
@@ -65,28 +77,21 @@ struct Built {
     world: World,
 }
 
-/// A pad warns when it has no terrain.
-fn update_pad_warnings() {
-    PADS.with(Roster::all).for_each(|mut pad| pad.update_configuration_warnings());
-}
-
 #[godot_api]
 impl INode3D for LoamTerrain3D {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if let Some(world) = TERRAINS.with(|terrains| terrains.follow(what, || self.to_gd())) {
+            let mut surface = Surface::new(&world, self.base().is_visible_in_tree());
+            surface.set_materials(&self.material, &self.water_material);
+            let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
+            self.built = Some(Built { surface, collision, world });
+            self.base_mut().set_notify_transform(true);
+            stamps::update_warnings();
+        }
         match what {
-            Node3DNotification::ENTER_WORLD => {
-                let Some(world) = World::of(&self.base()) else { return };
-                TERRAINS.with(|terrains| terrains.add(self.to_gd(), world.clone()));
-                let surface = Surface::new(&world, self.material.clone(), self.base().is_visible_in_tree());
-                let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
-                self.built = Some(Built { surface, collision, world });
-                self.base_mut().set_notify_transform(true);
-                update_pad_warnings();
-            }
             Node3DNotification::EXIT_WORLD => {
-                TERRAINS.with(|terrains| terrains.remove(self.base().instance_id()));
                 self.built = None;
-                update_pad_warnings();
+                stamps::update_warnings();
             }
             Node3DNotification::VISIBILITY_CHANGED => {
                 let visible = self.base().is_visible_in_tree();
@@ -109,6 +114,22 @@ impl INode3D for LoamTerrain3D {
 
 #[godot_api]
 impl LoamTerrain3D {
+    /// Open, green grassland.
+    #[constant]
+    const BIOME_MEADOW: i32 = Biome::Meadow as i32;
+    /// Where most trees grow.
+    #[constant]
+    const BIOME_FOREST: i32 = Biome::Forest as i32;
+    /// Dry, golden grassland.
+    #[constant]
+    const BIOME_STEPPE: i32 = Biome::Steppe as i32;
+    /// Low, damp ground by the water.
+    #[constant]
+    const BIOME_WETLAND: i32 = Biome::Wetland as i32;
+    /// Above the tree line.
+    #[constant]
+    const BIOME_HIGHLAND: i32 = Biome::Highland as i32;
+
     /// The height of the ground at a world position, whether or not it is loaded there.
     #[func]
     fn height_at(&mut self, x: f64, z: f64) -> f32 {
@@ -134,26 +155,62 @@ impl LoamTerrain3D {
         self.ask(sample).unwrap_or_default()
     }
 
-    /// Blocks until everything around the camera and the characters is drawn and solid.
+    /// The height of every river and lake.
     #[func]
-    fn finish_loading(&mut self) {
-        if self.built.is_none() {
-            return godot_error!("{CLASS}: finish_loading() needs the terrain to be in the scene tree.");
-        }
-        self.update_collision(true);
-        // The first finishes whatever was under way for an earlier view.
-        self.update_surface(true);
-        self.update_surface(true);
+    fn get_water_level(&mut self) -> f32 {
+        self.ask(|landscape| Ok(landscape.water_level())).unwrap_or(f32::NAN)
     }
 
+    /// How deep the water is at a world position, in metres. It is 0 on land.
     #[func]
-    fn set_world_seed(&mut self, seed: i64) {
-        self.set_generator(seed, self.generator_version);
+    fn water_depth_at(&mut self, x: f64, z: f64) -> f32 {
+        self.ask(|landscape| landscape.water_depth_at(x, z)).unwrap_or(f32::NAN)
+    }
+
+    /// The main biome at a world position, as one of the `BIOME_` constants. Under water it is that of the bed.
+    #[func]
+    fn biome_at(&mut self, x: f64, z: f64) -> i32 {
+        self.ask(|landscape| landscape.climate_at(x, z)).map_or(-1, |climate| climate.biome() as i32)
+    }
+
+    /// From 0 for parched to 1 for sodden, at a world position.
+    #[func]
+    fn moisture_at(&mut self, x: f64, z: f64) -> f32 {
+        self.ask(|landscape| landscape.climate_at(x, z)).map_or(f32::NAN, |climate| climate.moisture)
+    }
+
+    /// The nearest point on the ground that is 0.25 m or more above the water, and not in a hole. It is `Vector3.INF` if
+    /// there is none within `max_distance`, which may be up to 1,024 m.
+    #[func]
+    fn nearest_dry_ground(&mut self, x: f64, z: f64, #[opt(default = 256.0)] max_distance: f32) -> Vector3 {
+        if !(0.0..=MAX_SEARCH).contains(&max_distance) {
+            godot_error!("{CLASS}: max_distance must be from 0 to {MAX_SEARCH}, not {max_distance}.");
+            return Vector3::INF;
+        }
+        let found = self.ask(|landscape| landscape.nearest_dry_ground(x, z, max_distance)).flatten();
+        found.map_or(Vector3::INF, |point| point.to_engine())
+    }
+
+    /// Blocks until everything around the camera and the characters is drawn and solid, scatter included.
+    #[func(gd_self)]
+    fn finish_loading(mut this: Gd<Self>) {
+        let Some(world) = this.bind().built.as_ref().map(|built| built.world.clone()) else {
+            return godot_error!("{CLASS}: finish_loading() needs the terrain to be in the scene tree.");
+        };
+        locate_characters(&world);
+        this.bind_mut().update_collision(true);
+        this.bind_mut().update_surface(true);
+        for mut scatter in SCATTERS.with(Roster::all).filter(|scatter| this.is_ancestor_of(scatter)) {
+            scatter.bind_mut().update_collision(true);
+            scatter.bind_mut().draw(true);
+        }
     }
 
     #[func]
     fn set_generator_version(&mut self, version: i64) {
-        self.set_generator(self.world_seed, version);
+        if or_report(CLASS, Generator::new(self.world_seed, version, TerrainSettings::default())).is_some() {
+            self.generator_version = version;
+        }
     }
 
     #[func]
@@ -163,8 +220,18 @@ impl LoamTerrain3D {
 
     #[func]
     fn set_material(&mut self, material: Option<Gd<Material>>) {
-        self.built.iter_mut().for_each(|built| built.surface.set_material(material.clone()));
         self.material = material;
+        self.built
+            .iter_mut()
+            .for_each(|built| built.surface.set_materials(&self.material, &self.water_material));
+    }
+
+    #[func]
+    fn set_water_material(&mut self, material: Option<Gd<Material>>) {
+        self.water_material = material;
+        self.built
+            .iter_mut()
+            .for_each(|built| built.surface.set_materials(&self.material, &self.water_material));
     }
 
     #[func]
@@ -175,15 +242,8 @@ impl LoamTerrain3D {
 }
 
 impl LoamTerrain3D {
-    fn set_generator(&mut self, seed: i64, version: i64) {
-        if let Some(generator) = or_report(CLASS, Generator::new(seed, version)) {
-            (self.world_seed, self.generator_version) = (seed, version);
-            self.landscape = Arc::new(Landscape { generator, pads: Vec::new() });
-        }
-    }
-
     fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {
-        // The pads are nodes, which only the main thread may read.
+        // The stamps are nodes, which only the main thread may read.
         if self.built.is_some() && !is_main_thread() {
             godot_error!(
                 "{CLASS}: a terrain in the scene tree answers only on the main thread. Give each thread its own, outside the tree, with the same seed."
@@ -193,34 +253,34 @@ impl LoamTerrain3D {
         or_report(CLASS, question(&self.landscape()))
     }
 
-    /// The ground as it is now. It stays the same `Arc` until the seed or a pad changes.
+    /// The ground as it is now. It stays the same `Arc` until the seed, the settings or a stamp changes.
     pub(super) fn landscape(&mut self) -> Arc<Landscape> {
-        let read = |built: &Built| PADS.with(|pads| pads.read(&built.world, |pad| pad.bind().to_pad()));
-        let pads = self.built.as_ref().map(read).unwrap_or_default();
-        if pads != self.landscape.pads {
-            self.landscape = Arc::new(Landscape { generator: self.landscape.generator.clone(), pads });
+        let chosen = self
+            .settings
+            .as_ref()
+            .map_or_else(TerrainSettings::default, |settings| settings.bind().to_core());
+        let known = &self.landscape.generator;
+        let is_valid = self.complaint.or_report("LoamTerrainSettings", chosen.check()).is_some();
+        let settings = if is_valid { chosen } else { *known.settings() };
+        if (self.world_seed, &settings) != (known.seed(), known.settings())
+            && let Ok(generator) = Generator::new(self.world_seed, self.generator_version, settings)
+        {
+            self.landscape = Arc::new(Landscape { generator, ..Landscape::default() });
+            self.stamping = Stamping::default();
         }
+        self.stamping.apply(&mut self.landscape, self.built.as_ref().map(|built| &built.world));
         self.landscape.clone()
     }
 
-    /// Where the camera is, or the origin if there is none.
-    fn viewer(&self) -> Vec2 {
-        camera_for(&self.base()).map_or(Vec2::ZERO, |camera| camera.get_global_position().to_core().xz())
-    }
-
     pub(super) fn update_collision(&mut self, finish: bool) {
-        let (landscape, viewer) = (self.landscape(), self.viewer());
-        if let Some(Built { collision, world, .. }) = &mut self.built {
-            let characters: Vec<Vec2> =
-                character_positions_in(world).into_iter().map(Vec3Swizzles::xz).collect();
-            collision.update(&landscape, viewer, &characters, finish);
-        }
+        let (landscape, viewer) = (self.landscape(), viewer_for(&self.base()).xz());
+        self.built.iter_mut().for_each(|built| built.collision.update(&landscape, viewer, finish));
     }
 
     pub(super) fn update_surface(&mut self, finish: bool) {
-        let (landscape, viewer) = (self.landscape(), self.viewer());
-        if let Some(built) = &mut self.built {
-            built.surface.update(&landscape, viewer, self.view_distance, finish);
-        }
+        let (landscape, viewer) = (self.landscape(), viewer_for(&self.base()).xz());
+        self.built
+            .iter_mut()
+            .for_each(|built| built.surface.update(&landscape, viewer, self.view_distance, finish));
     }
 }

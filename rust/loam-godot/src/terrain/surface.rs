@@ -1,82 +1,67 @@
-//! The terrain's chunks in the renderer.
+//! The ground and its water in the renderer.
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3Swizzles};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
-use loam_core::terrain::{Chunk, ChunkStream, Landscape};
-use rustc_hash::FxHashMap;
+use loam_core::terrain::{ChunkMeshes, Landscape};
 
+use super::streamed::Streamed;
 use crate::convert::translation;
-use crate::runtime::{Instance, ServerMesh, World, addon_material, jobs};
-
-/// Chunks handed to the renderer in one frame, unless the ground under the camera is wrong.
-const UPLOADS_A_FRAME: usize = 4;
-
-struct Drawn {
-    instance: Instance,
-    mesh: ServerMesh,
-    /// False while it waits for the rest of its set.
-    swapped_in: bool,
-}
+use crate::runtime::{Instance, ServerMesh, World, addon_material};
 
 pub(super) struct Surface {
-    stream: ChunkStream,
-    chunks: FxHashMap<Chunk, Drawn>,
-    material: Gd<Material>,
-    visible: bool,
+    /// Each mesh is with the index of its material.
+    chunks: Streamed<Landscape, (ServerMesh, usize)>,
+    /// The ground's and the water's.
+    materials: Vec<Gd<Material>>,
     world: World,
 }
 
-fn or_meadow(material: Option<Gd<Material>>) -> Gd<Material> {
-    material.unwrap_or_else(|| addon_material("terrain").upcast())
-}
-
 impl Surface {
-    pub fn new(world: &World, material: Option<Gd<Material>>, visible: bool) -> Self {
-        let (stream, chunks) = Default::default();
-        Self { stream, chunks, material: or_meadow(material), visible, world: world.clone() }
+    /// It needs [materials](Self::set_materials) before it draws.
+    pub fn new(world: &World, is_visible: bool) -> Self {
+        Self { chunks: Streamed::new(is_visible), materials: Vec::new(), world: world.clone() }
     }
 
-    pub fn set_material(&mut self, material: Option<Gd<Material>>) {
-        let material = or_meadow(material);
-        for drawn in self.chunks.values() {
-            RenderingServer::singleton().mesh_surface_set_material(drawn.mesh.rid(), 0, material.get_rid());
+    pub fn set_materials(&mut self, ground: &Option<Gd<Material>>, water: &Option<Gd<Material>>) {
+        let or_ours = |(material, name): (&Option<_>, _)| {
+            material.clone().unwrap_or_else(|| addon_material(name).upcast())
+        };
+        let materials: [Gd<Material>; 2] = [(ground, "terrain"), (water, "water")].map(or_ours);
+        for (_, (mesh, index)) in self.chunks.pieces() {
+            RenderingServer::singleton().mesh_surface_set_material(
+                mesh.rid(),
+                0,
+                materials[*index].get_rid(),
+            );
         }
-        self.material = material;
+        self.materials = materials.into();
     }
 
-    pub fn set_visible(&mut self, visible: bool) {
-        self.visible = visible;
-        self.chunks.values().for_each(|drawn| drawn.instance.set_visible(visible && drawn.swapped_in));
+    pub fn set_visible(&mut self, is_visible: bool) {
+        self.chunks.set_visible(is_visible);
     }
 
     pub fn update(&mut self, landscape: &Arc<Landscape>, viewer: Vec2, view_distance: f32, finish: bool) {
-        self.stream.aim(&jobs::pool(), landscape, viewer, view_distance);
         // A first frame without ground is worse than a late one.
-        let wait = finish || self.chunks.is_empty();
-        let budget = if wait || self.stream.is_urgent() { usize::MAX } else { UPLOADS_A_FRAME };
-        for (chunk, mesh) in std::iter::from_fn(|| self.stream.take_built(wait)).take(budget) {
-            let mesh = ServerMesh::new([(&mesh, self.material.get_rid())]);
-            let origin = chunk.key.origin().as_vec2();
-            let instance = Instance::new(
-                &self.world,
-                mesh.rid(),
-                translation(Vec3::new(origin.x, 0.0, origin.y)),
-                false,
-            );
-            self.chunks.insert(chunk, Drawn { instance, mesh, swapped_in: false });
-        }
-        let Some(swap) = self.stream.take_swap() else { return };
-        for chunk in &swap.remove {
-            self.chunks.remove(chunk);
-        }
-        for chunk in &swap.show {
-            if let Some(drawn) = self.chunks.get_mut(chunk) {
-                drawn.swapped_in = true;
-                drawn.instance.set_visible(self.visible);
-            }
-        }
+        let finish = finish || self.chunks.is_empty();
+        self.chunks.update(
+            landscape,
+            (viewer, view_distance),
+            finish,
+            |key, ChunkMeshes { ground, water }| {
+                let place = translation(key.origin().as_vec2().extend(0.0).xzy());
+                let meshes =
+                    [ground, water].into_iter().enumerate().filter(|(_, mesh)| !mesh.indices.is_empty());
+                let upload = |(index, mesh): (usize, _)| {
+                    let mesh = ServerMesh::new([(&mesh, self.materials[index].get_rid())]);
+                    let instance = Instance::new(&self.world, mesh.rid(), place, false);
+                    (if index == 0 { instance } else { instance.without_shadow() }, (mesh, index))
+                };
+                meshes.map(upload).collect()
+            },
+        );
     }
 }

@@ -70,6 +70,7 @@ pub struct LoamCharacter3D {
     /// Its transform when it was last read, and its feet then.
     seen: Option<Transform3D>,
     start: Vec3,
+    has_strayed: bool,
     world: Option<World>,
     base: Base<CharacterBody3D>,
 }

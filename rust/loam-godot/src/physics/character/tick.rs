@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::classes::RigidBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
-use loam_core::physics::Bump;
+use loam_core::physics::{Bump, PRECISE_RANGE};
 use loam_core::sim::Actor;
 use loam_core::steering::{Order, Tuning};
 
@@ -44,6 +44,12 @@ impl LoamCharacter3D {
             outcome.touched = true;
         }
         self.start = agent.body.feet;
+        if feet.abs().max_element() > PRECISE_RANGE && !std::mem::replace(&mut self.has_strayed, true) {
+            godot_warn!(
+                "LoamCharacter3D {}: it is more than {PRECISE_RANGE} m from the origin, where positions are too coarse for it to move smoothly.",
+                live.to_gd().get_path()
+            );
+        }
         // The list is costly to get, and matters only to a body that has met something.
         if outcome.touched || !kit.body.exceptions.is_empty() {
             let bodies = live.to_gd().get_collision_exceptions().upcast_any_array();

@@ -1,118 +1,157 @@
-//! The buffers for one density and range of grass. They are made once and travel with the camera.
+//! One node's grass on the GPU. Its buffers are made once for each density and range, and travel with the camera.
 
-use bytemuck::{NoUninit, bytes_of, cast_slice};
-use glam::Vec3Swizzles;
-use godot::classes::Camera3D;
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+use glam::{IVec2, Vec3, Vec3Swizzles};
+use godot::classes::image::Format;
+use godot::classes::{Camera3D, Image, ImageTexture, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
-use loam_core::terrain::{GRASS_TILE, GrassSettings, GrassTier, GrassWindow, Landscape};
+use loam_core::terrain::{GRASS_TILE, GrassSettings, GroundWindow, Landscape, WindowStream};
 
-use super::blades::Blades;
-use super::placer::{DeviceResource, Placer};
-use crate::convert::ToCore;
-use crate::runtime::World;
-
-/// `View` in `place.comp`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct View {
-    planes: [[f32; 4]; 6],
-    camera: [f32; 3],
-    view_distance: f32,
-    first_tile: [i32; 2],
-    window_origin: [i32; 2],
-    capacities: [u32; 2],
-    window_side: i32,
-    tile_size: i32,
-    density: f32,
-    blade_height: f32,
-    full_density_radius: f32,
-    near_tier_radius: f32,
-}
+use super::computed::Computed;
+use super::placer::Placer;
+use super::runs;
+use crate::convert::{ToCore, ToEngine};
+use crate::runtime::{Instance, MultiMesh, ServerMesh, World, addon_material, jobs};
 
 /// No blade reaches farther from its root than this many average heights, or metres if that is more.
-const REACH: f32 = 3.0;
+const REACH: f32 = 4.0;
 
-pub(super) struct Field {
-    layout: ([GrassTier; 2], usize),
-    tiers: [Blades; 2],
-    view: DeviceResource,
-    ground: DeviceResource,
-    buffer_set: Rid,
-    window: Option<(GrassWindow, f32)>,
+/// The size of `walkers` in `grass.gdshaderinc`.
+const MAX_WALKERS: usize = 16;
+
+/// A band of distances, as it is drawn.
+pub(super) struct Tier {
+    instance: Instance,
+    pub multimesh: MultiMesh,
+    _mesh: ServerMesh,
 }
 
-fn layout(settings: &GrassSettings) -> ([GrassTier; 2], usize) {
-    (settings.tiers(), settings.window_side())
+/// What both ways of placing need to know, besides the settings.
+pub(super) struct Uniforms {
+    pub eye: Vec3,
+    pub window_origin: IVec2,
+    pub water_level: f32,
+}
+
+enum Blades {
+    Computed(Computed),
+    Runs(Vec<Tier>),
+}
+
+/// Fields drop in order, here and below.
+struct Buffers {
+    blades: Blades,
+    maps: [Gd<ImageTexture>; 2],
+    /// The density and the range.
+    made_for: (f32, f32),
+}
+
+pub(super) struct Field {
+    buffers: Option<Buffers>,
+    /// `None` on the Compatibility renderer, and when another thread renders.
+    placer: Option<Placer>,
+    material: Gd<ShaderMaterial>,
+    windows: WindowStream,
+    world: World,
+}
+
+impl Tier {
+    pub fn new(world: &World, multimesh: MultiMesh, mesh: ServerMesh) -> Self {
+        let instance = Instance::new(world, multimesh.rid(), Transform3D::IDENTITY, false).without_shadow();
+        Self { instance, multimesh, _mesh: mesh }
+    }
+}
+
+impl Uniforms {
+    pub fn eye_tile(&self) -> IVec2 {
+        (self.eye.xz() / GRASS_TILE as f32).floor().as_ivec2()
+    }
+}
+
+impl Blades {
+    fn tiers(&self) -> Vec<&Tier> {
+        match self {
+            Self::Computed(computed) => computed.tiers().into(),
+            Self::Runs(tiers) => tiers.iter().collect(),
+        }
+    }
+}
+
+fn images(window: &GroundWindow) -> [Option<Gd<Image>>; 2] {
+    let side = window.grid.width as i32;
+    [(Format::RGF, cast_slice(&window.ground)), (Format::RGBA8, window.biomes.as_flattened())].map(
+        |(format, bytes)| Image::create_from_data(side, side, false, format, &PackedByteArray::from(bytes)),
+    )
 }
 
 impl Field {
-    pub fn new(placer: &mut Placer, settings: &GrassSettings, material: Rid, world: &World) -> Self {
-        let layout @ ([near, far], side) = layout(settings);
-        let tiers = [(near, 1), (far, 2)].map(|(tier, set)| Blades::new(placer, tier, set, material, world));
-        let view = placer.create_buffer(size_of::<View>());
-        let ground = placer.create_buffer(side * side * size_of::<[f32; 2]>());
-        let buffer_set = placer.bind(0, &[view.rid, ground.rid, tiers[0].buffer(), tiers[1].buffer()]);
-        Self { layout, tiers, view, ground, buffer_set, window: None }
-    }
-
-    pub fn has_room_for(&self, settings: &GrassSettings) -> bool {
-        self.layout == layout(settings)
+    pub fn new(world: World) -> Self {
+        let server = RenderingServer::singleton();
+        let placer =
+            server.get_rendering_device().filter(|_| server.is_on_render_thread()).and_then(Placer::new);
+        let material = addon_material(if placer.is_some() { "grass" } else { "grass_runs" });
+        Self { buffers: None, placer, material, windows: WindowStream::default(), world }
     }
 
     pub fn hide(&self) {
-        self.tiers.iter().for_each(|tier| tier.instance.set_visible(false));
+        self.buffers
+            .iter()
+            .flat_map(|buffers| buffers.blades.tiers())
+            .for_each(|tier| tier.instance.set_visible(false));
     }
 
-    pub fn place(
-        &mut self,
-        placer: &mut Placer,
-        settings: &GrassSettings,
-        landscape: &Landscape,
-        camera: &Camera3D,
-    ) {
+    pub fn place(&mut self, settings: &GrassSettings, landscape: &Arc<Landscape>, camera: &Camera3D) {
+        let Self { buffers, placer, material, windows, world } = self;
         let eye = camera.get_camera_transform().origin.to_core();
-        let window = GrassWindow::new(landscape, settings, eye.xz());
-        if self.window.replace((window, settings.blade_height)) != self.window {
-            self.move_window(placer, window, &window.sample(landscape), settings.blade_height);
+        let (window, has_moved) = windows.update(&jobs::background(), landscape, eye.xz(), settings.reach());
+        let made_for = (settings.density, settings.view_distance);
+        buffers.take_if(|buffers| buffers.made_for != made_for);
+        if let Some(buffers) = buffers.as_mut().filter(|_| has_moved) {
+            buffers.maps.iter_mut().zip(images(window)).for_each(|(map, image)| map.update(image.as_ref()));
         }
+        let Buffers { blades, .. } = buffers.get_or_insert_with(|| {
+            let maps = images(window)
+                .map(|image| ImageTexture::create_from_image(image.as_ref()).unwrap_or_default());
+            material.set_shader_parameter("ground_map", &maps[0].to_variant());
+            material.set_shader_parameter("biome_map", &maps[1].to_variant());
+            let (rids, material) = (maps.each_ref().map(|map| map.get_rid()), material.get_rid());
+            let blades = match placer {
+                Some(placer) => Blades::Computed(Computed::new(placer, settings, rids, material, world)),
+                None => Blades::Runs(runs::tiers(settings, material, world)),
+            };
+            Buffers { blades, maps, made_for }
+        });
 
-        let mut planes = [[0.0; 4]; 6];
-        for (slot, Plane { normal, d }) in planes.iter_mut().zip(camera.get_frustum().iter_shared()) {
-            *slot = [normal.x, normal.y, normal.z, d];
+        let uniforms = Uniforms { eye, window_origin: window.grid.origin, water_level: window.water_level };
+        let wind = settings.wind_direction.normalize_or_zero() * settings.wind_strength;
+        material.set_shader_parameter("wind", &wind.to_engine().to_variant());
+        material.set_shader_parameter("window_origin", &uniforms.window_origin.to_engine().to_variant());
+        set_walkers(material, world.characters().clone(), eye);
+        match (&mut *blades, placer) {
+            (Blades::Computed(computed), Some(placer)) => computed.place(placer, settings, &uniforms, camera),
+            _ => runs::place(material, settings, &uniforms),
         }
-        let camera_tile = (eye.xz() / GRASS_TILE as f32).floor().as_ivec2();
-        let view = View {
-            planes,
-            camera: eye.to_array(),
-            view_distance: settings.view_distance,
-            first_tile: camera_tile.saturating_sub(glam::IVec2::splat(settings.tile_span() / 2)).to_array(),
-            window_origin: window.grid.origin.to_array(),
-            capacities: self.layout.0.map(|tier| tier.capacity),
-            window_side: window.grid.width as i32,
-            tile_size: GRASS_TILE,
-            density: settings.density,
-            blade_height: settings.blade_height,
-            full_density_radius: GrassSettings::FULL_DENSITY_RADIUS,
-            near_tier_radius: GrassSettings::NEAR_TIER_RADIUS,
-        };
-        placer.write(&self.view, bytes_of(&view));
-        for tier in &mut self.tiers {
-            tier.clear();
+        // Godot cannot see the blades, and culls each whole tier by this box.
+        let (corner, reach) = (window.grid.origin.as_vec2(), REACH * settings.blade_height.max(1.0));
+        let (low, high) =
+            (corner.extend(window.lowest), (corner + window.grid.width as f32).extend(window.highest));
+        for tier in blades.tiers() {
+            tier.multimesh.set_bounds(low.xzy() - reach, high.xzy() + reach);
             tier.instance.set_visible(true);
         }
-        let [near, far] = &self.tiers;
-        placer
-            .dispatch(&[self.buffer_set, near.command_set(), far.command_set()], settings.tile_span() as u32);
     }
+}
 
-    fn move_window(&self, placer: &mut Placer, window: GrassWindow, samples: &[[f32; 2]], blade_height: f32) {
-        placer.write(&self.ground, cast_slice(samples));
-        let heights = samples.iter().map(|[height, _]| *height);
-        let (lowest, highest) =
-            heights.fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
-        let (corner, side) = (window.grid.origin.as_vec2(), window.grid.width as f32);
-        let ground =
-            Aabb::new(Vector3::new(corner.x, lowest, corner.y), Vector3::new(side, highest - lowest, side));
-        self.tiers.iter().for_each(|tier| tier.set_bounds(ground.grow(REACH * blade_height.max(1.0))));
+/// Tells the shader of the characters that are nearest to the eye.
+fn set_walkers(material: &mut ShaderMaterial, mut feet: Vec<Vec3>, eye: Vec3) {
+    if feet.len() > MAX_WALKERS {
+        feet.select_nth_unstable_by(MAX_WALKERS, |a, b| {
+            a.distance_squared(eye).total_cmp(&b.distance_squared(eye))
+        });
     }
+    material.set_shader_parameter("walker_count", &(feet.len().min(MAX_WALKERS) as i32).to_variant());
+    feet.resize(MAX_WALKERS, Vec3::ZERO);
+    material.set_shader_parameter("walkers", &feet.to_engine().to_variant());
 }

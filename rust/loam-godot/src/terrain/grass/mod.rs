@@ -1,25 +1,27 @@
-//! Grass, placed and culled on the GPU every frame. The CPU sends the camera, and a window of heights
-//! when the camera crosses into another chunk.
+//! Grass, placed and culled on the GPU every frame: by a compute pass where there is one, and otherwise by the vertex
+//! shader. Both run `blade.gdshaderinc`. The CPU sends the camera, and now and then a new window of ground.
 
 mod blades;
+mod computed;
 mod field;
 mod placer;
+mod runs;
 
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{DisplayServer, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 use loam_core::terrain::GrassSettings;
 
 use self::field::Field;
-use self::placer::Placer;
-use super::{GRASSES, LoamTerrain3D};
+use super::{GRASSES, LoamTerrain3D, terrain_above};
 use crate::convert::{ToCore, ToEngine};
+use crate::quality;
 use crate::report::{assign, warnings};
-use crate::runtime::{World, addon_material, camera_for};
+use crate::runtime::{camera_for, is_headless};
 
 /// Blades of grass on the `LoamTerrain3D` above it in the tree, around the camera, swaying in the wind.
 ///
-/// They are placed and culled on the GPU, which needs the Forward+ or Mobile renderer.
+/// They take their height and colour from the biome, and bend away from each `LoamCharacter3D`. They are placed and
+/// culled on the GPU.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamGrass3D {
@@ -38,6 +40,10 @@ pub struct LoamGrass3D {
     #[var(set)]
     #[init(val = GrassSettings::default().blade_height)]
     blade_height: f32,
+    /// Gives 1.8 times the density and 1.35 times the range of whichever `LoamQuality` tier is in use, for a scene with
+    /// little else to draw.
+    #[export]
+    boost: bool,
     /// 0 is still air, and 1 lays the blades well over.
     #[export_group(name = "Wind", prefix = "wind_")]
     #[export(range = (0.0, 1.0, 0.01))]
@@ -50,62 +56,43 @@ pub struct LoamGrass3D {
     #[init(val = GrassSettings::default().wind_direction.to_engine())]
     wind_direction: Vector2,
 
-    growing: Option<Growing>,
+    growing: Option<(Field, Gd<LoamTerrain3D>)>,
     base: Base<Node3D>,
-}
-
-/// What exists while the grass is in a world that can draw it. Fields drop in order.
-struct Growing {
-    field: Option<Field>,
-    placer: Placer,
-    material: Gd<ShaderMaterial>,
-    terrain: Gd<LoamTerrain3D>,
-    world: World,
-}
-
-/// Why this renderer draws no grass, if it does not. Headless, there is nothing to explain.
-fn renderer_problem() -> Option<&'static str> {
-    let server = RenderingServer::singleton();
-    if DisplayServer::singleton().get_name() == "headless" {
-        None
-    } else if server.get_rendering_device().is_none() {
-        Some("Grass needs the Forward+ or Mobile renderer.")
-    } else if !server.is_on_render_thread() {
-        Some("Grass needs rendering/driver/threads/thread_model at its default.")
-    } else {
-        None
-    }
 }
 
 #[godot_api]
 impl INode3D for LoamGrass3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_WORLD => {
-                self.growing = self.sow();
-                if let Some(growing) = &self.growing {
-                    GRASSES.with(|grasses| grasses.add(self.to_gd(), growing.world.clone()));
-                }
-            }
-            Node3DNotification::EXIT_WORLD => {
-                GRASSES.with(|grasses| grasses.remove(self.base().instance_id()));
-                self.growing = None;
-            }
-            _ => {}
+        if let Some(world) = GRASSES.with(|grasses| grasses.follow(what, || self.to_gd())) {
+            let terrain = terrain_above(&self.base()).filter(|_| !is_headless());
+            self.growing = terrain.map(|terrain| (Field::new(world), terrain));
+        } else if what == Node3DNotification::EXIT_WORLD {
+            self.growing = None;
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let problem = renderer_problem();
-        warnings([
-            (self.terrain().is_none(), "Grass grows on terrain. Make this a child of a LoamTerrain3D."),
-            (problem.is_some(), problem.unwrap_or_default()),
-        ])
+        warnings([(
+            terrain_above(&self.base()).is_none(),
+            "Grass grows on terrain. Make this a child of a LoamTerrain3D.",
+        )])
     }
 }
 
 #[godot_api]
 impl LoamGrass3D {
+    /// `density`, after the quality tier and the boost.
+    #[func]
+    fn get_effective_density(&self) -> f32 {
+        self.settings().density
+    }
+
+    /// `view_distance`, after the quality tier and the boost.
+    #[func]
+    fn get_effective_view_distance(&self) -> f32 {
+        self.settings().view_distance
+    }
+
     #[func]
     fn set_density(&mut self, blades: f32) {
         assign("LoamGrass3D.density", &mut self.density, blades, 0.0..=GrassSettings::MAX_DENSITY);
@@ -133,35 +120,20 @@ impl LoamGrass3D {
 }
 
 impl LoamGrass3D {
-    fn terrain(&self) -> Option<Gd<LoamTerrain3D>> {
-        std::iter::successors(self.base().get_parent(), |node| node.get_parent())
-            .find_map(|node| node.try_cast().ok())
-    }
-
-    fn sow(&self) -> Option<Growing> {
-        if let Some(problem) = renderer_problem() {
-            godot_warn!("LoamGrass3D: {problem}");
-            return None;
-        }
-        let (terrain, world) = (self.terrain()?, World::of(&self.base())?);
-        let placer = Placer::new(RenderingServer::singleton().get_rendering_device()?)?;
-        Some(Growing { field: None, placer, material: addon_material("grass"), terrain, world })
+    fn settings(&self) -> GrassSettings {
+        let Self { density, view_distance, blade_height, wind_strength, .. } = *self;
+        let wind_direction = self.wind_direction.to_core();
+        GrassSettings { density, view_distance, blade_height, wind_strength, wind_direction }
+            .scaled(quality::current(), self.boost)
     }
 
     pub(super) fn place(&mut self) {
-        let Self { density, view_distance, blade_height, wind_strength, .. } = *self;
-        let wind_direction = self.wind_direction.to_core();
-        let settings = GrassSettings { density, view_distance, blade_height, wind_strength, wind_direction };
-        let camera = camera_for(&self.base()).filter(|_| self.base().is_visible_in_tree());
-        let Some(Growing { field, placer, material, terrain, world }) = &mut self.growing else { return };
-        let Some(camera) = camera else {
-            return field.iter().for_each(Field::hide);
-        };
-        field.take_if(|field| !field.has_room_for(&settings));
-        let field = field.get_or_insert_with(|| Field::new(placer, &settings, material.get_rid(), world));
-        let wind = settings.wind_direction.normalize_or_zero() * settings.wind_strength;
-        material.set_shader_parameter("wind", &wind.to_engine().to_variant());
-        let landscape = terrain.bind_mut().landscape();
-        field.place(placer, &settings, &landscape, &camera);
+        let (settings, camera) =
+            (self.settings(), camera_for(&self.base()).filter(|_| self.base().is_visible_in_tree()));
+        let Some((field, terrain)) = &mut self.growing else { return };
+        match camera {
+            Some(camera) => field.place(&settings, &terrain.bind_mut().landscape(), &camera),
+            None => field.hide(),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The compute pipeline that places blades, and an owner for anything made on the rendering device.
 
 use godot::classes::rendering_device::{ShaderStage, UniformType};
-use godot::classes::{RdShaderSource, RdUniform, RenderingDevice};
+use godot::classes::{RdSamplerState, RdShaderSource, RdUniform, RenderingDevice};
 use godot::prelude::*;
 
 /// Freed when dropped. The device frees what depends on a resource along with it, so drop that first.
@@ -18,6 +18,7 @@ impl Drop for DeviceResource {
 
 pub(super) struct Placer {
     pub device: Gd<RenderingDevice>,
+    sampler: DeviceResource,
     pipeline: DeviceResource,
     shader: DeviceResource,
 }
@@ -26,13 +27,18 @@ impl Placer {
     pub fn new(mut device: Gd<RenderingDevice>) -> Option<Self> {
         // Built into the library, because Godot cannot import a compute shader when it runs headless.
         let mut source = RdShaderSource::new_gd();
-        source.set_stage_source(ShaderStage::COMPUTE, include_str!("place.comp"));
+        let blade = include_str!("../../../../../godot/addons/loam/shaders/blade.gdshaderinc");
+        source.set_stage_source(
+            ShaderStage::COMPUTE,
+            &include_str!("place.comp").replace("#include blade", blade),
+        );
         let spirv = device.shader_compile_spirv_from_source(&source)?;
         // The engine prints the compiler's message if this fails.
         let shader = Some(device.shader_create_from_spirv(&spirv)).filter(Rid::is_valid)?;
         let pipeline = device.compute_pipeline_create(shader);
+        let sampler = device.sampler_create(&RdSamplerState::new_gd());
         let own = |rid| DeviceResource { device: device.clone(), rid };
-        Some(Self { pipeline: own(pipeline), shader: own(shader), device })
+        Some(Self { sampler: own(sampler), pipeline: own(pipeline), shader: own(shader), device })
     }
 
     pub fn create_buffer(&mut self, bytes: usize) -> DeviceResource {
@@ -43,16 +49,21 @@ impl Placer {
         self.device.buffer_update(buffer.rid, 0, bytes.len() as u32, &PackedByteArray::from(bytes));
     }
 
-    /// A uniform set with these storage buffers at bindings 0, 1 and so on. It goes when one of them does.
-    pub fn bind(&mut self, set: u32, buffers: &[Rid]) -> Rid {
-        let uniform = |(binding, buffer): (i32, &Rid)| {
+    /// A uniform set with these storage buffers and then these textures, at bindings 0, 1 and so on. It goes when one
+    /// of them does.
+    pub fn bind(&mut self, set: u32, buffers: &[Rid], textures: &[Rid]) -> Rid {
+        let buffers = buffers.iter().map(|&buffer| (UniformType::STORAGE_BUFFER, vec![buffer]));
+        let textures = textures
+            .iter()
+            .map(|&texture| (UniformType::SAMPLER_WITH_TEXTURE, vec![self.sampler.rid, texture]));
+        let uniform = |(binding, (kind, ids)): (i32, (UniformType, Vec<Rid>))| {
             let mut uniform = RdUniform::new_gd();
-            uniform.set_uniform_type(UniformType::STORAGE_BUFFER);
+            uniform.set_uniform_type(kind);
             uniform.set_binding(binding);
-            uniform.add_id(*buffer);
+            ids.into_iter().for_each(|id| uniform.add_id(id));
             uniform
         };
-        let uniforms: Array<Gd<RdUniform>> = (0..).zip(buffers).map(uniform).collect();
+        let uniforms: Array<Gd<RdUniform>> = (0..).zip(buffers.chain(textures)).map(uniform).collect();
         self.device.uniform_set_create(&uniforms, self.shader.rid, set)
     }
 

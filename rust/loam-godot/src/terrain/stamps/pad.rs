@@ -1,16 +1,12 @@
-use glam::{Vec2, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::terrain::Pad;
 
-use super::{PADS, TERRAINS};
-use crate::convert::{ToCore, ToEngine};
+use super::{MAX_METRES, PADS, lacks_terrain, rectangle};
+use crate::convert::ToEngine;
 use crate::report::{assign, warnings};
-use crate::runtime::World;
 
-const MAX_METRES: f32 = 100_000.0;
-
-/// Levels a rectangle of terrain at this node's height and keeps grass off it, to build on.
+/// Levels a rectangle of terrain at this node's height and keeps grass and scatter off it, to build on.
 ///
 /// It may be anywhere in the terrain's world, and turns and scales with its parents.
 #[derive(GodotClass)]
@@ -32,22 +28,11 @@ pub struct LoamTerrainPad3D {
 #[godot_api]
 impl INode3D for LoamTerrainPad3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_WORLD => {
-                if let Some(world) = World::of(&self.base()) {
-                    PADS.with(|pads| pads.add(self.to_gd(), world));
-                }
-            }
-            Node3DNotification::EXIT_WORLD => PADS.with(|pads| pads.remove(self.base().instance_id())),
-            _ => {}
-        }
+        PADS.with(|pads| pads.follow(what, || self.to_gd()));
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let world = self.base().is_inside_tree().then(|| World::of(&self.base())).flatten();
-        let alone = world
-            .is_some_and(|world| TERRAINS.with(|terrains| terrains.read(&world, |_| Some(())).is_empty()));
-        warnings([(alone, "There is no LoamTerrain3D in this scene for the pad to level.")])
+        warnings([lacks_terrain(&self.base())])
     }
 }
 
@@ -67,14 +52,6 @@ impl LoamTerrainPad3D {
 
 impl LoamTerrainPad3D {
     pub(super) fn to_pad(&self) -> Option<Pad> {
-        let transform =
-            Some(self.base().get_global_transform().to_core()).filter(|transform| transform.is_finite())?;
-        let (x, z) = (transform.x_axis.xz(), transform.z_axis.xz());
-        Some(Pad {
-            centre: transform.translation.into(),
-            axis: x.normalize_or(Vec2::X),
-            size: self.size.to_core() * Vec2::new(x.length(), z.length()),
-            falloff: self.falloff,
-        })
+        rectangle(&self.base(), self.size, self.falloff)
     }
 }

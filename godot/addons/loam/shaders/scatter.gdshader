@@ -1,0 +1,36 @@
+// Bark, and stone with moss on it.
+shader_type spatial;
+
+#include "noise.gdshaderinc"
+#include "scatter.gdshaderinc"
+
+varying vec3 local;
+varying vec3 stone;
+varying float upward;
+
+void vertex() {
+	local = VERTEX + 17.0 * INSTANCE_CUSTOM.y;
+	stone = mix(first_colour, second_colour, INSTANCE_CUSTOM.x);
+	upward = normalize(mat3(MODEL_MATRIX) * NORMAL).y * (0.5 + 0.6 * INSTANCE_CUSTOM.y);
+	VERTEX *= size_at(MODEL_MATRIX[3].xyz);
+}
+
+void fragment() {
+	float pixel = length(fwidth(local));
+	vec3 colour;
+	if (COLOR.a > 0.5) {
+		float blotches = grain(local.xz + 0.7 * local.y, pixel, 1.7);
+		colour = stone * (1.0 + 0.5 * blotches + 0.35 * grain(local.zx - local.y, pixel, 13.0));
+		colour = mix(colour, vec3(0.11, 0.17, 0.04), 0.8 * smoothstep(0.78, 0.86, upward + 0.7 * blotches));
+	} else {
+		colour = vec3(0.13, 0.085, 0.055) * (1.0 + 1.3 * grain(vec2(local.x + 1.7 * local.z, 0.12 * local.y), pixel, 11.0));
+	}
+	ALBEDO = from_linear(colour);
+	AO = COLOR.r;
+	ROUGHNESS = 1.0;
+	SPECULAR = 0.0;
+}
+
+void light() {
+	DIFFUSE_LIGHT += LIGHT_COLOR / PI * ATTENUATION * toon_land(dot(NORMAL, LIGHT));
+}

@@ -1,0 +1,64 @@
+//! Loam's own trees, shrubs, flowers and rocks. Each stands on its origin.
+//!
+//! A vertex's colour is how much of the sky it sees, how far it sways, a random number, and whether it takes the
+//! item's colour. A distant card has all four corners at its middle, and their offsets in the second UV, so that the
+//! shader can turn it to the camera.
+
+mod cards;
+mod picture;
+mod rock;
+mod skeleton;
+mod wood;
+
+pub use self::picture::Picture;
+pub use self::skeleton::{Branch, Species};
+use crate::hash::Dice;
+use crate::mesh::Mesh;
+
+/// Shapes of each model.
+pub const VARIANTS: usize = 2;
+
+/// Levels of detail. Chunks of a higher level use the last.
+pub const DETAILS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    Broadleaf,
+    Conifer,
+    Shrub,
+    Flower,
+    Rock,
+}
+
+/// Either part may be empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parts {
+    /// Wood or stone.
+    pub solid: Mesh,
+    pub leaves: Mesh,
+}
+
+impl Model {
+    pub fn species(self) -> Option<&'static Species> {
+        match self {
+            Self::Broadleaf => Some(&Species::BROADLEAF),
+            Self::Conifer => Some(&Species::CONIFER),
+            Self::Shrub => Some(&Species::SHRUB),
+            Self::Flower | Self::Rock => None,
+        }
+    }
+
+    /// `aspect` is the leaf texture's width over its height.
+    pub fn build(self, variant: usize, detail: usize, aspect: f32) -> Parts {
+        let mut dice = Dice(self as u64 * 100 + variant as u64);
+        match (self, self.species()) {
+            (_, Some(species)) => {
+                let branches = species.grow(dice.0);
+                let leaves = cards::crown(species, &branches, detail, aspect, &mut dice);
+                Parts { solid: wood::tubes(&branches, detail), leaves }
+            }
+            (Self::Flower, _) => Parts { leaves: cards::flowers(aspect, &mut dice), ..Parts::default() },
+            _ => Parts { solid: rock::boulder(detail, &mut dice), ..Parts::default() },
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A square of sampled ground that follows the camera, for what asks about the ground too often to work it out.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use glam::{IVec2, Vec2};
+use rayon::ThreadPool;
+
+use super::grid::on_triangle;
+use super::{ChunkKey, Grid, Landscape};
+
+/// A window's middle is that of a chunk, and it has this many metres to spare. The next one is made on another thread
+/// while the camera crosses the outer half of them.
+const SPARE: i32 = 32;
+
+pub struct GroundWindow {
+    pub grid: Grid,
+    /// Row by row: the height and the clearance from bare ground, and the biomes' shares.
+    pub ground: Vec<[f32; 2]>,
+    pub biomes: Vec<[u8; 4]>,
+    pub water_level: f32,
+    pub lowest: f32,
+    pub highest: f32,
+    fingerprint: u64,
+}
+
+#[derive(Default)]
+pub struct WindowStream {
+    current: Option<(GroundWindow, Arc<Landscape>)>,
+    next: Option<Receiver<(GroundWindow, Arc<Landscape>)>>,
+}
+
+impl GroundWindow {
+    fn new(landscape: &Landscape, grid: Grid) -> Self {
+        let land = landscape.within(grid);
+        let heights = land.sample(grid);
+        let bytes = |shares: [f32; 4]| shares.map(|share| (share * 255.0) as u8);
+        Self {
+            grid,
+            ground: heights
+                .iter()
+                .zip(grid.points())
+                .map(|(&height, at)| [height, land.clearance(at)])
+                .collect(),
+            biomes: land.generator.climates(grid, &heights).map(|climate| bytes(climate.colour())).collect(),
+            water_level: land.water_level(),
+            lowest: heights.iter().copied().fold(f32::MAX, f32::min),
+            highest: heights.iter().copied().fold(f32::MIN, f32::max),
+            fingerprint: land.fingerprint(grid),
+        }
+    }
+
+    /// The water's depth, negative on land, and the way in which it deepens. Beyond the window there is none.
+    pub(super) fn depth(&self, point: Vec2) -> (f32, Vec2) {
+        let local = point - self.grid.origin.as_vec2();
+        if !(local.min_element() >= 0.0 && local.max_element() < (self.grid.width - 1) as f32) {
+            return (0.0, Vec2::ZERO);
+        }
+        let cell = local.as_ivec2();
+        let height = |at: IVec2| self.ground[at.y as usize * self.grid.width + at.x as usize][0];
+        let (height, slope) = on_triangle(local - cell.as_vec2(), |corner| height(cell + corner));
+        (self.water_level - height, -slope)
+    }
+}
+
+impl WindowStream {
+    /// A window with all the ground within `reach` metres of `viewer` along x and z, and whether it is a new one.
+    pub fn update(
+        &mut self,
+        pool: &ThreadPool,
+        land: &Arc<Landscape>,
+        viewer: Vec2,
+        reach: i32,
+    ) -> (&GroundWindow, bool) {
+        let half = reach + SPARE;
+        let wanted = Grid::square(
+            ChunkKey::containing(0, viewer).origin() + SPARE / 2 - half,
+            2 * half as usize + 1,
+            1,
+        );
+        let arrived = self.next.as_ref().and_then(|next| next.try_recv().ok());
+        let mut is_new = arrived.is_some();
+        if is_new {
+            (self.current, self.next) = (arrived, None);
+        }
+        let serves = |(window, source): &(GroundWindow, Arc<Landscape>)| {
+            let off_centre = (viewer - (window.grid.origin + half).as_vec2()).abs().max_element();
+            window.grid.width == wanted.width
+                && off_centre <= SPARE as f32
+                && (Arc::ptr_eq(source, land) || window.fingerprint == land.fingerprint(window.grid))
+        };
+        let window = self.current.take().filter(serves).map(|(window, _)| window).unwrap_or_else(|| {
+            (is_new, self.next) = (true, None);
+            GroundWindow::new(land, wanted)
+        });
+        if window.grid != wanted && self.next.is_none() {
+            let ((sender, receiver), land) = (sync_channel(1), land.clone());
+            pool.spawn(move || drop(sender.send((GroundWindow::new(&land, wanted), land))));
+            self.next = Some(receiver);
+        }
+        (&self.current.insert((window, land.clone())).0, is_new)
+    }
+}
