@@ -102,7 +102,7 @@ func _grass() -> void:
 	var figures := [total / GRASS_FRAMES, stock[5], stock[5] * GRASS_FRAMES / total]
 	_report(
 		"Grass on the main thread: %.3f ms a frame, against %.0f ms for 250,000 blades: %.0f×" % figures,
-		figures[2] >= GRASS_TARGET
+		stock[5] * GRASS_FRAMES / total >= GRASS_TARGET
 	)
 	grass.density = MILLION_DENSITY
 	grass.view_distance = 256.0

@@ -57,3 +57,18 @@ func test_the_debug_view_outlines_a_collider_and_follows_it():
 	await ticks(2)
 	image = await studio.picture()
 	check_equal([is_drawn(image, 2, 0), is_drawn(image, 4, 0)], [false, true])
+
+
+func test_a_mesh_keeps_its_vertex_colours():
+	var view = add(Studio.new(Vector2i(8, 8)))
+	var tool = SurfaceTool.new()
+	tool.begin(Mesh.PRIMITIVE_TRIANGLES)
+	tool.set_color(Color.GREEN)
+	for corner in [Vector3(-9, 0, 0), Vector3(0, 9, 0), Vector3(9, 0, 0)]:
+		tool.add_vertex(corner)
+	var agents = add(LoamCrowd3D.new(), view)
+	agents.mesh = tool.commit()
+	agents.material = Studio.material("void fragment() { ALBEDO = COLOR.rgb; }")
+	agents.add_agent(Vector3(0, -3, -2))
+	await ticks(2)
+	check_near((await view.picture()).get_pixel(4, 4).g, 1.0, 0.02, "the green")

@@ -180,7 +180,7 @@ func test_200_chunks_of_travel_leave_the_gpus_resources_as_they_were():
 	grass.view_distance = 12
 	terrain.view_distance = 1
 	var usage = []
-	for x in [0] + range(0, 200 * 32, 32) + [0]:
+	for x in [0, 64] + range(0, 200 * 32, 32) + [0]:
 		stand_at(x + 3, 5)
 		if x == 0:
 			terrain.finish_loading()

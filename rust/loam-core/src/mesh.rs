@@ -2,6 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
+/// One instance of a mesh is a transform in three rows, then four numbers for its shader.
+pub const INSTANCE_FLOATS: usize = 16;
+
 /// An indexed triangle list with one normal a vertex. Each other attribute has one value a vertex, or none at all.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {

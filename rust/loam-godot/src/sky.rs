@@ -18,7 +18,7 @@ use crate::clock::GameClock;
 use crate::convert::ToEngine;
 use crate::quality;
 use crate::report::{assign, warnings};
-use crate::runtime::{Roster, addon_material};
+use crate::runtime::{Roster, addon_material, is_renderer};
 
 thread_local! {
     static SKIES: Roster<LoamSky3D> = const { Roster::new() };
@@ -182,7 +182,9 @@ fn shine(light: &mut Gd<DirectionalLight3D>, from: Vec3, colour: Vec3, shadow_di
     light.set_basis(Basis::looking_at(-from.to_engine()));
     light.set_visible(energy > 0.0);
     light.set_color(to_colour(colour / energy.max(1e-6)));
-    light.set("light_energy", &energy.to_variant());
+    // Compatibility adds a light with shadows to the picture in sRGB, which makes it about three times too bright.
+    let share = if light.has_shadow() && is_renderer("gl_compatibility") { 0.3 } else { 1.0 };
+    light.set("light_energy", &(energy * share).to_variant());
     light.set("directional_shadow_max_distance", &shadow_distance.to_variant());
 }
 
@@ -222,7 +224,8 @@ impl Parts {
         environment.set_ambient_source(AmbientSource::COLOR);
         environment.set_fog_mode(FogMode::DEPTH);
         environment.set_fog_density(1.0);
-        environment.set_fog_aerial_perspective(1.0);
+        // Mobile takes half the sky's brightness for this, and Compatibility none.
+        environment.set_fog_aerial_perspective(is_renderer("forward_plus").into());
         environment.set_fog_sky_affect(0.0);
         environment.set_fog_depth_begin(0.0);
         self.holder.set_environment(&environment);
@@ -241,7 +244,7 @@ impl Parts {
         environment.set_ambient_light_color(to_colour(light.ambient));
         environment.set_fog_enabled(fog_distance > 0.0);
         environment.set_fog_depth_end(fog_distance);
-        environment.set_fog_light_color(to_colour(light.horizon));
+        environment.set_fog_light_color(to_colour(light.horizon.lerp(light.glow, 0.2)));
         for (name, value) in [
             ("to_sun", light.to_sun),
             ("zenith", light.zenith),

@@ -187,7 +187,7 @@ impl Generator {
             grid,
             out,
             #[inline(always)]
-            |layers, course| relief.height(layers, course),
+            move |layers, course| relief.height(layers, course),
         );
     }
 

@@ -44,10 +44,9 @@ impl<const N: usize> Octaves<N> {
                 for (strip, layer) in strips.iter_mut().zip(&mut layers) {
                     strip.sample_row(grid.point(0, row).y, layer);
                 }
-                for (i, sample) in (0..STRIP_WIDTH).zip(&mut line[first..first + width]) {
-                    let mut here = [0.0; N];
-                    here.iter_mut().zip(&layers).for_each(|(value, layer)| *value = layer[i]);
-                    *sample = combine(here, *sample);
+                let samples = &mut line[first..first + width];
+                for i in 0..width.min(STRIP_WIDTH) {
+                    samples[i] = combine(std::array::from_fn(|layer| layers[layer][i]), samples[i]);
                 }
             }
         }

@@ -4,9 +4,7 @@
 use std::cell::RefCell;
 
 use glam::{Vec2, Vec3};
-use godot::classes::rendering_server::{
-    ArrayType, MultimeshTransformFormat, PrimitiveType, ShadowCastingSetting,
-};
+use godot::classes::rendering_server::{ArrayType, PrimitiveType, ShadowCastingSetting};
 use godot::classes::{DisplayServer, RenderingServer, Shader, ShaderMaterial};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
@@ -32,6 +30,11 @@ pub fn addon_material(name: &'static str) -> Gd<ShaderMaterial> {
 
 pub fn is_headless() -> bool {
     DisplayServer::singleton().get_name() == "headless"
+}
+
+/// `forward_plus`, `mobile` or `gl_compatibility`.
+pub fn is_renderer(method: &str) -> bool {
+    RenderingServer::singleton().get_current_rendering_method() == method
 }
 
 pub(super) fn release_shaders() {
@@ -94,64 +97,6 @@ pub fn arrays_of(mesh: &Mesh) -> VarArray {
 }
 
 impl Drop for ServerMesh {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.0);
-    }
-}
-
-/// Each instance is a transform in three rows, then four floats of custom data. Drop it before its mesh.
-pub struct MultiMesh(Rid);
-
-impl MultiMesh {
-    pub fn new(mesh: Rid, capacity: usize) -> Self {
-        let multimesh = Self(RenderingServer::singleton().multimesh_create());
-        multimesh.allocate(capacity);
-        RenderingServer::singleton().multimesh_set_mesh(multimesh.0, mesh);
-        multimesh
-    }
-
-    /// With these instances, all between two corners.
-    pub fn filled(mesh: Rid, instances: &[f32], low: Vec3, high: Vec3) -> Self {
-        let multimesh = Self::new(mesh, instances.len() / 16);
-        multimesh.set_bounds(low, high);
-        RenderingServer::singleton().multimesh_set_buffer(multimesh.0, &instances.into());
-        multimesh
-    }
-
-    /// One that only the GPU writes.
-    pub fn indirect(mesh: Rid, capacity: u32) -> Self {
-        let mut server = RenderingServer::singleton();
-        let rid = server.multimesh_create();
-        // In this order: it is setting the mesh that makes the command buffer.
-        let allocation =
-            server.multimesh_allocate_data_ex(rid, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D);
-        allocation.custom_data_format(true).use_indirect(true).done();
-        server.multimesh_set_mesh(rid, mesh);
-        Self(rid)
-    }
-
-    pub fn allocate(&self, capacity: usize) {
-        let mut server = RenderingServer::singleton();
-        let allocation = server.multimesh_allocate_data_ex(
-            self.0,
-            capacity as i32,
-            MultimeshTransformFormat::TRANSFORM_3D,
-        );
-        allocation.custom_data_format(true).done();
-    }
-
-    /// Without a box of ours, Godot would work one out from every corner of every instance.
-    pub fn set_bounds(&self, low: Vec3, high: Vec3) {
-        let bounds = Aabb::new(low.to_engine(), (high - low).to_engine());
-        RenderingServer::singleton().multimesh_set_custom_aabb(self.0, bounds);
-    }
-
-    pub fn rid(&self) -> Rid {
-        self.0
-    }
-}
-
-impl Drop for MultiMesh {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.0);
     }

@@ -3,12 +3,10 @@
 use glam::{Vec2, Vec3};
 use godot::classes::{Mesh, RenderingServer};
 use godot::prelude::*;
+use loam_core::mesh::INSTANCE_FLOATS;
 
 use super::{Instance, MultiMesh, World};
 use crate::convert::ToCore;
-
-/// A transform in three rows, then the custom data.
-const FLOATS: usize = 16;
 
 /// One of them, as it is drawn.
 pub struct Pose {
@@ -47,15 +45,15 @@ impl Figures {
     /// Stands the mesh's lowest point on each one's feet, with its -Z along the heading.
     pub fn show(&mut self, count: usize, poses: impl Iterator<Item = Pose>, material: Rid) {
         let (mut server, rid) = (RenderingServer::singleton(), self.multimesh.rid());
-        if !(count..=4 * count).contains(&(self.buffer.len() / FLOATS)) {
+        if !(count..=4 * count).contains(&(self.buffer.len() / INSTANCE_FLOATS)) {
             let capacity = count + count / 8;
-            self.buffer.resize(capacity * FLOATS);
+            self.buffer.resize(capacity * INSTANCE_FLOATS);
             self.multimesh.allocate(capacity);
         }
         let bounds = self.mesh.get_aabb();
         let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
         for (slot, Pose { feet, heading, size, custom }) in
-            self.buffer.as_mut_slice().chunks_exact_mut(FLOATS).zip(poses)
+            self.buffer.as_mut_slice().chunks_exact_mut(INSTANCE_FLOATS).zip(poses)
         {
             (low, high) = (low.min(feet), high.max(feet));
             let heading = heading * size;
@@ -69,7 +67,7 @@ impl Figures {
         }
         let reach = bounds.size.length() + bounds.center().to_core().with_y(0.0).length();
         self.multimesh.set_bounds(low - reach, high + reach);
-        server.multimesh_set_buffer(rid, &self.buffer);
+        self.multimesh.set_instances(&self.buffer);
         server.multimesh_set_visible_instances(rid, count as i32);
         server.instance_geometry_set_material_override(self.instance.rid(), material);
     }

@@ -9,14 +9,12 @@ use crate::terrain::flora::VARIANTS;
 use crate::terrain::grid::on_triangle;
 use crate::terrain::{CHUNK_CELLS, ChunkKey, Source};
 
-/// A transform in three rows, then the blend of colours and a random number.
-pub const INSTANCE_FLOATS: usize = 16;
-
 /// The items of one shape in one chunk.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
     pub rule: usize,
     pub variant: usize,
+    /// Each one's numbers are its blend of colours and a random one.
     pub instances: Vec<f32>,
     /// The corners of a box that holds their origins.
     pub low: Vec3,

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 
-pub use self::batch::{Batch, INSTANCE_FLOATS};
+pub use self::batch::Batch;
 pub use self::rule::{Rule, Solidity};
 use super::flora::VARIANTS;
 use super::generator::Memo;
