@@ -10,7 +10,7 @@ const DISTANCE := 10000.0
 const ALTITUDE := 3.0
 ## A tenth of a frame at 60 Hz, in milliseconds.
 const BUDGET := 1000.0 / 60.0 / 10.0
-## The most that memory may grow by, as a share of the peak up to the middle of the flight.
+## The most that memory may grow by, as a share of its peak in the first kilometre.
 const MAX_GROWTH := 0.03
 const GRASS_TARGET := 100.0
 const GRASS_FRAMES := 600
@@ -23,31 +23,34 @@ var _terrain: LoamTerrain3D
 var _clock := Stopwatch.new()
 
 
-## Notes the time when a frame's first tick begins, when its last `_process` ends, and just before it is drawn.
+## Times a frame from the start of its tick to the end of its last `_process`, and then the placing of the grass.
 class Stopwatch:
 	extends Node
 	var began := 0
-	var processed := 0
-	var ended := 0
+	var processing_ms := 0.0
+	var grass_ms := 0.0
+	var _drawing_began := 0
+
+	# Loam connects to this signal after `_init` and before `_ready`.
+	func _init() -> void:
+		RenderingServer.frame_pre_draw.connect(func() -> void: _drawing_began = Time.get_ticks_usec())
 
 	func _ready() -> void:
+		RenderingServer.frame_pre_draw.connect(
+			func() -> void: grass_ms = (Time.get_ticks_usec() - _drawing_began) / 1000.0
+		)
 		get_tree().physics_frame.connect(func() -> void: began = Time.get_ticks_usec())
 		# Loam's hidden node has this priority too, and is earlier in the tree.
 		process_priority = (1 << 31) - 1
-		# Loam connected first, so it has placed the grass by then.
-		RenderingServer.frame_pre_draw.connect(_end)
 
 	func _process(_delta: float) -> void:
-		processed = Time.get_ticks_usec()
-
-	func _end() -> void:
-		ended = Time.get_ticks_usec()
+		processing_ms = (Time.get_ticks_usec() - began) / 1000.0
 
 
 func _initialize() -> void:
 	await process_frame
-	# Nothing is on this layer. A software driver would otherwise take seconds to draw each frame.
-	_camera.cull_mask = 1 << 19
+	# Everything is still uploaded and placed. A software driver would take seconds to draw each frame.
+	root.disable_3d = true
 	_camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
 	root.add_child(_camera)
 	root.add_child(_clock)
@@ -60,14 +63,14 @@ func _initialize() -> void:
 
 
 func _flight() -> void:
-	_add_terrain([LoamGrass3D.new(), LoamScatter3D.new(), LoamFish3D.new(), LoamSky3D.new()])
+	await _add_terrain([LoamGrass3D.new(), LoamScatter3D.new(), LoamFish3D.new(), LoamSky3D.new()])
 	var times := PackedFloat64Array()
 	times.resize(roundi(DISTANCE / SPEED * 60.0))
 	var peaks := PackedFloat64Array()
 	peaks.resize(roundi(DISTANCE / 1000.0))
 	for frame in times.size():
 		await _fly_to(frame * SPEED / 60.0)
-		times[frame] = (_clock.ended - _clock.began) / 1000.0
+		times[frame] = _clock.processing_ms + _clock.grass_ms
 		if frame % 50 == 0:
 			var kilometre := int(frame * SPEED / 60.0 / 1000.0)
 			peaks[kilometre] = maxf(peaks[kilometre], _resident_megabytes())
@@ -80,22 +83,22 @@ func _flight() -> void:
 		worst_percent < BUDGET
 	)
 	print("Peak memory in each kilometre, in MB: ", Array(peaks).map(roundi))
-	var early: float = Array(peaks.slice(0, 2)).max()
-	var late: float = Array(peaks.slice(2)).max()
+	var early: float = peaks[0]
+	var late: float = Array(peaks.slice(1)).max()
 	_report(
-		"Growth after the start: %.1f%%" % (100.0 * (late / early - 1.0)), late <= early * (1.0 + MAX_GROWTH)
+		"Growth after the first: %.1f%%" % (100.0 * (late / early - 1.0)), late <= early * (1.0 + MAX_GROWTH)
 	)
 
 
 func _grass() -> void:
 	var grass := LoamGrass3D.new()
-	_add_terrain([grass])
+	await _add_terrain([grass])
 	var heights := _terrain.sample_heights(Vector2i.ZERO, Vector2i(257, 257))
 	var stock := PackedFloat64Array()
 	var total := 0.0
 	for frame in GRASS_FRAMES:
 		await _fly_to(frame * SPEED / 60.0)
-		total += (_clock.ended - _clock.processed) / 1000.0
+		total += _clock.grass_ms
 		if frame % 60 == 0:
 			stock.append(StockGrass.new().run(heights, 257) / 1000.0)
 	stock.sort()
@@ -128,7 +131,7 @@ func _time_on_the_gpu() -> void:
 	times.sort()
 	if times.is_empty() or times[0] <= 0.0:
 		_report("The GPU gave no timestamps.", false)
-	elif RenderingServer.get_video_adapter_type() == RenderingDevice.DEVICE_TYPE_CPU:
+	elif _is_software():
 		print(
 			(
 				"%s is a software driver, so its %d timings are not reported."
@@ -150,6 +153,8 @@ func _add_terrain(children: Array[Node]) -> void:
 	root.add_child(_terrain)
 	_camera.position = Vector3.UP * (_terrain.height_at(0.0, 0.0) + ALTITUDE)
 	_terrain.finish_loading()
+	# The first frame compiles the grass's shader.
+	await RenderingServer.frame_post_draw
 
 
 ## Returns when a frame has been drawn, at no more than 60 a second.
@@ -157,8 +162,22 @@ func _fly_to(metres: float) -> void:
 	var place := Vector2(0.6, -0.8) * metres
 	var ground := maxf(_terrain.height_at(place.x, place.y), _terrain.get_water_level())
 	_camera.position = Vector3(place.x, ground + ALTITUDE, place.y)
+	_wait_for_a_software_driver()
 	OS.delay_usec(maxi(0, 16667 - (Time.get_ticks_usec() - _clock.began)))
 	await RenderingServer.frame_post_draw
+
+
+## Its threads would otherwise take the main thread's core in the middle of the next frame, as a GPU never does.
+func _wait_for_a_software_driver() -> void:
+	if _is_software():
+		var device := RenderingServer.get_rendering_device()
+		var buffer := device.storage_buffer_create(4)
+		device.buffer_get_data(buffer)
+		device.free_rid(buffer)
+
+
+func _is_software() -> bool:
+	return RenderingServer.get_video_adapter_type() == RenderingDevice.DEVICE_TYPE_CPU
 
 
 ## Of the whole process, since Godot's own counters miss what Rust and the driver allocate.

@@ -10,7 +10,7 @@ static func recorded():
 
 
 static func current():
-	var lines = of_settings()
+	var lines = of_settings() + of_shader("res://addons/loam/shaders/toon.gdshader")
 	for name in Classes.native():
 		lines += of_class(name)
 	for script in Classes.scripts():
@@ -29,6 +29,12 @@ static func of_settings():
 	var describe = func(it):
 		return "setting %s = %s" % [_typed(it), _literal(ProjectSettings.property_get_revert(it.name))]
 	return settings.map(describe)
+
+
+## From its text, since a headless Godot keeps no defaults.
+static func of_shader(path):
+	var uniforms = RegEx.create_from_string(r"(?m)^uniform (\w+ \w+)[^=;]*(=[^;]*)?;").search_all(load(path).code)
+	return uniforms.map(func(it): return ("%s uniform %s %s" % ([path] + Array(it.strings.slice(1)))).strip_edges())
 
 
 static func of_class(name):

@@ -31,7 +31,8 @@ thread_local! {
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamSky3D {
-    /// Whether it shows the clock's time. Otherwise, and always in the editor, it shows `hour`.
+    /// Whether it shows the clock's time, which starts at midnight unless you set it. Otherwise, and always in the
+    /// editor, it shows `hour`.
     #[export]
     #[init(val = true)]
     follow_clock: bool,

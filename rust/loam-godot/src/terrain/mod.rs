@@ -11,6 +11,8 @@ mod stamps;
 mod streamed;
 mod surface;
 
+use std::time::Instant;
+
 use godot::prelude::*;
 
 use self::fish::LoamFish3D;
@@ -32,13 +34,16 @@ fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
 }
 
 pub fn update_collision() {
+    let start = Instant::now();
     TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_collision(false));
     SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().update_collision(false));
+    streamed::charge(start);
 }
 
 pub fn draw(delta: f32) {
     TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_surface(false));
     SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().draw(false));
+    streamed::end_frame();
     SHOALS.with(Roster::all).for_each(|mut fish| fish.bind_mut().swim(delta));
 }
 

@@ -1,5 +1,6 @@
 //! Streamed chunks in the renderer: each is uploaded hidden, shown with the rest of its set, and freed later.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,9 +10,26 @@ use rustc_hash::FxHashMap;
 
 use crate::runtime::{Instance, jobs};
 
-/// No more chunks are uploaded or freed in a frame after this long. It is longer while the view is wrong under the camera.
-const BUDGET: Duration = Duration::from_micros(150);
+/// No more chunks are uploaded or freed once a frame has spent this long on all the streams and on collision. It is
+/// longer while the view is wrong under the camera.
+const BUDGET: Duration = Duration::from_micros(250);
 const URGENT_BUDGET: Duration = Duration::from_millis(8);
+
+/// After this many frames with no time left for it, a stream takes a turn anyway.
+const PATIENCE: u8 = 2;
+
+thread_local! {
+    static SPENT: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Counts the time since `start` against this frame's budget.
+pub(super) fn charge(start: Instant) {
+    SPENT.set(SPENT.get() + start.elapsed());
+}
+
+pub(super) fn end_frame() {
+    SPENT.take();
+}
 
 /// What is kept alive for an instance comes after it, so that it is dropped after it.
 pub(super) type Pieces<K> = Vec<(Instance, K)>;
@@ -21,13 +39,14 @@ pub(super) struct Streamed<S: Source, K> {
     shown: FxHashMap<Chunk, Pieces<K>>,
     waiting: FxHashMap<Chunk, Pieces<K>>,
     retired: Vec<Pieces<K>>,
+    frames_waited: u8,
     is_visible: bool,
 }
 
 impl<S: Source, K> Streamed<S, K> {
     pub fn new(is_visible: bool) -> Self {
         let (stream, shown, waiting, retired) = Default::default();
-        Self { stream, shown, waiting, retired, is_visible }
+        Self { stream, shown, waiting, retired, frames_waited: 0, is_visible }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -52,13 +71,18 @@ impl<S: Source, K> Streamed<S, K> {
         finish: bool,
         mut upload: impl FnMut(ChunkKey, S::Built) -> Pieces<K>,
     ) {
+        let start = Instant::now();
         // To finish, the first round completes whatever was under way for an earlier view.
         for _ in 0..=u8::from(finish) {
             let pool = if finish { jobs::pool() } else { jobs::background() };
             self.stream.aim(&pool, source, viewer, view_distance);
-            let (start, budget) =
-                (Instant::now(), if self.stream.is_urgent() { URGENT_BUDGET } else { BUDGET });
-            let has_time = || finish || start.elapsed() < budget;
+            let budget = if self.stream.is_urgent() { URGENT_BUDGET } else { BUDGET };
+            let has_time = || finish || SPENT.get() + start.elapsed() < budget;
+            if !has_time() && self.frames_waited < PATIENCE {
+                self.frames_waited += 1;
+                break;
+            }
+            self.frames_waited = 0;
             // Freeing comes first, so that it keeps up.
             self.retired.pop();
             while let Some((chunk, built)) = self.stream.take_built(finish) {
@@ -70,6 +94,7 @@ impl<S: Source, K> Streamed<S, K> {
             self.swap();
             while has_time() && self.retired.pop().is_some() {}
         }
+        charge(start);
     }
 
     fn swap(&mut self) {
