@@ -1,6 +1,6 @@
 extends SceneTree
-## Times Loam's work on the main thread while a camera flies over the whole default world, and the grass on the GPU.
-## It needs a renderer.
+## Times Loam's work on the main thread while a camera flies over the whole default world, and the grass
+## on the GPU. It needs a renderer.
 ##
 ##   godot --path godot --fixed-fps 60 -s benchmarks/flight.gd -- [flight] [grass]
 
@@ -23,7 +23,7 @@ var _terrain: LoamTerrain3D
 var _clock := Stopwatch.new()
 
 
-## Times a frame from the start of its tick to the end of its last `_process`, and then the placing of the grass.
+## Times a frame from the start of its tick to the end of its last `_process`, and then the grass.
 class Stopwatch:
 	extends Node
 	var began := 0
@@ -167,7 +167,7 @@ func _fly_to(metres: float) -> void:
 	await RenderingServer.frame_post_draw
 
 
-## Its threads would otherwise take the main thread's core in the middle of the next frame, as a GPU never does.
+## Its threads would otherwise take the main thread's core during the next frame, as a GPU never does.
 func _wait_for_a_software_driver() -> void:
 	if _is_software():
 		var device := RenderingServer.get_rendering_device()

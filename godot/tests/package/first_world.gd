@@ -35,4 +35,7 @@ func test_the_player_walks_through_the_door_and_up_the_ramp_under_a_moving_sun()
 	await ticks(600)
 	Input.action_release("ui_up")
 	check_near(world.dungeon.to_local(world.player.position), Vector3(0, 2, -5.5), 0.05, "the player")
-	check(sun_at_nine.y > 0.5 and world.get_node("Sky").get_sun().basis.z.y > sun_at_nine.y, "the sun is not rising")
+	check(
+		sun_at_nine.y > 0.5 and world.get_node("Sky").get_sun().basis.z.y > sun_at_nine.y,
+		"the sun is not rising"
+	)

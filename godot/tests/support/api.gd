@@ -33,8 +33,12 @@ static func of_settings():
 
 ## From its text, since a headless Godot keeps no defaults.
 static func of_shader(path):
-	var uniforms = RegEx.create_from_string(r"(?m)^uniform (\w+ \w+)[^=;]*(=[^;]*)?;").search_all(load(path).code)
-	return uniforms.map(func(it): return ("%s uniform %s %s" % ([path] + Array(it.strings.slice(1)))).strip_edges())
+	var uniforms = RegEx.create_from_string(r"(?m)^uniform (\w+ \w+)[^=;]*(=[^;]*)?;").search_all(
+		load(path).code
+	)
+	return uniforms.map(
+		func(it): return ("%s uniform %s %s" % ([path] + Array(it.strings.slice(1)))).strip_edges()
+	)
 
 
 static func of_class(name):

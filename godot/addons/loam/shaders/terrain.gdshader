@@ -24,15 +24,23 @@ void fragment() {
 	vec4 biomes = clamp(COLOR, 0.0, 1.0);
 	float above_water = UV2.y;
 	float pixel = length(fwidth(place));
-	float crags = grain(place.xz + place.y * 0.7, pixel, 0.035);
-	float patches = grain(place.xz + place.y * 0.6, pixel, 0.35);
-	float speckle = grain(place.xz + place.y, pixel, 7.0);
+	float crags = solid_grain(place, pixel, 0.035);
+	float patches = solid_grain(place, pixel, 0.35);
+	float speckle = solid_grain(place, pixel, 7.0);
 
 	vec3 colour = turf_colour(place.xz, biomes);
-	float strata = grain(vec2(0.25 * (place.x + place.z), place.y + 20.0 * crags), pixel, 0.12);
-	vec3 rock = mix(vec3(0.11, 0.11, 0.125), vec3(0.29, 0.25, 0.2), smoothstep(-0.3, 0.3, strata + 0.7 * crags + 0.5 * patches));
 	float levelness = up.y + 0.16 * crags + 0.07 * patches - 0.1 * biomes.w;
-	colour = mix(rock, colour, smoothstep(0.72, 0.76, levelness));
+	if (levelness < 0.8) {
+		// Rock is blocks within blocks, each with its own tilt and shade, and turf keeps to the flatter ones.
+		vec3 bedded = place * vec3(1.0, 1.7, 1.0) + 1.2 * patches;
+		vec3 tilt = block_at(bedded / 23.0, pixel / 23.0) + 0.75 * block_at(bedded / 5.0, pixel / 5.0);
+		tilt += 0.55 * block_at(bedded / 0.9 + 0.3 * speckle, pixel / 0.9);
+		levelness += 0.06 * tilt.y * (1.0 - smoothstep(0.77, 0.8, levelness));
+		vec3 rock = mix(vec3(0.13, 0.13, 0.145), vec3(0.27, 0.235, 0.19), smoothstep(-0.6, 0.6, 0.6 * tilt.x + 1.5 * crags));
+		float bare = 1.0 - smoothstep(0.73, 0.75, levelness);
+		colour = mix(colour, rock, bare);
+		NORMAL = normalize(NORMAL + mat3(VIEW_MATRIX) * tilt * 0.5 * bare);
+	}
 	float snow = smoothstep(228.0, 236.0, above_water + 90.0 * crags + 160.0 * (up.y - 0.8)) * biomes.w;
 	colour = mix(colour, vec3(0.72, 0.76, 0.82), snow);
 
@@ -43,10 +51,7 @@ void fragment() {
 	colour = mix(colour, vec3(0.33, 0.235, 0.125), road * smoothstep(0.0, 0.3, above_water));
 
 	ALBEDO = from_linear(colour * (0.92 + 0.3 * patches + 0.4 * speckle));
-	turf = smoothstep(0.72, 0.76, levelness) * smoothstep(0.3, 0.6, above_water) * (1.0 - max(road, snow));
-	// Rock is rougher than its triangles.
-	float bump = (strata + 3.0 * crags) * (1.0 - smoothstep(0.72, 0.8, levelness));
-	NORMAL = normalize(NORMAL + mat3(VIEW_MATRIX) * vec3(0.15 * bump, 0.5 * strata * abs(bump), -0.1 * bump));
+	turf = smoothstep(0.73, 0.75, levelness) * smoothstep(0.3, 0.6, above_water) * (1.0 - max(road, snow));
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
 }

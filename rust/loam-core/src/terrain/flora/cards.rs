@@ -73,7 +73,10 @@ pub(super) fn crown(
         };
         let right = up.cross(facing).normalize_or(side);
         let up = if species.is_combed { up } else { facing.cross(right).normalize_or(Vec3::Y) };
-        let height = species.card_height * growth * (0.35 + 0.65 * length / longest) * dice.between(0.9, 1.3);
+        // Distant cards are few and large, so a conifer keeps its point only if they taper faster.
+        let (least, gain) = if species.is_combed && detail > 0 { (0.1, 1.25) } else { (0.35, 0.65) };
+        let height =
+            species.card_height * growth * (least + gain * length / longest) * dice.between(0.9, 1.3);
         let random = dice.between(0.0, 1.0);
         let card = Card {
             centre,
