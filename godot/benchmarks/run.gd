@@ -42,8 +42,15 @@ func _terrain() -> void:
 
 
 func _dungeon() -> void:
-	await _compare_plan("Dungeon of 1,000 rooms", "res://benchmarks/plans/grid_1000.json", 10.0)
+	await _compare_plan("Dungeon of 1,000 rooms", "res://benchmarks/plans/grid_1000.json", 15.0)
 	await _compare_plan("Dungeon of 14 rooms", "res://benchmarks/plans/meat_plant.json", NO_TARGET)
+	var jobs: Array[Callable] = []
+	for rooms: int in [1000, 10_000]:
+		var path := "user://rooms_%d.json" % rooms
+		LoamDungeonPlan.generate(1, rooms).save_json(path)
+		jobs.append(_load_plan.bind(path))
+	var growth := await _compare("Generated: 1,000 rooms, and then 10,000", jobs[0], jobs[1])
+	_require("  Ten times the rooms takes %.1f times as long" % growth, growth <= 12.0)
 
 
 func _characters() -> void:
@@ -85,6 +92,20 @@ func _crowd() -> void:
 func _compare_plan(label: String, path: String, target: float) -> void:
 	var stock := StockDungeon.new()
 	await _compare(label, _load_plan.bind(path), stock.run.bind(root, path), target)
+	var dungeon := LoamDungeon3D.new()
+	dungeon.load_plan(path)
+	var counts: Array[int] = [dungeon.get_box_count(), stock.stats.boxes, dungeon.get_triangle_count(), stock.stats.triangles]
+	dungeon.free()
+	var line := "  %d boxes against %d, and %d triangles against %d" % counts
+	if target == NO_TARGET:
+		print(line)
+	else:
+		_require(line, counts[0] <= counts[1] and counts[2] <= 0.6 * counts[3])
+
+
+func _require(line: String, is_met: bool) -> void:
+	_missed_a_target = _missed_a_target or not is_met
+	print(line, "  meets its target" if is_met else "  MISSES its target")
 
 
 func _sample_heights() -> int:
@@ -109,10 +130,10 @@ func _load_plan(path: String) -> int:
 	return elapsed
 
 
-## Each job returns its own microseconds. `target` is the least ratio that passes.
+## Each job returns its own microseconds. `target` is the least ratio that passes. Returns the ratio.
 func _compare(
 	label: String, loam: Callable, stock: Callable, target: float = NO_TARGET, rounds: int = ROUNDS
-) -> void:
+) -> float:
 	var times: Dictionary[Callable, PackedFloat64Array] = {loam: [], stock: []}
 	for turn in rounds:
 		for job in times:
@@ -125,6 +146,7 @@ func _compare(
 	_missed_a_target = _missed_a_target or not met
 	var verdict := "  %s %d×" % ["meets" if met else "MISSES", target] if target != NO_TARGET else ""
 	print("%-52s %7.2f ms %7.2f ms %7.1f×%s" % [label, ours, theirs, theirs / ours, verdict])
+	return theirs / ours
 
 
 func _median(times: PackedFloat64Array) -> float:

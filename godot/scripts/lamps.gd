@@ -17,23 +17,14 @@ func _ready() -> void:
 	_fixture.size = FIXTURE_SIZE
 	_fixture.material = glow
 	var dungeon := get_parent() as LoamDungeon3D
-	var plan: Dictionary = JSON.parse_string(dungeon.plan.json)
-	for room: Dictionary in plan.rooms:
-		_light_room(room)
-
-
-func _light_room(room: Dictionary) -> void:
-	var height: float = room.height
-	var ceiling: float = room.floor + height
-	var along_x: Array = room.x
-	var along_z: Array = room.z
-	for x in _spread(along_x):
-		for z in _spread(along_z):
-			_hang(Vector3(x, ceiling, z), height)
+	for room in dungeon.plan.rooms:
+		for x in _spread(room.x):
+			for z in _spread(room.z):
+				_hang(Vector3(x, room.floor + room.height, z), room.height)
 
 
 ## Evenly spaced places between the two ends of a range.
-func _spread(ends: Array) -> Array[float]:
+func _spread(ends: Vector2) -> Array[float]:
 	var start: float = ends[0]
 	var length: float = ends[1] - start
 	var count := ceili(absf(length) / SPACING)

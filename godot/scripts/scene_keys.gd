@@ -1,8 +1,8 @@
 extends Node
 ## The number keys switch between the demo's scenes.
 
-const SCENES: Array[String] = ["demo", "walkers", "crossing", "steering"]
-const HELP := "1 meadow · 2 a thousand characters · 3 a crowd of ten thousand · 4 steering"
+const SCENES: Array[String] = ["demo", "walkers", "crossing", "steering", "house"]
+const HELP := "1 meadow · 2 a thousand characters · 3 a crowd of ten thousand · 4 steering · 5 house"
 
 
 func _unhandled_key_input(event: InputEvent) -> void:

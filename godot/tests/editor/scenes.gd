@@ -53,7 +53,7 @@ func test_a_node_says_what_it_lacks_until_it_has_it():
 	for name in ["Terrain", "Road", "Sky", "Pad", "Character", "Dungeon"]:
 		await check_warns(name, "")
 	terrain.position.x = 1
-	scene.get_node("Dungeon").plan.json = '{"rooms": []}'
+	scene.get_node("Dungeon").plan.rooms.clear()
 	await check_warns("Terrain", "has no effect")
 	await check_warns("Dungeon", "no rooms")
 

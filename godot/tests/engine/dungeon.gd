@@ -20,7 +20,7 @@ func floor_height(x, z, from = 2.4):
 
 func test_the_meat_plant_is_a_few_boxes_and_no_nodes():
 	add_meat_plant()
-	check_equal([dungeon.get_box_count(), dungeon.get_triangle_count()], [BOXES, 944])
+	check_equal([dungeon.get_box_count(), dungeon.get_triangle_count()], [BOXES, 854])
 	check_equal([dungeon.get_child_count(true), dungeon.get_plan_errors().size()], [0, 0])
 
 
@@ -66,17 +66,6 @@ func test_the_level_moves_with_its_node():
 	check_equal(floor_height(0, -14), INF)
 
 
-func test_a_new_plan_is_a_room_and_editing_it_rebuilds():
-	dungeon = add(LoamDungeon3D.new())
-	dungeon.plan = LoamDungeonPlan.new()
-	check_near(floor_height(0, -4), 0.0, 0.001)
-	dungeon.plan.json = CELLAR
-	check_near(floor_height(2, 2, 0), -2.0, 0.001)
-	check_equal(floor_height(0, -4), INF)
-	dungeon.plan = null
-	check_equal([dungeon.get_box_count(), floor_height(2, 2, 0)], [0, INF])
-
-
 func test_a_plan_loaded_outside_the_tree_stands_on_entering():
 	dungeon = LoamDungeon3D.new()
 	dungeon.load_plan(Props.MEAT_PLANT)
@@ -95,7 +84,7 @@ func test_a_saved_scene_holds_the_plan_and_nothing_generated():
 	ResourceSaver.save(scene, path)
 	var copy = add(ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE).instantiate())
 	check_equal([copy.plan.json, copy.get_box_count()], [dungeon.plan.json, BOXES])
-	check(FileAccess.get_size(path) < 2 * dungeon.plan.json.length(), "the scene holds more than the plan")
+	check(FileAccess.get_size(path) < 3 * dungeon.plan.json.length(), "the scene holds more than the plan")
 
 
 func test_a_file_from_notepad_gives_the_same_level():
@@ -135,3 +124,29 @@ func test_a_thousand_rooms_fit_in_a_few_bodies():
 	for hit in stage.get_world_3d().direct_space_state.intersect_shape(everywhere, 20_000):
 		bodies[hit.rid] = true
 	check(bodies.size() in range(1, 200), "there are %d bodies" % bodies.size())
+
+
+func test_its_baked_copy_is_ordinary_nodes_that_collide_alike_and_can_be_saved():
+	add_meat_plant()
+	var brick = StandardMaterial3D.new()
+	dungeon.materials = {"rust": brick}
+	dungeon.position.y = 3
+	var baked = dungeon.bake_to_nodes()
+	var scene = PackedScene.new()
+	check_equal(scene.pack(baked), OK)
+	baked.free()
+	var places = [[-12, -45], [0, -14], [-12, -55], [19, -74]]
+	var heights = func(): return places.map(func(at): return snappedf(floor_height(at[0], at[1], 5.4), 0.01))
+	var before = heights.call()
+	var triangles = dungeon.get_triangle_count()
+	dungeon.free()
+	baked = add(scene.instantiate())
+	await ticks(2)
+	check_equal(heights.call(), before)
+	check_equal(baked.find_children("", "CollisionShape3D").size(), BOXES + 2)
+	check(baked.find_children("", "OccluderInstance3D").size() > 1, "it is not in sections with occluders")
+	for mesh in baked.find_children("", "MeshInstance3D").map(func(it): return it.mesh):
+		triangles -= mesh.get_faces().size() / 3
+		check(mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2 and mesh.lightmap_size_hint.x > 0, "no UV2")
+		check_equal(mesh.surface_get_material(mesh.surface_find_by_name("rust")), brick)
+	check_equal(triangles, 0, "the triangles that were left out")

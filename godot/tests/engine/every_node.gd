@@ -103,6 +103,6 @@ func test_each_saves_reloads_and_saves_the_same_small_file():
 		await ticks(2)
 		stop_at(node, place)
 		check_equal(saved(node, path), first, "the second file of " + type)
-		check(first.length() < 700, "%s is saved as %s" % [type, first])
+		check(first.length() < 900, "%s is saved as %s" % [type, first])
 		await check_works(node, "after loading")
 		home.free()

@@ -11,7 +11,8 @@ func on_a_thread(job):
 func test_a_scene_loads_and_instantiates_on_other_threads():
 	var text = (
 		"[gd_scene format=3]\n"
-		+ '[sub_resource type="LoamDungeonPlan" id="plan"]\n'
+		+ '[sub_resource type="LoamDungeonRoom" id="room"]\n'
+		+ '[sub_resource type="LoamDungeonPlan" id="plan"]\nrooms = [SubResource("room")]\n'
 		+ '[sub_resource type="LoamStatCurve" id="curve"]\nmax_bonus = 5\n'
 		+ '[node name="Dungeon" type="LoamDungeon3D"]\n'
 		+ 'plan = SubResource("plan")\nmetadata/curve = SubResource("curve")\n'
@@ -30,10 +31,9 @@ func test_a_scene_loads_and_instantiates_on_other_threads():
 	await ticks(2)
 	check_equal(dungeon.get_meta("curve").bonus(999), 5)
 	check_equal(dungeon.get_node("Terrain").world_seed, 4)
-	var with_a_door = dungeon.get_box_count()
-	dungeon.plan.json = '{"rooms": [{"x": [0, 4], "z": [0, 4]}]}'
-	check(with_a_door > 6, "it was built as %d boxes" % with_a_door)
-	check_equal(dungeon.get_box_count(), 6, "boxes after an edit on the main thread")
+	check_equal(dungeon.get_box_count(), 6, "boxes")
+	dungeon.plan.doorways.append(LoamDungeonDoorway.new())
+	check(dungeon.get_box_count() > 6, "an edit on the main thread changed nothing")
 
 
 func test_a_thread_may_sample_a_terrain_of_its_own():

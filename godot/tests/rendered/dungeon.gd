@@ -8,6 +8,9 @@ func test_no_room_has_a_gap_to_the_outside():
 	var studio = add(Studio.new(Vector2i(128, 128)))
 	var dungeon = add(LoamDungeon3D.new(), studio)
 	studio.camera.fov = 100
+	# With back faces culled, nothing else covers a crack.
+	for name in ["concrete", "paint", "tile", "rust", "grate", "hazard", "roof"]:
+		dungeon.materials[name] = StandardMaterial3D.new()
 	check_equal(dungeon.load_plan("res://benchmarks/plans/meat_plant.json"), OK)
 	studio.camera.position.y = 100
 	check(
@@ -38,3 +41,48 @@ func test_a_floor_that_is_level_with_a_pad_hides_the_ground():
 	dungeon.position.y -= 0.02
 	dungeon.get_child(0).position.y += 0.02
 	check(Studio.share(await studio.picture(), Studio.is_green) > 0.3, "this test cannot see the ground")
+
+
+func test_a_material_of_the_users_takes_over_by_name_with_a_uv_unit_a_metre():
+	var studio = add(Studio.new(Vector2i(32, 32)))
+	var dungeon = add(LoamDungeon3D.new(), studio)
+	dungeon.plan = Studio.Props.hall()
+	studio.camera.position = Vector3(0.5, 1, -7.9)
+	dungeon.materials["concrete"] = Studio.material("void fragment() { ALBEDO = vec3(0.0, step(length(UV - vec2(0.5, -1.0)), 0.2), 0.0); }")
+	await ticks()
+	check_equal(Studio.share(await studio.picture(), Studio.is_green), 1.0)
+
+
+func test_walls_hide_what_is_behind_them_from_the_renderer_unless_they_are_glass():
+	var studio = add(Studio.new())
+	var dungeon = add(LoamDungeon3D.new(), studio)
+	dungeon.plan = Studio.Props.hall()
+	studio.camera.position = Vector3(0, 1.5, -3)
+	var crate = add(MeshInstance3D.new(), studio)
+	crate.mesh = BoxMesh.new()
+	crate.position = Vector3(0, 1.5, -15)
+	var drawn = func():
+		# Godot builds its occluders on a thread, and lets what was seen linger for some frames.
+		for frame in 25:
+			await studio.picture()
+		return studio.get_render_info(Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_OBJECTS_IN_FRAME)
+	var all = await drawn.call()
+	studio.use_occlusion_culling = true
+	check_equal(await drawn.call(), all - 1, "with occlusion culling, the count of objects")
+	var glass = StandardMaterial3D.new()
+	glass.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+	dungeon.materials = {"concrete": glass}
+	check_equal(await drawn.call(), all, "behind glass, the count of objects")
+
+
+func test_a_wall_is_brick_outside_and_plaster_inside_either_way_round():
+	var studio = add(Studio.new(Vector2i(16, 16)))
+	var wall = add(LoamWall3D.new(), studio)
+	for winding in 2:
+		for z in [2.5, -1.5]:
+			studio.camera.position = Vector3(0, 1.2, z)
+			var colour = Studio.mean(await studio.picture())
+			check_equal(colour.r > colour.b + 0.2, z > 0, "whether %s is brick" % colour)
+		var points = wall.points
+		points.reverse()
+		wall.points = points

@@ -3,7 +3,7 @@ extends RefCounted
 
 const ADDON := "res://addons/loam"
 ## Not for users: the editor hides it, and scripts cannot make one.
-const INTERNAL := ["LoamDriver"]
+const INTERNAL := ["LoamDriver", "LoamEditor"]
 
 
 static func native():
@@ -18,14 +18,10 @@ static func nodes():
 	return native().filter(func(name): return ClassDB.is_parent_class(name, "Node"))
 
 
-static func scripts(folder = ADDON):
-	var found = []
-	for file in ResourceLoader.list_directory(folder):
-		if file.ends_with("/"):
-			found += scripts(folder.path_join(file.trim_suffix("/")))
-		elif file.get_extension() == "gd":
-			found.append(load(folder.path_join(file)))
-	return found
+## Those with a class name. The rest are their helpers, and the editor's tools.
+static func scripts():
+	var ours = ProjectSettings.get_global_class_list().filter(func(it): return it.path.begins_with(ADDON))
+	return ours.map(func(it): return load(it.path))
 
 
 static func is_public(member):

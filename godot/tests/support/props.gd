@@ -42,6 +42,15 @@ static func terrain():
 	return node
 
 
+## One room, with a way in at the origin.
+static func hall():
+	var plan = LoamDungeonPlan.new()
+	plan.rooms.append(LoamDungeonRoom.new())
+	plan.doorways.append(LoamDungeonDoorway.new())
+	plan.doorways[0].opens = "+z"
+	return plan
+
+
 static func curve(points):
 	var result = Curve3D.new()
 	for point in points:

@@ -21,7 +21,9 @@ func settings():
 		"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
 		"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
 		"LoamDebugView3D": {"view_distance": 8.0},
-		"LoamDungeon3D": {"plan": LoamDungeonPlan.new(), "collision_layer": 2},
+		"LoamDungeon3D": {"plan": Props.hall(), "collision_layer": 2},
+		"LoamFloor3D": {"storey": 1, "collision_layer": 2},
+		"LoamWall3D": {"doorways": PackedInt32Array([2]), "height": 3.0, "collision_layer": 2},
 		"LoamFish3D": {"fish_count": 40, "pod_count": 4, "view_distance": 90.0},
 		"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
 		"LoamScatter3D": {"collision_layer": 2, "removed_items": PackedInt64Array([7])},
@@ -98,6 +100,17 @@ func works_loam_dungeon_3d(dungeon, _props):
 func works_loam_fish_3d(fish, _props):
 	await ticks(30)
 	return fish.get_positions().size() == 40
+
+
+func works_loam_floor_3d(slab, _props):
+	await ticks(2)
+	return Props.ray_down(slab, 1, 1, 2).get("position", Vector3.INF).distance_to(Vector3(1, 2.5, 1)) < 0.001
+
+
+func works_loam_wall_3d(wall, _props):
+	await ticks(2)
+	var hits = [-0.5, 0.5].map(func(x): return Props.ray(wall, Vector3(x, 1, 0), Vector3(x, 1, -3), 2))
+	return hits.map(func(hit): return hit.get("collider")) == [wall, null]
 
 
 func works_loam_grass_3d(grass, _props):

@@ -1,7 +1,7 @@
 //! Between Godot's types and the core's.
 
 use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
-use godot::meta::PackedElement;
+use godot::meta::{Element, PackedElement};
 use godot::prelude::*;
 
 pub trait ToCore {
@@ -47,6 +47,20 @@ impl ToCore for PackedVector3Array {
     type Core = Vec<Vec3>;
     fn to_core(&self) -> Vec<Vec3> {
         self.as_slice().iter().map(ToCore::to_core).collect()
+    }
+}
+
+impl ToCore for PackedVector2Array {
+    type Core = Vec<Vec2>;
+    fn to_core(&self) -> Vec<Vec2> {
+        self.as_slice().iter().map(ToCore::to_core).collect()
+    }
+}
+
+impl ToEngine for [Vec2] {
+    type Engine = PackedVector2Array;
+    fn to_engine(&self) -> PackedVector2Array {
+        packed(self, Vec2::to_engine)
     }
 }
 
@@ -123,6 +137,12 @@ impl ToCore for InstanceId {
 /// The node that such a key stands for.
 pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
+}
+
+/// For `on_set`. Godot's own classes take a plain array for a typed one, and gdext refuses it. `None` unless `value` is
+/// such an array, and all in it fits.
+pub fn retyped<T: Element + FromGodot>(value: &Variant) -> Option<Array<T>> {
+    value.try_to::<VarArray>().ok()?.iter_shared().map(|item| item.try_to_relaxed().ok()).collect()
 }
 
 pub fn translation(offset: Vec3) -> Transform3D {

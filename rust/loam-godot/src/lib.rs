@@ -5,6 +5,7 @@
 
 mod clock;
 mod convert;
+mod editor;
 mod physics;
 mod quality;
 mod report;

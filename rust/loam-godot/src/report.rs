@@ -40,7 +40,7 @@ impl Complaint {
 pub fn choose<T: Copy>(property: &str, choices: &[T], number: i64) -> Option<T> {
     let choice = usize::try_from(number).ok().and_then(|index| choices.get(index));
     if choice.is_none() {
-        godot_error!("{property} must be from 0 to {}, not {number}.", choices.len() - 1);
+        godot_error!("{property} must be from 0 to {}, not {number}.", choices.len() as i64 - 1);
     }
     choice.copied()
 }

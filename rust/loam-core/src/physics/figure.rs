@@ -3,9 +3,9 @@
 //! so that the cores never touch and their normals stay steady.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3Swizzles};
-use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
-use rapier3d::parry::query::{Ray, RayCast};
+use rapier3d::parry::query::{self, Ray, RayCast, ShapeCastOptions};
 use rapier3d::parry::shape::{self, SharedShape};
 
 use super::shape::{Solid, split};
@@ -70,6 +70,30 @@ impl Figure {
     pub(super) fn bounds(&self, feet: Vec3) -> Aabb {
         let half = Vec3::new(self.reach, self.height() / 2.0, self.reach);
         Aabb::from_half_extents(feet + Vec3::Y * half.y, half)
+    }
+
+    /// Whether it touches a box anywhere on the way from one place of its feet to another.
+    pub fn sweeps_box(&self, [from, to]: [Vec3; 2], place: Affine3A, size: Vec3) -> bool {
+        let Some((pose, stretch)) = split(place) else { return false };
+        let block = shape::Cuboid::new((stretch * size).abs() / 2.0);
+        if !self.bounds(from).merged(&self.bounds(to)).intersects(&block.aabb(&pose)) {
+            return false;
+        }
+        let line = shape::Segment::new(Vec3::ZERO, Vec3::Y * self.length);
+        let (offset, core) = self
+            .core
+            .as_ref()
+            .map_or((Pose::IDENTITY, &line as &dyn shape::Shape), |(pose, core)| (*pose, &**core));
+        let start = Pose::from_translation(from + Vec3::Y * self.radius) * offset;
+        let touches =
+            query::distance(&start, core, &pose, &block).is_ok_and(|gap| gap.distance <= self.radius);
+        let options = ShapeCastOptions {
+            target_distance: self.radius,
+            ..ShapeCastOptions::with_max_time_of_impact(1.0)
+        };
+        touches
+            || query::cast_shapes(&start, to - from, core, &pose, Vec3::ZERO, &block, options)
+                .is_ok_and(|hit| hit.is_some())
     }
 
     /// The share of `line` at which it enters a capsule of this size, and the normal there. `from` is

@@ -2,11 +2,15 @@ use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
 use loam_core::physics::Solid;
-use loam_core::structures::dungeon::{Level, STARTER_PLAN};
+use loam_core::structures::dungeon::{self, Plan, STARTER_PLAN, generate};
+use loam_core::structures::{Level, lay_out_light_map, project_uvs};
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::{GRID_1000, MEAT_PLANT, seeded, try_build, world_of};
+use crate::surfaces::{
+    check_closed, check_drawn_is_solid, check_no_overlap, check_no_ray_escapes, holds, triangles,
+};
 
 fn halves(point: Vec3) -> IVec3 {
     (point * 2.0).round().as_ivec3()
@@ -33,7 +37,8 @@ fn solid_voxels(level: &Level) -> HashMap<IVec3, u32> {
 }
 
 /// Checks a level without ramps voxel by voxel: boxes never overlap, the air of `areas` never meets
-/// the outside, and each border between solid and air is drawn once, facing the air.
+/// the outside, and each border between solid and air is drawn once, facing the air. The faces that
+/// are seen from inside meet corner to corner.
 fn check_sealed(level: &Level, areas: &[(IVec3, IVec3)]) {
     let solid = solid_voxels(level);
     assert!(solid.values().all(|&count| count == 1), "boxes overlap");
@@ -52,23 +57,22 @@ fn check_sealed(level: &Level, areas: &[(IVec3, IVec3)]) {
         );
     }
 
-    let mut drawn = Vec::new();
-    for mesh in level.meshes() {
-        for (i, quad) in mesh.positions.chunks(4).enumerate() {
-            let (normal, low, high) = (mesh.normals[4 * i].as_ivec3(), halves(quad[0]), halves(quad[2]));
-            let behind = normal.max(IVec3::ZERO);
-            drawn.extend(
-                voxels(low - behind, high - behind + normal.abs())
-                    .map(|voxel| (voxel.to_array(), normal.to_array())),
-            );
-        }
-        for ([a, b, c], corner) in mesh.triangles().zip(mesh.indices.iter().step_by(3)) {
-            assert!(
-                (c - a).cross(b - a).dot(mesh.normals[*corner as usize]) > 0.0,
-                "a triangle faces inward"
-            );
+    let (mut drawn, mut inner) = (Vec::new(), Vec::new());
+    for (corners @ [a, b, c], normal) in triangles(level) {
+        let (side, behind) = (normal.as_ivec3(), normal.as_ivec3().max(IVec3::ZERO));
+        let (low, high) = (halves(a.min(b).min(c)), halves(a.max(b).max(c)));
+        // A point of each voxel's side that lies on no triangle's edge.
+        let spot = |voxel: &IVec3| {
+            ((voxel + behind).as_vec3() + Vec3::new(0.3183, 0.4142, 0.5772) * (1.0 - normal.abs())) / 2.0
+        };
+        let covered =
+            voxels(low - behind, high - behind + side.abs()).filter(|voxel| holds(corners, spot(voxel), 0.0));
+        drawn.extend(covered.map(|voxel| (voxel.to_array(), side.to_array())));
+        if seen.contains(&(((a + b + c) / 3.0 + normal / 4.0) * 2.0).floor().as_ivec3()) {
+            inner.push(corners);
         }
     }
+    check_closed(&inner);
     let borders = solid.keys().flat_map(|&voxel| sides.map(|side| (voxel, side)));
     let mut expected: Vec<_> = borders
         .filter(|(voxel, side)| !solid.contains_key(&(voxel + side)))
@@ -88,9 +92,11 @@ fn level_air_seeds(solid: &HashMap<IVec3, u32>, areas: &[(IVec3, IVec3)]) -> Vec
 }
 
 #[test]
-fn the_reference_plans_take_as_many_boxes_as_the_baseline() {
+fn the_reference_plans_take_the_baselines_boxes_and_under_60_percent_of_its_triangles() {
     assert_eq!(try_build(MEAT_PLANT).unwrap().box_count(), 118);
-    assert_eq!(try_build(GRID_1000).unwrap().box_count(), 12_581);
+    let large = try_build(GRID_1000).unwrap();
+    assert_eq!(large.box_count(), 12_581);
+    assert!(large.triangle_count() * 100 <= 60 * 12 * 12_581, "{}", large.triangle_count());
 }
 
 #[test]
@@ -117,6 +123,21 @@ fn walls_and_bands_are_as_tall_as_the_tallest_thing_that_they_touch() {
     let tops = [(-0.25, -0.25), (2.0, 2.0), (4.25, 0.5), (4.25, 2.0), (8.25, 4.25)];
     assert_eq!(tops.map(|(x, z)| height(Vec3::new(x, 20.0, z), Vec3::NEG_Y)), [3.5, 3.5, 6.5, 6.5, 6.5]);
     assert_eq!(height(Vec3::new(4.25, 1.0, 2.0), Vec3::Y), 2.0);
+}
+
+#[test]
+fn each_side_of_a_shared_wall_has_its_own_rooms_material() {
+    let level = try_build(
+        r#"{"rooms": [{"x": [0, 4], "z": [0, 4], "wall_material": "a"}, {"x": [4.5, 8], "z": [0, 4], "height": 6, "wall_material": "b"}],
+            "doorways": [{"x": [4, 4.5], "z": [1, 3]}]}"#,
+    ).unwrap();
+    let at = |x| {
+        let shows = |(_, mesh): &(_, &loam_core::mesh::Mesh)| {
+            mesh.triangles().any(|it| holds(it, Vec3::new(x, 1.1, 0.5), 0.0))
+        };
+        &level.materials[*level.sections[0].surfaces.iter().find(shows).unwrap().0 as usize]
+    };
+    assert_eq!([at(4.0), at(4.5)], ["a", "b"]);
 }
 
 #[test]
@@ -154,6 +175,98 @@ fn a_storey_laid_right_on_another_has_a_floor() {
     let world = world_of(&level.unwrap());
     assert_eq!(world.cast_ray(Vec3::new(2.0, 4.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap().point.y, 3.0);
     assert_eq!(world.cast_ray(Vec3::new(2.0, 1.0, 2.0), Vec3::Y, 9.0, 1).unwrap().point.y, 2.5);
+}
+
+#[test]
+fn a_ramp_cuts_a_stairwell_to_the_room_above() {
+    for upstairs in [3.0, 3.5, 6.0] {
+        let rooms = json!([{"x": [0, 9], "z": [0, 4]}, {"x": [0, 9], "z": [0, 4], "floor": upstairs}]);
+        assert!(
+            try_build(&json!({"rooms": rooms}).to_string()).unwrap_err()[0].contains("room 2 has no doorway")
+        );
+        let ramps = json!([{"x": [1, 8], "z": [1, 3], "to": upstairs, "rises": "+x"}]);
+        let level = try_build(&json!({"rooms": rooms, "ramps": ramps}).to_string()).unwrap();
+        let floor_at = |x| {
+            world_of(&level).cast_ray(Vec3::new(x, upstairs + 1.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap().point.y
+        };
+        assert!((floor_at(4.5) - upstairs / 2.0).abs() < 1e-3 && (floor_at(8.5) - upstairs).abs() < 1e-3);
+        check_no_ray_escapes(&level, Vec3::new(2.0, upstairs - 0.6, 2.1));
+        check_no_overlap(&level);
+    }
+}
+
+#[test]
+fn a_ramp_against_a_wall_draws_nothing_there_and_one_in_the_air_has_an_underside() {
+    check_no_overlap(&try_build(MEAT_PLANT).unwrap());
+    let triangles_of = |ramp| {
+        let level = try_build(&json!({"rooms": [{"x": [0, 8], "z": [0, 2]}], "ramps": [ramp]}).to_string());
+        level.unwrap().sections[0].surfaces[&3].triangle_count()
+    };
+    assert_eq!(triangles_of(json!({"x": [4, 8], "z": [0, 2], "to": 1, "rises": "+x"})), 2);
+    assert_eq!(triangles_of(json!({"x": [4, 7], "z": [0, 1], "from": 1, "to": 2, "rises": "+x"})), 7);
+}
+
+#[test]
+fn a_draft_is_built_with_its_stray_room_and_names_it() {
+    let plan = Plan::parse(&MEAT_PLANT.replacen("[-6,6]", "[60,66]", 1)).unwrap();
+    let (level, strays) = dungeon::draft(&plan).unwrap();
+    assert!(strays.len() == 1 && strays[0].to_string().contains("'intake'"));
+    check_no_ray_escapes(&level, Vec3::new(63.0, 1.0, -12.0));
+}
+
+#[test]
+fn no_two_faces_share_a_texel_of_the_light_map() {
+    let mut meshes: Vec<_> = try_build(MEAT_PLANT).unwrap().meshes().map(project_uvs).collect();
+    let side = lay_out_light_map(&mut meshes);
+    let mut charts = Vec::new();
+    for mesh in &meshes {
+        assert!(mesh.second_uvs.iter().all(|uv| uv.min_element() > 0.0 && uv.max_element() < 1.0));
+        for (corners, [a, b, c]) in mesh.indices.as_chunks::<3>().0.iter().zip(mesh.triangles()) {
+            let chart = corners.map(|i| mesh.second_uvs[i as usize].extend(0.0) * side);
+            assert!(
+                (chart[0].distance(chart[1]) - a.distance(b)).abs()
+                    + (chart[0].distance(chart[2]) - a.distance(c)).abs()
+                    < 1e-3
+            );
+            charts.push(chart);
+        }
+    }
+    for [a, b, c] in &charts {
+        assert_eq!(charts.iter().filter(|chart| holds(**chart, (a + b + c) / 3.0, 0.0)).count(), 1);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn a_generated_plan_is_connected_and_has_loops_only_when_asked(seed: i64, rooms in 1..120_i64, loops in 0.01..1.0_f32) {
+        for loops in [0.0, loops] {
+            let plan = generate(seed, rooms, loops).unwrap();
+            let level = dungeon::build(&plan).unwrap();
+            // A tree has a doorway for each room, counting the way in.
+            prop_assert_eq!(plan.rooms.len() as i64, rooms);
+            prop_assert_eq!(plan.doorways.len() > plan.rooms.len(), loops > 0.0 && rooms >= 4);
+            prop_assert!(world_of(&level).cast_ray(Vec3::new(0.0, 1.0, -6.0), Vec3::Z, 999.0, 1).is_none());
+            prop_assert_eq!(Plan::parse(&plan.to_json()).unwrap(), plan);
+        }
+    }
+
+    #[test]
+    fn two_storeys_and_a_ramp_are_sealed_and_solid_as_drawn(
+        [x, z] in [-4..3, -4..1], upstairs in 6..12, width in 1..4, rises in prop::sample::select(vec!["+x", "-x"]),
+    ) {
+        let upstairs = upstairs as f32 / 2.0;
+        let level = try_build(&json!({
+            "rooms": [{"x": [0, 9], "z": [0, 5]}, {"x": [x, x + 10], "z": [z, z + 6], "floor": upstairs}],
+            "ramps": [{"x": [1, 8], "z": [1, 1 + width], "to": upstairs, "rises": rises}],
+        }).to_string()).unwrap();
+        for from in [Vec3::new(0.6, 2.1, 0.4), Vec3::new(x as f32 + 4.3, upstairs + 0.4, 1.6)] {
+            check_no_ray_escapes(&level, from);
+            check_drawn_is_solid(&level, from);
+        }
+        check_no_overlap(&level);
+    }
 }
 
 proptest! {

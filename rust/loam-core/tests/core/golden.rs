@@ -99,10 +99,16 @@ fn golden_stat_curves() {
 }
 
 #[test]
+fn golden_generated_plan() {
+    let json = loam_core::structures::dungeon::generate(7, 300, 0.25).unwrap().to_json();
+    assert_eq!(hash(json.bytes().map(f32::from)), 11725243202936555362);
+}
+
+#[test]
 fn golden_meat_plant() {
     let level = try_build(MEAT_PLANT).unwrap();
     let corners = level.meshes().flat_map(|mesh| &mesh.positions).flat_map(Vec3::to_array);
-    assert_eq!((level.sections.len(), level.triangle_count(), hash(corners)), (1, 922, 10028102356855922913));
+    assert_eq!((level.sections.len(), level.triangle_count(), hash(corners)), (2, 830, 6434306756138274423));
 }
 
 #[test]

@@ -34,7 +34,11 @@ fn the_way_that_a_file_is_saved_does_not_change_the_level() {
 fn each_mistake_is_named() {
     let cases = [
         ("\"name\":\"office\",", "\"name\":\"office\"", "expected `,` or `}` at line 7"),
-        ("\"height\":7.0", "\"hieght\":7.0", "unknown field `hieght`, expected one of `name`"),
+        (
+            "\"height\":7.0",
+            "\"hieght\":7.0",
+            "in room 'cutting_floor': unknown field `hieght`, expected one of `name`",
+        ),
         ("\"format\":1", "\"format\":2,\"new\":0", "format 2, and this release of Loam reads format 1"),
         ("\"cell_size\":0.5", "\"cell_size\":0", "cell_size is 0"),
         ("[-6,6]", "[6,6]", "room 'intake' has no area"),
@@ -46,7 +50,7 @@ fn each_mistake_is_named() {
         ("[2,14]", "[-10,-5]", "room 'office' lies wholly inside"),
         ("[-48,-42]", "[-48,-47]", "ramp 1 (x [-14.5, -10.5], z [-48.0, -47.0]) rises at 56.3°"),
         ("\"to\":1.5,\"rises\":\"+z\"", "\"to\":-1,\"rises\":\"+z\"", "goes from 0 to -1"),
-        ("\"+z\"", "\"north\"", "unknown variant `north`, expected one of `+x`"),
+        ("\"+z\"", "\"north\"", "in ramp 2: unknown variant `north`, expected one of `+x`"),
     ];
     for (right, wrong, message) in cases {
         let found = errors(&MEAT_PLANT.replacen(right, wrong, 1));

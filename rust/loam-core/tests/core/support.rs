@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape, Solid};
-use loam_core::structures::dungeon::{self, Level, Plan};
+use loam_core::structures::Level;
+use loam_core::structures::dungeon::{self, Plan};
 use loam_core::terrain::scatter::{Rule, Scatter};
 use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad, TerrainSettings};
 use proptest::test_runner::{Config, RngSeed};

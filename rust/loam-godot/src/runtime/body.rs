@@ -21,6 +21,11 @@ impl ServerShape {
                 (server.cylinder_shape_create(), data.to_variant())
             }
             Solid::Hull(points) => (server.convex_polygon_shape_create(), points.to_engine().to_variant()),
+            Solid::Triangles(corners) => {
+                let data: VarDictionary =
+                    vdict! { "faces" => &corners.to_engine(), "backface_collision" => false };
+                (server.concave_polygon_shape_create(), data.to_variant())
+            }
             Solid::HeightField { width, heights } => {
                 let data: VarDictionary = vdict! {
                     "width" => *width as i64,

@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use godot::classes::rendering_server::{ArrayType, PrimitiveType, ShadowCastingSetting};
 use godot::classes::{DisplayServer, RenderingServer, Shader, ShaderMaterial};
 use godot::obj::IndexEnum;
@@ -86,8 +86,13 @@ pub fn arrays_of(mesh: &Mesh) -> VarArray {
     arrays.set(ArrayType::INDEX.to_index(), &PackedInt32Array::from(mesh.indices.as_slice()).to_variant());
     for (kind, uvs) in [(ArrayType::TEX_UV, &mesh.uvs), (ArrayType::TEX_UV2, &mesh.second_uvs)] {
         if !uvs.is_empty() {
-            arrays.set(kind.to_index(), &packed(uvs, Vec2::to_engine).to_variant());
+            arrays.set(kind.to_index(), &uvs.to_engine().to_variant());
         }
+    }
+    if !mesh.tangents.is_empty() {
+        let floats: Vec<f32> =
+            mesh.tangents.iter().flat_map(|tangent| tangent.extend(1.0).to_array()).collect();
+        arrays.set(ArrayType::TANGENT.to_index(), &PackedFloat32Array::from(floats).to_variant());
     }
     if !mesh.colours.is_empty() {
         let colours = packed(&mesh.colours, |&[r, g, b, a]| Color { r, g, b, a });
@@ -102,7 +107,29 @@ impl Drop for ServerMesh {
     }
 }
 
-/// A mesh or MultiMesh on show in a world. Drop it before what it shows.
+pub struct Occluder(Rid);
+
+impl Occluder {
+    /// `None` in an engine that was built without occlusion culling.
+    pub fn new(corners: &PackedVector3Array, indices: &PackedInt32Array) -> Option<Self> {
+        let mut server = RenderingServer::singleton();
+        let rid = Some(server.occluder_create()).filter(Rid::is_valid)?;
+        server.occluder_set_mesh(rid, corners, indices);
+        Some(Self(rid))
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.0
+    }
+}
+
+impl Drop for Occluder {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.0);
+    }
+}
+
+/// A mesh, a MultiMesh or an occluder on show in a world. Drop it before what it shows.
 pub struct Instance(Rid);
 
 impl Instance {

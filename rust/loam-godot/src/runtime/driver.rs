@@ -5,6 +5,8 @@
 //! 3. Late: the mirror, terrain collision, steering, crowds, and then characters in the order in which
 //!    they entered the tree. The mirror is late so that a rider keeps up with a deck that a script moves.
 //!
+//! Edited dungeons are rebuilt before steps 1 and 3, and before each frame is drawn.
+//!
 //! None of that runs while the tree is paused, and only the mirror runs in the editor. Terrain and scatter
 //! stream, and fish, the sky and crowds are drawn, after every frame's `_process` regardless, and grass is placed just before drawing,
 //! when the camera is final.
@@ -16,7 +18,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
 use super::{Subscription, drawing, mirror, navigation};
-use crate::{clock, physics, sky, terrain};
+use crate::{clock, physics, sky, structures, terrain};
 
 thread_local! {
     /// Present once the drivers are in the tree.
@@ -44,7 +46,10 @@ pub fn start() {
     BEFORE_DRAW.set(Some(Subscription::new(&RenderingServer::singleton(), "frame_pre_draw", |_| {
         terrain::place_grass()
     })));
-    navigation::start(terrain::add_to_navigation);
+    navigation::start(|bake| {
+        terrain::add_to_navigation(bake);
+        structures::add_to_navigation(bake);
+    });
     clock::warn_if_hidden();
 }
 
@@ -72,6 +77,7 @@ impl INode for LoamDriver {
         let late = self.late;
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
+        structures::refresh();
         if late {
             physics::tick(&tree, delta);
         } else if !Engine::singleton().is_editor_hint() {
@@ -81,6 +87,7 @@ impl INode for LoamDriver {
 
     fn process(&mut self, delta: f64) {
         if self.late {
+            structures::refresh();
             terrain::draw(delta as f32);
             sky::draw();
             physics::draw();

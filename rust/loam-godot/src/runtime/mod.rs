@@ -19,7 +19,7 @@ mod world;
 
 pub use body::{ServerShape, StaticBody};
 pub use camera::{camera_for, viewer_for};
-pub use drawing::{Instance, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};
+pub use drawing::{Instance, Occluder, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};
 pub use driver::{start, stop};
 pub use figures::{Figures, Pose};
 pub use multimesh::MultiMesh;

@@ -1,6 +1,35 @@
 //! Nodes that build from descriptions rather than models.
 
+mod baking;
+mod building;
 mod dungeon;
+mod floor;
 mod materials;
 mod plan;
 mod standing;
+mod wall;
+
+use godot::prelude::*;
+
+use self::dungeon::LoamDungeon3D;
+use self::floor::LoamFloor3D;
+use self::wall::LoamWall3D;
+use crate::runtime::Roster;
+use crate::runtime::navigation::Bake;
+
+thread_local! {
+    static DUNGEONS: Roster<LoamDungeon3D> = const { Roster::new() };
+}
+
+/// Rebuilds each dungeon whose plan or materials have been edited.
+pub fn refresh() {
+    DUNGEONS.with(Roster::all).for_each(|mut dungeon| dungeon.bind_mut().refresh());
+}
+
+pub fn add_to_navigation(bake: &Bake) {
+    match_class! { bake.node.clone(),
+        mut dungeon @ LoamDungeon3D => dungeon.bind_mut().building().add_to_navigation(bake),
+        wall @ LoamWall3D => wall.bind().building.add_to_navigation(bake),
+        floor @ LoamFloor3D => floor.bind().building.add_to_navigation(bake),
+    }
+}

@@ -1,32 +1,45 @@
-//! A built level as it stands in a world: a mesh and a body for each section, and one collider.
+//! A built level as it stands in a world: a mesh, an occluder and a body for each section, and one collider.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
 use glam::Affine3A;
-use godot::classes::ShaderMaterial;
 use godot::prelude::*;
 use loam_core::physics::{Role, Shape, Solid};
-use loam_core::structures::dungeon::{Level, Section};
+use loam_core::structures::{Level, Section, project_uvs};
 use rustc_hash::FxHashMap;
 
-use super::materials::default_material;
+use super::materials::{Finish, occluder_of};
 use crate::convert::{ToCore, translation};
-use crate::runtime::{Collider, Instance, ServerMesh, ServerShape, StaticBody, World, jobs};
+use crate::runtime::{Collider, Instance, Occluder, ServerMesh, ServerShape, StaticBody, World, jobs};
 
 /// Where and how the level's node stands.
 #[derive(Clone, Copy)]
 pub(super) struct Placement {
-    pub transform: Transform3D,
-    pub layer: u32,
-    pub visible: bool,
+    transform: Transform3D,
+    layer: u32,
+    visible: bool,
+    occludes: bool,
+}
+
+/// While it is off, Godot would never free what it keeps of an occluder.
+pub(super) fn uses_occlusion(node: &Node3D) -> bool {
+    node.get_viewport().is_some_and(|viewport| viewport.is_using_occlusion_culling())
+}
+
+impl Placement {
+    pub fn of(node: &Node3D, layer: u32) -> Self {
+        Self { transform: node.get_global_transform(), layer, visible: node.is_visible_in_tree(), occludes: uses_occlusion(node) }
+    }
 }
 
 /// Fields drop in order, users before what they use.
 pub(super) struct Standing {
     drawn: Vec<(Instance, ServerMesh)>,
-    _materials: Vec<Gd<ShaderMaterial>>,
+    occluders: Option<Vec<(Instance, Occluder)>>,
+    finishes: Vec<Finish>,
     bodies: Vec<StaticBody>,
     _shapes: Shapes,
     collider: Collider,
@@ -57,23 +70,47 @@ fn collision_shape(level: &Level, stretch: Affine3A) -> Arc<Shape> {
     Arc::new(Shape::new(level.solids().map(|(offset, solid)| (stretch * offset, solid))))
 }
 
+fn occluders(level: &Level, finishes: &[Finish], world: &World, placement: Placement) -> Vec<(Instance, Occluder)> {
+    let occlude = |section| {
+        let (corners, indices) = occluder_of(section, finishes)?;
+        let occluder = Occluder::new(&corners, &indices)?;
+        Some((Instance::new(world, occluder.rid(), placement.transform, placement.visible), occluder))
+    };
+    level.sections.iter().filter_map(occlude).collect()
+}
+
 impl Standing {
-    pub fn new(level: &Arc<Level>, world: &World, owner: InstanceId, placement: Placement) -> Self {
-        let Placement { transform, layer, visible } = placement;
+    pub fn new(
+        level: &Arc<Level>,
+        finishes: Vec<Finish>,
+        world: &World,
+        owner: InstanceId,
+        placement: Placement,
+    ) -> Self {
+        let Placement { transform, layer, visible, occludes } = placement;
         let stretch = Shape::stretch_of(transform.to_core());
         // The pool indexes the collider while this thread talks to the servers.
         let (sender, indexed) = sync_channel(1);
         let shared = level.clone();
         jobs::pool().spawn(move || drop(sender.send(collision_shape(&shared, stretch))));
 
-        let materials: Vec<_> = level.materials.iter().map(|name| default_material(name)).collect();
         let draw = |section: &Section| {
-            let mesh = ServerMesh::new(
-                section.surfaces.iter().map(|(&id, mesh)| (mesh, materials[id as usize].get_rid())),
-            );
+            let surfaces: Vec<_> = section
+                .surfaces
+                .iter()
+                .map(|(&id, mesh)| {
+                    let finish = &finishes[id as usize];
+                    (
+                        if finish.needs_uvs { Cow::Owned(project_uvs(mesh)) } else { Cow::Borrowed(mesh) },
+                        finish.material.get_rid(),
+                    )
+                })
+                .collect();
+            let mesh = ServerMesh::new(surfaces.iter().map(|(mesh, material)| (&**mesh, *material)));
             (Instance::new(world, mesh.rid(), transform, visible), mesh)
         };
         let drawn = level.sections.iter().map(draw).collect();
+        let occluders = occludes.then(|| occluders(level, &finishes, world, placement));
 
         let mut shapes = Shapes::default();
         let solidify = |section: &Section| {
@@ -89,11 +126,21 @@ impl Standing {
         let collider =
             Collider::new(world, indexed.recv().expect("the job always sends"), Role::Obstacle, owner);
         collider.place(transform.to_core(), layer);
-        Self { drawn, _materials: materials, bodies, _shapes: shapes, collider, stretch }
+        Self { drawn, occluders, finishes, bodies, _shapes: shapes, collider, stretch }
     }
 
-    pub fn place(&mut self, level: &Level, Placement { transform, layer, visible }: Placement) {
-        for (instance, _) in &self.drawn {
+    pub fn is_occluding(&self) -> bool {
+        self.occluders.is_some()
+    }
+
+    pub fn place(&mut self, level: &Level, world: &World, placement: Placement) {
+        let Placement { transform, layer, visible, occludes } = placement;
+        if occludes != self.is_occluding() {
+            self.occluders = occludes.then(|| occluders(level, &self.finishes, world, placement));
+        }
+        for instance in
+            self.drawn.iter().map(|drawn| &drawn.0).chain(self.occluders.iter().flatten().map(|occluder| &occluder.0))
+        {
             instance.set_transform(transform);
             instance.set_visible(visible);
         }

@@ -6,7 +6,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::error::{PlanError, report};
-use super::layout::{Area, Height, Layout, Rect, SLAB};
+use super::layout::{Area, Height, Layout, Material, Ramp, Rect, SLAB};
 
 /// Pairs of rectangles that a plan may make the builder compare. Real plans need a few an area.
 pub(super) const MAX_CONTACTS: usize = 8_000_000;
@@ -20,6 +20,22 @@ pub(super) struct Claim {
     pub top: Height,
 }
 
+/// Where a ramp passes up through a roof and a floor.
+pub(super) struct Stairwell {
+    pub rect: Rect,
+    pub bottom: Height,
+    pub top: Height,
+    pub wall_material: Material,
+}
+
+pub(super) struct Claims {
+    /// One for each area.
+    pub owned: Vec<Claim>,
+    pub stairwells: Vec<Stairwell>,
+    /// What is not joined up.
+    pub strays: Vec<PlanError>,
+}
+
 /// Counts down the comparisons that are left.
 struct Budget(usize);
 
@@ -30,7 +46,7 @@ impl Budget {
     }
 }
 
-pub(super) fn claim_cells(layout: &Layout) -> Result<Vec<Claim>, Vec<PlanError>> {
+pub(super) fn claim_cells(layout: &Layout) -> Result<Claims, Vec<PlanError>> {
     let areas = &layout.areas;
     let corners = |rect: Rect| (rect.low.as_dvec2().to_array(), rect.high.as_dvec2().to_array());
     let entries = areas.iter().enumerate().map(|(index, area)| {
@@ -42,13 +58,14 @@ pub(super) fn claim_cells(layout: &Layout) -> Result<Vec<Claim>, Vec<PlanError>>
     let mut budget = Budget(MAX_CONTACTS);
     let mut claims: Vec<Claim> = Vec::with_capacity(areas.len());
     let mut joined: Vec<Vec<usize>> = vec![Vec::new(); areas.len()];
+    let touching = |rect: Rect| {
+        let (low, high) = corners(rect);
+        tree.locate_in_envelope_intersecting(&AABB::from_corners(low, high)).map(|entry| entry.data)
+    };
     let mut earlier = Vec::new();
     for (index, area) in areas.iter().enumerate() {
-        let (low, high) = corners(area.rect);
         earlier.clear();
-        earlier.extend(
-            tree.locate_in_envelope_intersecting(&AABB::from_corners(low, high)).map(|entry| entry.data),
-        );
+        earlier.extend(touching(area.rect));
         budget.spend(earlier.len())?;
         earlier.retain(|&other| other < index && areas[other].shares_height_with(area));
         earlier.sort_unstable();
@@ -72,8 +89,33 @@ pub(super) fn claim_cells(layout: &Layout) -> Result<Vec<Claim>, Vec<PlanError>>
         }
         claims.push(claim);
     }
-    report(find_strays(layout, &claims, &joined))?;
-    Ok(claims)
+    let mut stairwells = Vec::new();
+    for ramp in &layout.ramps {
+        let mut near: Vec<usize> = touching(ramp.rect).collect();
+        near.sort_unstable();
+        budget.spend(near.len() * near.len())?;
+        for (&lower, &upper) in near.iter().flat_map(|lower| near.iter().map(move |upper| (lower, upper))) {
+            let Some((bottom, top)) = slabs_between(ramp, &areas[lower], &areas[upper]) else { continue };
+            budget.spend(claims[lower].rects.len() * claims[upper].rects.len())?;
+            let common = claims[lower]
+                .rects
+                .iter()
+                .flat_map(|&a| claims[upper].rects.iter().map(move |&b| a.intersection(b)));
+            for rect in common.map(|rect| rect.intersection(ramp.rect)).filter(|rect| !rect.is_empty()) {
+                stairwells.push(Stairwell { rect, bottom, top, wall_material: areas[lower].wall_material });
+                joined[lower].push(upper);
+                joined[upper].push(lower);
+            }
+        }
+    }
+    let strays = report(find_strays(layout, &claims, &joined)).err().unwrap_or_default();
+    Ok(Claims { owned: claims, stairwells, strays })
+}
+
+/// The heights that part two areas, if the ramp climbs from within the one to the floor of the other.
+fn slabs_between(ramp: &Ramp, lower: &Area, upper: &Area) -> Option<(Height, Height)> {
+    let climbs = ramp.from < lower.ceiling && lower.ceiling <= upper.floor && upper.floor <= ramp.to;
+    climbs.then(|| (lower.ceiling.min(upper.floor - SLAB).max(lower.floor), upper.floor))
 }
 
 fn extend_doorway(area: &Area, claim: &mut Claim, beside: &Area) {

@@ -6,7 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::claims::Claim;
+use self::Content::{Air, Solid};
+use super::claims::{Claim, Stairwell};
 use super::error::PlanError;
 use super::layout::{Area, BAND_MATERIAL, Height, Layout, Material, ROOF_MATERIAL, Rect, SLAB};
 
@@ -18,6 +19,31 @@ pub(super) struct Span {
     pub bottom: Height,
     pub top: Height,
     pub material: Material,
+}
+
+impl Span {
+    /// It becomes part of the last one if it carries that on.
+    pub fn stack_on(self, spans: &mut Vec<Self>) {
+        match spans.last_mut() {
+            Some(last) if last.top == self.bottom && last.material == self.material => last.top = self.top,
+            _ => spans.push(self),
+        }
+    }
+}
+
+/// What is above one cell, from the bottom up.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Column {
+    pub solids: Vec<Span>,
+    /// That of rooms and doorways, each with its walls' material. All other air is outside.
+    air: Vec<Span>,
+}
+
+impl Column {
+    /// The material of the walls round the millimetre above this height, if that is inside.
+    pub fn walls_at(&self, y: Height) -> Option<Material> {
+        self.air.iter().find(|air| (air.bottom..air.top).contains(&y)).map(|air| air.material)
+    }
 }
 
 /// An index into [`Raster::columns`].
@@ -38,27 +64,57 @@ pub(super) struct Band {
 }
 
 pub(super) struct Raster {
-    /// Each from the bottom up.
-    pub columns: Vec<Vec<Span>>,
+    pub columns: Vec<Column>,
     pub bands: Vec<Band>,
 }
 
-/// An area's hold on a cell: twice its index, plus one if it only touches the cell.
+impl Raster {
+    /// Whether there is no air in a block.
+    pub fn is_solid(&self, rect: Rect, bottom: Height, top: Height) -> bool {
+        let fills = |run: &Run| {
+            let climb = |reached: Height, span: &Span| {
+                if span.bottom <= reached { reached.max(span.top) } else { reached }
+            };
+            self.columns[run.column as usize].solids.iter().fold(bottom, climb) >= top
+        };
+        let covers = |band: &Band| {
+            under(&band.runs, |run| run.x, rect.low.x, rect.high.x).is_some_and(|runs| runs.iter().all(fills))
+        };
+        under(&self.bands, |band| band.z, rect.low.y, rect.high.y)
+            .is_some_and(|bands| bands.iter().all(covers))
+    }
+}
+
+/// The runs or bands that lie from `low` to `high`, or `None` if that begins before the first.
+fn under<T>(parts: &[T], start: impl Fn(&T) -> i32, low: i32, high: i32) -> Option<&[T]> {
+    let first = parts.partition_point(|part| start(part) <= low).checked_sub(1)?;
+    Some(&parts[first..parts.partition_point(|part| start(part) < high)])
+}
+
+/// An area's hold on a cell: twice its index, plus one if it only touches the cell. Stairwells are
+/// numbered on from the areas.
 type Hold = u32;
 
-pub(super) fn rasterize(layout: &Layout, claims: &[Claim]) -> Result<Raster, PlanError> {
+pub(super) fn rasterize(
+    layout: &Layout,
+    claims: &[Claim],
+    stairwells: &[Stairwell],
+) -> Result<Raster, PlanError> {
     let mut waiting: Vec<(Rect, Hold)> = Vec::new();
     for (index, (area, claim)) in (0..).zip(layout.areas.iter().zip(claims)) {
         waiting.extend(
             claim.rects.iter().flat_map(|&rect| [(rect, 2 * index), (walled(area, rect), 2 * index + 1)]),
         );
     }
+    for (index, well) in (claims.len() as Hold..).zip(stairwells) {
+        waiting.extend([(well.rect, 2 * index), (well.rect.grown(), 2 * index + 1)]);
+    }
     waiting.sort_unstable_by_key(|(rect, _)| std::cmp::Reverse(rect.low.y));
     let mut rows: Vec<i32> = waiting.iter().flat_map(|(rect, _)| [rect.low.y, rect.high.y]).collect();
     rows.sort_unstable();
     rows.dedup();
 
-    let mut columns = Columns::new(layout, claims);
+    let mut columns = Columns::new(layout, claims, stairwells);
     let mut edges: Vec<Edge> = Vec::new();
     let mut bands = Vec::with_capacity(rows.len());
     for z in rows {
@@ -98,15 +154,23 @@ struct Edge {
 struct Columns<'a> {
     layout: &'a Layout<'a>,
     claims: &'a [Claim],
-    list: Vec<Vec<Span>>,
-    by_spans: FxHashMap<Vec<Span>, ColumnId>,
+    stairwells: &'a [Stairwell],
+    list: Vec<Column>,
+    by_spans: FxHashMap<Column, ColumnId>,
     by_holds: FxHashMap<Vec<Hold>, ColumnId>,
 }
 
 impl<'a> Columns<'a> {
-    fn new(layout: &'a Layout, claims: &'a [Claim]) -> Self {
-        let by_spans = [(Vec::new(), EMPTY)].into_iter().collect();
-        Self { layout, claims, list: vec![Vec::new()], by_spans, by_holds: FxHashMap::default() }
+    fn new(layout: &'a Layout, claims: &'a [Claim], stairwells: &'a [Stairwell]) -> Self {
+        let by_spans = [(Column::default(), EMPTY)].into_iter().collect();
+        Self {
+            layout,
+            claims,
+            stairwells,
+            list: vec![Column::default()],
+            by_spans,
+            by_holds: FxHashMap::default(),
+        }
     }
 
     fn runs(&mut self, edges: &[Edge], z: i32) -> Result<Vec<Run>, PlanError> {
@@ -150,62 +214,70 @@ impl<'a> Columns<'a> {
         id
     }
 
-    fn solids(&self, holds: &[Hold]) -> Vec<Span> {
+    fn solids(&self, holds: &[Hold]) -> Column {
         let areas = &self.layout.areas;
-        let holders =
+        let all =
             |kind: Hold| holds.iter().filter(move |&hold| hold % 2 == kind).map(|hold| *hold as usize / 2);
+        let holders = |kind| all(kind).filter(|&index| index < areas.len());
+        let wells = |kind| all(kind).filter_map(|index| self.stairwells.get(index.checked_sub(areas.len())?));
         let owners = || holders(0).map(|index| (&areas[index], &self.claims[index]));
         let mut stack = Stack::default();
+        wells(0).for_each(|well| stack.fill(well.bottom, well.top, Air(well.wall_material)));
         // Floors come before air, so that a storey laid right on another takes its slab from below.
         for (area, _) in owners() {
-            stack.fill(area.floor - SLAB, area.floor, Some(area.floor_material));
+            stack.fill(area.floor - SLAB, area.floor, Solid(area.floor_material));
         }
         for (area, _) in owners() {
-            stack.fill(area.floor, area.ceiling, None);
+            stack.fill(area.floor, area.ceiling, Air(area.wall_material));
         }
         for (area, claim) in owners() {
-            stack.fill(claim.bottom, area.floor, Some(area.floor_material));
+            stack.fill(claim.bottom, area.floor, Solid(area.floor_material));
             stack.fill(
                 area.ceiling,
                 claim.top,
-                Some(if area.is_doorway { BAND_MATERIAL } else { ROOF_MATERIAL }),
+                Solid(if area.is_doorway { BAND_MATERIAL } else { ROOF_MATERIAL }),
             );
         }
-        for wall in walls(holders(1).map(|index| (index, &areas[index]))) {
-            stack.fill(wall.bottom, wall.top, Some(wall.material));
+        for wall in walls(holders(1).map(|index| (index, &areas[index], &self.claims[index]))) {
+            stack.fill(wall.bottom, wall.top, Solid(wall.material));
         }
-        stack.into_spans()
+        wells(1).for_each(|well| stack.fill(well.bottom, well.top, Solid(well.wall_material)));
+        stack.into_column()
     }
 }
 
 /// One wall for each storey that touches a cell, upper ones first. It reaches from the lowest floor
 /// to the tallest roof of that storey, in the material of the tallest area, or of the first of those.
-fn walls<'a>(touching: impl Iterator<Item = (usize, &'a Area)>) -> Vec<Span> {
+/// Away from any room, a corridor's wall is as tall as its band, so that the corridor is one plain block.
+fn walls<'a>(touching: impl Iterator<Item = (usize, &'a Area, &'a Claim)>) -> Vec<Span> {
     let mut touching: Vec<_> = touching.collect();
-    touching.sort_unstable_by_key(|&(index, area)| (std::cmp::Reverse(area.ceiling), index));
+    touching.sort_unstable_by_key(|&(index, area, _)| (std::cmp::Reverse(area.ceiling), index));
+    let is_corridor = touching.iter().all(|(_, area, _)| area.is_doorway);
     let mut walls: Vec<Span> = Vec::new();
-    for (_, area) in touching {
+    for (_, area, claim) in touching {
+        let (bottom, top) = (area.floor - SLAB, if is_corridor { claim.top } else { area.ceiling + SLAB });
         match walls.last_mut() {
-            Some(wall) if area.ceiling > wall.bottom + SLAB => {
-                wall.bottom = wall.bottom.min(area.floor - SLAB)
-            }
-            _ => walls.push(Span {
-                bottom: area.floor - SLAB,
-                top: area.ceiling + SLAB,
-                material: area.wall_material,
-            }),
+            Some(wall) if area.ceiling > wall.bottom + SLAB => wall.bottom = wall.bottom.min(bottom),
+            _ => walls.push(Span { bottom, top, material: area.wall_material }),
         }
     }
     walls
 }
 
-/// The heights of one cell that are decided so far, from the bottom up. `None` is air.
+/// The heights of one cell that are decided so far, from the bottom up.
 #[derive(Default)]
-struct Stack(Vec<(Height, Height, Option<Material>)>);
+struct Stack(Vec<(Height, Height, Content)>);
+
+#[derive(Clone, Copy)]
+enum Content {
+    Solid(Material),
+    /// With the material of the walls that face it.
+    Air(Material),
+}
 
 impl Stack {
     /// Decides whatever is still open from `bottom` to `top`.
-    fn fill(&mut self, mut bottom: Height, top: Height, content: Option<Material>) {
+    fn fill(&mut self, mut bottom: Height, top: Height, content: Content) {
         let mut place = 0;
         while bottom < top {
             let (next_bottom, next_top) = self.0.get(place).map_or((top, top), |next| (next.0, next.1));
@@ -218,17 +290,14 @@ impl Stack {
         }
     }
 
-    fn into_spans(self) -> Vec<Span> {
-        let mut spans: Vec<Span> = Vec::new();
+    fn into_column(self) -> Column {
+        let mut column = Column::default();
         for (bottom, top, content) in self.0 {
-            match (spans.last_mut(), content) {
-                (Some(last), Some(material)) if last.top == bottom && last.material == material => {
-                    last.top = top
-                }
-                (_, Some(material)) => spans.push(Span { bottom, top, material }),
-                (_, None) => {}
+            match content {
+                Solid(material) => Span { bottom, top, material }.stack_on(&mut column.solids),
+                Air(material) => Span { bottom, top, material }.stack_on(&mut column.air),
             }
         }
-        spans
+        column
     }
 }

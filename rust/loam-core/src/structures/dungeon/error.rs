@@ -11,11 +11,11 @@ pub enum PlanError {
     NotUtf8 { line: usize },
     #[error("the plan is not valid JSON: {0}. JSON has no comments, trailing commas or NaN.")]
     Syntax(String),
-    #[error("{0}.")]
-    Content(String),
+    #[error("in {0}: {1}.")]
+    Content(String, String),
     #[error("the plan is format {0}, and this release of Loam reads format 1. Update Loam.")]
     Format(f64),
-    #[error("the plan has no rooms. Add one to \"rooms\".")]
+    #[error("the plan has no rooms. Draw one, or add one to \"rooms\".")]
     NoRooms,
     #[error("cell_size is {0}. Make it from 0.05 to 10 metres.")]
     CellSize(f64),
@@ -44,7 +44,7 @@ pub enum PlanError {
     )]
     TooManyItems(usize),
     #[error(
-        "the rooms and doorways span more than {MAX_ROWS} rows of cells between them. Raise cell_size, or split the plan."
+        "the plan's items span more than {MAX_ROWS} rows of cells between them. Raise cell_size, or split the plan."
     )]
     TooManyRows,
     #[error(
@@ -55,16 +55,6 @@ pub enum PlanError {
     TooManyStoreys { x: f64, z: f64 },
     #[error("{0} more problems are not listed.")]
     More(usize),
-}
-
-impl From<serde_json::Error> for PlanError {
-    fn from(error: serde_json::Error) -> Self {
-        if error.is_data() {
-            Self::Content(error.to_string().replace("expected f64", "expected a number"))
-        } else {
-            Self::Syntax(error.to_string())
-        }
-    }
 }
 
 /// Passes if `errors` is empty, and otherwise cuts it to as many as a person would read.

@@ -4,9 +4,9 @@
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::columns::{ColumnId, EMPTY, Raster, Run, Span};
-use super::greedy;
-use super::layout::Material;
+use super::columns::{Column, ColumnId, EMPTY, Raster, Run, Span};
+use super::greedy::{self, Necks};
+use super::layout::{BAND_MATERIAL, DEFAULT_MATERIAL, Material, ROOF_MATERIAL};
 
 /// A rectangle between two corners that agree along `normal`. x and z are in cells, y in millimetres.
 pub(super) struct Face {
@@ -14,38 +14,60 @@ pub(super) struct Face {
     pub high: IVec3,
     pub normal: IVec3,
     pub material: Material,
+    /// Whether it looks into a room or a doorway.
+    pub is_inside: bool,
 }
 
-/// The tops and undersides.
+impl Face {
+    /// In order round it, with `low` first and `high` third.
+    pub fn corners(&self) -> [IVec3; 4] {
+        let Self { low, high, .. } = *self;
+        if self.normal.y == 0 {
+            [low, low.with_y(high.y), high, high.with_y(low.y)]
+        } else {
+            [low, low.with_x(high.x), high, high.with_x(low.x)]
+        }
+    }
+}
+
+/// The tops and undersides. Outside, each has one material, so that more of them merge.
 pub(super) fn level_faces(raster: &Raster) -> Vec<Face> {
     let exposed = |column: usize| {
-        let spans = &raster.columns[column];
+        let (column, spans) = (&raster.columns[column], &raster.columns[column].solids);
+        let key = |y, up, own, outside| {
+            let is_inside = column.walls_at(y + i32::min(up, 0)).is_some();
+            (y, up, if is_inside { own } else { outside }, is_inside)
+        };
         let mut keys = Vec::new();
         for (i, span) in spans.iter().enumerate() {
             if i == 0 || spans[i - 1].top != span.bottom {
-                keys.push((span.bottom, -1, span.material));
+                keys.push(key(span.bottom, -1, span.material, DEFAULT_MATERIAL));
             }
             if spans.get(i + 1).is_none_or(|above| above.bottom != span.top) {
-                keys.push((span.top, 1, span.material));
+                keys.push(key(span.top, 1, span.material, ROOF_MATERIAL));
             }
         }
         keys
     };
-    let faces = greedy::cover(raster, exposed).into_iter().map(|((y, up, material), rect)| Face {
-        low: IVec3::new(rect.low.x, y, rect.low.y),
-        high: IVec3::new(rect.high.x, y, rect.high.y),
-        normal: IVec3::Y * up,
-        material,
-    });
+    let faces =
+        greedy::cover(raster, Necks::End, exposed).into_iter().map(|((y, up, material, is_inside), rect)| {
+            Face {
+                low: IVec3::new(rect.low.x, y, rect.low.y),
+                high: IVec3::new(rect.high.x, y, rect.high.y),
+                normal: IVec3::Y * up,
+                material,
+                is_inside,
+            }
+        });
     faces.collect()
 }
 
-/// A piece of the border between two cells: the heights that show, and which way they look.
-type Showing = (Span, i32);
+/// A piece of the border between two cells: the heights that show, which way they look, and whether that is inside.
+type Showing = (Span, i32, bool);
 
 /// The border between each pair of columns, worked out once.
 struct Borders<'a> {
-    columns: &'a [Vec<Span>],
+    columns: &'a [Column],
     known: FxHashMap<(ColumnId, ColumnId), Vec<Showing>>,
 }
 
@@ -54,13 +76,22 @@ impl Borders<'_> {
     fn between(&mut self, before: ColumnId, after: ColumnId) -> &[Showing] {
         self.known.entry((before, after)).or_insert_with(|| {
             let (before, after) = (&self.columns[before as usize], &self.columns[after as usize]);
-            let forward = uncovered(before, after).into_iter().map(|span| (span, 1));
-            let mut showing: Vec<_> =
-                forward.chain(uncovered(after, before).into_iter().map(|span| (span, -1))).collect();
+            let mut showing = [seen(before, after, 1), seen(after, before, -1)].concat();
             showing.sort_unstable();
             showing
         })
     }
+}
+
+/// Inside, a wall has the material of the room that it faces.
+fn seen(solid: &Column, from: &Column, sign: i32) -> Vec<Showing> {
+    let mut spans = Vec::new();
+    for span in uncovered(&solid.solids, &from.solids) {
+        let material =
+            from.walls_at(span.bottom).filter(|_| span.material != BAND_MATERIAL).unwrap_or(span.material);
+        Span { material, ..span }.stack_on(&mut spans);
+    }
+    spans.into_iter().map(|span| (span, sign, from.walls_at(span.bottom).is_some())).collect()
 }
 
 /// The parts of `spans` that have nothing of `beside` next to them.
@@ -117,9 +148,9 @@ pub(super) fn x_faces(raster: &Raster) -> Vec<Face> {
             showing.extend(borders.between(before, run.column).iter().map(|&piece| (run.x, piece)));
             before = run.column;
         }
-        tracker.step(band.z, &showing, |(x, (span, sign)), since| {
+        tracker.step(band.z, &showing, |(x, (span, sign, is_inside)), since| {
             let (low, high) = (IVec3::new(x, span.bottom, since), IVec3::new(x, span.top, band.z));
-            faces.push(Face { low, high, normal: IVec3::X * sign, material: span.material });
+            faces.push(Face { low, high, normal: IVec3::X * sign, material: span.material, is_inside });
         });
     }
     faces
@@ -139,9 +170,9 @@ pub(super) fn z_faces(raster: &Raster) -> Vec<Face> {
             }
             let showing =
                 if columns[0] == columns[1] { &[] } else { borders.between(columns[0], columns[1]) };
-            tracker.step(x, showing, |(span, sign), since| {
+            tracker.step(x, showing, |(span, sign, is_inside), since| {
                 let (low, high) = (IVec3::new(since, span.bottom, band.z), IVec3::new(x, span.top, band.z));
-                faces.push(Face { low, high, normal: IVec3::Z * sign, material: span.material });
+                faces.push(Face { low, high, normal: IVec3::Z * sign, material: span.material, is_inside });
             });
         }
         previous = &band.runs;

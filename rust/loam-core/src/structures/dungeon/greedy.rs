@@ -16,6 +16,14 @@ struct Stretch {
     end: i32,
 }
 
+/// What becomes of a narrow rectangle that meets a wide one, as a corridor meets a room.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Necks {
+    RunOn,
+    /// This keeps the room in one piece.
+    End,
+}
+
 #[derive(Default)]
 struct Mask {
     stretches: Vec<Stretch>,
@@ -26,6 +34,7 @@ struct Mask {
 /// Covers one mask for each key. `keys_of` gives the masks that a column's cells are in.
 pub(super) fn cover<K: Copy + Eq + Hash>(
     raster: &Raster,
+    necks: Necks,
     keys_of: impl Fn(usize) -> Vec<K>,
 ) -> Vec<(K, Rect)> {
     let mut keys = Vec::new();
@@ -59,7 +68,7 @@ pub(super) fn cover<K: Copy + Eq + Hash>(
             }
         }
         live.retain(|&id| {
-            masks[id].advance(band.z, &mut spare, |rect| found.push((keys[id], rect)));
+            masks[id].advance(band.z, necks, &mut spare, |rect| found.push((keys[id], rect)));
             !masks[id].open.is_empty()
         });
     }
@@ -69,7 +78,13 @@ pub(super) fn cover<K: Copy + Eq + Hash>(
 impl Mask {
     /// Carries on each open rectangle that the band at `z` still holds, closes the others, and opens
     /// new ones in what is left.
-    fn advance(&mut self, z: i32, spare: &mut Vec<(Stretch, i32)>, mut close: impl FnMut(Rect)) {
+    fn advance(
+        &mut self,
+        z: i32,
+        necks: Necks,
+        spare: &mut Vec<(Stretch, i32)>,
+        mut close: impl FnMut(Rect),
+    ) {
         std::mem::swap(&mut self.open, spare);
         let mut earlier = spare.drain(..).peekable();
         let mut close = |(Stretch { start, end }, since): (Stretch, i32)| {
@@ -77,7 +92,10 @@ impl Mask {
         };
         for Stretch { mut start, end } in self.stretches.drain(..) {
             while let Some((held, since)) = earlier.next_if(|(held, _)| held.end <= end) {
-                if held.start < start {
+                let next = earlier.peek().map_or(end, |(next, _)| end.min(next.start));
+                let is_neck =
+                    start < held.start && held.end < next && 2 * (held.end - held.start) < next - start;
+                if held.start < start || is_neck && necks == Necks::End {
                     close((held, since));
                     continue;
                 }

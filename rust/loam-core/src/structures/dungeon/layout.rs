@@ -9,7 +9,7 @@ use super::plan::{self, Plan, Side};
 
 pub(super) const MAX_ITEMS: usize = 300_000;
 pub(super) const MAX_METRES: f64 = 100_000.0;
-/// The depths of all areas added up, in cells. The work of a build follows this.
+/// The depths of all areas and the sides of all ramps added up, in cells. The work of a build follows this.
 pub(super) const MAX_ROWS: i64 = 4_000_000;
 
 /// Millimetres.
@@ -19,7 +19,7 @@ pub(super) type Height = i32;
 pub(super) type Material = u32;
 
 const BUILT_IN_MATERIALS: [&str; 4] = ["concrete", "roof", "hazard", "grate"];
-const DEFAULT_MATERIAL: Material = 0;
+pub(super) const DEFAULT_MATERIAL: Material = 0;
 pub(super) const ROOF_MATERIAL: Material = 1;
 pub(super) const BAND_MATERIAL: Material = 2;
 pub(super) const RAMP_MATERIAL: Material = 3;
@@ -41,6 +41,15 @@ impl Rect {
 
     pub fn intersection(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    /// The row of cells along one side.
+    pub fn beside(self, way: IVec2) -> Self {
+        let (low, high) = (
+            IVec2::select(way.cmpgt(IVec2::ZERO), self.high, self.low + way),
+            IVec2::select(way.cmplt(IVec2::ZERO), self.low, self.high + way),
+        );
+        Self { low, high }
     }
 
     pub fn grown(self) -> Self {
@@ -114,7 +123,9 @@ pub(super) fn lay_out(plan: &Plan) -> Result<Layout<'_>, Vec<PlanError>> {
             Err(error) => errors.push(error),
         }
     }
-    if layout.areas.iter().map(|area| i64::from(area.rect.high.y - area.rect.low.y)).sum::<i64>() > MAX_ROWS {
+    let depths = layout.areas.iter().map(|area| area.rect.high.y - area.rect.low.y);
+    let sides = layout.ramps.iter().map(|ramp| (ramp.rect.high - ramp.rect.low).element_sum());
+    if depths.chain(sides).map(i64::from).sum::<i64>() > MAX_ROWS {
         errors.push(PlanError::TooManyRows);
     }
     report(errors)?;
@@ -146,8 +157,7 @@ impl<'a> Layout<'a> {
     /// How a message refers to the area with this index. People count from 1.
     pub fn describe(&self, index: usize) -> String {
         match self.plan.rooms.get(index) {
-            Some(room) if room.name.is_empty() => format!("room {}", index + 1),
-            Some(room) => format!("room '{}'", room.name),
+            Some(room) => plan::describe_room(index, &room.name),
             None => {
                 let index = index - self.plan.rooms.len();
                 let plan::Doorway { x, z, .. } = self.plan.doorways[index];
@@ -156,8 +166,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn material(&mut self, name: &'a Option<String>) -> Material {
-        let Some(name) = name else { return DEFAULT_MATERIAL };
+    fn material(&mut self, name: &'a str) -> Material {
         *self.material_ids.entry(name).or_insert_with(|| {
             self.materials.push(name);
             self.materials.len() as Material - 1

@@ -1,13 +1,14 @@
 //! The floor plan, format 1, as it is written. Lengths are in metres.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::PlanError;
 
 /// About 150,000 rooms as a program writes them.
 pub const MAX_PLAN_BYTES: usize = 32 << 20;
 
-/// What a new plan holds: one room with a way in.
+/// One room with a way in.
 pub const STARTER_PLAN: &str = r#"{
 "format": 1,
 "rooms": [{"name": "hall", "x": [-4, 4], "z": [-8, 0]}],
@@ -21,18 +22,18 @@ pub struct Plan {
     #[serde(rename = "format", default)]
     _format: Option<f64>,
     #[serde(default = "default_cell_size")]
-    pub(super) cell_size: f64,
-    pub(super) rooms: Vec<Room>,
+    pub cell_size: f64,
+    pub rooms: Vec<Room>,
     #[serde(default)]
-    pub(super) doorways: Vec<Doorway>,
+    pub doorways: Vec<Doorway>,
     #[serde(default)]
-    pub(super) ramps: Vec<Ramp>,
+    pub ramps: Vec<Ramp>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a room: an object with \"x\" and \"z\"")]
-pub(super) struct Room {
-    #[serde(default)]
+pub struct Room {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
     pub x: [f64; 2],
     pub z: [f64; 2],
@@ -40,13 +41,15 @@ pub(super) struct Room {
     pub floor: f64,
     #[serde(default = "default_room_height")]
     pub height: f64,
-    pub wall_material: Option<String>,
-    pub floor_material: Option<String>,
+    #[serde(default = "default_material", deserialize_with = "material_or_null")]
+    pub wall_material: String,
+    #[serde(default = "default_material", deserialize_with = "material_or_null")]
+    pub floor_material: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a doorway: an object with \"x\" and \"z\"")]
-pub(super) struct Doorway {
+pub struct Doorway {
     pub x: [f64; 2],
     pub z: [f64; 2],
     #[serde(default)]
@@ -54,12 +57,13 @@ pub(super) struct Doorway {
     #[serde(default = "default_doorway_height")]
     pub height: f64,
     /// The side that gets no wall, which makes this a way in from outside.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<Side>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a ramp: an object with \"x\", \"z\", \"to\" and \"rises\"")]
-pub(super) struct Ramp {
+pub struct Ramp {
     pub x: [f64; 2],
     pub z: [f64; 2],
     #[serde(default)]
@@ -68,8 +72,8 @@ pub(super) struct Ramp {
     pub rises: Side,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub(super) enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Side {
     #[serde(rename = "+x")]
     PlusX,
     #[serde(rename = "-x")]
@@ -81,13 +85,14 @@ pub(super) enum Side {
 }
 
 impl Side {
+    pub const ALL: [Self; 4] = [Self::PlusX, Self::MinusX, Self::PlusZ, Self::MinusZ];
+
+    pub fn name(self) -> &'static str {
+        ["+x", "-x", "+z", "-z"][self as usize]
+    }
+
     pub(super) fn direction(self) -> glam::IVec2 {
-        match self {
-            Self::PlusX => glam::IVec2::X,
-            Self::MinusX => glam::IVec2::NEG_X,
-            Self::PlusZ => glam::IVec2::Y,
-            Self::MinusZ => glam::IVec2::NEG_Y,
-        }
+        [glam::IVec2::X, glam::IVec2::NEG_X, glam::IVec2::Y, glam::IVec2::NEG_Y][self as usize]
     }
 }
 
@@ -103,6 +108,48 @@ fn default_doorway_height() -> f64 {
     2.5
 }
 
+fn default_material() -> String {
+    "concrete".into()
+}
+
+fn material_or_null<'a, D: Deserializer<'a>>(value: D) -> Result<String, D::Error> {
+    Ok(Option::deserialize(value)?.unwrap_or_else(default_material))
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        let (rooms, doorways, ramps) = Default::default();
+        Self { _format: None, cell_size: default_cell_size(), rooms, doorways, ramps }
+    }
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        let (wall_material, floor_material) = (default_material(), default_material());
+        Self {
+            name: String::new(),
+            x: [-4.0, 4.0],
+            z: [-8.0, 0.0],
+            floor: 0.0,
+            height: default_room_height(),
+            wall_material,
+            floor_material,
+        }
+    }
+}
+
+impl Default for Doorway {
+    fn default() -> Self {
+        Self { x: [-1.0, 1.0], z: [0.0, 0.5], floor: 0.0, height: default_doorway_height(), opens: None }
+    }
+}
+
+impl Default for Ramp {
+    fn default() -> Self {
+        Self { x: [-1.0, 1.0], z: [-8.0, -5.0], from: 0.0, to: 1.0, rises: Side::MinusZ }
+    }
+}
+
 #[derive(Deserialize)]
 struct Header {
     format: Option<f64>,
@@ -112,22 +159,67 @@ fn check_length(bytes: &[u8]) -> Result<(), PlanError> {
     if bytes.len() > MAX_PLAN_BYTES { Err(PlanError::FileTooLarge) } else { Ok(()) }
 }
 
+/// How a message refers to a room. People count from 1.
+pub(super) fn describe_room(index: usize, name: &str) -> String {
+    if name.is_empty() { format!("room {}", index + 1) } else { format!("room '{name}'") }
+}
+
+/// The first item that fails with this message by itself.
+fn culprit(text: &str, message: &str) -> Option<String> {
+    fn find<'a, T: Deserialize<'a>>(list: &'a Value, message: &str) -> Option<usize> {
+        list.as_array()?
+            .iter()
+            .position(|item| T::deserialize(item).is_err_and(|error| message.starts_with(&error.to_string())))
+    }
+    let plan: Value = serde_json::from_str(text).ok()?;
+    let room = |index| describe_room(index, plan["rooms"][index]["name"].as_str().unwrap_or_default());
+    find::<Room>(&plan["rooms"], message)
+        .map(room)
+        .or_else(|| find::<Doorway>(&plan["doorways"], message).map(|index| format!("doorway {}", index + 1)))
+        .or_else(|| find::<Ramp>(&plan["ramps"], message).map(|index| format!("ramp {}", index + 1)))
+}
+
+/// An item a line, so that an edit is a small difference.
+fn list(items: &[impl Serialize]) -> String {
+    let line = |item| format!("\n\t{}", serde_json::to_string(item).expect("an item is plain data"));
+    let end = if items.is_empty() { "" } else { "\n" };
+    format!("[{}{end}]", items.iter().map(line).collect::<Vec<_>>().join(","))
+}
+
 impl Plan {
-    /// The text of a plan file, which is UTF-8, without any byte-order mark.
+    /// The text of a plan file, which is UTF-8.
     pub fn decode(bytes: &[u8]) -> Result<&str, PlanError> {
         check_length(bytes)?;
-        let text = std::str::from_utf8(bytes).map_err(|error| PlanError::NotUtf8 {
+        std::str::from_utf8(bytes).map_err(|error| PlanError::NotUtf8 {
             line: 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
-        })?;
-        Ok(text.trim_start_matches('\u{feff}'))
+        })
     }
 
     pub fn parse(text: &str) -> Result<Self, PlanError> {
         check_length(text.as_bytes())?;
-        // The format is read first, so that a newer plan is not blamed for keys that are new.
-        match serde_json::from_str(text) {
-            Ok(Header { format: Some(format) }) if format != 1.0 => Err(PlanError::Format(format)),
-            _ => Ok(serde_json::from_str(text)?),
+        let text = text.trim_start_matches('\u{feff}');
+        let read = serde_json::from_str::<Self>(text);
+        // A newer plan is not blamed for keys that are new.
+        let format = read
+            .as_ref()
+            .map_or_else(|_| serde_json::from_str::<Header>(text).ok()?.format, |plan| plan._format);
+        match (format, read) {
+            (Some(format), _) if format != 1.0 => Err(PlanError::Format(format)),
+            (_, Ok(plan)) => Ok(Self { _format: None, ..plan }),
+            (_, Err(error)) if error.is_data() => {
+                let message = error.to_string();
+                let item = culprit(text, &message).unwrap_or("the plan".into());
+                Err(PlanError::Content(item, message.replace("expected f64", "expected a number")))
+            }
+            (_, Err(error)) => Err(PlanError::Syntax(error.to_string())),
         }
+    }
+
+    pub fn to_json(&self) -> String {
+        let (rooms, doorways, ramps) = (list(&self.rooms), list(&self.doorways), list(&self.ramps));
+        format!(
+            "{{\n\"format\": 1,\n\"cell_size\": {},\n\"rooms\": {rooms},\n\"doorways\": {doorways},\n\"ramps\": {ramps}\n}}\n",
+            self.cell_size
+        )
     }
 }

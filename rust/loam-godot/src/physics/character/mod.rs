@@ -3,7 +3,7 @@ mod tick;
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{CharacterBody3D, Engine, ICharacterBody3D, PhysicsServer3D};
+use godot::classes::{Area3D, CharacterBody3D, Engine, ICharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use loam_core::physics::{Character, CharacterSettings, DEFAULT_PUSH_FORCE};
 use loam_core::sim::Actor;
@@ -194,6 +194,25 @@ impl LoamCharacter3D {
         } else {
             this.set_position(position);
         }
+    }
+
+    /// For traps: the characters on an area's mask that touched a box, given in its space, anywhere on their last move.
+    #[func]
+    fn _swept_through(area: Gd<Area3D>, bounds: Aabb) -> Array<Gd<Node3D>> {
+        let place = area.get_global_transform().translated_local(bounds.center()).to_core();
+        let mask = area.get_collision_mask();
+        let passed = |node: &Gd<Self>| {
+            let this = node.bind();
+            let Actor { kit, agent, .. } = &this.actor;
+            let has_passed = this.seen.is_some()
+                && kit.layer & mask != 0
+                && kit.body.figure.sweeps_box([this.start, agent.body.feet], place, bounds.size.to_core());
+            has_passed.then(|| node.clone().upcast())
+        };
+        World::of(&area)
+            .into_iter()
+            .flat_map(|world| CHARACTERS.with(|all| all.read(&world, passed)))
+            .collect()
     }
 
     /// Whether it ended the last tick on ground no steeper than `floor_max_angle`. Use this in place of

@@ -19,7 +19,7 @@ use self::look::Outfit;
 use self::planting::Planting;
 use self::rule::LoamScatterRule;
 use super::{SCATTERS, terrain_above};
-use crate::convert::{ToEngine, to_place};
+use crate::convert::{retyped, ToEngine, to_place};
 use crate::quality;
 use crate::report::{Complaint, or_report, warnings};
 use crate::runtime::navigation::Obstruction;
@@ -64,6 +64,10 @@ impl INode3D for LoamScatter3D {
         } else if what == Node3DNotification::EXIT_WORLD {
             self.planting = None;
         }
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        property == "rules" && retyped(&value).map(|rules| self.rules = rules).is_some()
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -1,12 +1,12 @@
-// The dungeon's default materials, projected along whichever world axis a face is nearest to.
+// The default materials of dungeons, walls and floors, projected along whichever world axis a face is nearest to.
 shader_type spatial;
-// Where a corner of one face meets an edge of another, rounding can miss a pixel. With back faces drawn,
-// that pixel shows the far side of the wall and not the sky.
+// Outside a dungeon, where a corner of one face meets an edge of another, rounding can miss a pixel. With back
+// faces drawn, that pixel shows the far side of the wall and not the sky.
 render_mode cull_disabled;
 
 #include "noise.gdshaderinc"
 
-uniform int pattern : hint_enum("Concrete", "Paint", "Tile", "Rust", "Grate", "Hazard", "Roof");
+uniform int pattern : hint_enum("Concrete", "Paint", "Tile", "Rust", "Grate", "Hazard", "Roof", "Brick", "Plaster", "Planks");
 uniform vec3 colour : source_color = vec3(0.6);
 
 varying vec3 place;
@@ -66,8 +66,23 @@ void fragment() {
 	} else if (pattern == 5) {
 		albedo = mix(albedo, vec3(0.02), lines(uv.x + uv.y, 0.5, 0.25, pixels.x + pixels.y));
 		ROUGHNESS = 0.7;
-	} else {
+	} else if (pattern == 6) {
 		albedo *= 1.0 - 0.4 * grid(uv, vec2(2.0), 0.05, pixels);
+	} else if (pattern == 7) {
+		const vec2 BRICK = vec2(0.25, 0.1);
+		vec2 bonded = uv + vec2(0.125 * floor(uv.y / BRICK.y), 0.0);
+		albedo *= 1.0 + 0.55 * panel(bonded, BRICK) * (1.0 - smoothstep(0.03, 0.1, pixel));
+		albedo = mix(albedo, vec3(0.5, 0.46, 0.4), grid(bonded, BRICK, 0.011, pixels));
+	} else if (pattern == 8) {
+		stains *= 0.25;
+		grit *= 0.3;
+	} else {
+		const vec2 BOARD = vec2(1.5, 0.125);
+		vec2 staggered = uv + vec2(0.57 * floor(uv.y / BOARD.y), 0.0);
+		albedo *= 1.0 + 0.35 * panel(staggered, BOARD) * (1.0 - smoothstep(0.04, 0.12, pixel));
+		albedo *= 1.0 - 0.6 * grid(staggered, BOARD, 0.005, pixels);
+		grit = grain(staggered * vec2(0.06, 1.0), pixel, 45.0);
+		ROUGHNESS = 0.65;
 	}
 	ALBEDO = albedo * (1.0 + 0.55 * stains + 0.3 * grit);
 }

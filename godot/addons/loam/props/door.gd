@@ -1,0 +1,85 @@
+@tool
+@icon("../icons/LoamDoor3D.svg")
+class_name LoamDoor3D
+extends StaticBody3D
+## A shutter that blocks characters, shots and routes while it is shut, and rolls up when it opens.
+##
+## It stands on its origin, across its x. The default size fills a dungeon's doorway 2 m wide.
+
+## It has been told to open, and no longer blocks.
+signal opened
+## It has been told to shut, and blocks again.
+signal closed
+
+const _Parts := preload("parts.gd")
+const _THICKNESS := 0.1
+const _PAINT := Color(0.2, 0.33, 0.4)
+## The roll is only for show, and takes this many seconds at the clock's normal speed.
+const _ROLL_SECONDS := 0.25
+
+## Whether it is open. Set it, or call [method open] and [method close].
+@export var is_open := false:
+	set(value):
+		if is_open != value:
+			is_open = value
+			_move()
+## Its width and height, in metres.
+@export_custom(PROPERTY_HINT_RANGE, "0.1,10,0.005,or_greater,suffix:m") var size := Vector2(2.0, 2.5):
+	set(value):
+		size = value.maxf(0.1)
+		_fit()
+## Replaces the painted steel.
+@export var material: Material:
+	set(value):
+		material = value
+		_leaf.material_override = value
+
+var _leaf := _Parts.add_mesh(self, _PAINT)
+var _shape := _Parts.add_shape(self)
+## How much of it hangs down, from 0 to 1.
+var _shown := 1.0
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_ENTER_TREE:
+		_fit()
+	elif what == NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
+		var goal := 0.0 if is_open else 1.0
+		_shown = move_toward(_shown, goal, get_physics_process_delta_time() * GameClock.rate() / _ROLL_SECONDS)
+		set_physics_process_internal(_shown != goal)
+		_show_leaf()
+
+
+## Does nothing if it is open.
+func open() -> void:
+	is_open = true
+
+
+## Does nothing if it is shut. A character in the way is pushed aside.
+func close() -> void:
+	is_open = false
+
+
+func _move() -> void:
+	if is_node_ready() and not Engine.is_editor_hint():
+		# Godot refuses to change a shape while it is reporting contacts, which is when an area's signal opens a door.
+		_shape.set_deferred(&"disabled", is_open)
+		set_physics_process_internal(true)
+		(opened if is_open else closed).emit()
+	else:
+		_shape.disabled = is_open
+		_shown = 0.0 if is_open else 1.0
+		_show_leaf()
+
+
+func _fit() -> void:
+	var box := _Parts.standing(Vector3(size.x, size.y, _THICKNESS))
+	_Parts.fit(_shape, box)
+	_Parts.fit(_leaf, box)
+	_show_leaf()
+
+
+func _show_leaf() -> void:
+	_leaf.visible = _shown > 0.0
+	_leaf.scale.y = maxf(_shown, 0.01)
+	_leaf.position.y = size.y * (1.0 - _shown / 2.0)

@@ -1,0 +1,68 @@
+@tool
+@icon("../icons/LoamLaserGrid3D.svg")
+class_name LoamLaserGrid3D
+extends "trap.gd"
+## Three beams across a passage, at 0.5, 1.1 and 1.7 m, which go on and off with [GameClock].
+##
+## They run along its x. It holds no timer, so there is nothing to save, and grids with one phase stay in step.
+
+## A character or a rigid body has met a beam that is on. It is emitted again if the body is there when they next come on.
+signal tripped(body: Node3D)
+
+const _Parts := preload("parts.gd")
+const _BEAM_HEIGHTS: Array[float] = [0.5, 1.1, 1.7]
+const _BEAM_THICKNESS := 0.025
+const _POST := Vector3(0.1, 1.9, 0.14)
+const _STEEL := Color(0.2, 0.21, 0.23)
+
+## The length of the beams, in metres.
+@export_range(0.25, 20.0, 0.05, "or_greater", "suffix:m") var width := 2.0:
+	set(value):
+		width = maxf(value, 0.25)
+		_fit()
+## How long the beams are on, in seconds at the clock's normal speed.
+@export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var on_seconds := 2.2
+## How long they are dark. 0 leaves them on.
+@export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var off_seconds := 1.8
+## How many seconds it runs ahead of a grid with no phase.
+@export_range(0.0, 30.0, 0.1, "or_less", "or_greater", "suffix:s") var phase := 0.0
+## What it passes to [code]take_damage(amount)[/code] on a body that trips it and has that method. 0 makes it an alarm.
+@export_range(0.0, 100.0, 0.5, "or_greater") var damage := 10.0
+
+var _beams: Array[Node3D] = [_add_beam(), _add_beam(), _add_beam()]
+var _shapes: Array[Node3D] = [_Parts.add_shape(self), _Parts.add_shape(self), _Parts.add_shape(self)]
+var _posts: Array[Node3D] = [_Parts.add_mesh(self, _STEEL), _Parts.add_mesh(self, _STEEL)]
+
+
+## Whether the beams are on at the clock's time.
+func is_on() -> bool:
+	return GameClock.is_cycle_on(
+		GameClock.real_seconds(on_seconds), GameClock.real_seconds(off_seconds), GameClock.real_seconds(phase)
+	)
+
+
+func _add_beam() -> Node3D:
+	return _Parts.add_mesh(self, Color(1.0, 0.04, 0.02), 3.0)
+
+
+func _fit() -> void:
+	_triggers.clear()
+	for index in _beams.size():
+		var foot := Vector3.UP * (_BEAM_HEIGHTS[index] - _BEAM_THICKNESS / 2.0)
+		_triggers.append(_Parts.standing(Vector3(width, _BEAM_THICKNESS, _BEAM_THICKNESS), foot))
+		_Parts.fit(_beams[index], _triggers[-1])
+		_Parts.fit(_shapes[index], _triggers[-1])
+	for side in _posts.size():
+		_Parts.fit(_posts[side], _Parts.standing(_POST, Vector3.RIGHT * width * (side - 0.5)))
+
+
+func _tick() -> void:
+	var is_armed := is_on()
+	for beam in _beams:
+		beam.visible = is_armed
+	for id in _sense(is_armed):
+		# A handler may free this body or a later one.
+		if is_instance_id_valid(id):
+			tripped.emit(instance_from_id(id))
+		if damage > 0.0 and is_instance_id_valid(id) and instance_from_id(id).has_method(&"take_damage"):
+			instance_from_id(id).call(&"take_damage", damage)

@@ -1,0 +1,46 @@
+@tool
+@icon("../icons/LoamPressurePlate3D.svg")
+class_name LoamPressurePlate3D
+extends "trap.gd"
+## A plate on the floor that is down while a character or a rigid body is on it.
+##
+## Connect [signal pressed] to a [LoamDoor3D]'s [method LoamDoor3D.open], and [signal released] to its
+## [method LoamDoor3D.close].
+
+## Something has come onto the plate while it was clear.
+signal pressed
+## The last thing has left it.
+signal released
+
+const _Parts := preload("parts.gd")
+## In metres: how thick it is, and how far above the floor it feels a foot.
+const _THICKNESS := 0.04
+const _REACH := 0.1
+
+## Its width along x and depth along z, in metres.
+@export_custom(PROPERTY_HINT_RANGE, "0.1,10,0.05,or_greater,suffix:m") var size := Vector2.ONE:
+	set(value):
+		size = value.maxf(0.1)
+		_fit()
+
+var _plate := _Parts.add_mesh(self, Color(0.75, 0.56, 0.16))
+var _shape := _Parts.add_shape(self)
+
+
+## Whether anything was on it at the last tick.
+func is_pressed() -> bool:
+	return not _touching.is_empty()
+
+
+func _fit() -> void:
+	_triggers = [_Parts.standing(Vector3(size.x, _REACH, size.y))]
+	_Parts.fit(_shape, _triggers[0])
+	_Parts.fit(_plate, _Parts.standing(Vector3(size.x, _THICKNESS, size.y)))
+
+
+func _tick() -> void:
+	var was_pressed := is_pressed()
+	_sense(true)
+	if is_pressed() != was_pressed:
+		_plate.position.y = _THICKNESS * (-0.3 if is_pressed() else 0.5)
+		(pressed if is_pressed() else released).emit()
