@@ -134,14 +134,14 @@ func _load_plan(path: String) -> int:
 func _compare(
 	label: String, loam: Callable, stock: Callable, target: float = NO_TARGET, rounds: int = ROUNDS
 ) -> float:
-	var times: Dictionary[Callable, PackedFloat64Array] = {loam: [], stock: []}
+	var times: Array[PackedFloat64Array] = [[], []]
 	for turn in rounds:
-		for job in times:
-			var microseconds: float = await job.call()
-			times[job].append(microseconds / 1000.0)
+		for side in 2:
+			var microseconds: float = await (stock if side else loam).call()
+			times[side].append(microseconds / 1000.0)
 			await process_frame
-	var ours := _median(times[loam])
-	var theirs := _median(times[stock])
+	var ours := _median(times[0])
+	var theirs := _median(times[1])
 	var met := theirs / ours >= target
 	_missed_a_target = _missed_a_target or not met
 	var verdict := "  %s %d×" % ["meets" if met else "MISSES", target] if target != NO_TARGET else ""

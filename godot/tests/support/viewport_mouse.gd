@@ -7,16 +7,19 @@ var node
 
 ## Opens an empty scene with `subject` selected in it, seen from above and to the south.
 func open_with(subject):
+	# A headless window is too small to tell one handle from another.
+	tree.root.size = Vector2i(1600, 900)
 	await ticks(10)
 	EditorInterface.open_scene_from_path("res://tests/editor/empty.tscn")
 	afterwards(EditorInterface.close_scene)
 	EditorInterface.set_main_screen_editor("3D")
 	scene = EditorInterface.get_edited_scene_root()
+	subject.name = subject.get_class()
 	node = add(subject, scene)
 	node.owner = scene
 	EditorInterface.edit_node(node)
 	await ticks(5)
-	for step in 20:
+	for step in 9:
 		await press(Vector3.ZERO, MOUSE_BUTTON_WHEEL_DOWN, true)
 		await press(Vector3.ZERO, MOUSE_BUTTON_WHEEL_DOWN, false)
 	await ticks(60)

@@ -29,6 +29,14 @@ func _init() -> void:
 	}
 
 
+func edit(selected: Node3D) -> void:
+	if is_instance_valid(node):
+		node.call(&"_set_roofless", false)
+	super(selected)
+	if node:
+		node.call(&"_set_roofless", true)
+
+
 func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	gizmo.clear()
 	var items := _items_of(gizmo.get_node_3d())

@@ -59,7 +59,8 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 	var motion := event as InputEventMouseMotion
 	var button := event as InputEventMouseButton
 	if event.is_action_pressed(&"ui_cancel") and mode:
-		commit("", _is_pressed)
+		if _is_pressed:
+			commit("", true)
 		_is_pressed = false
 		mode = ""
 	elif motion and _is_pressed:
@@ -67,7 +68,9 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 	elif not button:
 		return false
 	elif button.button_index == MOUSE_BUTTON_RIGHT:
-		return button.pressed and not _object and _remove_at(camera, button.position)
+		# During a drag, it cancels.
+		var is_dragging := button.button_mask & MOUSE_BUTTON_MASK_LEFT != 0
+		return button.pressed and not is_dragging and _remove_at(camera, button.position)
 	elif button.button_index != MOUSE_BUTTON_LEFT or button.alt_pressed:
 		return false
 	elif button.pressed and mode:
@@ -76,7 +79,7 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 		_is_pressed = false
 		_release()
 	else:
-		return not mode.is_empty()
+		return not mode.is_empty() or (button.pressed and _click(camera, button.position))
 	return true
 
 
@@ -174,6 +177,11 @@ func _ray(camera: Camera3D, mouse: Vector2) -> PackedVector3Array:
 	var origin := camera.project_ray_origin(mouse)
 	var reach := HORIZON + (camera.far if camera.projection == Camera3D.PROJECTION_ORTHOGONAL else 0.0)
 	return [node.to_local(origin), node.to_local(origin + camera.project_ray_normal(mouse) * reach)]
+
+
+## In no mode, the left button went down. Says whether that did something. Godot tells a gizmo only of drags.
+func _click(_camera: Camera3D, _mouse: Vector2) -> bool:
+	return false
 
 
 func _enter_mode() -> void:

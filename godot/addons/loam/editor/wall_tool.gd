@@ -15,10 +15,12 @@ func _init() -> void:
 	properties = [&"points", &"doorways", &"windows"]
 
 
-func _commit_handle(gizmo: EditorNode3DGizmo, id: int, is_second: bool, was: Variant, cancel: bool) -> void:
-	if not is_second:
-		super(gizmo, id, is_second, was, cancel)
-		return
+func _click(camera: Camera3D, mouse: Vector2) -> bool:
+	var segments := _second_handles()
+	var id := under_mouse(camera, mouse, segments + _corners())
+	if id < 0 or id >= segments.size():
+		return false
+	begin(node, properties)
 	var doorways := _without(_wall().doorways, id)
 	var windows := _without(_wall().windows, id)
 	if id in _wall().doorways:
@@ -27,7 +29,8 @@ func _commit_handle(gizmo: EditorNode3DGizmo, id: int, is_second: bool, was: Var
 		doorways.append(id)
 	_wall().doorways = doorways
 	_wall().windows = windows
-	commit("Change Segment", cancel)
+	commit("Change Segment")
+	return true
 
 
 static func _without(numbers: PackedInt32Array, number: int) -> PackedInt32Array:

@@ -67,6 +67,9 @@ pub(super) fn split(transform: Affine3A) -> Option<(Pose, Mat3A)> {
     if !transform.is_finite() || matrix.determinant().abs() < 1e-12 {
         return None;
     }
+    if matrix == Mat3A::IDENTITY {
+        return Some((Pose::from_translation(transform.translation.into()), matrix));
+    }
     let y = matrix.y_axis.normalize();
     let x = matrix.x_axis.reject_from_normalized(y).normalize();
     let rotation = Mat3A::from_cols(x, y, x.cross(y));

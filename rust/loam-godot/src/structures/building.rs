@@ -19,6 +19,8 @@ pub(super) struct Building {
     level: Arc<Level>,
     /// The user's, by index into the level's names.
     materials: Vec<Option<Gd<Material>>>,
+    /// A material whose faces are not drawn, so that the editor can see in.
+    pub cut_away: Option<&'static str>,
     layer: u32,
     flaws: Vec<Flaw>,
     has_warned: bool,
@@ -29,7 +31,7 @@ pub(super) struct Building {
 impl Default for Building {
     fn default() -> Self {
         let (level, materials, flaws, standing, world) = Default::default();
-        Self { level, materials, layer: 1, flaws, has_warned: false, standing, world }
+        Self { level, materials, cut_away: None, layer: 1, flaws, has_warned: false, standing, world }
     }
 }
 
@@ -130,13 +132,11 @@ impl Building {
 
     fn raise(&mut self, node: &Gd<Node3D>) {
         let stand = |world| {
-            Standing::new(
-                &self.level,
-                self.finishes(),
-                world,
-                node.instance_id(),
-                Placement::of(node, self.layer),
-            )
+            let mut finishes = self.finishes();
+            for (finish, name) in finishes.iter_mut().zip(&self.level.materials) {
+                finish.is_drawn = self.cut_away != Some(name);
+            }
+            Standing::new(&self.level, finishes, world, node.instance_id(), Placement::of(node, self.layer))
         };
         self.standing = self.world.as_ref().map(stand);
     }

@@ -59,8 +59,11 @@ impl INode3D for LoamDungeon3D {
 
     /// Takes a plain dictionary for the typed one, as Godot's own classes do.
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        let entry = |(name, material): (Variant, Variant)| Some((name.try_to_relaxed::<GString>().ok()?, material.try_to::<Option<Gd<Material>>>().ok()?));
-        let entries = || value.try_to::<VarDictionary>().ok()?.iter_shared().map(entry).collect::<Option<Vec<_>>>();
+        let entry = |(name, material): (Variant, Variant)| {
+            Some((name.try_to_relaxed::<GString>().ok()?, material.try_to::<Option<Gd<Material>>>().ok()?))
+        };
+        let entries =
+            || value.try_to::<VarDictionary>().ok()?.iter_shared().map(entry).collect::<Option<Vec<_>>>();
         let Some(entries) = (property == "materials").then(entries).flatten() else { return false };
         self.materials = Dictionary::new();
         entries.iter().for_each(|(name, material)| self.materials.set(name, material.as_ref()));
@@ -158,6 +161,13 @@ impl LoamDungeon3D {
     fn set_collision_layer(&mut self, layer: u32) {
         let node = self.to_gd();
         self.building.set_layer(&node, layer);
+    }
+
+    /// The editor lifts the roof off while the node is selected.
+    #[func]
+    fn _set_roofless(&mut self, is_roofless: bool) {
+        self.building.cut_away = is_roofless.then_some("roof");
+        self.show(self.building.level().clone());
     }
 
     #[func]

@@ -38,6 +38,7 @@ fn default_material(name: &str) -> Gd<ShaderMaterial> {
 pub(super) struct Finish {
     pub material: Gd<Material>,
     pub needs_uvs: bool,
+    pub is_drawn: bool,
     /// Whether it hides what is behind it.
     is_opaque: bool,
 }
@@ -47,6 +48,7 @@ impl Finish {
         let standard = own.clone().and_then(|own| own.try_cast::<BaseMaterial3D>().ok());
         Self {
             needs_uvs: own.is_some(),
+            is_drawn: true,
             is_opaque: standard.is_none_or(|own| own.get_transparency() == Transparency::DISABLED),
             material: own.unwrap_or_else(|| default_material(name).upcast()),
         }
@@ -58,7 +60,10 @@ pub(super) fn occluder_of(
     section: &Section,
     finishes: &[Finish],
 ) -> Option<(PackedVector3Array, PackedInt32Array)> {
-    let opaque = section.occluders.iter().filter(|(id, _)| finishes[**id as usize].is_opaque);
+    let opaque = section
+        .occluders
+        .iter()
+        .filter(|(id, _)| finishes[**id as usize].is_opaque && finishes[**id as usize].is_drawn);
     let corners: Vec<_> = opaque.flat_map(|(_, quads)| quads.as_flattened()).copied().collect();
     let indices: Vec<_> = (0..corners.len() as i32)
         .step_by(4)

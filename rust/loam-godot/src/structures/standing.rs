@@ -31,7 +31,12 @@ pub(super) fn uses_occlusion(node: &Node3D) -> bool {
 
 impl Placement {
     pub fn of(node: &Node3D, layer: u32) -> Self {
-        Self { transform: node.get_global_transform(), layer, visible: node.is_visible_in_tree(), occludes: uses_occlusion(node) }
+        Self {
+            transform: node.get_global_transform(),
+            layer,
+            visible: node.is_visible_in_tree(),
+            occludes: uses_occlusion(node),
+        }
     }
 }
 
@@ -70,7 +75,12 @@ fn collision_shape(level: &Level, stretch: Affine3A) -> Arc<Shape> {
     Arc::new(Shape::new(level.solids().map(|(offset, solid)| (stretch * offset, solid))))
 }
 
-fn occluders(level: &Level, finishes: &[Finish], world: &World, placement: Placement) -> Vec<(Instance, Occluder)> {
+fn occluders(
+    level: &Level,
+    finishes: &[Finish],
+    world: &World,
+    placement: Placement,
+) -> Vec<(Instance, Occluder)> {
     let occlude = |section| {
         let (corners, indices) = occluder_of(section, finishes)?;
         let occluder = Occluder::new(&corners, &indices)?;
@@ -98,6 +108,7 @@ impl Standing {
             let surfaces: Vec<_> = section
                 .surfaces
                 .iter()
+                .filter(|(id, _)| finishes[**id as usize].is_drawn)
                 .map(|(&id, mesh)| {
                     let finish = &finishes[id as usize];
                     (
@@ -138,8 +149,11 @@ impl Standing {
         if occludes != self.is_occluding() {
             self.occluders = occludes.then(|| occluders(level, &self.finishes, world, placement));
         }
-        for instance in
-            self.drawn.iter().map(|drawn| &drawn.0).chain(self.occluders.iter().flatten().map(|occluder| &occluder.0))
+        for instance in self
+            .drawn
+            .iter()
+            .map(|drawn| &drawn.0)
+            .chain(self.occluders.iter().flatten().map(|occluder| &occluder.0))
         {
             instance.set_transform(transform);
             instance.set_visible(visible);

@@ -5,6 +5,7 @@
 //! The grid is never stored cell by cell. Equal rows form a band, and equal cells in it a run.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::Content::{Air, Solid};
 use super::claims::{Claim, Stairwell};
@@ -23,7 +24,7 @@ pub(super) struct Span {
 
 impl Span {
     /// It becomes part of the last one if it carries that on.
-    pub fn stack_on(self, spans: &mut Vec<Self>) {
+    pub fn stack_on(self, spans: &mut Spans) {
         match spans.last_mut() {
             Some(last) if last.top == self.bottom && last.material == self.material => last.top = self.top,
             _ => spans.push(self),
@@ -31,12 +32,15 @@ impl Span {
     }
 }
 
+/// Nearly every cell has this few.
+pub(super) type Spans = SmallVec<[Span; 4]>;
+
 /// What is above one cell, from the bottom up.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Column {
-    pub solids: Vec<Span>,
+    pub solids: Spans,
     /// That of rooms and doorways, each with its walls' material. All other air is outside.
-    air: Vec<Span>,
+    air: Spans,
 }
 
 impl Column {
@@ -157,7 +161,7 @@ struct Columns<'a> {
     stairwells: &'a [Stairwell],
     list: Vec<Column>,
     by_spans: FxHashMap<Column, ColumnId>,
-    by_holds: FxHashMap<Vec<Hold>, ColumnId>,
+    by_holds: FxHashMap<SmallVec<[Hold; 4]>, ColumnId>,
 }
 
 impl<'a> Columns<'a> {
@@ -193,7 +197,7 @@ impl<'a> Columns<'a> {
                     });
                 }
             }
-            let column = self.column(&holds);
+            let column = if holds.is_empty() { EMPTY } else { self.column(&holds) };
             if runs.last().map_or(EMPTY, |run| run.column) != column {
                 runs.push(Run { x, column });
             }
@@ -210,7 +214,7 @@ impl<'a> Columns<'a> {
             self.list.push(spans.clone());
             self.list.len() as ColumnId - 1
         });
-        self.by_holds.insert(holds.to_vec(), id);
+        self.by_holds.insert(holds.into(), id);
         id
     }
 
@@ -249,11 +253,11 @@ impl<'a> Columns<'a> {
 /// One wall for each storey that touches a cell, upper ones first. It reaches from the lowest floor
 /// to the tallest roof of that storey, in the material of the tallest area, or of the first of those.
 /// Away from any room, a corridor's wall is as tall as its band, so that the corridor is one plain block.
-fn walls<'a>(touching: impl Iterator<Item = (usize, &'a Area, &'a Claim)>) -> Vec<Span> {
-    let mut touching: Vec<_> = touching.collect();
+fn walls<'a>(touching: impl Iterator<Item = (usize, &'a Area, &'a Claim)>) -> Spans {
+    let mut touching: SmallVec<[_; 4]> = touching.collect();
     touching.sort_unstable_by_key(|&(index, area, _)| (std::cmp::Reverse(area.ceiling), index));
     let is_corridor = touching.iter().all(|(_, area, _)| area.is_doorway);
-    let mut walls: Vec<Span> = Vec::new();
+    let mut walls = Spans::new();
     for (_, area, claim) in touching {
         let (bottom, top) = (area.floor - SLAB, if is_corridor { claim.top } else { area.ceiling + SLAB });
         match walls.last_mut() {
@@ -266,7 +270,7 @@ fn walls<'a>(touching: impl Iterator<Item = (usize, &'a Area, &'a Claim)>) -> Ve
 
 /// The heights of one cell that are decided so far, from the bottom up.
 #[derive(Default)]
-struct Stack(Vec<(Height, Height, Content)>);
+struct Stack(SmallVec<[(Height, Height, Content); 8]>);
 
 #[derive(Clone, Copy)]
 enum Content {

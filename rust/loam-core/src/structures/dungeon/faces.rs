@@ -4,7 +4,7 @@
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::columns::{Column, ColumnId, EMPTY, Raster, Run, Span};
+use super::columns::{Column, ColumnId, EMPTY, Raster, Run, Span, Spans};
 use super::greedy::{self, Necks};
 use super::layout::{BAND_MATERIAL, DEFAULT_MATERIAL, Material, ROOF_MATERIAL};
 
@@ -85,7 +85,7 @@ impl Borders<'_> {
 
 /// Inside, a wall has the material of the room that it faces.
 fn seen(solid: &Column, from: &Column, sign: i32) -> Vec<Showing> {
-    let mut spans = Vec::new();
+    let mut spans = Spans::new();
     for span in uncovered(&solid.solids, &from.solids) {
         let material =
             from.walls_at(span.bottom).filter(|_| span.material != BAND_MATERIAL).unwrap_or(span.material);

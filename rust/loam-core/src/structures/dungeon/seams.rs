@@ -5,41 +5,54 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// For each axis, every line along it that has corners, and where they are on it, in order.
-pub(super) struct Seams([FxHashMap<[i32; 2], SmallVec<[i32; 4]>>; 3]);
+use super::faces::Face;
 
-fn line_of(point: IVec3, axis: usize) -> [i32; 2] {
-    [point[(axis + 1) % 3], point[(axis + 2) % 3]]
+pub(super) struct Seams {
+    /// For each line that has edges on it, where they end, in order.
+    lines: Vec<SmallVec<[i32; 4]>>,
+    /// The line of each of a face's [`edges`].
+    of_faces: Vec<[u32; 4]>,
+}
+
+/// The two ways round from its lowest corner to its highest.
+fn edges(face: &Face) -> [[IVec3; 2]; 4] {
+    let [a, b, c, d] = face.corners();
+    [[a, b], [b, c], [a, d], [d, c]]
 }
 
 impl Seams {
-    pub fn new(corners: impl Iterator<Item = IVec3>) -> Self {
-        let mut seams = Self(Default::default());
-        for corner in corners {
-            for (axis, lines) in seams.0.iter_mut().enumerate() {
-                lines.entry(line_of(corner, axis)).or_default().push(corner[axis]);
-            }
+    pub fn new(faces: &[Face]) -> Self {
+        let mut known = FxHashMap::with_capacity_and_hasher(2 * faces.len(), Default::default());
+        let mut lines: Vec<SmallVec<_>> = Vec::new();
+        let mut add = |[from, to]: [IVec3; 2]| {
+            let axis = (to - from).max_position();
+            let key = [axis as i32, from[(axis + 1) % 3], from[(axis + 2) % 3]];
+            let line = *known.entry(key).or_insert_with(|| {
+                lines.push(SmallVec::new());
+                lines.len() as u32 - 1
+            });
+            lines[line as usize].extend([from[axis], to[axis]]);
+            line
+        };
+        let of_faces = faces.iter().map(|face| edges(face).map(&mut add)).collect();
+        for ends in &mut lines {
+            ends.sort_unstable();
+            ends.dedup();
         }
-        for places in seams.0.iter_mut().flat_map(FxHashMap::values_mut) {
-            places.sort_unstable();
-            places.dedup();
-        }
-        seams
+        Self { lines, of_faces }
     }
 
-    /// The corners between two that differ along one axis, the first being the lower.
-    fn between(&self, from: IVec3, to: IVec3) -> impl Iterator<Item = IVec3> {
-        let axis = (to - from).max_position();
-        let places = &self.0[axis][&line_of(from, axis)];
-        let later = &places[places.partition_point(|&place| place <= from[axis])..];
-        later
-            .iter()
-            .take_while(move |&&place| place < to[axis])
-            .map(move |&place| from + IVec3::AXES[axis] * (place - from[axis]))
-    }
-
-    /// The way round two sides of a face, without its ends.
-    pub fn rail(&self, low: IVec3, bend: IVec3, high: IVec3) -> SmallVec<[IVec3; 8]> {
-        self.between(low, bend).chain([bend]).chain(self.between(bend, high)).collect()
+    /// The vertices of the two ways round the face with this index, without their ends.
+    pub fn rails(&self, index: usize, face: &Face) -> [impl Iterator<Item = IVec3>; 2] {
+        let edges = edges(face);
+        let along = |edge: usize| {
+            let ([from, to], ends) = (edges[edge], &self.lines[self.of_faces[index][edge] as usize]);
+            let axis = (to - from).max_position();
+            let between = ends[ends.partition_point(|&end| end <= from[axis])..]
+                .iter()
+                .take_while(move |&&end| end < to[axis]);
+            between.map(move |&end| from + IVec3::AXES[axis] * (end - from[axis]))
+        };
+        [0, 2].map(|first| along(first).chain([edges[first][1]]).chain(along(first + 1)))
     }
 }

@@ -19,7 +19,7 @@ use self::look::Outfit;
 use self::planting::Planting;
 use self::rule::LoamScatterRule;
 use super::{SCATTERS, terrain_above};
-use crate::convert::{retyped, ToEngine, to_place};
+use crate::convert::{ToEngine, retyped, to_place};
 use crate::quality;
 use crate::report::{Complaint, or_report, warnings};
 use crate::runtime::navigation::Obstruction;
