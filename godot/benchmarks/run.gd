@@ -94,7 +94,9 @@ func _compare_plan(label: String, path: String, target: float) -> void:
 	await _compare(label, _load_plan.bind(path), stock.run.bind(root, path), target)
 	var dungeon := LoamDungeon3D.new()
 	dungeon.load_plan(path)
-	var counts: Array[int] = [dungeon.get_box_count(), stock.stats.boxes, dungeon.get_triangle_count(), stock.stats.triangles]
+	var counts: Array[int] = [
+		dungeon.get_box_count(), stock.stats.boxes, dungeon.get_triangle_count(), stock.stats.triangles
+	]
 	dungeon.free()
 	var line := "  %d boxes against %d, and %d triangles against %d" % counts
 	if target == NO_TARGET:

@@ -13,7 +13,8 @@ func test_a_room_is_moved_and_resized_on_the_grid_with_undo_and_rebuilds_as_it_g
 	dungeon.plan = LoamDungeonPlan.new()
 	await open_with(dungeon)
 	var room = dungeon.plan.rooms[0]
-	var is_built = func(): check_equal(Props.ray_down(dungeon, 5.7, -4).get("collider"), dungeon, "in mid-drag, the roof")
+	var is_built = func():
+		check_equal(Props.ray_down(dungeon, 5.7, -4).get("collider"), dungeon, "in mid-drag, the roof")
 	await drag(Vector3(0, 0, -4), Vector3(2.1, 0, -3.9), is_built)
 	check_equal([room.x, room.z], [Vector2(-2, 6), Vector2(-8, 0)])
 	await drag(Vector3(-2.6, 0, -4), Vector3(-4.2, 0, -3))

@@ -147,6 +147,8 @@ func test_its_baked_copy_is_ordinary_nodes_that_collide_alike_and_can_be_saved()
 	check(baked.find_children("", "OccluderInstance3D").size() > 1, "it is not in sections with occluders")
 	for mesh in baked.find_children("", "MeshInstance3D").map(func(it): return it.mesh):
 		triangles -= mesh.get_faces().size() / 3
-		check(mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2 and mesh.lightmap_size_hint.x > 0, "no UV2")
+		check(
+			mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2 and mesh.lightmap_size_hint.x > 0, "no UV2"
+		)
 		check_equal(mesh.surface_get_material(mesh.surface_find_by_name("rust")), brick)
 	check_equal(triangles, 0, "the triangles that were left out")

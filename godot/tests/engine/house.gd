@@ -59,7 +59,9 @@ func test_a_crate_rests_on_a_floor_and_falls_through_its_hole():
 	var slab = add(LoamFloor3D.new())
 	slab.storey = 1
 	slab.holes = [PackedVector2Array([Vector2(0, 0), Vector2(1, 0), Vector2(1, 1), Vector2(0, 1)])]
-	var crates = [-1, 0.5].map(func(at): return add(Props.box(Vector3(at, 3, at), Vector3.ONE / 2, RigidBody3D.new())))
+	var crates = [-1, 0.5].map(
+		func(at): return add(Props.box(Vector3(at, 3, at), Vector3.ONE / 2, RigidBody3D.new()))
+	)
 	await ticks(90)
 	check_near(crates[0].position.y, 2.75, 0.03)
 	check(crates[1].position.y < 0, "it did not fall")
@@ -89,7 +91,9 @@ func test_the_navigation_baker_sees_dungeons_walls_and_floors():
 	var path = []
 	for attempt in 600:
 		await ticks()
-		path = NavigationServer3D.map_get_path(region.get_navigation_map(), Vector3(26, 0, 7), Vector3(27, 0, -6), true)
+		path = NavigationServer3D.map_get_path(
+			region.get_navigation_map(), Vector3(26, 0, 7), Vector3(27, 0, -6), true
+		)
 		if path:
 			break
 		OS.delay_msec(5)

@@ -78,7 +78,10 @@ func test_a_plan_comes_back_from_its_file_the_same():
 	check_equal([plan.save_json(path), dungeon.load_plan(path)], [OK, OK])
 	check_equal([dungeon.plan.json, dungeon.plan.rooms[0].name], [plan.json, 'кухня "one"\n'])
 	check("[-6.1,6.3]" in FileAccess.get_file_as_string(path), "the numbers have grown digits")
-	check(check_logs("cannot write", plan.save_json.bind("user://no/such/folder.json")) != OK, "it claims to have")
+	check(
+		check_logs("cannot write", plan.save_json.bind("user://no/such/folder.json")) != OK,
+		"it claims to have"
+	)
 
 
 func test_a_copy_of_a_plan_has_items_of_its_own():

@@ -123,10 +123,14 @@ func test_a_crate_holds_a_plate_down_and_its_door_open_until_it_is_freed():
 
 func test_each_works_under_a_script_of_the_users_and_is_saved_and_copied_without_its_parts():
 	for type in ["LoamDoor3D", "LoamLaserGrid3D", "LoamPressurePlate3D"]:
-		var source = "extends %s\nfunc _init(): pass\nfunc _ready(): pass\nfunc _physics_process(_d): pass" % type
+		var source = (
+			"extends %s\nfunc _init(): pass\nfunc _ready(): pass\nfunc _physics_process(_d): pass" % type
+		)
 		var node = add(Props.script(source).new())
 		var copy = add(node.duplicate())
 		var scene = PackedScene.new()
 		scene.pack(node)
-		check_equal([scene.get_state().get_node_count(), copy.get_child_count(true)], [1, node.get_child_count(true)])
+		check_equal(
+			[scene.get_state().get_node_count(), copy.get_child_count(true)], [1, node.get_child_count(true)]
+		)
 		check(node.get_child_count(true) > 1, type + " has no parts")

@@ -48,7 +48,9 @@ func test_a_material_of_the_users_takes_over_by_name_with_a_uv_unit_a_metre():
 	var dungeon = add(LoamDungeon3D.new(), studio)
 	dungeon.plan = Studio.Props.hall()
 	studio.camera.position = Vector3(0.5, 1, -7.9)
-	dungeon.materials["concrete"] = Studio.material("void fragment() { ALBEDO = vec3(0.0, step(length(UV - vec2(0.5, -1.0)), 0.2), 0.0); }")
+	dungeon.materials["concrete"] = Studio.material(
+		"void fragment() { ALBEDO = vec3(0.0, step(length(UV - vec2(0.5, -1.0)), 0.2), 0.0); }"
+	)
 	await ticks()
 	check_equal(Studio.share(await studio.picture(), Studio.is_green), 1.0)
 
@@ -65,7 +67,9 @@ func test_walls_hide_what_is_behind_them_from_the_renderer_unless_they_are_glass
 		# Godot builds its occluders on a thread, and lets what was seen linger for some frames.
 		for frame in 25:
 			await studio.picture()
-		return studio.get_render_info(Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_OBJECTS_IN_FRAME)
+		return studio.get_render_info(
+			Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_OBJECTS_IN_FRAME
+		)
 	var all = await drawn.call()
 	studio.use_occlusion_culling = true
 	check_equal(await drawn.call(), all - 1, "with occlusion culling, the count of objects")
@@ -86,3 +90,17 @@ func test_a_wall_is_brick_outside_and_plaster_inside_either_way_round():
 		var points = wall.points
 		points.reverse()
 		wall.points = points
+
+
+func test_it_is_lit_just_as_its_baked_copy_is():
+	var studio = add(Studio.new())
+	var dungeon = add(LoamDungeon3D.new(), studio)
+	dungeon.load_plan(Studio.Props.MEAT_PLANT)
+	add(DirectionalLight3D.new(), studio).rotation = Vector3(-0.7, 0.4, 0)
+	studio.camera.environment.ambient_light_energy = 0.1
+	studio.camera.look_at_from_position(Vector3(25, 20, -5), Vector3(0, 0, -35))
+	var original = await studio.picture()
+	add(dungeon.bake_to_nodes(), studio)
+	dungeon.hide()
+	check(Studio.share(original, Studio.is_background) < 0.8, "this test cannot see the dungeon")
+	check_near(Studio.difference(original, await studio.picture()), 0.0, 1.0, "the difference")

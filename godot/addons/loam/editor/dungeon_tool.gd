@@ -2,15 +2,19 @@
 extends "tool.gd"
 ## Draws, moves and resizes the items of a dungeon's plan.
 ##
-## Each item has a handle in its middle. The one that was last touched has handles for its sides, its top and its floor.
+## Each item has a handle in its middle.
+## The one that was last touched has handles for its sides, its top and its floor.
 
 enum Grip { LOW_X, HIGH_X, LOW_Z, HIGH_Z, TOP, FLOOR }
 
 const LISTS: Dictionary[String, StringName] = {"Room": &"rooms", "Doorway": &"doorways", "Ramp": &"ramps"}
 const COLOURS: Dictionary[String, Color] = {
-	"LoamDungeonRoom": Color(0.4, 0.8, 1.0), "LoamDungeonDoorway": Color(1.0, 0.8, 0.2), "LoamDungeonRamp": Color(0.5, 1.0, 0.5)
+	"LoamDungeonRoom": Color(0.4, 0.8, 1.0),
+	"LoamDungeonDoorway": Color(1.0, 0.8, 0.2),
+	"LoamDungeonRamp": Color(0.5, 1.0, 0.5)
 }
-## In metres: the step of heights, and how far a side's handle stands off, so that a thin doorway's stay apart.
+## In metres: the step of heights, and how far a side's handle stands off, so that a thin
+## doorway's stay apart.
 const HEIGHT_STEP := 0.25
 const STAND_OFF := 0.6
 
@@ -24,7 +28,8 @@ func _init() -> void:
 	super("LoamDungeon3D")
 	modes = {
 		"Room": "Drag out a room. Leave one cell between two rooms for their wall.",
-		"Doorway": "Drag across the wall or the gap between rooms. One that touches a single room is a way in.",
+		"Doorway":
+		"Drag across the wall or the gap between rooms. One that touches a single room is a way in.",
 		"Ramp": "Drag out a ramp, from its foot to its top.",
 	}
 
@@ -221,7 +226,9 @@ func _outline(item: Resource, box: AABB) -> PackedVector3Array:
 	if ramp:
 		var is_high := func(corner: int) -> bool:
 			return (corner & (4 if ramp.rises[1] == "x" else 1) > 0) == (ramp.rises[0] == "+")
-		corners.append_array(corners.map(func(corner: int) -> int: return corner + (2 if is_high.call(corner) else 0)))
+		corners.append_array(
+			corners.map(func(corner: int) -> int: return corner + (2 if is_high.call(corner) else 0))
+		)
 	if item == _active:
 		corners.append_array([2, 3, 3, 7, 7, 6, 6, 2, 0, 2, 1, 3, 4, 6, 5, 7])
 	return PackedVector3Array(corners.map(box.get_endpoint))

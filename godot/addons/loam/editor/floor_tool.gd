@@ -32,7 +32,11 @@ func _drag(camera: Camera3D, mouse: Vector2) -> void:
 	var holes: Array[PackedVector2Array] = before(&"holes")
 	holes = holes.duplicate()
 	if last.is_finite() and Rect2(_first_tile, last - _first_tile).abs().has_area():
-		holes.append(PackedVector2Array([_first_tile, Vector2(last.x, _first_tile.y), last, Vector2(_first_tile.x, last.y)]))
+		holes.append(
+			PackedVector2Array(
+				[_first_tile, Vector2(last.x, _first_tile.y), last, Vector2(_first_tile.x, last.y)]
+			)
+		)
 	_floor().holes = holes
 
 

@@ -1,6 +1,7 @@
 @tool
 extends "tool.gd"
-## Draws and drags the points of a wall or a floor. They snap to tiles, or to quarter tiles while Shift is held.
+## Draws and drags the points of a wall or a floor.
+## They snap to tiles, or to quarter tiles while Shift is held.
 
 const STOREY_HEIGHT := 2.5
 const COLOUR := Color(0.4, 0.8, 1.0)
@@ -30,7 +31,9 @@ func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	var lines := PackedVector3Array()
 	for ring in _rings():
 		for index in _edge_count(ring):
-			lines.append_array([raised(ring[index], height()), raised(ring[(index + 1) % ring.size()], height())])
+			lines.append_array(
+				[raised(ring[index], height()), raised(ring[(index + 1) % ring.size()], height())]
+			)
 	draw_lines(gizmo, lines, COLOUR)
 	draw_handles(gizmo, _corners())
 	draw_handles(gizmo, _second_handles(), true)
@@ -49,12 +52,16 @@ func _begin_handle_action(_gizmo: EditorNode3DGizmo, id: int, _is_second: bool) 
 	_begin_edit()
 
 
-func _set_handle(_gizmo: EditorNode3DGizmo, _id: int, is_second: bool, camera: Camera3D, mouse: Vector2) -> void:
+func _set_handle(
+	_gizmo: EditorNode3DGizmo, _id: int, is_second: bool, camera: Camera3D, mouse: Vector2
+) -> void:
 	if not is_second:
 		_move_held(camera, mouse)
 
 
-func _commit_handle(_gizmo: EditorNode3DGizmo, _id: int, _is_second: bool, _was: Variant, cancel: bool) -> void:
+func _commit_handle(
+	_gizmo: EditorNode3DGizmo, _id: int, _is_second: bool, _was: Variant, cancel: bool
+) -> void:
 	commit("Move Point", cancel)
 
 
@@ -147,7 +154,9 @@ func _nearest_edge(point: Vector2) -> Vector2i:
 	for number in rings.size():
 		var ring := rings[number]
 		for index in _edge_count(ring):
-			var foot := Geometry2D.get_closest_point_to_segment(point, ring[index], ring[(index + 1) % ring.size()])
+			var foot := Geometry2D.get_closest_point_to_segment(
+				point, ring[index], ring[(index + 1) % ring.size()]
+			)
 			if foot.distance_to(point) < nearest:
 				nearest = foot.distance_to(point)
 				found = Vector2i(number, index)

@@ -15,7 +15,9 @@ var _toolbar: Toolbar
 
 ## The library calls this once it has attached the script.
 func _start() -> void:
-	_tools = {"LoamDungeon3D": DungeonTool.new(), "LoamFloor3D": FloorTool.new(), "LoamWall3D": WallTool.new()}
+	_tools = {
+		"LoamDungeon3D": DungeonTool.new(), "LoamFloor3D": FloorTool.new(), "LoamWall3D": WallTool.new()
+	}
 	for tool: Tool in _tools.values():
 		add_node_3d_gizmo_plugin(tool)
 	_toolbar = Toolbar.new()

@@ -130,7 +130,10 @@ func on_level(camera: Camera3D, mouse: Vector2, height: float) -> Vector2:
 func above(camera: Camera3D, mouse: Vector2, point: Vector3) -> float:
 	var ray := _ray(camera, mouse)
 	var pole := Vector3.UP * 100.0
-	return Geometry3D.get_closest_points_between_segments(point - pole, point + pole, ray[0], ray[1])[0].y - point.y
+	return (
+		Geometry3D.get_closest_points_between_segments(point - pole, point + pole, ray[0], ray[1])[0].y
+		- point.y
+	)
 
 
 ## The index of the point that is under the mouse, or -1.
@@ -139,7 +142,9 @@ func under_mouse(camera: Camera3D, mouse: Vector2, points: PackedVector3Array) -
 	var nearest := REACH * EditorInterface.get_editor_scale()
 	for index in points.size():
 		var point := node.to_global(points[index])
-		var gap := INF if camera.is_position_behind(point) else camera.unproject_position(point).distance_to(mouse)
+		var gap := (
+			INF if camera.is_position_behind(point) else camera.unproject_position(point).distance_to(mouse)
+		)
 		if gap < nearest:
 			found = index
 			nearest = gap
@@ -163,7 +168,9 @@ static func draw_lines(gizmo: EditorNode3DGizmo, lines: PackedVector3Array, colo
 
 func draw_handles(gizmo: EditorNode3DGizmo, points: PackedVector3Array, are_second := false) -> void:
 	if points:
-		gizmo.add_handles(points, get_material("second_handles" if are_second else "handles"), [], false, are_second)
+		gizmo.add_handles(
+			points, get_material("second_handles" if are_second else "handles"), [], false, are_second
+		)
 
 
 ## Lets a click on these triangles select the node.

@@ -64,7 +64,8 @@ func _rings() -> Array[PackedVector2Array]:
 	return [_wall().points.slice(0, -1) if _is_closed() else _wall().points.duplicate()]
 
 
-## Moving a point renumbers the segments after it, so each opening takes the number that is nearest to where it was.
+## Moving a point renumbers the segments after it, so each opening takes the number that is
+## nearest to where it was.
 func _set_rings(rings: Array[PackedVector2Array]) -> void:
 	_wall().points = rings[0] + rings[0].slice(0, int(_was_closed and rings[0].size() > 2))
 	var middles := _second_handles()

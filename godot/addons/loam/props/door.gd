@@ -11,7 +11,7 @@ signal opened
 ## It has been told to shut, and blocks again.
 signal closed
 
-const _Parts := preload("parts.gd")
+const _PARTS := preload("parts.gd")
 const _THICKNESS := 0.1
 const _PAINT := Color(0.2, 0.33, 0.4)
 ## The roll is only for show, and takes this many seconds at the clock's normal speed.
@@ -34,8 +34,8 @@ const _ROLL_SECONDS := 0.25
 		material = value
 		_leaf.material_override = value
 
-var _leaf := _Parts.add_mesh(self, _PAINT)
-var _shape := _Parts.add_shape(self)
+var _leaf := _PARTS.add_mesh(self, _PAINT)
+var _shape := _PARTS.add_shape(self)
 ## How much of it hangs down, from 0 to 1.
 var _shown := 1.0
 
@@ -45,7 +45,9 @@ func _notification(what: int) -> void:
 		_fit()
 	elif what == NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
 		var goal := 0.0 if is_open else 1.0
-		_shown = move_toward(_shown, goal, get_physics_process_delta_time() * GameClock.rate() / _ROLL_SECONDS)
+		_shown = move_toward(
+			_shown, goal, get_physics_process_delta_time() * GameClock.rate() / _ROLL_SECONDS
+		)
 		set_physics_process_internal(_shown != goal)
 		_show_leaf()
 
@@ -62,7 +64,8 @@ func close() -> void:
 
 func _move() -> void:
 	if is_node_ready() and not Engine.is_editor_hint():
-		# Godot refuses to change a shape while it is reporting contacts, which is when an area's signal opens a door.
+		# Godot refuses to change a shape while it is reporting contacts, which is when an area's
+		# signal opens a door.
 		_shape.set_deferred(&"disabled", is_open)
 		set_physics_process_internal(true)
 		(opened if is_open else closed).emit()
@@ -73,9 +76,9 @@ func _move() -> void:
 
 
 func _fit() -> void:
-	var box := _Parts.standing(Vector3(size.x, size.y, _THICKNESS))
-	_Parts.fit(_shape, box)
-	_Parts.fit(_leaf, box)
+	var box := _PARTS.standing(Vector3(size.x, size.y, _THICKNESS))
+	_PARTS.fit(_shape, box)
+	_PARTS.fit(_leaf, box)
 	_show_leaf()
 
 

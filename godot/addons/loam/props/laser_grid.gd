@@ -4,12 +4,14 @@ class_name LoamLaserGrid3D
 extends "trap.gd"
 ## Three beams across a passage, at 0.5, 1.1 and 1.7 m, which go on and off with [GameClock].
 ##
-## They run along its x. It holds no timer, so there is nothing to save, and grids with one phase stay in step.
+## They run along its x. It holds no timer, so there is nothing to save, and grids with one phase
+## stay in step.
 
-## A character or a rigid body has met a beam that is on. It is emitted again if the body is there when they next come on.
+## A character or a rigid body has met a beam that is on.
+## It is emitted again if the body is there when they next come on.
 signal tripped(body: Node3D)
 
-const _Parts := preload("parts.gd")
+const _PARTS := preload("parts.gd")
 const _BEAM_HEIGHTS: Array[float] = [0.5, 1.1, 1.7]
 const _BEAM_THICKNESS := 0.025
 const _POST := Vector3(0.1, 1.9, 0.14)
@@ -26,12 +28,13 @@ const _STEEL := Color(0.2, 0.21, 0.23)
 @export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var off_seconds := 1.8
 ## How many seconds it runs ahead of a grid with no phase.
 @export_range(0.0, 30.0, 0.1, "or_less", "or_greater", "suffix:s") var phase := 0.0
-## What it passes to [code]take_damage(amount)[/code] on a body that trips it and has that method. 0 makes it an alarm.
+## What it passes to [code]take_damage(amount)[/code] on a body that trips it and has that method.
+## 0 makes it an alarm.
 @export_range(0.0, 100.0, 0.5, "or_greater") var damage := 10.0
 
 var _beams: Array[Node3D] = [_add_beam(), _add_beam(), _add_beam()]
-var _shapes: Array[Node3D] = [_Parts.add_shape(self), _Parts.add_shape(self), _Parts.add_shape(self)]
-var _posts: Array[Node3D] = [_Parts.add_mesh(self, _STEEL), _Parts.add_mesh(self, _STEEL)]
+var _shapes: Array[Node3D] = [_PARTS.add_shape(self), _PARTS.add_shape(self), _PARTS.add_shape(self)]
+var _posts: Array[Node3D] = [_PARTS.add_mesh(self, _STEEL), _PARTS.add_mesh(self, _STEEL)]
 
 
 ## Whether the beams are on at the clock's time.
@@ -42,18 +45,18 @@ func is_on() -> bool:
 
 
 func _add_beam() -> Node3D:
-	return _Parts.add_mesh(self, Color(1.0, 0.04, 0.02), 3.0)
+	return _PARTS.add_mesh(self, Color(1.0, 0.04, 0.02), 3.0)
 
 
 func _fit() -> void:
 	_triggers.clear()
 	for index in _beams.size():
 		var foot := Vector3.UP * (_BEAM_HEIGHTS[index] - _BEAM_THICKNESS / 2.0)
-		_triggers.append(_Parts.standing(Vector3(width, _BEAM_THICKNESS, _BEAM_THICKNESS), foot))
-		_Parts.fit(_beams[index], _triggers[-1])
-		_Parts.fit(_shapes[index], _triggers[-1])
+		_triggers.append(_PARTS.standing(Vector3(width, _BEAM_THICKNESS, _BEAM_THICKNESS), foot))
+		_PARTS.fit(_beams[index], _triggers[-1])
+		_PARTS.fit(_shapes[index], _triggers[-1])
 	for side in _posts.size():
-		_Parts.fit(_posts[side], _Parts.standing(_POST, Vector3.RIGHT * width * (side - 0.5)))
+		_PARTS.fit(_posts[side], _PARTS.standing(_POST, Vector3.RIGHT * width * (side - 0.5)))
 
 
 func _tick() -> void:

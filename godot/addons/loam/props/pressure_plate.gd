@@ -12,7 +12,7 @@ signal pressed
 ## The last thing has left it.
 signal released
 
-const _Parts := preload("parts.gd")
+const _PARTS := preload("parts.gd")
 ## In metres: how thick it is, and how far above the floor it feels a foot.
 const _THICKNESS := 0.04
 const _REACH := 0.1
@@ -23,8 +23,8 @@ const _REACH := 0.1
 		size = value.maxf(0.1)
 		_fit()
 
-var _plate := _Parts.add_mesh(self, Color(0.75, 0.56, 0.16))
-var _shape := _Parts.add_shape(self)
+var _plate := _PARTS.add_mesh(self, Color(0.75, 0.56, 0.16))
+var _shape := _PARTS.add_shape(self)
 
 
 ## Whether anything was on it at the last tick.
@@ -33,9 +33,9 @@ func is_pressed() -> bool:
 
 
 func _fit() -> void:
-	_triggers = [_Parts.standing(Vector3(size.x, _REACH, size.y))]
-	_Parts.fit(_shape, _triggers[0])
-	_Parts.fit(_plate, _Parts.standing(Vector3(size.x, _THICKNESS, size.y)))
+	_triggers = [_PARTS.standing(Vector3(size.x, _REACH, size.y))]
+	_PARTS.fit(_shape, _triggers[0])
+	_PARTS.fit(_plate, _PARTS.standing(Vector3(size.x, _THICKNESS, size.y)))
 
 
 func _tick() -> void:

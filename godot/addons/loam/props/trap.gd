@@ -1,6 +1,7 @@
 @tool
 extends Area3D
-## What traps share: which bodies are in them, counting each `LoamCharacter3D` that passed through between two ticks.
+## What traps share: which bodies are in them, counting each `LoamCharacter3D` that passed through
+## between two ticks.
 
 var _triggers: Array[AABB] = []
 ## Instance ids, since a body may be freed while it is in the trap.

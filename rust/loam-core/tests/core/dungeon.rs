@@ -63,7 +63,7 @@ fn check_sealed(level: &Level, areas: &[(IVec3, IVec3)]) {
         let (low, high) = (halves(a.min(b).min(c)), halves(a.max(b).max(c)));
         // A point of each voxel's side that lies on no triangle's edge.
         let spot = |voxel: &IVec3| {
-            ((voxel + behind).as_vec3() + Vec3::new(0.3183, 0.4142, 0.5772) * (1.0 - normal.abs())) / 2.0
+            ((voxel + behind).as_vec3() + Vec3::new(0.3271, 0.4142, 0.5772) * (1.0 - normal.abs())) / 2.0
         };
         let covered =
             voxels(low - behind, high - behind + side.abs()).filter(|voxel| holds(corners, spot(voxel), 0.0));

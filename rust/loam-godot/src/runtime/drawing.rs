@@ -12,6 +12,7 @@ use loam_core::mesh::Mesh;
 use rustc_hash::FxHashMap;
 
 use super::World;
+use super::packing::pack;
 use crate::convert::{ToEngine, packed};
 use crate::report::or_report;
 
@@ -51,7 +52,10 @@ impl ServerMesh {
         for (index, (mesh, material)) in
             (0..).zip(surfaces.into_iter().filter(|(mesh, _)| !mesh.indices.is_empty()))
         {
-            server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays_of(mesh));
+            match pack(mesh) {
+                Some(surface) => server.mesh_add_surface(rid, &surface),
+                None => server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays_of(mesh)),
+            }
             server.mesh_surface_set_material(rid, index, material);
         }
         Self(rid)

@@ -11,6 +11,7 @@ mod drawing;
 mod driver;
 mod figures;
 mod multimesh;
+mod packing;
 mod polling;
 mod roster;
 mod settings;
