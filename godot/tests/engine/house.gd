@@ -32,6 +32,16 @@ func test_a_walls_openings_and_storey_are_solid_at_once():
 	check_logs("from 0 to 3, not 4", func(): wall.storey = 4)
 
 
+func test_godots_default_capsule_fits_through_a_doorway():
+	add(Props.ground())
+	add(LoamWall3D.new()).doorways = [1]
+	var walker = add(Props.with_shape(LoamCharacter3D.new(), CapsuleShape3D.new()))
+	walker.teleport(Vector3(-0.6, 1.05, -4))
+	walker.desired_velocity = Vector3(0, 0, 3)
+	await ticks(90)
+	check(walker.position.z > 0, "it is stuck at %s" % walker.position)
+
+
 func test_a_segments_transform_faces_outside():
 	var wall = add(LoamWall3D.new())
 	var place = wall.get_segment_transform(5)

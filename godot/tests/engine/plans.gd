@@ -61,6 +61,8 @@ func test_a_stray_room_is_built_and_named_and_a_broken_one_changes_nothing():
 	stray.x = Vector2(20, 24.2)
 	check_equal(check_logs("x = 24.2, off the 0.5 m grid", dungeon.get_box_count), boxes)
 	check_logs("must be", func(): dungeon.plan.doorways[0].opens = "north")
+	check_logs("height must be finite", func(): stray.height = NAN)
+	check_logs("cell_size must be", func(): dungeon.plan.cell_size = INF)
 	check_logs("line 1", func(): dungeon.plan.json = "{")
 	check_equal([dungeon.plan.doorways[0].opens, dungeon.plan.rooms.size()], ["+z", 2])
 

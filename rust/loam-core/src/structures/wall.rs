@@ -16,6 +16,9 @@ const TRIM: u32 = 2;
 const DOOR_TOP: f32 = 2.125;
 const WINDOW: [f32; 2] = [0.9, 2.0];
 
+/// A doorway takes this much of each neighbour, so that Godot's default capsule, which is a metre wide, fits through.
+const DOOR_SPREAD: f32 = 0.0625;
+
 /// The wall that is left on each side of a window, and between any opening and a corner or an end, in metres.
 const MULLION: f32 = 0.125;
 const POST: f32 = 0.02;
@@ -205,17 +208,17 @@ impl Wall {
                 .enumerate()
                 .filter(|(_, it)| **it != Opening::None)
             {
-                let margin = if opening == Opening::Window { MULLION } else { 0.0 };
+                let margin = if opening == Opening::Window { MULLION } else { -DOOR_SPREAD };
                 let (from, to) = (
                     (i as f32 * tile + margin).max(head),
                     ((i + 1) as f32 * tile - margin).min(edge.length - tail),
                 );
-                if to - from < POST {
+                if to - from < MULLION {
                     flaws.push(Flaw::NoRoom(first + i));
                     continue;
                 }
                 // Doorways side by side are one.
-                if starts.pop_if(|last| last.0 == from).is_none() {
+                if starts.pop_if(|last| last.0 >= from).is_none() {
                     starts.push((from, opening));
                 }
                 starts.push((to, Opening::None));

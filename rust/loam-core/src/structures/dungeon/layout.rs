@@ -138,7 +138,7 @@ fn check_size(plan: &Plan) -> Result<(), PlanError> {
         Err(PlanError::NoRooms)
     } else if items > MAX_ITEMS {
         Err(PlanError::TooManyItems(items))
-    } else if !(0.05..=10.0).contains(&plan.cell_size) {
+    } else if !plan::CELL_SIZES.contains(&plan.cell_size) {
         Err(PlanError::CellSize(plan.cell_size))
     } else {
         Ok(())

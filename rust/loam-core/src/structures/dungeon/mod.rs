@@ -15,7 +15,7 @@ mod seams;
 
 pub use error::PlanError;
 pub use generator::generate;
-pub use plan::{Doorway, MAX_PLAN_BYTES, Plan, Ramp, Room, STARTER_PLAN, Side};
+pub use plan::{CELL_SIZES, Doorway, MAX_PLAN_BYTES, Plan, Ramp, Room, STARTER_PLAN, Side};
 
 use super::Level;
 

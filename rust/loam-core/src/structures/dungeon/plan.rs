@@ -1,5 +1,7 @@
 //! The floor plan, format 1, as it is written. Lengths are in metres.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -7,6 +9,9 @@ use super::PlanError;
 
 /// About 150,000 rooms as a program writes them.
 pub const MAX_PLAN_BYTES: usize = 32 << 20;
+
+/// In metres.
+pub const CELL_SIZES: RangeInclusive<f64> = 0.05..=10.0;
 
 /// One room with a way in.
 pub const STARTER_PLAN: &str = r#"{

@@ -30,6 +30,12 @@ fn side_named(property: &str, name: &GString) -> Option<Side> {
     side
 }
 
+/// A file could not hold a number that is not finite.
+fn is_finite(value: &Variant) -> bool {
+    value.try_to::<f64>().map_or(true, f64::is_finite)
+        && value.try_to::<Vector2>().map_or(true, Vector2::is_finite)
+}
+
 /// Declares the plain setters of a class, and the rest of its methods.
 macro_rules! methods {
     ($class:ident, $($setter:ident($field:ident: $kind:ident)),*; $($rest:tt)*) => {
@@ -38,6 +44,9 @@ macro_rules! methods {
             $(
                 #[func]
                 fn $setter(&mut self, value: $kind) {
+                    if !is_finite(&value.to_variant()) {
+                        return godot_error!("{}.{} must be finite, not {value}.", stringify!($class), stringify!($field));
+                    }
                     self.$field = value;
                     note_edit(&mut self.base_mut());
                 }

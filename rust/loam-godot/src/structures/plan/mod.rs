@@ -10,11 +10,11 @@ use godot::classes::file_access::ModeFlags;
 use godot::classes::{DirAccess, FileAccess};
 use godot::global::{Error, error_string};
 use godot::prelude::*;
-use loam_core::structures::dungeon::{self, Plan, STARTER_PLAN};
+use loam_core::structures::dungeon::{self, CELL_SIZES, Plan, STARTER_PLAN};
 
 use self::items::{Item, LoamDungeonDoorway, LoamDungeonRamp, LoamDungeonRoom};
 use crate::convert::retyped;
-use crate::report::or_report;
+use crate::report::{assign, or_report};
 
 const CLASS: &str = "LoamDungeonPlan";
 
@@ -133,7 +133,7 @@ impl LoamDungeonPlan {
 
     #[func]
     fn set_cell_size(&mut self, metres: f64) {
-        Arc::make_mut(&mut self.data).cell_size = metres;
+        assign("LoamDungeonPlan.cell_size", &mut Arc::make_mut(&mut self.data).cell_size, metres, CELL_SIZES);
         note_edit(&mut self.base_mut());
     }
 
