@@ -5,6 +5,7 @@ extends SceneTree
 
 const Crossing := preload("crossing.gd")
 const Kinematic := preload("kinematic.gd")
+const Minds := preload("minds.gd")
 const Walkers := preload("walkers.gd")
 const StockWalkers := preload("baselines/characters.gd")
 const StockDungeon := preload("baselines/dungeon.gd")
@@ -18,7 +19,7 @@ var _missed_a_target := false
 func _initialize() -> void:
 	await process_frame
 	var benchmarks: Dictionary[String, Callable] = {
-		"terrain": _terrain, "dungeon": _dungeon, "characters": _characters, "crowd": _crowd
+		"terrain": _terrain, "dungeon": _dungeon, "characters": _characters, "crowd": _crowd, "minds": _minds
 	}
 	var names := OS.get_cmdline_user_args()
 	if names.is_empty():
@@ -87,6 +88,15 @@ func _crowd() -> void:
 		_missed_a_target = _missed_a_target or not met
 		print("  Loam at 20 s %s  %s 0.98 and 99%%" % [loam.stats, "meets" if met else "MISSES"])
 		print("  stock at 10 s %s" % stock.stats)
+
+
+func _minds() -> void:
+	var loam := Minds.new()
+	var stock := Minds.new()
+	await _compare("1,000 brains with sight, a tick", loam.run_brains.bind(self, true), stock.run_brains.bind(self, false), 5.0, 5)
+	_require("  Loam %s\n  stock %s" % [loam.stats, stock.stats], loam.agrees_with(stock))
+	await _compare("1,000 trees of built-in nodes, a tick", loam.run_trees.bind(self, true), stock.run_trees.bind(self, false), 5.0, 5)
+	_require("  Loam %s\n  stock %s" % [loam.stats, stock.stats], loam.agrees_with(stock))
 
 
 func _compare_plan(label: String, path: String, target: float) -> void:

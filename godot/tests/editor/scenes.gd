@@ -58,6 +58,26 @@ func test_a_node_says_what_it_lacks_until_it_has_it():
 	await check_warns("Dungeon", "no rooms")
 
 
+func test_a_mind_says_what_it_lacks_until_it_has_it():
+	await open_bare_nodes()
+	await check_warns("Brain", "nothing to move")
+	await check_warns("Routine", "Add to Stops")
+	await check_warns("Tree", "Add a LoamBTSelector")
+	await check_warns("Inverter", "nothing to run")
+	await check_warns("Action", "Attach a script")
+	var stops = [LoamRoutineStop.new(), LoamRoutineStop.new()]
+	scene.get_node("Brain").controls_body = false
+	scene.get_node("Routine").stops = stops
+	scene.get_node("Inverter").reparent(scene.get_node("Tree"))
+	await check_warns("Brain", "")
+	await check_warns("Tree", "")
+	await check_warns("Routine", "same hour")
+	stops[1].hour = 1
+	await check_warns("Routine", "")
+	stops[1].offset.x = 900
+	await check_warns("Routine", "too far to walk")
+
+
 func test_neither_the_clock_nor_a_character_moves():
 	await open_bare_nodes()
 	await ticks(30)

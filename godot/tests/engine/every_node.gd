@@ -30,7 +30,7 @@ func cycle(type, home, count):
 
 ## A character has walked or fallen by now.
 func stop_at(node, place):
-	node.transform = place
+	node.set("transform", place)
 	node.set("velocity", Vector3.ZERO)
 
 
@@ -93,7 +93,7 @@ func test_each_saves_reloads_and_saves_the_same_small_file():
 		var home = home_for(type)
 		var path = temporary_file(PackedByteArray(), "tscn")
 		var node = add(make(type), home)
-		var place = node.transform
+		var place = node.get("transform")
 		await check_works(node, "before saving")
 		stop_at(node, place)
 		var first = saved(node, path)

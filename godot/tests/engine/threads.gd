@@ -22,6 +22,10 @@ func test_a_scene_loads_and_instantiates_on_other_threads():
 		+ '[node name="Fish" type="LoamFish3D" parent="Terrain"]\n'
 		+ '[node name="Sky" type="LoamSky3D" parent="."]\n'
 		+ '[node name="Character" type="LoamCharacter3D" parent="."]\n'
+		+ '[node name="Brain" type="LoamBrain3D" parent="Character"]\nsight_distance = 9.0\n'
+		+ '[node name="Routine" type="LoamRoutine" parent="Character"]\npace = 2.0\n'
+		+ '[node name="Tree" type="LoamBehaviorTree" parent="Character"]\n'
+		+ '[node name="Wait" type="LoamBTWait" parent="Character/Tree"]\nseconds = 2.0\n'
 	)
 	var path = temporary_file(text.to_utf8_buffer(), "tscn")
 	ResourceLoader.load_threaded_request(path)

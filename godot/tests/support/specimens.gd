@@ -1,10 +1,9 @@
-extends "case.gd"
+extends "mind_specimens.gd"
 ## For each of Loam's nodes, how to set one up and how to tell that it works.
 ##
 ## A new node needs an entry in `settings()` and a `works_` method, named for its class.
 
 const Classes := preload("classes.gd")
-const Props := preload("props.gd")
 const Studio := preload("studio.gd")
 ## These do nothing that shows without a renderer.
 const DRAWN_ONLY := ["LoamDebugView3D", "LoamGrass3D"]
@@ -17,7 +16,7 @@ var studio
 
 ## Values that are not the defaults, so that losing one shows.
 func settings():
-	return {
+	return MINDS.merged({
 		"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
 		"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
 		"LoamDebugView3D": {"view_distance": 8.0},
@@ -33,7 +32,7 @@ func settings():
 		"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
 		"LoamTerrainRoad3D":
 		{"follow_ground": false, "curve": Props.curve([Vector3(0, 40, 0), Vector3(9, 40, 0)])},
-	}
+	})
 
 
 func make(type):
@@ -50,6 +49,8 @@ func home_for(type):
 		var home = add(Props.terrain())
 		home.finish_loading()
 		return home
+	if type.begins_with("LoamBT"):
+		return add(made(LoamBehaviorTree.new(), {"auto_tick": false}), add(Node3D.new()))
 	if type not in DRAWN_ONLY:
 		return add(Node3D.new())
 	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))
@@ -65,7 +66,8 @@ func check_works(node, when):
 		if settings()[type][property] is not Resource:
 			check_equal(node.get(property), settings()[type][property], "%s.%s %s" % [type, property, when])
 	var props = add(Node3D.new())
-	check(await call("works_" + type.to_snake_case(), node, props), "%s does not work %s" % [type, when])
+	var works = works_in_a_tree if type.begins_with("LoamBT") else Callable(self, "works_" + type.to_snake_case())
+	check(await works.call(node, props), "%s does not work %s" % [type, when])
 	props.free()
 
 

@@ -5,10 +5,12 @@
 
 #![forbid(unsafe_code)]
 
+pub mod ai;
 pub mod clock;
 pub mod mesh;
 pub mod physics;
 pub mod quality;
+pub mod routine;
 pub mod sim;
 pub mod sky;
 pub mod stats;
@@ -17,7 +19,9 @@ pub mod structures;
 pub mod terrain;
 
 mod curves;
+mod document;
 mod hash;
 mod limits;
 
+pub use document::DocumentError;
 pub use limits::OutOfRange;

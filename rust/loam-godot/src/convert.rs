@@ -1,8 +1,12 @@
 //! Between Godot's types and the core's.
 
 use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
-use godot::meta::{Element, PackedElement};
+use godot::classes::ClassDb;
+use godot::meta::conv::ByValue;
+use godot::meta::shape::GodotShape;
+use godot::meta::{Element, GodotImmutable, PackedElement};
 use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
 
 pub trait ToCore {
     type Core;
@@ -157,5 +161,55 @@ pub fn to_place(point: Vector3) -> Result<Vec3, String> {
         Ok(point.to_core())
     } else {
         Err(format!("the position {point} must be finite and within {LIMIT} m of the origin"))
+    }
+}
+
+/// The properties of an object that change along with this one.
+pub fn linked_to_preset(object: &Object, property: &GString) -> PackedStringArray {
+    let own = ClassDb::singleton()
+        .class_get_property_list_ex(&StringName::from(&object.get_class()))
+        .no_inheritance(true)
+        .done();
+    let is_saved =
+        |info: &VarDictionary| info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0;
+    own.iter_shared()
+        .filter(|info| *property == "preset" && is_saved(info))
+        .map(|info| info.at("name").stringify())
+        .collect()
+}
+
+/// A parameter that is a `Node3D` or null, and may be left out. gdext gives defaults only to types that are plain data.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionalNode(Option<InstanceId>);
+
+impl OptionalNode {
+    pub const NULL: Self = Self(None);
+
+    /// The node, if it is in the scene tree.
+    pub fn inside(self) -> Option<Gd<Node3D>> {
+        self.to_godot().filter(|node| node.is_inside_tree())
+    }
+}
+
+// SAFETY: it is `Copy`, and holds no reference.
+unsafe impl GodotImmutable for OptionalNode {}
+
+impl GodotConvert for OptionalNode {
+    type Via = Option<Gd<Node3D>>;
+    fn godot_shape() -> GodotShape {
+        Self::Via::godot_shape()
+    }
+}
+
+impl ToGodot for OptionalNode {
+    type Pass = ByValue;
+    fn to_godot(&self) -> Self::Via {
+        Gd::try_from_instance_id(self.0?).ok()
+    }
+}
+
+impl FromGodot for OptionalNode {
+    fn try_from_godot(node: Self::Via) -> Result<Self, ConvertError> {
+        Ok(Self(node.map(|node| node.instance_id())))
     }
 }

@@ -3,12 +3,14 @@
 //! No class works in `ready` or a process callback, which a user's script would replace. Lifecycles
 //! are notifications, and ticks come from the driver in [`runtime`].
 
+mod ai;
 mod clock;
 mod convert;
 mod editor;
 mod physics;
 mod quality;
 mod report;
+mod routine;
 mod runtime;
 mod sky;
 mod stats;
@@ -37,6 +39,7 @@ unsafe impl ExtensionLibrary for Loam {
             InitStage::Core => allow_help_in_exports(),
             InitStage::Scene => {
                 clock::start();
+                ai::register_setting();
                 physics::register_setting();
                 quality::start();
             }

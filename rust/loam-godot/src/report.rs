@@ -44,3 +44,23 @@ pub fn choose<T: Copy>(property: &str, choices: &[T], number: i64) -> Option<T> 
     }
     choice.copied()
 }
+
+/// Declares a class's methods: setters that refuse what is out of range and then call its `changed()`, and the rest.
+macro_rules! setters {
+    ($class:ident, $($setter:ident($field:ident: $kind:ident $(, $range:expr)?)),*; $($rest:tt)*) => {
+        #[godot_api]
+        impl $class {
+            $($rest)*
+            $(
+                #[func]
+                fn $setter(&mut self, value: $kind) {
+                    $crate::report::setters!(@store concat!(stringify!($class), ".", stringify!($field)), self.$field, value $(, $range)?);
+                    self.changed();
+                }
+            )*
+        }
+    };
+    (@store $name:expr, $slot:expr, $value:ident) => { $slot = $value };
+    (@store $name:expr, $slot:expr, $value:ident, $range:expr) => { $crate::report::assign($name, &mut $slot, $value, $range) };
+}
+pub(crate) use setters;

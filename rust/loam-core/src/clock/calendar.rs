@@ -2,9 +2,9 @@
 
 use super::{ClockError, MICROS_PER_SECOND, Micros, within};
 
-const MINUTE: Micros = 60 * MICROS_PER_SECOND;
-const HOUR: Micros = 60 * MINUTE;
-const DAY: Micros = 24 * HOUR;
+pub(crate) const MINUTE: Micros = 60 * MICROS_PER_SECOND;
+pub(crate) const HOUR: Micros = 60 * MINUTE;
+pub(crate) const DAY: Micros = 24 * HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Calendar {

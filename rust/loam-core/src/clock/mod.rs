@@ -5,6 +5,7 @@ mod calendar;
 mod timers;
 
 pub use calendar::{Calendar, Changes, Date};
+pub(crate) use calendar::{DAY, HOUR, MINUTE};
 pub use timers::{Alarm, Cooldown, cycle_is_on};
 
 /// Game microseconds.
@@ -123,6 +124,11 @@ impl Clock {
     /// The game seconds that pass in `seconds` real ones at normal speed.
     pub fn real_seconds(&self, seconds: f64) -> f64 {
         seconds * self.settings.time_scale
+    }
+
+    /// The time, as the real seconds that it would have taken at normal speed.
+    pub fn normal_seconds(&self) -> f64 {
+        self.total_seconds() / self.settings.time_scale
     }
 
     /// The game seconds that a tick of `delta` real seconds should add.

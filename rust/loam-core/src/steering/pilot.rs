@@ -124,6 +124,16 @@ impl Pilot {
         self.arrived
     }
 
+    /// Whether it rests short of a goal that no walk leads to.
+    pub fn is_stranded(&self) -> bool {
+        self.resting && !self.arrived && !self.has_way()
+    }
+
+    /// How far it has to walk, in metres, if it has found a way.
+    pub fn route_left(&self) -> Option<f32> {
+        (self.has_route == Some(true) && !self.resting).then_some(self.remaining)
+    }
+
     /// True once for each order, when it has arrived.
     pub fn take_news(&mut self) -> bool {
         self.arrived && !std::mem::replace(&mut self.has_told, true)

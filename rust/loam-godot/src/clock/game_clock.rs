@@ -59,6 +59,7 @@ pub struct GameClock {
     queued: Option<VecDeque<f64>>,
     alarms: BTreeMap<AlarmKey, Gd<LoamAlarm>>,
     alarms_made: u64,
+    times_set: u64,
     base: Base<Object>,
 }
 
@@ -117,7 +118,7 @@ impl GameClock {
         self.clock = settings::new_clock();
         self.queued.iter_mut().for_each(VecDeque::clear);
         self.cancel_alarms();
-        self.announce(|this| this.signals().time_set().emit());
+        self.announce_time_set();
     }
 
     /// An alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
@@ -148,7 +149,7 @@ impl GameClock {
     #[func]
     fn set_total_seconds(&mut self, seconds: f64) {
         if or_report(CLASS, self.clock.set_total_seconds(seconds)).is_some() {
-            self.announce(|this| this.signals().time_set().emit());
+            self.announce_time_set();
         }
     }
 
@@ -216,6 +217,16 @@ impl GameClock {
 impl GameClock {
     pub fn core(&self) -> &Clock {
         &self.clock
+    }
+
+    /// Counts the times that it was set or reset.
+    pub fn times_set(&self) -> u64 {
+        self.times_set
+    }
+
+    fn announce_time_set(&mut self) {
+        self.times_set += 1;
+        self.announce(|this| this.signals().time_set().emit());
     }
 
     /// Runs `emit`, and then the advances that its handlers asked for.

@@ -14,8 +14,8 @@ use rustc_hash::FxHashSet;
 
 use self::backend::Backend;
 pub use self::backend::register_setting;
-pub use self::character::LoamCharacter3D;
 use self::character::Move;
+pub use self::character::{LoamCharacter3D, Progress};
 use self::debug_view::LoamDebugView3D;
 use crate::clock::GameClock;
 use crate::convert::{ToCore, node_of};

@@ -1,6 +1,6 @@
 //! The one tick order. Two hidden nodes bracket all user code by physics priority:
 //!
-//! 1. Early: the clock.
+//! 1. Early: the clock, routines, brains and behaviour trees.
 //! 2. Every user `_physics_process`.
 //! 3. Late: the mirror, terrain collision, steering, crowds, and then characters in the order in which
 //!    they entered the tree. The mirror is late so that a rider keeps up with a deck that a script moves.
@@ -18,7 +18,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
 use super::{Subscription, drawing, mirror, navigation};
-use crate::{clock, physics, sky, structures, terrain};
+use crate::{ai, clock, physics, sky, structures, terrain};
 
 thread_local! {
     /// Present once the drivers are in the tree.
@@ -57,6 +57,7 @@ pub fn stop() {
     BEFORE_DRAW.take();
     navigation::stop();
     mirror::clear();
+    ai::stop();
     drawing::release_shaders();
 }
 
@@ -82,6 +83,7 @@ impl INode for LoamDriver {
             physics::tick(&tree, delta);
         } else if !Engine::singleton().is_editor_hint() {
             clock::tick(delta);
+            ai::tick(delta);
         }
     }
 

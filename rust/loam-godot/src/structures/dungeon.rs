@@ -1,9 +1,8 @@
 use std::sync::Arc;
 
-use godot::classes::file_access::ModeFlags;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, FileAccess, Material};
-use godot::global::{Error, error_string};
+use godot::classes::{Engine, Material};
+use godot::global::Error;
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::structures::Level;
@@ -12,7 +11,7 @@ use loam_core::structures::dungeon::{self, MAX_PLAN_BYTES, Plan, PlanError};
 use super::DUNGEONS;
 use super::building::Building;
 use super::plan::{LoamDungeonPlan, Revision};
-use crate::runtime::jobs;
+use crate::runtime::{jobs, read_file};
 
 /// A level built from a floor plan: floors, walls, roofs and ramps, drawn and solid.
 ///
@@ -86,11 +85,10 @@ impl LoamDungeon3D {
     #[func]
     fn load_plan(&mut self, path: GString) -> Error {
         self.refresh();
-        let bytes = match read_plan_file(&path) {
+        let bytes = match read_file(&path, "plan", MAX_PLAN_BYTES) {
             Ok(bytes) => bytes,
-            Err(error) => {
-                let reason = error_string(error.ord().into()).to_lower();
-                self.set_errors(&path, &[format!("cannot read the plan '{path}': {reason}.")]);
+            Err((error, reason)) => {
+                self.set_errors(&path, &[reason]);
                 return error;
             }
         };
@@ -187,13 +185,6 @@ impl LoamDungeon3D {
     fn _get_linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
         (property == "import_plan").then(|| "plan".into()).into_iter().collect()
     }
-}
-
-/// Stops one byte past the limit, which is enough for the parser to refuse the file.
-fn read_plan_file(path: &GString) -> Result<PackedByteArray, Error> {
-    let mut file = FileAccess::open(path, ModeFlags::READ).ok_or_else(FileAccess::get_open_error)?;
-    let length = file.get_length().min(MAX_PLAN_BYTES as u64 + 1);
-    Ok(file.get_buffer(length as i64))
 }
 
 impl LoamDungeon3D {

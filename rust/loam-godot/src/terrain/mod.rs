@@ -11,16 +11,18 @@ mod stamps;
 mod streamed;
 mod surface;
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use godot::prelude::*;
+use loam_core::terrain::Landscape;
 
 use self::fish::LoamFish3D;
 use self::grass::LoamGrass3D;
 pub use self::navigation::add_to_navigation;
 use self::node::LoamTerrain3D;
 use self::scatter::LoamScatter3D;
-use crate::runtime::Roster;
+use crate::runtime::{Roster, World};
 
 thread_local! {
     static TERRAINS: Roster<LoamTerrain3D> = const { Roster::new() };
@@ -31,6 +33,12 @@ thread_local! {
 
 fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
     std::iter::successors(node.get_parent(), |node| node.get_parent()).find_map(|node| node.try_cast().ok())
+}
+
+/// That of the world's first terrain.
+pub fn landscape_in(world: &World) -> Option<Arc<Landscape>> {
+    let terrains = TERRAINS.with(|terrains| terrains.read(world, |terrain| Some(terrain.clone())));
+    Some(terrains.into_iter().next()?.bind_mut().landscape())
 }
 
 pub fn update_collision() {

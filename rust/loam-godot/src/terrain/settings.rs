@@ -1,9 +1,7 @@
-use godot::classes::ClassDb;
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 use loam_core::terrain::TerrainSettings;
 
-use crate::convert::shared_fields;
+use crate::convert::{linked_to_preset, shared_fields};
 use crate::report::choose;
 
 /// The kind of land that a `LoamTerrain3D` makes from its seed.
@@ -109,18 +107,4 @@ impl LoamTerrainSettings {
     pub(super) fn to_core(&self) -> TerrainSettings {
         self.read_fields()
     }
-}
-
-/// The properties of a resource that change along with this one.
-pub(super) fn linked_to_preset(resource: &Resource, property: &GString) -> PackedStringArray {
-    let own = ClassDb::singleton()
-        .class_get_property_list_ex(&StringName::from(&resource.get_class()))
-        .no_inheritance(true)
-        .done();
-    let is_saved =
-        |info: &VarDictionary| info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0;
-    own.iter_shared()
-        .filter(|info| *property == "preset" && is_saved(info))
-        .map(|info| info.at("name").stringify())
-        .collect()
 }

@@ -4,17 +4,12 @@ use super::claims::MAX_CONTACTS;
 use super::columns::MAX_STACK;
 use super::layout::{MAX_ITEMS, MAX_METRES, MAX_ROWS};
 use super::plan::MAX_PLAN_BYTES;
+use crate::DocumentError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PlanError {
-    #[error("line {line} is not UTF-8 text. Save the plan as UTF-8.")]
-    NotUtf8 { line: usize },
-    #[error("the plan is not valid JSON: {0}. JSON has no comments, trailing commas or NaN.")]
-    Syntax(String),
-    #[error("in {0}: {1}.")]
-    Content(String, String),
-    #[error("the plan is format {0}, and this release of Loam reads format 1. Update Loam.")]
-    Format(f64),
+    #[error(transparent)]
+    Document(#[from] DocumentError),
     #[error("the plan has no rooms. Draw one, or add one to \"rooms\".")]
     NoRooms,
     #[error("cell_size is {0}. Make it from 0.05 to 10 metres.")]

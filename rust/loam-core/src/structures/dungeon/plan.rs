@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::PlanError;
+use crate::document::{self, Document, find_failing};
 
 /// About 150,000 rooms as a program writes them.
 pub const MAX_PLAN_BYTES: usize = 32 << 20;
@@ -155,11 +156,6 @@ impl Default for Ramp {
     }
 }
 
-#[derive(Deserialize)]
-struct Header {
-    format: Option<f64>,
-}
-
 fn check_length(bytes: &[u8]) -> Result<(), PlanError> {
     if bytes.len() > MAX_PLAN_BYTES { Err(PlanError::FileTooLarge) } else { Ok(()) }
 }
@@ -169,19 +165,25 @@ pub(super) fn describe_room(index: usize, name: &str) -> String {
     if name.is_empty() { format!("room {}", index + 1) } else { format!("room '{name}'") }
 }
 
-/// The first item that fails with this message by itself.
-fn culprit(text: &str, message: &str) -> Option<String> {
-    fn find<'a, T: Deserialize<'a>>(list: &'a Value, message: &str) -> Option<usize> {
-        list.as_array()?
-            .iter()
-            .position(|item| T::deserialize(item).is_err_and(|error| message.starts_with(&error.to_string())))
+impl Document for Plan {
+    const NOUN: &'static str = "plan";
+
+    fn format(&self) -> Option<f64> {
+        self._format
     }
-    let plan: Value = serde_json::from_str(text).ok()?;
-    let room = |index| describe_room(index, plan["rooms"][index]["name"].as_str().unwrap_or_default());
-    find::<Room>(&plan["rooms"], message)
-        .map(room)
-        .or_else(|| find::<Doorway>(&plan["doorways"], message).map(|index| format!("doorway {}", index + 1)))
-        .or_else(|| find::<Ramp>(&plan["ramps"], message).map(|index| format!("ramp {}", index + 1)))
+
+    fn culprit(plan: &Value, message: &str) -> Option<String> {
+        let room = |index| describe_room(index, plan["rooms"][index]["name"].as_str().unwrap_or_default());
+        find_failing::<Room>(&plan["rooms"], message)
+            .map(room)
+            .or_else(|| {
+                find_failing::<Doorway>(&plan["doorways"], message)
+                    .map(|index| format!("doorway {}", index + 1))
+            })
+            .or_else(|| {
+                find_failing::<Ramp>(&plan["ramps"], message).map(|index| format!("ramp {}", index + 1))
+            })
+    }
 }
 
 /// An item a line, so that an edit is a small difference.
@@ -195,29 +197,12 @@ impl Plan {
     /// The text of a plan file, which is UTF-8.
     pub fn decode(bytes: &[u8]) -> Result<&str, PlanError> {
         check_length(bytes)?;
-        std::str::from_utf8(bytes).map_err(|error| PlanError::NotUtf8 {
-            line: 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
-        })
+        Ok(document::decode::<Self>(bytes)?)
     }
 
     pub fn parse(text: &str) -> Result<Self, PlanError> {
         check_length(text.as_bytes())?;
-        let text = text.trim_start_matches('\u{feff}');
-        let read = serde_json::from_str::<Self>(text);
-        // A newer plan is not blamed for keys that are new.
-        let format = read
-            .as_ref()
-            .map_or_else(|_| serde_json::from_str::<Header>(text).ok()?.format, |plan| plan._format);
-        match (format, read) {
-            (Some(format), _) if format != 1.0 => Err(PlanError::Format(format)),
-            (_, Ok(plan)) => Ok(Self { _format: None, ..plan }),
-            (_, Err(error)) if error.is_data() => {
-                let message = error.to_string();
-                let item = culprit(text, &message).unwrap_or("the plan".into());
-                Err(PlanError::Content(item, message.replace("expected f64", "expected a number")))
-            }
-            (_, Err(error)) => Err(PlanError::Syntax(error.to_string())),
-        }
+        Ok(Self { _format: None, ..document::parse(text)? })
     }
 
     pub fn to_json(&self) -> String {

@@ -1,3 +1,4 @@
+mod errand;
 mod tick;
 
 use glam::{Affine3A, Vec3};
@@ -5,9 +6,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Area3D, CharacterBody3D, Engine, ICharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
+use loam_core::ai::Errand;
 use loam_core::physics::{Character, CharacterSettings, DEFAULT_PUSH_FORCE};
 use loam_core::sim::Actor;
+use loam_core::steering::Order;
 
+pub use self::errand::Progress;
 pub(super) use self::tick::Move;
 use super::outfit::{Outfit, form_of};
 use super::{Backend, CHARACTERS};
@@ -66,6 +70,9 @@ pub struct LoamCharacter3D {
     face_travel: bool,
 
     actor: Actor,
+    /// What `steer()` last gave it. A mind's errand comes first.
+    order: Order,
+    errand: Option<Errand>,
     outfit: Outfit,
     /// Its transform when it was last read, and its feet then.
     seen: Option<Transform3D>,
@@ -164,19 +171,20 @@ impl LoamCharacter3D {
             "LoamCharacter3D.steer",
             to_order(behavior, &target, node.instance_id(), here.to_core()),
         ) {
-            self.actor.agent.pilot.give(order);
+            self.order = order;
+            self.set_errand(self.errand);
         }
     }
 
     /// Whether it stands at its behaviour's goal, or as near as those who got there first allow.
     #[func]
     fn has_arrived(&self) -> bool {
-        self.actor.agent.pilot.has_arrived()
+        self.errand.is_none() && self.actor.agent.pilot.has_arrived()
     }
 
     /// Puts it at a global position at once, with no fall carried over and nothing drawn in between.
     #[func(gd_self)]
-    fn teleport(mut this: Gd<Self>, position: Vector3) {
+    pub fn teleport(mut this: Gd<Self>, position: Vector3) {
         if !position.is_finite() {
             return godot_error!("LoamCharacter3D.teleport needs a finite position, not {position}.");
         }

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::classes::RigidBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
+use loam_core::ai::turn_to_face;
 use loam_core::physics::{Bump, PRECISE_RANGE};
 use loam_core::sim::Actor;
 use loam_core::steering::{Order, Tuning};
@@ -31,13 +32,9 @@ impl LoamCharacter3D {
         if self.seen.is_none() {
             return;
         }
+        self.dress(live, server, transform.basis);
         let Actor { kit, agent, outcome, .. } = &mut self.actor;
-        let (had_feet, is_reshaped) = (self.outfit.to_feet, self.outfit.shapes.refresh(live, server));
-        if let Some(figure) = self.outfit.refresh(is_reshaped, transform.basis) {
-            kit.body.figure = figure;
-        }
         let feet = transform.origin.to_core() + self.outfit.to_feet;
-        agent.body.feet += self.outfit.to_feet - had_feet;
         // A turned parent rounds the position that was written, and that is no move.
         if is_new || feet.distance(agent.body.feet) > 2e-4 + 1e-6 * feet.length() {
             agent.body.displace(feet);
@@ -70,6 +67,10 @@ impl LoamCharacter3D {
         kit.tuning = self.steering.as_mut().map(LoamSteering::tuning).or(has_order.then(Tuning::default));
         kit.flock = self.steering.as_ref().map_or(0, |steering| steering.instance_id_unchecked().to_core());
         agent.pilot.free_velocity = self.desired_velocity.to_core();
+        if let Some(errand) = &self.errand {
+            (kit.tuning, agent.pilot.free_velocity) =
+                (Some(errand.tune(kit.tuning.unwrap_or_default())), Vec3::ZERO);
+        }
         if self.face_travel && kit.tuning.is_some() {
             agent.pilot.face(-transform.basis.col_c().to_core().xz());
         }
@@ -77,6 +78,15 @@ impl LoamCharacter3D {
         tick.vicinity.extend([feet]);
         let backend = if self.backend == Backend::Project { tick.backend } else { self.backend };
         self.actor.is_moved_elsewhere = backend == Backend::Godot;
+    }
+
+    /// Brings its figure up to date with its shape.
+    pub(super) fn dress(&mut self, live: &Live<Self>, server: &Server, basis: Basis) {
+        let (had_feet, is_reshaped) = (self.outfit.to_feet, self.outfit.shapes.refresh(live, server));
+        if let Some(figure) = self.outfit.refresh(is_reshaped, basis) {
+            self.actor.kit.body.figure = figure;
+        }
+        self.actor.agent.body.feet += self.outfit.to_feet - had_feet;
     }
 
     pub(in crate::physics) fn actor_in(&mut self, world: &World) -> Option<&mut Actor> {
@@ -89,7 +99,12 @@ impl LoamCharacter3D {
         let Actor { kit, agent, outcome, is_moved_elsewhere, turn, .. } = &mut self.actor;
         outcome.bumps.iter().for_each(|bump| push(*bump, self.push_force, kit.rate, tick));
         let mut turn = *turn;
-        if self.face_travel && kit.tuning.is_some() {
+        if let Some(point) = self.errand.and_then(|errand| errand.face) {
+            let speed =
+                self.steering.as_mut().map_or(0.0, |steering| LoamSteering::tuning(steering).turn_speed);
+            let (forward, offset) = (-seen.basis.col_c().to_core(), point - agent.body.feet);
+            turn += turn_to_face(forward, offset, speed, tick.delta * kit.rate);
+        } else if self.face_travel && kit.tuning.is_some() {
             let facing = (-seen.basis.col_c().to_core().xz()).normalize_or(Vec2::NEG_Y);
             // `Vec2::angle_to` is too rough near zero.
             turn += agent.pilot.heading().perp_dot(facing).atan2(agent.pilot.heading().dot(facing));
@@ -100,7 +115,7 @@ impl LoamCharacter3D {
                 .then(|| (agent.body.feet - self.outfit.to_feet).to_engine()),
             basis: (turn.abs() > 1e-5).then(|| seen.basis.rotated(Vector3::UP, turn)),
             is_for_engine: *is_moved_elsewhere && kit.rate > 0.0,
-            has_arrived: agent.pilot.take_news(),
+            has_arrived: agent.pilot.take_news() && self.errand.is_none(),
         })
     }
 

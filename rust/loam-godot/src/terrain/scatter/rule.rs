@@ -5,9 +5,8 @@ use loam_core::terrain::flora::Model;
 use loam_core::terrain::scatter::{Rule, Solidity};
 
 use super::look::Outfit;
-use crate::convert::shared_fields;
+use crate::convert::{linked_to_preset, shared_fields};
 use crate::report::{assign, choose};
-use crate::terrain::settings::linked_to_preset;
 
 const MODELS: [Model; 5] = [Model::Broadleaf, Model::Conifer, Model::Shrub, Model::Flower, Model::Rock];
 const SOLIDITIES: [Solidity; 3] = [Solidity::None, Solidity::Trunk, Solidity::Hull];

@@ -1,0 +1,311 @@
+//! The verbs that a mind's parent supplies. Each is its script's method if it has one, and otherwise Loam's own.
+//! Any of them may run a script, so call none while a mind is borrowed, and expect the body to be gone afterwards.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use glam::Vec3;
+use godot::classes::character_body_3d::MotionMode;
+use godot::prelude::*;
+use loam_core::ai::{Action, Errand, Eye, Feeler, Feelers, Goal, turn_to_face};
+use rustc_hash::FxHashMap;
+
+use super::Pulse;
+use super::brain::LoamBrain3D;
+use super::rays::{Caster, Wall};
+use super::watch::{Quarry, middle_of};
+use crate::convert::{OptionalNode, ToCore, ToEngine};
+use crate::physics::{LoamCharacter3D, Progress};
+use crate::runtime::Live;
+
+const MOVE_TOWARD: &str = "_move_toward";
+const FACE: &str = "_face";
+const CAN_SEE: &str = "_can_see";
+/// In the order of [`Action`].
+const TRIES: [&str; 4] = ["_try_melee", "_try_ranged", "_try_cast", "_try_heal"];
+
+/// In metres a second, for a body without physics whose errand names no speed.
+const SLIDE_SPEED: f32 = 3.0;
+
+/// Of a body's minds that have an errand for it, the highest moves it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Rank {
+    Routine,
+    Brain,
+    Tree,
+}
+
+/// The mind that moves a body now.
+type Reins = Cell<Option<(Rank, InstanceId)>>;
+
+thread_local! {
+    static REINS: RefCell<FxHashMap<InstanceId, Weak<Reins>>> = RefCell::default();
+}
+
+/// Drop it when its mind leaves the scene tree.
+pub struct Body {
+    node: Gd<Node3D>,
+    live: Live<Node3D>,
+    character: Option<Gd<LoamCharacter3D>>,
+    space: Rid,
+    /// In its own space.
+    middle: Vector3,
+    mind: (Rank, InstanceId),
+    reins: Rc<Reins>,
+    moves_itself: bool,
+    faces_itself: bool,
+    sees_itself: bool,
+    /// Whether its script was last told to go somewhere.
+    is_going: Cell<bool>,
+    feelers: Cell<(Feelers, Eye)>,
+}
+
+impl Body {
+    /// Whether a node can follow an errand that needs physics.
+    pub fn can_move(node: &Gd<Node>) -> bool {
+        node.has_method(MOVE_TOWARD) || node.clone().try_cast::<LoamCharacter3D>().is_ok()
+    }
+
+    /// For a node that is inside the scene tree.
+    pub fn new(node: Gd<Node3D>, rank: Rank, mind: InstanceId) -> Option<Rc<Self>> {
+        let reins = REINS.with_borrow_mut(|all| {
+            let known = all.entry(node.instance_id()).or_default();
+            let reins = known.upgrade().unwrap_or_default();
+            *known = Rc::downgrade(&reins);
+            reins
+        });
+        Some(Rc::new(Self {
+            live: Live::new(&node)?,
+            character: node.clone().try_cast().ok(),
+            space: node.get_world_3d()?.get_space(),
+            middle: middle_of(&node),
+            mind: (rank, mind),
+            reins,
+            moves_itself: node.has_method(MOVE_TOWARD),
+            faces_itself: node.has_method(FACE),
+            sees_itself: node.has_method(CAN_SEE),
+            is_going: Cell::default(),
+            feelers: Cell::default(),
+            node,
+        }))
+    }
+
+    pub fn id(&self) -> InstanceId {
+        self.node.instance_id_unchecked()
+    }
+
+    pub fn space(&self) -> Rid {
+        self.space
+    }
+
+    /// Only while its mind is in the scene tree.
+    pub fn transform(&self) -> Transform3D {
+        self.live.get_global_transform()
+    }
+
+    pub fn middle(&self, transform: Transform3D) -> Vec3 {
+        (transform * self.middle).to_core()
+    }
+
+    /// From its origin.
+    pub fn offset_to_feet(&self) -> Vec3 {
+        self.character
+            .clone()
+            .map_or(Vec3::ZERO, |mut character| LoamCharacter3D::offset_to_feet(&mut character))
+    }
+
+    pub fn is_mobile(&self) -> bool {
+        self.moves_itself || self.character.is_some()
+    }
+
+    /// Whether Loam's steering moves it.
+    pub fn is_steered(&self) -> bool {
+        self.character.is_some() && !self.moves_itself
+    }
+
+    pub fn floats(&self) -> bool {
+        self.character.as_ref().is_some_and(|character| character.get_motion_mode() == MotionMode::FLOATING)
+    }
+
+    pub fn take_off(&self) {
+        self.character
+            .clone()
+            .iter_mut()
+            .for_each(|character| character.set_motion_mode(MotionMode::FLOATING));
+    }
+
+    /// How its steering is getting on, if that has been given this goal.
+    pub fn progress(&self, goal: Goal) -> Option<Progress> {
+        self.character.as_ref()?.bind().progress(goal)
+    }
+
+    pub fn caster(&self, mask: u32) -> Caster {
+        Caster { body: self.id(), space: self.space, mask }
+    }
+
+    fn is_present(&self) -> bool {
+        self.node.is_instance_valid() && self.live.is_inside_tree()
+    }
+
+    fn call(&self, verb: &str, arguments: &[Variant]) -> Variant {
+        self.node.clone().try_call(verb, arguments).unwrap_or_else(|_| {
+            godot_error!("{}: its {verb}() must take {} arguments.", self.node.get_path(), arguments.len());
+            Variant::nil()
+        })
+    }
+
+    pub fn can_see(&self, eye: Vec3, target: &Quarry, mask: u32, pulse: &Pulse) -> bool {
+        if !self.sees_itself {
+            return pulse.watch.borrow_mut().rays.is_clear(self.caster(mask), eye, target);
+        }
+        Gd::<Node3D>::try_from_instance_id(target.id)
+            .is_ok_and(|it| self.call(CAN_SEE, vslice![it]).booleanize())
+    }
+
+    /// Whether it was done. Loam's own reaches its target at once, unless geometry is in the way.
+    pub fn try_action(
+        &self,
+        action: Action,
+        power: f32,
+        target: &Quarry,
+        sight: (Vec3, u32),
+        pulse: &Pulse,
+    ) -> bool {
+        let Ok(mut victim) = Gd::<Node3D>::try_from_instance_id(target.id) else { return false };
+        let verb = TRIES[action as usize];
+        if self.node.has_method(verb) {
+            // One that returns nothing has done it, and would otherwise escape its cooldown.
+            return self.call(verb, vslice![victim, power]).try_to().unwrap_or(true);
+        }
+        if !pulse.watch.borrow_mut().rays.is_clear(self.caster(sight.1), sight.0, target) {
+            return false;
+        }
+        let method = if action == Action::Heal { "heal" } else { "take_damage" };
+        if victim.has_method(method) {
+            victim.call(method, vslice![power]);
+        } else if let Some(brain) = LoamBrain3D::of(&victim).filter(|_| action != Action::Heal) {
+            brain.bind().hurt(power, OptionalNode::from_godot(Some(self.node.clone())));
+        }
+        true
+    }
+
+    pub fn put_at(&self, position: Vec3) {
+        match self.character.clone() {
+            Some(character) => LoamCharacter3D::teleport(character, position.to_engine()),
+            None => {
+                self.live.set_global_position(position.to_engine());
+                if self.is_present() {
+                    self.node.clone().reset_physics_interpolation();
+                }
+            }
+        }
+    }
+
+    /// Lets go of the body, if this mind has it.
+    pub fn release(&self) {
+        if self.reins.get().is_some_and(|holder| holder.1 == self.mind.1) {
+            self.reins.set(None);
+            if let Some(mut character) = self.character.clone().filter(Gd::is_instance_valid) {
+                character.bind_mut().set_errand(None);
+            }
+            self.go(None, 0.0);
+        }
+    }
+
+    /// False if a higher mind has the body.
+    pub fn carry_out(&self, errand: Errand, pulse: &Pulse) -> bool {
+        if self.reins.get().is_some_and(|holder| holder.0 > self.mind.0) {
+            return false;
+        }
+        self.reins.set(Some(self.mind));
+        let mut face = errand.face;
+        if let Some(mut character) = self.character.clone().filter(|_| !self.moves_itself) {
+            let goal = if self.floats() { self.fly(errand.goal, &character, pulse) } else { errand.goal };
+            let face = face.take_if(|_| !self.faces_itself);
+            character.bind_mut().set_errand(Some(Errand { goal, face, ..errand }));
+        } else {
+            let position = self.transform().origin.to_core();
+            let point = errand.goal.point(position);
+            // A glide may end on its point within this tick.
+            face = face
+                .or(point
+                    .map(|point| if self.moves_itself { point } else { point + (point - position) * 100.0 }));
+            match point.filter(|_| !self.moves_itself) {
+                Some(point) => {
+                    self.slide(position, point, errand.speed.unwrap_or(SLIDE_SPEED) * pulse.delta as f32)
+                }
+                None => self.go(point, pulse.delta),
+            }
+        }
+        if let Some(point) = face.filter(|_| self.is_present()) {
+            self.face(point, pulse.delta);
+        }
+        true
+    }
+
+    /// With no point, a script that was going somewhere is told to stay where it is.
+    fn go(&self, point: Option<Vec3>, delta: f64) {
+        let was_going = self.is_going.replace(self.moves_itself && point.is_some());
+        if (was_going || self.is_going.get()) && self.is_present() {
+            self.call(
+                MOVE_TOWARD,
+                vslice![point.map_or(self.transform().origin, |it| it.to_engine()), delta],
+            );
+        }
+    }
+
+    fn slide(&self, position: Vec3, point: Vec3, distance: f32) {
+        if position != point {
+            self.live.set_global_position(position.move_towards(point, distance).to_engine());
+        }
+    }
+
+    fn face(&self, point: Vec3, delta: f64) {
+        if self.faces_itself {
+            return drop(self.call(FACE, vslice![point.to_engine(), delta]));
+        }
+        let Transform3D { basis, origin } = self.transform();
+        let angle = turn_to_face(-basis.col_c().to_core(), point - origin.to_core(), 0.0, delta as f32);
+        if angle.abs() > 1e-4 {
+            self.live.set_global_transform(Transform3D::new(basis.rotated(Vector3::UP, angle), origin));
+        }
+    }
+
+    /// The goal, or a point on the way round the wall that is before it.
+    fn fly(&self, goal: Goal, character: &Gd<LoamCharacter3D>, pulse: &Pulse) -> Goal {
+        let transform = self.transform();
+        let (position, middle) = (transform.origin.to_core(), self.middle(transform));
+        let Some(point) = goal.point(position) else { return goal };
+        let (mut feelers, mut eye) = self.feelers.get();
+        let watch = &mut *pulse.watch.borrow_mut();
+        if eye.is_due(&watch.budget) && eye.claim_ray(&mut watch.budget) {
+            let (caster, offset) = (self.caster(character.get_collision_mask()), point - position);
+            let radius = (middle - position - self.offset_to_feet()).length();
+            let mut rays = 0;
+            let mut feel = |Feeler { start, reach }| {
+                rays += 1;
+                watch.rays.first_wall(caster, middle + start, middle + start + reach)
+            };
+            let wall = feelers.ahead(offset, radius).find_map(&mut feel);
+            feelers.take(wall.and_then(|Wall { point, normal }| {
+                let ways = feelers.ways_round(offset, normal, (middle - point).dot(normal) - radius);
+                ways.into_iter().find(|&way| feel(way).is_none())
+            }));
+            (1..rays).for_each(|_| _ = watch.budget.book());
+            eye.rest(&watch.budget);
+        }
+        self.feelers.set((feelers, eye));
+        match (feelers.detour_from(position), goal) {
+            (None, Goal::AwayFrom(_)) => goal,
+            (detour, _) => Goal::Point(detour.unwrap_or(point)),
+        }
+    }
+}
+
+impl Drop for Body {
+    fn drop(&mut self) {
+        if Rc::strong_count(&self.reins) == 1 {
+            _ = REINS.try_with(|all| all.borrow_mut().remove(&self.id()));
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! A brain's part of the tick: look, think, and have the body do it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::{Vec3, Vec3Swizzles};
+use godot::prelude::*;
+use loam_core::ai::{Action, Brain, Cone, Decision, Senses, State, Style, gap};
+use smallvec::SmallVec;
+
+use crate::ai::gaze::{Gaze, Glance, View, Wanted};
+use crate::ai::style::LoamFightingStyle;
+use crate::ai::watch::Quarry;
+use crate::ai::{BRAINS, Body, Pulse, Rank};
+use crate::convert::ToCore;
+use crate::runtime::{Live, Seat};
+
+/// How fast a flyer tilts, in radians a second, and how far.
+const TILT_SPEED: f32 = 4.0;
+const MAX_TILT: f32 = 1.4;
+
+type Seated = Seat<RefCell<Mind>>;
+
+#[derive(Default)]
+pub struct Mind {
+    pub(super) gaze: Gaze,
+    pub(super) brain: Brain,
+    pub(super) cone: Cone,
+    pub(super) target: Option<InstanceId>,
+    pub(super) group: StringName,
+    pub(super) mask: u32,
+    pub(super) controls_body: bool,
+    pub(super) wounds: f32,
+    pub(super) resource: Option<Gd<LoamFightingStyle>>,
+    pub(super) style: Style,
+    /// While it is in the scene tree.
+    node: Option<Live<Node3D>>,
+    /// Found on its first tick, when its body's shapes are there.
+    body: Option<Rc<Body>>,
+    /// A brain that was left at its body's origin looks from the body's middle, since that origin may be on the floor.
+    looks_from_middle: bool,
+    is_its_own_body: bool,
+    /// What it has added to its node's own pitch.
+    tilt: f32,
+}
+
+/// One thought's findings.
+struct Thought {
+    decision: Decision,
+    states: [State; 2],
+    target: Option<Quarry>,
+    attacks: SmallVec<[Action; 2]>,
+    may_heal: bool,
+}
+
+/// A brain with no parent in 3D stands for its own body.
+pub(super) fn body_of(node: &Gd<Node3D>) -> Gd<Node3D> {
+    node.get_parent().and_then(|parent| parent.try_cast().ok()).unwrap_or_else(|| node.clone())
+}
+
+impl Mind {
+    pub(super) fn enter(&mut self, node: &Gd<Node3D>, number: u64) {
+        (self.node, self.gaze, self.brain.seed) = (Live::new(node), Gaze::new(number), number);
+    }
+
+    /// Gives the body, to be released.
+    pub(super) fn exit(&mut self) -> Option<Rc<Body>> {
+        (self.node, self.gaze.seen) = (None, None);
+        self.body.take()
+    }
+
+    pub(super) fn read_style(&mut self) {
+        self.style = self.resource.as_ref().map_or_else(Style::default, |style| style.bind().to_core());
+    }
+
+    pub(super) fn notice_shot(
+        &mut self,
+        from: Vec3,
+        velocity: Vec3,
+        range: f32,
+        shooter: Option<(InstanceId, Rid)>,
+    ) {
+        let Some((body, view)) = self.body().and_then(|body| Some((body.clone(), self.view(&body)?))) else {
+            return;
+        };
+        let is_concerned = shooter.is_none_or(|(id, space)| id != body.id() && space == body.space());
+        if is_concerned && view.cone.faces(view.forward, from - view.eye) {
+            let middle = if body.is_mobile() { body.middle(body.transform()) } else { view.eye };
+            self.brain.notice_shot(middle, from, velocity, range);
+        }
+    }
+
+    fn body(&mut self) -> Option<Rc<Body>> {
+        if self.body.is_none() {
+            let node = self.node.as_ref()?.to_gd();
+            let body = Body::new(body_of(&node), Rank::Brain, node.instance_id())?;
+            self.looks_from_middle = node.get_position() == Vector3::ZERO;
+            // A parent that it cannot move may be the whole level.
+            self.is_its_own_body = !body.is_mobile();
+            self.body = Some(body);
+        }
+        self.body.clone()
+    }
+
+    fn view(&self, body: &Body) -> Option<View> {
+        let Transform3D { basis, origin } =
+            Some(self.node.as_ref()?.get_global_transform()).filter(Transform3D::is_finite)?;
+        let eye = if self.looks_from_middle { body.middle(body.transform()) } else { origin.to_core() };
+        Some(View { eye, forward: -basis.col_c().to_core().normalize_or(Vec3::Z), cone: self.cone })
+    }
+
+    fn position(&self, body: &Body, view: View) -> Vec3 {
+        if self.is_its_own_body { view.eye } else { body.transform().origin.to_core() }
+    }
+
+    fn decide(&mut self, body: &Body, view: View, has_looked: bool, pulse: &Pulse) -> Thought {
+        if has_looked {
+            self.read_style();
+        }
+        let (position, now, flies) = (self.position(body, view), pulse.now, self.brain.temperament.flies);
+        let target = self.gaze.seen.and_then(|id| pulse.watch.borrow_mut().find(id));
+        let place = target.map(|it| (it.id.to_core(), if flies { it.middle } else { it.origin }));
+        let before = self.brain.state();
+        let senses = Senses { now, position, forward: view.forward, target: place, has_looked };
+        let decision = self.brain.think(&senses, &self.style);
+        let (state, fighter) = (self.brain.state(), &self.brain.fighter);
+        let in_reach = place.filter(|_| self.controls_body && state == State::Attacking);
+        Thought {
+            decision,
+            states: [state, before],
+            target,
+            attacks: in_reach
+                .iter()
+                .flat_map(|it| fighter.attacks(&self.style, gap(position, it.1), now))
+                .collect(),
+            may_heal: has_looked
+                && self.controls_body
+                && state != State::Evading
+                && fighter.is_ready(Action::Heal, &self.style, now),
+        }
+    }
+
+    /// How far to pitch its node on this tick.
+    fn tilt_towards(&mut self, point: Option<Vec3>, view: View, delta: f32) -> f32 {
+        let pitch = |way: Vec3| way.y.atan2(way.xz().length()).clamp(-MAX_TILT, MAX_TILT);
+        let wanted = point.map_or(-self.tilt, |point| pitch(point - view.eye) - pitch(view.forward));
+        let step = wanted.clamp(-TILT_SPEED * delta, TILT_SPEED * delta);
+        self.tilt += step;
+        step
+    }
+}
+
+pub fn think(seat: &Seated, pulse: &Pulse) -> Option<()> {
+    let mut mind = seat.borrow_mut();
+    let is_due = mind.gaze.eye.is_due(&pulse.watch.borrow().budget);
+    if !is_due && mind.brain.is_at_rest() {
+        return None;
+    }
+    let body = mind.body()?;
+    let view = mind.node.as_ref()?.can_process().then(|| mind.view(&body)).flatten();
+    let Some(view) = view else {
+        drop(mind);
+        body.release();
+        return None;
+    };
+    let Mind { gaze, target, group, mask, .. } = &mut *mind;
+    let (wanted, mask) = (target.map_or(Wanted::Group(group), Wanted::Node), *mask);
+    let sighting = match is_due.then(|| gaze.glance(view, wanted, &body, pulse)) {
+        None | Some(Glance::Later) => None,
+        Some(Glance::Nobody) => Some(None),
+        Some(Glance::At(quarry)) => {
+            drop(mind);
+            let is_seen = body.can_see(view.eye, &quarry, mask, pulse);
+            mind = seat.is_taken().then(|| seat.borrow_mut())?;
+            Some(is_seen.then_some(quarry.id))
+        }
+    };
+    sighting.inspect(|&seen| mind.gaze.settle(seen, pulse));
+    let thought = mind.decide(&body, view, sighting.is_some(), pulse);
+    let is_driving = mind.controls_body && body.is_mobile();
+    drop(mind);
+
+    let [state, previous] = thought.states;
+    if state != previous {
+        emit(seat, "state_changed", vslice![state as i64, previous as i64])?;
+    }
+    if is_driving {
+        drive(seat, &body, view, thought.decision, pulse)?;
+    } else {
+        body.release();
+    }
+    if !(thought.may_heal && heal(seat, &body, view, pulse).is_some()) {
+        let target = thought.target?;
+        thought.attacks.into_iter().find_map(|action| act(seat, &body, view, action, &target, pulse));
+    }
+    Some(())
+}
+
+/// `None` if the brain has left the scene tree, before or meanwhile. So for the others below.
+fn emit(seat: &Seated, signal: &str, arguments: &[Variant]) -> Option<()> {
+    let mut node = seat.borrow().node.as_ref()?.to_gd();
+    node.emit_signal(signal, arguments);
+    seat.is_taken().then_some(())
+}
+
+fn drive(
+    seat: &Seated,
+    body: &Body,
+    view: View,
+    Decision { errand, put_at }: Decision,
+    pulse: &Pulse,
+) -> Option<()> {
+    put_at.inspect(|&home| body.put_at(home));
+    let flies = seat.is_taken().then(|| seat.borrow().brain.temperament.flies)?;
+    if flies && !body.floats() {
+        body.take_off();
+    }
+    match errand {
+        Some(errand) => drop(body.carry_out(errand, pulse)),
+        None => body.release(),
+    }
+    let mut mind = seat.is_taken().then(|| seat.borrow_mut())?;
+    let step = mind.tilt_towards(errand.and_then(|it| it.face).filter(|_| flies), view, pulse.delta as f32);
+    if step.abs() > 1e-5 {
+        let mut node = mind.node.as_ref()?.to_gd();
+        drop(mind);
+        node.rotate_object_local(Vector3::RIGHT, step);
+    }
+    Some(())
+}
+
+/// Also `None` if the body did not do it.
+fn act(seat: &Seated, body: &Body, view: View, action: Action, target: &Quarry, pulse: &Pulse) -> Option<()> {
+    let (style, mask) = seat.is_taken().then(|| seat.borrow()).map(|mind| (mind.style, mind.mask))?;
+    body.try_action(action, style.power_of(action), target, (view.eye, mask), pulse).then_some(())?;
+    seat.borrow_mut().brain.fighter.record(action, &style, pulse.now);
+    emit(seat, "acted", vslice![action as i64, Gd::<Node3D>::try_from_instance_id(target.id).ok()]);
+    Some(())
+}
+
+/// Tries the most wounded few of its allies in range.
+fn heal(seat: &Seated, body: &Body, view: View, pulse: &Pulse) -> Option<()> {
+    const TRIED: usize = 3;
+    let healer = seat.is_taken().then(|| seat.borrow())?;
+    let (position, style, group) = (healer.position(body, view), healer.style, healer.group.clone());
+    drop(healer);
+    let patient = |ally: Rc<Seated>| {
+        let mut mind = Some(ally.borrow_mut()).filter(|mind| mind.wounds > 0.0 && mind.group == group)?;
+        let (wounds, found) = (mind.wounds, pulse.watch.borrow_mut().find(mind.body()?.id())?);
+        drop(mind);
+        let is_near =
+            found.space == body.space() && gap(position, found.origin) <= style.range_of(Action::Heal);
+        is_near.then_some((wounds, found, ally))
+    };
+    let mut patients: Vec<_> = BRAINS.with(|brains| brains.all().filter_map(patient).collect());
+    patients.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut first = patients.into_iter().take(TRIED);
+    let (wounds, _, ally) =
+        first.find(|(_, found, _)| act(seat, body, view, Action::Heal, found, pulse).is_some())?;
+    // The ally's own `heal()` may have lowered them already.
+    let mut ally = ally.borrow_mut();
+    ally.wounds = ally.wounds.min((wounds - style.spell_power).max(0.0));
+    Some(())
+}

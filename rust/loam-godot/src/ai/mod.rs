@@ -1,0 +1,79 @@
+//! Brains and behaviour trees, the bodies that they drive, and their part of each tick.
+
+mod body;
+mod brain;
+mod gaze;
+mod rays;
+mod style;
+mod tree;
+mod watch;
+
+use std::cell::{Cell, RefCell};
+
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+use godot::register::info::PropertyHint;
+use loam_core::ai::RayBudget;
+
+pub use self::body::{Body, Rank};
+pub use self::watch::{WATCH, Watch};
+use crate::clock::GameClock;
+use crate::runtime::{Troupe, add_setting};
+
+const RAYS_SETTING: &str = "loam/minds/sight_rays_per_tick";
+
+thread_local! {
+    static BRAINS: Troupe<RefCell<brain::Mind>> = const { Troupe::new() };
+    static TREES: Troupe<tree::Runner> = const { Troupe::new() };
+    static LAST_THOUGHT: Cell<f64> = const { Cell::new(f64::NAN) };
+}
+
+/// What is the same for every mind on one tick. Times are seconds at the clock's normal speed.
+pub struct Pulse<'a> {
+    pub now: f64,
+    pub delta: f64,
+    /// Never borrowed while a script runs.
+    pub watch: &'a RefCell<Watch>,
+    /// Whether a script asked for the tick. Its rays are not budgeted.
+    pub is_manual: bool,
+}
+
+fn now() -> f64 {
+    GameClock::singleton().bind().core().normal_seconds()
+}
+
+pub fn register_setting() {
+    add_setting(
+        RAYS_SETTING,
+        &RayBudget::DEFAULT_RAYS.to_variant(),
+        PropertyHint::RANGE,
+        "1,4096,1,or_greater",
+    );
+}
+
+pub fn stop() {
+    WATCH.take();
+}
+
+/// Routines, then brains, then trees. The last two stand still with the clock.
+pub fn tick(delta: f64) {
+    let (now, rate) = (now(), GameClock::singleton().bind().core().rate());
+    let rays = ProjectSettings::singleton().get_setting_with_override(RAYS_SETTING);
+    WATCH.with(|watch| {
+        let rays = rays.try_to_relaxed().unwrap_or(RayBudget::DEFAULT_RAYS);
+        watch.borrow_mut().budget.begin_tick(rays, delta as f32, rate as f32);
+        watch.borrow_mut().forget();
+        let pulse = Pulse { now, delta: delta * rate, watch, is_manual: false };
+        crate::routine::tick(&pulse);
+        if LAST_THOUGHT.replace(now) != now || rate > 0.0 {
+            BRAINS.with(|brains| {
+                brains.all().for_each(|mind| _ = brain::think(&mind, &pulse));
+                brains.close_gaps();
+            });
+            TREES.with(|trees| {
+                trees.all().for_each(|runner| tree::auto_tick(&runner, &pulse));
+                trees.close_gaps();
+            });
+        }
+    });
+}

@@ -1,0 +1,241 @@
+//! A routine's part of the tick.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::Vec3;
+use godot::prelude::*;
+use loam_core::ai::{Errand, Goal, gap};
+use loam_core::clock::Micros;
+use loam_core::routine::{Follower, Sighting, Stop, Timetable, TimetableError, Whereabouts};
+use loam_core::terrain::Landscape;
+
+use super::stop::{LoamRoutineStop, edits};
+use crate::ai::{Body, Pulse, Rank};
+use crate::clock::GameClock;
+use crate::convert::ToCore;
+use crate::runtime::{Live, Seat, World};
+use crate::terrain::landscape_in;
+
+/// How far above a river a bridge is looked for, in metres.
+const BRIDGE_HEIGHT: f32 = 8.0;
+
+#[derive(Clone, Copy)]
+pub struct Time {
+    pub now: Micros,
+    /// Game seconds in a real one, at normal speed.
+    scale: f32,
+    is_automatic: bool,
+    times_set: u64,
+}
+
+impl Time {
+    pub fn now() -> Self {
+        let singleton = GameClock::singleton();
+        let singleton = singleton.bind();
+        let clock = singleton.core();
+        let scale = clock.real_seconds(1.0) as f32;
+        Self { now: clock.now(), scale, is_automatic: clock.auto_advance, times_set: singleton.times_set() }
+    }
+}
+
+/// Each world's terrain, asked for once a tick.
+#[derive(Default)]
+pub struct Lands(Vec<(World, Option<Arc<Landscape>>)>);
+
+impl Lands {
+    fn of(&mut self, world: &World) -> Option<Arc<Landscape>> {
+        let known = self.0.iter().find(|(known, _)| known == world).map(|(_, land)| land.clone());
+        known.unwrap_or_else(|| {
+            self.0.push((world.clone(), landscape_in(world)));
+            self.of(world)
+        })
+    }
+}
+
+/// All that a timetable is made from, but for the node's own settings. An array does not tell of an append, so it is
+/// hashed.
+#[derive(PartialEq)]
+struct Source {
+    edits: u64,
+    stops: u32,
+    home: Vec3,
+    land: Option<*const Landscape>,
+}
+
+#[derive(Default)]
+pub struct Day {
+    pub stops: Array<Option<Gd<LoamRoutineStop>>>,
+    /// Those of the file, which count instead.
+    pub filed: Option<Vec<Stop>>,
+    pub pace: f32,
+    pub follow_terrain: bool,
+    pub talk_distance: f32,
+    pub speaker: Option<InstanceId>,
+    home: Option<Vec3>,
+    /// While it is in the scene tree.
+    node: Option<Live<Node>>,
+    world: Option<World>,
+    body: Option<Rc<Body>>,
+    timetable: Option<Rc<Timetable>>,
+    source: Option<Source>,
+    fault: Option<TimetableError>,
+    follower: Follower,
+    goal: Goal,
+    task: String,
+    /// How often the clock had been set when the body was last put in its place.
+    placed: Option<u64>,
+}
+
+pub fn task_of<'a>(now: &Whereabouts<'a>) -> &'a str {
+    if now.is_walking() { "" } else { &now.stop.task }
+}
+
+fn parent_of(node: &Live<Node>) -> Option<Gd<Node3D>> {
+    node.to_gd().get_parent()?.try_cast().ok()
+}
+
+impl Day {
+    pub fn enter(&mut self, node: &Gd<Node>) {
+        self.node = Live::new(node);
+        self.world = self.node.as_ref().and_then(parent_of).and_then(|parent| World::of(&parent));
+    }
+
+    /// Gives the body, to be released.
+    pub fn exit(&mut self) -> Option<Rc<Body>> {
+        (self.node, self.world, self.placed) = (None, None, None);
+        self.body.take()
+    }
+
+    pub fn note_edit(&mut self) {
+        self.source = None;
+    }
+
+    pub fn home(&self) -> Vec3 {
+        let here = || Some(parent_of(self.node.as_ref()?)?.get_global_position().to_core());
+        self.home.or_else(here).filter(|home| home.is_finite()).unwrap_or_default()
+    }
+
+    pub fn set_home(&mut self, home: Vec3) {
+        self.home = Some(home);
+    }
+
+    fn land(&self, lands: &mut Lands) -> Option<Arc<Landscape>> {
+        lands.of(self.world.as_ref().filter(|_| self.follow_terrain)?)
+    }
+
+    pub fn draft(&self, lands: &mut Lands) -> Result<Timetable, TimetableError> {
+        let listed = || self.stops.iter_shared().flatten().map(|stop| stop.bind().to_core()).collect();
+        Timetable::new(&self.filed.clone().unwrap_or_else(listed), self.home(), self.pace, self.land(lands))
+    }
+
+    /// Up to date. Stops that make no timetable are reported once, and the last one stands.
+    pub fn timetable(&mut self, lands: &mut Lands) -> Option<Rc<Timetable>> {
+        let land = self.land(lands).map(|land| Arc::as_ptr(&land));
+        let source = Some(Source { edits: edits(), stops: self.stops.hash_u32(), home: self.home(), land });
+        if self.source != source {
+            self.source = source;
+            match self.draft(lands) {
+                Ok(timetable) => (self.timetable, self.fault) = (Some(timetable.into()), None),
+                Err(TimetableError::NoStops) => self.timetable = None,
+                Err(fault)
+                    if self.fault.as_ref().is_some_and(|known| known.to_string() == fault.to_string()) => {}
+                Err(fault) => godot_error!("LoamRoutine: {}", self.fault.insert(fault)),
+            }
+        }
+        self.timetable.clone()
+    }
+
+    fn body(&mut self) -> Option<Rc<Body>> {
+        if self.body.is_none() {
+            let node = self.node.as_ref()?;
+            let body = Body::new(parent_of(node)?, Rank::Routine, node.to_gd().instance_id())?;
+            self.home = Some(self.home.unwrap_or_else(|| self.home() + body.offset_to_feet()));
+            self.body = Some(body);
+        }
+        self.body.clone()
+    }
+
+    /// Where the speaker is, while the talk holds.
+    fn find_speaker(&self, feet: Vec3, pulse: &Pulse) -> Option<Vec3> {
+        let speaker = pulse.watch.borrow_mut().find(self.speaker?)?;
+        (gap(feet, speaker.origin) <= self.talk_distance).then_some(speaker.origin)
+    }
+
+    fn walk(&mut self, now: &Whereabouts, body: &Body, feet: Vec3, time: Time) -> Errand {
+        let route_left = body.progress(self.goal).and_then(|progress| progress.route_left);
+        let sighting = Sighting { feet, route_left, pace: self.pace, time_scale: time.scale };
+        let errand = if body.is_steered() && time.is_automatic {
+            self.follower.errand(now, &sighting)
+        } else {
+            self.follower.lose_step();
+            Errand { speed: Some(sighting.top_speed(now.speed)), ..Errand::to(Goal::Point(now.point)) }
+        };
+        self.goal = errand.goal;
+        errand
+    }
+}
+
+/// `None` if the routine has left the scene tree, before or meanwhile.
+fn emit(seat: &Seat<RefCell<Day>>, signal: &str, arguments: &[Variant]) -> Option<()> {
+    let mut node = seat.borrow().node.as_ref()?.to_gd();
+    node.emit_signal(signal, arguments);
+    seat.is_taken().then_some(())
+}
+
+fn place(body: &Body, timetable: &Timetable, point: Vec3, pulse: &Pulse) {
+    let deck = timetable.is_over_water(point).then(|| {
+        pulse.watch.borrow_mut().rays.first_wall(
+            body.caster(u32::MAX),
+            point + Vec3::Y * BRIDGE_HEIGHT,
+            point,
+        )
+    });
+    body.put_at(deck.flatten().map_or(point, |deck| deck.point) - body.offset_to_feet());
+}
+
+pub fn live(seat: &Seat<RefCell<Day>>, time: Time, lands: &mut Lands, pulse: &Pulse) -> Option<()> {
+    let mut day = seat.borrow_mut();
+    let (body, is_active) = (day.body(), day.node.as_ref()?.can_process());
+    let timetable = day.timetable(lands).filter(|_| is_active);
+    let now = timetable.as_ref().map(|timetable| timetable.at(time.now));
+    if let Some((timetable, now)) = timetable.as_ref().zip(now)
+        && day.placed.replace(time.times_set) != Some(time.times_set)
+    {
+        day.follower = Follower::default();
+        drop(day);
+        body.as_ref().inspect(|body| place(body, timetable, now.point, pulse));
+        day = seat.is_taken().then(|| seat.borrow_mut())?;
+    }
+
+    let feet = body.as_ref().map(|body| body.transform().origin.to_core() + body.offset_to_feet());
+    let feet = feet.or(now.map(|now| now.point)).unwrap_or(day.home());
+    let speaker = day.find_speaker(feet, pulse);
+    let has_talk_ended = speaker.is_none() && day.speaker.take().is_some();
+    let errand = match (speaker.filter(|_| is_active), now.zip(body.as_ref())) {
+        (Some(speaker), _) => Some(Errand::default().facing(speaker)),
+        (None, Some((now, body))) => Some(day.walk(&now, body, feet, time)),
+        (None, None) => None,
+    };
+    let finished = now.and_then(|now| day.follower.collect(&now, feet));
+    let task = now.map(|now| task_of(&now)).filter(|task| *task != day.task);
+    task.inspect(|task| day.task = (*task).into());
+    drop(day);
+
+    if let Some(body) = body {
+        if !errand.is_some_and(|errand| body.carry_out(errand, pulse)) || speaker.is_some() {
+            seat.borrow_mut().follower.lose_step();
+        }
+        if errand.is_none() {
+            body.release();
+        }
+    }
+    if has_talk_ended {
+        emit(seat, "talk_ended", &[])?;
+    }
+    if let Some((item, count)) = finished {
+        (0..count).try_for_each(|_| emit(seat, "yielded", vslice![item]))?;
+    }
+    emit(seat, "task_changed", vslice![task?])
+}
