@@ -61,5 +61,7 @@ func works_loam_brain_3d(brain, props):
 func works_loam_routine(routine, _props):
 	routine.stops = [made(LoamRoutineStop.new(), {"offset": FAR})]
 	await ticks(2)
+	var place = routine.get_parent().position
 	routine.stops = []
-	return routine.get_parent().position == FAR
+	routine.get_parent().position = Vector3.ZERO
+	return place == FAR

@@ -7,6 +7,9 @@ use glam::Vec3;
 const REACH: f32 = 3.0;
 const DETOUR_REACH: f32 = 12.0;
 
+/// How far along a wall it looks for an end, in metres.
+const SCOUT_REACH: f32 = 8.0;
+
 /// What it leaves between its body and a wall or an edge, in metres.
 const BERTH: f32 = 0.5;
 
@@ -36,24 +39,33 @@ impl Feelers {
             .chain(behind.map(|start| Feeler { start, reach: reach.clamp_length_max(REACH + radius) }))
     }
 
-    /// The rays to try, best first, when one of those has met a wall with this normal. `room` is between wall and body.
-    pub fn ways_round(&self, offset: Vec3, normal: Vec3, room: f32) -> [Feeler; 4] {
+    /// For when one of those has met a wall with this normal, `distance` from the body's middle: the rays to try, best
+    /// first, each with the way to fly if it is clear. At a new wall the first few look for an end of it nearby.
+    pub fn ways_round(
+        &self,
+        offset: Vec3,
+        normal: Vec3,
+        distance: f32,
+        radius: f32,
+    ) -> impl Iterator<Item = (Feeler, Vec3)> + use<> {
         let side = normal.cross(Vec3::Y).normalize_or(Vec3::X);
         let up = side.cross(normal);
-        let wish =
-            self.detour.unwrap_or_default() + offset.normalize_or_zero() * 0.7 + self.habit * 0.3 + up * 0.05;
+        let wish = self.detour.unwrap_or_default() + offset.normalize_or_zero() * 0.7 + self.habit * 0.3;
         let mut ways = [side, -side, up, -up];
         // It is slow to start downwards, since there is usually a floor.
         let merit = |way: &Vec3| way.dot(wish) + if self.detour.is_none() { way.y.min(0.0) } else { 0.0 };
         ways.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-        let lean = normal * (2.0 * BERTH - room).clamp(-0.3, 0.5);
-        ways.map(|way| Feeler { start: Vec3::ZERO, reach: (way + lean).normalize_or(Vec3::Y) * REACH })
+        let lean = normal * (2.0 * BERTH + radius - distance).clamp(-0.3, 0.5);
+        let trial = move |reach, way: Vec3| (Feeler { start: Vec3::ZERO, reach }, (way + lean).normalize_or(Vec3::Y));
+        let scouts = ways.map(|way| trial(way * SCOUT_REACH - normal * (distance + BERTH), way));
+        let scouted = if self.detour.is_none() { 3 } else { 0 };
+        scouts.into_iter().take(scouted).chain(ways.map(|way| trial((way + lean) * REACH, way)))
     }
 
-    /// With the first of those that met nothing, or with none if the straight way is clear.
-    pub fn take(&mut self, way: Option<Feeler>) {
-        self.detour = way.and_then(|way| way.reach.try_normalize());
-        self.habit = self.detour.unwrap_or(self.habit * 0.9);
+    /// With the way of the first of those that met nothing, or with none if the straight way is clear.
+    pub fn take(&mut self, way: Option<Vec3>) {
+        self.detour = way;
+        self.habit = way.unwrap_or(self.habit * 0.9);
     }
 
     /// Where to fly instead of the goal.

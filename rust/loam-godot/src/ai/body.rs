@@ -288,8 +288,8 @@ impl Body {
             };
             let wall = feelers.ahead(offset, radius).find_map(&mut feel);
             feelers.take(wall.and_then(|Wall { point, normal }| {
-                let ways = feelers.ways_round(offset, normal, (middle - point).dot(normal) - radius);
-                ways.into_iter().find(|&way| feel(way).is_none())
+                let mut ways = feelers.ways_round(offset, normal, (middle - point).dot(normal), radius);
+                ways.find(|&(feeler, _)| feel(feeler).is_none()).map(|(_, way)| way)
             }));
             (1..rays).for_each(|_| _ = watch.budget.book());
             eye.rest(&watch.budget);

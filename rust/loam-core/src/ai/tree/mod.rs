@@ -225,6 +225,7 @@ impl Tree {
     fn enter(&mut self, index: usize) -> Move {
         let (is_fresh, first, now) = (!self.is_running(index), index + 1, self.now);
         let Node { kind, end, memory, .. } = &mut self.nodes[index];
+        let end = *end as usize;
         match *kind {
             Kind::Wait { seconds } => {
                 if is_fresh {
@@ -233,10 +234,10 @@ impl Tree {
                 let is_over = memory.began.age(now) >= seconds;
                 return Move::Leave(index, if is_over { Status::Success } else { Status::Running });
             }
-            Kind::Sequence { .. } | Kind::Parallel { needs_one: false } if first == *end as usize => {
+            Kind::Sequence { .. } | Kind::Parallel { needs_one: false } if first == end => {
                 return Move::Leave(index, Status::Success);
             }
-            _ if first == *end as usize => return Move::Leave(index, Status::Failure),
+            _ if first == end => return Move::Leave(index, Status::Failure),
             Kind::Cooldown { seconds } if is_fresh && memory.began.age(now) < seconds => {
                 return Move::Leave(index, Status::Failure);
             }
@@ -246,10 +247,10 @@ impl Tree {
                 return Move::Enter(running.unwrap_or(first));
             }
             Kind::Parallel { .. } => {
-                let mut child = if is_fresh { first } else { *end as usize };
-                while child < self.nodes[index].end as usize {
-                    self.nodes[child].memory.status.take_if(|status| *status != Status::Running);
-                    child = self.nodes[child].end as usize;
+                if is_fresh {
+                    for node in &mut self.nodes[first..end] {
+                        node.memory.status.take_if(|status| *status != Status::Running);
+                    }
                 }
                 return self.go_on_in_parallel(index, first);
             }
