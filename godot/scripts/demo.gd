@@ -1,5 +1,5 @@
 extends "meadow.gd"
-## The river, with the dungeon across the bridge.
+## The river, with the village beside it and the dungeon across the bridge.
 
 const PLAN := "res://scenes/meat_plant.json"
 

@@ -5,6 +5,8 @@ extends Node3D
 
 const START_SECONDS := 8.5 * 3600.0
 const SKIPPED_SECONDS_A_SECOND := 2.0 * 3600.0
+## A day passes in three minutes, and the villagers still walk it.
+const HURRIED_RATE := 16.0
 ## Frames that shadows and the sky's light take to settle.
 const SETTLING_FRAMES := 6
 
@@ -30,6 +32,15 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	if Input.is_action_pressed(&"skip_time"):
 		GameClock.advance(SKIPPED_SECONDS_A_SECOND * delta)
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event.is_action(&"hurry_time"):
+		GameClock.time_scale = GameClock.real_seconds(HURRIED_RATE if event.is_pressed() else 1.0)
+
+
+func _exit_tree() -> void:
+	GameClock.time_scale = GameClock.real_seconds(1.0)
 
 
 func _save_screenshot(path: String) -> void:

@@ -1,8 +1,8 @@
 extends Node
 ## The number keys switch between the demo's scenes.
 
-const SCENES: Array[String] = ["demo", "walkers", "crossing", "steering", "house"]
-const HELP := "1 meadow · 2 a thousand characters · 3 a crowd of ten thousand · 4 steering · 5 house"
+const SCENES: Array[String] = ["demo", "walkers", "crossing", "steering", "house", "flyers", "guardpost"]
+const HELP := "1 village · 2 characters · 3 crowd · 4 steering · 5 house · 6 flyers · 7 guard"
 
 
 func _unhandled_key_input(event: InputEvent) -> void:

@@ -7,11 +7,11 @@ const START_SECONDS := 9.5 * 3600.0
 
 @export var focus := Vector3.ZERO
 @export var distance := 40.0
+@export var pitch := -0.5
 
 var caption := ""
 
-var _turn := Vector3(-0.5, 0.5, 0.0)
-
+@onready var _turn := Vector3(pitch, 0.5, 0.0)
 @onready var _camera: Camera3D = $Camera
 @onready var _debug_view: LoamDebugView3D = $DebugView
 @onready var _hud: Label = $Hud

@@ -39,3 +39,22 @@ static func add_box(parent: Node, body: PhysicsBody3D, place: Vector3, size: Vec
 ## Its top is at y = 0.
 static func add_lawn(parent: Node) -> void:
 	add_box(parent, StaticBody3D.new(), Vector3.DOWN / 2.0, Vector3(4000.0, 1.0, 12000.0), GRASS)
+
+
+## Draws a shot from `muzzle` to the chest of `target`, which fades.
+static func flash_beam(muzzle: Node3D, target: Node3D) -> void:
+	var way := target.global_position + Vector3.UP - muzzle.global_position
+	var mesh := BoxMesh.new()
+	var glow := paint(RED)
+	glow.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	mesh.material = glow
+	mesh.size = Vector3(0.1, 0.1, way.length())
+	var beam := MeshInstance3D.new()
+	beam.mesh = mesh
+	beam.top_level = true
+	beam.basis = Basis(Quaternion(Vector3.BACK, way.normalized()))
+	beam.position = muzzle.global_position + way / 2.0
+	muzzle.add_child(beam)
+	var fade := beam.create_tween()
+	fade.tween_property(beam, ^"scale", Vector3(0.1, 0.1, 1.0), 0.3)
+	fade.tween_callback(beam.queue_free)
