@@ -11,6 +11,10 @@ use super::lanes::{Vec2x4, clamp};
 /// Lines nearer to parallel than this sine are treated as parallel.
 const PARALLEL: f32 = 1e-5;
 
+/// A plane that is missed by this share of the top speed holds. Triangles that share an edge give one plane twice, and
+/// rounding must not set the two against each other.
+const ROUNDING: f32 = 1e-5;
+
 /// Bodies that are too near already part in this fraction of the time that they look ahead.
 const PARTING: f32 = 4.0;
 
@@ -109,7 +113,7 @@ fn optimise(planes: &[HalfPlane], speed: f32, objective: Objective) -> Result<Ve
         Objective::Farthest(direction) => direction * speed,
     };
     for (index, &plane) in planes.iter().enumerate() {
-        if plane.shortfall(velocity) > 0.0 {
+        if plane.shortfall(velocity) > ROUNDING * speed {
             velocity = optimise_on(plane, &planes[..index], speed, objective).ok_or((velocity, index))?;
         }
     }

@@ -157,5 +157,5 @@ fn golden_crowd_on_any_number_of_threads() {
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
     });
-    assert_eq!(hashes, [11330564451936127618; 3]);
+    assert_eq!(hashes, [10548919929600686320; 3]);
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 use loam_core::physics::{Capsule, PhysicsWorld, Role, Shape, Solid};
 
 use crate::scene::Scene;
-use crate::support::{add_box, add_ground, floor, meadow, try_build, world_of};
+use crate::support::{add, add_box, add_ground, floor, meadow, try_build, world_of};
 
 /// Where a lone agent ends, and the seconds that it took to arrive.
 fn journey(world: PhysicsWorld, from: [f32; 3], to: [f32; 3]) -> (Vec3, f32) {
@@ -75,6 +75,22 @@ fn a_passerby_who_stands_square_in_the_way_is_got_round() {
     world.place(&id, Affine3A::from_translation(Vec3::Y), 1);
     let (end, seconds) = journey(world, [-5.0, 0.0, 0.0], [5.0, 0.0, 0.0]);
     assert!(seconds < 8.0, "{end} after {seconds} s");
+}
+
+#[test]
+fn a_corner_that_several_triangles_share_is_passed_as_quickly_as_a_boxs() {
+    let corners = [[0.0, 0.0], [4.0, 0.0], [4.0, 4.0], [0.0, 4.0]];
+    let corner = |index: usize, y: f32| Vec3::new(corners[index % 4][0], y, corners[index % 4][1]);
+    let side = |i| [(i, 0.0), (i + 1, 0.0), (i + 1, 3.0), (i, 0.0), (i + 1, 3.0), (i, 3.0)];
+    let triangles: Vec<_> = (0..4).flat_map(side).map(|(index, y)| corner(index, y)).collect();
+    for trial in 0..24 {
+        let (mut of_mesh, mut of_box) = (floor(), floor());
+        add(&mut of_mesh, Affine3A::IDENTITY, Solid::Triangles(triangles.clone()));
+        add_box(&mut of_box, [0.0; 3], [4.0, 3.0, 4.0]);
+        let from = [2.0 + 0.07 * trial as f32, 0.0, -3.0];
+        let [mesh, solid] = [of_mesh, of_box].map(|world| journey(world, from, [7.0, 0.0, 5.0]).1);
+        assert!(mesh < solid + 0.1, "from {from:?} it takes {mesh} s, and {solid} s round a box");
+    }
 }
 
 #[test]
