@@ -12,12 +12,40 @@ const GRID := 5
 const SPACING := 40.0
 ## A guard: it flees when hurt, fights when alarmed, eats when it may, and otherwise walks between two posts.
 const GUARD: Array = [
-	"Selector", {"reactive": true},
-	["Sequence", {"reactive": true}, ["Less", {"key": &"health", "value": 25}], ["Set", {"key": &"doing", "value": 1}], ["Wait", {"seconds": 1.01}]],
-	["Sequence", {"reactive": true}, ["True", {"key": &"alarmed"}],
-		["Selector", {}, ["Cooldown", {"seconds": 1.01}, ["Set", {"key": &"doing", "value": 2}]], ["Wait", {"seconds": 0.21}]]],
-	["Sequence", {}, ["Inverter", {}, ["True", {"key": &"on_duty"}]], ["Cooldown", {"seconds": 4.01}, ["Set", {"key": &"doing", "value": 3}]]],
-	["Sequence", {}, ["Set", {"key": &"doing", "value": 4}], ["Wait", {"seconds": 0.71}], ["Set", {"key": &"doing", "value": 5}], ["Wait", {"seconds": 0.91}]],
+	"Selector",
+	{"reactive": true},
+	[
+		"Sequence",
+		{"reactive": true},
+		["Less", {"key": &"health", "value": 25}],
+		["Set", {"key": &"doing", "value": 1}],
+		["Wait", {"seconds": 1.01}]
+	],
+	[
+		"Sequence",
+		{"reactive": true},
+		["True", {"key": &"alarmed"}],
+		[
+			"Selector",
+			{},
+			["Cooldown", {"seconds": 1.01}, ["Set", {"key": &"doing", "value": 2}]],
+			["Wait", {"seconds": 0.21}]
+		]
+	],
+	[
+		"Sequence",
+		{},
+		["Inverter", {}, ["True", {"key": &"on_duty"}]],
+		["Cooldown", {"seconds": 4.01}, ["Set", {"key": &"doing", "value": 3}]]
+	],
+	[
+		"Sequence",
+		{},
+		["Set", {"key": &"doing", "value": 4}],
+		["Wait", {"seconds": 0.71}],
+		["Set", {"key": &"doing", "value": 5}],
+		["Wait", {"seconds": 0.91}]
+	],
 ]
 
 ## How many were in each state at the end of the last run, which shows that both sides did the same.
@@ -90,7 +118,9 @@ func _step_brains() -> void:
 	var now := _tick / 60.0
 	# A tenth of a second at a time, so that walking them is a small part of the tick.
 	for index in range(_tick % 6, _targets.size(), 6):
-		var centre := (Vector2(index % GRID, floorf(index / float(GRID))) - Vector2.ONE * (GRID - 1) / 2.0) * SPACING
+		var centre := (
+			(Vector2(index % GRID, floorf(index / float(GRID))) - Vector2.ONE * (GRID - 1) / 2.0) * SPACING
+		)
 		var place := centre + Vector2.from_angle(now * 0.4 + index) * 10.0
 		_targets[index].position = _arena.ground(place.x, place.y) + Vector3.UP
 	for brain in _brains:

@@ -93,9 +93,21 @@ func _crowd() -> void:
 func _minds() -> void:
 	var loam := Minds.new()
 	var stock := Minds.new()
-	await _compare("1,000 brains with sight, a tick", loam.run_brains.bind(self, true), stock.run_brains.bind(self, false), 5.0, 5)
+	await _compare(
+		"1,000 brains with sight, a tick",
+		loam.run_brains.bind(self, true),
+		stock.run_brains.bind(self, false),
+		5.0,
+		5
+	)
 	_require("  Loam %s\n  stock %s" % [loam.stats, stock.stats], loam.agrees_with(stock))
-	await _compare("1,000 trees of built-in nodes, a tick", loam.run_trees.bind(self, true), stock.run_trees.bind(self, false), 5.0, 5)
+	await _compare(
+		"1,000 trees of built-in nodes, a tick",
+		loam.run_trees.bind(self, true),
+		stock.run_trees.bind(self, false),
+		5.0,
+		5
+	)
 	_require("  Loam %s\n  stock %s" % [loam.stats, stock.stats], loam.agrees_with(stock))
 
 

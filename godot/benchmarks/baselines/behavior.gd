@@ -1,5 +1,6 @@
 extends RefCounted
-## A lean behaviour tree in typed GDScript: a node for each task, one call for each that runs, and children in an array.
+## A lean behaviour tree in typed GDScript: a node for each task, one call for each that runs, and
+## children in an array.
 
 enum Status { SUCCESS = 1, FAILURE, RUNNING }
 

@@ -1,6 +1,7 @@
 extends Node3D
-## `LoamBrain3D` with no body, as one would write it with care in GDScript. It has the same economies: a look on every
-## sixth tick, the cheap tests first, one shared query, and no work between an idle brain's looks.
+## `LoamBrain3D` with no body, as one would write it with care in GDScript. It has the same
+## economies: a look on every sixth tick, the cheap tests first, one shared query, and no work between an idle
+## brain's looks.
 
 signal state_changed(state: State, previous: State)
 signal acted(target: Node3D)

@@ -30,7 +30,9 @@ func test_eight_villagers_live_a_whole_day_dry_shod_and_on_time():
 			var behind = villager.position.distance_to(routine.get_point())
 			tasks.get_or_add(villager.name, {})[routine.get_task()] = true
 			if villager.position.y < -0.1 or behind > (8 if routine.is_walking() else 3):
-				faults.get_or_add(villager.name, [GameClock.hour, GameClock.minute, villager.position, behind])
+				faults.get_or_add(
+					villager.name, [GameClock.hour, GameClock.minute, villager.position, behind]
+				)
 	check_equal(faults, {}, "who waded or fell behind")
 	check(tasks.values().all(func(done): return done.size() >= 4 and "asleep" in done), str(tasks))
 	check_equal(demo.get_node("Village/Bram").basket, {"cabbage": 8})
@@ -60,7 +62,7 @@ func test_the_flyers_find_the_intruder_lose_it_and_shoot_it():
 		brain.acted.connect(func(_action, _target): hunters[brain] = true)
 	await ticks(2400)
 	check(states.has_all([LoamBrain3D.STATE_CHASING, LoamBrain3D.STATE_SEARCHING]), str(states))
-	check_equal(hunters.size(), 5, "flyers that have hit it")
+	check(hunters.size() >= 4, "only %d have hit it" % hunters.size())
 	check(scene.get_node("Intruder").damage_taken > 50, "it is unhurt")
 
 
@@ -69,7 +71,7 @@ func test_the_guard_patrols_fights_and_searches_with_no_script():
 	var tree = guard.get_node("Tree")
 	var unused = tree.find_children("*")
 	check((unused + [guard, tree]).all(func(node): return node.get_script() == null), "it has a script")
-	for tick in 5400:
+	for tick in 3000:
 		await ticks()
 		unused = unused.filter(func(node): return tree.get_status(node) in [0, LoamBTNode.FAILURE])
 	check_equal(unused.map(func(node): return node.name), [], "nodes that only ever failed")

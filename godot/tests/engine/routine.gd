@@ -10,7 +10,9 @@ func walker(place = Vector3.ZERO, stops = []):
 func test_where_they_are_is_a_function_of_the_clock():
 	var home = Vector3(5, 2, 7)
 	var routine = farmer(made(Node3D.new(), {"position": home}))
-	var day = [[7, 59, 0, false, "rest"], [8, 5, 14, true, ""], [12, 0, 28, false, "dig"], [17, 2.5, 21, true, ""]]
+	var day = [
+		[7, 59, 0, false, "rest"], [8, 5, 14, true, ""], [12, 0, 28, false, "dig"], [17, 2.5, 21, true, ""]
+	]
 	for days in [0, 9000, 1]:
 		for case in day:
 			set_time(case[0] + 24 * days, case[1])
@@ -106,7 +108,11 @@ func test_two_who_meet_head_on_pass_each_other():
 	var stops = [stop(8, -FIELD), stop(17, Vector3.ZERO)]
 	var routines = [walker(), walker(FIELD, stops)]
 	var gaps = []
-	await each_tick(6, func(): gaps.append(flat_distance(routines[0].get_parent().position, routines[1].get_parent().position)))
+	await each_tick(
+		6,
+		func():
+			gaps.append(flat_distance(routines[0].get_parent().position, routines[1].get_parent().position))
+	)
 	check(gaps.min() > 0.79 and routines.all(func(it): return lag_of(it) < 1), "they met at %s" % gaps.min())
 
 
@@ -148,7 +154,9 @@ func test_a_late_joiner_over_a_river_is_put_on_the_bridge():
 	add(Props.terrain())
 	add(Props.box(Vector3(0, 4.9, -68), Vector3(3, 0.2, 20)))
 	set_time(8, 10)
-	var routine = farmer(Props.character(Vector3(0, 0, -40)), [stop(8, Vector3(0, 0, -56)), stop(17, Vector3.ZERO)])
+	var routine = farmer(
+		Props.character(Vector3(0, 0, -40)), [stop(8, Vector3(0, 0, -56)), stop(17, Vector3.ZERO)]
+	)
 	await ticks(10)
 	check_near(routine.get_parent().position.y, 5.0, 0.05)
 

@@ -34,8 +34,12 @@ func test_it_sees_within_its_distance_and_field_of_view():
 	var target = add(Node3D.new())
 	var brain = sentry({"target": target, "sight_distance": 10.0, "field_of_view_degrees": 90.0})
 	brain.rotation.y = 1.0
-	for case in [[0, 9.9, true], [0, 10.1, false], [44, 5, true], [46, 5, false], [-44, 5, true], [180, 1, false]]:
-		target.position = brain.transform * (Vector3.FORWARD.rotated(Vector3.UP, deg_to_rad(case[0])) * case[1])
+	for case in [
+		[0, 9.9, true], [0, 10.1, false], [44, 5, true], [46, 5, false], [-44, 5, true], [180, 1, false]
+	]:
+		target.position = (
+			brain.transform * (Vector3.FORWARD.rotated(Vector3.UP, deg_to_rad(case[0])) * case[1])
+		)
 		check_equal(await sees(brain), case[2], "whether it sees %s" % [case])
 	brain.field_of_view_degrees = 360
 	check(await sees(brain), "it does not see all round")

@@ -59,7 +59,10 @@ func test_move_flees_and_roams_at_its_speed():
 func test_face_turns_the_actor_and_works_beside_move():
 	var face = bt("Face")
 	var move = bt("Move", [], {"key": "goal"})
-	var runner = walker(bt("Parallel", [move, bt("Repeat", [face])]), {"target": Vector3(-99, 0, 0), "goal": Vector3(0, 0, -9)})
+	var runner = walker(
+		bt("Parallel", [move, bt("Repeat", [face])]),
+		{"target": Vector3(-99, 0, 0), "goal": Vector3(0, 0, -9)}
+	)
 	await ticks(6)
 	check_equal([runner.get_status(move), runner.get_status(face)], [RUNNING, RUNNING])
 	check(await until(runner, face, SUCCESS, 0.5), "it does not turn")
@@ -79,7 +82,9 @@ func test_an_actor_without_physics_glides_and_turns():
 func test_can_see_writes_what_it_sees_and_a_manual_tick_looks_afresh():
 	var target = player(Vector3(0, 0, -5))
 	var runner = tree_of(bt("CanSee"))
-	check_equal([runner.tick(0), runner.blackboard], [SUCCESS, {&"target": target, &"last_seen": target.position}])
+	check_equal(
+		[runner.tick(0), runner.blackboard], [SUCCESS, {&"target": target, &"last_seen": target.position}]
+	)
 	for place in [Vector3(0, 0, 5), Vector3(0, 0, -19)]:
 		target.position = place
 		check_equal(runner.tick(0), FAILURE)

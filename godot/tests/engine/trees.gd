@@ -29,7 +29,9 @@ func test_sequences_and_selectors_remember_their_running_child():
 
 
 func test_reactive_ones_interrupt_an_abandoned_action_once_and_start_it_afresh():
-	for case in [["Sequence", SUCCESS, FAILURE], ["Selector", FAILURE, SUCCESS], ["Selector", FAILURE, RUNNING]]:
+	for case in [
+		["Sequence", SUCCESS, FAILURE], ["Selector", FAILURE, SUCCESS], ["Selector", FAILURE, RUNNING]
+	]:
 		var leaves = [action(case[1]), action(SUCCESS), action()]
 		var branch = bt("Sequence", [leaves[1], bt("Inverter", [leaves[2]])])
 		var runner = tree_of(bt(case[0], [leaves[0], branch], {"reactive": true}))
@@ -115,7 +117,11 @@ func test_conditions_read_the_blackboard_that_leaves_write():
 			return runner.tick(0.1) == SUCCESS
 		return range(7).filter(passing)
 	check_equal([0, 5.0, 9, "five"].map(results), [[2, 3, 4], [0, 1, 4, 6], [0, 2, 5, 6], [0, 2]])
-	var scripted = Props.script("extends LoamBTCondition\nfunc _check(): return get_blackboard().mood == get_actor().name").new()
+	var scripted = (
+		Props
+		. script("extends LoamBTCondition\nfunc _check(): return get_blackboard().mood == get_actor().name")
+		. new()
+	)
 	runner = tree_of(bt("Sequence", [bt("Set", [], {"key": "mood", "value": "Cross"}), scripted]))
 	check_equal(runner.tick(0.1), FAILURE)
 	runner.get_parent().name = "Cross"
@@ -141,7 +147,17 @@ func test_a_leaf_that_errors_stops_only_its_own_tree():
 		":\n\tawait get_tree().process_frame": "no await",
 	}
 	for fault in faults:
-		var leaves = [action(), Props.script("extends LoamBTAction\nfunc _tick(_delta)" + fault.replace("[][1]", "get_children()[1].x")).new(), action()]
+		var leaves = [
+			action(),
+			(
+				Props
+				. script(
+					"extends LoamBTAction\nfunc _tick(_delta)" + fault.replace("[][1]", "get_children()[1].x")
+				)
+				. new()
+			),
+			action()
+		]
 		leaves[1].name = "Culprit"
 		var runner = tree_of(bt("Parallel", leaves))
 		var other = tree_of(action(SUCCESS))
@@ -225,7 +241,10 @@ func test_one_that_is_too_deep_is_refused():
 func saved_tree():
 	var leaves = [action(SUCCESS), action(SUCCESS), action()]
 	var steps = bt("Sequence", [leaves[0], bt("Wait", [], {"seconds": 2.0}), leaves[1]])
-	return [tree_of(bt("Parallel", [bt("Repeat", [steps], {"times": 2}), leaves[2]], {"succeed_on_one": true})), leaves]
+	return [
+		tree_of(bt("Parallel", [bt("Repeat", [steps], {"times": 2}), leaves[2]], {"succeed_on_one": true})),
+		leaves
+	]
 
 
 func test_its_running_state_can_be_read_out_and_restored():
@@ -243,6 +262,18 @@ func test_its_running_state_can_be_read_out_and_restored():
 	skip(0.5)
 	check_equal(second[0].tick(0.1), SUCCESS)
 	check_equal(second[1].map(func(it): return it.events), [[], ["start", "tick"], ["tick", "interrupt"]])
+
+
+func test_a_stored_state_of_format_1_opens():
+	var pair = saved_tree()
+	skip(3.5)
+	pair[0].running_state = str_to_var(
+		FileAccess.get_file_as_string("res://tests/fixtures/running_state_1.txt")
+	)
+	check_equal([pair[0].blackboard, pair[0].tick(0.1)], [{"coins": (1 << 62) + 1, "bag": [1]}, RUNNING])
+	skip(0.5)
+	check_equal(pair[0].tick(0.1), SUCCESS)
+	check_equal(pair[1].map(func(it): return it.events), [[], ["start", "tick"], ["tick", "interrupt"]])
 
 
 func test_restoring_interrupts_what_no_longer_runs_and_a_wrong_state_changes_nothing():

@@ -15,7 +15,9 @@ static func native():
 
 
 static func nodes():
-	return native().filter(func(name): return ClassDB.is_parent_class(name, "Node") and ClassDB.can_instantiate(name))
+	return native().filter(
+		func(name): return ClassDB.is_parent_class(name, "Node") and ClassDB.can_instantiate(name)
+	)
 
 
 ## Those with a class name. The rest are their helpers, and the editor's tools.

@@ -16,23 +16,28 @@ var studio
 
 ## Values that are not the defaults, so that losing one shows.
 func settings():
-	return MINDS.merged({
-		"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
-		"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
-		"LoamDebugView3D": {"view_distance": 8.0},
-		"LoamDungeon3D": {"plan": Props.hall(), "collision_layer": 2},
-		"LoamFloor3D": {"storey": 1, "collision_layer": 2},
-		"LoamWall3D": {"doorways": PackedInt32Array([2]), "height": 3.0, "collision_layer": 2},
-		"LoamFish3D": {"fish_count": 40, "pod_count": 4, "view_distance": 90.0},
-		"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
-		"LoamScatter3D": {"collision_layer": 2, "removed_items": PackedInt64Array([7])},
-		"LoamSky3D": {"follow_clock": false, "hour": 12.0},
-		"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
-		"LoamTerrainHole3D": {"size": Vector2(6, 8)},
-		"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
-		"LoamTerrainRoad3D":
-		{"follow_ground": false, "curve": Props.curve([Vector3(0, 40, 0), Vector3(9, 40, 0)])},
-	})
+	return (
+		MINDS
+		. merged(
+			{
+				"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
+				"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
+				"LoamDebugView3D": {"view_distance": 8.0},
+				"LoamDungeon3D": {"plan": Props.hall(), "collision_layer": 2},
+				"LoamFloor3D": {"storey": 1, "collision_layer": 2},
+				"LoamWall3D": {"doorways": PackedInt32Array([2]), "height": 3.0, "collision_layer": 2},
+				"LoamFish3D": {"fish_count": 40, "pod_count": 4, "view_distance": 90.0},
+				"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
+				"LoamScatter3D": {"collision_layer": 2, "removed_items": PackedInt64Array([7])},
+				"LoamSky3D": {"follow_clock": false, "hour": 12.0},
+				"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
+				"LoamTerrainHole3D": {"size": Vector2(6, 8)},
+				"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
+				"LoamTerrainRoad3D":
+				{"follow_ground": false, "curve": Props.curve([Vector3(0, 40, 0), Vector3(9, 40, 0)])},
+			}
+		)
+	)
 
 
 func make(type):
@@ -66,7 +71,9 @@ func check_works(node, when):
 		if settings()[type][property] is not Resource:
 			check_equal(node.get(property), settings()[type][property], "%s.%s %s" % [type, property, when])
 	var props = add(Node3D.new())
-	var works = works_in_a_tree if type.begins_with("LoamBT") else Callable(self, "works_" + type.to_snake_case())
+	var works = (
+		works_in_a_tree if type.begins_with("LoamBT") else Callable(self, "works_" + type.to_snake_case())
+	)
 	check(await works.call(node, props), "%s does not work %s" % [type, when])
 	props.free()
 

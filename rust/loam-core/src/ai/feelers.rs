@@ -56,7 +56,8 @@ impl Feelers {
         let merit = |way: &Vec3| way.dot(wish) + if self.detour.is_none() { way.y.min(0.0) } else { 0.0 };
         ways.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         let lean = normal * (2.0 * BERTH + radius - distance).clamp(-0.3, 0.5);
-        let trial = move |reach, way: Vec3| (Feeler { start: Vec3::ZERO, reach }, (way + lean).normalize_or(Vec3::Y));
+        let trial =
+            move |reach, way: Vec3| (Feeler { start: Vec3::ZERO, reach }, (way + lean).normalize_or(Vec3::Y));
         let scouts = ways.map(|way| trial(way * SCOUT_REACH - normal * (distance + BERTH), way));
         let scouted = if self.detour.is_none() { 3 } else { 0 };
         scouts.into_iter().take(scouted).chain(ways.map(|way| trial((way + lean) * REACH, way)))

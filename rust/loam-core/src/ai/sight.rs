@@ -53,6 +53,10 @@ impl RayBudget {
         self.booked = self.booked.max((self.tick, 0));
     }
 
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
     /// Books a ray, and gives its tick. Call it too for each ray that was cast unasked.
     pub fn book(&mut self) -> u64 {
         if self.booked.1 >= self.rays_a_tick {
@@ -76,6 +80,11 @@ impl Eye {
     /// Eyes with consecutive phases look on consecutive ticks.
     pub fn new(phase: u64) -> Self {
         Self { phase, ..Self::default() }
+    }
+
+    /// The budget's tick on which it next looks.
+    pub fn due(&self) -> u64 {
+        self.due
     }
 
     pub fn is_due(&self, budget: &RayBudget) -> bool {

@@ -78,7 +78,7 @@ impl Body {
             live: Live::new(&node)?,
             character: node.clone().try_cast().ok(),
             space: node.get_world_3d()?.get_space(),
-            middle: middle_of(&node),
+            middle: middle_of(node.clone().try_cast().ok().as_ref()),
             mind: (rank, mind),
             reins,
             moves_itself: node.has_method(MOVE_TOWARD),
@@ -156,7 +156,7 @@ impl Body {
 
     pub fn can_see(&self, eye: Vec3, target: &Quarry, mask: u32, pulse: &Pulse) -> bool {
         if !self.sees_itself {
-            return pulse.watch.borrow_mut().rays.is_clear(self.caster(mask), eye, target);
+            return pulse.watch.borrow_mut().is_clear(self.caster(mask), eye, target);
         }
         Gd::<Node3D>::try_from_instance_id(target.id)
             .is_ok_and(|it| self.call(CAN_SEE, vslice![it]).booleanize())
@@ -177,7 +177,7 @@ impl Body {
             // One that returns nothing has done it, and would otherwise escape its cooldown.
             return self.call(verb, vslice![victim, power]).try_to().unwrap_or(true);
         }
-        if !pulse.watch.borrow_mut().rays.is_clear(self.caster(sight.1), sight.0, target) {
+        if !pulse.watch.borrow_mut().is_clear(self.caster(sight.1), sight.0, target) {
             return false;
         }
         let method = if action == Action::Heal { "heal" } else { "take_damage" };

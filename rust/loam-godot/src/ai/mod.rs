@@ -62,17 +62,16 @@ pub fn tick(delta: f64) {
     WATCH.with(|watch| {
         let rays = rays.try_to_relaxed().unwrap_or(RayBudget::DEFAULT_RAYS);
         watch.borrow_mut().budget.begin_tick(rays, delta as f32, rate as f32);
-        watch.borrow_mut().forget();
+        watch.borrow_mut().begin_tick();
         let pulse = Pulse { now, delta: delta * rate, watch, is_manual: false };
         crate::routine::tick(&pulse);
         if LAST_THOUGHT.replace(now) != now || rate > 0.0 {
-            BRAINS.with(|brains| {
-                brains.all().for_each(|mind| _ = brain::think(&mind, &pulse));
-                brains.close_gaps();
+            let tick = watch.borrow().budget.tick();
+            BRAINS.with(|all| {
+                all.take_turns(tick, |mind| mind.borrow().warm(), |mind| brain::take_turn(mind, &pulse))
             });
-            TREES.with(|trees| {
-                trees.all().for_each(|runner| tree::auto_tick(&runner, &pulse));
-                trees.close_gaps();
+            TREES.with(|all| {
+                all.take_turns(tick, tree::Runner::warm, |runner| tree::take_turn(runner, &pulse))
             });
         }
     });

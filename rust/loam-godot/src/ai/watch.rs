@@ -1,6 +1,7 @@
 //! What all minds share on a tick: the ray budget, and where their targets are, read once each.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 
 use glam::Vec3;
 use godot::classes::{CollisionObject3D, Engine};
@@ -8,8 +9,9 @@ use godot::prelude::*;
 use loam_core::ai::RayBudget;
 use rustc_hash::FxHashMap;
 
-use super::rays::Rays;
+use super::rays::{Caster, Rays};
 use crate::convert::ToCore;
+use crate::runtime::Live;
 
 thread_local! {
     pub static WATCH: RefCell<Watch> = RefCell::default();
@@ -31,45 +33,82 @@ pub struct Quarry {
 pub struct Watch {
     pub budget: RayBudget,
     pub rays: Rays,
-    quarries: FxHashMap<InstanceId, Option<Quarry>>,
+    known: FxHashMap<InstanceId, Known>,
+    /// Those of them that have a reading.
+    read: Vec<InstanceId>,
     groups: Vec<(StringName, Vec<Quarry>)>,
 }
 
+/// A node that has lately been asked for. Its casts are kept, since they cost more than all the rest.
+struct Known {
+    node: Gd<Node3D>,
+    body: Option<Gd<CollisionObject3D>>,
+    rid: Rid,
+    /// `None` until it is asked for again.
+    reading: Option<Option<Quarry>>,
+    is_wanted: bool,
+}
+
 /// The middle of a node's first collision shape, in its own space. Without one it is the origin.
-pub fn middle_of(node: &Gd<Node3D>) -> Vector3 {
-    let shape = node.clone().try_cast::<CollisionObject3D>().ok().and_then(|body| {
+pub fn middle_of(body: Option<&Gd<CollisionObject3D>>) -> Vector3 {
+    let shape = body.and_then(|body| {
         let owner = body.clone().get_shape_owners().get(0)?;
         Some(body.shape_owner_get_transform(owner as u32).origin)
     });
     shape.unwrap_or_default()
 }
 
-impl Quarry {
-    fn of(node: Gd<Node3D>) -> Option<Self> {
-        let transform = (node.is_inside_tree() && !node.is_queued_for_deletion())
-            .then(|| node.get_global_transform())
-            .filter(Transform3D::is_finite)?;
-        Some(Self {
-            id: node.instance_id(),
+impl Known {
+    fn new(id: InstanceId) -> Option<Self> {
+        let node = Gd::<Node3D>::try_from_instance_id(id).ok()?;
+        let body = node.clone().try_cast::<CollisionObject3D>().ok();
+        let rid = body.as_ref().map_or(Rid::Invalid, |body| body.get_rid());
+        Some(Self { node, body, rid, reading: None, is_wanted: true })
+    }
+
+    fn read(&self) -> Option<Quarry> {
+        let live =
+            Live::new(&self.node).filter(|live| live.is_inside_tree() && !live.is_queued_for_deletion())?;
+        let transform = Some(live.get_global_transform()).filter(Transform3D::is_finite)?;
+        Some(Quarry {
+            id: self.node.instance_id_unchecked(),
             origin: transform.origin.to_core(),
-            middle: (transform * middle_of(&node)).to_core(),
-            space: node.get_world_3d()?.get_space(),
-            rid: node.try_cast::<CollisionObject3D>().map_or(Rid::Invalid, |body| body.get_rid()),
+            middle: (transform * middle_of(self.body.as_ref())).to_core(),
+            space: self.node.get_world_3d()?.get_space(),
+            rid: self.rid,
         })
     }
 }
 
 impl Watch {
+    pub(super) fn begin_tick(&mut self) {
+        self.known.retain(|_, known| std::mem::take(&mut known.is_wanted));
+        self.forget();
+    }
+
     /// For when anything may have moved.
     pub fn forget(&mut self) {
-        self.quarries.clear();
+        self.read.drain(..).for_each(|id| _ = self.known.get_mut(&id).map(|known| known.reading = None));
         self.groups.clear();
         self.rays.forget();
     }
 
     /// `None` for a node that has gone, or is going.
     pub fn find(&mut self, id: InstanceId) -> Option<Quarry> {
-        *self.quarries.entry(id).or_insert_with(|| Quarry::of(Gd::try_from_instance_id(id).ok()?))
+        let known = match self.known.entry(id) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Known::new(id)?),
+        };
+        if known.reading.is_none() {
+            (known.reading, known.is_wanted) = (Some(known.read()), true);
+            self.read.push(id);
+        }
+        known.reading?
+    }
+
+    /// For a target that has been found on this tick.
+    pub fn is_clear(&mut self, caster: Caster, from: Vec3, target: &Quarry) -> bool {
+        self.known.get(&target.id).is_some_and(|known| self.rays.is_clear(caster, from, target, &known.node))
     }
 
     pub fn group(&mut self, name: &StringName) -> &[Quarry] {

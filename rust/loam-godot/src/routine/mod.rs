@@ -25,9 +25,15 @@ thread_local! {
 
 pub fn tick(pulse: &Pulse) {
     let (time, mut lands) = (Time::now(), Lands::default());
-    ROUTINES.with(|routines| {
-        routines.all().for_each(|day| _ = day::live(&day, time, &mut lands, pulse));
-        routines.close_gaps();
+    ROUTINES.with(|all| {
+        all.take_turns(
+            0,
+            |_| {},
+            |day| {
+                day::live(day, time, &mut lands, pulse);
+                0
+            },
+        )
     });
 }
 

@@ -31,5 +31,5 @@ pub use polling::{Live, Server};
 pub use roster::Roster;
 pub use settings::add_setting;
 pub use subscription::Subscription;
-pub use troupe::{Seat, Troupe};
+pub use troupe::{Seat, Troupe, prefetch};
 pub use world::{Collider, World};

@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-use godot::classes::{CharacterBody3D, CollisionObject3D, PhysicsServer3D};
+use godot::classes::{CharacterBody3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsServer3D};
 use godot::obj::Bounds;
 use godot::obj::bounds::DeclUser;
 use godot::prelude::*;
@@ -80,6 +80,10 @@ fn find(class: &str, method: &str, hash: i64) -> usize {
     bind as usize
 }
 
+methods!(Object {
+    36873697 fn is_queued_for_deletion() -> bool;
+});
+
 methods!(Node {
     36873697 fn is_inside_tree() -> bool;
     36873697 fn can_process() -> bool;
@@ -103,6 +107,11 @@ methods!(CharacterBody3D {
     3529553604 fn get_motion_mode() -> i64;
     1740695150 fn get_floor_max_angle() -> f64;
     3460891852 fn set_velocity(velocity: Vector3);
+});
+
+methods!(PhysicsRayQueryParameters3D {
+    3460891852 fn set_from(from: Vector3);
+    3460891852 fn set_to(to: Vector3);
 });
 
 // A RID is a `u64` here.

@@ -31,46 +31,92 @@ impl<T> Seat<T> {
     }
 }
 
+struct Entry<T> {
+    seat: Weak<Seat<T>>,
+    ticket: u64,
+    /// The tick of its next turn.
+    due: Cell<u64>,
+}
+
+impl<T> Entry<T> {
+    fn seat(&self) -> Option<Rc<Seat<T>>> {
+        self.seat.upgrade().filter(|seat| seat.ticket.get() == self.ticket)
+    }
+}
+
 pub struct Troupe<T> {
-    seats: RefCell<Vec<(Weak<Seat<T>>, u64)>>,
+    entries: RefCell<Vec<Entry<T>>>,
     tickets: Cell<u64>,
-    has_gaps: Cell<bool>,
+    is_roused: Cell<bool>,
 }
 
 impl<T> Troupe<T> {
     pub const fn new() -> Self {
-        Self { seats: RefCell::new(Vec::new()), tickets: Cell::new(0), has_gaps: Cell::new(false) }
+        Self { entries: RefCell::new(Vec::new()), tickets: Cell::new(0), is_roused: Cell::new(false) }
     }
 
     /// Gives a number that counts those who have joined, from 1.
     pub fn join(&self, seat: &Rc<Seat<T>>) -> u64 {
-        self.tickets.set(self.tickets.get() + 1);
-        seat.ticket.set(self.tickets.get());
-        self.seats.borrow_mut().push((Rc::downgrade(seat), self.tickets.get()));
-        self.tickets.get()
+        let ticket = self.tickets.get() + 1;
+        self.tickets.set(ticket);
+        seat.ticket.set(ticket);
+        self.entries.borrow_mut().push(Entry { seat: Rc::downgrade(seat), ticket, due: Cell::new(0) });
+        ticket
     }
 
     /// In the order of joining. Those who join meanwhile are left out, and so are those who have left by their turn.
     pub fn all(&self) -> impl Iterator<Item = Rc<Seat<T>>> {
-        let count = self.seats.borrow().len();
-        (0..count).filter_map(|index| {
-            let (seat, ticket) = &self.seats.borrow()[index];
-            let seat = seat.upgrade().filter(|seat| seat.ticket.get() == *ticket);
-            self.has_gaps.set(self.has_gaps.get() || seat.is_none());
-            seat
-        })
+        (0..self.entries.borrow().len()).filter_map(|index| self.entries.borrow()[index].seat())
     }
 
-    /// Call it only while nothing goes through [`all`](Self::all).
-    pub fn close_gaps(&self) {
-        if self.has_gaps.take() {
-            let mut seats = self.seats.borrow_mut();
-            seats.retain(|(seat, ticket)| seat.upgrade().is_some_and(|seat| seat.ticket.get() == *ticket));
-            if seats.is_empty() {
-                // So that a scene plays the same whatever came before it.
-                self.tickets.set(0);
-                seats.shrink_to_fit();
+    /// Gives all a turn next time, whenever they are due.
+    pub fn rouse(&self) {
+        self.is_roused.set(true);
+    }
+
+    /// Gives a turn to each of [`all`](Self::all) that is due by `tick`. A turn gives the tick of that seat's next, or 0.
+    /// `warm` may [`prefetch`] what a turn will need. Never call it from inside a turn.
+    pub fn take_turns(&self, tick: u64, warm: impl Fn(&T), mut turn: impl FnMut(&Rc<Seat<T>>) -> u64) {
+        let tick = if self.is_roused.take() { u64::MAX } else { tick };
+        let entries = self.entries.borrow();
+        let due: Vec<usize> = (0..entries.len()).filter(|&index| entries[index].due.get() <= tick).collect();
+        drop(entries);
+        let mut has_gaps = false;
+        for (place, &index) in due.iter().enumerate() {
+            let entries = self.entries.borrow();
+            due.get(place + 2).inspect(|&&later| prefetch(entries[later].seat.as_ptr(), 1));
+            due.get(place + 1).and_then(|&next| entries[next].seat()).inspect(|next| warm(next));
+            let seat = entries[index].seat();
+            drop(entries);
+            match seat.as_ref().map(&mut turn) {
+                Some(next) => self.entries.borrow()[index].due.set(next),
+                None => has_gaps = true,
             }
         }
+        if has_gaps {
+            self.close_gaps();
+        }
+    }
+
+    fn close_gaps(&self) {
+        let mut entries = self.entries.borrow_mut();
+        entries.retain(|entry| entry.seat().is_some());
+        if entries.is_empty() {
+            // So that a scene plays the same whatever came before it.
+            self.tickets.set(0);
+            entries.shrink_to_fit();
+        }
+    }
+}
+
+/// Asks the processor for the first of `count` values, and for an `Rc`'s counts before them. They lie among Godot's
+/// nodes, where a turn would spend much of its time waiting for memory.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch<T>(start: *const T, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..(count * size_of::<T>() + 16).min(1536)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(start.cast::<i8>().wrapping_add(offset).wrapping_sub(16)) }
     }
 }

@@ -146,6 +146,11 @@ impl Tree {
         node.memory.status.filter(|_| node.ticked == self.ticks)
     }
 
+    /// The start and the size in bytes of the memory that a tick works on.
+    pub fn footprint(&self) -> (*const u8, usize) {
+        (self.nodes.as_ptr().cast(), size_of_val(self.nodes.as_slice()))
+    }
+
     /// Begins a tick.
     pub fn start(&mut self, now: f64) -> Step {
         (self.now, self.ticks) = (now, self.ticks.wrapping_add(1));

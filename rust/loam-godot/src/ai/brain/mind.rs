@@ -13,7 +13,7 @@ use crate::ai::style::LoamFightingStyle;
 use crate::ai::watch::Quarry;
 use crate::ai::{BRAINS, Body, Pulse, Rank};
 use crate::convert::ToCore;
-use crate::runtime::{Live, Seat};
+use crate::runtime::{Live, Seat, prefetch};
 
 /// How fast a flyer tilts, in radians a second, and how far.
 const TILT_SPEED: f32 = 4.0;
@@ -67,6 +67,10 @@ impl Mind {
     pub(super) fn exit(&mut self) -> Option<Rc<Body>> {
         (self.node, self.gaze.seen) = (None, None);
         self.body.take()
+    }
+
+    pub fn warm(&self) {
+        self.body.as_ref().inspect(|body| prefetch(Rc::as_ptr(body), 1));
     }
 
     pub(super) fn read_style(&mut self) {
@@ -125,14 +129,13 @@ impl Mind {
         let decision = self.brain.think(&senses, &self.style);
         let (state, fighter) = (self.brain.state(), &self.brain.fighter);
         let in_reach = place.filter(|_| self.controls_body && state == State::Attacking);
+        let attacks =
+            in_reach.map(|(_, place)| fighter.attacks(&self.style, gap(position, place), now).collect());
         Thought {
             decision,
             states: [state, before],
             target,
-            attacks: in_reach
-                .iter()
-                .flat_map(|it| fighter.attacks(&self.style, gap(position, it.1), now))
-                .collect(),
+            attacks: attacks.unwrap_or_default(),
             may_heal: has_looked
                 && self.controls_body
                 && state != State::Evading
@@ -150,7 +153,14 @@ impl Mind {
     }
 }
 
-pub fn think(seat: &Seated, pulse: &Pulse) -> Option<()> {
+/// Gives the tick of its next turn. One that is at rest sleeps until its next look.
+pub fn take_turn(seat: &Seated, pulse: &Pulse) -> u64 {
+    think(seat, pulse);
+    let mind = seat.borrow();
+    if mind.brain.is_at_rest() { mind.gaze.eye.due() } else { 0 }
+}
+
+fn think(seat: &Seated, pulse: &Pulse) -> Option<()> {
     let mut mind = seat.borrow_mut();
     let is_due = mind.gaze.eye.is_due(&pulse.watch.borrow().budget);
     if !is_due && mind.brain.is_at_rest() {
@@ -186,7 +196,7 @@ pub fn think(seat: &Seated, pulse: &Pulse) -> Option<()> {
     }
     if is_driving {
         drive(seat, &body, view, thought.decision, pulse)?;
-    } else {
+    } else if body.is_mobile() {
         body.release();
     }
     if !(thought.may_heal && heal(seat, &body, view, pulse).is_some()) {

@@ -7,12 +7,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::ai::{Action, Cone, State, Temperament};
 
-pub(super) use self::mind::{Mind, think};
+pub(super) use self::mind::{Mind, take_turn};
 use super::style::LoamFightingStyle;
 use super::{BRAINS, Body, now};
 use crate::convert::{OptionalNode, ToCore, ToEngine, linked_to_preset, shared_fields, to_place};
 use crate::report::{assign, choose, or_report, setters, warnings};
-use crate::runtime::Seat;
+use crate::runtime::{Seat, Troupe};
 
 /// The group that minds look for unless they are told another.
 pub(super) const PLAYERS: &str = "player";
@@ -134,6 +134,7 @@ impl INode3D for LoamBrain3D {
             }
             Node3DNotification::EXIT_TREE => {
                 self.mind.leave();
+                BRAINS.with(Troupe::rouse);
                 let body = self.mind.borrow_mut().exit();
                 let _released = self.base_mut();
                 body.inspect(|body| body.release());
@@ -229,6 +230,7 @@ setters! {
         let mind = &mut *self.mind.borrow_mut();
         mind.wounds += amount;
         mind.brain.hurt(amount, source.and_then(|place| to_place(place).ok()), now());
+        BRAINS.with(Troupe::rouse);
     }
 
     /// Tells every brain of a shot that has been fired. Those that it is about to hit dodge it, if it comes from within
@@ -250,6 +252,7 @@ setters! {
             mind.borrow_mut().notice_shot(from.to_core(), velocity.to_core(), max_distance, shooter);
         };
         BRAINS.with(|brains| brains.all().for_each(notice));
+        BRAINS.with(Troupe::rouse);
     }
 
     /// The target that it saw on its last look, or null.

@@ -66,15 +66,21 @@ pub enum Leaf {
     Compare(Variant, Comparison, Variant),
     Set(Variant, Variant),
     BrainState(u32),
-    /// With the key of its target.
-    Verb(StringName, Verb),
+    /// Boxed, to keep the others small.
+    Verb(Box<AimedVerb>),
+}
+
+pub struct AimedVerb {
+    /// The entry that holds its target.
+    key: StringName,
+    verb: Verb,
+    pub gaze: Cell<Gaze>,
 }
 
 /// One of a compiled tree's nodes.
 pub struct Slot {
     pub id: InstanceId,
     pub leaf: Option<Leaf>,
-    pub gaze: Cell<Gaze>,
 }
 
 enum Target {
@@ -90,6 +96,10 @@ pub struct Turn<'a> {
 }
 
 impl Leaf {
+    pub fn verb(key: &StringName, verb: Verb) -> Self {
+        Self::Verb(AimedVerb { key: key.clone(), verb, gaze: Cell::default() }.into())
+    }
+
     /// What its node needs and has not got, for a configuration warning.
     pub fn lack(&self, node: &Node) -> Option<&'static str> {
         let actor = LoamBehaviorTree::above(node).and_then(|tree| tree.get_parent());
@@ -125,7 +135,7 @@ impl Turn<'_> {
             Leaf::BrainState(states) => {
                 self.brain().is_some_and(|brain| states >> brain.bind().get_state() & 1 == 1).into()
             }
-            Leaf::Verb(key, verb) => self.run_verb(key, verb).unwrap_or(Status::Failure),
+            Leaf::Verb(aimed) => self.run_verb(aimed).unwrap_or(Status::Failure),
         })
     }
 
@@ -189,20 +199,20 @@ impl Turn<'_> {
         self.pulse.watch.borrow_mut().find(id).map(Target::Node)
     }
 
-    fn run_verb(&self, key: &StringName, verb: &Verb) -> Option<Status> {
+    fn run_verb(&self, aimed: &AimedVerb) -> Option<Status> {
         let body = self.runner.body()?;
         let transform = Some(body.transform()).filter(Transform3D::is_finite)?;
         let (position, forward) =
             (transform.origin.to_core(), -transform.basis.col_c().to_core().normalize_or(Vec3::Z));
         let eye = body.middle(transform);
-        match (verb, self.target(key)) {
+        match (&aimed.verb, self.target(&aimed.key)) {
             (Verb::See(group, cone, mask), target) => {
                 let wanted = match target {
                     _ if !group.is_empty() => Wanted::Group(group),
                     Some(Target::Node(quarry)) => Wanted::Node(quarry.id),
                     _ => return None,
                 };
-                self.look(&body, View { eye, forward, cone: *cone }, wanted, *mask, key)
+                self.look(&body, View { eye, forward, cone: *cone }, wanted, *mask, aimed)
             }
             (&Verb::Move(way, distance, speed), Some(target)) => {
                 let goal = match target {
@@ -230,22 +240,22 @@ impl Turn<'_> {
         }
     }
 
-    fn look(&self, body: &Body, view: View, wanted: Wanted, mask: u32, key: &StringName) -> Option<Status> {
-        let mut gaze = self.slot.gaze.get();
+    fn look(&self, body: &Body, view: View, wanted: Wanted, mask: u32, aimed: &AimedVerb) -> Option<Status> {
+        let mut gaze = aimed.gaze.get();
         let is_due = self.pulse.is_manual || gaze.eye.is_due(&self.pulse.watch.borrow().budget);
         match is_due.then(|| gaze.glance(view, wanted, body, self.pulse)) {
             None | Some(Glance::Later) => {}
             Some(Glance::At(quarry)) if body.can_see(view.eye, &quarry, mask, self.pulse) => {
                 gaze.settle(Some(quarry.id), self.pulse);
                 self.write(
-                    &key.to_variant(),
+                    &aimed.key.to_variant(),
                     &Gd::<Node3D>::try_from_instance_id(quarry.id).ok().to_variant(),
                 );
                 self.write(&LAST_SEEN.to_variant(), &quarry.origin.to_engine().to_variant());
             }
             Some(_) => gaze.settle(None, self.pulse),
         }
-        self.slot.gaze.set(gaze);
+        aimed.gaze.set(gaze);
         self.pulse.watch.borrow_mut().find(gaze.seen?).map(|_| Status::Success)
     }
 

@@ -14,7 +14,7 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::ai::tree::Status;
 
-pub(super) use self::runner::{Runner, auto_tick};
+pub(super) use self::runner::{Runner, take_turn};
 use super::{Pulse, TREES, WATCH, now};
 use crate::report::warnings;
 use crate::runtime::Seat;

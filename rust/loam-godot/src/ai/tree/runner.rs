@@ -15,7 +15,7 @@ use super::node::{Part, branches_of, name_of};
 use crate::ai::gaze::Gaze;
 use crate::ai::{Body, Pulse, Rank};
 use crate::convert::ToCore;
-use crate::runtime::{Live, Seat};
+use crate::runtime::{Live, Seat, prefetch};
 
 /// What cuts a tick short.
 enum Break {
@@ -48,15 +48,17 @@ pub struct Runner {
     pub(super) seed: Cell<u64>,
 }
 
-pub fn auto_tick(runner: &Rc<Seat<Runner>>, pulse: &Pulse) {
+/// Gives the tick of its next turn.
+pub fn take_turn(runner: &Rc<Seat<Runner>>, pulse: &Pulse) -> u64 {
     if runner.is_manual.get() {
-        return;
+        return 0;
     }
     if runner.live.borrow().as_ref().is_some_and(Live::can_process) {
         tick(runner, pulse);
     } else {
         runner.release_body();
     }
+    0
 }
 
 pub(super) fn tick(runner: &Rc<Seat<Runner>>, pulse: &Pulse) -> Status {
@@ -95,7 +97,10 @@ pub(super) fn compile(runner: &Rc<Seat<Runner>>) {
         let children: Vec<_> = branches_of(&node).take(part.kind().max_children()).collect();
         open.extend(children.into_iter().rev().map(|child| (child, Some(index), depth + 1)));
         let leaf = if let Part::Leaf(leaf) = part { Some(leaf) } else { None };
-        slots.push(Slot { id: node.instance_id(), leaf, gaze: Gaze::new(runner.seed.get()).into() });
+        if let Some(Leaf::Verb(verb)) = &leaf {
+            verb.gaze.set(Gaze::new(runner.seed.get()));
+        }
+        slots.push(Slot { id: node.instance_id(), leaf });
     }
     let old_slots = runner.slots.replace(slots.into());
     let indices: FxHashMap<_, _> =
@@ -128,6 +133,12 @@ impl Runner {
         self.brain.take();
         self.ask(Break::Restart);
         self.body.take().inspect(|body| body.release());
+    }
+
+    pub fn warm(&self) {
+        let (slots, (start, bytes)) = (self.slots.borrow(), self.tree.borrow().footprint());
+        prefetch(start, bytes);
+        prefetch(slots.as_ptr(), slots.len());
     }
 
     pub(super) fn note_edit(&self) {

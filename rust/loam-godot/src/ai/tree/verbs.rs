@@ -33,7 +33,7 @@ tree_node! {
     }
     |node| {
         let (way, speed) = ([Way::Toward, Way::Away, Way::Around][node.way as usize], node.speed);
-        Part::Leaf(Leaf::Verb(node.key.clone(), Verb::Move(way, node.distance, (speed > 0.0).then_some(speed))))
+        Part::Leaf(Leaf::verb(&node.key, Verb::Move(way, node.distance, (speed > 0.0).then_some(speed))))
     },
     set_key(key: StringName),
     set_way(way: i64, 0..=2),
@@ -60,7 +60,7 @@ tree_node! {
         #[init(val = TARGET.into())]
         key: StringName,
     }
-    |node| Part::Leaf(Leaf::Verb(node.key.clone(), Verb::Face)),
+    |node| Part::Leaf(Leaf::verb(&node.key, Verb::Face)),
     set_key(key: StringName);
 }
 
@@ -97,7 +97,7 @@ tree_node! {
     }
     |node| {
         let cone = Cone::new(node.sight_distance, node.field_of_view_degrees);
-        Part::Leaf(Leaf::Verb(node.key.clone(), Verb::See(node.target_group.clone(), cone, node.sight_mask)))
+        Part::Leaf(Leaf::verb(&node.key, Verb::See(node.target_group.clone(), cone, node.sight_mask)))
     },
     set_target_group(target_group: StringName),
     set_key(key: StringName),
@@ -128,7 +128,7 @@ macro_rules! attack {
                 #[init(val = Style::default().power_of($action))]
                 damage: f32,
             }
-            |node| Part::Leaf(Leaf::Verb(node.key.clone(), Verb::Attack($action, node.reach, node.damage))),
+            |node| Part::Leaf(Leaf::verb(&node.key, Verb::Attack($action, node.reach, node.damage))),
             set_key(key: StringName),
             set_reach(reach: f32, 0.0..=1.0e4),
             set_damage(damage: f32, 0.0..=1.0e9);
