@@ -38,6 +38,6 @@ func _show_task() -> void:
 		return
 	var task := routine.get_task()
 	_figure.is_busy = task not in PASTIMES
-	_label.text = "%s, %s" % [name, task] if task else String(name)
+	_label.text = "%s\n%s" % [name, task] if task else String(name)
 	for item in basket:
 		_label.text += "\n%s × %d" % [item, basket[item]]
