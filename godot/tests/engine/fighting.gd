@@ -129,3 +129,33 @@ func test_a_body_of_the_users_supplies_every_verb():
 	body.is_able = true
 	await ticks(20)
 	check_equal([brain.get_meta("acts"), target.taken], [[RANGED, MELEE], []])
+
+
+func test_a_large_body_stands_and_strikes_an_ordinary_player():
+	add(Props.ground())
+	var target = Props.with_shape(CharacterBody3D.new(), CapsuleShape3D.new(), Vector3.UP)
+	target.set_script(Props.script(VICTIM % "CharacterBody3D"))
+	add(target).add_to_group("player")
+	var ogres = [Vector3(0, 0, 6), Vector3(0, 0, -6)].map(func(feet): return add(Props.character(feet)))
+	for ogre in ogres:
+		made(ogre.get_child(0).shape, {"height": 4.0, "radius": 1.8})
+		ogre.get_child(0).position.y = 2
+	sentry({}, ogres[0])
+	var strike = bt("Cooldown", [bt("Melee", [], {"damage": 7.0})])
+	tree_of(bt("Sequence", [bt("Move"), strike]), true, ogres[1]).blackboard.target = target
+	await ticks(120)
+	var places = ogres.map(func(ogre): return ogre.position)
+	target.taken.clear()
+	await ticks(180)
+	check_equal([target.taken.count(10.0), target.taken.count(7.0)], [3, 3])
+	for index in 2:
+		check_near(ogres[index].position, places[index], 0.01)
+
+
+func test_a_take_damage_with_other_parameters_is_named():
+	var target = player(Vector3(0, 1, -1))
+	target.name = "Hero"
+	target.set_script(Props.script("extends Node3D\nfunc take_damage(_amount, _source): pass"))
+	var tree = tree_of(bt("Melee"))
+	tree.blackboard.target = target
+	check_logs("Hero: Loam calls its take_damage(float)", tree.tick.bind(0.1))

@@ -219,3 +219,42 @@ func test_a_brain_takes_over_and_the_routine_carries_on_afterwards():
 	target.free()
 	await ticks(600)
 	check(brain.state == LoamBrain3D.STATE_IDLE and lag_of(routine) < 1, "it is %s behind" % lag_of(routine))
+
+
+func test_a_late_joiner_is_never_put_inside_a_house():
+	set_time(8, 5)
+	var routine = walker()
+	var house = {"size": Vector3(8, 6, 8), "position": Vector3(15, 3, 0), "use_collision": true}
+	add(made(CSGBox3D.new(), house))
+	await ticks(3)
+	check_near(routine.get_parent().position.x, 9.5, 1.0)
+	await ticks(630)
+	check_near(routine.get_parent().position, FIELD, 0.1)
+	set_time(17, 4)
+	await ticks(3)
+	check_near(routine.get_parent().position.x, 20.5, 1.0)
+
+
+func test_a_body_that_overshoots_neither_spins_nor_trembles_at_its_stop():
+	set_time(8, 8)
+	var code = "extends Node3D\nfunc _move_toward(to, delta): position += position.direction_to(to) * 3 * delta"
+	var body = farmer(Props.script(code).new()).get_parent()
+	var facings = []
+	await ticks(30)
+	await each_tick(4, func(): facings.append(-body.basis.z.x))
+	var place = body.position
+	check(facings.min() > 0.99, "it turns about")
+	await ticks(1)
+	check_equal(body.position, place)
+	check_near(place, FIELD, 0.2)
+
+
+func test_a_talk_turns_it_on_a_paused_clock_too():
+	set_time(12)
+	var routine = walker()
+	await ticks(3)
+	GameClock.paused = true
+	routine.begin_talk(add(made(Node3D.new(), {"position": FIELD + Vector3.BACK})))
+	await ticks(40)
+	check_near(-routine.get_parent().basis.z, Vector3.BACK, 0.01)
+	check_logs("needs a speaker", routine.begin_talk.bind(null))

@@ -85,9 +85,9 @@ func test_can_see_writes_what_it_sees_and_a_manual_tick_looks_afresh():
 	check_equal(
 		[runner.tick(0), runner.blackboard], [SUCCESS, {&"target": target, &"last_seen": target.position}]
 	)
-	for place in [Vector3(0, 0, 5), Vector3(0, 0, -19)]:
-		target.position = place
-		check_equal(runner.tick(0), FAILURE)
+	for step in [[5, SUCCESS], [-19, FAILURE], [5, FAILURE]]:
+		target.position.z = step[0]
+		check_equal(runner.tick(0), step[1], "at %d m, its status" % step[0])
 	target.position = Vector3(0, 0, -9)
 	target.remove_from_group("player")
 	runner.get_child(0).target_group = ""
@@ -153,3 +153,24 @@ func test_the_overlay_shows_each_nodes_live_status_as_text():
 	check_equal(await shown.call(), ["Root", "success", "Flee", "failure", "[b]Fight", "success"])
 	runner.get_child(0).free()
 	check_equal(await shown.call(), [])
+
+
+func test_a_guard_keeps_sight_of_its_target_on_the_way_round_a_fence():
+	add(Props.ground())
+	add(Props.box(Vector3(0, 0.3, -3), Vector3(12, 0.6, 0.2)))
+	var target = player(Vector3(0, 1, -6))
+	var hunt = bt("Sequence", [bt("CanSee"), bt("Move"), bt("Melee")], {"reactive": true})
+	tree_of(hunt, true, add(Props.character()))
+	check(await seconds_until(func(): return target.taken, 8) < INF, "it lands no blow")
+
+
+func test_turning_auto_tick_off_lets_go_of_the_body():
+	add(Props.ground())
+	var body = add(Props.character())
+	var tree = tree_of(bt("Move"), true, body)
+	tree.blackboard.target = Vector3(30, 0, 0)
+	await ticks(30)
+	check(body.velocity.x > 2, "it stands")
+	tree.auto_tick = false
+	await ticks(30)
+	check_near(body.velocity, Vector3.ZERO, 0.001)

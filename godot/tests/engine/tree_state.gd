@@ -60,3 +60,18 @@ func test_restoring_interrupts_what_no_longer_runs_and_a_wrong_state_changes_not
 	check_equal(pair[0].running_state, before)
 	pair[0].running_state = fresh
 	check_equal([pair[1][2].events, pair[0].blackboard], [["start", "tick", "interrupt"], {}])
+
+
+func test_entries_that_are_not_plain_data_are_not_saved_and_are_left_as_they_are():
+	var tree = saved_tree()[0]
+	var loop = []
+	loop.append(loop)
+	var unsaved = {"foes": [stage], "deep": {"a": [stage]}, "call": add, "style": style(0), "loop": loop}
+	tree.blackboard = unsaved.merged({"coins": 1})
+	var state = tree.running_state
+	check_equal([state.values, state.paths], [{"coins": 1}, {}])
+	tree.blackboard.coins = 2
+	tree.running_state = str_to_var(var_to_str(state))
+	check(unsaved.keys().all(func(key): return is_same(tree.blackboard[key], unsaved[key])), "one is lost")
+	check_equal(tree.blackboard.coins, 1)
+	loop.clear()

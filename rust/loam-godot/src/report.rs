@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use godot::global::type_string;
 use godot::prelude::*;
 
 /// The value, or `None` after printing the error.
@@ -64,3 +65,22 @@ macro_rules! setters {
     (@store $name:expr, $slot:expr, $value:ident, $range:expr) => { $crate::report::assign($name, &mut $slot, $value, $range) };
 }
 pub(crate) use setters;
+
+/// Calls a method of a user's script. One with other parameters is reported, and gives null.
+pub fn call_script(mut node: Gd<Node>, method: &str, arguments: &[Variant]) -> Variant {
+    node.try_call(method, arguments).unwrap_or_else(|_| {
+        let types: Vec<_> =
+            arguments.iter().map(|it| type_string(it.get_type().ord().into()).to_string()).collect();
+        godot_error!(
+            "{}: Loam calls its {method}({}), which takes other arguments.",
+            name_of(&node),
+            types.join(", ")
+        );
+        Variant::nil()
+    })
+}
+
+/// For messages.
+pub fn name_of(node: &Node) -> String {
+    if node.is_inside_tree() { node.get_path().to_string() } else { node.get_name().to_string() }
+}

@@ -92,6 +92,11 @@ impl Style {
         [self.melee_cooldown, self.ranged_cooldown, self.spell_cooldown, self.spell_cooldown][action as usize]
     }
 
+    /// For two bodies whose origins cannot come nearer than this, so that a large one can still strike.
+    pub fn with_clearance(self, clearance: f32) -> Self {
+        Self { melee_range: self.melee_range.max(clearance / CLOSE), ..self }
+    }
+
     /// The range of its longest weapon.
     pub(super) fn reach(&self) -> f32 {
         self.kind.actions().iter().map(|&action| self.range_of(action)).fold(0.0, f32::max)

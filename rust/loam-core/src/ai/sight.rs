@@ -20,12 +20,12 @@ impl Cone {
         }
     }
 
-    /// `forward` is a unit vector, and `offset` leads from the eye to the thing.
-    pub fn holds(&self, forward: Vec3, offset: Vec3) -> bool {
-        offset.length_squared() <= self.distance * self.distance && self.faces(forward, offset)
+    /// `offset` leads from the eye to the thing.
+    pub fn reaches(&self, offset: Vec3) -> bool {
+        offset.length_squared() <= self.distance * self.distance
     }
 
-    /// The same at any distance.
+    /// At any distance. `forward` is a unit vector.
     pub fn faces(&self, forward: Vec3, offset: Vec3) -> bool {
         forward.dot(offset) >= self.cosine * offset.length()
     }
@@ -89,6 +89,11 @@ impl Eye {
 
     pub fn is_due(&self, budget: &RayBudget) -> bool {
         budget.tick >= self.due
+    }
+
+    /// False for one that has missed several looks.
+    pub fn is_fresh(&self, budget: &RayBudget) -> bool {
+        budget.tick <= self.due + 5 * budget.interval
     }
 
     /// For an eye that is due: whether it may cast now. If not, it is due again when it may.

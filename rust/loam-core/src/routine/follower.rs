@@ -83,6 +83,16 @@ impl Follower {
         self.in_step = None;
     }
 
+    /// For a body that has been put beside its point, because that is out of reach. It makes straight for the stop.
+    pub fn fall_in(&mut self, now: &Whereabouts) {
+        self.in_step = Some((now.visit, 0.0));
+    }
+
+    /// For a new timetable, by which the work so far cannot be counted.
+    pub fn close_ledger(&mut self) {
+        self.ledger = None;
+    }
+
     /// The item that has been finished since the last call, and how many. The first sight of a stop is the baseline.
     pub fn collect(&mut self, now: &Whereabouts, feet: Vec3) -> Option<(String, i64)> {
         let finished = self.ledger.as_ref().and_then(|ledger| {

@@ -16,6 +16,10 @@ pub const DEFAULT_PACE: f32 = 2.8;
 /// How far a stop under water looks for dry ground, in metres.
 const SHORE_SEARCH: f32 = 256.0;
 
+/// In metres, unless a walk would have more than so many.
+const STRIDE: f32 = 1.5;
+const MAX_STRIDES: f32 = 200.0;
+
 #[derive(Clone, Debug)]
 struct Leg {
     stop: Stop,
@@ -114,7 +118,7 @@ impl Timetable {
         let count = self.legs.len() as i64;
         let departed = self.legs.partition_point(|leg| leg.departure <= time % DAY) as i64;
         let visit = time / DAY * count + departed - 1;
-        let [from, leg] = [visit - 1, visit].map(|visit| &self.legs[visit.rem_euclid(count) as usize]);
+        let [from, leg] = self.legs_of(visit);
         let (elapsed, walk) = ((time - leg.departure).rem_euclid(DAY), leg.walk.min(leg.span));
         let periods_in =
             |span: Micros| leg.stop.work_period().map_or(0, |period| (span - walk).max(0) / period);
@@ -137,6 +141,25 @@ impl Timetable {
             periods: periods_in(elapsed),
             all_periods: periods_in(leg.span),
         }
+    }
+
+    /// The points of the walk that is under way, a stride or so apart: from its start to where they are, and from its
+    /// end back to there. Both are empty at a stop.
+    pub fn approaches(&self, now: &Whereabouts) -> [Vec<Vec3>; 2] {
+        let [from, leg] = self.legs_of(now.visit);
+        let share = 1.0 - now.walk_left as f32 / leg.walk.min(leg.span).max(1) as f32;
+        [0.0, 1.0].map(|end: f32| {
+            let strides = (from.place.distance(leg.place) * (share - end).abs() / STRIDE)
+                .clamp(1.0, MAX_STRIDES) as u32;
+            let point =
+                |stride| self.between(from, leg, end + (share - end) * stride as f32 / strides as f32);
+            (0..=strides).filter(|_| now.is_walking()).map(point).collect()
+        })
+    }
+
+    /// The leg before a visit, and its own.
+    fn legs_of(&self, visit: i64) -> [&Leg; 2] {
+        [visit - 1, visit].map(|visit| &self.legs[visit.rem_euclid(self.legs.len() as i64) as usize])
     }
 
     /// It follows the ground, and keeps above the water.

@@ -79,7 +79,7 @@ pub struct Simulation {
 }
 
 impl Kit {
-    fn radius(&self) -> f32 {
+    pub fn radius(&self) -> f32 {
         self.body.figure.girth().max(self.tuning.as_ref().map_or(0.0, |tuning| tuning.body_diameter / 2.0))
     }
 

@@ -7,7 +7,7 @@ use std::rc::{Rc, Weak};
 use glam::Vec3;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
-use loam_core::ai::{Action, Errand, Eye, Feeler, Feelers, Goal, turn_to_face};
+use loam_core::ai::{Action, Errand, Eye, Feeler, Feelers, Goal, gap, turn_to_face};
 use rustc_hash::FxHashMap;
 
 use super::Pulse;
@@ -16,6 +16,7 @@ use super::rays::{Caster, Wall};
 use super::watch::{Quarry, middle_of};
 use crate::convert::{OptionalNode, ToCore, ToEngine};
 use crate::physics::{LoamCharacter3D, Progress};
+use crate::report::call_script;
 use crate::runtime::Live;
 
 const MOVE_TOWARD: &str = "_move_toward";
@@ -26,6 +27,12 @@ const TRIES: [&str; 4] = ["_try_melee", "_try_ranged", "_try_cast", "_try_heal"]
 
 /// In metres a second, for a body without physics whose errand names no speed.
 const SLIDE_SPEED: f32 = 3.0;
+
+/// What a character leaves between itself and the body that it closes with, in metres.
+const ELBOW_ROOM: f32 = 0.25;
+
+/// A body that moves itself has reached a point within this many metres.
+const REACHED: f32 = 0.2;
 
 /// Of a body's minds that have an errand for it, the highest moves it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -57,6 +64,8 @@ pub struct Body {
     sees_itself: bool,
     /// Whether its script was last told to go somewhere.
     is_going: Cell<bool>,
+    /// The point of its last errand.
+    last_point: Cell<Option<Vec3>>,
     feelers: Cell<(Feelers, Eye)>,
 }
 
@@ -85,6 +94,7 @@ impl Body {
             faces_itself: node.has_method(FACE),
             sees_itself: node.has_method(CAN_SEE),
             is_going: Cell::default(),
+            last_point: Cell::default(),
             feelers: Cell::default(),
             node,
         }))
@@ -139,6 +149,11 @@ impl Body {
         self.character.as_ref()?.bind().progress(goal)
     }
 
+    /// The layers that are solid to it.
+    pub fn mask(&self) -> u32 {
+        self.character.as_ref().map_or(u32::MAX, |character| character.get_collision_mask())
+    }
+
     pub fn caster(&self, mask: u32) -> Caster {
         Caster { body: self.id(), space: self.space, mask }
     }
@@ -148,10 +163,15 @@ impl Body {
     }
 
     fn call(&self, verb: &str, arguments: &[Variant]) -> Variant {
-        self.node.clone().try_call(verb, arguments).unwrap_or_else(|_| {
-            godot_error!("{}: its {verb}() must take {} arguments.", self.node.get_path(), arguments.len());
-            Variant::nil()
-        })
+        call_script(self.node.clone().upcast(), verb, arguments)
+    }
+
+    /// How near its origin can come to a target's, in metres. Only a character is kept off by its size.
+    pub fn clearance(&self, target: &Quarry, pulse: &Pulse) -> f32 {
+        let girths = |character: &Gd<LoamCharacter3D>| {
+            character.bind().girth() + pulse.watch.borrow_mut().girth_of(target)
+        };
+        self.character.as_ref().map_or(0.0, |character| girths(character) + ELBOW_ROOM)
     }
 
     pub fn can_see(&self, eye: Vec3, target: &Quarry, mask: u32, pulse: &Pulse) -> bool {
@@ -171,7 +191,7 @@ impl Body {
         sight: (Vec3, u32),
         pulse: &Pulse,
     ) -> bool {
-        let Ok(mut victim) = Gd::<Node3D>::try_from_instance_id(target.id) else { return false };
+        let Ok(victim) = Gd::<Node3D>::try_from_instance_id(target.id) else { return false };
         let verb = TRIES[action as usize];
         if self.node.has_method(verb) {
             // One that returns nothing has done it, and would otherwise escape its cooldown.
@@ -182,7 +202,7 @@ impl Body {
         }
         let method = if action == Action::Heal { "heal" } else { "take_damage" };
         if victim.has_method(method) {
-            victim.call(method, vslice![power]);
+            call_script(victim.upcast(), method, vslice![power]);
         } else if let Some(brain) = LoamBrain3D::of(&victim).filter(|_| action != Action::Heal) {
             brain.bind().hurt(power, OptionalNode::from_godot(Some(self.node.clone())));
         }
@@ -220,27 +240,36 @@ impl Body {
         self.reins.set(Some(self.mind));
         let mut face = errand.face;
         if let Some(mut character) = self.character.clone().filter(|_| !self.moves_itself) {
-            let goal = if self.floats() { self.fly(errand.goal, &character, pulse) } else { errand.goal };
+            let goal = if self.floats() { self.fly(errand.goal, pulse) } else { errand.goal };
             let face = face.take_if(|_| !self.faces_itself);
             character.bind_mut().set_errand(Some(Errand { goal, face, ..errand }));
         } else {
             let position = self.transform().origin.to_core();
             let point = errand.goal.point(position);
-            // A glide may end on its point within this tick.
-            face = face
-                .or(point
-                    .map(|point| if self.moves_itself { point } else { point + (point - position) * 100.0 }));
-            match point.filter(|_| !self.moves_itself) {
-                Some(point) => {
-                    self.slide(position, point, errand.speed.unwrap_or(SLIDE_SPEED) * pulse.delta as f32)
-                }
-                None => self.go(point, pulse.delta),
+            if self.moves_itself {
+                let (point, ahead) = self.lead(position, point);
+                face = face.or(ahead);
+                self.go(point, pulse.delta);
+            } else if let Some(point) = point {
+                // A glide may end on its point within this tick.
+                face = face.or(Some(point + (point - position) * 100.0));
+                self.slide(position, point, errand.speed.unwrap_or(SLIDE_SPEED) * pulse.delta as f32);
             }
         }
         if let Some(point) = face.filter(|_| self.is_present()) {
             self.face(point, pulse.delta);
         }
         true
+    }
+
+    /// Where to send a body that moves itself, and what it is to face. It may overshoot, so one that is on its point
+    /// faces the way that the point goes, and stops when that does.
+    fn lead(&self, position: Vec3, point: Option<Vec3>) -> (Option<Vec3>, Option<Vec3>) {
+        let near = point.filter(|&point| gap(position, point) < REACHED);
+        match near.zip(self.last_point.replace(point)).map(|(point, last)| (point - last).try_normalize()) {
+            None => (point, point),
+            Some(way) => (way.and(point), way.map(|way| position + way)),
+        }
     }
 
     /// With no point, a script that was going somewhere is told to stay where it is.
@@ -260,7 +289,7 @@ impl Body {
         }
     }
 
-    fn face(&self, point: Vec3, delta: f64) {
+    pub fn face(&self, point: Vec3, delta: f64) {
         if self.faces_itself {
             return drop(self.call(FACE, vslice![point.to_engine(), delta]));
         }
@@ -272,14 +301,14 @@ impl Body {
     }
 
     /// The goal, or a point on the way round the wall that is before it.
-    fn fly(&self, goal: Goal, character: &Gd<LoamCharacter3D>, pulse: &Pulse) -> Goal {
+    fn fly(&self, goal: Goal, pulse: &Pulse) -> Goal {
         let transform = self.transform();
         let (position, middle) = (transform.origin.to_core(), self.middle(transform));
         let Some(point) = goal.point(position) else { return goal };
         let (mut feelers, mut eye) = self.feelers.get();
         let watch = &mut *pulse.watch.borrow_mut();
         if eye.is_due(&watch.budget) && eye.claim_ray(&mut watch.budget) {
-            let (caster, offset) = (self.caster(character.get_collision_mask()), point - position);
+            let (caster, offset) = (self.caster(self.mask()), point - position);
             let radius = (middle - position - self.offset_to_feet()).length();
             let mut rays = 0;
             let mut feel = |Feeler { start, reach }| {

@@ -19,6 +19,8 @@ pub struct View {
     pub eye: Vec3,
     pub forward: Vec3,
     pub cone: Cone,
+    /// Whether it follows what it has just seen all round, as it must if its body faces the way that it goes.
+    pub tracks: bool,
 }
 
 pub enum Glance {
@@ -60,8 +62,11 @@ impl Gaze {
     }
 
     fn choose(&self, view: View, wanted: Wanted, body: &Body, watch: &mut Watch) -> Option<Quarry> {
+        let tracked = self.seen.filter(|_| view.tracks && self.eye.is_fresh(&watch.budget));
         let is_in_view = |it: &Quarry| {
-            view.cone.holds(view.forward, it.middle - view.eye)
+            let offset = it.middle - view.eye;
+            view.cone.reaches(offset)
+                && (Some(it.id) == tracked || view.cone.faces(view.forward, offset))
                 && it.space == body.space()
                 && it.id != body.id()
         };
@@ -74,7 +79,11 @@ impl Gaze {
             return Some(**kept);
         }
         // Every other look goes to the nearest, so that a crowd behind a wall cannot hide it for long.
-        let rank = if self.misses % 2 == 0 { 0 } else { (self.misses / 2 + 1).checked_rem(in_view.len())? };
+        let rank = if self.misses.is_multiple_of(2) {
+            0
+        } else {
+            (self.misses / 2 + 1).checked_rem(in_view.len())?
+        };
         let distance = |it: &Quarry| it.middle.distance_squared(view.eye);
         (!in_view.is_empty())
             .then(|| **in_view.select_nth_unstable_by(rank, |a, b| distance(a).total_cmp(&distance(b))).1)

@@ -64,7 +64,7 @@ pub fn tick(delta: f64) {
         watch.borrow_mut().budget.begin_tick(rays, delta as f32, rate as f32);
         watch.borrow_mut().begin_tick();
         let pulse = Pulse { now, delta: delta * rate, watch, is_manual: false };
-        crate::routine::tick(&pulse);
+        crate::routine::tick(delta, &pulse);
         if LAST_THOUGHT.replace(now) != now || rate > 0.0 {
             let tick = watch.borrow().budget.tick();
             BRAINS.with(|all| {

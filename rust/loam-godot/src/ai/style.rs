@@ -15,7 +15,7 @@ pub struct LoamFightingStyle {
     #[export(enum = (Melee, Ranged, Hybrid, Caster, Healer))]
     #[var(set)]
     kind: i64,
-    /// How far a strike reaches, in metres. It must be more than the two bodies' radii.
+    /// How far a strike reaches, in metres. For two large bodies it stretches, so that they can still fight.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Style::default().melee_range)]

@@ -11,7 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::rays::{Caster, Rays};
 use crate::convert::ToCore;
-use crate::runtime::Live;
+use crate::runtime::{Live, World};
+
+/// A target that reaches farther than this many metres is no body but a place, such as a house.
+const MAX_GIRTH: f32 = 2.5;
+
+/// How long a target's girth is kept, since measuring it goes through every collider.
+const GIRTH_TICKS: u64 = 20;
 
 thread_local! {
     pub static WATCH: RefCell<Watch> = RefCell::default();
@@ -47,6 +53,8 @@ struct Known {
     /// `None` until it is asked for again.
     reading: Option<Option<Quarry>>,
     is_wanted: bool,
+    /// With the tick on which to measure it again.
+    girth: (f32, u64),
 }
 
 /// The middle of a node's first collision shape, in its own space. Without one it is the origin.
@@ -63,7 +71,7 @@ impl Known {
         let node = Gd::<Node3D>::try_from_instance_id(id).ok()?;
         let body = node.clone().try_cast::<CollisionObject3D>().ok();
         let rid = body.as_ref().map_or(Rid::Invalid, |body| body.get_rid());
-        Some(Self { node, body, rid, reading: None, is_wanted: true })
+        Some(Self { node, body, rid, reading: None, is_wanted: true, girth: (0.0, 0) })
     }
 
     fn read(&self) -> Option<Quarry> {
@@ -109,6 +117,17 @@ impl Watch {
     /// For a target that has been found on this tick.
     pub fn is_clear(&mut self, caster: Caster, from: Vec3, target: &Quarry) -> bool {
         self.known.get(&target.id).is_some_and(|known| self.rays.is_clear(caster, from, target, &known.node))
+    }
+
+    /// How far such a target reaches from its origin, in metres. Only for a world that has a character.
+    pub fn girth_of(&mut self, target: &Quarry) -> f32 {
+        let tick = self.budget.tick();
+        let Some(known) = self.known.get_mut(&target.id) else { return 0.0 };
+        if tick >= known.girth.1 && known.node.is_instance_valid() {
+            let measure = |world: World| world.physics().girth_of(target.id.to_core(), target.origin);
+            known.girth = (World::of(&known.node).map_or(0.0, measure).min(MAX_GIRTH), tick + GIRTH_TICKS);
+        }
+        known.girth.0
     }
 
     pub fn group(&mut self, name: &StringName) -> &[Quarry] {

@@ -11,15 +11,13 @@ use loam_core::clock::Micros;
 use loam_core::routine::{Follower, Sighting, Stop, Timetable, TimetableError, Whereabouts};
 use loam_core::terrain::Landscape;
 
+use super::placing;
 use super::stop::{LoamRoutineStop, edits};
 use crate::ai::{Body, Pulse, Rank};
 use crate::clock::GameClock;
 use crate::convert::ToCore;
 use crate::runtime::{Live, Seat, World};
 use crate::terrain::landscape_in;
-
-/// How far above a river a bridge is looked for, in metres.
-const BRIDGE_HEIGHT: f32 = 8.0;
 
 #[derive(Clone, Copy)]
 pub struct Time {
@@ -86,6 +84,7 @@ pub struct Day {
     task: String,
     /// How often the clock had been set when the body was last put in its place.
     placed: Option<u64>,
+    was_just_placed: bool,
 }
 
 pub fn task_of<'a>(now: &Whereabouts<'a>) -> &'a str {
@@ -136,6 +135,7 @@ impl Day {
         let source = Some(Source { edits: edits(), stops: self.stops.hash_u32(), home: self.home(), land });
         if self.source != source {
             self.source = source;
+            self.follower.close_ledger();
             match self.draft(lands) {
                 Ok(timetable) => (self.timetable, self.fault) = (Some(timetable.into()), None),
                 Err(TimetableError::NoStops) => self.timetable = None,
@@ -184,29 +184,43 @@ fn emit(seat: &Seat<RefCell<Day>>, signal: &str, arguments: &[Variant]) -> Optio
     seat.is_taken().then_some(())
 }
 
-fn place(body: &Body, timetable: &Timetable, point: Vec3, pulse: &Pulse) {
-    let deck = timetable.is_over_water(point).then(|| {
-        pulse.watch.borrow_mut().rays.first_wall(
-            body.caster(u32::MAX),
-            point + Vec3::Y * BRIDGE_HEIGHT,
-            point,
-        )
-    });
-    body.put_at(deck.flatten().map_or(point, |deck| deck.point) - body.offset_to_feet());
+/// Puts the body in its place when it is new or the clock has been set. The place is checked again on the next tick,
+/// since CSG has no collision on a scene's first.
+fn place(seat: &Seat<RefCell<Day>>, body: &Body, timetable: &Timetable, time: Time, pulse: &Pulse) {
+    let mut day = seat.borrow_mut();
+    let is_new = day.placed.replace(time.times_set) != Some(time.times_set);
+    if !std::mem::replace(&mut day.was_just_placed, is_new) && !is_new {
+        return;
+    }
+    if is_new {
+        day.follower = Follower::default();
+    }
+    let now = timetable.at(time.now);
+    let way_out = body.is_mobile().then(|| placing::way_out(body, timetable, &now, pulse)).flatten();
+    way_out.inspect(|_| day.follower.fall_in(&now));
+    drop(day);
+    let feet = way_out.or_else(|| is_new.then(|| placing::footing(body, timetable, now.point, pulse)));
+    feet.inspect(|feet| body.put_at(feet - body.offset_to_feet()));
 }
 
-pub fn live(seat: &Seat<RefCell<Day>>, time: Time, lands: &mut Lands, pulse: &Pulse) -> Option<()> {
+/// `real_delta` is the tick's seconds, whatever the clock does.
+pub fn live(
+    seat: &Seat<RefCell<Day>>,
+    time: Time,
+    real_delta: f64,
+    lands: &mut Lands,
+    pulse: &Pulse,
+) -> Option<()> {
     let mut day = seat.borrow_mut();
     let (body, is_active) = (day.body(), day.node.as_ref()?.can_process());
     let timetable = day.timetable(lands).filter(|_| is_active);
     let now = timetable.as_ref().map(|timetable| timetable.at(time.now));
-    if let Some((timetable, now)) = timetable.as_ref().zip(now)
-        && day.placed.replace(time.times_set) != Some(time.times_set)
-    {
-        day.follower = Follower::default();
+    if let Some((timetable, body)) = timetable.as_ref().zip(body.as_ref()) {
         drop(day);
-        body.as_ref().inspect(|body| place(body, timetable, now.point, pulse));
+        place(seat, body, timetable, time, pulse);
         day = seat.is_taken().then(|| seat.borrow_mut())?;
+    } else if body.is_none() && day.placed.replace(time.times_set) != Some(time.times_set) {
+        day.follower = Follower::default();
     }
 
     let feet = body.as_ref().map(|body| body.transform().origin.to_core() + body.offset_to_feet());
@@ -229,6 +243,10 @@ pub fn live(seat: &Seat<RefCell<Day>>, time: Time, lands: &mut Lands, pulse: &Pu
         }
         if errand.is_none() {
             body.release();
+        }
+        // A dialogue often pauses the clock.
+        if let Some(speaker) = speaker.filter(|_| is_active && pulse.delta == 0.0 && seat.is_taken()) {
+            body.face(speaker, real_delta);
         }
     }
     if has_talk_ended {

@@ -1,6 +1,7 @@
 //! People on a timetable.
 
 mod day;
+mod placing;
 mod stop;
 
 use std::cell::RefCell;
@@ -16,21 +17,23 @@ use self::day::{Day, Lands, Time};
 use self::stop::LoamRoutineStop;
 use crate::ai::Pulse;
 use crate::convert::{ToEngine, retyped, to_place};
-use crate::report::{or_report, setters, warnings};
+use crate::report::{name_of, or_report, setters, warnings};
 use crate::runtime::{Seat, Subscription, Troupe, read_file};
+
+const FILE_WINS: &str = "Its Stops are ignored while it has a Timetable File. Clear one of the two.";
 
 thread_local! {
     static ROUTINES: Troupe<RefCell<Day>> = const { Troupe::new() };
 }
 
-pub fn tick(pulse: &Pulse) {
+pub fn tick(real_delta: f64, pulse: &Pulse) {
     let (time, mut lands) = (Time::now(), Lands::default());
     ROUTINES.with(|all| {
         all.take_turns(
             0,
             |_| {},
             |day| {
-                day::live(day, time, &mut lands, pulse);
+                day::live(day, time, real_delta, &mut lands, pulse);
                 0
             },
         )
@@ -113,6 +116,7 @@ impl INode for LoamRoutine {
         let has_body = self.base().get_parent().is_some_and(|parent| parent.try_cast::<Node3D>().is_ok());
         warnings([
             (!has_body, "It has nobody to move. Put it under a LoamCharacter3D or another Node3D."),
+            (!self.timetable_file.is_empty() && !self.get_stops().is_empty(), FILE_WINS),
             (fault.is_some(), &fault.unwrap_or_default()),
         ])
     }
@@ -158,7 +162,7 @@ setters! {
         self.ask(|now| now.is_walking()).unwrap_or(false)
     }
 
-    /// The `task` of the stop that the timetable has them at now. It is empty on the way.
+    /// The `task` of the stop that the timetable has them at now, wherever the body is. It is empty on the way.
     #[func]
     fn get_task(&self) -> GString {
         self.ask(|now| day::task_of(now).into()).unwrap_or_default()
@@ -166,7 +170,8 @@ setters! {
 
     /// Holds them, facing `speaker`, until `end_talk()` or until that is beyond `talk_distance`. They then catch up.
     #[func]
-    fn begin_talk(&mut self, speaker: Gd<Node3D>) {
+    fn begin_talk(&mut self, speaker: Option<Gd<Node3D>>) {
+        let Some(speaker) = speaker else { return godot_error!("LoamRoutine.begin_talk needs a speaker, not null.") };
         self.day.borrow_mut().speaker = Some(speaker.instance_id());
     }
 
@@ -201,6 +206,8 @@ setters! {
             distinct.dedup();
             self.edits.clear();
             self.edits.extend(distinct.iter().map(|stop| Subscription::to(stop, "changed", handler.clone())));
+        } else if !self.timetable_file.is_empty() && !stops.is_empty() {
+            godot_warn!("LoamRoutine {}: {FILE_WINS}", name_of(&self.base()));
         }
         self.day.borrow_mut().stops = stops;
         self.changed();

@@ -110,7 +110,12 @@ impl Mind {
         let Transform3D { basis, origin } =
             Some(self.node.as_ref()?.get_global_transform()).filter(Transform3D::is_finite)?;
         let eye = if self.looks_from_middle { body.middle(body.transform()) } else { origin.to_core() };
-        Some(View { eye, forward: -basis.col_c().to_core().normalize_or(Vec3::Z), cone: self.cone })
+        Some(View {
+            eye,
+            forward: -basis.col_c().to_core().normalize_or(Vec3::Z),
+            cone: self.cone,
+            tracks: false,
+        })
     }
 
     fn position(&self, body: &Body, view: View) -> Vec3 {
@@ -124,13 +129,13 @@ impl Mind {
         let (position, now, flies) = (self.position(body, view), pulse.now, self.brain.temperament.flies);
         let target = self.gaze.seen.and_then(|id| pulse.watch.borrow_mut().find(id));
         let place = target.map(|it| (it.id.to_core(), if flies { it.middle } else { it.origin }));
+        let style = self.style.with_clearance(target.map_or(0.0, |it| body.clearance(&it, pulse)));
         let before = self.brain.state();
         let senses = Senses { now, position, forward: view.forward, target: place, has_looked };
-        let decision = self.brain.think(&senses, &self.style);
+        let decision = self.brain.think(&senses, &style);
         let (state, fighter) = (self.brain.state(), &self.brain.fighter);
         let in_reach = place.filter(|_| self.controls_body && state == State::Attacking);
-        let attacks =
-            in_reach.map(|(_, place)| fighter.attacks(&self.style, gap(position, place), now).collect());
+        let attacks = in_reach.map(|(_, place)| fighter.attacks(&style, gap(position, place), now).collect());
         Thought {
             decision,
             states: [state, before],

@@ -19,8 +19,8 @@ pub(super) const PLAYERS: &str = "player";
 
 /// An enemy's mind. It looks along its -Z, chases, attacks, searches, evades and goes home.
 ///
-/// Put it at the eyes of a `LoamCharacter3D`, and put your player in the group `player`. Under any other parent it moves
-/// nothing, unless that has a `_move_toward(point, delta)` method. Times are seconds at the clock's normal speed.
+/// Make it a child of a `LoamCharacter3D`, at its eyes, and put your player in the group `player`. Under any other parent
+/// it moves nothing, unless that has a `_move_toward(point, delta)` method. Times are seconds at the clock's normal speed.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamBrain3D {
@@ -148,7 +148,7 @@ impl INode3D for LoamBrain3D {
         warnings([
             (
                 self.controls_body && !has_body,
-                "It has nothing to move. Put it under a LoamCharacter3D, give its parent a _move_toward(point, delta) method, or turn Controls Body off.",
+                "It has nothing to move. Make it a direct child of a LoamCharacter3D, give its parent a _move_toward(point, delta) method, or turn Controls Body off.",
             ),
             (
                 self.get_target().is_none() && self.target_group.is_empty(),

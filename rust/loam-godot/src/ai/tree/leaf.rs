@@ -212,14 +212,15 @@ impl Turn<'_> {
                     Some(Target::Node(quarry)) => Wanted::Node(quarry.id),
                     _ => return None,
                 };
-                self.look(&body, View { eye, forward, cone: *cone }, wanted, *mask, aimed)
+                self.look(&body, View { eye, forward, cone: *cone, tracks: true }, wanted, *mask, aimed)
             }
             (&Verb::Move(way, distance, speed), Some(target)) => {
-                let goal = match target {
-                    Target::Node(it) => {
-                        Goal::Mark(it.id.to_core(), if body.floats() { it.middle } else { it.origin })
-                    }
-                    Target::Point(point) => Goal::Point(point),
+                let (goal, distance) = match target {
+                    Target::Node(it) => (
+                        Goal::Mark(it.id.to_core(), if body.floats() { it.middle } else { it.origin }),
+                        distance.max(body.clearance(&it, self.pulse)),
+                    ),
+                    Target::Point(point) => (Goal::Point(point), distance),
                 };
                 self.go(&body, position, goal, (way, distance, speed))
             }
@@ -229,7 +230,8 @@ impl Turn<'_> {
                 Some(if is_facing { Status::Success } else { Status::Running })
             }
             (&Verb::Attack(action, reach, damage), Some(Target::Node(target))) => {
-                let is_in_reach = gap(position, target.origin) <= reach;
+                let is_in_reach =
+                    gap(position, target.origin) <= reach.max(body.clearance(&target, self.pulse));
                 (is_in_reach && body.try_action(action, damage, &target, (eye, u32::MAX), self.pulse))
                     .then_some(())?;
                 let victim = Gd::<Node3D>::try_from_instance_id(target.id).ok();

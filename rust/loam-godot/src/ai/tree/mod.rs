@@ -16,7 +16,7 @@ use loam_core::ai::tree::Status;
 
 pub(super) use self::runner::{Runner, take_turn};
 use super::{Pulse, TREES, WATCH, now};
-use crate::report::warnings;
+use crate::report::{name_of, warnings};
 use crate::runtime::Seat;
 
 /// The statuses of a behaviour tree's nodes.
@@ -132,7 +132,10 @@ impl LoamBehaviorTree {
 
     #[func]
     fn set_auto_tick(&mut self, enabled: bool) {
-        self.runner.is_manual.set(!enabled);
+        let (runner, _released) = (self.runner.clone(), self.base_mut());
+        if !runner.is_manual.replace(!enabled) && !enabled {
+            runner.release_body();
+        }
     }
 
     #[func]
@@ -158,7 +161,7 @@ impl LoamBehaviorTree {
         if let Err(reason) = saving::restore(&runner, &node, &state) {
             godot_error!(
                 "LoamBehaviorTree {}: cannot take this running_state, because {reason}.",
-                node::name_of(&node)
+                name_of(&node)
             );
         }
     }

@@ -36,11 +36,6 @@ pub fn branches_of(node: &Node) -> impl Iterator<Item = DynGd<Node, dyn TreeNode
     children.into_iter().filter_map(|child| child.try_dynify().ok())
 }
 
-/// For messages.
-pub fn name_of(node: &Node) -> String {
-    if node.is_inside_tree() { node.get_path().to_string() } else { node.get_name().to_string() }
-}
-
 pub fn warnings_for(node: &Node, part: &Part) -> PackedStringArray {
     let (count, most) = (branches_of(node).count(), part.kind().max_children());
     let is_held = node.get_parent().is_some_and(|parent| {

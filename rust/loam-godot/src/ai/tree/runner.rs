@@ -11,10 +11,11 @@ use loam_core::ai::tree::{MAX_DEPTH, MAX_NODES, Status, Step, Tree};
 use rustc_hash::FxHashMap;
 
 use super::leaf::{Leaf, Slot, Turn};
-use super::node::{Part, branches_of, name_of};
+use super::node::{Part, branches_of};
 use crate::ai::gaze::Gaze;
 use crate::ai::{Body, Pulse, Rank};
 use crate::convert::ToCore;
+use crate::report::{call_script, name_of};
 use crate::runtime::{Live, Seat, prefetch};
 
 /// What cuts a tick short.
@@ -116,8 +117,8 @@ pub(super) fn compile(runner: &Rc<Seat<Runner>>) {
 fn interrupt(slot: &Slot) {
     let node =
         Gd::<Node>::try_from_instance_id(slot.id).ok().filter(|_| matches!(slot.leaf, Some(Leaf::Action)));
-    if let Some(mut node) = node.filter(|node| node.has_method("_interrupt")) {
-        node.call("_interrupt", &[]);
+    if let Some(node) = node.filter(|node| node.has_method("_interrupt")) {
+        call_script(node, "_interrupt", &[]);
     }
 }
 
@@ -200,7 +201,7 @@ impl Runner {
         self.node().map(|node| name_of(&node)).unwrap_or_default()
     }
 
-    fn release_body(&self) {
+    pub(super) fn release_body(&self) {
         let body = self.body.borrow().clone();
         body.inspect(|body| body.release());
     }

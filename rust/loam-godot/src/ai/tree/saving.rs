@@ -12,7 +12,10 @@ use crate::runtime::Seat;
 const NODES: &str = "nodes";
 const VALUES: &str = "values";
 const PATHS: &str = "paths";
+const UNSAVED: &str = "unsaved";
 const HOME: &str = "home";
+
+const MAX_DEPTH: usize = 100;
 
 fn bring_up_to_date(runner: &Rc<Seat<Runner>>) {
     if !runner.is_ticking() {
@@ -20,23 +23,39 @@ fn bring_up_to_date(runner: &Rc<Seat<Runner>>) {
     }
 }
 
+/// Whether a value means the same in another run of the game. One that holds itself does not.
+fn is_plain(value: &Variant, depth: usize) -> bool {
+    let is_part_plain = |part: Variant| depth < MAX_DEPTH && is_plain(&part, depth + 1);
+    match value.get_type() {
+        VariantType::OBJECT | VariantType::CALLABLE | VariantType::SIGNAL | VariantType::RID => false,
+        VariantType::ARRAY => value.to::<AnyArray>().iter_shared().all(is_part_plain),
+        VariantType::DICTIONARY => value
+            .to::<AnyDictionary>()
+            .iter_shared()
+            .all(|(key, value)| is_part_plain(key) && is_part_plain(value)),
+        _ => true,
+    }
+}
+
 pub fn save(runner: &Rc<Seat<Runner>>, tree: &Node) -> VarDictionary {
-    let (mut values, mut paths) = (VarDictionary::new(), VarDictionary::new());
-    for (key, value) in runner.blackboard.borrow().duplicate_deep().iter_shared() {
+    let (mut values, mut paths, mut unsaved) = (VarDictionary::new(), VarDictionary::new(), VarArray::new());
+    for (key, value) in runner.blackboard.borrow().iter_shared().filter(|(key, _)| is_plain(key, 0)) {
         match value.try_to::<Gd<Node>>() {
             Ok(node) if node.is_inside_tree() && tree.is_inside_tree() => {
                 paths.set(&key, &tree.get_path_to(&node))
             }
-            _ if value.get_type() == VariantType::OBJECT => {}
-            _ => values.set(&key, &value),
+            _ if is_plain(&value, 0) => values.set(&key, &value),
+            _ => unsaved.push(&key),
         }
     }
+    let values = values.duplicate_deep();
     bring_up_to_date(runner);
     let home = runner.home.get().map_or(Variant::nil(), |home| home.to_engine().to_variant());
-    vdict! { NODES => runner.tree.borrow().save(), VALUES => &values, PATHS => &paths, HOME => &home }
+    vdict! { NODES => runner.tree.borrow().save(), VALUES => &values, PATHS => &paths, UNSAVED => &unsaved, HOME => &home }
 }
 
-/// A path that leads to no node yet stays a path, which the built-in leaves follow.
+/// A path that leads to no node yet stays a path, which the built-in leaves follow. Entries that could not be
+/// saved are left as they are.
 pub fn restore(runner: &Rc<Seat<Runner>>, tree: &Node, state: &VarDictionary) -> Result<(), String> {
     let entries = |key| state.get_or_nil(key).try_to::<AnyDictionary>().ok();
     let nodes = state.get_or_nil(NODES).try_to::<String>().ok();
@@ -44,7 +63,7 @@ pub fn restore(runner: &Rc<Seat<Runner>>, tree: &Node, state: &VarDictionary) ->
         return Err("it is not a running state that a tree gave".into());
     };
     let find = |path: &Variant| tree.get_node_or_null(&path.try_to::<NodePath>().ok()?);
-    let held: Vec<_> = paths
+    let mut held: Vec<_> = paths
         .iter_shared()
         .map(|(key, path)| (key, find(&path).map_or(path, |node| node.to_variant())))
         .collect();
@@ -52,6 +71,9 @@ pub fn restore(runner: &Rc<Seat<Runner>>, tree: &Node, state: &VarDictionary) ->
     runner.tree.borrow().clone().restore(&nodes).map_err(|error| error.to_string())?;
     let mut blackboard = runner.blackboard.borrow().clone();
     if !blackboard.is_read_only() {
+        let unsaved = state.get_or_nil(UNSAVED).try_to::<VarArray>().unwrap_or_default();
+        let is_unsaved = |key: &Variant| unsaved.contains(key) || !is_plain(key, 0);
+        held.extend(blackboard.iter_shared().filter(|(key, _)| is_unsaved(key)));
         blackboard.clear();
         values
             .duplicate_deep()

@@ -67,7 +67,8 @@ tree_node! {
 tree_node! {
     /// A leaf that succeeds while the actor sees a target, from the middle of its shape along its -Z.
     ///
-    /// It writes what it sees to `key`, and that node's position to `last_seen`.
+    /// It writes what it sees to `key`, and that node's position to `last_seen`. Once it has seen a target it follows it
+    /// all round, until that is hidden or too far.
     LoamBTCanSee {
         /// It takes the nearest of this group that it sees. With no group it looks for the node that is in `key`.
         #[export]

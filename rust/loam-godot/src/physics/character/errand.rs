@@ -33,6 +33,11 @@ impl LoamCharacter3D {
         })
     }
 
+    /// How far from its middle others must keep, in metres.
+    pub fn girth(&self) -> f32 {
+        self.actor.kit.radius()
+    }
+
     /// From its origin. It is right before its first tick too.
     pub fn offset_to_feet(this: &mut Gd<Self>) -> Vec3 {
         let (live, mut this) = Live::bind_mut(this);
