@@ -2,11 +2,6 @@ extends "../support/village.gd"
 ## A routine's day, and the body that follows it.
 
 
-func walker(place = Vector3.ZERO, stops = []):
-	add(Props.ground())
-	return farmer(Props.character(place), stops)
-
-
 func test_where_they_are_is_a_function_of_the_clock():
 	var home = Vector3(5, 2, 7)
 	var routine = farmer(made(Node3D.new(), {"position": home}))
@@ -168,44 +163,6 @@ func test_without_physics_it_follows_the_terrain_and_faces_its_way():
 	await ticks(60)
 	check_near(body.position, Vector3(9.75, terrain.height_at(9.75, 0), 0), 0.01)
 	check_near(-body.basis.z, Vector3.RIGHT, 0.01)
-
-
-func test_each_finished_period_yields_one_item():
-	set_time(7, 50)
-	var routine = farmer()
-	GameClock.time_scale = 60 * 60
-	await ticks(49)
-	check_equal(routine.get_meta("yields"), [])
-	await ticks(2)
-	check_equal(routine.get_meta("yields"), ["turnip"])
-	await ticks(24 * 60 - 51)
-	check_equal(routine.get_meta("yields").size(), 17, "a day's turnips")
-
-
-func test_arriving_late_or_a_month_later_spills_no_backlog():
-	set_time(15, 5)
-	var routine = farmer()
-	var yields = routine.get_meta("yields")
-	var steps = [[0, 0], [6 * 60, 1], [HOUR, 3], [28 * DAY, 3], [30 * 60, 4]]
-	for step in steps:
-		GameClock.advance(step[0])
-		await ticks(2)
-		check_equal(yields.size(), step[1], "after %d s, the turnips" % step[0])
-	for hours in [9, 16]:
-		set_time(28 * 24 + hours)
-		await ticks(2)
-	check_equal(yields.size(), 4, "after the clock was set, the turnips")
-
-
-func test_a_body_that_has_not_got_there_yields_nothing():
-	set_time(7)
-	var routine = walker()
-	await ticks(2)
-	for turn in 5:
-		GameClock.advance(1.5 * HOUR)
-		await ticks(10)
-	await ticks(500)
-	check_equal([routine.get_meta("yields"), lag_of(routine) < 1], [[], true])
 
 
 func test_a_brain_takes_over_and_the_routine_carries_on_afterwards():

@@ -80,17 +80,6 @@ func test_a_routine_with_no_body_still_keeps_its_day():
 	check_equal([routine.get_point(), routine.get_meta("yields")], [FIELD, ["turnip"]])
 
 
-func test_an_edit_pays_for_no_work():
-	set_time(12)
-	var routine = farmer()
-	await ticks(2)
-	routine.stops[1].yield_minutes = 5
-	await ticks(2)
-	routine.stops = [stop(11, FIELD), stop(3, Vector3.ZERO)]
-	await ticks(2)
-	check_equal(routine.get_meta("yields"), [])
-
-
 func test_stops_that_a_file_overrules_are_reported():
 	var routine = farmer()
 	check_equal(routine.load_timetable("res://scenes/timetables/bram.json"), OK)

@@ -22,6 +22,11 @@ func farmer(body = Node3D.new(), stops = []):
 	return add(routine, add(body))
 
 
+func walker(place = Vector3.ZERO, stops = []):
+	add(Props.ground())
+	return farmer(Props.character(place), stops)
+
+
 func set_time(hours, minutes = 0.0):
 	GameClock.total_seconds = hours * HOUR + minutes * 60.0
 
