@@ -175,6 +175,9 @@ func draw_handles(gizmo: EditorNode3DGizmo, points: PackedVector3Array, are_seco
 
 ## Lets a click on these triangles select the node.
 static func add_target(gizmo: EditorNode3DGizmo, faces: PackedVector3Array) -> void:
+	# The editor holds the last gizmo under the mouse even after its node is freed, and a tool that is freed
+	# before that gizmo crashes on the node. So each gizmo keeps its tool alive.
+	gizmo.set_meta(&"tool", gizmo.get_plugin())
 	var mesh := TriangleMesh.new()
 	if faces and mesh.create_from_faces(faces):
 		gizmo.add_collision_triangles(mesh)
