@@ -186,14 +186,15 @@ fn emit(seat: &Seat<RefCell<Day>>, signal: &str, arguments: &[Variant]) -> Optio
 
 /// Puts the body in its place when it is new or the clock has been set. The place is checked again on the next tick,
 /// since CSG has no collision on a scene's first.
-fn place(seat: &Seat<RefCell<Day>>, body: &Body, timetable: &Timetable, time: Time, pulse: &Pulse) {
+fn place(seat: &Seat<RefCell<Day>>, body: Option<&Body>, timetable: &Timetable, time: Time, pulse: &Pulse) {
     let mut day = seat.borrow_mut();
     let is_new = day.placed.replace(time.times_set) != Some(time.times_set);
-    if !std::mem::replace(&mut day.was_just_placed, is_new) && !is_new {
-        return;
-    }
     if is_new {
         day.follower = Follower::default();
+    }
+    let Some(body) = body else { return };
+    if !std::mem::replace(&mut day.was_just_placed, is_new) && !is_new {
+        return;
     }
     let now = timetable.at(time.now);
     let way_out = body.is_mobile().then(|| placing::way_out(body, timetable, &now, pulse)).flatten();
@@ -215,12 +216,10 @@ pub fn live(
     let (body, is_active) = (day.body(), day.node.as_ref()?.can_process());
     let timetable = day.timetable(lands).filter(|_| is_active);
     let now = timetable.as_ref().map(|timetable| timetable.at(time.now));
-    if let Some((timetable, body)) = timetable.as_ref().zip(body.as_ref()) {
+    if let Some(timetable) = &timetable {
         drop(day);
-        place(seat, body, timetable, time, pulse);
+        place(seat, body.as_deref(), timetable, time, pulse);
         day = seat.is_taken().then(|| seat.borrow_mut())?;
-    } else if body.is_none() && day.placed.replace(time.times_set) != Some(time.times_set) {
-        day.follower = Follower::default();
     }
 
     let feet = body.as_ref().map(|body| body.transform().origin.to_core() + body.offset_to_feet());
