@@ -64,6 +64,9 @@ func test_the_flyers_find_the_intruder_lose_it_and_shoot_it():
 	check(states.has_all([LoamBrain3D.STATE_CHASING, LoamBrain3D.STATE_SEARCHING]), str(states))
 	check(hunters.size() >= 4, "only %d have hit it" % hunters.size())
 	check(scene.get_node("Intruder").damage_taken > 50, "it is unhurt")
+	# With a 90° view, one may miss the intruder's first lap.
+	await ticks(1200)
+	check_equal(hunters.size(), 5, "flyers that have hit it")
 
 
 func test_the_guard_patrols_fights_and_searches_with_no_script():
