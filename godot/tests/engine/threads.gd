@@ -31,6 +31,8 @@ func test_a_scene_loads_and_instantiates_on_other_threads():
 	ResourceLoader.load_threaded_request(path)
 	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 		await tree.process_frame
+	# Godot leaks its load token if the scene is taken before the loading thread has let go of that.
+	OS.delay_msec(100)
 	var dungeon = add(on_a_thread(ResourceLoader.load_threaded_get(path).instantiate))
 	await ticks(2)
 	check_equal(dungeon.get_meta("curve").bonus(999), 5)
