@@ -26,9 +26,7 @@ func test_every_class_has_an_icon_of_its_own():
 
 func test_every_class_and_member_has_help():
 	# Godot now and then crashes when many pages are laid out on threads at once.
-	var unthread = func(node): node.set("threaded", false)
-	tree.node_added.connect(unthread)
-	afterwards(func(): tree.node_added.disconnect(unthread))
+	listen(tree.node_added, func(node): node.set("threaded", false))
 	for type in Classes.native():
 		var page = await help_page(type)
 		var gap = page.find("currently no description")

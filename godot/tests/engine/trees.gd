@@ -141,23 +141,14 @@ func test_each_instance_of_a_scene_has_its_own_blackboard():
 
 func test_a_leaf_that_errors_stops_only_its_own_tree():
 	var faults = {
-		"-> int:\n\treturn [][1]": "gave 0",
+		"-> int:\n\treturn get_children()[1].x": "gave 0",
 		":\n\tpass": "gave <null>",
 		":\n\treturn true": "gave true",
 		":\n\tawait get_tree().process_frame": "no await",
 	}
 	for fault in faults:
-		var leaves = [
-			action(),
-			(
-				Props
-				. script(
-					"extends LoamBTAction\nfunc _tick(_delta)" + fault.replace("[][1]", "get_children()[1].x")
-				)
-				. new()
-			),
-			action()
-		]
+		var culprit = Props.script("extends LoamBTAction\nfunc _tick(_delta)" + fault).new()
+		var leaves = [action(), culprit, action()]
 		leaves[1].name = "Culprit"
 		var runner = tree_of(bt("Parallel", leaves))
 		var other = tree_of(action(SUCCESS))
