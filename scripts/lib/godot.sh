@@ -72,7 +72,8 @@ need_offscreen() {
 # usage: strictly SECONDS COMMAND...
 # Runs a Godot command. Godot exits with 0 after a script error or a leak, so this also fails on any
 # error or warning in the output, outside the marks that a test puts round those that it provokes.
-# Xvfb's OpenGL has no V-Sync, and Godot's warning of that is dropped.
+# Two warnings about the machine are dropped: that Xvfb's OpenGL has no V-Sync, and that Jolt had to wait for
+# worker threads (see godot/tests/support/log_watch.gd).
 # The output stays in the file $log until the next call.
 strictly() {
   local seconds=$1 status=0 limit=timeout
@@ -84,7 +85,8 @@ strictly() {
   mkdir -p target
   log=target/godot.log
   "$limit" --kill-after=5 "$seconds" "$@" 2>&1 </dev/null |
-    awk '/Could not set V-Sync mode/ { getline; next } /^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |
+    awk '/Could not set V-Sync mode|Jolt Physics job system exceeded/ { getline; next }
+      /^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |
     tee "$log" || status=$?
   ((status != 124)) || fail "Godot ran for more than $seconds s."
   ((status == 0)) || fail "Godot ended with status $status."

@@ -22,3 +22,8 @@ func test_the_runner_fails_every_kind_of_faulty_test():
 
 func test_the_runner_fails_when_no_test_runs():
 	check_equal(Props.run_godot(["-s", "tests/run.gd", "--", "engine", "no such test"]).code, 1)
+
+
+func test_a_machine_that_starves_the_worker_threads_fails_no_test():
+	var run = Props.run_godot(["--fixed-fps", "60", "-s", "tests/run.gd", "--", "programs/starved"])
+	check(LogWatch.STARVED_WORKERS in run.output and "1 passed, 0 failed" in run.output, run.output)

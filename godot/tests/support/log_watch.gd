@@ -1,12 +1,18 @@
 extends Logger
 ## Collects the errors and warnings that the engine and scripts log.
 
+## Jolt says this, waits and carries on when the system keeps Godot's worker threads from running for a
+## hundred ticks or so. Unthrottled ticks make that a few milliseconds, which any busy machine will do.
+const STARVED_WORKERS := "Jolt Physics job system exceeded the maximum number of jobs"
+
 var messages := PackedStringArray()
 
 var _mutex := Mutex.new()
 
 
 func _log_error(_function, _file, _line, code, rationale, _notify, _type, _backtraces):
+	if code.begins_with(STARVED_WORKERS):
+		return
 	_mutex.lock()
 	messages.append(rationale if rationale else code)
 	_mutex.unlock()
