@@ -6,9 +6,11 @@ extends SceneTree
 const Crossing := preload("crossing.gd")
 const Kinematic := preload("kinematic.gd")
 const Minds := preload("minds.gd")
+const Shots := preload("shots.gd")
 const Walkers := preload("walkers.gd")
 const StockWalkers := preload("baselines/characters.gd")
 const StockDungeon := preload("baselines/dungeon.gd")
+const StockShots := preload("baselines/projectiles.gd")
 const StockTerrain := preload("baselines/terrain.gd")
 const ROUNDS := 11
 const NO_TARGET := 0.0
@@ -19,7 +21,12 @@ var _missed_a_target := false
 func _initialize() -> void:
 	await process_frame
 	var benchmarks: Dictionary[String, Callable] = {
-		"terrain": _terrain, "dungeon": _dungeon, "characters": _characters, "crowd": _crowd, "minds": _minds
+		"terrain": _terrain,
+		"dungeon": _dungeon,
+		"characters": _characters,
+		"crowd": _crowd,
+		"minds": _minds,
+		"shots": _shots
 	}
 	var names := OS.get_cmdline_user_args()
 	if names.is_empty():
@@ -109,6 +116,14 @@ func _minds() -> void:
 		5
 	)
 	_require("  Loam %s\n  stock %s" % [loam.stats, stock.stats], loam.agrees_with(stock))
+
+
+func _shots() -> void:
+	var loam := Shots.new()
+	var stock := StockShots.new()
+	await _compare("5,000 shots, a tick", loam.run.bind(self), stock.run.bind(self), 1.5, 7)
+	var hits: Array[int] = [loam.stats.hits, stock.stats.hits]
+	_require("  %d hits against %d" % hits, absi(hits[0] - hits[1]) < 0.02 * hits[1])
 
 
 func _compare_plan(label: String, path: String, target: float) -> void:

@@ -1,5 +1,6 @@
 extends RefCounted
-## The base of every test file. Each `test_` method runs on a new instance, with a reset clock.
+## The base of every test file. Each `test_` method runs on a new instance, with a reset clock and
+## nothing kept from an earlier test.
 ##
 ## A test fails if a check does, if it makes no check, or if the engine logs an error or a warning
 ## that it did not expect.
@@ -81,6 +82,13 @@ func use_quality(tier):
 	var before = LoamQuality.get_tier()
 	afterwards(func(): LoamQuality.set_tier(before))
 	LoamQuality.set_tier(tier)
+
+
+## A headless window is too small to click in.
+func use_window(size = Vector2i(1280, 720)):
+	var before = tree.root.size
+	tree.root.size = size
+	afterwards(func(): tree.root.size = before)
 
 
 ## The path of a file with these bytes, which lasts until the test ends.

@@ -3,7 +3,7 @@ extends RefCounted
 
 const ADDON := "res://addons/loam"
 ## Not for users: the editor hides it, and scripts cannot make one.
-const INTERNAL := ["LoamDriver", "LoamEditor"]
+const INTERNAL := ["LoamDriver", "LoamEditor", "LoamSentinel"]
 
 
 static func native():

@@ -1,4 +1,4 @@
-extends "mind_specimens.gd"
+extends "game_specimens.gd"
 ## For each of Loam's nodes, how to set one up and how to tell that it works.
 ##
 ## A new node needs an entry in `settings()` and a `works_` method, named for its class.
@@ -18,6 +18,7 @@ var studio
 func settings():
 	return (
 		MINDS
+		. merged(game)
 		. merged(
 			{
 				"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},

@@ -32,6 +32,7 @@ static func run(tree: SceneTree, name: String):
 	tree.root.add_child(case.stage)
 	await tree.process_frame
 	GameClock.reset()
+	LoamSave.reset()
 
 	await case.call(parts[1])
 

@@ -7,10 +7,14 @@
 
 pub mod ai;
 pub mod clock;
+pub mod combat;
+pub mod dialogue;
+pub mod inventory;
 pub mod mesh;
 pub mod physics;
 pub mod quality;
 pub mod routine;
+pub mod save;
 pub mod sim;
 pub mod sky;
 pub mod stats;

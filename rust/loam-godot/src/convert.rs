@@ -143,6 +143,17 @@ pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
 }
 
+/// `None` unless the two are in one tree of nodes, which need not be the scene tree.
+pub fn path_between(from: &Gd<Node>, to: &Gd<Node>) -> Option<String> {
+    let root = |node: &Gd<Node>| std::iter::successors(Some(node.clone()), |node| node.get_parent()).last();
+    (root(from) == root(to)).then(|| from.get_path_to(to).to_string())
+}
+
+/// The node at the end of such a path.
+pub fn find_path(from: &Node, path: &Option<String>) -> Option<Gd<Node3D>> {
+    from.get_node_or_null(path.as_deref()?)?.try_cast().ok()
+}
+
 /// For `on_set`. Godot's own classes take a plain array for a typed one, and gdext refuses it. `None` unless `value` is
 /// such an array, and all in it fits.
 pub fn retyped<T: Element + FromGodot>(value: &Variant) -> Option<Array<T>> {
@@ -184,6 +195,14 @@ pub struct OptionalNode(Option<InstanceId>);
 
 impl OptionalNode {
     pub const NULL: Self = Self(None);
+
+    pub fn of(node: &Gd<Node3D>) -> Self {
+        Self(Some(node.instance_id()))
+    }
+
+    pub fn key(self) -> Option<u64> {
+        self.0.map(|id| id.to_core())
+    }
 
     /// The node, if it is in the scene tree.
     pub fn inside(self) -> Option<Gd<Node3D>> {

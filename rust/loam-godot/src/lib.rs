@@ -5,13 +5,17 @@
 
 mod ai;
 mod clock;
+mod combat;
 mod convert;
+mod dialogue;
 mod editor;
+mod inventory;
 mod physics;
 mod quality;
 mod report;
 mod routine;
 mod runtime;
+mod save;
 mod sky;
 mod stats;
 mod steering;

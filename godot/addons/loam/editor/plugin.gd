@@ -1,9 +1,11 @@
 @tool
 extends EditorPlugin
 ## The viewport tools of dungeons, walls and floors: it keeps their toolbar and hands them the mouse.
+## It also lets translation templates take in dialogues.
 
 const Tool := preload("tool.gd")
 const Toolbar := preload("toolbar.gd")
+const DialogueMessages := preload("dialogue_messages.gd")
 const DungeonTool := preload("dungeon_tool.gd")
 const FloorTool := preload("floor_tool.gd")
 const WallTool := preload("wall_tool.gd")
@@ -11,6 +13,7 @@ const WallTool := preload("wall_tool.gd")
 var _tools: Dictionary[String, Tool] = {}
 var _tool: Tool
 var _toolbar: Toolbar
+var _messages: DialogueMessages
 
 
 ## The library calls this once it has attached the script.
@@ -23,6 +26,8 @@ func _start() -> void:
 	_toolbar = Toolbar.new()
 	_toolbar.bake_pressed.connect(_bake)
 	add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
+	_messages = DialogueMessages.new()
+	add_translation_parser_plugin(_messages)
 
 
 func _exit_tree() -> void:
@@ -32,6 +37,7 @@ func _exit_tree() -> void:
 	_tool = null
 	remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
 	_toolbar.free()
+	remove_translation_parser_plugin(_messages)
 
 
 func _handles(object: Object) -> bool:

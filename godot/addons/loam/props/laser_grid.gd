@@ -28,8 +28,7 @@ const _STEEL := Color(0.2, 0.21, 0.23)
 @export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var off_seconds := 1.8
 ## How many seconds it runs ahead of a grid with no phase.
 @export_range(0.0, 30.0, 0.1, "or_less", "or_greater", "suffix:s") var phase := 0.0
-## What it passes to [code]take_damage(amount)[/code] on a body that trips it and has that method.
-## 0 makes it an alarm.
+## What it deals to a body that trips it, by [method LoamHealth.deal_damage]. 0 makes it an alarm.
 @export_range(0.0, 100.0, 0.5, "or_greater") var damage := 10.0
 
 var _beams: Array[Node3D] = [_add_beam(), _add_beam(), _add_beam()]
@@ -67,5 +66,5 @@ func _tick() -> void:
 		# A handler may free this body or a later one.
 		if is_instance_id_valid(id):
 			tripped.emit(instance_from_id(id))
-		if damage > 0.0 and is_instance_id_valid(id) and instance_from_id(id).has_method(&"take_damage"):
-			instance_from_id(id).call(&"take_damage", damage)
+		if damage > 0.0 and is_instance_id_valid(id):
+			LoamHealth.deal_damage(instance_from_id(id) as Node, damage, self)

@@ -1,5 +1,7 @@
 //! Fighting styles. Each is a distance to keep and the actions to try, best first.
 
+use serde::{Deserialize, Serialize};
+
 use super::Moment;
 
 /// A fighter closes to this share of its range, and follows again when its target is past the next.
@@ -103,7 +105,8 @@ impl Style {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Footwork {
     #[default]
     Close,
@@ -111,7 +114,8 @@ pub(super) enum Footwork {
     BackOff,
 }
 
-#[derive(Clone, Debug, Default)]
+/// Saves hold it, so its fields keep their names.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Fighter {
     used: [Moment; 4],
     /// How far short of full its mana was, and when.

@@ -12,7 +12,7 @@ mod nerves;
 mod sight;
 pub mod tree;
 
-pub use brain::{Brain, Decision, Senses, State, Temperament};
+pub use brain::{Brain, Decision, SavedBrain, Senses, State, Temperament};
 pub use errand::{Errand, Goal, gap, roam, turn_to_face};
 pub use feelers::{Feeler, Feelers};
 pub use fighting::{Action, Fighter, Style, StyleKind};

@@ -28,7 +28,7 @@ pub(super) enum Urge {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Nerves {
-    pain: (f32, Moment),
+    pub pain: (f32, Moment),
     /// It waits here for the next thought.
     pub fright: Option<Fright>,
 }

@@ -4,6 +4,8 @@
 mod calendar;
 mod timers;
 
+use serde::{Deserialize, Serialize};
+
 pub use calendar::{Calendar, Changes, Date};
 pub(crate) use calendar::{DAY, HOUR, MINUTE};
 pub use timers::{Alarm, Cooldown, cycle_is_on};
@@ -75,6 +77,16 @@ pub struct Clock {
     pub auto_advance: bool,
 }
 
+/// What a save keeps of a clock. The calendar is the project's.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedClock {
+    microseconds: Micros,
+    carry: f64,
+    time_scale: f64,
+    paused: bool,
+    auto_advance: bool,
+}
+
 impl Default for Clock {
     fn default() -> Self {
         Self::new(ClockSettings::default()).expect("the default settings are valid")
@@ -87,6 +99,20 @@ impl Clock {
         let time_scale = within("time_scale", settings.time_scale, 0.001, MAX_TIME_SCALE)?;
         let now = to_micros("start_seconds", settings.start_seconds)?;
         Ok(Self { settings, now, carry: 0.0, time_scale, paused: false, auto_advance: true })
+    }
+
+    pub fn save(&self) -> SavedClock {
+        let Self { now, carry, time_scale, paused, auto_advance, .. } = *self;
+        SavedClock { microseconds: now, carry, time_scale, paused, auto_advance }
+    }
+
+    /// This clock as it was then.
+    pub fn restored(&self, saved: SavedClock) -> Result<Self, ClockError> {
+        let SavedClock { microseconds: now, carry, time_scale, paused, auto_advance } = saved;
+        within("the time", to_seconds(now), 0.0, MAX_SECONDS)?;
+        within("the clock's carry", carry, -0.5, 0.5)?;
+        within("time_scale", time_scale, 0.0, MAX_TIME_SCALE)?;
+        Ok(Self { settings: self.settings, now, carry, time_scale, paused, auto_advance })
     }
 
     pub fn now(&self) -> Micros {

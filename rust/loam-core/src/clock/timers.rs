@@ -11,6 +11,16 @@ pub struct Cooldown {
 }
 
 impl Cooldown {
+    /// Its start and its end, for a save.
+    pub fn span(&self) -> [Micros; 2] {
+        [self.start, self.end]
+    }
+
+    /// `None` for a span that no cooldown has.
+    pub fn from_span([start, end]: [Micros; 2]) -> Option<Self> {
+        (0 <= start && start <= end).then_some(Self { start, end })
+    }
+
     pub fn start(now: Micros, seconds: f64) -> Result<Self, ClockError> {
         Ok(Self { start: now, end: now + to_micros("a cooldown's length", seconds)? })
     }

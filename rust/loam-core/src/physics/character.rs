@@ -123,6 +123,15 @@ impl Character {
         self.grounded
     }
 
+    /// The velocity that it has whatever it intends: its fall and its deck's, and then its knock-back.
+    pub fn momentum(&self) -> [Vec3; 2] {
+        [Vec3::new(self.carried.x, self.rise_speed, self.carried.y), self.knock]
+    }
+
+    pub fn set_momentum(&mut self, [flight, knock]: [Vec3; 2]) {
+        (self.carried, self.rise_speed, self.knock) = (flight.xz(), flight.y, knock);
+    }
+
     /// On the ground, or waiting for there to be some.
     pub(crate) fn is_upheld(&self) -> bool {
         self.grounded || !self.found_ground

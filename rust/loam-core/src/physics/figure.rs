@@ -96,6 +96,12 @@ impl Figure {
                 .is_ok_and(|hit| hit.is_some())
     }
 
+    /// Whether a point, measured from the feet, is in a capsule of this size.
+    pub(crate) fn holds(&self, point: Vec3) -> bool {
+        let axis = Vec3::Y * point.y.clamp(self.radius, self.radius + self.length);
+        point.distance_squared(axis) < self.radius * self.radius
+    }
+
     /// The share of `line` at which it enters a capsule of this size, and the normal there. `from` is
     /// measured from the feet.
     pub(crate) fn cast_ray(&self, from: Vec3, line: Vec3) -> Option<(f32, Vec3)> {

@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::{Agent, Kit};
-use crate::physics::{Capsule, Character, CharacterSettings};
+use crate::physics::{Capsule, Character, CharacterSettings, Figure};
+use crate::steering::grid::Grid;
 use crate::steering::{Pilot, Tuning};
 
 pub const MAX_AGENTS: usize = 1_000_000;
@@ -22,6 +23,40 @@ pub struct AgentHit {
     pub id: i64,
     pub point: Vec3,
     pub normal: Vec3,
+}
+
+fn first_hit(
+    figure: &Figure,
+    agents: impl Iterator<Item = (Vec3, i64)>,
+    from: Vec3,
+    to: Vec3,
+) -> Option<AgentHit> {
+    let line = to - from;
+    let width = figure.girth() * line.xz().length();
+    let near = agents.filter(|(feet, _)| (*feet - from).xz().perp_dot(line.xz()).abs() <= width);
+    let hits = near.filter_map(|(feet, id)| Some((figure.cast_ray(from - feet, line)?, id)));
+    let ((share, normal), id) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
+    Some(AgentHit { id, point: from + line * share, normal })
+}
+
+/// A crowd's agents, sorted by place.
+pub struct Targets {
+    figure: Figure,
+    grid: Grid,
+    agents: Vec<(Vec3, i64)>,
+}
+
+impl Targets {
+    /// As [`Crowd::intersect_ray`], but that an agent which has walked onto the line's start is met there.
+    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<AgentHit> {
+        let range = (to - from).xz().length() / 2.0 + self.figure.girth();
+        let near =
+            || self.grid.near(from.midpoint(to).xz(), range).flat_map(|run| &self.agents[run]).copied();
+        let around = near().find(|(feet, _)| self.figure.holds(from - *feet));
+        around
+            .map(|(_, id)| AgentHit { id, point: from, normal: (from - to).normalize_or(Vec3::Y) })
+            .or_else(|| first_hit(&self.figure, near(), from, to))
+    }
 }
 
 /// Agents stay in the order in which they were added, but that the last takes the place of one removed.
@@ -114,16 +149,22 @@ impl Crowd {
 
     /// The first agent that a line meets. One that the line starts in is not met.
     pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<AgentHit> {
-        let (figure, line) = (&self.kit.body.figure, to - from);
-        let width = figure.girth() * line.xz().length();
-        let near = self
-            .agents
-            .iter()
-            .zip(&self.ids)
-            .filter(|(agent, _)| (agent.body.feet - from).xz().perp_dot(line.xz()).abs() <= width);
-        let hits = near.filter_map(|(agent, &id)| Some((figure.cast_ray(from - agent.body.feet, line)?, id)));
-        let ((share, normal), id) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
-        Some(AgentHit { id, point: from + line * share, normal })
+        first_hit(&self.kit.body.figure, self.places(), from, to)
+    }
+
+    fn places(&self) -> impl Iterator<Item = (Vec3, i64)> {
+        self.agents.iter().zip(&self.ids).map(|(agent, &id)| (agent.body.feet, id))
+    }
+
+    /// The agents as they stand now, for many lines to be tested against.
+    pub fn targets(&self) -> Targets {
+        let (figure, mut grid) = (self.kit.body.figure.clone(), Grid::default());
+        let points: Vec<_> = self.places().map(|(feet, _)| feet.xz()).collect();
+        let mut agents = vec![Default::default(); points.len()];
+        for (&place, agent) in grid.sort(&points, 4.0 * figure.girth()).iter().zip(self.places()) {
+            agents[place as usize] = agent;
+        }
+        Targets { figure, grid, agents }
     }
 
     /// Those that have arrived since it was last asked.

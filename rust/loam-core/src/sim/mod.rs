@@ -11,7 +11,7 @@ use rayon::ThreadPool;
 
 pub use self::actor::Actor;
 use self::actor::Step;
-pub use self::crowd::{AgentHit, Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS};
+pub use self::crowd::{AgentHit, Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS, Targets};
 use self::member::Member;
 use self::share::share;
 use crate::physics::{Character, CharacterSettings, Clearing, Intent, PhysicsWorld};

@@ -5,12 +5,12 @@
 //! neighbours, so the result is the same on any number of threads.
 
 pub(crate) mod avoidance;
+pub(crate) mod grid;
 pub(crate) mod routes;
 pub(crate) mod snapshot;
 
 mod flocking;
 mod formation;
-mod grid;
 mod lanes;
 mod orca;
 mod order;

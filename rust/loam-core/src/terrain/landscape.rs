@@ -112,6 +112,26 @@ impl Landscape {
         Ok(normal_of(self.surface(checked(x, z)?, &mut Memo::default()).1))
     }
 
+    /// Where a line first passes down through the ground, and the normal there. It looks once a metre.
+    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
+        const MAX_LOOKS: f32 = 4096.0;
+        check_point(from.xz().as_dvec2()).and(check_point(to.xz().as_dvec2())).ok()?;
+        let mut memo = Memo::default();
+        let mut surface = |point: Vec3| self.surface(point.xz().as_dvec2(), &mut memo);
+        let looks = (to - from).xz().length().ceil().clamp(1.0, MAX_LOOKS);
+        let mut last = (from, from.y - surface(from).0);
+        (1..=looks as u32).find_map(|look| {
+            let point = from.lerp(to, look as f32 / looks);
+            let height = point.y - surface(point).0;
+            let (before, height_before) = std::mem::replace(&mut last, (point, height));
+            let crossing = (height_before >= 0.0 && height < 0.0)
+                .then(|| before.lerp(point, height_before / (height_before - height)))
+                .filter(|crossing| self.holes.iter().all(|hole| hole.0.distance(crossing.xz()) > 0.0))?;
+            let (ground, slopes) = surface(crossing);
+            Some((crossing.with_y(ground), normal_of(slopes)))
+        })
+    }
+
     pub fn climate_at(&self, x: f64, z: f64) -> Result<Climate, RegionError> {
         Ok(self.climate(checked(x, z)?, &mut Memo::default()))
     }

@@ -11,9 +11,9 @@ use loam_core::ai::{Action, Errand, Eye, Feeler, Feelers, Goal, gap, turn_to_fac
 use rustc_hash::FxHashMap;
 
 use super::Pulse;
-use super::brain::LoamBrain3D;
 use super::rays::{Caster, Wall};
 use super::watch::{Quarry, middle_of};
+use crate::combat::damage;
 use crate::convert::{OptionalNode, ToCore, ToEngine};
 use crate::physics::{LoamCharacter3D, Progress};
 use crate::report::call_script;
@@ -200,11 +200,10 @@ impl Body {
         if !pulse.watch.borrow_mut().is_clear(self.caster(sight.1), sight.0, target) {
             return false;
         }
-        let method = if action == Action::Heal { "heal" } else { "take_damage" };
-        if victim.has_method(method) {
-            call_script(victim.upcast(), method, vslice![power]);
-        } else if let Some(brain) = LoamBrain3D::of(&victim).filter(|_| action != Action::Heal) {
-            brain.bind().hurt(power, OptionalNode::from_godot(Some(self.node.clone())));
+        if action == Action::Heal {
+            damage::heal(&victim.upcast(), power.into());
+        } else {
+            damage::deal(&victim.upcast(), power.into(), OptionalNode::of(&self.node));
         }
         true
     }

@@ -16,7 +16,9 @@ use godot::register::info::PropertyHint;
 use loam_core::ai::RayBudget;
 
 pub use self::body::{Body, Rank};
-pub use self::watch::{WATCH, Watch};
+pub use self::brain::LoamBrain3D;
+pub use self::tree::LoamBehaviorTree;
+pub use self::watch::{WATCH, Watch, middle_of};
 use crate::clock::GameClock;
 use crate::runtime::{Troupe, add_setting};
 

@@ -15,7 +15,7 @@ pub struct LoamCooldown {
     #[var(get, no_set)]
     progress: PhantomVar<f64>,
 
-    cooldown: Cooldown,
+    pub cooldown: Cooldown,
 }
 
 fn now() -> Micros {

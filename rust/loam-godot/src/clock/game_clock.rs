@@ -60,6 +60,7 @@ pub struct GameClock {
     alarms: BTreeMap<AlarmKey, Gd<LoamAlarm>>,
     alarms_made: u64,
     times_set: u64,
+    elapsed: Micros,
     base: Base<Object>,
 }
 
@@ -224,8 +225,23 @@ impl GameClock {
         self.times_set
     }
 
+    /// The sum of its advances, which setting the time does not change.
+    pub fn elapsed(&self) -> Micros {
+        self.elapsed
+    }
+
+    /// Takes on a saved clock. Scripts hear of it only from [`emit_time_set`](Self::emit_time_set).
+    pub fn restore(&mut self, clock: Clock) {
+        (self.clock, self.times_set) = (clock, self.times_set + 1);
+        self.queued.iter_mut().for_each(VecDeque::clear);
+    }
+
     fn announce_time_set(&mut self) {
         self.times_set += 1;
+        self.emit_time_set();
+    }
+
+    pub fn emit_time_set(&mut self) {
         self.announce(|this| this.signals().time_set().emit());
     }
 
@@ -248,7 +264,9 @@ impl GameClock {
     }
 
     fn step(&mut self, seconds: f64) {
+        let before = self.clock.now();
         let Some(Some(changes)) = or_report(CLASS, self.clock.advance(seconds)) else { return };
+        self.elapsed = self.elapsed.wrapping_add(self.clock.now() - before);
         let Changes { minute, hour, day, month, year } = changes;
         self.signals().advanced().emit(seconds);
         for (changed, signal) in [

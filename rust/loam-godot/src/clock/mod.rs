@@ -8,6 +8,7 @@ mod settings;
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
+pub use self::cooldown::LoamCooldown;
 pub use self::game_clock::GameClock;
 
 pub fn start() {

@@ -120,6 +120,17 @@ impl Day {
         self.home = Some(home);
     }
 
+    /// Its home, if it has one yet, and whom it talks to.
+    pub fn save(&self) -> (Option<Vec3>, Option<InstanceId>) {
+        (self.home, self.speaker)
+    }
+
+    pub fn restore(&mut self, home: Option<Vec3>, speaker: Option<InstanceId>, is_placed: bool) {
+        (self.home, self.speaker, self.follower) = (home.or(self.home), speaker, Follower::default());
+        // A save from before its first tick has no home, and its body had yet to be placed.
+        self.placed = (is_placed && home.is_some()).then(|| Time::now().times_set);
+    }
+
     fn land(&self, lands: &mut Lands) -> Option<Arc<Landscape>> {
         lands.of(self.world.as_ref().filter(|_| self.follow_terrain)?)
     }

@@ -12,11 +12,12 @@ use godot::classes::notify::NodeNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use loam_core::routine::{DEFAULT_PACE, MAX_TIMETABLE_BYTES, TimetableError, Whereabouts, read_stops};
+use loam_core::save::{Part, Vector};
 
 use self::day::{Day, Lands, Time};
 use self::stop::LoamRoutineStop;
 use crate::ai::Pulse;
-use crate::convert::{ToEngine, retyped, to_place};
+use crate::convert::{ToEngine, find_path, path_between, retyped, to_place};
 use crate::report::{name_of, or_report, setters, warnings};
 use crate::runtime::{Seat, Subscription, Troupe, read_file};
 
@@ -238,6 +239,19 @@ setters! {
 }
 
 impl LoamRoutine {
+    pub fn save(&self) -> Part {
+        let (home, speaker) = self.day.borrow().save();
+        let talks_to =
+            speaker.and_then(|id| path_between(&self.to_gd().upcast(), &Gd::try_from_instance_id(id).ok()?));
+        Part::Routine { home: home.map(Vector::new), talks_to }
+    }
+
+    /// `is_placed` says that the body has been put where it was, so that the timetable need not place it.
+    pub fn restore(&mut self, home: Option<Vector>, talks_to: &Option<String>, is_placed: bool) {
+        let speaker = find_path(&self.base(), talks_to).map(|node| node.instance_id());
+        self.day.borrow_mut().restore(home.map(Vector::get), speaker, is_placed);
+    }
+
     fn changed(&mut self) {
         self.copy_settings();
         self.day.borrow_mut().note_edit();

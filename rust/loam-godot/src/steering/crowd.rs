@@ -3,7 +3,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{CapsuleMesh, Engine, Material, Mesh};
 use godot::prelude::*;
 use loam_core::physics::{Capsule, CharacterSettings};
-use loam_core::sim::{Agent, Crowd, DEFAULT_AGENT};
+use loam_core::sim::{Agent, Crowd, DEFAULT_AGENT, Targets};
 use loam_core::steering::{Order, Target, Tuning};
 use rustc_hash::FxHashSet;
 
@@ -95,6 +95,9 @@ impl LoamCrowd3D {
     /// These agents have just arrived. Each is named once for each goal that it is given.
     #[signal]
     fn agents_arrived(ids: PackedInt64Array);
+    /// A shot from a `LoamProjectiles3D` has ended on this agent.
+    #[signal]
+    fn agent_hit(id: i64, damage: f64);
 
     /// Adds an agent that stands at `position`, and gives its id, or -1 if it is refused. Ids count from 0, and are
     /// never used again.
@@ -263,6 +266,18 @@ impl LoamCrowd3D {
 
     pub fn core(&self) -> &Crowd {
         &self.crowd
+    }
+
+    /// `None` if it has no agent on these layers.
+    pub fn targets_on(&self, mask: u32) -> Option<Targets> {
+        (self.collision_layer & mask != 0 && !self.crowd.ids().is_empty()).then(|| self.crowd.targets())
+    }
+
+    /// An earlier hit of the same tick may have had the agent removed.
+    pub fn report_hit(mut this: Gd<Self>, id: i64, damage: f64) {
+        if this.bind().has_agent(id) {
+            this.emit_signal("agent_hit", vslice![id, damage]);
+        }
     }
 
     pub fn crowd_in(&mut self, world: &World) -> Option<&mut Crowd> {

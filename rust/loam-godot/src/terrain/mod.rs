@@ -20,8 +20,9 @@ use loam_core::terrain::Landscape;
 use self::fish::LoamFish3D;
 use self::grass::LoamGrass3D;
 pub use self::navigation::add_to_navigation;
-use self::node::LoamTerrain3D;
-use self::scatter::LoamScatter3D;
+pub use self::node::LoamTerrain3D;
+pub use self::scatter::LoamScatter3D;
+use crate::convert::ToCore;
 use crate::runtime::{Roster, World};
 
 thread_local! {
@@ -37,8 +38,17 @@ fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
 
 /// That of the world's first terrain.
 pub fn landscape_in(world: &World) -> Option<Arc<Landscape>> {
-    let terrains = TERRAINS.with(|terrains| terrains.read(world, |terrain| Some(terrain.clone())));
-    Some(terrains.into_iter().next()?.bind_mut().landscape())
+    Some(terrain_in(world)?.bind_mut().landscape())
+}
+
+/// The same, with the terrain's instance id, if it is on one of these layers.
+pub fn ground_in(world: &World, mask: u32) -> Option<(u64, Arc<Landscape>)> {
+    let mut terrain = terrain_in(world).filter(|terrain| terrain.bind().collision_layer & mask != 0)?;
+    Some((terrain.instance_id().to_core(), terrain.bind_mut().landscape()))
+}
+
+fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {
+    TERRAINS.with(|terrains| terrains.read(world, |terrain| Some(terrain.clone()))).into_iter().next()
 }
 
 pub fn update_collision() {

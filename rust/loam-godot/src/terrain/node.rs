@@ -5,6 +5,7 @@ use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::init::is_main_thread;
 use godot::prelude::*;
+use loam_core::save::Part;
 use loam_core::terrain::{
     Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
     RegionError, TerrainSettings,
@@ -19,6 +20,7 @@ use crate::convert::{ToCore, ToEngine};
 use crate::physics::locate_characters;
 use crate::report::{Complaint, assign, or_report, warnings};
 use crate::runtime::{Roster, World, jobs, viewer_for};
+use crate::save;
 
 const CLASS: &str = "LoamTerrain3D";
 
@@ -61,7 +63,7 @@ pub struct LoamTerrain3D {
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
-    collision_layer: u32,
+    pub(super) collision_layer: u32,
 
     landscape: Arc<Landscape>,
     stamping: Stamping,
@@ -92,6 +94,11 @@ impl INode3D for LoamTerrain3D {
             Node3DNotification::EXIT_WORLD => {
                 self.built = None;
                 stamps::update_warnings();
+            }
+            Node3DNotification::READY => {
+                // Before the scene's scripts ask it for heights.
+                let (node, _released) = (self.to_gd(), self.base_mut());
+                save::claim(node.upcast());
             }
             Node3DNotification::VISIBILITY_CHANGED => {
                 let visible = self.base().is_visible_in_tree();
@@ -242,6 +249,14 @@ impl LoamTerrain3D {
 }
 
 impl LoamTerrain3D {
+    pub fn save(&self) -> Part {
+        Part::Terrain { seed: self.world_seed, generator_version: self.generator_version }
+    }
+
+    pub fn restore(&mut self, seed: i64, generator_version: i64) {
+        (self.world_seed, self.generator_version) = (seed, generator_version);
+    }
+
     fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {
         // The stamps are nodes, which only the main thread may read.
         if self.built.is_some() && !is_main_thread() {

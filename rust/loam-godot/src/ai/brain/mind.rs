@@ -6,13 +6,14 @@ use std::rc::Rc;
 use glam::{Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use loam_core::ai::{Action, Brain, Cone, Decision, Senses, State, Style, gap};
+use loam_core::combat::Shot;
 use smallvec::SmallVec;
 
 use crate::ai::gaze::{Gaze, Glance, View, Wanted};
 use crate::ai::style::LoamFightingStyle;
 use crate::ai::watch::Quarry;
 use crate::ai::{BRAINS, Body, Pulse, Rank};
-use crate::convert::ToCore;
+use crate::convert::{OptionalNode, ToCore};
 use crate::runtime::{Live, Seat, prefetch};
 
 /// How fast a flyer tilts, in radians a second, and how far.
@@ -77,20 +78,14 @@ impl Mind {
         self.style = self.resource.as_ref().map_or_else(Style::default, |style| style.bind().to_core());
     }
 
-    pub(super) fn notice_shot(
-        &mut self,
-        from: Vec3,
-        velocity: Vec3,
-        range: f32,
-        shooter: Option<(InstanceId, Rid)>,
-    ) {
-        let Some((body, view)) = self.body().and_then(|body| Some((body.clone(), self.view(&body)?))) else {
-            return;
-        };
-        let is_concerned = shooter.is_none_or(|(id, space)| id != body.id() && space == body.space());
-        if is_concerned && view.cone.faces(view.forward, from - view.eye) {
-            let middle = if body.is_mobile() { body.middle(body.transform()) } else { view.eye };
-            self.brain.notice_shot(middle, from, velocity, range);
+    pub(super) fn notice_shots(&mut self, shots: &[(Shot, OptionalNode)], space: Option<Rid>) {
+        let body = self.body().filter(|body| space.is_none_or(|space| space == body.space()));
+        let Some((view, body)) = body.and_then(|body| Some((self.view(&body)?, body))) else { return };
+        let middle = if body.is_mobile() { body.middle(body.transform()) } else { view.eye };
+        for (shot, _) in shots.iter().filter(|(_, shooter)| shooter.key() != Some(body.id().to_core())) {
+            if view.cone.faces(view.forward, shot.position - view.eye) {
+                self.brain.notice_shot(middle, shot.position, shot.velocity, shot.range);
+            }
         }
     }
 

@@ -5,12 +5,16 @@ use std::rc::Rc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use loam_core::ai::{Action, Cone, State, Temperament};
+use loam_core::ai::{Action, Cone, SavedBrain, State, Temperament};
+use loam_core::combat::Shot;
+use loam_core::save::Part;
 
 pub(super) use self::mind::{Mind, take_turn};
 use super::style::LoamFightingStyle;
 use super::{BRAINS, Body, now};
-use crate::convert::{OptionalNode, ToCore, ToEngine, linked_to_preset, shared_fields, to_place};
+use crate::convert::{
+    OptionalNode, ToCore, ToEngine, find_path, linked_to_preset, path_between, shared_fields, to_place,
+};
 use crate::report::{assign, choose, or_report, setters, warnings};
 use crate::runtime::{Seat, Troupe};
 
@@ -222,7 +226,7 @@ setters! {
 
     /// Adds to its pain and its `wounds`. If it sees no target, it goes to look where `source` is.
     #[func]
-    pub(super) fn hurt(&self, amount: f32, #[opt(default = OptionalNode::NULL)] source: OptionalNode) {
+    pub fn hurt(&self, amount: f32, #[opt(default = OptionalNode::NULL)] source: OptionalNode) {
         if !(0.0..f32::INFINITY).contains(&amount) {
             return godot_error!("LoamBrain3D.hurt needs a finite amount of 0 or more, not {amount}.");
         }
@@ -234,7 +238,7 @@ setters! {
     }
 
     /// Tells every brain of a shot that has been fired. Those that it is about to hit dodge it, if it comes from within
-    /// their field of view.
+    /// their field of view. `LoamProjectiles3D` does this for its own.
     #[func]
     fn announce_shot(
         from: Vector3,
@@ -247,12 +251,9 @@ setters! {
                 "LoamBrain3D.announce_shot needs finite vectors and a distance of 0 or more, not {from}, {velocity} and {max_distance}."
             );
         }
-        let shooter = shooter.inside().and_then(|it| Some((it.instance_id(), it.get_world_3d()?.get_space())));
-        let notice = |mind: Rc<Seat<RefCell<Mind>>>| {
-            mind.borrow_mut().notice_shot(from.to_core(), velocity.to_core(), max_distance, shooter);
-        };
-        BRAINS.with(|brains| brains.all().for_each(notice));
-        BRAINS.with(Troupe::rouse);
+        let shot = Shot { position: from.to_core(), velocity: velocity.to_core(), range: max_distance, damage: 0.0 };
+        let space = shooter.inside().and_then(|it| Some(it.get_world_3d()?.get_space()));
+        Self::announce_shots(&[(shot, shooter)], space);
     }
 
     /// The target that it saw on its last look, or null.
@@ -334,7 +335,7 @@ setters! {
     }
 
     #[func]
-    fn set_wounds(&mut self, wounds: f32) {
+    pub fn set_wounds(&mut self, wounds: f32) {
         assign("LoamBrain3D.wounds", &mut self.mind.borrow_mut().wounds, wounds, 0.0..=f32::INFINITY);
     }
 }
@@ -345,8 +346,35 @@ fn presets() -> [Temperament; 2] {
 
 impl LoamBrain3D {
     /// The first among a body's children.
-    pub(super) fn of(body: &Node) -> Option<Gd<Self>> {
+    pub fn of(body: &Node) -> Option<Gd<Self>> {
         body.get_children().iter_shared().find_map(|child| child.try_cast().ok())
+    }
+
+    /// To the brains in one physics space, or in all.
+    pub fn announce_shots(shots: &[(Shot, OptionalNode)], space: Option<Rid>) {
+        if !shots.is_empty() {
+            BRAINS.with(|brains| brains.all().for_each(|mind| mind.borrow_mut().notice_shots(shots, space)));
+            BRAINS.with(Troupe::rouse);
+        }
+    }
+
+    pub fn save(&self) -> Part {
+        let sees = self.get_seen_target().and_then(|it| path_between(&self.to_gd().upcast(), &it.upcast()));
+        let mind = self.mind.borrow();
+        Part::Brain { mind: mind.brain.save().into(), wounds: mind.wounds.min(f32::MAX), sees }
+    }
+
+    pub fn restore(mut this: Gd<Self>, saved: &SavedBrain, wounds: f32, sees: &Option<String>) {
+        let (seat, before) = (this.bind().mind.clone(), this.bind().get_state());
+        let mut mind = seat.borrow_mut();
+        mind.brain.restore(saved);
+        (mind.wounds, mind.gaze.seen) = (wounds.max(0.0), find_path(&this, sees).map(|it| it.instance_id()));
+        drop(mind);
+        BRAINS.with(Troupe::rouse);
+        let state = this.bind().get_state();
+        if state != before {
+            this.emit_signal("state_changed", vslice![state, before]);
+        }
     }
 
     fn changed(&mut self) {

@@ -149,13 +149,13 @@ impl LoamBehaviorTree {
     }
 
     #[func]
-    fn get_running_state(&self) -> VarDictionary {
+    pub fn get_running_state(&self) -> VarDictionary {
         self.runner.owner.set(Some(self.base().instance_id()));
-        saving::save(&self.runner, &self.base())
+        saving::save(&self.runner, &self.to_gd().upcast())
     }
 
     #[func]
-    fn set_running_state(&mut self, state: VarDictionary) {
+    pub fn set_running_state(&mut self, state: VarDictionary) {
         let (runner, node) = (self.runner.clone(), self.base_mut());
         runner.owner.set(Some(node.instance_id()));
         if let Err(reason) = saving::restore(&runner, &node, &state) {

@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::Runner;
 use super::runner::compile;
-use crate::convert::{ToEngine, to_place};
+use crate::convert::{ToEngine, path_between, to_place};
 use crate::runtime::Seat;
 
 const NODES: &str = "nodes";
@@ -37,13 +37,11 @@ fn is_plain(value: &Variant, depth: usize) -> bool {
     }
 }
 
-pub fn save(runner: &Rc<Seat<Runner>>, tree: &Node) -> VarDictionary {
+pub fn save(runner: &Rc<Seat<Runner>>, tree: &Gd<Node>) -> VarDictionary {
     let (mut values, mut paths, mut unsaved) = (VarDictionary::new(), VarDictionary::new(), VarArray::new());
     for (key, value) in runner.blackboard.borrow().iter_shared().filter(|(key, _)| is_plain(key, 0)) {
-        match value.try_to::<Gd<Node>>() {
-            Ok(node) if node.is_inside_tree() && tree.is_inside_tree() => {
-                paths.set(&key, &tree.get_path_to(&node))
-            }
+        match value.try_to::<Gd<Node>>().ok().and_then(|node| path_between(tree, &node)) {
+            Some(path) => paths.set(&key, &NodePath::from(&path)),
             _ if is_plain(&value, 0) => values.set(&key, &value),
             _ => unsaved.push(&key),
         }

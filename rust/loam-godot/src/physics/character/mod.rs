@@ -256,6 +256,10 @@ impl LoamCharacter3D {
 }
 
 impl LoamCharacter3D {
+    pub fn body_mut(&mut self) -> &mut Character {
+        &mut self.actor.agent.body
+    }
+
     fn forget_motion(&mut self) {
         (self.actor.agent.body, self.seen) = (Character::default(), None);
         self.actor.agent.pilot.forget_motion();

@@ -43,7 +43,7 @@ pub struct LoamScatter3D {
     #[var(set)]
     #[init(val = 1)]
     collision_layer: u32,
-    /// The ids of the items that have been removed. Keep it in a save, and set it again after loading.
+    /// The ids of the items that have been removed. `LoamSave` keeps them.
     #[var(get, set, usage_flags = [STORAGE])]
     removed_items: PhantomVar<PackedInt64Array>,
 
@@ -127,12 +127,12 @@ impl LoamScatter3D {
     }
 
     #[func]
-    fn get_removed_items(&self) -> PackedInt64Array {
+    pub fn get_removed_items(&self) -> PackedInt64Array {
         self.removed.iter().copied().collect()
     }
 
     #[func]
-    fn set_removed_items(&mut self, ids: PackedInt64Array) {
+    pub fn set_removed_items(&mut self, ids: PackedInt64Array) {
         self.removed = Arc::new(ids.as_slice().iter().copied().collect());
     }
 

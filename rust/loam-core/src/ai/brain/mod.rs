@@ -1,7 +1,11 @@
 //! An enemy's six states. Each thought settles the state first, and then says what the body does in it.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+mod saved;
 
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+pub use self::saved::SavedBrain;
 use super::fighting::Footwork;
 use super::nerves::{Fright, Nerves, Urge};
 use super::{Errand, Fighter, Goal, Moment, Style, gap, roam};
@@ -22,7 +26,8 @@ const SCAN_SPEED: f32 = 1.6;
 /// In metres a second.
 const ROAM_SPEED: f32 = 1.5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum State {
     #[default]
     Idle,

@@ -1,0 +1,182 @@
+@tool
+@icon("../icons/LoamPickup3D.svg")
+class_name LoamPickup3D
+extends Area3D
+## Items or healing on the ground, which go to whoever walks over them, or stands by and presses E.
+##
+## Items go to the collector's [LoamInventory] child, or else to the first in the scene tree. What does not
+## fit stays. It looks as its item's [member LoamItem.mesh] does, unless it has a visible child of its own.
+
+## Somebody has taken some or all of it. It frees itself once nothing is left.
+signal collected(collector: Node3D)
+
+const _INTERACT := preload("../ui/interact.gd")
+const _PARTS := preload("parts.gd")
+const _SCENE := "res://addons/loam/props/pickup.tscn"
+## The size of the space in which it is walked over, and in which it can be reached for.
+const _TOUCH := Vector3(1.0, 1.0, 1.0)
+const _REACH := Vector3(3.0, 2.0, 3.0)
+
+## The instance id of the inventory that was last found in the tree.
+static var _shared := 0
+
+## The [member LoamItem.id] of what it gives. Empty gives no item.
+@export var item := &"":
+	set(value):
+		item = value
+		_dress()
+## How many.
+@export_range(1, 99, 1, "or_greater") var count := 1:
+	set(value):
+		count = maxi(value, 0)
+		_dress()
+## What it gives to the collector's [code]heal(amount)[/code] or [LoamHealth]. One that gives only this is
+## left by a [LoamHealth] that is full.
+@export_range(0.0, 100.0, 0.5, "or_greater") var healing := 0.0:
+	set(value):
+		healing = maxf(value, 0.0)
+		_dress()
+## Whether a touch takes it. Otherwise it lies there until the collector presses E beside it.
+@export var auto_collect := true:
+	set(value):
+		auto_collect = value
+		_dress()
+## Who may take it.
+@export var collector_group := &"player"
+
+var _look := _PARTS.add_mesh(self, Color(0.95, 0.72, 0.25), 0.4)
+var _box := _look.mesh
+var _shape := _PARTS.add_shape(self)
+var _label := _add_label()
+
+
+## Lays items on the ground under a global position, to be taken with E. For saves to keep them, pass
+## [code]res://addons/loam/props/pickup.tscn[/code] to [method LoamSave.register_scene].
+static func drop(parent: Node3D, id: StringName, amount: int, at: Vector3) -> LoamPickup3D:
+	var pickup: LoamPickup3D = (load(_SCENE) as PackedScene).instantiate()
+	pickup.item = id
+	pickup.count = amount
+	pickup.auto_collect = false
+	var ray := PhysicsRayQueryParameters3D.create(at + Vector3.UP * 0.5, at + Vector3.DOWN * 20.0)
+	var hit := parent.get_world_3d().direct_space_state.intersect_ray(ray)
+	while hit.get("collider") is CharacterBody3D:
+		ray.exclude += [hit.rid]
+		hit = parent.get_world_3d().direct_space_state.intersect_ray(ray)
+	var ground: Vector3 = hit.get("position", at)
+	pickup.position = parent.to_local(ground)
+	parent.add_child(pickup, true)
+	return pickup
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_POST_ENTER_TREE:
+		_dress()
+		if not Engine.is_editor_hint() and not body_entered.is_connected(_meet):
+			body_entered.connect(_meet)
+			body_exited.connect(_dress.unbind(1), CONNECT_DEFERRED)
+	elif what == NOTIFICATION_TRANSLATION_CHANGED:
+		_dress()
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if not auto_collect and _INTERACT.is_press(event) and _collectors().any(collect):
+		get_viewport().set_input_as_handled()
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	return [] if item or healing > 0.0 else ["It gives nothing. Set Item or Healing."]
+
+
+## Gives what it can to [param collector], wherever that is, and says whether it gave anything.
+func collect(collector: Node3D) -> bool:
+	if is_queued_for_deletion() or not collector:
+		return false
+	var inventory := _inventory_of(collector) if item else null
+	if item and not inventory:
+		push_error("LoamPickup3D %s: there is no LoamInventory to put '%s' in." % [get_path(), item])
+	var taken := inventory.add_item(item, count) if inventory else 0
+	var has_healed := healing > 0.0 and (taken > 0 or not item) and _heal(collector)
+	if taken == 0 and not has_healed:
+		return false
+	if taken < count and item:
+		count -= taken
+		healing = 0.0
+	else:
+		queue_free()
+	collected.emit(collector)
+	return true
+
+
+func _heal(collector: Node) -> bool:
+	if collector.has_method(&"heal"):
+		collector.call(&"heal", healing)
+		return true
+	for health: LoamHealth in collector.find_children("", "LoamHealth", false, false):
+		var before := health.health
+		health.heal(healing)
+		return health.health > before
+	return false
+
+
+func _inventory_of(collector: Node) -> LoamInventory:
+	for own: LoamInventory in collector.find_children("", "LoamInventory", false, false):
+		return own
+	var known := instance_from_id(_shared) as LoamInventory
+	if known and known.is_inside_tree():
+		return known
+	var top: Node = get_tree().edited_scene_root if Engine.is_editor_hint() else get_tree().root
+	for found: LoamInventory in top.find_children("", "LoamInventory", true, false) if top else []:
+		_shared = found.get_instance_id()
+		return found
+	return null
+
+
+func _collectors() -> Array[Node3D]:
+	var bodies: Array[Node3D] = []
+	if monitoring:
+		bodies.assign(
+			get_overlapping_bodies().filter(
+				func(body: Node) -> bool: return body.is_in_group(collector_group)
+			)
+		)
+	return bodies
+
+
+func _meet(body: Node3D) -> void:
+	if not auto_collect:
+		_dress()
+	elif body.is_in_group(collector_group):
+		collect(body)
+
+
+func _add_label() -> Label3D:
+	var label := Label3D.new()
+	label.auto_translate_mode = Node.AUTO_TRANSLATE_MODE_DISABLED
+	label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
+	label.font_size = 64
+	label.outline_size = 18
+	label.pixel_size = 0.0018
+	label.visibility_range_end = 8.0
+	add_child(label, false, INTERNAL_MODE_FRONT)
+	return label
+
+
+func _dress() -> void:
+	if not is_inside_tree():
+		return
+	var inventory := _inventory_of(self) if item else null
+	var kind := inventory.get_item(item) if inventory else null
+	_box.set(&"size", Vector3.ONE * 0.25)
+	_look.mesh = kind.mesh if kind and kind.mesh else _box
+	_look.position.y = 0.05 - _look.mesh.get_aabb().position.y
+	_look.visible = find_children("", "VisualInstance3D", true, false).all(
+		func(child: Node) -> bool: return child == _look or child == _label
+	)
+	_label.position.y = _look.mesh.get_aabb().size.y + 0.25
+	_label.text = kind.get_title() if kind else tr(item.capitalize()) if item else "+%d" % healing
+	if item and count > 1:
+		_label.text += " × %d" % count
+	if not auto_collect and _collectors():
+		_label.text = tr("Take %s") % _label.text
+	_PARTS.fit(_shape, _PARTS.standing(_TOUCH if auto_collect else _REACH))
+	update_configuration_warnings()

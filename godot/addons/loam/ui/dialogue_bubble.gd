@@ -1,0 +1,173 @@
+@tool
+@icon("../icons/LoamDialogueBubble3D.svg")
+class_name LoamDialogueBubble3D
+extends Node3D
+## Shows a [LoamDialogue] in a bubble beside this node, which belongs at the speaker's head.
+##
+## Its numbered options are grey until the listener is within [member reach]. E, the number keys, the mouse
+## and a gamepad choose one. Only one bubble shows at a time: the one in conversation, or else the one that
+## is most nearly looked at. All text is shown as it is, never as BBCode.
+
+const _SPEECH := preload("speech.gd")
+const _SCENE := preload("speech.tscn")
+## A listener's origin may be this many metres above or below the bubble, and count as level with it.
+const _HEIGHT := 2.0
+## In radians: how far from the middle of the view it opens, and by how much it must beat the one on show.
+const _MAX_ANGLE := 0.6
+const _MARGIN := 0.05
+
+## The instance id of the one on show.
+static var _showing := 0
+
+## What it shows. Without one it takes a [LoamDialogue] that is its child or its sibling.
+@export var dialogue: LoamDialogue:
+	set(value):
+		dialogue = value
+		update_configuration_warnings()
+## How near the listener must be to choose, in metres.
+@export_range(0.0, 20.0, 0.1, "or_greater", "suffix:m") var reach := 3.5
+## How near the listener must be for it to show, in metres. Going farther ends a conversation.
+@export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m") var view_distance := 7.0
+## The listener is the first [Node3D] in this group, or else the camera.
+@export var listener_group := &"player"
+## Replaces Loam's theme.
+@export var theme: Theme
+
+var _speech: _SPEECH
+## Lowest wins. It is infinite when it may not show.
+var _rank := INF
+
+
+# Unlike `_ready` and `_process`, this is not replaced by a script that extends the bubble.
+func _notification(what: int) -> void:
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			set_physics_process_internal(not Engine.is_editor_hint())
+		NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
+			_compete()
+		NOTIFICATION_INTERNAL_PROCESS:
+			_show()
+		NOTIFICATION_PAUSED, NOTIFICATION_DISABLED, NOTIFICATION_EXIT_TREE:
+			_rank = INF
+			_close()
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	return (
+		[] if _find_dialogue() else ["It has nothing to show. Add a LoamDialogue beside it, or set Dialogue."]
+	)
+
+
+## Whether it is the bubble on show.
+func is_shown() -> bool:
+	return _showing == get_instance_id()
+
+
+## Whether the listener is near enough to choose.
+func is_in_reach() -> bool:
+	return _distance() <= reach
+
+
+func _find_dialogue() -> LoamDialogue:
+	if is_instance_valid(dialogue):
+		return dialogue
+	for node: Node in get_children() + (get_parent().get_children() if get_parent() else []):
+		if node is LoamDialogue:
+			return node
+	return null
+
+
+func _listener() -> Node3D:
+	for node in get_tree().get_nodes_in_group(listener_group):
+		if node is Node3D:
+			return node
+	return get_viewport().get_camera_3d()
+
+
+func _distance() -> float:
+	var listener := _listener() if is_inside_tree() else null
+	if not listener:
+		return INF
+	var offset := listener.global_position - global_position
+	return Vector3(offset.x, move_toward(offset.y, 0.0, _HEIGHT), offset.z).length()
+
+
+func _compete() -> void:
+	var was_engaged := _rank < 0.0
+	var is_near := _distance() <= maxf(view_distance, reach)
+	var source := _find_dialogue() if is_near or was_engaged else null
+	_rank = _rank_of(source) if is_near and source and is_visible_in_tree() else INF
+	var rival := instance_from_id(_showing) as LoamDialogueBubble3D
+	if _rank == INF:
+		_close()
+	elif not rival or _rank < rival._rank - _MARGIN:
+		if rival:
+			rival._close()
+		_showing = get_instance_id()
+		set_process_internal(true)
+	if was_engaged and source and not is_near:
+		source.stop()
+
+
+func _rank_of(source: LoamDialogue) -> float:
+	var camera := get_viewport().get_camera_3d()
+	if not camera or source.get_line_id().is_empty():
+		return INF
+	var angle := (global_position - camera.global_position).angle_to(-camera.global_basis.z)
+	var rank := angle + (0.0 if is_in_reach() else PI)
+	if source.is_under_way():
+		return rank - 3.0 * PI
+	var is_ahead := angle < _MAX_ANGLE or (is_in_reach() and camera.is_position_in_frustum(global_position))
+	return rank if is_ahead and _is_in_sight() else INF
+
+
+## Walls count, but not characters or the speaker.
+func _is_in_sight() -> bool:
+	var listener := _listener()
+	var camera := get_viewport().get_camera_3d()
+	var from := Vector3(listener.global_position.x, camera.global_position.y, listener.global_position.z)
+	var hit := get_world_3d().direct_space_state.intersect_ray(
+		PhysicsRayQueryParameters3D.create(from, global_position)
+	)
+	var wall: Node = hit.get("collider")
+	var point: Vector3 = hit.get("position", global_position)
+	return (
+		not wall
+		or wall is CharacterBody3D
+		or wall.is_ancestor_of(self)
+		or wall.is_ancestor_of(listener)
+		or listener.is_ancestor_of(wall)
+		or global_position.distance_to(point) < 0.5
+	)
+
+
+func _show() -> void:
+	var source := _find_dialogue()
+	var camera := get_viewport().get_camera_3d()
+	if not source or not camera:
+		return
+	if not _speech:
+		_speech = _SCENE.instantiate()
+		_speech.chosen.connect(_choose)
+		add_child(_speech, false, INTERNAL_MODE_FRONT)
+	var head := get_global_transform_interpolated().origin
+	var screen := get_viewport().get_visible_rect()
+	var below := Vector2(screen.size.x / 3.0, screen.size.y + 1.0)
+	_speech.show()
+	_speech.show_line(source, is_in_reach(), theme)
+	_speech.point_at(below if camera.is_position_behind(head) else camera.unproject_position(head))
+
+
+func _choose(index: int) -> void:
+	var source := _find_dialogue()
+	# The line may have changed since it was drawn.
+	if source and index < source.get_options().size():
+		source.choose(index)
+
+
+func _close() -> void:
+	if is_shown():
+		_showing = 0
+		set_process_internal(false)
+		if _speech:
+			_speech.hide()

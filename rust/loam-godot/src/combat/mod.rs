@@ -1,0 +1,26 @@
+//! Shots, hitboxes and health, and their part of each tick and frame.
+
+pub mod damage;
+
+mod health;
+mod hitbox;
+mod projectiles;
+
+pub use self::health::LoamHealth;
+use self::hitbox::LoamHitbox3D;
+pub use self::projectiles::LoamProjectiles3D;
+use crate::runtime::Roster;
+
+thread_local! {
+    static HITBOXES: Roster<LoamHitbox3D> = const { Roster::new() };
+    static VOLLEYS: Roster<LoamProjectiles3D> = const { Roster::new() };
+}
+
+pub fn tick(delta: f64) {
+    HITBOXES.with(Roster::all).for_each(|hitbox| LoamHitbox3D::tick(hitbox, delta as f32));
+    VOLLEYS.with(Roster::all).for_each(LoamProjectiles3D::tick);
+}
+
+pub fn draw() {
+    VOLLEYS.with(Roster::all).for_each(|mut shots| shots.bind_mut().draw());
+}

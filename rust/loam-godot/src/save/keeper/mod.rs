@@ -1,0 +1,190 @@
+//! The life of one persistent node: it settles when its holder, which is its parent, is ready, and leaves a record when that
+//! leaves the tree. Its state is outside the node, since any script that it runs may free that.
+
+mod identity;
+mod leaving;
+mod sentinel;
+mod state;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use godot::classes::node::InternalMode;
+use godot::prelude::*;
+use loam_core::save::Record;
+
+use self::sentinel::LoamSentinel;
+use super::ledger::{self, keeper_of};
+use super::persistent::LoamPersistent;
+use super::remains::Site;
+use crate::runtime::Subscription;
+
+#[derive(Default)]
+pub struct Keeper {
+    /// The persistent node and its holder.
+    ids: Cell<Option<[InstanceId; 2]>>,
+    /// Fixed when it is first asked for, as are the next two.
+    key: RefCell<Option<String>>,
+    /// The registered scene that its holder was spawned from, and its number.
+    origin: RefCell<Option<(String, u64)>>,
+    /// A scene that the game instantiates, and has not registered, is a zone: it comes and goes, and is never destroyed.
+    is_zone: Cell<bool>,
+    /// Its state before anything was restored, for a save that has none.
+    initial: RefCell<Option<Record>>,
+    /// The ledger's when it last had its state.
+    era: Cell<Option<u64>>,
+    is_present: Cell<bool>,
+    /// It is on its way out, and has nothing more to say.
+    is_retired: Cell<bool>,
+    site: RefCell<Option<Site>>,
+    /// The holder's parent when it last left the tree, and whether it could be destroyed then.
+    departure: Cell<Option<(InstanceId, bool)>>,
+    /// Whether its holder was taken from a parent that stayed.
+    was_taken_out: Cell<bool>,
+    sentinel: Cell<Option<InstanceId>>,
+    hooks: RefCell<Vec<Subscription>>,
+}
+
+impl Keeper {
+    pub fn node(&self) -> Option<Gd<LoamPersistent>> {
+        Gd::try_from_instance_id(self.ids.get()?[0]).ok()
+    }
+
+    pub fn holder(&self) -> Option<Gd<Node>> {
+        Gd::try_from_instance_id(self.ids.get()?[1]).ok()
+    }
+
+    fn handler(self: &Rc<Self>, action: fn(&Rc<Self>)) -> Callable {
+        let keeper = Rc::downgrade(self);
+        Callable::from_fn("loam", move |_| _ = keeper.upgrade().inspect(action))
+    }
+
+    fn hook(self: &Rc<Self>, source: &Gd<Node>, signal: &str, action: fn(&Rc<Self>)) {
+        self.hooks.borrow_mut().push(Subscription::to(source, signal, self.handler(action)));
+    }
+
+    pub fn attach(self: &Rc<Self>, node: Gd<LoamPersistent>) {
+        let Some(holder) = node.get_parent().filter(|_| self.ids.get().is_none()) else { return };
+        self.ids.set(Some([node.instance_id(), holder.instance_id()]));
+        if keeper_of(&holder).is_none() {
+            ledger::with(|ledger| ledger.keepers.insert(holder.instance_id(), Rc::downgrade(self)));
+        }
+        self.site.replace(Site::of(&holder));
+        self.hook(&holder, "tree_exited", Self::note_removal);
+        self.hook(&holder, "ready", |keeper| {
+            keeper.post_sentinel();
+            keeper.settle();
+        });
+    }
+
+    /// Its holder is being freed, or no longer has it.
+    pub fn detach(self: &Rc<Self>) {
+        let Some([_, holder]) = self.ids.get() else { return };
+        self.note_death(false);
+        let is_own = |known: &std::rc::Weak<Self>| known.as_ptr() == Rc::as_ptr(self);
+        ledger::with(|ledger| {
+            ledger.keepers.get(&holder).is_some_and(is_own).then(|| ledger.keepers.remove(&holder))
+        });
+        self.hooks.take();
+        if let Some(mut sentinel) =
+            self.sentinel.take().and_then(|id| Gd::<Node>::try_from_instance_id(id).ok())
+            && sentinel.is_inside_tree()
+        {
+            sentinel.queue_free();
+        }
+        self.ids.take();
+        self.key.take();
+        self.initial.take();
+        self.era.take();
+    }
+
+    pub fn enter(self: &Rc<Self>) {
+        if self.holder().is_some_and(|holder| holder.is_node_ready()) {
+            // The holder may be busy with its other children.
+            self.handler(Self::post_sentinel).call_deferred(&[]);
+            self.settle();
+        }
+    }
+
+    fn post_sentinel(self: &Rc<Self>) {
+        let Some(mut holder) = self.holder().filter(|_| self.sentinel.get().is_none()) else { return };
+        let sentinel = LoamSentinel::new(self);
+        self.sentinel.set(Some(sentinel.instance_id()));
+        holder.add_child_ex(&sentinel).internal(InternalMode::BACK).done();
+    }
+
+    fn is_current(&self) -> bool {
+        !self.is_retired.get() && self.era.get() == Some(ledger::with(|ledger| ledger.era))
+    }
+
+    /// For a new id.
+    pub fn rename(self: &Rc<Self>) {
+        if self.is_present.get() && !self.is_spawned() {
+            self.withdraw();
+            self.key.take();
+            self.era.take();
+            self.settle();
+        }
+    }
+
+    fn withdraw(&self) {
+        if self.is_present.take() {
+            drop(self.key().map(|key| ledger::with(|ledger| ledger.present.remove(&key))));
+        }
+    }
+
+    fn settle(self: &Rc<Self>) {
+        let is_due = !self.is_present.get()
+            && !self.is_retired.get()
+            && self.node().is_some_and(|it| it.is_inside_tree());
+        if !is_due {
+            return;
+        }
+        let is_back_from_a_pool = self.was_taken_out.take() && self.is_spawned();
+        if is_back_from_a_pool && !self.is_current() {
+            self.key.take();
+            self.era.take();
+        }
+        let Some(key) = self.claim_key() else { return };
+        let (is_current, has_been_here) = (self.is_current(), self.era.get().is_some());
+        let parent = self.holder().and_then(|holder| holder.get_parent()).map(|it| it.instance_id());
+        let record = ledger::with(|ledger| {
+            ledger.present.insert(key.clone(), self.clone());
+            ledger.remains.remove(&key);
+            self.era.set(Some(ledger.era));
+            let is_remade = ledger.graves.remove(&key) == parent;
+            ledger
+                .absent
+                .remove(&key)
+                .map(|record| Record { destroyed: record.destroyed && !is_remade, ..record })
+        });
+        self.is_present.set(true);
+        if self.initial.borrow().is_none() {
+            self.initial.replace(Some(self.capture(&mut Vec::new())));
+        }
+        if is_current || (record.is_none() && !has_been_here) {
+            return;
+        }
+        if self.belongs(record.as_ref()) {
+            self.restore(record.as_ref());
+            self.announce();
+        } else {
+            ledger::with(|ledger| ledger.absent.extend(record.map(|record| (key, record))));
+            self.retire();
+        }
+    }
+
+    /// Whether its holder exists in a game that has this record of it.
+    pub fn belongs(&self, record: Option<&Record>) -> bool {
+        match (self.spawn(), record) {
+            (Some(own), record) => record
+                .and_then(|it| it.spawn.as_ref())
+                .is_some_and(|it| it.scene == own.scene && it.parent == own.parent),
+            (None, record) => !(record.is_some_and(|record| record.destroyed) && self.is_mortal()),
+        }
+    }
+
+    pub fn join_era(&self) {
+        self.era.set(Some(ledger::with(|ledger| ledger.era)));
+    }
+}

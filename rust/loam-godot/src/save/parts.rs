@@ -1,0 +1,80 @@
+//! The state of Loam's own nodes, which needs no listing.
+
+use godot::prelude::*;
+use loam_core::save::Part;
+
+use super::values::{decode, encode};
+use crate::ai::{LoamBehaviorTree, LoamBrain3D};
+use crate::combat::{LoamHealth, LoamProjectiles3D};
+use crate::dialogue::LoamDialogue;
+use crate::inventory::LoamInventory;
+use crate::report::name_of;
+use crate::routine::LoamRoutine;
+use crate::terrain::{LoamScatter3D, LoamTerrain3D};
+
+/// Each part at or below `top`, by its path from there. It leaves out any other node that `is_covered`, with all below that.
+pub fn gather(
+    top: &Gd<Node>,
+    is_covered: impl Fn(&Gd<Node>) -> bool,
+    faults: &mut Vec<String>,
+) -> Vec<(String, Part)> {
+    let (mut open, mut parts) = (vec![top.clone()], Vec::new());
+    while let Some(node) = open.pop() {
+        open.extend(node.get_children().iter_shared().filter(|child| !is_covered(child)));
+        match capture(&node) {
+            Ok(part) => parts.extend(part.map(|part| (top.get_path_to(&node).to_string(), part))),
+            Err(fault) => faults.push(format!("the blackboard of {} holds {fault}", name_of(&node))),
+        }
+    }
+    parts
+}
+
+fn capture(node: &Gd<Node>) -> Result<Option<Part>, String> {
+    Ok(match_class! { node.clone(),
+        it @ LoamBrain3D => Some(it.bind().save()),
+        it @ LoamBehaviorTree => Some(Part::Tree(encode(&it.bind().get_running_state().to_variant())?)),
+        it @ LoamRoutine => Some(it.bind().save()),
+        it @ LoamDialogue => Some(it.bind().save()),
+        it @ LoamInventory => Some(it.bind().save()),
+        it @ LoamHealth => Some(it.bind().save()),
+        it @ LoamProjectiles3D => Some(it.bind().save()),
+        it @ LoamTerrain3D => Some(it.bind().save()),
+        it @ LoamScatter3D => Some(Part::Scatter { removed: it.bind().get_removed_items().to_vec() }),
+        _ => None,
+    })
+}
+
+fn running_state(part: &Part) -> Option<VarDictionary> {
+    let Part::Tree(state) = part else { return None };
+    decode(state)?.try_to().ok()
+}
+
+/// The core has checked all but this.
+pub fn is_readable(part: &Part) -> bool {
+    !matches!(part, Part::Tree(_)) || running_state(part).is_some()
+}
+
+/// `None` if the node is of another class. `is_placed` says that the node's body is where it was when saved.
+pub fn restore(node: Gd<Node>, part: &Part, is_placed: bool) -> Option<()> {
+    fn cast<T: Inherits<Node>>(node: Gd<Node>) -> Option<Gd<T>> {
+        node.try_cast().ok()
+    }
+    match part {
+        Part::Brain { mind, wounds, sees } => LoamBrain3D::restore(cast(node)?, mind, *wounds, sees),
+        Part::Tree(_) => cast::<LoamBehaviorTree>(node)?.bind_mut().set_running_state(running_state(part)?),
+        Part::Routine { home, talks_to } => {
+            cast::<LoamRoutine>(node)?.bind_mut().restore(*home, talks_to, is_placed)
+        }
+        Part::Dialogue { line } => LoamDialogue::restore(cast(node)?, line.as_deref()),
+        Part::Inventory(saved) => LoamInventory::restore(cast(node)?, saved),
+        Part::Health { points, max } => LoamHealth::restore(cast(node)?, *points, *max),
+        Part::Shots(shots) => cast::<LoamProjectiles3D>(node)?.bind_mut().restore(shots),
+        Part::Terrain { seed, generator_version } => {
+            cast::<LoamTerrain3D>(node)?.bind_mut().restore(*seed, *generator_version)
+        }
+        Part::Scatter { removed } => {
+            cast::<LoamScatter3D>(node)?.bind_mut().set_removed_items(removed.as_slice().into())
+        }
+    }
+    Some(())
+}

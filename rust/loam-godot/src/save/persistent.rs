@@ -1,0 +1,128 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::Engine;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+
+use super::keeper::Keeper;
+use super::properties;
+
+thread_local! {
+    /// Those that are in a scene that is open in the editor.
+    static EDITED: RefCell<Vec<(InstanceId, GString)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Keeps its parent's state while that is unloaded, and in saves.
+///
+/// Besides `properties`, it keeps a body's place and motion, the state of Loam's own nodes at or below the parent, and whether
+/// the parent was spawned or destroyed. All of it is put back just after the parent's `_ready`, and by `LoamSave.load_game()`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct LoamPersistent {
+    /// Its name in saves, unique in the whole game. Without one it goes by its parent's path, so renaming or moving that
+    /// loses what was saved.
+    #[export]
+    #[var(set)]
+    pub(super) id: GString,
+    /// The parent's properties to keep, each of any plain type or a `LoamCooldown`. `Camera:rotation` names one of a child.
+    #[export]
+    #[var(set)]
+    pub(super) properties: PackedStringArray,
+    /// Whether a parent that is freed by itself stays gone. Turn it off for a zone that is unloaded that way.
+    #[export]
+    #[init(val = true)]
+    pub(super) remember_destruction: bool,
+
+    pub(super) keeper: Rc<Keeper>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamPersistent {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if Engine::singleton().is_editor_hint() {
+            if let NodeNotification::ENTER_TREE | NodeNotification::EXIT_TREE = what {
+                self.list(what == NodeNotification::ENTER_TREE);
+            }
+            return;
+        }
+        let keeper = self.keeper.clone();
+        match what {
+            NodeNotification::ENTER_TREE => keeper.attach(self.to_gd()),
+            NodeNotification::POST_ENTER_TREE => {
+                let _released = self.base_mut();
+                keeper.enter();
+            }
+            NodeNotification::EXIT_TREE => {
+                let _released = self.base_mut();
+                keeper.depart();
+            }
+            NodeNotification::UNPARENTED => keeper.detach(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let parent = self.base().get_parent();
+        let unkept = self.properties.as_slice().iter().filter_map(|entry| {
+            let fault = properties::locate(parent.as_ref()?, &entry.to_string()).err()?;
+            Some(format!("It cannot keep '{entry}': {fault}."))
+        });
+        let twin = self.namesakes(&self.id).next().map(|other| {
+            let path = self.base().get_path_to(&other);
+            format!(
+                "{path} has the Id '{}' too. Give each its own, or clear both to go by their paths.",
+                self.id
+            )
+        });
+        twin.into_iter().chain(unkept).map(|text| GString::from(&text)).collect()
+    }
+}
+
+#[godot_api]
+impl LoamPersistent {
+    /// Its parent's state has been put back. It does not come when there is none to put back yet.
+    #[signal]
+    fn restored();
+
+    #[func]
+    fn set_id(&mut self, id: GString) {
+        let is_new = std::mem::replace(&mut self.id, id) != self.id;
+        if is_new && self.base().is_inside_tree() {
+            if Engine::singleton().is_editor_hint() {
+                return self.list(true);
+            }
+            let (keeper, _released) = (self.keeper.clone(), self.base_mut());
+            keeper.rename();
+        }
+    }
+
+    #[func]
+    fn set_properties(&mut self, properties: PackedStringArray) {
+        self.properties = properties;
+        self.base_mut().update_configuration_warnings();
+    }
+}
+
+impl LoamPersistent {
+    fn namesakes(&self, id: &GString) -> impl Iterator<Item = Gd<Node>> + use<> {
+        let own = self.base().instance_id();
+        let is_namesake = |it: &&(InstanceId, GString)| it.0 != own && it.1 == *id && !id.is_empty();
+        let ids: Vec<_> = EDITED.with_borrow(|all| all.iter().filter(is_namesake).map(|it| it.0).collect());
+        ids.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok())
+    }
+
+    /// Brings the editor's list up to date, and the warnings of all who share its old id or its new one.
+    fn list(&mut self, is_present: bool) {
+        let own = self.base().instance_id();
+        let old = EDITED.with_borrow_mut(|all| {
+            let old = all.extract_if(.., |it| it.0 == own).next().map(|it| it.1);
+            all.extend(is_present.then(|| (own, self.id.clone())));
+            old.unwrap_or_default()
+        });
+        for mut node in self.namesakes(&old).chain(self.namesakes(&self.id)).chain([self.to_gd().upcast()]) {
+            node.call_deferred("update_configuration_warnings", &[]);
+        }
+    }
+}

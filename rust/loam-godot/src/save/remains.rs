@@ -1,0 +1,183 @@
+//! What is left of something that was destroyed, from which loading an earlier save brings it back.
+//!
+//! It is a scene in memory, packed from the running game. Nothing in it comes from a save.
+
+use godot::classes::object::ConnectFlags;
+use godot::global::Error;
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::ledger::{is_doomed, keeper_of};
+
+/// Where a node began.
+#[derive(Clone)]
+pub struct Site {
+    pub parent: InstanceId,
+    owner: Option<InstanceId>,
+    index: i32,
+    /// Itself and all below it but what its scripts added, which they will add again.
+    pub members: Vec<InstanceId>,
+}
+
+impl Site {
+    /// When it first enters the tree. Being freed takes its owners away.
+    pub fn of(node: &Gd<Node>) -> Option<Self> {
+        let (owner, mut members, mut open) = (node.get_owner(), Vec::new(), vec![node.clone()]);
+        while let Some(next) = open.pop() {
+            open.extend(
+                next.get_children().iter_shared().filter(|it| owner.is_none() || it.get_owner().is_some()),
+            );
+            members.push(next.instance_id());
+        }
+        Some(Self {
+            parent: node.get_parent()?.instance_id(),
+            owner: owner.map(|it| it.instance_id()),
+            index: node.get_index(),
+            members,
+        })
+    }
+
+    pub fn with_members(&self, members: Vec<InstanceId>) -> Self {
+        Self { members, ..*self }
+    }
+
+    pub fn parent(&self) -> Option<Gd<Node>> {
+        Gd::<Node>::try_from_instance_id(self.parent).ok().filter(|parent| parent.is_inside_tree())
+    }
+}
+
+/// What joins one of its nodes to the rest of the scene, which packing leaves out.
+enum Tie {
+    Property(StringName, Variant),
+    Emits { signal: StringName, handler: Callable, flags: i64 },
+    Hears { signal: Signal, method: StringName, bound: VarArray, unbound: usize, flags: i64 },
+    Group(StringName),
+}
+
+pub struct Remains {
+    pub site: Site,
+    name: StringName,
+    file: GString,
+    scene: Gd<PackedScene>,
+    ties: Vec<(NodePath, Tie)>,
+}
+
+impl Remains {
+    /// For a node that is about to be freed, which this leaves unfit for anything else.
+    pub fn of(top: &Gd<Node>, site: Site) -> Option<Self> {
+        let is_outside = |node: &Gd<Node>| node != top && !top.is_ancestor_of(node);
+        let members = site.members.iter().filter_map(|&id| Gd::<Node>::try_from_instance_id(id).ok());
+        let mut ties = Vec::new();
+        for mut node in members.filter(|node| !is_outside(node)) {
+            for tie in ties_of(&node, &is_outside) {
+                // Godot cannot pack a reference to a node in another tree.
+                match &tie {
+                    Tie::Property(name, value) if !top.is_inside_tree() => node.set(name, &emptied(value)),
+                    Tie::Emits { signal, handler, .. } => node.disconnect(signal, handler),
+                    _ => {}
+                }
+                ties.push((top.get_path_to(&node), tie));
+            }
+            if node != *top && node.get_owner().as_ref().is_none_or(is_outside) {
+                node.set_owner(top);
+            }
+        }
+        let mut scene = PackedScene::new_gd();
+        let (name, file) = (top.get_name(), top.get_scene_file_path());
+        (scene.pack(top) == Error::OK).then_some(Self { site, name, file, scene, ties })
+    }
+
+    /// Whether there is a parent to put it back under.
+    pub fn has_a_home(&self) -> bool {
+        self.site.parent().is_some_and(|parent| !is_doomed(&parent))
+    }
+
+    /// Makes it again, outside the tree.
+    pub fn build(&self) -> Option<Gd<Node>> {
+        let mut top = self.scene.instantiate()?;
+        top.set_name(&self.name);
+        top.set_scene_file_path(&self.file);
+        for (path, tie) in &self.ties {
+            top.get_node_or_null(path).inspect(|node| retie(node.clone(), tie));
+        }
+        Some(top)
+    }
+
+    pub fn put_back(&self, mut top: Gd<Node>, mut parent: Gd<Node>) {
+        parent.add_child(&top);
+        if top.is_instance_valid() && parent.is_instance_valid() {
+            let last = parent.get_child_count() - 1;
+            parent.move_child(&top, self.site.index.min(last));
+            let owner = self.site.owner.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
+            let owner = owner.filter(|owner| owner.is_ancestor_of(&top));
+            top.set_owner(owner.as_ref());
+            keeper_of(&top).inspect(|keeper| keeper.succeed(&self.site));
+        }
+    }
+}
+
+fn emptied(value: &Variant) -> Variant {
+    value.try_to::<AnyArray>().map_or(Variant::nil(), |_| value.call("slice", vslice![0, 0]))
+}
+
+fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool) -> Vec<Tie> {
+    let leads_out = |value: &Variant| value.try_to::<Gd<Node>>().is_ok_and(|other| is_outside(&other));
+    let stored = node.get_property_list();
+    let stored = stored
+        .iter_shared()
+        .filter(|info| info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0);
+    let values =
+        stored.map(|info| StringName::from(&info.at("name").stringify())).map(|name| (node.get(&name), name));
+    let mut ties: Vec<_> = values
+        .filter(|(value, _)| {
+            leads_out(value)
+                || value.try_to::<AnyArray>().is_ok_and(|all| all.iter_shared().any(|it| leads_out(&it)))
+        })
+        .map(|(value, name)| Tie::Property(name, value))
+        .collect();
+    ties.extend(node.get_groups().iter_shared().filter(|group| !group.begins_with("_")).map(Tie::Group));
+
+    // Those that were made in the editor. Scripts make their own again.
+    let read = |connection: VarDictionary| {
+        let flags = connection.at("flags").to::<i64>();
+        (flags as u64 & ConnectFlags::PERSIST.ord() != 0).then(|| {
+            (connection.at("signal").to::<Signal>(), connection.at("callable").to::<Callable>(), flags)
+        })
+    };
+    let is_far = |object: Option<Gd<Object>>| object.is_some_and(|it| leads_out(&it.to_variant()));
+    for signal in node.get_signal_list().iter_shared() {
+        let connections = node.get_signal_connection_list(&StringName::from(&signal.at("name").stringify()));
+        for (signal, handler, flags) in
+            connections.iter_shared().filter_map(read).filter(|it| is_far(it.1.object()))
+        {
+            ties.push(Tie::Emits { signal: signal.name(), handler, flags });
+        }
+    }
+    for (signal, handler, flags) in node.get_incoming_connections().iter_shared().filter_map(read) {
+        let (bound, unbound) = (
+            handler.get_bound_arguments(),
+            handler.to_variant().call("get_unbound_arguments_count", &[]).to::<i64>() as usize,
+        );
+        let method = handler.method_name().filter(|_| is_far(signal.object()));
+        ties.extend(method.map(|method| Tie::Hears { signal, method, bound, unbound, flags }));
+    }
+    ties
+}
+
+fn retie(mut node: Gd<Node>, tie: &Tie) {
+    match tie {
+        Tie::Property(name, value) => node.set(name, value),
+        Tie::Group(group) => node.add_to_group(group),
+        Tie::Emits { signal, handler, flags }
+            if handler.is_valid() && !node.is_connected(signal, handler) =>
+        {
+            node.call("connect", vslice![*signal, *handler, *flags]);
+        }
+        Tie::Hears { signal, method, bound, unbound, flags } => {
+            let handler = node.callable(method).bindv(bound);
+            let handler = if *unbound > 0 { handler.unbind(*unbound) } else { handler };
+            signal.object().map(|mut source| source.call("connect", vslice![signal.name(), handler, *flags]));
+        }
+        Tie::Emits { .. } => {}
+    }
+}
