@@ -183,7 +183,11 @@ func _compare(
 	var theirs := _median(times[1])
 	var met := theirs / ours >= target
 	_missed_a_target = _missed_a_target or not met
-	var verdict := "  %s %d×" % ["meets" if met else "MISSES", target] if target != NO_TARGET else ""
+	var verdict := (
+		"  %s %s×" % ["meets" if met else "MISSES", String.num(target).trim_suffix(".0")]
+		if target != NO_TARGET
+		else ""
+	)
 	print("%-52s %7.2f ms %7.2f ms %7.1f×%s" % [label, ours, theirs, theirs / ours, verdict])
 	return theirs / ours
 

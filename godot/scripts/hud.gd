@@ -2,7 +2,7 @@ extends Label
 ## Shows the date, the time and the controls.
 
 const SceneKeys := preload("scene_keys.gd")
-const CONTROLS := "WASD walk · Shift run · Space jump · E talk · R hurry time · T skip time · Esc free mouse"
+const CONTROLS := "WASD walk · Shift run · Space jump · R hurry time · T skip time"
 
 
 func _ready() -> void:

@@ -1,12 +1,15 @@
 extends Node
-## The number keys switch between the demo's scenes.
+## The number keys switch between the showcase's scenes, and Esc goes back to the title.
 
-const SCENES: Array[String] = ["demo", "walkers", "crossing", "steering", "house", "flyers", "guardpost"]
-const HELP := "1 village · 2 characters · 3 crowd · 4 steering · 5 house · 6 flyers · 7 guard"
+const Session := preload("game/session.gd")
+const SCENES: Array[String] = ["walkers", "crossing", "steering", "house", "flyers", "guardpost"]
+const HELP := "1 characters · 2 crowd · 3 steering · 4 house · 5 flyers · 6 guard · Esc title"
 
 
-func _unhandled_key_input(event: InputEvent) -> void:
+func _unhandled_input(event: InputEvent) -> void:
 	var key := event as InputEventKey
-	var index := key.physical_keycode - KEY_1
-	if key.pressed and not key.echo and index >= 0 and index < SCENES.size():
+	var index := key.physical_keycode - KEY_1 if key and key.pressed and not key.echo else -1
+	if index >= 0 and index < SCENES.size():
 		get_tree().change_scene_to_file("res://scenes/%s.tscn" % SCENES[index])
+	elif event.is_action_pressed(&"ui_cancel"):
+		Session.go_to_title(get_tree())

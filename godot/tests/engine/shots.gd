@@ -120,6 +120,52 @@ func test_hills_stop_it_beyond_where_the_terrain_is_solid():
 		check_near(hit[1].y, terrain.height_at(hit[1].x, hit[1].z), 0.03)
 
 
+func test_a_great_volley_hits_just_what_its_shots_would_one_by_one():
+	add(Props.terrain()).finish_loading()
+	add(Props.box(Vector3.ZERO, Vector3.ONE * 90, Area3D.new()))
+	add(made(LoamCrowd3D.new(), {"process_mode": Node.PROCESS_MODE_DISABLED, "agent_radius": 4})).add_agent(
+		Vector3(9, 20, 0)
+	)
+	var dice = RandomNumberGenerator.new()
+	dice.seed = 8
+	var ways = range(1200).map(
+		func(_index): return Vector3(dice.randfn(), dice.randfn(), dice.randfn()).normalized()
+	)
+	var found = {1200: {}, 200: {}}
+	for size in found:
+		for first in range(0, 1200, size):
+			gun().hit.connect(func(target, point, _normal, index, _by): found[size][index] = [target, point])
+			for index in range(first, first + size):
+				shots.fire(Vector3(0, 25, 0), ways[index] * 300, 150, index)
+	await ticks(2)
+	wall(-20)
+	await ticks(32)
+	var targets = {}
+	for hit in found[200].values():
+		targets[hit[0]] = true
+	check(found[1200] == found[200] and targets.size() == 3, str(targets))
+
+
+func test_ground_that_changes_under_a_volley_stops_it_at_once():
+	var changes = [
+		func(ground): ground.position.y = 5,
+		func(ground): ground.get_node("Shape").position.y = 5,
+		func(ground): ground.get_node("Shape").shape.map_data = [5, 5, 5, 5],
+	]
+	for change in changes:
+		var ground = add(Props.with_shape(StaticBody3D.new(), HeightMapShape3D.new()))
+		hits.clear()
+		gun().fire(Vector3.UP, Vector3.DOWN * 30, 20, 1)
+		for index in 300:
+			shots.fire(Vector3.UP * 9, Vector3.DOWN * 30, 20, 1)
+		await ticks(6)
+		change.call(ground)
+		await ticks(6)
+		check_equal(hits.size(), 301)
+		check_near(hits[-1][1].y, 5.0, 0.01)
+		ground.free()
+
+
 func test_it_flies_on_the_clock():
 	GameClock.auto_advance = false
 	gun().fire(Vector3.ZERO, Vector3(10, 0, 0), 100, 1)

@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 
 use godot::prelude::*;
@@ -11,6 +12,15 @@ const CLASS: &str = "GameClock";
 
 /// Advances that handlers may queue from one call, before it is taken for an endless loop.
 const MAX_QUEUED: usize = 100_000;
+
+thread_local! {
+    static ELAPSED: Cell<Micros> = const { Cell::new(0) };
+}
+
+/// The sum of the clock's advances, which setting the time does not change. It is asked too often to look the clock up.
+pub fn elapsed() -> Micros {
+    ELAPSED.get()
+}
 
 /// When an alarm is due, and its place among those made for that moment.
 pub(super) type AlarmKey = (Micros, u64);
@@ -60,7 +70,6 @@ pub struct GameClock {
     alarms: BTreeMap<AlarmKey, Gd<LoamAlarm>>,
     alarms_made: u64,
     times_set: u64,
-    elapsed: Micros,
     base: Base<Object>,
 }
 
@@ -225,11 +234,6 @@ impl GameClock {
         self.times_set
     }
 
-    /// The sum of its advances, which setting the time does not change.
-    pub fn elapsed(&self) -> Micros {
-        self.elapsed
-    }
-
     /// Takes on a saved clock. Scripts hear of it only from [`emit_time_set`](Self::emit_time_set).
     pub fn restore(&mut self, clock: Clock) {
         (self.clock, self.times_set) = (clock, self.times_set + 1);
@@ -266,7 +270,7 @@ impl GameClock {
     fn step(&mut self, seconds: f64) {
         let before = self.clock.now();
         let Some(Some(changes)) = or_report(CLASS, self.clock.advance(seconds)) else { return };
-        self.elapsed = self.elapsed.wrapping_add(self.clock.now() - before);
+        ELAPSED.set(ELAPSED.get().wrapping_add(self.clock.now() - before));
         let Changes { minute, hour, day, month, year } = changes;
         self.signals().advanced().emit(seconds);
         for (changed, signal) in [

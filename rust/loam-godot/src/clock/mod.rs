@@ -9,7 +9,7 @@ use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
 pub use self::cooldown::LoamCooldown;
-pub use self::game_clock::GameClock;
+pub use self::game_clock::{GameClock, elapsed};
 
 pub fn start() {
     settings::register();

@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use godot::prelude::*;
 
-use super::LoamHealth;
 use crate::ai::LoamBrain3D;
 use crate::convert::OptionalNode;
 use crate::report::call_script;
@@ -28,29 +27,49 @@ pub fn check(method: &str, amount: f64) -> bool {
     is_valid
 }
 
-/// The node itself if it has this method, or else its health.
-fn answering(node: &Gd<Node>, method: &str) -> Option<Gd<Node>> {
-    let health = || node.get_children().iter_shared().find(|it| it.clone().try_cast::<LoamHealth>().is_ok());
-    node.has_method(method).then(|| node.clone()).or_else(health)
+enum Taker {
+    /// It has the method.
+    Node(Gd<Node>),
+    Brain(Gd<LoamBrain3D>),
+}
+
+/// The node itself if it has this method, or else its health, or else its brain.
+fn find_taker(node: &Gd<Node>, method: &str) -> Option<Taker> {
+    if node.has_method(method) {
+        return Some(Taker::Node(node.clone()));
+    }
+    let mut brain = None;
+    // By name, since every shot that ends on a wall comes here, and a cast costs several times as much.
+    for child in (0..node.get_child_count()).filter_map(|index| node.get_child(index)) {
+        match child.get_class() {
+            class if class == "LoamHealth" => return Some(Taker::Node(child)),
+            class if class == "LoamBrain3D" => _ = brain.get_or_insert(child),
+            _ => {}
+        }
+    }
+    brain.map(|brain| Taker::Brain(brain.cast()))
 }
 
 pub fn is_taken_by(node: &Gd<Node>) -> bool {
-    answering(node, TAKE_DAMAGE).is_some() || LoamBrain3D::of(node).is_some()
+    find_taker(node, TAKE_DAMAGE).is_some()
 }
 
 /// Whether anything took it.
 pub fn deal(victim: &Gd<Node>, amount: f64, source: OptionalNode) -> bool {
-    let Some(taker) = answering(victim, TAKE_DAMAGE) else {
-        return LoamBrain3D::of(victim).inspect(|brain| brain.bind().hurt(narrow(amount), source)).is_some();
-    };
+    let Some(taker) = find_taker(victim, TAKE_DAMAGE) else { return false };
     let outer = SOURCE.replace(source);
-    call_script(taker, TAKE_DAMAGE, vslice![amount]);
+    match taker {
+        Taker::Node(node) => drop(call_script(node, TAKE_DAMAGE, vslice![amount])),
+        Taker::Brain(brain) => brain.bind().hurt(narrow(amount), source),
+    }
     SOURCE.set(outer);
     true
 }
 
 pub fn heal(patient: &Gd<Node>, amount: f64) {
-    answering(patient, "heal").map(|taker| call_script(taker, "heal", vslice![amount]));
+    if let Some(Taker::Node(node)) = find_taker(patient, "heal") {
+        call_script(node, "heal", vslice![amount]);
+    }
 }
 
 /// For a brain, which counts in single precision.

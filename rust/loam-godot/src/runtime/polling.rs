@@ -7,11 +7,14 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-use godot::classes::{CharacterBody3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsServer3D};
+use godot::classes::{
+    CharacterBody3D, CollisionObject3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
+    PhysicsServer3D,
+};
 use godot::obj::Bounds;
 use godot::obj::bounds::DeclUser;
 use godot::prelude::*;
-use godot::sys;
+use godot::sys::{self, GodotFfi};
 
 /// An object that was alive when this was made. Do not use it after any script has run, as one can when a
 /// transform is set.
@@ -113,6 +116,29 @@ methods!(PhysicsRayQueryParameters3D {
     3460891852 fn set_from(from: Vector3);
     3460891852 fn set_to(to: Vector3);
 });
+
+impl Live<PhysicsDirectSpaceState3D> {
+    /// Whether `intersect_ray` found anything, which it leaves in `found`.
+    pub fn intersects_ray(
+        &self,
+        query: &Live<PhysicsRayQueryParameters3D>,
+        found: &mut VarDictionary,
+    ) -> bool {
+        static BIND: OnceLock<usize> = OnceLock::new();
+        let bind = *BIND.get_or_init(|| find("PhysicsDirectSpaceState3D", "intersect_ray", 3957970750));
+        let arguments: [*const c_void; 1] = [(&raw const query.0).cast()];
+        // SAFETY: both objects are alive and of these classes, and the engine assigns to a dictionary that exists.
+        unsafe {
+            sys::interface_fn!(object_method_bind_ptrcall)(
+                bind as _,
+                self.0,
+                arguments.as_ptr().cast(),
+                found.sys_mut(),
+            )
+        };
+        !found.is_empty()
+    }
+}
 
 // A RID is a `u64` here.
 methods!(PhysicsServer3D {

@@ -60,7 +60,10 @@ pub fn restore(node: &Gd<Node>, home: Option<InstanceId>, motion: &Motion) {
             it.set_sleeping(motion.sleeping);
         },
         mut it @ LoamCharacter3D => {
+            let exact = node.get_transform();
             LoamCharacter3D::teleport(it.clone(), node.get_global_position());
+            // A turned parent rounds a global position.
+            node.set_transform(exact);
             it.bind_mut().body_mut().set_momentum([velocity, motion.knock_back.get()]);
         },
         mut it @ CharacterBody3D => it.set_velocity(velocity.to_engine()),

@@ -16,7 +16,10 @@ const COOLDOWNS: &str = "LoamCooldown";
 /// `name`, or `path/to/node:name`. The error completes "cannot keep it:".
 pub fn locate(holder: &Gd<Node>, entry: &str) -> Result<(Gd<Node>, StringName), String> {
     let (path, name) = entry.trim().split_once(':').unwrap_or((".", entry.trim()));
-    let node = holder.get_node_or_null(path).ok_or_else(|| format!("there is no node '{path}'"))?;
+    // Godot forgets unique names before it tells of a node that is being freed.
+    let by_name = || holder.find_child_ex(path.strip_prefix('%')?).owned(false).done();
+    let node =
+        holder.get_node_or_null(path).or_else(by_name).ok_or_else(|| format!("there is no node '{path}'"))?;
     if name == "script" {
         return Err("a save never holds a script".into());
     }

@@ -1,7 +1,10 @@
 //! Shots without nodes. All of a tick's are swept before any script hears of a hit.
 
+mod bedrock;
 mod drawing;
+mod screening;
 mod sweep;
+mod unseen;
 
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -12,13 +15,15 @@ use loam_core::combat::{MAX_SHOTS, Shot};
 use loam_core::save::{Part, SavedShot, Vector};
 
 use self::drawing::Tracers;
-use self::sweep::{Hit, Sweeper};
+use self::screening::Step;
+use self::sweep::{Hit, Memory, Sweeper};
 use super::{VOLLEYS, damage};
 use crate::ai::{LoamBrain3D, middle_of};
-use crate::clock::GameClock;
+use crate::clock::{GameClock, elapsed};
 use crate::convert::{OptionalNode, ToCore, ToEngine, find_path, node_of, packed, path_between};
 use crate::report::or_report;
 use crate::runtime::{World, is_headless};
+use crate::steering::LoamCrowd3D;
 
 const FIRE: &str = "LoamProjectiles3D.fire";
 
@@ -42,6 +47,7 @@ pub struct LoamProjectiles3D {
     material: Option<Gd<Material>>,
 
     flights: Vec<Flight>,
+    memory: Memory,
     tracers: Option<Tracers>,
     world: Option<World>,
     base: Base<Node3D>,
@@ -54,6 +60,8 @@ struct Flight {
     moved_at: Micros,
     /// Where it was before that.
     before: Vec3,
+    /// The metres ahead that are known to be free of bedrock.
+    free: f32,
     launch: Option<Launch>,
 }
 
@@ -66,8 +74,8 @@ struct Launch {
 
 impl Flight {
     fn new(shot: Shot, shooter: OptionalNode, launch: Option<Launch>) -> Self {
-        let moved_at = GameClock::singleton().bind().elapsed();
-        Self { shot, shooter, moved_at, before: shot.position, launch }
+        let moved_at = elapsed();
+        Self { shot, shooter, moved_at, before: shot.position, free: 0.0, launch }
     }
 }
 
@@ -78,7 +86,7 @@ impl INode3D for LoamProjectiles3D {
             self.world = Some(world);
             self.skip_time();
         } else if what == Node3DNotification::EXIT_WORLD {
-            (self.tracers, self.world) = (None, None);
+            (self.tracers, self.world, self.memory) = (None, None, Memory::default());
         }
     }
 }
@@ -147,14 +155,14 @@ impl LoamProjectiles3D {
 
 impl LoamProjectiles3D {
     pub(super) fn tick(mut this: Gd<Self>) {
-        let hits = this.bind_mut().fly();
+        let (hits, signal) = (this.bind_mut().fly(), StringName::from("hit"));
         for (Hit { point, normal, target, agent }, amount, shooter) in hits {
             if this.is_instance_valid() {
                 let (point, normal, node) = (point.to_engine(), normal.to_engine(), node_of::<Node>(target));
-                this.emit_signal("hit", vslice![node, point, normal, amount, shooter]);
+                this.emit_signal(&signal, vslice![node, point, normal, amount, shooter]);
             }
-            if let Some((id, crowd)) = agent.zip(node_of(target)) {
-                crate::steering::LoamCrowd3D::report_hit(crowd, id, amount);
+            if let Some((id, crowd)) = agent.and_then(|id| Some((id, node_of(target)?))) {
+                LoamCrowd3D::report_hit(crowd, id, amount);
             }
             node_of(target).map(|victim| damage::deal(&victim, amount, shooter));
         }
@@ -162,28 +170,37 @@ impl LoamProjectiles3D {
 
     /// For time that has passed while its shots were held.
     fn skip_time(&mut self) {
-        let now = GameClock::singleton().bind().elapsed();
+        let now = elapsed();
         self.flights.iter_mut().for_each(|it| (it.moved_at, it.before) = (now, it.shot.position));
     }
 
     fn fly(&mut self) -> Vec<(Hit, f64, OptionalNode)> {
         let world = self.world.as_ref().filter(|_| !self.flights.is_empty() && self.base().can_process());
         let Some(mut sweeper) =
-            world.and_then(|world| Sweeper::new(world, &self.base(), self.collision_mask))
+            world.and_then(|world| Sweeper::new(world, self.collision_mask, &mut self.memory))
         else {
             self.skip_time();
             return Vec::new();
         };
-        let clock = GameClock::singleton();
-        let (now, scale) = (clock.bind().elapsed(), clock.bind().core().real_seconds(1.0));
-        let (mut hits, mut launched) = (Vec::new(), Vec::new());
-        self.flights.retain_mut(|Flight { shot, shooter, moved_at, before, launch }| {
-            let launch = launch.take().inspect(|_| launched.push((*shot, *shooter)));
+        let (now, scale) = (elapsed(), GameClock::singleton().bind().core().real_seconds(1.0));
+        let launched: Vec<_> =
+            self.flights.iter().filter(|it| it.launch.is_some()).map(|it| (it.shot, it.shooter)).collect();
+        let advance = |Flight { shot, moved_at, before, free, .. }: &mut Flight| {
+            let range = shot.range;
             *before = shot.position;
             shot.fly((to_seconds(now.wrapping_sub(std::mem::replace(moved_at, now))) / scale) as f32);
-            let hit = launch
-                .and_then(|launch| sweeper.reach(launch.middle?, *before, *shooter))
-                .or_else(|| sweeper.sweep(*before, shot.position, *shooter));
+            Step { from: *before, to: shot.position, free: *free, range, is_clear: false }
+        };
+        let mut steps: Vec<_> = self.flights.iter_mut().map(advance).collect();
+        sweeper.screen(&mut steps);
+        let (mut steps, mut hits) = (steps.into_iter(), Vec::new());
+        self.flights.retain_mut(|Flight { shot, shooter, before, free, launch, .. }| {
+            let step = steps.next().expect("each shot has a step");
+            *free = step.free - (step.range - shot.range);
+            let hit =
+                launch.take().and_then(|launch| sweeper.reach(launch.middle?, *before, *shooter)).or_else(
+                    || if step.is_clear { None } else { sweeper.sweep(*before, shot.position, *shooter) },
+                );
             hits.extend(hit.map(|hit| (hit, shot.damage, *shooter)));
             hit.is_none() && !shot.is_spent()
         });

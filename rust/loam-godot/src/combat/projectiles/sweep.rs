@@ -1,25 +1,22 @@
 //! Finds the first thing on a shot's line: in Godot's physics, in a crowd, or on terrain too far off to be solid.
 
-use std::sync::Arc;
-
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 use godot::classes::{Area3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D};
 use godot::prelude::*;
 use loam_core::combat::arm_paths;
-use loam_core::sim::Targets;
-use loam_core::terrain::Landscape;
 
+use super::bedrock::Bedrock;
+use super::screening::{MIN_STEPS, Step, screen};
+use super::unseen::Unseen;
 use crate::combat::damage;
 use crate::convert::{OptionalNode, ToCore, ToEngine, node_of};
-use crate::runtime::{Live, World, viewer_for};
-use crate::steering::CROWDS;
-use crate::terrain::ground_in;
-
-/// Within this many metres of the camera, Godot's physics is sure to have the terrain.
-const SOLID_RADIUS: f32 = 16.0;
+use crate::runtime::{Live, World};
 
 /// The most areas and parts of its shooter that one line passes through.
 const MAX_PASSES: usize = 256;
+
+/// The most areas that are ignored from one tick to the next.
+const MAX_REMEMBERED: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Hit {
@@ -30,36 +27,84 @@ pub struct Hit {
     pub agent: Option<i64>,
 }
 
+/// What is kept from one tick to the next.
+#[derive(Default)]
+pub struct Memory {
+    /// The areas that have been met and take no damage, latest first.
+    ignored: Vec<Gd<Area3D>>,
+    bedrock: Bedrock,
+}
+
+impl Memory {
+    fn ignored(&self) -> impl Iterator<Item = Rid> {
+        self.ignored.iter().map(|area| area.get_rid())
+    }
+}
+
 /// For one tick, during which no script runs.
-pub struct Sweeper {
+pub struct Sweeper<'a> {
     space: Gd<PhysicsDirectSpaceState3D>,
     query: Gd<PhysicsRayQueryParameters3D>,
     live: Live<PhysicsRayQueryParameters3D>,
-    /// The areas met so far that take no damage.
-    ignored: Array<Rid>,
-    crowds: Vec<(u64, Targets)>,
-    ground: Option<(u64, Arc<Landscape>)>,
-    viewer: Vec3,
+    live_space: Live<PhysicsDirectSpaceState3D>,
+    /// The last ray's result, the keys that are read from it, and the name of `Area3D`.
+    found: VarDictionary,
+    keys: [Variant; 4],
+    area: GString,
+    mask: u32,
+    memory: &'a mut Memory,
+    unseen: Unseen,
+    is_screening: bool,
 }
 
-impl Sweeper {
-    pub fn new(world: &World, node: &Node3D, mask: u32) -> Option<Self> {
-        let mut query = PhysicsRayQueryParameters3D::new_gd();
-        query.set_collision_mask(mask);
-        query.set_collide_with_areas(true);
-        query.set_hit_from_inside(true);
-        let crowds = CROWDS.with(|all| {
-            all.read(world, |crowd| Some((crowd.instance_id().to_core(), crowd.bind().targets_on(mask)?)))
-        });
+fn new_query(mask: u32, excluded: impl Iterator<Item = Rid>) -> Gd<PhysicsRayQueryParameters3D> {
+    let mut query = PhysicsRayQueryParameters3D::new_gd();
+    query.set_collision_mask(mask);
+    query.set_collide_with_areas(true);
+    query.set_hit_from_inside(true);
+    query.set_exclude(&excluded.collect());
+    query
+}
+
+impl<'a> Sweeper<'a> {
+    pub fn new(world: &World, mask: u32, memory: &'a mut Memory) -> Option<Self> {
+        memory.ignored.truncate(MAX_REMEMBERED);
+        memory
+            .ignored
+            .retain(|area| area.is_instance_valid() && !damage::is_taken_by(&area.clone().upcast()));
+        let query = new_query(mask, memory.ignored());
+        let space = PhysicsServer3D::singleton().space_get_direct_state(world.space())?;
         Some(Self {
-            space: PhysicsServer3D::singleton().space_get_direct_state(world.space())?,
+            live_space: Live::new(&space)?,
+            found: VarDictionary::new(),
+            keys: ["collider_id", "rid", "position", "normal"].map(|key| key.to_variant()),
+            area: "Area3D".into(),
+            space,
             live: Live::new(&query)?,
             query,
-            ignored: Array::new(),
-            crowds,
-            ground: ground_in(world, mask),
-            viewer: viewer_for(node),
+            mask,
+            memory,
+            unseen: Unseen::new(world, mask),
+            is_screening: false,
         })
+    }
+
+    /// Marks those that need no [sweep](Self::sweep), if there are enough to make that worth while.
+    pub fn screen(&mut self, steps: &mut [Step]) {
+        if steps.len() < MIN_STEPS {
+            return;
+        }
+        let (mask, memory) = (self.mask, &mut *self.memory);
+        if !memory.bedrock.refresh(mask, self.unseen.ground.as_ref().map(|(_, landscape)| landscape)) {
+            steps.iter_mut().for_each(|step| step.free = 0.0);
+        }
+        let queries = || {
+            [
+                new_query(mask, memory.ignored()),
+                new_query(mask, memory.ignored().chain(memory.bedrock.rids())),
+            ]
+        };
+        self.is_screening = screen(&self.space, queries, &self.unseen, steps).is_some();
     }
 
     /// What a muzzle has been poked through, if anything.
@@ -73,7 +118,7 @@ impl Sweeper {
             .and_then(|_| self.solid(from, shoulder, shooter).or_else(|| self.solid(shoulder, to, shooter)));
         self.query.set_hit_from_inside(true);
         self.query.set_hit_back_faces(true);
-        self.agent(shoulder, bent.map_or(to, |hit| hit.point), shooter).or(bent)
+        self.unseen.agent(shoulder, bent.map_or(to, |hit| hit.point), shooter.key()).or(bent)
     }
 
     pub fn sweep(&mut self, from: Vec3, to: Vec3, shooter: OptionalNode) -> Option<Hit> {
@@ -81,60 +126,58 @@ impl Sweeper {
             return None;
         }
         let solid = self.solid(from, to, shooter);
-        let solid = self.far_ground(from, solid.map_or(to, |hit| hit.point), solid).or(solid);
-        self.agent(from, solid.map_or(to, |hit| hit.point), shooter).or(solid)
+        let is_on_ground = solid.is_some_and(|hit| self.is_terrain(hit.target));
+        let solid = if is_on_ground {
+            solid
+        } else {
+            self.unseen.ground(from, solid.map_or(to, |hit| hit.point)).or(solid)
+        };
+        self.unseen.agent(from, solid.map_or(to, |hit| hit.point), shooter.key()).or(solid)
     }
 
-    fn agent(&self, from: Vec3, to: Vec3, shooter: OptionalNode) -> Option<Hit> {
-        let others = self.crowds.iter().filter(|(id, _)| Some(*id) != shooter.key());
-        let hits = others.filter_map(|(id, crowd)| {
-            let hit = crowd.intersect_ray(from, to)?;
-            Some(Hit { point: hit.point, normal: hit.normal, target: *id, agent: Some(hit.id) })
-        });
-        hits.min_by(|a, b| a.point.distance_squared(from).total_cmp(&b.point.distance_squared(from)))
-    }
-
-    fn far_ground(&self, from: Vec3, to: Vec3, found: Option<Hit>) -> Option<Hit> {
-        let (id, landscape) =
-            self.ground.as_ref().filter(|(id, _)| found.is_none_or(|hit| hit.target != *id))?;
-        let is_far = |point: Vec3| point.xz().distance(self.viewer.xz()) > SOLID_RADIUS;
-        let (point, normal) = (is_far(from) || is_far(to)).then(|| landscape.intersect_ray(from, to))??;
-        Some(Hit { point, normal, target: *id, agent: None })
+    fn is_terrain(&self, target: u64) -> bool {
+        self.unseen.ground.as_ref().is_some_and(|(id, _)| *id == target)
     }
 
     fn solid(&mut self, from: Vec3, to: Vec3, shooter: OptionalNode) -> Option<Hit> {
         self.live.set_from(from.to_engine());
         self.live.set_to(to.to_engine());
-        let mut own = Vec::new();
-        let hit = (0..MAX_PASSES).filter(|_| from != to).find_map(|_| {
-            let found = self.space.intersect_ray(&self.query);
-            if found.is_empty() {
-                return Some(None);
+        let (mut own, mut hit) = (Vec::new(), None);
+        for _ in 0..MAX_PASSES {
+            if from == to || !self.live_space.intersects_ray(&self.live, &mut self.found) {
+                break;
             }
-            let target = found.at("collider_id").to::<i64>() as u64;
+            let [collider, rid, position, normal] = self.keys.each_ref().map(|key| self.found.at(key));
+            let target = collider.to::<i64>() as u64;
             match node_of::<Node>(target) {
-                Some(node) if is_part_of(&node, shooter) => own.push(found.at("rid").to()),
-                Some(node) if node.clone().try_cast::<Area3D>().is_ok() && !damage::is_taken_by(&node) => {
-                    self.ignored.push(found.at("rid").to::<Rid>());
+                Some(node) if is_part_of(&node, shooter) => own.push(rid.to()),
+                Some(node) if node.is_class(&self.area) && !damage::is_taken_by(&node) => {
+                    self.memory.ignored.insert(0, node.cast())
                 }
-                _ => {
-                    let vector = |key| found.at(key).to::<Vector3>().to_core();
+                node => {
+                    if self.is_terrain(target) {
+                        self.memory.bedrock.add_patch(rid.to());
+                    } else if let Some(node) = node.filter(|_| self.is_screening) {
+                        self.memory.bedrock.consider(node.instance_id_unchecked());
+                    }
                     // A line that starts inside a shape has no normal.
-                    let normal = vector("normal").normalize_or((from - to).normalize_or(Vec3::Y));
-                    return Some(Some(Hit { point: vector("position"), normal, target, agent: None }));
+                    let normal =
+                        normal.to::<Vector3>().to_core().normalize_or((from - to).normalize_or(Vec3::Y));
+                    hit =
+                        Some(Hit { point: position.to::<Vector3>().to_core(), normal, target, agent: None });
+                    break;
                 }
             }
             self.exclude(&own);
-            None
-        });
+        }
         if !own.is_empty() {
             self.exclude(&[]);
         }
-        hit.flatten()
+        hit
     }
 
     fn exclude(&mut self, also: &[Rid]) {
-        self.query.set_exclude(&self.ignored.iter_shared().chain(also.iter().copied()).collect());
+        self.query.set_exclude(&self.memory.ignored().chain(also.iter().copied()).collect());
     }
 }
 

@@ -84,7 +84,7 @@ impl BodyShapes {
     }
 
     /// False for a body whose processing is disabled.
-    pub(super) fn is_in_space(&self, server: &Server) -> bool {
+    pub fn is_in_space(&self, server: &Server) -> bool {
         server.body_get_space(self.rid) != 0
     }
 }

@@ -1,0 +1,99 @@
+extends Node3D
+## The game: it tells the screens and the sounds what happens in the world.
+
+const Attacks := preload("attacks.gd")
+const Hud := preload("../ui/hud.gd")
+const Menus := preload("../ui/menus.gd")
+const Monster := preload("monster.gd")
+const Party := preload("party.gd")
+const Plant := preload("../plant.gd")
+const Quest := preload("quest.gd")
+const Session := preload("session.gd")
+const Sounds := preload("sounds.gd")
+const SPARKS := preload("../../scenes/game/sparks.tscn")
+
+@onready var _terrain: LoamTerrain3D = $Terrain
+@onready var _plant: Plant = $Dungeon
+@onready var _party: Party = $Player
+@onready var _attacks: Attacks = $Attacks
+@onready var _quest: Quest = $Quest
+@onready var _hud: Hud = $Hud
+@onready var _menus: Menus = $Menus
+@onready var _sounds: Sounds = $Sounds
+
+
+func _enter_tree() -> void:
+	Session.register_scenes()
+	if not Session.is_resuming:
+		Session.start_morning()
+	Session.is_resuming = false
+	var start: Node3D = $Player
+	start.position.y = ($Terrain as LoamTerrain3D).height_at(start.position.x, start.position.z)
+	get_tree().node_added.connect(_adopt)
+
+
+func _exit_tree() -> void:
+	get_tree().node_added.disconnect(_adopt)
+
+
+func _ready() -> void:
+	_attacks.acted.connect(_sounds.play)
+	_attacks.landed.connect(_splash)
+	_party.hurt.connect(_sounds.play.bind(&"hurt"))
+	_party.wiped_out.connect(_menus.show_defeat)
+	_quest.surgery_offered.connect(_menus.show_party.bind(true))
+	_quest.finished.connect(_menus.show_ending)
+	_quest.finished.connect(_sounds.play.bind(&"bell"))
+	_menus.told.connect(_hud.tell)
+	_menus.loaded.connect(_terrain.finish_loading)
+	_terrain.finish_loading()
+	_menus.close()
+
+
+func _physics_process(_delta: float) -> void:
+	_sounds.is_indoors = _plant.holds(_party.global_position)
+
+
+# Pickups come at any time, and a load may bring back the dead.
+func _adopt(node: Node) -> void:
+	if node is Monster:
+		var monster := node as Monster
+		monster.shot.connect(_sound_of.bind(&"spit", monster))
+		monster.slain.connect(_sound_of.bind(&"death", monster))
+	elif node is LoamPickup3D:
+		(node as LoamPickup3D).collected.connect(_note_pickup.bind(node).unbind(1))
+	elif node is LoamDoor3D:
+		(node as LoamDoor3D).opened.connect(_sound_of.bind(&"door", node))
+	elif node is LoamProjectiles3D:
+		(node as LoamProjectiles3D).hit.connect(_note_hit.unbind(3))
+
+
+func _sound_of(sound: StringName, source: Node3D) -> void:
+	if is_node_ready():
+		_sounds.play_at(sound, source.global_position)
+
+
+func _note_pickup(pickup: LoamPickup3D) -> void:
+	_sounds.play(&"pickup")
+	_hud.tell(
+		"Picked up: " + _party.inventory.get_item(pickup.item).get_title() if pickup.item else "Mended."
+	)
+
+
+func _note_hit(target: Node, point: Vector3) -> void:
+	if target != _party:
+		_splash(point)
+
+
+func _splash(point: Vector3) -> void:
+	var sparks: CPUParticles3D = SPARKS.instantiate()
+	sparks.position = point
+	sparks.finished.connect(sparks.queue_free)
+	add_child(sparks)
+	sparks.emitting = true
+	_sounds.play_at(&"splat", point)
+
+
+func _meet_gate(body: Node3D) -> void:
+	if body == _party:
+		_hud.tell(_quest.try_gate())

@@ -1,0 +1,59 @@
+extends CanvasLayer
+## The crosshair, the party's cards, the time, the quest and the news.
+
+const Member := preload("../game/member.gd")
+const Party := preload("../game/party.gd")
+const Quest := preload("../game/quest.gd")
+const NEWS_SECONDS := 3.5
+
+@export var party: Party
+@export var quest: Quest
+
+var _news_left := 0.0
+
+@onready var _cards: Control = %Cards
+@onready var _time: Label = %Time
+@onready var _objective: Label = %Objective
+@onready var _news: Label = %News
+@onready var _flash: Control = %Flash
+@onready var _play: Control = %Play
+
+
+func _ready() -> void:
+	party.hurt.connect(func() -> void: _flash.modulate.a = 1.0)
+	party.evaded.connect(func(member: Member) -> void: tell("%s evades." % member.cut.title))
+
+
+func _process(delta: float) -> void:
+	_news_left -= delta
+	_news.modulate.a = clampf(_news_left * 2.0, 0.0, 1.0)
+	_flash.modulate.a = move_toward(_flash.modulate.a, 0.0, 2.5 * delta)
+	_play.visible = not get_tree().paused
+	_time.text = "Day %d, %02d:%02d" % [GameClock.day, GameClock.hour, GameClock.minute]
+	if not GameClock.auto_advance:
+		_time.text += "  ·  turn-based"
+	_objective.text = quest.objective()
+	for index in party.members.size():
+		_show_card(_cards.get_child(index).get_node(^"Rows"), party.members[index])
+
+
+func tell(news: String) -> void:
+	if news:
+		_news.text = news
+		_news_left = NEWS_SECONDS + news.length() / 30.0
+
+
+func _show_card(rows: Node, member: Member) -> void:
+	var health := member.health
+	var title: Label = rows.get_node(^"Top/Title")
+	var points: Label = rows.get_node(^"Top/Points")
+	title.text = member.cut.title
+	title.self_modulate = Color.GRAY if health.is_dead() else member.cut.colour
+	points.text = "%d / %d" % [ceili(health.health), health.max_health]
+	if health.is_dead():
+		points.text = "up in %d s" % ceili(member.respawn.remaining / GameClock.real_seconds(1.0))
+	(rows.get_node(^"Health") as Range).value = health.health / health.max_health
+	(rows.get_node(^"Recovery") as Range).value = 0.0 if health.is_dead() else member.recovery.progress
+	var mana: Range = rows.get_node(^"Mana")
+	mana.value = member.mana / maxf(member.max_mana(), 1.0)
+	mana.modulate.a = float(member.cut.is_caster)

@@ -1,0 +1,96 @@
+extends Node3D
+## The title screen, with the game's own world drifting behind it.
+##
+## With the user arguments `--screenshot FILE` it saves one picture of that world and quits.
+
+const Screens := preload("screens.gd")
+const Session := preload("../game/session.gd")
+const Settings := preload("../game/settings.gd")
+const SceneKeys := preload("../scene_keys.gd")
+## The camera swings this many metres along x and z, once in this many seconds, this far above the ground.
+const DRIFT := Vector2(7.0, 3.0)
+const DRIFT_SECONDS := 90.0
+const EYE_HEIGHT := 1.65
+## Frames that shadows and the sky's light take to settle.
+const SETTLING_FRAMES := 6
+
+var _seconds := 0.0
+
+@onready var _terrain: LoamTerrain3D = $World/Terrain
+@onready var _camera: Camera3D = $Camera
+@onready var _start := _camera.transform
+@onready var _screens: Screens = $Screens
+@onready var _menu: Control = $Screens/Menu
+@onready var _message: Label = %Message
+
+
+func _enter_tree() -> void:
+	Settings.read()
+	Session.start_morning()
+	# Nothing that happens behind the title belongs in a save, and nobody there is talked to.
+	for node in $World.find_children("", "LoamPersistent") + $World.find_children("Bubble"):
+		node.free()
+
+
+func _ready() -> void:
+	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+	var grass: LoamGrass3D = $World/Terrain/Grass
+	grass.boost = true
+	_process(0.0)
+	_terrain.finish_loading()
+	var resume: Button = %Continue
+	resume.visible = Session.has_save()
+	_screens.open(_menu)
+	var arguments := OS.get_cmdline_user_args()
+	if arguments.size() == 2 and arguments[0] == "--screenshot":
+		_save_screenshot(arguments[1])
+
+
+func _process(delta: float) -> void:
+	_seconds += delta
+	var turn := TAU * _seconds / DRIFT_SECONDS
+	var place := _start.origin + Vector3(DRIFT.x * sin(turn), 0.0, DRIFT.y * (1.0 - cos(turn)))
+	place.y = _terrain.height_at(place.x, place.z) + EYE_HEIGHT
+	_camera.transform = Transform3D(_start.basis.rotated(Vector3.UP, 0.2 * sin(turn)), place)
+	# The morning lasts.
+	if GameClock.hour >= 16:
+		Session.start_morning()
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event.is_action_pressed(&"ui_cancel") and not _menu.visible:
+		_screens.back()
+
+
+func _continue() -> void:
+	var fault := Session.load_game()
+	_message.text = fault.left(1).to_upper() + fault.substr(1)
+	_message.visible = not fault.is_empty()
+	if fault.is_empty():
+		Session.resume(get_tree())
+
+
+func _begin(cuts: Array[String]) -> void:
+	Session.new_game(get_tree(), cuts)
+
+
+func _open(screen: String) -> void:
+	_screens.open(_screens.get_node(screen) as Control)
+
+
+func _showcase() -> void:
+	get_tree().change_scene_to_file("res://scenes/%s.tscn" % SceneKeys.SCENES[0])
+
+
+func _quit() -> void:
+	get_tree().quit()
+
+
+func _save_screenshot(path: String) -> void:
+	_screens.hide()
+	for frame in SETTLING_FRAMES:
+		await RenderingServer.frame_post_draw
+	var error := get_viewport().get_texture().get_image().save_png(path)
+	if error == OK:
+		print("Saved ", path)
+	get_tree().quit(0 if error == OK else 1)

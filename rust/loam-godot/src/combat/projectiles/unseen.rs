@@ -1,0 +1,44 @@
+//! What stops a shot though Godot's physics does not hold it: crowds, and terrain that is too far off to be solid.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use godot::prelude::*;
+use loam_core::sim::Targets;
+use loam_core::terrain::Landscape;
+
+use super::sweep::Hit;
+use crate::convert::ToCore;
+use crate::runtime::World;
+use crate::steering::{CROWDS, LoamCrowd3D};
+use crate::terrain::ground_in;
+
+pub struct Unseen {
+    crowds: Vec<(u64, Targets)>,
+    /// With the terrain's instance id.
+    pub ground: Option<(u64, Arc<Landscape>)>,
+}
+
+impl Unseen {
+    pub fn new(world: &World, mask: u32) -> Self {
+        let targets =
+            |crowd: &Gd<LoamCrowd3D>| Some((crowd.instance_id().to_core(), crowd.bind().targets_on(mask)?));
+        Self { crowds: CROWDS.with(|all| all.read(world, targets)), ground: ground_in(world, mask) }
+    }
+
+    /// `shooter` is an instance id.
+    pub fn agent(&self, from: Vec3, to: Vec3, shooter: Option<u64>) -> Option<Hit> {
+        let others = self.crowds.iter().filter(|(id, _)| Some(*id) != shooter);
+        let hits = others.filter_map(|(id, crowd)| {
+            let hit = crowd.intersect_ray(from, to)?;
+            Some(Hit { point: hit.point, normal: hit.normal, target: *id, agent: Some(hit.id) })
+        });
+        hits.min_by(|a, b| a.point.distance_squared(from).total_cmp(&b.point.distance_squared(from)))
+    }
+
+    pub fn ground(&self, from: Vec3, to: Vec3) -> Option<Hit> {
+        let (id, landscape) = self.ground.as_ref()?;
+        let (point, normal) = landscape.intersect_ray(from, to)?;
+        Some(Hit { point, normal, target: *id, agent: None })
+    }
+}
