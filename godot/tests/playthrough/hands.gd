@@ -6,9 +6,6 @@ signal stopped
 
 const Presses := preload("../support/presses.gd")
 
-## Where pictures go, if any are wanted.
-var album = ""
-
 var player:
 	get:
 		return current_scene.get_node("Player")
@@ -77,7 +74,7 @@ func look_at(point):
 	let_go()
 
 
-## `goal` is a point or a node. It fights whatever comes for the party on the way.
+## `goal` is a point or a node that stays. It fights whatever comes for the party on the way.
 func go_to(goal, within = 0.6):
 	var offset = func():
 		return ((goal if goal is Vector3 else goal.global_position) - player.position).slide(Vector3.UP)
@@ -87,9 +84,7 @@ func go_to(goal, within = 0.6):
 		Presses.key(KEY_F, foe != null and angle < 0.1)
 		Presses.key(KEY_W, foe == null and angle < 0.25)
 		Presses.key(KEY_SHIFT, true)
-	var is_there = func():
-		return not (goal is Vector3 or is_instance_valid(goal)) or offset.call().length() < within
-	await until(func(): return is_there.call() and not nearest_foe(), 90, "arrival at %s" % goal, stride)
+	await until(func(): return offset.call().length() < within and not nearest_foe(), 90, "arrival at %s" % goal, stride)
 	let_go()
 
 
@@ -104,13 +99,3 @@ func nearest_foe():
 	var distance = func(foe): return foe.global_position.distance_to(player.position)
 	foes.sort_custom(func(first, second): return distance.call(first) < distance.call(second))
 	return foes[0] if foes else null
-
-
-func photograph(name):
-	if album:
-		await frames(2)
-		RenderingServer.render_loop_enabled = true
-		for frame in 3:
-			await RenderingServer.frame_post_draw
-		root.get_texture().get_image().save_png(album.path_join(name + ".png"))
-		RenderingServer.render_loop_enabled = false

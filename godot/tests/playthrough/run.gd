@@ -1,7 +1,7 @@
 extends "hands.gd"
 ## From the title to the ending in three sittings, each a new process that continues from the last one's save.
 ##
-##   godot --path godot --fixed-fps 60 -s tests/playthrough/run.gd -- SITTING FOLDER [--pictures]
+##   godot --headless --path godot --fixed-fps 60 -s tests/playthrough/run.gd -- SITTING FOLDER
 
 const Session := preload("res://scripts/game/session.gd")
 const ROAD := [Vector3(-2, 0, -54), Vector3(-2, 0, -68), Vector3(-2, 0, -90), Vector3(-26, 0, -121)]
@@ -14,8 +14,6 @@ var edda:
 func _initialize():
 	var arguments = OS.get_cmdline_user_args()
 	Session.folder = arguments[1]
-	album = arguments[1] if "--pictures" in arguments else ""
-	RenderingServer.render_loop_enabled = false
 	change_scene_to_file(ProjectSettings.get_setting("application/run/main_scene"))
 	await frames(3)
 	await [take_the_quest, enter_the_plant, win_the_bell][int(arguments[0]) - 1].call()
@@ -57,13 +55,11 @@ func state():
 func save_from_the_menu():
 	Presses.tap_pad(JOY_BUTTON_START)
 	FileAccess.open(Session.folder.path_join("state.txt"), FileAccess.WRITE).store_string(state())
-	await photograph("pause")
 	await choose("Save", true)
 	await see("Saved.")
 
 
 func continue_from_the_title():
-	await photograph("title-continue")
 	var found = []
 	scene_changed.connect(func(): found.append(state()), CONNECT_ONE_SHOT | CONNECT_DEFERRED)
 	await choose("Continue", true)
@@ -74,31 +70,25 @@ func continue_from_the_title():
 
 func take_the_quest():
 	await require(not Presses.button(root, "Continue"), "there is something to continue already")
-	await photograph("title")
 	await choose("Settings", true)
 	for button in [JOY_BUTTON_DPAD_DOWN, JOY_BUTTON_DPAD_DOWN, JOY_BUTTON_DPAD_LEFT]:
 		Presses.tap_pad(button)
 	await see("75%")
-	await photograph("settings")
 	Presses.tap_pad(JOY_BUTTON_B)
 	await choose("New game")
 	await see("Muscle 13 (+3), next at 14")
-	await photograph("picker")
 	await choose("Offal")
 	await choose("Set out")
 	await see("Speak to Edda")
 	await require(player.members[2].cut_id == "shank", "the party is not the one that was picked")
-	await photograph("start")
 	await until(func(): return edda.routine.get_task(), 60, "baker at her stall")
 	await go_to(edda, 5.5)
 	await see("1.  What is the trouble?")
-	await photograph("bubble-grey")
 	await go_to(edda, 2.8)
 	await frames(3)
 	Presses.tap(KEY_E)
 	await see("2.  Who is the Foreman?")
 	await frames(40)
-	await photograph("bubble")
 	await save_from_the_menu()
 
 
@@ -111,7 +101,6 @@ func enter_the_plant():
 	Presses.tap_pad(JOY_BUTTON_X)
 	for point in ROAD + [in_plant(0, -2)]:
 		await go_to(point)
-	await photograph("gate")
 	var walk_in = func():
 		aim(in_plant(0, -17, 1.2))
 		Presses.key(KEY_W, true)
@@ -124,7 +113,6 @@ func enter_the_plant():
 	await until(is_mid_fight, 9, "fight", shoot)
 	let_go()
 	await save_from_the_menu()
-	await photograph("fight")
 
 
 func win_the_bell():
@@ -136,15 +124,14 @@ func win_the_bell():
 		await go_to(point)
 	await go_to(in_plant(0, -45))
 	await go_to(in_plant(-1.2, -46), 0.4)
-	await photograph("lasers")
 	for point in [in_plant(0, -66), in_plant(0, -70)]:
 		await go_to(point)
 	var plant = current_scene.get_node("Dungeon")
 	if plant.has_node("Foreman"):
-		await go_to(plant.get_node("Foreman"), 3.0)
+		await go_to(in_plant(0, -76))
 	var is_bell = func(it): return it.item == &"village_bell"
 	for bell in plant.find_children("", "LoamPickup3D", false, false).filter(is_bell):
-		await go_to(bell, 0.1)
+		await go_to(bell.global_position)
 	await see("Bring the bell back")
 	await check_the_party_screen()
 	for point in (
@@ -158,7 +145,6 @@ func win_the_bell():
 		await frames(2)
 		Presses.tap(KEY_E)
 	await see("The End")
-	await photograph("ending")
 	await choose("Quit to title")
 	await see("New game")
 
@@ -168,5 +154,4 @@ func check_the_party_screen():
 	await see("Melee 36, every 2.24 s")
 	await choose("Heart: Heart")
 	await see("That takes surgery.")
-	await photograph("party")
 	Presses.tap(KEY_I)
