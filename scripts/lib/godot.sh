@@ -92,3 +92,15 @@ strictly() {
   ((status == 0)) || fail "Godot ended with status $status."
   ! grep -qE '(ERROR|WARNING):|[Ll]eaked|handle_crash' "$log" || fail "Godot reported a problem; see above."
 }
+
+# usage: play_through COMMAND...
+# Plays the demo from its title to its ending, in three processes, with Godot or with an exported game.
+play_through() {
+  local sitting folder=$PWD/target/playthrough
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  for sitting in 1 2 3; do
+    strictly 300 "$@" --headless --fixed-fps 60 -s "$PWD/godot/tests/playthrough/run.gd" -- "$sitting" "$folder"
+    grep -q "^Sitting $sitting is over" "$log" || fail "sitting $sitting did not reach its end."
+  done
+}

@@ -15,12 +15,17 @@ load support
   (($(wc -c <"$BATS_TEST_TMPDIR/shot.png") > 20000))
 }
 
+@test "the Linux export is played from its title to its ending" {
+  with_scripts "play_through env -C / '$PWD/dist/linux/loam-demo.x86_64'"
+}
+
 @test "each preset's pack has the demo and the addon, and no test or benchmark" {
   local preset file pack=$BATS_TEST_TMPDIR/pack.zip
   for preset in Linux 'Windows Desktop' macOS; do
     with_scripts "strictly 120 \"\$GODOT\" --headless --path godot --export-pack '$preset' '$pack'"
     run unzip -Z1 "$pack"
-    for file in scenes/demo.tscn scenes/meat_plant.json addons/loam/loam.gdextension .godot/extension_list.cfg; do
+    for file in scenes/demo.tscn scenes/meat_plant.json data/dialogue/edda.json \
+      addons/loam/loam.gdextension .godot/extension_list.cfg; do
       [[ $output == *"$file"* ]]
     done
     for file in godot/addons/loam/shaders/*.gdshader{,inc}; do [[ $output == *"${file#godot/}"* ]]; done

@@ -1,5 +1,6 @@
 extends LoamCharacter3D
-## A monster of some kind: its look, its name plate, its shots, its death and its return. Its brain does the rest.
+## A monster of some kind: its look, its name plate, its shots, its death and its return.
+## Its brain does the rest.
 
 signal shot
 signal slain

@@ -1,6 +1,6 @@
 extends Node
-## Turn-based play, on the same clock. It stands still until the party attacks, waits or has walked far enough,
-## and then jumps by one turn. Bodies are given a moment to walk that turn's distance.
+## Turn-based play, on the same clock. It stands still until the party attacks, waits or has walked far
+## enough, and then jumps by one turn. Bodies are given a moment to walk that turn's distance.
 
 const Attacks := preload("attacks.gd")
 const TURN_SECONDS := 1.0

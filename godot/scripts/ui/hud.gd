@@ -5,6 +5,8 @@ const Member := preload("../game/member.gd")
 const Party := preload("../game/party.gd")
 const Quest := preload("../game/quest.gd")
 const NEWS_SECONDS := 3.5
+const KEYS := "F attack · E talk, take · I party\nG turn-based · Q wait a turn\nF5 save · F9 load · Esc pause"
+const BUTTONS := "RT attack · X talk, take · Y party\nBack turn-based · RB wait a turn\nStart pause"
 
 @export var party: Party
 @export var quest: Quest
@@ -15,13 +17,20 @@ var _news_left := 0.0
 @onready var _time: Label = %Time
 @onready var _objective: Label = %Objective
 @onready var _news: Label = %News
+@onready var _keys: Label = %Keys
 @onready var _flash: Control = %Flash
 @onready var _play: Control = %Play
 
 
 func _ready() -> void:
+	_keys.text = KEYS
 	party.hurt.connect(func() -> void: _flash.modulate.a = 1.0)
 	party.evaded.connect(func(member: Member) -> void: tell("%s evades." % member.cut.title))
+
+
+func _input(event: InputEvent) -> void:
+	if event.is_pressed():
+		_keys.text = BUTTONS if event is InputEventJoypadButton or event is InputEventJoypadMotion else KEYS
 
 
 func _process(delta: float) -> void:

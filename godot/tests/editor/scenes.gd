@@ -105,3 +105,27 @@ func test_undoing_a_preset_brings_back_every_value():
 	check_equal([settings.hill_height, settings.ridge_height], [12.0, 220.0])
 	manager.clear_history()
 	EditorInterface.inspect_object(null)
+
+
+func test_persistent_nodes_warn_of_a_shared_id_and_of_a_property_that_is_not_there():
+	await open_bare_nodes()
+	await check_warns("Dialogue", "nothing to say")
+	scene.set_script(Props.script("extends Node3D\nvar coins = 0"))
+	var pair = ["First", "Second"].map(func(name): return add_to_scene(LoamPersistent.new(), name))
+	pair[0].properties = ["coins", "Sky:hour"]
+	await check_warns("First", "")
+	for persistent in pair:
+		persistent.id = "chest"
+	await check_warns("First", "../Second has the Id 'chest' too")
+	await check_warns("Second", "../First has the Id 'chest' too")
+	pair[1].id = "barrel"
+	pair[1].properties = ["cions"]
+	await check_warns("First", "")
+	await check_warns("Second", "cannot keep 'cions'")
+
+
+func test_a_translation_template_takes_in_a_dialogue():
+	var parser = load("res://addons/loam/editor/dialogue_messages.gd").new()
+	var messages = parser._parse_file("res://tests/fixtures/ferry.json").map(func(it): return it[0])
+	check(["Cat", "Three coins.", "Too dear", "Goodbye"].all(messages.has), str(messages))
+	check_equal(parser._parse_file("res://tests/fixtures/breakpoints.json"), [])

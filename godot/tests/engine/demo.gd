@@ -1,5 +1,5 @@
 extends "../support/case.gd"
-## The demo, played through its own input actions.
+## The demo's world and its showcase, played through its own input actions.
 
 ## Places to pass, in the world's x and z, from the start over the bridge.
 const APPROACH := [Vector2(-2, -46), Vector2(-2, -68), Vector2(-2, -90), Vector2(-26, -121)]
@@ -32,7 +32,11 @@ var demo
 
 
 func start_demo():
-	demo = add(load("res://scenes/demo.tscn").instantiate())
+	demo = add(load("res://scenes/world.tscn").instantiate())
+	var player = load("res://scenes/player.tscn").instantiate()
+	player.position = Vector3(-19, demo.get_node("Terrain").height_at(-19, -48), -48)
+	add(player, demo)
+	demo.get_node("Terrain").finish_loading()
 	afterwards(func(): Input.mouse_mode = Input.MOUSE_MODE_VISIBLE)
 
 

@@ -37,16 +37,23 @@ func see(words):
 	await until(func(): return words in "\n".join(Presses.texts(root)), 3, "'%s'" % words)
 
 
+func press(by_pad, button, key):
+	if by_pad:
+		Presses.tap_pad(button)
+	else:
+		Presses.tap(key)
+
+
 ## Goes down a menu to a button, with the keyboard or the gamepad, and presses it.
 func choose(words, by_pad = false, wait = 2):
 	await see(words)
 	for step in 30:
 		var focus = root.gui_get_focus_owner()
 		if focus is Button and focus.text.trim_prefix("‹  ").trim_suffix("  ›") == words:
-			Presses.tap_pad(JOY_BUTTON_A) if by_pad else Presses.tap(KEY_ENTER)
+			press(by_pad, JOY_BUTTON_A, KEY_ENTER)
 			await frames(wait)
 			return
-		Presses.tap_pad(JOY_BUTTON_DPAD_DOWN) if by_pad else Presses.tap(KEY_TAB)
+		press(by_pad, JOY_BUTTON_DPAD_DOWN, KEY_TAB)
 		await frames(1)
 	await require(false, "'%s' cannot be reached" % words)
 
@@ -84,7 +91,12 @@ func go_to(goal, within = 0.6):
 		Presses.key(KEY_F, foe != null and angle < 0.1)
 		Presses.key(KEY_W, foe == null and angle < 0.25)
 		Presses.key(KEY_SHIFT, true)
-	await until(func(): return offset.call().length() < within and not nearest_foe(), 90, "arrival at %s" % goal, stride)
+	await until(
+		func(): return offset.call().length() < within and not nearest_foe(),
+		90,
+		"arrival at %s" % goal,
+		stride
+	)
 	let_go()
 
 

@@ -36,7 +36,12 @@ func state():
 	return var_to_str(
 		[
 			GameClock.total_seconds,
-			[player.position, player.camera.rotation.snappedf(0.001), player.luck, player.members.map(of_member)],
+			[
+				player.position,
+				player.camera.rotation.snappedf(0.001),
+				player.luck,
+				player.members.map(of_member)
+			],
 			[player.inventory.get_stacks(), player.inventory.get_equipment("Member2")],
 			[
 				edda.position,
@@ -152,6 +157,6 @@ func win_the_bell():
 func check_the_party_screen():
 	Presses.tap(KEY_I)
 	await see("Melee 36, every 2.24 s")
-	await choose("Heart: Heart")
+	await choose("Heart: Raw heart")
 	await see("That takes surgery.")
 	Presses.tap(KEY_I)

@@ -1,7 +1,11 @@
 extends "minds.gd"
 ## What the tests of saves put on their stage.
 
-const THING := "extends %s\nvar value\nvar other\nvar numbers: Array[int] = []\nvar timer = LoamCooldown.new()\n"
+const THING := """extends %s
+var value
+var other
+var numbers: Array[int] = []
+"""
 const CRATE := "res://tests/fixtures/crate.tscn"
 const ZONE := "res://tests/fixtures/zone.tscn"
 

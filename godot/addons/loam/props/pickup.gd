@@ -153,10 +153,10 @@ func _add_label() -> Label3D:
 	var label := Label3D.new()
 	label.auto_translate_mode = Node.AUTO_TRANSLATE_MODE_DISABLED
 	label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
-	label.font_size = 64
-	label.outline_size = 18
-	label.pixel_size = 0.0018
-	label.visibility_range_end = 8.0
+	label.fixed_size = true
+	label.outline_size = 10
+	label.pixel_size = 0.0009
+	label.visibility_range_end = 6.0
 	add_child(label, false, INTERNAL_MODE_FRONT)
 	return label
 

@@ -12,6 +12,8 @@ const _SPEECH := preload("speech.gd")
 const _SCENE := preload("speech.tscn")
 ## A listener's origin may be this many metres above or below the bubble, and count as level with it.
 const _HEIGHT := 2.0
+## In metres.
+const _HEAD_RADIUS := 0.3
 ## In radians: how far from the middle of the view it opens, and by how much it must beat the one on show.
 const _MAX_ANGLE := 0.6
 const _MARGIN := 0.05
@@ -114,9 +116,9 @@ func _rank_of(source: LoamDialogue) -> float:
 	if not camera or source.get_line_id().is_empty():
 		return INF
 	var angle := (global_position - camera.global_position).angle_to(-camera.global_basis.z)
-	var rank := angle + (0.0 if is_in_reach() else PI)
+	var rank := angle + (0.0 if is_in_reach() else _MAX_ANGLE / 2.0)
 	if source.is_under_way():
-		return rank - 3.0 * PI
+		return rank - TAU
 	var is_ahead := angle < _MAX_ANGLE or (is_in_reach() and camera.is_position_in_frustum(global_position))
 	return rank if is_ahead and _is_in_sight() else INF
 
@@ -152,10 +154,14 @@ func _show() -> void:
 		add_child(_speech, false, INTERNAL_MODE_FRONT)
 	var head := get_global_transform_interpolated().origin
 	var screen := get_viewport().get_visible_rect()
-	var below := Vector2(screen.size.x / 3.0, screen.size.y + 1.0)
 	_speech.show()
 	_speech.show_line(source, is_in_reach(), theme)
-	_speech.point_at(below if camera.is_position_behind(head) else camera.unproject_position(head))
+	if camera.is_position_behind(head):
+		_speech.point_at(Vector2(screen.size.x / 3.0, screen.size.y + 1.0), 0.0)
+	else:
+		var point := camera.unproject_position(head)
+		var ear := camera.unproject_position(head + camera.global_basis.x * _HEAD_RADIUS)
+		_speech.point_at(point, minf(point.distance_to(ear), screen.size.x / 8.0))
 
 
 func _choose(index: int) -> void:

@@ -5,7 +5,7 @@ signal chosen(index: int)
 
 const Interact := preload("interact.gd")
 ## In pixels: from the speaker's head to the panel, and from the panel to the screen's edge.
-const TAIL := Vector2(44.0, 18.0)
+const TAIL := Vector2(30.0, 18.0)
 const MARGIN := 12.0
 
 var _marked := 0
@@ -55,13 +55,14 @@ func show_line(dialogue: LoamDialogue, is_in_reach: bool, theme: Theme) -> void:
 		)
 
 
-## Stands beside a point on the screen, and wholly on the screen.
-func point_at(point: Vector2) -> void:
+## Stands beside a circle on the screen, and wholly on the screen.
+func point_at(centre: Vector2, radius: float) -> void:
 	_panel.reset_size()
 	var screen := get_viewport().get_visible_rect()
 	var room := screen.grow(-MARGIN)
 	var size := _panel.size
-	var is_right := point.x + TAIL.x + size.x <= room.end.x
+	var is_right := centre.x + radius + TAIL.x + size.x <= room.end.x
+	var point := centre + Vector2(radius if is_right else -radius, 0.0)
 	var corner := point + Vector2(TAIL.x if is_right else -TAIL.x - size.x, -size.y / 2.0)
 	_panel.position = corner.min(room.end - size).max(room.position).round()
 	var root := Vector2(
@@ -70,10 +71,10 @@ func point_at(point: Vector2) -> void:
 	)
 	var half := Vector2(0.0, TAIL.y / 2.0)
 	var style := _panel.get_theme_stylebox(&"panel") as StyleBoxFlat
-	_tail.visible = style and screen.has_point(point) and absf(root.x - point.x) > 1.0
+	_tail.visible = style and screen.has_point(point) and (root.x > point.x) == is_right
 	if _tail.visible:
 		_tail.color = style.bg_color
-		_tail.polygon = [root - half, root + half, root.lerp(point, 0.6)]
+		_tail.polygon = [root - half, root + half, root.lerp(point, 0.8)]
 
 
 func _list(options: PackedStringArray) -> void:

@@ -29,7 +29,7 @@ pub enum SaveError {
 
 impl From<serde_json::Error> for SaveError {
     fn from(error: serde_json::Error) -> Self {
-        if error.is_eof() { Self::CutOff } else { Self::Corrupt(error.to_string()) }
+        Self::Corrupt(error.to_string())
     }
 }
 
@@ -59,7 +59,9 @@ impl Game {
         if bytes.len() > MAX_SAVE_BYTES {
             return Err(SaveError::TooLarge);
         }
-        match serde_json::from_slice(bytes)? {
+        // A number that stops at its point is a fault of syntax.
+        let is_at_end = |error: &serde_json::Error| error.is_eof() || (error.is_syntax() && error.column() >= bytes.len());
+        match serde_json::from_slice(bytes).map_err(|error| if is_at_end(&error) { SaveError::CutOff } else { error.into() })? {
             Header { format: FORMAT } => {}
             Header { format: 0 } => return Err(SaveError::Corrupt("there is no format 0".into())),
             Header { format } => {

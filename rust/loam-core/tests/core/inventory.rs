@@ -5,8 +5,12 @@ use proptest::prelude::*;
 
 use crate::support::seeded;
 
-const ITEMS: [(&str, u32, &str, bool); 4] =
-    [("arrow", 5, "", false), ("axe", 1, "hand", false), ("heart", 2, "chest", true), ("pump", 1, "chest", false)];
+const ITEMS: [(&str, u32, &str, bool); 4] = [
+    ("arrow", 5, "", false),
+    ("axe", 1, "hand", false),
+    ("heart", 2, "chest", true),
+    ("pump", 1, "chest", false),
+];
 const WEARERS: [&str; 2] = ["ann", "bo"];
 
 proptest! {

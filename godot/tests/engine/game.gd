@@ -1,0 +1,221 @@
+extends "../support/minds.gd"
+## The demo's rules and screens. `playthrough/` plays it through.
+
+const Presses := preload("../support/presses.gd")
+const Rules := preload("res://scripts/game/rules.gd")
+const Session := preload("res://scripts/game/session.gd")
+const Synth := preload("res://scripts/game/synth.gd")
+
+var game
+var party
+var plant
+
+
+## In the plant's first room, facing one monster that does not move or fight.
+func start(distance = 8.0):
+	var folder = DirAccess.create_temp("loam")
+	Session.folder = folder.get_current_dir()
+	game = add(load(Session.GAME).instantiate())
+	party = game.get_node("Player")
+	plant = game.get_node("Dungeon")
+	var tidy = func():
+		tree.paused = false
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+		Presses.key(KEY_F, false)
+		Session.folder = "user://"
+		return folder
+	afterwards(tidy)
+	plant.get_node("Gristle2").free()
+	var foe = plant.get_node("Gristle1")
+	foe.brain.controls_body = false
+	party.teleport(foe.global_position + plant.global_basis.z * distance)
+	await ticks(3)
+	party.camera.look_at(foe.global_position + Vector3.UP * 0.7)
+	return foe
+
+
+func volley():
+	var kinds = []
+	game.get_node("Attacks").acted.connect(func(kind): kinds.append(kind))
+	Presses.key(KEY_F, true)
+	await ticks(1)
+	Presses.key(KEY_F, false)
+	return kinds.duplicate()
+
+
+func test_the_formulas():
+	check_near(Rules.cooldown(2.0, -3), 2.24, 1e-9)
+	check_near(1.0 / Rules.cooldown(1.0, 5), 1.2, 1e-9)
+	check_equal([Rules.evasion(4), Rules.evasion(-3), Rules.max_health(8)], [0.06, 0.0, 180.0])
+	check_equal([Rules.soak(8), Rules.soak(50), Rules.soak(60), Rules.soak(-2)], [0.12, 0.75, 0.75, 0.0])
+	check_equal(Rules.describe("Muscle", 13), "Muscle 13 (+3), next at 14")
+	var brisket = load("res://data/cuts/brisket.tres").stats
+	check_equal(Rules.STATS.map(func(stat): return brisket[stat]), [16, 7, 18, 8, 9])
+
+
+func test_shots_start_across_the_front_and_converge_on_the_crosshair():
+	var foe = await start()
+	GameClock.paused = true
+	check_equal(await volley(), [&"shoot", &"shoot", &"shoot", &"cast"])
+	var nodes = [game.get_node("Bolts"), game.get_node("Spells")]
+	var places = func(): return Array(nodes[0].get_positions() + nodes[1].get_positions())
+	var starts = places.call().map(party.camera.to_local)
+	check_near(starts[3].x - starts[0].x, 0.9, 0.001)
+	check(starts.all(func(it): return it.z < 0 and it.z > -0.801), str(starts))
+	var ends = []
+	for node in nodes:
+		node.hit.connect(
+			func(_target, point, _normal, _damage, _by): ends.append(party.camera.to_local(point))
+		)
+	skip(0.1)
+	await ticks(1)
+	check_near(party.camera.to_local(places.call()[0]).distance_to(starts[0]), 2.8, 0.001)
+	skip(1)
+	await ticks(1)
+	check(ends.size() == 4 and ends.all(func(it): return Vector2(it.x, it.y).length() < 0.01), str(ends))
+	check_equal(foe.health.health, 150 - 10.5 - 13.5 - 22.5 - 40)
+
+
+func test_within_four_metres_they_strike_and_so_does_a_caster_without_mp_but_not_the_dead():
+	var foe = await start(4.0)
+	party.members[1].health.take_damage(999)
+	party.members[3].mana = 9.9
+	check_equal(await volley(), [&"strike", &"strike", &"strike"])
+	check_equal([foe.health.health, await volley()], [150.0 - 36 - 18 - 9, []])
+	check_near(party.members[0].recovery.remaining, GameClock.real_seconds(2.24), 1.1)
+
+
+func test_mp_and_respawns_count_on_the_clock():
+	var foe = await start()
+	var post = foe.global_position
+	foe.teleport(post + Vector3.RIGHT)
+	GameClock.paused = true
+	party.members[3].mana = 0
+	party.members[0].health.take_damage(999)
+	foe.health.take_damage(999)
+	await ticks(10)
+	skip(5)
+	check_equal([party.members[3].mana, party.members[0].health.health, foe.visible], [10.0, 0.0, false])
+	skip(25)
+	check_equal([party.members[0].health.health, foe.visible], [90.0, false])
+	skip(150)
+	check_equal([foe.health.health, foe.visible], [150.0, true])
+	check_near(foe.global_position, post, 0.01)
+
+
+func test_fat_soaks_and_tendons_evade():
+	await start()
+	for member in party.members:
+		member.health.max_health = 1e6
+		member.health.health = 1e6
+	var tally = {"evaded": 0, "shank": 0}
+	party.evaded.connect(func(member): tally.evaded += int(member == party.members[1]))
+	party.members[1].health.damaged.connect(func(_amount, _source): tally.shank += 1)
+	party.members[0].health.damaged.connect(func(amount, _source): tally.brisket = amount)
+	game.get_node("Sounds").free()
+	for hit in 6000:
+		party.take_damage(10)
+	check_near(tally.brisket, 8.8, 1e-6)
+	check_near(tally.evaded / float(tally.evaded + tally.shank), 0.105, 0.02)
+
+
+func test_turn_based_play_moves_the_clock_in_jumps_and_monsters_with_it():
+	var foe = await start()
+	foe.brain.controls_body = true
+	var jumps = []
+	Presses.tap(KEY_G)
+	await ticks(2)
+	listen(GameClock.advanced, jumps.append)
+	var place = foe.position
+	await ticks(60)
+	check_equal([jumps, foe.position], [[], place])
+	Presses.key(KEY_Q, true)
+	await ticks(1)
+	Presses.key(KEY_Q, false)
+	await ticks(40)
+	check_near(foe.position.distance_to(place), foe.kind.speed, 0.7, "its walk in one turn")
+	party.camera.look_at(foe.global_position + Vector3.UP * 0.7)
+	await volley()
+	await ticks(40)
+	check_equal(jumps, [30.0, 30.0])
+	check(foe.health.health < 150, "it was not hit")
+	Presses.tap(KEY_G)
+	await ticks(2)
+	check_equal([jumps.slice(2), GameClock.rate()], [[0.5, 0.5], 1.0])
+
+
+func test_after_a_defeat_the_last_save_brings_back_the_party_and_the_foreman():
+	await start()
+	party.inventory.add_item(&"oiled_apron")
+	Presses.tap(KEY_I)
+	await ticks(2)
+	Presses.button(game, "Oiled apron").pressed.emit()
+	Presses.tap(KEY_F5)
+	plant.get_node("Foreman").health.take_damage(480)
+	await ticks(2)
+	for hit in 20:
+		party.take_damage(999)
+	check(
+		tree.paused and "Minced" in Presses.texts(game) and plant.has_node("Pickup"), "no defeat, or no bell"
+	)
+	Presses.tap(KEY_F5)
+	Presses.tap(KEY_ENTER)
+	await ticks(3)
+	check_equal(
+		[tree.paused, party.members[0].health.max_health, party.is_wiped_out()], [false, 210.0, false]
+	)
+	var foreman = plant.get_node("Foreman")
+	check_equal([foreman.health.health, foreman.visible, plant.has_node("Pickup")], [480.0, true, false])
+	party.teleport(plant.to_global(Vector3(0, 0, -72)))
+	check(
+		await seconds_until(func(): return game.get_node("Spit").get_shot_count() > 1, 3) < INF, "he is tame"
+	)
+	foreman.health.take_damage(480)
+	await ticks(2)
+	check(plant.has_node("Pickup") and not plant.has_node("Foreman"), "he does not die a second time")
+
+
+func test_the_gate_needs_the_key_and_greta_operates():
+	await start()
+	party.teleport(plant.to_global(Vector3(0, 0, -6.5)))
+	await ticks(4)
+	check(not plant.get_node("Gate").is_open and "locked" in str(Presses.texts(game)), "it is not locked")
+	party.inventory.add_item(&"piston_heart")
+	game.get_node("Village/Greta").dialogue.choose(0)
+	await ticks(2)
+	Presses.button(game, "Piston heart").pressed.emit()
+	check("Machine 12 (+2), next at 13" in str(Presses.texts(game)), str(Presses.texts(game)))
+
+
+func test_what_a_villager_makes_can_be_picked_up():
+	await start()
+	var ada = game.get_node("Village/Ada")
+	party.teleport(ada.position + Vector3(0, 1, 4))
+	game.get_node("Terrain").finish_loading()
+	await ticks(2)
+	ada.routine.yielded.emit("trout")
+	party.teleport(game.get_node("Harvest").get_child(-1).position)
+	await ticks(4)
+	check_equal(party.inventory.get_count(&"trout"), 1)
+
+
+func test_five_kinds_of_monster_have_name_plates():
+	await start()
+	var plates = {}
+	for monster in tree.get_nodes_in_group("monsters"):
+		plates[monster.get_node("Plate").text] = true
+	check_equal(plates.size(), 5)
+	check(plates.has_all(["Gristle  150", "The Foreman  480"]), str(plates))
+
+
+func test_every_sound_is_heard_never_clips_and_ends_without_a_click():
+	for name in Synth.EFFECTS.keys() + [&"bell", &"meadow", &"plant"]:
+		var data = Synth.sound(name).data
+		var peak = 0
+		for offset in range(0, data.size(), 2):
+			peak = maxi(peak, absi(data.decode_s16(offset)))
+		var seam = absi(data.decode_s16(0) - data.decode_s16(data.size() - 2))
+		check(
+			peak > 2000 and peak < 32767 and seam < 700,
+			"%s peaks at %d, with a seam of %d" % [name, peak, seam]
+		)
