@@ -42,6 +42,10 @@ func _process(delta: float) -> void:
 			* delta
 		)
 	)
+	place_camera()
+
+
+func place_camera() -> void:
 	camera.global_position = get_global_transform_interpolated().origin + Vector3.UP * EYE_HEIGHT
 
 

@@ -45,13 +45,18 @@ func _ready() -> void:
 	_quest.finished.connect(_menus.show_ending)
 	_quest.finished.connect(_sounds.play.bind(&"bell"))
 	_menus.told.connect(_hud.tell)
-	_menus.loaded.connect(_terrain.finish_loading)
-	_terrain.finish_loading()
+	_menus.loaded.connect(_load_land)
+	_load_land()
 	_menus.close()
 
 
 func _physics_process(_delta: float) -> void:
 	_sounds.is_indoors = _plant.holds(_party.global_position)
+
+
+func _load_land() -> void:
+	_party.place_camera()
+	_terrain.finish_loading()
 
 
 # Pickups come at any time, and a load may bring back the dead.
@@ -76,7 +81,11 @@ func _sound_of(sound: StringName, source: Node3D) -> void:
 func _note_pickup(pickup: LoamPickup3D) -> void:
 	_sounds.play(&"pickup")
 	_hud.tell(
-		"Picked up: " + _party.inventory.get_item(pickup.item).get_title() if pickup.item else "Mended."
+		(
+			"Picked up: " + _party.inventory.get_catalog_item(pickup.item).get_title()
+			if pickup.item
+			else "Mended."
+		)
 	)
 
 

@@ -35,7 +35,7 @@ func _ready() -> void:
 func stat(stat_name: String) -> int:
 	var value := cut.stats[stat_name]
 	for item: StringName in inventory.get_equipment(name).values():
-		var gear := inventory.get_item(item) as Gear
+		var gear := inventory.get_catalog_item(item) as Gear
 		value += gear.boosts.get(stat_name, 0) if gear else 0
 	return value
 

@@ -33,9 +33,6 @@ func _ready() -> void:
 			inventory.add_item(organ)
 			inventory.equip(member.name, organ)
 	inventory.add_item(&"loaf", 2)
-	# The camera follows at once, so that the land loads where the save was made.
-	var persistent: LoamPersistent = $Persistent
-	persistent.restored.connect(_process.bind(0.0))
 
 
 func take_damage(amount: float) -> void:
@@ -65,7 +62,7 @@ func is_wiped_out() -> bool:
 
 ## Gives whether it was eaten.
 func feed(member: Member, item: StringName) -> bool:
-	var food := inventory.get_item(item) as Gear
+	var food := inventory.get_catalog_item(item) as Gear
 	var health := member.health
 	var is_wanted := (
 		food and food.nourishment > 0.0 and not health.is_dead() and health.health < health.max_health

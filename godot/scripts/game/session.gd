@@ -41,7 +41,7 @@ static func load_game() -> String:
 
 static func new_game(tree: SceneTree, party: Array[String]) -> void:
 	cuts = party
-	LoamSave.reset()
+	LoamSave.new_game()
 	tree.change_scene_to_file(GAME)
 
 

@@ -92,7 +92,9 @@ func test_a_slow_or_sheathed_or_teleported_one_does_nothing_and_spikes_harm_by_t
 func test_one_node_deals_by_its_speed_and_takes_and_a_body_with_a_hitbox_is_struck_once():
 	var target = living(Props.box(Vector3.ZERO, Vector3.ONE))
 	hitbox(
-		Vector3.ONE, target.get_parent(), {"damage_multiplier": 2, "min_impact_speed": 0, "impact_damage": 3}
+		Vector3.ONE,
+		target.get_parent(),
+		{"damage_taken_multiplier": 2, "min_impact_speed": 0, "impact_damage": 3}
 	)
 	var crate = living(Props.box(Vector3(4, 0, 0), Vector3.ONE, RigidBody3D.new()))
 	hitbox(Vector3.ONE, crate.get_parent(), {"impact_damage": 0, "impact_damage_per_speed": 1})

@@ -113,3 +113,17 @@ func test_a_game_that_is_killed_while_it_writes_leaves_the_last_save_whole():
 	OS.kill(process)
 	restore()
 	check_equal(node.value.length(), 4000000)
+
+
+func test_a_missing_cooldown_and_a_scene_that_keeps_nothing_are_warned_of_but_a_freed_child_is_no_fault():
+	node = thing("thing", ["value", "Child:visible"])
+	var child = add(made(Node3D.new(), {"name": "Child"}), node)
+	add(node).value = {"fire": LoamCooldown.new()}
+	node.value.fire.start(9)
+	child.free()
+	save()
+	node.value = {}
+	check_logs("lacks a LoamCooldown", restore)
+	check_logs(
+		"no LoamPersistent", func(): LoamSave.register_scene(load("res://addons/loam/props/door.tscn"))
+	)

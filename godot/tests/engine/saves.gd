@@ -34,13 +34,11 @@ func test_one_save_covers_everything_in_place_and_in_a_scene_that_comes_later():
 	await game.play()
 	save()
 	await ticks(100)
-	LoamSave.reset()
-	GameClock.reset()
+	LoamSave.new_game()
 	restore()
 	game.verify(self)
 	game.free()
-	LoamSave.reset()
-	GameClock.reset()
+	LoamSave.new_game()
 	restore()
 	GameClock.auto_advance = false
 	game = open_game()
@@ -103,12 +101,86 @@ func test_typed_arrays_childrens_properties_and_cooldowns_in_a_dictionary():
 
 
 func test_handlers_hear_of_a_load_once_it_is_whole_and_cannot_start_another_inside_it():
-	var node = add(thing())
-	node.value = 5
+	var zone = open_zone()
+	spawn(zone, "spawned")
 	save()
-	node.value = 6
 	var heard = []
-	listen(GameClock.time_set, func(): heard.append(node.value))
-	node.get_node("Persistent").restored.connect(func(): heard.append(LoamSave.save_game(path)))
+	listen(GameClock.time_set, func(): heard.append(labels(zone)))
+	zone.get_node("Persistent").restored.connect(func(): heard.append(labels(zone)))
+	zone.get_child(-1).free()
+	zone.get_node("A/Health").take_damage(1)
+	zone.get_node("A/Health").changed.connect(func(): heard.append(LoamSave.save_game(path)))
 	check_logs("under way", restore)
-	check_equal([heard, LoamSave.get_error_message()], [[ERR_BUSY, 5], ""])
+	await ticks(2)
+	check_equal(heard, [ERR_BUSY, ["a", "b", "spawned"], ["a", "b", "spawned"]])
+
+
+func test_a_load_in_a_handler_ends_the_damage_that_was_under_way():
+	var health = add(LoamHealth.new(), add(Props.ground()))
+	var shots = add(LoamProjectiles3D.new())
+	var deaths = []
+	save()
+	health.died.connect(deaths.append.bind(1))
+	health.damaged.connect(func(_amount, _source): return health.is_dead() and restore())
+	for index in 5:
+		shots.fire(Vector3.UP, Vector3.DOWN * 99, 9, 60)
+	await ticks(3)
+	check_equal([health.health, deaths], [100.0, []])
+
+
+func test_a_save_in_a_handler_holds_the_whole_choice_and_the_whole_pickup():
+	var dialogue = add(made(LoamDialogue.new(), {"file": "res://tests/fixtures/ferry.json"}))
+	dialogue.event.connect(func(_name): save())
+	LoamDialogue.set_flag("coins", 6)
+	dialogue.start("fare")
+	dialogue.choose(0)
+	restore()
+	check_equal([dialogue.get_line_id(), LoamDialogue.get_flag("coins")], ["again", 3])
+	var bag = add(LoamInventory.new())
+	var coin = add(keep(made(LoamPickup3D.new(), {"item": &"coin"}), "coin"))
+	bag.changed.connect(save, CONNECT_ONE_SHOT)
+	coin.collect(stage)
+	await ticks(2)
+	restore()
+	check_equal([bag.get_count("coin"), stage.get_child_count()], [1, 2])
+
+
+func test_a_body_sets_off_no_area_at_the_place_that_a_load_takes_it_from():
+	var body = add(keep(Props.box(Vector3.ZERO, Vector3.ONE, CharacterBody3D.new()), "body"))
+	save()
+	body.position.x = 9
+	await ticks(3)
+	restore()
+	var entered = []
+	add(Props.box(Vector3.RIGHT * 9, Vector3.ONE, Area3D.new())).body_entered.connect(entered.append)
+	await ticks(4)
+	check_equal(entered, [])
+
+
+func test_minds_find_the_spawned_things_that_they_named():
+	var build = func():
+		var actor = keep(made(Node3D.new(), {"name": "Actor"}), "actor")
+		tree_of(bt("Wait"), true, actor).name = "Tree"
+		sentry({"name": "Brain"}, actor)
+		var zone = load(ZONE).instantiate()
+		add(actor, zone)
+		return add(zone)
+	LoamSave.register_scene(load(CRATE), "crate")
+	var zone = build.call()
+	zone.get_node("Actor/Tree").blackboard.goal = spawn(zone, "goal")
+	zone.get_node("Actor/Brain").target = zone.get_child(-1)
+	zone.free()
+	zone = build.call()
+	await ticks(1)
+	var found = [zone.get_node("Actor/Tree").blackboard.goal, zone.get_node("Actor/Brain").target]
+	check_equal(found, [zone.get_child(-1), zone.get_child(-1)])
+
+
+func test_what_an_interrupted_action_writes_does_not_outlast_a_load():
+	var leaf = action()
+	var runner = tree_of(leaf)
+	leaf.on_interrupt = func(): runner.blackboard.interrupted = true
+	save()
+	runner.tick(0.1)
+	restore()
+	check_equal([leaf.events[-1], runner.blackboard], ["interrupt", {}])

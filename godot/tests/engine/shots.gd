@@ -87,7 +87,10 @@ func test_it_passes_triggers_and_other_layers_but_ends_at_a_hitbox():
 	wall(-2).collision_layer = 2
 	var dummy = add(Node3D.new())
 	var health = add(LoamHealth.new(), dummy)
-	add(Props.box(Vector3(0, 0, -5), Vector3.ONE, made(LoamHitbox3D.new(), {"damage_multiplier": 3})), dummy)
+	add(
+		Props.box(Vector3(0, 0, -5), Vector3.ONE, made(LoamHitbox3D.new(), {"damage_taken_multiplier": 3})),
+		dummy
+	)
 	await ticks(2)
 	gun().collision_mask = 1
 	shots.fire(Vector3.ZERO, Vector3(0, 0, -60), 20, 5)

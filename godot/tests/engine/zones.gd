@@ -11,7 +11,7 @@ func ways_to_free():
 
 func test_a_zone_comes_back_with_its_changes_its_spawn_and_without_its_dead():
 	for unload in ways_to_free():
-		LoamSave.reset()
+		LoamSave.new_game()
 		var zone = open_zone()
 		unload.call(zone.get_node("A"))
 		zone.get_node("B").label = "changed"
@@ -104,7 +104,9 @@ func test_loading_an_earlier_save_brings_back_the_dead_whole_and_takes_away_late
 	revived.rang.emit()
 	other.rang.emit()
 	check_equal([revived.rings, other.rings, revived.friend, revived.owner], [1, 1, other, zone])
-	check_equal([revived.is_in_group("firsts"), revived.get_child_count()], [true, 4])
+	check_equal(
+		[revived.is_in_group("firsts"), revived.get_child_count(), zone.has_node("%Lid")], [true, 5, true]
+	)
 
 
 func test_a_zone_that_was_not_loaded_at_the_save_or_at_the_load_is_right():
@@ -115,7 +117,7 @@ func test_a_zone_that_was_not_loaded_at_the_save_or_at_the_load_is_right():
 	spawn(zone, "new")
 	zone.free()
 	save()
-	LoamSave.reset()
+	LoamSave.new_game()
 	restore()
 	zone = open_zone()
 	await ticks(2)
@@ -158,7 +160,7 @@ func test_a_second_with_one_id_is_warned_of_and_loses_nothing():
 	first.value = 1
 	second.value = 2
 	save()
-	LoamSave.reset()
+	LoamSave.new_game()
 	restore()
 	check_equal([first.value, second.value], [1, 2])
 
@@ -175,3 +177,59 @@ func test_a_running_tree_outlasts_its_zone():
 	zone = build.call()
 	await ticks(25)
 	check_equal(zone.get_node("Actor/Tree").blackboard, {&"done": true})
+
+
+func test_two_levels_with_one_name_share_nothing():
+	var paths = ["first", "second"].map(
+		func(label):
+			var text = FileAccess.get_file_as_string(ZONE).replace('id = "zone"', "").replace(
+				'"b"', '"%s"' % label
+			)
+			return temporary_file(text.to_utf8_buffer(), "tscn")
+	)
+	LoamSave.register_scene(load(CRATE), "crate")
+	var level = add(load(paths[0]).instantiate())
+	level.get_node("A").free()
+	spawn(level, "new")
+	for visit in [[1, ["a", "second"]], [0, ["first", "new"]]]:
+		level.free()
+		level = add(load(paths[visit[0]]).instantiate())
+		await ticks(1)
+		check_equal(labels(level), visit[1])
+
+
+func test_a_carried_thing_is_put_back_with_its_carrier_or_at_home_and_is_never_doubled():
+	var zone = open_zone()
+	var hand = add(keep(made(Node3D.new(), {"position": Vector3.UP}), "hand"))
+	var at_home = save()
+	zone.get_node("B").reparent(hand)
+	save()
+	restore(at_home)
+	await ticks(1)
+	check_equal([labels(zone), labels(hand)], [["a", "b"], []])
+	zone.free()
+	restore()
+	for visit in 2:
+		zone = open_zone()
+		await ticks(2)
+		check_equal([labels(zone), labels(hand)], [["a"], ["b"]])
+		check_near(hand.get_node("B").global_position, Vector3(3, 0, 0), 0.001)
+		zone.free()
+
+
+func test_restored_comes_on_every_visit_so_that_a_flag_spawns_once():
+	var source = """extends Node3D
+var is_stocked = false
+func _ready():
+	await $Persistent.restored
+	if not is_stocked:
+		is_stocked = true
+		add_child(load("%s").instantiate())
+"""
+	var script = Props.script(source % CRATE)
+	LoamSave.register_scene(load(CRATE), "crate")
+	for visit in 3:
+		var zone = add(keep(script.new(), "zone", ["is_stocked"]))
+		await ticks(2)
+		check_equal(labels(zone).size(), 1)
+		zone.free()

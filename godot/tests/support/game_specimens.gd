@@ -4,7 +4,7 @@ extends "mind_specimens.gd"
 static var game := {
 	"LoamDialogue": {"file": "res://tests/fixtures/ferry.json"},
 	"LoamHealth": {"max_health": 40.0},
-	"LoamHitbox3D": {"damage_multiplier": 2.0},
+	"LoamHitbox3D": {"damage_taken_multiplier": 2.0},
 	"LoamInventory": {"capacity": 2},
 	"LoamPersistent": {"properties": PackedStringArray(["visible"]), "remember_destruction": false},
 	"LoamProjectiles3D": {"collision_mask": 1},

@@ -31,8 +31,7 @@ static func run(tree: SceneTree, name: String):
 	OS.add_logger(case.log_watch)
 	tree.root.add_child(case.stage)
 	await tree.process_frame
-	GameClock.reset()
-	LoamSave.reset()
+	LoamSave.new_game()
 
 	await case.call(parts[1])
 

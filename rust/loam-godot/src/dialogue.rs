@@ -31,6 +31,8 @@ pub struct LoamDialogue {
     fault: Option<String>,
     /// While a conversation is under way.
     line: Option<usize>,
+    /// Whether `started` has come since `ended` last did.
+    has_started: bool,
     /// Counts its moves, to tell whether a handler has made one.
     moves: u64,
     base: Base<Node>,
@@ -54,7 +56,7 @@ impl LoamDialogue {
     /// A conversation has come to a line.
     #[signal]
     fn line_changed();
-    /// An option with this `"event"` was chosen. Its flags are set, and the next line has yet to be found.
+    /// An option with this `"event"` was chosen. Its flags are set, and any that a handler sets count for the next line.
     #[signal]
     fn event(name: GString);
     /// The conversation is over.
@@ -113,11 +115,12 @@ impl LoamDialogue {
                 choices.len()
             );
         };
-        let (opening, moves) = (this.bind().current(), this.bind().moves + 1);
-        let was_under_way = std::mem::replace(&mut this.bind_mut().line, opening).is_some();
-        this.bind_mut().moves = moves;
         FLAGS.with_borrow_mut(|flags| choice.apply(flags));
-        if !was_under_way {
+        // It has moved on already, so that a save which a handler makes does not offer this option again.
+        let (next, moves) = (this.bind().arrive(choice.goto), this.bind().moves + 1);
+        this.bind_mut().line = next;
+        this.bind_mut().moves = moves;
+        if !std::mem::replace(&mut this.bind_mut().has_started, true) {
             this.emit_signal("started", &[]);
         }
         if let Some(event) = choice.event.as_ref().filter(|_| this.is_instance_valid()) {
@@ -137,7 +140,7 @@ impl LoamDialogue {
     /// Whether a conversation has begun and not ended.
     #[func]
     fn is_under_way(&self) -> bool {
-        self.line.is_some()
+        self.has_started
     }
 
     /// The id of the line that it is at, or would open with.
@@ -214,28 +217,27 @@ impl LoamDialogue {
 
     fn replace(mut this: Gd<Self>, path: GString, script: Option<Script>) {
         let mut node = this.bind_mut();
-        let was_under_way = node.line.take().is_some();
-        (node.file, node.script, node.fault, node.moves) = (path, script.map(Rc::new), None, node.moves + 1);
+        (node.file, node.script, node.fault) = (path, script.map(Rc::new), None);
+        node.line = None;
         drop(node);
         this.update_configuration_warnings();
-        if was_under_way {
-            this.emit_signal("ended", &[]);
-        }
+        Self::put(this, None);
+    }
+
+    fn arrive(&self, index: Option<usize>) -> Option<usize> {
+        FLAGS.with_borrow(|flags| Some(self.script.as_ref()?.arrive(index?, flags)))
     }
 
     fn go(this: Gd<Self>, index: Option<usize>) {
-        let script = this.bind().script.clone();
-        Self::put(
-            this,
-            script.zip(index).map(|(script, index)| FLAGS.with_borrow(|it| script.arrive(index, it))),
-        );
+        let line = this.bind().arrive(index);
+        Self::put(this, line);
     }
 
     fn put(mut this: Gd<Self>, line: Option<usize>) {
-        let (before, moves) = (this.bind().line, this.bind().moves + 1);
+        let moves = this.bind().moves + 1;
         this.bind_mut().line = line;
         this.bind_mut().moves = moves;
-        if before.is_some() != line.is_some() {
+        if std::mem::replace(&mut this.bind_mut().has_started, line.is_some()) != line.is_some() {
             this.emit_signal(if line.is_some() { "started" } else { "ended" }, &[]);
         }
         if line.is_some() && Self::is_still(&this, moves) {

@@ -94,7 +94,12 @@ func collect(collector: Node3D) -> bool:
 	var inventory := _inventory_of(collector) if item else null
 	if item and not inventory:
 		push_error("LoamPickup3D %s: there is no LoamInventory to put '%s' in." % [get_path(), item])
-	var taken := inventory.add_item(item, count) if inventory else 0
+	var taken := 0
+	if inventory:
+		# Nobody hears of it until the items have left the ground, or a save could hold them twice.
+		inventory.set_block_signals(true)
+		taken = inventory.add_item(item, count)
+		inventory.set_block_signals(false)
 	var has_healed := healing > 0.0 and (taken > 0 or not item) and _heal(collector)
 	if taken == 0 and not has_healed:
 		return false
@@ -103,6 +108,8 @@ func collect(collector: Node3D) -> bool:
 		healing = 0.0
 	else:
 		queue_free()
+	if taken > 0:
+		inventory.changed.emit()
 	collected.emit(collector)
 	return true
 
@@ -165,7 +172,7 @@ func _dress() -> void:
 	if not is_inside_tree():
 		return
 	var inventory := _inventory_of(self) if item else null
-	var kind := inventory.get_item(item) if inventory else null
+	var kind := inventory.get_catalog_item(item) if inventory else null
 	_box.set(&"size", Vector3.ONE * 0.25)
 	_look.mesh = kind.mesh if kind and kind.mesh else _box
 	_look.position.y = 0.05 - _look.mesh.get_aabb().position.y

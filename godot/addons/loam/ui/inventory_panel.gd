@@ -102,15 +102,15 @@ func _fit(list: Control, count: int) -> int:
 
 func _fill(node: Node, item: StringName, before: String, after: String) -> Button:
 	var button := node as Button
-	button.text = before + inventory.get_item(item).get_title() + after
-	button.icon = inventory.get_item(item).icon
+	button.text = before + inventory.get_catalog_item(item).get_title() + after
+	button.icon = inventory.get_catalog_item(item).icon
 	button.set_meta(&"item", item)
 	return button
 
 
 func _describe(button: Button) -> void:
 	var item: StringName = button.get_meta(&"item")
-	_note.text = tr(inventory.get_item(item).description)
+	_note.text = tr(inventory.get_catalog_item(item).description)
 
 
 func _press(button: Button) -> void:

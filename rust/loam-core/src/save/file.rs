@@ -60,8 +60,12 @@ impl Game {
             return Err(SaveError::TooLarge);
         }
         // A number that stops at its point is a fault of syntax.
-        let is_at_end = |error: &serde_json::Error| error.is_eof() || (error.is_syntax() && error.column() >= bytes.len());
-        match serde_json::from_slice(bytes).map_err(|error| if is_at_end(&error) { SaveError::CutOff } else { error.into() })? {
+        let is_at_end = |error: &serde_json::Error| {
+            error.is_eof() || (error.is_syntax() && error.column() >= bytes.len())
+        };
+        match serde_json::from_slice(bytes)
+            .map_err(|error| if is_at_end(&error) { SaveError::CutOff } else { error.into() })?
+        {
             Header { format: FORMAT } => {}
             Header { format: 0 } => return Err(SaveError::Corrupt("there is no format 0".into())),
             Header { format } => {

@@ -39,6 +39,9 @@ pub struct Record {
     pub motion: Option<Motion>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spawn: Option<Spawn>,
+    /// For what was not spawned, and has been given another parent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<Address>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub destroyed: bool,
 }
@@ -67,7 +70,8 @@ pub struct Spawn {
     pub number: u64,
 }
 
-/// A path from the node that has a key, or else from the root.
+/// A path from the node that has a key, or else from the root. If it leads into a scene that the game instantiated, `:` and that
+/// scene's file follow, since two levels often have one name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Address {
     pub key: Option<String>,
@@ -78,7 +82,7 @@ pub struct Address {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
-    Brain { mind: Box<SavedBrain>, wounds: f32, sees: Option<String> },
+    Brain { mind: Box<SavedBrain>, wounds: f32, sees: Option<String>, target: Option<String> },
     Tree(Value),
     Routine { home: Option<Vector>, talks_to: Option<String> },
     Dialogue { line: Option<String> },

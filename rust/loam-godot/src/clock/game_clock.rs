@@ -124,7 +124,7 @@ impl GameClock {
 
     /// Starts again from the project settings, running, with every alarm cancelled. Emits `time_set`.
     #[func]
-    fn reset(&mut self) {
+    pub fn reset(&mut self) {
         self.clock = settings::new_clock();
         self.queued.iter_mut().for_each(VecDeque::clear);
         self.cancel_alarms();

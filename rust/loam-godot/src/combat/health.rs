@@ -62,7 +62,8 @@ impl LoamHealth {
             Self::brain(&this).inspect(|brain| brain.bind().hurt(damage::narrow(lost), source));
             Self::announce(&this);
             emit(&this, "damaged", vslice![lost, source]);
-            if has_died {
+            // A handler may have raised it, or loaded a save.
+            if has_died && this.is_instance_valid() && this.bind().is_dead() {
                 emit(&this, "died", &[]);
             }
         }

@@ -6,9 +6,9 @@ use loam_core::combat::{Impact, Swing};
 use rustc_hash::FxHashMap;
 
 use super::{HITBOXES, damage};
-use crate::clock::GameClock;
 use crate::convert::{OptionalNode, ToCore, ToEngine, node_of};
 use crate::report::{setters, warnings};
+use crate::save;
 
 /// A rigid body stops just short of what it strikes, so a hitbox of the same shape feels this far, in metres.
 const FEEL: f32 = 0.04;
@@ -28,7 +28,7 @@ pub struct LoamHitbox3D {
     #[export(range = (0.0, 10.0, 0.05, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
-    damage_multiplier: f64,
+    damage_taken_multiplier: f64,
     /// What it deals to each thing that it strikes, once until they part. With this and the next at 0 it only takes damage.
     #[export_group(name = "Impact")]
     #[export(range = (0.0, 200.0, 0.5, or_greater))]
@@ -50,7 +50,7 @@ pub struct LoamHitbox3D {
     trails: FxHashMap<(u32, InstanceId), Trail>,
     /// The holders that it has struck, and still touches.
     struck: Vec<InstanceId>,
-    times_set: u64,
+    era: u64,
     base: Base<Area3D>,
 }
 
@@ -72,7 +72,9 @@ impl IArea3D for LoamHitbox3D {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         warnings([(
-            self.damage_multiplier > 0.0 && self.impact().is_harmless() && holder_of(&self.base()).is_none(),
+            self.damage_taken_multiplier > 0.0
+                && self.impact().is_harmless()
+                && holder_of(&self.base()).is_none(),
             "It deals no damage, and nothing above it takes any. Add a LoamHealth to its body, or set Impact Damage.",
         )])
     }
@@ -80,12 +82,12 @@ impl IArea3D for LoamHitbox3D {
 
 setters! {
     LoamHitbox3D,
-    set_damage_multiplier(damage_multiplier: f64, 0.0..=1.0e9),
+    set_damage_taken_multiplier(damage_taken_multiplier: f64, 0.0..=1.0e9),
     set_impact_damage(impact_damage: f64, 0.0..=1.0e15),
     set_impact_damage_per_speed(impact_damage_per_speed: f64, 0.0..=1.0e9),
     set_min_impact_speed(min_impact_speed: f32, 0.0..=f32::INFINITY);
 
-    /// It has taken this much, after `damage_multiplier`. `source` may be null.
+    /// It has taken this much, after `damage_taken_multiplier`. `source` may be null.
     #[signal]
     fn damaged(amount: f64, source: Option<Gd<Node3D>>);
     /// It has struck a body or a hitbox that takes damage, which is about to take this much.
@@ -96,7 +98,7 @@ setters! {
     #[func(gd_self)]
     fn take_damage(this: Gd<Self>, amount: f64) {
         if damage::check("LoamHitbox3D.take_damage", amount) {
-            let amount = (amount * this.bind().damage_multiplier).min(f64::MAX);
+            let amount = (amount * this.bind().damage_taken_multiplier).min(f64::MAX);
             let (holder, source) = (holder_of(&this), damage::source());
             this.clone().emit_signal("damaged", vslice![amount, source]);
             holder.filter(Gd::is_instance_valid).map(|holder| damage::deal(&holder, amount, source));
@@ -132,25 +134,27 @@ impl LoamHitbox3D {
         let blows = this.bind_mut().find_blows(delta);
         let carrier = (!blows.is_empty()).then(|| holder_of(&this)?.try_cast().ok()).flatten();
         let source = OptionalNode::of(&carrier.unwrap_or_else(|| this.clone().upcast()));
+        // A handler may load a save.
+        let era = save::era();
         for (target, amount) in blows {
-            if this.is_instance_valid() && target.is_instance_valid() {
+            if save::era() == era && this.is_instance_valid() && target.is_instance_valid() {
                 this.emit_signal("struck", vslice![target, amount]);
             }
-            if target.is_instance_valid() {
+            if save::era() == era && target.is_instance_valid() {
                 damage::deal(&target, amount, source);
             }
         }
     }
 
     fn find_blows(&mut self, delta: f32) -> Vec<(Gd<Node>, f64)> {
-        let (node, times_set) = (self.to_gd(), GameClock::singleton().bind().times_set());
+        let (node, era) = (self.to_gd(), save::era());
         let is_armed = !self.impact().is_harmless()
             && node.is_inside_tree()
             && node.is_monitoring()
             && node.can_process()
             && !Engine::singleton().is_editor_hint();
-        // A save that is loaded sets the clock, and moves things without speed.
-        if std::mem::replace(&mut self.times_set, times_set) != times_set || !is_armed {
+        // A load moves things without speed.
+        if std::mem::replace(&mut self.era, era) != era || !is_armed {
             self.trails.clear();
         }
         let mut touched = if is_armed { self.sweep(delta) } else { Vec::new() };

@@ -99,7 +99,7 @@ impl LoamInventory {
 
     /// The catalog's entry for an item, or a plain one if it has none.
     #[func]
-    fn get_item(&self, item: StringName) -> Gd<LoamItem> {
+    fn get_catalog_item(&self, item: StringName) -> Gd<LoamItem> {
         self.find(&item).unwrap_or_else(|| LoamItem::plain(&item))
     }
 

@@ -4,6 +4,7 @@ mod backend;
 mod character;
 mod debug_view;
 mod outfit;
+mod teleport;
 
 use std::cell::Cell;
 
@@ -17,6 +18,7 @@ pub use self::backend::register_setting;
 use self::character::Move;
 pub use self::character::{LoamCharacter3D, Progress};
 use self::debug_view::LoamDebugView3D;
+pub use self::teleport::teleport;
 use crate::clock::GameClock;
 use crate::convert::{ToCore, node_of};
 use crate::runtime::{Live, Roster, World, jobs, mirror};

@@ -9,7 +9,7 @@ use loam_core::save::Game;
 
 use super::keeper::Keeper;
 use super::ledger::{self, is_doomed, keeper_of, root};
-use super::{parts, properties, waiting};
+use super::{address, parts, properties, waiting};
 use crate::clock::GameClock;
 use crate::dialogue::FLAGS;
 use crate::report::name_of;
@@ -52,6 +52,7 @@ fn name_spawned(key: &str, keeper: &Keeper) {
 pub fn capture() -> Result<Game, String> {
     count_the_dying();
     present().iter().for_each(|(key, keeper)| name_spawned(key, keeper));
+    present().iter().for_each(|(_, keeper)| keeper.note_parent());
     let mut faults = Vec::new();
     let (mut records, spawned) = ledger::with(|ledger| (ledger.absent.clone(), ledger.spawned));
     let mut gone = Vec::new();
@@ -69,7 +70,9 @@ pub fn capture() -> Result<Game, String> {
             |node| keeper_of(node).is_some() || node.is_queued_for_deletion(),
             &mut faults,
         );
-        loose.extend(found.into_iter().map(|(path, part)| (format!("{}/{path}", root.get_path()), part)));
+        let place =
+            |(path, part): (String, _)| Some((address::from_root(&root.get_node_or_null(&path)?), part));
+        loose.extend(found.into_iter().filter_map(place));
     }
     ledger::with(|ledger| {
         let unclaimed = ledger.loose.iter().filter(|(_, (_, taker))| taker.is_none());
@@ -110,14 +113,15 @@ pub fn check(game: &Game) -> Result<Clock, String> {
         .map_err(|error| format!("it is corrupt: {error}"))
 }
 
-/// With no save, everything goes back to how it began.
-pub fn restore(game: Option<Game>) {
+/// With no save, everything goes back to how it began. Gives those who are to be told.
+pub fn restore(game: Option<Game>) -> Vec<Rc<Keeper>> {
     let (flags, records, loose, spawned) =
         game.map(|it| (it.flags, it.records, it.loose, it.spawned)).unwrap_or_default();
     count_the_dying();
     FLAGS.set(flags);
     ledger::with(|ledger| {
         ledger.graves.clear();
+        ledger.chores.clear();
         ledger.loose = loose.into_iter().map(|(path, part)| (path, (part, None))).collect();
         (ledger.absent, ledger.spawned, ledger.era) = (records, spawned, ledger.era + 1);
     });
@@ -142,5 +146,5 @@ pub fn restore(game: Option<Game>) {
     staying.iter().for_each(|(keeper, record)| _ = keeper.restore(record.as_ref()));
     waiting::serve_loose();
     ledger::with(|ledger| ledger.loose.retain(|path, (_, taker)| taker.is_some() || !path.contains(UNNAMED)));
-    staying.iter().for_each(|(keeper, _)| keeper.announce());
+    waiting::do_chores(false).into_iter().chain(staying.into_iter().map(|(keeper, _)| keeper)).collect()
 }

@@ -6,11 +6,12 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use loam_core::save::{Address, Part, Record};
+use loam_core::save::{Part, Record};
 use rustc_hash::FxHashMap;
 
 use super::keeper::Keeper;
 use super::remains::Remains;
+use super::waiting::Chore;
 use crate::runtime::Subscription;
 
 thread_local! {
@@ -35,8 +36,9 @@ pub struct Ledger {
     pub expected: FxHashMap<InstanceId, (String, Option<u64>)>,
     pub scenes: BTreeMap<String, Gd<PackedScene>>,
     pub spawned: u64,
-    /// Counts loads and resets.
+    /// Counts loads and new games.
     pub era: u64,
+    pub chores: Vec<Chore>,
     /// While something waits for a node to appear.
     pub watch: Option<Subscription>,
 }
@@ -55,24 +57,6 @@ pub fn root() -> Option<Gd<Node>> {
 
 pub fn keeper_of(node: &Gd<Node>) -> Option<Rc<Keeper>> {
     with(|ledger| ledger.keepers.get(&node.instance_id())?.upgrade())
-}
-
-/// For a node in the tree.
-pub fn address_of(node: &Gd<Node>) -> Address {
-    let mut above = std::iter::successors(Some(node.clone()), |node| node.get_parent());
-    match above.find_map(|anchor| Some((keeper_of(&anchor)?.key()?, anchor))) {
-        Some((key, anchor)) => Address { key: Some(key), path: anchor.get_path_to(node).to_string() },
-        None => Address { key: None, path: node.get_path().to_string() },
-    }
-}
-
-/// `None` unless it is in the tree, and is staying.
-pub fn find(address: &Address) -> Option<Gd<Node>> {
-    let anchor = match &address.key {
-        Some(key) => with(|ledger| ledger.present.get(key).cloned())?.holder(),
-        None => root(),
-    };
-    anchor?.get_node_or_null(&address.path).filter(|node| node.is_node_ready() && !is_doomed(node))
 }
 
 /// Whether it or something above it has been told to `queue_free()`.

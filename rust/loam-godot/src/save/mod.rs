@@ -3,6 +3,7 @@
 //! A save is data. It sets only the properties that a node in the running game lists, only to plain values, and spawns only
 //! the scenes that the game registered.
 
+mod address;
 mod game;
 mod keeper;
 mod ledger;
@@ -17,7 +18,7 @@ mod waiting;
 use std::cell::{Cell, RefCell};
 use std::path::Path;
 
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::{Engine, ProjectSettings, SceneState};
 use godot::global::Error;
 use godot::init::is_main_thread;
 use godot::prelude::*;
@@ -65,6 +66,7 @@ impl LoamSave {
     /// corrupt or newer is refused: it logs why, and nothing changes.
     #[func]
     fn load_game(path: GString) -> Error {
+        let mut restored = Vec::new();
         let error = attempt(|| {
             let refuse = |error, reason: String| (error, format!("cannot load the save '{path}': {reason}."));
             let bytes = read_file(&path, "save", MAX_SAVE_BYTES)?;
@@ -77,23 +79,29 @@ impl LoamSave {
             })?;
             let clock = game::check(&game).map_err(|reason| refuse(Error::ERR_INVALID_DATA, reason))?;
             GameClock::singleton().bind_mut().restore(clock);
-            game::restore(Some(game));
+            restored = game::restore(Some(game));
             Ok(())
         });
         if error == Error::OK {
             GameClock::singleton().bind_mut().emit_time_set();
+            restored.iter().for_each(|keeper| keeper.announce());
         }
         error
     }
 
-    /// For a new game: clears the flags, forgets all that was kept, and puts persistent nodes back as they began. It leaves
-    /// the clock alone.
+    /// Starts afresh: resets `GameClock`, clears the flags and forgets all that was kept. Persistent nodes that are in the tree,
+    /// autoloads included, go back to how they began.
     #[func]
-    fn reset() {
-        attempt(|| {
-            game::restore(None);
+    fn new_game() {
+        let mut restored = Vec::new();
+        let start = || {
+            restored = game::restore(None);
             Ok(())
-        });
+        };
+        if attempt(start) == Error::OK {
+            GameClock::singleton().bind_mut().reset();
+            restored.iter().for_each(|keeper| keeper.announce());
+        }
     }
 
     /// Lets saves spawn a scene whose root has a `LoamPersistent`. Register it in every run, before it is spawned or loaded.
@@ -103,6 +111,12 @@ impl LoamSave {
         let Some(scene) = scene.filter(|scene| !scene.get_path().is_empty() && !scene.is_built_in()) else {
             return godot_error!("LoamSave.register_scene needs a scene that was loaded from its own file.");
         };
+        if !scene.get_state().is_some_and(|state| holds_persistent(&state)) {
+            godot_warn!(
+                "LoamSave.register_scene: {} has no LoamPersistent, so saves will not hold what is spawned from it.",
+                scene.get_path()
+            );
+        }
         let name = if name.is_empty() { scene.get_path() } else { name }.to_string();
         drop(ledger::with(|ledger| ledger.scenes.insert(name, scene)));
     }
@@ -112,6 +126,18 @@ impl LoamSave {
     fn get_error_message() -> GString {
         LAST_ERROR.with_borrow(|message| message.into())
     }
+}
+
+/// Counts loads and new games. Whatever was under way when it changed belongs to a game that is over.
+pub fn era() -> u64 {
+    ledger::with(|ledger| ledger.era)
+}
+
+fn holds_persistent(scene: &Gd<SceneState>) -> bool {
+    let inner = |index| scene.get_node_instance(index)?.get_state();
+    (0..scene.get_node_count()).any(|index| {
+        scene.get_node_type(index) == "LoamPersistent" || inner(index).is_some_and(|it| holds_persistent(&it))
+    })
 }
 
 /// Godot's own files take a relative path to be in the project.

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use loam_core::save::{Motion, Vector};
 
 use crate::convert::{ToCore, ToEngine};
-use crate::physics::LoamCharacter3D;
+use crate::physics::{LoamCharacter3D, teleport};
 
 /// The space that a transform is kept in, if the node has been moved out from under `home` since it started there.
 fn former_space(node: &Gd<Node3D>, home: Option<InstanceId>) -> Option<Transform3D> {
@@ -66,7 +66,10 @@ pub fn restore(node: &Gd<Node>, home: Option<InstanceId>, motion: &Motion) {
             node.set_transform(exact);
             it.bind_mut().body_mut().set_momentum([velocity, motion.knock_back.get()]);
         },
-        mut it @ CharacterBody3D => it.set_velocity(velocity.to_engine()),
+        mut it @ CharacterBody3D => {
+            teleport(it.clone(), |_| {});
+            it.set_velocity(velocity.to_engine());
+        },
         _ => {},
     }
     node.reset_physics_interpolation();

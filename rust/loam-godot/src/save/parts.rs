@@ -54,13 +54,28 @@ pub fn is_readable(part: &Part) -> bool {
     !matches!(part, Part::Tree(_)) || running_state(part).is_some()
 }
 
+/// Whether it names a node that is not there, and may be about to be made again.
+pub fn has_loose_ends(node: &Gd<Node>, part: &Part) -> bool {
+    let paths: Vec<_> = match part {
+        Part::Brain { sees, target, .. } => vec![sees.clone(), target.clone()],
+        Part::Routine { talks_to, .. } => vec![talks_to.clone()],
+        Part::Shots(shots) => shots.iter().map(|shot| shot.shooter.clone()).collect(),
+        _ => running_state(part)
+            .map(|state| LoamBehaviorTree::paths_in(&state).into_iter().map(Some).collect())
+            .unwrap_or_default(),
+    };
+    paths.iter().flatten().any(|path| !node.has_node(path))
+}
+
 /// `None` if the node is of another class. `is_placed` says that the node's body is where it was when saved.
 pub fn restore(node: Gd<Node>, part: &Part, is_placed: bool) -> Option<()> {
     fn cast<T: Inherits<Node>>(node: Gd<Node>) -> Option<Gd<T>> {
         node.try_cast().ok()
     }
     match part {
-        Part::Brain { mind, wounds, sees } => LoamBrain3D::restore(cast(node)?, mind, *wounds, sees),
+        Part::Brain { mind, wounds, sees, target } => {
+            LoamBrain3D::restore(cast(node)?, mind, *wounds, [sees, target])
+        }
         Part::Tree(_) => cast::<LoamBehaviorTree>(node)?.bind_mut().set_running_state(running_state(part)?),
         Part::Routine { home, talks_to } => {
             cast::<LoamRoutine>(node)?.bind_mut().restore(*home, talks_to, is_placed)

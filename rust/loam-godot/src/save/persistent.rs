@@ -82,7 +82,8 @@ impl INode for LoamPersistent {
 
 #[godot_api]
 impl LoamPersistent {
-    /// Its parent's state has been put back. It does not come when there is none to put back yet.
+    /// Its parent has its state, and all that was spawned round it is there. It comes at the end of each load, and at the end of
+    /// the frame in which it first enters the tree, even if there was nothing to put back.
     #[signal]
     fn restored();
 

@@ -7,7 +7,7 @@ use loam_core::clock::Cooldown;
 use serde_json::{Value, json};
 
 use super::values::{decode, encode};
-use crate::clock::LoamCooldown;
+use crate::clock::{GameClock, LoamCooldown};
 use crate::report::name_of;
 
 /// The key of a list of `[where in the property, start, end]`.
@@ -101,14 +101,23 @@ pub fn restore(holder: &Gd<Node>, entry: &str, value: &Value) {
     let (Ok((mut node, name)), Some(saved)) = (locate(holder, entry), read(value)) else { return };
     let current = node.get(&name);
     let is_taken = match (saved, cooldowns_in(&current)) {
-        (Saved::Cooldowns(saved), Some(timers)) => {
-            for (place, mut timer) in timers {
+        (Saved::Cooldowns(saved), timers) => {
+            let (mut timers, now) = (timers.unwrap_or_default(), GameClock::singleton().bind().core().now());
+            for (place, timer) in &mut timers {
                 timer.bind_mut().cooldown =
-                    saved.iter().find(|it| it.0 == place).map(|it| it.1).unwrap_or_default();
+                    saved.iter().find(|it| it.0 == *place).map(|it| it.1).unwrap_or_default();
+            }
+            if saved
+                .iter()
+                .any(|(place, cooldown)| !cooldown.is_ready(now) && timers.iter().all(|it| it.0 != *place))
+            {
+                godot_warn!(
+                    "LoamPersistent: '{name}' of {} lacks a LoamCooldown that was running. A save builds no object, so make each by the end of _ready().",
+                    name_of(&node)
+                );
             }
             true
         }
-        (Saved::Cooldowns(_), None) => false,
         (Saved::Plain(_), _) if current.object_id().is_some() && !value.is_null() => false,
         (Saved::Plain(saved), _) => {
             node.set(&name, &saved);

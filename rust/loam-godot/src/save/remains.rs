@@ -13,8 +13,10 @@ use super::ledger::{is_doomed, keeper_of};
 #[derive(Clone)]
 pub struct Site {
     pub parent: InstanceId,
-    owner: Option<InstanceId>,
-    index: i32,
+    pub owner: Option<InstanceId>,
+    /// The paths to itself and to those below it that have that owner.
+    pub owned: Vec<NodePath>,
+    pub index: i32,
     /// Itself and all below it but what its scripts added, which they will add again.
     pub members: Vec<InstanceId>,
 }
@@ -23,7 +25,9 @@ impl Site {
     /// When it first enters the tree. Being freed takes its owners away.
     pub fn of(node: &Gd<Node>) -> Option<Self> {
         let (owner, mut members, mut open) = (node.get_owner(), Vec::new(), vec![node.clone()]);
+        let mut owned = Vec::new();
         while let Some(next) = open.pop() {
+            owned.extend((owner.is_some() && next.get_owner() == owner).then(|| node.get_path_to(&next)));
             open.extend(
                 next.get_children().iter_shared().filter(|it| owner.is_none() || it.get_owner().is_some()),
             );
@@ -32,13 +36,10 @@ impl Site {
         Some(Self {
             parent: node.get_parent()?.instance_id(),
             owner: owner.map(|it| it.instance_id()),
+            owned,
             index: node.get_index(),
             members,
         })
-    }
-
-    pub fn with_members(&self, members: Vec<InstanceId>) -> Self {
-        Self { members, ..*self }
     }
 
     pub fn parent(&self) -> Option<Gd<Node>> {
@@ -103,14 +104,18 @@ impl Remains {
         Some(top)
     }
 
-    pub fn put_back(&self, mut top: Gd<Node>, mut parent: Gd<Node>) {
+    pub fn put_back(&self, top: Gd<Node>, mut parent: Gd<Node>) {
         parent.add_child(&top);
         if top.is_instance_valid() && parent.is_instance_valid() {
             let last = parent.get_child_count() - 1;
             parent.move_child(&top, self.site.index.min(last));
             let owner = self.site.owner.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
             let owner = owner.filter(|owner| owner.is_ancestor_of(&top));
-            top.set_owner(owner.as_ref());
+            self.site
+                .owned
+                .iter()
+                .filter_map(|path| top.get_node_or_null(path))
+                .for_each(|mut it| it.set_owner(owner.as_ref()));
             keeper_of(&top).inspect(|keeper| keeper.succeed(&self.site));
         }
     }

@@ -1,19 +1,58 @@
-//! What the ledger holds for nodes that are not here yet: things to make again once their parent is, and the state of
-//! Loam's nodes that no persistent node covers.
+//! What waits for a whole scene to be there: things to make again once their parent is, the state of Loam's nodes that no
+//! persistent node covers, and whatever refers to either.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use godot::prelude::*;
-use loam_core::save::{Address, Record, Spawn};
+use loam_core::save::{Address, Part, Record, Spawn};
 use rustc_hash::FxHashSet;
 
-use super::ledger::{self, find, is_doomed, root};
+use super::address::{self, find};
+use super::keeper::Keeper;
+use super::ledger::{self, is_doomed, root};
 use super::persistent::LoamPersistent;
 use super::{motion, parts, properties};
 use crate::runtime::Subscription;
 
 thread_local! {
     static IS_DUE: Cell<bool> = const { Cell::new(false) };
+}
+
+pub enum Chore {
+    Move(Rc<Keeper>, Option<Address>),
+    /// With whether its body is in its place.
+    Relink(InstanceId, Part, bool),
+    Announce(Rc<Keeper>),
+}
+
+/// For the end of this frame, or of the load that is under way.
+pub fn schedule(chore: Chore) {
+    ledger::with(|ledger| ledger.chores.push(chore));
+    serve_soon();
+}
+
+pub fn restore_part(node: Gd<Node>, part: &Part, is_placed: bool) {
+    if parts::has_loose_ends(&node, part) {
+        schedule(Chore::Relink(node.instance_id(), part.clone(), is_placed));
+    }
+    parts::restore(node, part, is_placed);
+}
+
+/// Gives those who are to be told that they have been restored. A body cannot be given a parent during a physics callback,
+/// so `may_move` is false during a load.
+pub fn do_chores(may_move: bool) -> Vec<Rc<Keeper>> {
+    let is_due = |chore: &mut Chore| may_move || !matches!(chore, Chore::Move(..));
+    let mut chores: Vec<_> = ledger::with(|ledger| ledger.chores.extract_if(.., is_due).collect());
+    chores.sort_by_key(|chore| !matches!(chore, Chore::Move(..)));
+    let carry_out = |chore| match chore {
+        Chore::Move(keeper, address) => keeper.move_to(address.as_ref()).and(None),
+        Chore::Relink(id, part, is_placed) => {
+            parts::restore(Gd::try_from_instance_id(id).ok()?, &part, is_placed).and(None)
+        }
+        Chore::Announce(keeper) => Some(keeper),
+    };
+    chores.into_iter().filter_map(carry_out).collect()
 }
 
 /// Serves at the end of any frame in which a node is added.
@@ -32,6 +71,7 @@ pub fn serve_soon() {
         IS_DUE.set(false);
         make_again();
         serve_loose();
+        do_chores(true).iter().for_each(|keeper| keeper.announce());
     };
     if !IS_DUE.replace(true) {
         Callable::from_fn("loam", serve).call_deferred(&[]);
@@ -55,12 +95,12 @@ pub fn serve_loose() {
 
 /// Gives a node in the tree whatever waits at its path.
 pub fn claim(node: Gd<Node>) {
-    let (id, path) = (Some(node.instance_id()), node.get_path().to_string());
+    let (id, path) = (Some(node.instance_id()), address::from_root(&node));
     let part = ledger::with(|ledger| {
         let (part, taker) = ledger.loose.get_mut(&path)?;
         (std::mem::replace(taker, id) != id).then(|| part.clone())
     });
-    part.and_then(|part| parts::restore(node, &part, false));
+    part.inspect(|part| restore_part(node, part, false));
 }
 
 pub fn tick() {

@@ -359,15 +359,23 @@ impl LoamBrain3D {
     }
 
     pub fn save(&self) -> Part {
-        let sees = self.get_seen_target().and_then(|it| path_between(&self.to_gd().upcast(), &it.upcast()));
-        let mind = self.mind.borrow();
-        Part::Brain { mind: mind.brain.save().into(), wounds: mind.wounds.min(f32::MAX), sees }
+        let path = |node: Option<Gd<Node3D>>| path_between(&self.to_gd().upcast(), &node?.upcast());
+        let (sees, target, mind) =
+            (path(self.get_seen_target()), path(self.get_target()), self.mind.borrow());
+        Part::Brain { mind: mind.brain.save().into(), wounds: mind.wounds.min(f32::MAX), sees, target }
     }
 
-    pub fn restore(mut this: Gd<Self>, saved: &SavedBrain, wounds: f32, sees: &Option<String>) {
+    pub fn restore(
+        mut this: Gd<Self>,
+        saved: &SavedBrain,
+        wounds: f32,
+        [sees, target]: [&Option<String>; 2],
+    ) {
         let (seat, before) = (this.bind().mind.clone(), this.bind().get_state());
         let mut mind = seat.borrow_mut();
         mind.brain.restore(saved);
+        mind.target =
+            find_path(&this, target).map(|it| it.instance_id()).or(mind.target.filter(|_| target.is_some()));
         (mind.wounds, mind.gaze.seen) = (wounds.max(0.0), find_path(&this, sees).map(|it| it.instance_id()));
         drop(mind);
         BRAINS.with(Troupe::rouse);

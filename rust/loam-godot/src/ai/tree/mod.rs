@@ -175,6 +175,12 @@ impl LoamBehaviorTree {
         runner
     }
 
+    /// Those of the nodes that a running state names.
+    pub fn paths_in(state: &VarDictionary) -> Vec<String> {
+        let paths = state.get_or_nil(saving::PATHS).try_to::<AnyDictionary>();
+        paths.iter().flat_map(|paths| paths.iter_shared()).map(|(_, path)| path.to_string()).collect()
+    }
+
     /// The tree that a node is part of.
     fn above(node: &Node) -> Option<Gd<Self>> {
         std::iter::successors(node.get_parent(), |node| node.get_parent())

@@ -11,7 +11,7 @@ use crate::runtime::Seat;
 
 const NODES: &str = "nodes";
 const VALUES: &str = "values";
-const PATHS: &str = "paths";
+pub const PATHS: &str = "paths";
 const UNSAVED: &str = "unsaved";
 const HOME: &str = "home";
 
@@ -67,6 +67,8 @@ pub fn restore(runner: &Rc<Seat<Runner>>, tree: &Node, state: &VarDictionary) ->
         .collect();
     bring_up_to_date(runner);
     runner.tree.borrow().clone().restore(&nodes).map_err(|error| error.to_string())?;
+    // First, so that nothing which an interrupted action writes outlasts it.
+    runner.restore(nodes);
     let mut blackboard = runner.blackboard.borrow().clone();
     if !blackboard.is_read_only() {
         let unsaved = state.get_or_nil(UNSAVED).try_to::<VarArray>().unwrap_or_default();
@@ -82,6 +84,5 @@ pub fn restore(runner: &Rc<Seat<Runner>>, tree: &Node, state: &VarDictionary) ->
     runner
         .home
         .set(state.get_or_nil(HOME).try_to().ok().and_then(|home| to_place(home).ok()).or(runner.home.get()));
-    runner.restore(nodes);
     Ok(())
 }

@@ -23,6 +23,7 @@ use crate::clock::{GameClock, elapsed};
 use crate::convert::{OptionalNode, ToCore, ToEngine, find_path, node_of, packed, path_between};
 use crate::report::or_report;
 use crate::runtime::{World, is_headless};
+use crate::save;
 use crate::steering::LoamCrowd3D;
 
 const FIRE: &str = "LoamProjectiles3D.fire";
@@ -156,15 +157,22 @@ impl LoamProjectiles3D {
 impl LoamProjectiles3D {
     pub(super) fn tick(mut this: Gd<Self>) {
         let (hits, signal) = (this.bind_mut().fly(), StringName::from("hit"));
-        for (Hit { point, normal, target, agent }, amount, shooter) in hits {
+        let era = save::era();
+        // A handler may load a save.
+        let is_current = || save::era() == era;
+        for (Hit { point, normal, target, agent }, amount, shooter) in
+            hits.into_iter().take_while(|_| is_current())
+        {
             if this.is_instance_valid() {
                 let (point, normal, node) = (point.to_engine(), normal.to_engine(), node_of::<Node>(target));
                 this.emit_signal(&signal, vslice![node, point, normal, amount, shooter]);
             }
-            if let Some((id, crowd)) = agent.and_then(|id| Some((id, node_of(target)?))) {
+            if let Some((id, crowd)) =
+                agent.filter(|_| is_current()).and_then(|id| Some((id, node_of(target)?)))
+            {
                 LoamCrowd3D::report_hit(crowd, id, amount);
             }
-            node_of(target).map(|victim| damage::deal(&victim, amount, shooter));
+            node_of(target).filter(|_| is_current()).map(|victim| damage::deal(&victim, amount, shooter));
         }
     }
 

@@ -3,7 +3,6 @@ mod tick;
 
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Area3D, CharacterBody3D, Engine, ICharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use loam_core::ai::Errand;
@@ -191,14 +190,7 @@ impl LoamCharacter3D {
         this.bind_mut().forget_motion();
         this.set_velocity(Vector3::ZERO);
         if this.is_inside_tree() {
-            // Godot would take a kinematic body's jump for speed, and fling whatever it touches.
-            let (mut server, body) = (PhysicsServer3D::singleton(), this.get_rid());
-            let mode = server.body_get_mode(body);
-            server.body_set_mode(body, BodyMode::STATIC);
-            this.set_global_position(position);
-            server.body_set_state(body, BodyState::TRANSFORM, &this.get_global_transform().to_variant());
-            server.body_set_mode(body, mode);
-            this.reset_physics_interpolation();
+            super::teleport(this.upcast(), |node| node.set_global_position(position));
         } else {
             this.set_position(position);
         }

@@ -7,7 +7,8 @@ use godot::prelude::*;
 
 use super::Keeper;
 use crate::report::name_of;
-use crate::save::ledger::{self, address_of, is_doomed, keeper_of};
+use crate::save::address;
+use crate::save::ledger::{self, is_doomed, keeper_of};
 
 impl Keeper {
     /// `None` only for one that has never been in the tree.
@@ -20,8 +21,7 @@ impl Keeper {
 
     fn choose_key(&self) -> Option<String> {
         let (node, holder) = self.node().zip(self.holder().filter(|holder| holder.is_inside_tree()))?;
-        let (id, file, parent) =
-            (node.bind().id.to_string(), holder.get_scene_file_path(), holder.get_parent());
+        let (id, file) = (node.bind().id.to_string(), holder.get_scene_file_path());
         let is_first = keeper_of(&holder).is_some_and(|first| std::ptr::eq(&*first, self));
         let is_current_scene = holder.get_tree().get_current_scene().as_ref() == Some(&holder);
         let is_instance = holder.get_owner().is_none() && !file.is_empty();
@@ -44,17 +44,13 @@ impl Keeper {
             self.origin.replace(Some((scene, number)));
             return Some(format!("#{number}"));
         }
-        let (above, name) = if is_first { (parent?, holder.get_name()) } else { (holder, node.get_name()) };
-        let address = address_of(&above);
+        let address = address::from_above(&if is_first { holder } else { node.upcast() });
         let spawned =
             address.key.as_deref().filter(|key| key.starts_with('#')).and_then(|key| key.split('/').next());
         Some(match (id.is_empty(), spawned) {
             (false, None) => id,
             (false, Some(spawned)) => format!("{spawned}/{id}"),
-            (true, _) => {
-                let steps = [address.key.as_deref(), Some(address.path.as_str()).filter(|&path| path != ".")];
-                format!("{}/{name}", steps.into_iter().flatten().collect::<Vec<_>>().join("/"))
-            }
+            (true, _) => address.key.iter().chain([&address.path]).cloned().collect::<Vec<_>>().join("/"),
         })
     }
 
@@ -77,6 +73,13 @@ impl Keeper {
             rival.depart();
             rival.is_retired.set(true);
             return Some(key);
+        }
+        // It has been carried out of its zone, and this is the zone's new copy of it.
+        if rival.has_moved()
+            && rival.site.borrow().as_ref().is_some_and(|site| site.parent().is_none_or(|it| is_doomed(&it)))
+        {
+            self.discard();
+            return None;
         }
         godot_warn!(
             "LoamPersistent {}: {} has the id '{key}' too, so this one goes by its path.",

@@ -14,10 +14,12 @@ use crate::save::{ledger, waiting};
 impl Keeper {
     /// Has its holder freed, with no effect on the ledger but that it can be brought back.
     pub fn retire(&self) {
+        self.holder().filter(|_| self.is_mortal()).inspect(|holder| self.keep_remains(holder));
+        self.discard();
+    }
+
+    pub(super) fn discard(&self) {
         let Some(mut holder) = self.holder() else { return };
-        if self.is_mortal() {
-            self.keep_remains(&holder);
-        }
         let mut open = vec![holder.clone()];
         while let Some(node) = open.pop() {
             open.extend(node.get_children().iter_shared());
@@ -36,7 +38,7 @@ impl Keeper {
     /// For a holder that has been brought back, which began where the last one did.
     pub fn succeed(&self, site: &Site) {
         let members = self.site.take().map(|own| own.members).unwrap_or_default();
-        self.site.replace(Some(site.with_members(members)));
+        self.site.replace(Some(Site { members, ..site.clone() }));
     }
 
     /// A holder that was taken out of the tree and told to `queue_free()` counts as destroyed from then.

@@ -11,12 +11,13 @@ use std::rc::Rc;
 
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
-use loam_core::save::Record;
+use loam_core::save::{Address, Record};
 
 use self::sentinel::LoamSentinel;
 use super::ledger::{self, keeper_of};
 use super::persistent::LoamPersistent;
 use super::remains::Site;
+use super::waiting::{self, Chore};
 use crate::runtime::Subscription;
 
 #[derive(Default)]
@@ -37,6 +38,8 @@ pub struct Keeper {
     /// It is on its way out, and has nothing more to say.
     is_retired: Cell<bool>,
     site: RefCell<Option<Site>>,
+    /// That of a holder which was spawned, or has moved.
+    parent: RefCell<Option<Address>>,
     /// The holder's parent when it last left the tree, and whether it could be destroyed then.
     departure: Cell<Option<(InstanceId, bool)>>,
     /// Whether its holder was taken from a parent that stayed.
@@ -159,15 +162,17 @@ impl Keeper {
                 .map(|record| Record { destroyed: record.destroyed && !is_remade, ..record })
         });
         self.is_present.set(true);
+        self.note_parent();
         if self.initial.borrow().is_none() {
             self.initial.replace(Some(self.capture(&mut Vec::new())));
         }
-        if is_current || (record.is_none() && !has_been_here) {
+        if is_current {
             return;
         }
-        if self.belongs(record.as_ref()) {
-            self.restore(record.as_ref());
-            self.announce();
+        let is_first_visit = record.is_none() && !has_been_here;
+        if is_first_visit || self.belongs(record.as_ref()) {
+            (!is_first_visit).then(|| self.restore(record.as_ref()));
+            waiting::schedule(Chore::Announce(self.clone()));
         } else {
             ledger::with(|ledger| ledger.absent.extend(record.map(|record| (key, record))));
             self.retire();
