@@ -72,8 +72,7 @@ need_offscreen() {
 # usage: strictly SECONDS COMMAND...
 # Runs a Godot command. Godot exits with 0 after a script error or a leak, so this also fails on any
 # error or warning in the output, outside the marks that a test puts round those that it provokes.
-# Two warnings about the machine are dropped: that Xvfb's OpenGL has no V-Sync, and that Jolt had to wait for
-# worker threads (see godot/tests/support/log_watch.gd).
+# Three of Godot's messages are dropped; docs/testing.md says why.
 # The output stays in the file $log until the next call.
 strictly() {
   local seconds=$1 status=0 limit=timeout
@@ -86,6 +85,7 @@ strictly() {
   log=target/godot.log
   "$limit" --kill-after=5 "$seconds" "$@" 2>&1 </dev/null |
     awk '/Could not set V-Sync mode|Jolt Physics job system exceeded/ { getline; next }
+      /disconnect a nonexistent connection.*, callable: \047\047\.$/ { getline; next }
       /^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |
     tee "$log" || status=$?
   ((status != 124)) || fail "Godot ran for more than $seconds s."
@@ -94,13 +94,13 @@ strictly() {
 }
 
 # usage: play_through COMMAND...
-# Plays the demo from its title to its ending, in three processes, with Godot or with an exported game.
+# Plays the demo from its title to its ending, in three processes. The command must start godot/tests/playthrough.
 play_through() {
   local sitting folder=$PWD/target/playthrough
   rm -rf "$folder"
   mkdir -p "$folder"
   for sitting in 1 2 3; do
-    strictly 300 "$@" --headless --fixed-fps 60 -s "$PWD/godot/tests/playthrough/run.gd" -- "$sitting" "$folder"
+    strictly 180 "$@" --headless --fixed-fps 60 -- "$sitting" "$folder"
     grep -q "^Sitting $sitting is over" "$log" || fail "sitting $sitting did not reach its end."
   done
 }

@@ -16,7 +16,9 @@ load support
 }
 
 @test "the Linux export is played from its title to its ending" {
-  with_scripts "play_through env -C / '$PWD/dist/linux/loam-demo.x86_64'"
+  cp -R dist/linux "$BATS_TEST_TMPDIR/game"
+  printf '[autoload]\nPlayer="%s"\n' "$PWD/godot/tests/playthrough/autoload.gd" >"$BATS_TEST_TMPDIR/game/override.cfg"
+  with_scripts "play_through env -C / '$BATS_TEST_TMPDIR/game/loam-demo.x86_64'"
 }
 
 @test "each preset's pack has the demo and the addon, and no test or benchmark" {

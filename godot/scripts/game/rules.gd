@@ -3,7 +3,7 @@ extends RefCounted
 
 const STATS: Array[String] = ["Muscle", "Tendons", "Fat", "Grey Matter", "Machine"]
 const SPELL_COST := 10.0
-const HEALTH_A_SECOND := 0.5
+const HEALTH_A_SECOND := 1.0
 const MANA_A_SECOND := 2.0
 
 

@@ -31,7 +31,10 @@ static func run(tree: SceneTree, name: String):
 	OS.add_logger(case.log_watch)
 	tree.root.add_child(case.stage)
 	await tree.process_frame
-	LoamSave.new_game()
+	if Engine.is_editor_hint():
+		GameClock.reset()
+	else:
+		LoamSave.new_game()
 
 	await case.call(parts[1])
 
