@@ -219,3 +219,25 @@ func test_every_sound_is_heard_never_clips_and_ends_without_a_click():
 			peak > 2000 and peak < 32767 and seam < 700,
 			"%s peaks at %d, with a seam of %d" % [name, peak, seam]
 		)
+
+
+func test_the_ambience_and_an_effect_reach_the_speakers():
+	var capture = AudioEffectCapture.new()
+	AudioServer.add_bus_effect(0, capture)
+	afterwards(func(): AudioServer.remove_bus_effect(0, 0))
+	var sounds = add(made(load("res://scripts/game/sounds.gd").new(), {"_is_audible": true}))
+	var hear = func(loudness):
+		var is_loud = func(frame): return frame.x > loudness
+		# The mixer runs in real time.
+		for turn in 2000:
+			if Array(capture.get_buffer(capture.get_frames_available())).any(is_loud):
+				return true
+			OS.delay_msec(10)
+			await tree.process_frame
+	check(await hear.call(0.01), "there is no wind")
+	sounds.play(&"bell")
+	check(await hear.call(0.25), "there is no bell")
+	var playbacks = sounds.get_children().map(func(it): return weakref(it.get_stream_playback()))
+	sounds.free()
+	while playbacks.any(func(it): return it.get_ref()):
+		await tree.process_frame

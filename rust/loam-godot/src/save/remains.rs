@@ -25,9 +25,9 @@ impl Site {
     /// When it first enters the tree. Being freed takes its owners away.
     pub fn of(node: &Gd<Node>) -> Option<Self> {
         let (owner, mut members, mut open) = (node.get_owner(), Vec::new(), vec![node.clone()]);
-        let mut owned = Vec::new();
+        let (mut owned, is_placed) = (Vec::new(), owner.is_some());
         while let Some(next) = open.pop() {
-            owned.extend((owner.is_some() && next.get_owner() == owner).then(|| node.get_path_to(&next)));
+            owned.extend((is_placed && next.get_owner() == owner).then(|| node.get_path_to(&next)));
             open.extend(
                 next.get_children().iter_shared().filter(|it| owner.is_none() || it.get_owner().is_some()),
             );
@@ -37,7 +37,8 @@ impl Site {
             parent: node.get_parent()?.instance_id(),
             owner: owner.map(|it| it.instance_id()),
             owned,
-            index: node.get_index(),
+            // Asking sorts its siblings, which would make spawning thousands take seconds.
+            index: if is_placed { node.get_index() } else { i32::MAX },
             members,
         })
     }
