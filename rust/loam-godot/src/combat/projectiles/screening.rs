@@ -7,10 +7,11 @@
 //! It runs on several cores. Jolt's queries only read, once the bodies that wait to be added have been. Godot Physics keeps
 //! its results in one buffer for each space, so it is never screened.
 
+use std::sync::Mutex;
+
 use glam::Vec3;
 use godot::classes::{PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
-use rayon::prelude::*;
 
 use super::unseen::Unseen;
 use crate::convert::{ToCore, ToEngine};
@@ -21,6 +22,9 @@ pub const MIN_STEPS: usize = 256;
 
 /// Every ray takes one lock of Jolt's, which more threads would only queue for.
 const MAX_LANES: usize = 4;
+
+/// How many steps a thread takes on at a time.
+const BATCH: usize = 128;
 
 /// How many steps a shot looks ahead.
 const AHEAD: f32 = 32.0;
@@ -48,12 +52,12 @@ struct Lane {
     near: Live<PhysicsRayQueryParameters3D>,
 }
 
-// SAFETY: the main thread holds the objects and waits until every lane is done, each query is one lane's, and the space is
+// SAFETY: the main thread holds the objects and runs no script until every lane is done, each query is one lane's, and the space is
 // only read.
 unsafe impl Send for Lane {}
 
 impl Lane {
-    fn screen(self, steps: &mut [Step], unseen: &Unseen) {
+    fn screen<'a>(self, steps: impl Iterator<Item = &'a mut Step>, unseen: &Unseen) {
         let (mut found, position) = (VarDictionary::new(), "position".to_variant());
         let mut cast = |query: &Live<PhysicsRayQueryParameters3D>, from: Vec3, to: Vec3| {
             query.set_from(from.to_engine());
@@ -62,7 +66,7 @@ impl Lane {
                 .intersects_ray(query, &mut found)
                 .then(|| found.at(&position).to::<Vector3>().to_core())
         };
-        for Step { from, to, free, range, is_clear } in steps.iter_mut().filter(|step| step.from != step.to) {
+        for Step { from, to, free, range, is_clear } in steps.filter(|step| step.from != step.to) {
             let (from, (way, length)) = (*from, (*to - *from).normalize_and_length());
             let is_open = if *free > length {
                 cast(&self.near, from, *to).is_none()
@@ -92,7 +96,13 @@ pub fn screen(
     let lanes: Vec<_> = queries.iter().map(lane).collect::<Option<_>>()?;
     // Adds the bodies that wait.
     space.clone().intersect_ray(&queries.first()?[0]);
-    let shares = steps.par_chunks_mut(steps.len().div_ceil(lanes.len()));
-    pool.install(|| shares.zip(lanes).for_each(|(steps, lane)| lane.screen(steps, unseen)));
-    Some(())
+    // This thread takes a share too, so that no time is lost while the others wake.
+    let batches = Mutex::new(steps.chunks_mut(BATCH));
+    let work = |lane: Lane| lane.screen(std::iter::from_fn(|| batches.lock().ok()?.next()).flatten(), unseen);
+    pool.in_place_scope(|scope| {
+        let mut lanes = lanes.into_iter();
+        let own = lanes.next();
+        lanes.for_each(|lane| scope.spawn(move |_| work(lane)));
+        own.map(work)
+    })
 }
