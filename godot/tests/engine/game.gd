@@ -241,3 +241,17 @@ func test_the_ambience_and_an_effect_reach_the_speakers():
 	sounds.free()
 	while playbacks.any(func(it): return it.get_ref()):
 		await tree.process_frame
+
+
+func test_the_title_drifts_on_boosted_grass_and_says_why_it_cannot_continue():
+	var folder = DirAccess.create_temp("loam")
+	Session.folder = folder.get_current_dir()
+	afterwards(func(): Session.folder = "user://")
+	FileAccess.open(Session.folder.path_join("save.json"), FileAccess.WRITE).store_string('{"format":1,"cr')
+	var title = add(load(Session.TITLE).instantiate())
+	var place = title.get_node("Camera").position
+	await ticks(60)
+	check(title.get_node("Camera").position.distance_to(place) > 0.3, "the camera stands still")
+	check(title.get_node("World/Terrain/Grass").boost, "the grass is not boosted")
+	check_logs("cut off", Presses.tap.bind(KEY_ENTER))
+	check("it is cut off" in str(Presses.texts(title)), str(Presses.texts(title)))

@@ -184,3 +184,16 @@ func test_what_an_interrupted_action_writes_does_not_outlast_a_load():
 	runner.tick(0.1)
 	restore()
 	check_equal([leaf.events[-1], runner.blackboard], ["interrupt", {}])
+
+
+func test_a_later_version_of_the_game_may_give_a_scene_a_second_name_and_a_parent_a_persistent():
+	var zone = open_zone()
+	var shelf = add(made(Node3D.new(), {"name": "Shelf"}), zone)
+	spawn(shelf, "old")
+	save()
+	zone.free()
+	LoamSave.register_scene(load(CRATE), "former crate")
+	restore(forged('"scene":"crate"', '"scene":"former crate"'))
+	shelf = add(keep(made(Node3D.new(), {"name": "Shelf"}), "shelf"), open_zone())
+	await ticks(2)
+	check_equal(labels(shelf), ["old"])

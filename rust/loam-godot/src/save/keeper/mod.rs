@@ -14,6 +14,7 @@ use godot::prelude::*;
 use loam_core::save::{Address, Record};
 
 use self::sentinel::LoamSentinel;
+use super::address;
 use super::ledger::{self, keeper_of};
 use super::persistent::LoamPersistent;
 use super::remains::Site;
@@ -181,12 +182,17 @@ impl Keeper {
 
     /// Whether its holder exists in a game that has this record of it.
     pub fn belongs(&self, record: Option<&Record>) -> bool {
-        match (self.spawn(), record) {
-            (Some(own), record) => record
-                .and_then(|it| it.spawn.as_ref())
-                .is_some_and(|it| it.scene == own.scene && it.parent == own.parent),
-            (None, record) => !(record.is_some_and(|record| record.destroyed) && self.is_mortal()),
-        }
+        let Some(own) = self.spawn() else {
+            return !(record.is_some_and(|it| it.destroyed) && self.is_mortal());
+        };
+        // By what the names lead to, since a later version of the game may have other names for the same.
+        let scene =
+            |name: &String| ledger::with(|ledger| ledger.scenes.get(name).map(|scene| scene.get_path()));
+        record.and_then(|record| record.spawn.as_ref()).is_some_and(|saved| {
+            let is_under_it =
+                || address::find(&saved.parent) == self.holder().and_then(|holder| holder.get_parent());
+            scene(&saved.scene) == scene(&own.scene) && (saved.parent == own.parent || is_under_it())
+        })
     }
 
     pub fn join_era(&self) {
