@@ -29,7 +29,7 @@ setup() {
 
 @test "every class works in an empty project, and so does the guide" {
   mkdir "$game/tests"
-  cp -R godot/tests/{run.gd,api.txt,support,package} "$game/tests/"
+  cp -R godot/tests/{run.gd,api.txt,fixtures,support,package} "$game/tests/"
   with_scripts "project='$game'; import_project"
   run with_scripts "need_offscreen; strictly 300 \"\${offscreen[@]}\" \"\$GODOT\" --path '$game' --audio-driver Dummy \
     --resolution 64x64 --fixed-fps 60 -s tests/run.gd -- package"
