@@ -143,9 +143,14 @@ pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
 }
 
+/// A node, and then each one above it.
+pub fn lineage(node: Option<Gd<Node>>) -> impl Iterator<Item = Gd<Node>> {
+    std::iter::successors(node, |node| node.get_parent())
+}
+
 /// `None` unless the two are in one tree of nodes, which need not be the scene tree.
 pub fn path_between(from: &Gd<Node>, to: &Gd<Node>) -> Option<String> {
-    let root = |node: &Gd<Node>| std::iter::successors(Some(node.clone()), |node| node.get_parent()).last();
+    let root = |node: &Gd<Node>| lineage(Some(node.clone())).last();
     (root(from) == root(to)).then(|| from.get_path_to(to).to_string())
 }
 
@@ -175,18 +180,20 @@ pub fn to_place(point: Vector3) -> Result<Vec3, String> {
     }
 }
 
+/// Those of a property list that a scene file holds.
+pub fn stored_names(list: &Array<VarDictionary>) -> impl Iterator<Item = GString> {
+    let is_stored =
+        |info: &VarDictionary| info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0;
+    list.iter_shared().filter(is_stored).map(|info| info.at("name").stringify())
+}
+
 /// The properties of an object that change along with this one.
 pub fn linked_to_preset(object: &Object, property: &GString) -> PackedStringArray {
     let own = ClassDb::singleton()
         .class_get_property_list_ex(&StringName::from(&object.get_class()))
         .no_inheritance(true)
         .done();
-    let is_saved =
-        |info: &VarDictionary| info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0;
-    own.iter_shared()
-        .filter(|info| *property == "preset" && is_saved(info))
-        .map(|info| info.at("name").stringify())
-        .collect()
+    stored_names(&own).filter(|_| *property == "preset").collect()
 }
 
 /// A parameter that is a `Node3D` or null, and may be left out. gdext gives defaults only to types that are plain data.

@@ -4,10 +4,7 @@ use godot::prelude::*;
 use loam_core::save::Address;
 
 use super::ledger::{self, is_doomed, keeper_of, root};
-
-fn lineage(node: Option<Gd<Node>>) -> impl Iterator<Item = Gd<Node>> {
-    std::iter::successors(node, |node| node.get_parent())
-}
+use crate::convert::lineage;
 
 /// For a node in the tree that is not being freed, since that takes owners away.
 fn path_from(anchor: Option<&Gd<Node>>, node: &Gd<Node>) -> String {

@@ -52,11 +52,11 @@ fn name_spawned(key: &str, keeper: &Keeper) {
 pub fn capture() -> Result<Game, String> {
     count_the_dying();
     present().iter().for_each(|(key, keeper)| name_spawned(key, keeper));
-    present().iter().for_each(|(_, keeper)| keeper.note_parent());
     let mut faults = Vec::new();
     let (mut records, spawned) = ledger::with(|ledger| (ledger.absent.clone(), ledger.spawned));
     let mut gone = Vec::new();
     for (key, keeper) in present() {
+        keeper.note_parent();
         match keeper.record(&mut faults) {
             Some(record) => _ = records.insert(key, record),
             None => gone.push(key),

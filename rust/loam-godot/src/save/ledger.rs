@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::keeper::Keeper;
 use super::remains::Remains;
 use super::waiting::Chore;
+use crate::convert::lineage;
 use crate::runtime::Subscription;
 
 thread_local! {
@@ -61,8 +62,7 @@ pub fn keeper_of(node: &Gd<Node>) -> Option<Rc<Keeper>> {
 
 /// Whether it or something above it has been told to `queue_free()`.
 pub fn is_doomed(node: &Gd<Node>) -> bool {
-    std::iter::successors(Some(node.clone()), |node| node.get_parent())
-        .any(|node| node.is_queued_for_deletion())
+    lineage(Some(node.clone())).any(|node| node.is_queued_for_deletion())
 }
 
 /// Drops the record of something spawned, and those of all that was in it.

@@ -2,12 +2,12 @@
 //! the one that is there.
 
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 use loam_core::clock::Cooldown;
 use serde_json::{Value, json};
 
 use super::values::{decode, encode};
 use crate::clock::{GameClock, LoamCooldown};
+use crate::convert::stored_names;
 use crate::report::name_of;
 
 /// The key of a list of `[where in the property, start, end]`.
@@ -90,11 +90,7 @@ pub fn read(value: &Value) -> Option<Saved> {
 
 /// Whether a scene file could hold it, so that its setter works before `_ready`.
 pub fn is_stored(holder: &Gd<Node>, entry: &str) -> bool {
-    let is_it = |info: VarDictionary| {
-        info.at("name").stringify() == entry.trim()
-            && info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0
-    };
-    holder.get_property_list().iter_shared().any(is_it)
+    stored_names(&holder.get_property_list()).any(|name| name == entry.trim())
 }
 
 pub fn restore(holder: &Gd<Node>, entry: &str, value: &Value) {

@@ -5,9 +5,9 @@
 use godot::classes::object::ConnectFlags;
 use godot::global::Error;
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 
 use super::ledger::{is_doomed, keeper_of};
+use crate::convert::stored_names;
 
 /// Where a node began.
 #[derive(Clone)]
@@ -129,11 +129,8 @@ fn emptied(value: &Variant) -> Variant {
 fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool) -> Vec<Tie> {
     let leads_out = |value: &Variant| value.try_to::<Gd<Node>>().is_ok_and(|other| is_outside(&other));
     let stored = node.get_property_list();
-    let stored = stored
-        .iter_shared()
-        .filter(|info| info.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0);
     let values =
-        stored.map(|info| StringName::from(&info.at("name").stringify())).map(|name| (node.get(&name), name));
+        stored_names(&stored).map(|name| StringName::from(&name)).map(|name| (node.get(&name), name));
     let mut ties: Vec<_> = values
         .filter(|(value, _)| {
             leads_out(value)

@@ -22,7 +22,7 @@ use self::grass::LoamGrass3D;
 pub use self::navigation::add_to_navigation;
 pub use self::node::LoamTerrain3D;
 pub use self::scatter::LoamScatter3D;
-use crate::convert::ToCore;
+use crate::convert::{ToCore, lineage};
 use crate::runtime::{Roster, World};
 
 thread_local! {
@@ -33,7 +33,7 @@ thread_local! {
 }
 
 fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
-    std::iter::successors(node.get_parent(), |node| node.get_parent()).find_map(|node| node.try_cast().ok())
+    lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
 }
 
 /// That of the world's first terrain.

@@ -16,6 +16,7 @@ use loam_core::ai::tree::Status;
 
 pub(super) use self::runner::{Runner, take_turn};
 use super::{Pulse, TREES, WATCH, now};
+use crate::convert::lineage;
 use crate::report::{name_of, warnings};
 use crate::runtime::Seat;
 
@@ -183,7 +184,6 @@ impl LoamBehaviorTree {
 
     /// The tree that a node is part of.
     fn above(node: &Node) -> Option<Gd<Self>> {
-        std::iter::successors(node.get_parent(), |node| node.get_parent())
-            .find_map(|node| node.try_cast().ok())
+        lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
     }
 }
