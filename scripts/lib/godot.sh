@@ -28,7 +28,7 @@ need_godot() {
   export GODOT
 }
 
-is_debian_godot() { [[ $GODOT == "$cache"/debian-godot/* ]]; }
+is_debian_godot() { [[ $GODOT == "$cache"/debian-godot*/* ]]; }
 
 # usage: download_from_release VERSION FILE FOLDER     one file of an official release, checked
 download_from_release() (
@@ -61,7 +61,9 @@ need_offscreen() {
   need xauth
   if is_debian_godot; then
     # It brings its own drivers, which a game exported with it needs too.
-    export VK_ADD_DRIVER_FILES=$cache/debian-godot/root/usr/share/vulkan/icd.d
+    # Godot would pick the host's software driver first, and Debian 12's crashes under it.
+    VK_LOADER_DRIVERS_DISABLE=lvp_icd.$(uname -m).json
+    export VK_LOADER_DRIVERS_DISABLE VK_ADD_DRIVER_FILES=${GODOT%/*}/root/usr/share/vulkan/icd.d
   elif ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
     install_packages libvulkan1 mesa-vulkan-drivers libgl1 libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0
   fi
@@ -72,7 +74,7 @@ need_offscreen() {
 # usage: strictly SECONDS COMMAND...
 # Runs a Godot command. Godot exits with 0 after a script error or a leak, so this also fails on any
 # error or warning in the output, outside the marks that a test puts round those that it provokes.
-# Three of Godot's messages are dropped; docs/testing.md says why.
+# Three of Godot's messages are dropped; docs/testing.md says why. So is what the pattern $also_passing finds.
 # The output stays in the file $log until the next call.
 strictly() {
   local seconds=$1 status=0 limit=timeout
@@ -84,7 +86,8 @@ strictly() {
   mkdir -p target
   log=target/godot.log
   "$limit" --kill-after=5 "$seconds" "$@" 2>&1 </dev/null |
-    awk '/Could not set V-Sync mode|Jolt Physics job system exceeded/ { getline; next }
+    awk -v also="${also_passing:-}" '/Could not set V-Sync mode|Jolt Physics job system exceeded/ { getline; next }
+      also && $0 ~ also { getline; next }
       /disconnect a nonexistent connection.*, callable: \047\047\.$/ { getline; next }
       /^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |
     tee "$log" || status=$?
