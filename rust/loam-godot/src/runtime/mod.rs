@@ -21,7 +21,7 @@ mod troupe;
 mod world;
 
 pub use body::{ServerShape, StaticBody};
-pub use camera::{camera_for, viewer_for};
+pub use camera::{camera_for, frustum_of, viewer_for};
 pub use drawing::{Instance, Occluder, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};
 pub use driver::{start, stop};
 pub use figures::{Figures, Pose};

@@ -8,7 +8,7 @@ use loam_core::terrain::{GRASS_TILE, GrassSettings};
 use super::blades::Blades;
 use super::field::{Tier, Uniforms};
 use super::placer::{DeviceResource, Placer};
-use crate::runtime::World;
+use crate::runtime::{World, frustum_of};
 
 /// `View` in `place.comp`.
 #[derive(Clone, Copy, NoUninit)]
@@ -62,12 +62,8 @@ impl Computed {
         uniforms: &Uniforms,
         camera: &Camera3D,
     ) {
-        let mut planes = [[0.0; 4]; 6];
-        for (slot, Plane { normal, d }) in planes.iter_mut().zip(camera.get_frustum().iter_shared()) {
-            *slot = [normal.x, normal.y, normal.z, d];
-        }
         let view = View {
-            planes,
+            planes: frustum_of(camera).map(|Plane { normal, d }| [normal.x, normal.y, normal.z, d]),
             eye: uniforms.eye.to_array(),
             view_distance: settings.view_distance,
             eye_tile: uniforms.eye_tile().to_array(),
