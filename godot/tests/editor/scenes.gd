@@ -78,6 +78,21 @@ func test_a_mind_says_what_it_lacks_until_it_has_it():
 	await check_warns("Routine", "too far to walk")
 
 
+func test_the_vr_nodes_say_what_they_lack_and_an_arc_shows_itself():
+	await open_bare_nodes()
+	var arc = add_to_scene(LoamTeleportArc3D.new(), "Arc")
+	add_to_scene(LoamXRRig3D.new(), "BareRig")
+	await check_warns("Arc", "Set Head")
+	await check_warns("BareRig", "rig.tscn")
+	await check_warns("BareRig", "XR > OpenXR > Enabled")
+	check(arc._look.dots.visible and arc._points.size() > 50, "the arc is not drawn")
+	use_setting("xr/openxr/enabled", true)
+	use_setting("xr/shaders/enabled", true)
+	arc.head = add_to_scene(load("res://addons/loam/xr/rig.tscn").instantiate(), "Rig")
+	await check_warns("Arc", "")
+	await check_warns("Rig", "")
+
+
 func test_neither_the_clock_nor_a_character_moves():
 	await open_bare_nodes()
 	await ticks(30)

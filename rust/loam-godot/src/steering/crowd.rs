@@ -217,6 +217,13 @@ impl LoamCrowd3D {
             .unwrap_or_default()
     }
 
+    /// For teleport arcs: the crowds in a node's world that are on a layer of `mask`.
+    #[func]
+    fn _around(node: Gd<Node3D>, mask: u32) -> Array<Gd<Self>> {
+        let on_mask = |crowd: &Gd<Self>| (crowd.bind().collision_layer & mask != 0).then(|| crowd.clone());
+        World::of(&node).into_iter().flat_map(|world| CROWDS.with(|all| all.read(&world, on_mask))).collect()
+    }
+
     #[func]
     fn set_agent_radius(&mut self, metres: f32) {
         assign("LoamCrowd3D.agent_radius", &mut self.agent_radius, metres, 0.02..=16.0);
