@@ -44,6 +44,9 @@ func _ready() -> void:
 	var arguments := OS.get_cmdline_user_args()
 	if arguments.size() == 2 and arguments[0] == "--screenshot":
 		_save_screenshot(arguments[1])
+	elif XRServer.primary_interface:
+		# A headset cannot show the menus.
+		get_tree().change_scene_to_file.call_deferred("res://scenes/vr.tscn")
 
 
 func _process(delta: float) -> void:
