@@ -63,6 +63,16 @@ func test_keys_turn_move_the_hand_swap_and_pull_the_trigger_even_when_tapped_bet
 	check_equal([rig.get_holding_hand(), pressed], [rig.left_hand, ["trigger_click"]])
 
 
+func test_leaving_the_window_calls_the_aim_off():
+	var rig = await start_bare()
+	Presses.key(KEY_SPACE, true)
+	await ticks(3)
+	rig.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_OUT)
+	await ticks(25)
+	Presses.key(KEY_SPACE, false)
+	check_near(rig.global_position, Vector3.ZERO, 0.02)
+
+
 func test_it_gives_way_to_trackers_that_come_later_and_leaves_none_behind():
 	var rig = await start_bare()
 	rig.free()

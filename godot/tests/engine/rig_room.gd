@@ -83,3 +83,42 @@ func test_the_player_moves_while_the_clock_is_paused():
 	await walk(Vector3(1, 0, 0))
 	check_near(rig.global_position.x, 1.0, 0.01)
 	check_near(await teleport(rig), rig.global_position, 0.015)
+
+
+func test_the_head_leans_over_a_ledge_and_the_body_stays_on_it():
+	var rig = await start()
+	add(Props.box(Vector3(0, 1, 0), Vector3(1, 2, 1)))
+	rig.teleport(Vector3.UP * 2)
+	await ticks(3)
+	await walk(Vector3(1.2, 0, 0))
+	check_near(rig.head.global_position, Vector3(1.2, 3.6, 0), 0.02)
+
+
+func test_a_ball_by_the_face_is_no_wall_and_a_pause_on_arrival_is_not_dark():
+	var rig = await start()
+	add(Props.box(EYES + Vector3(0.12, 0, 0), Vector3.ONE * 0.1, RigidBody3D.new()))
+	await ticks()
+	check_equal(darkness(rig), 0.0)
+	listen(rig.teleported, func(): tree.paused = true)
+	await teleport(rig)
+	check_equal([tree.paused, darkness(rig)], [true, 0.0])
+	tree.paused = false
+
+
+func test_there_is_no_target_that_the_body_would_fall_through_or_the_head_not_fit_under():
+	var rig = await start()
+	var slab = add(Props.box(Vector3(0, 0.1, -5), Vector3(3, 0.2, 3)))
+	slab.collision_layer = 2
+	check_equal(await teleport(rig), Vector3.INF)
+	slab.collision_layer = 1
+	slab.position.y = 2.0
+	pose(head, Vector3(0, 1.85, 0))
+	check_equal(await teleport(rig), Vector3.INF)
+	pose(head, EYES)
+	check((await teleport(rig)).is_finite(), "there is no target for one who ducks")
+
+
+func test_a_stick_that_is_held_as_the_scene_starts_is_no_push():
+	right.set_input("primary", Vector2.RIGHT)
+	var rig = await start()
+	check_equal(rig.rotation.y, 0.0)

@@ -4,7 +4,8 @@ extends RefCounted
 const PUSHED := 0.7
 const RELEASED := 0.3
 
-var is_down := false
+## At first it must be let go, or one that is held through a change of scene would count again.
+var is_down := true
 
 
 ## Whether this is the start of a push. `toward` is how far it is the way that counts, and `from_rest` any

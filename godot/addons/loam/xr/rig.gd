@@ -25,6 +25,8 @@ const _PUSH := preload("push.gd")
 const _ROOM := preload("room.gd")
 const _VEIL := preload("veil.gd")
 const _SCENE := "res://addons/loam/xr/rig.tscn"
+## A body that goes this many metres in a tick has been moved by something else.
+const _OVERTAKEN := 1.0
 
 ## The hand that turns, and that takes what is [member held]. The other teleports.
 @export var dominant_hand := Hand.RIGHT:
@@ -37,7 +39,7 @@ const _SCENE := "res://addons/loam/xr/rig.tscn"
 @export var held: Node3D:
 	set(value):
 		if _room:
-			_holder.take(value, get_parent())
+			_holder.take(value)
 		else:
 			held = value
 	get:
@@ -71,6 +73,7 @@ var _grips: Array[_PUSH] = [_PUSH.new(), _PUSH.new()]
 var _stick := Vector2.ZERO
 ## What happens when the view is dark.
 var _arrival := Callable()
+var _last_position := Vector3.ZERO
 
 
 func _notification(what: int) -> void:
@@ -83,6 +86,8 @@ func _notification(what: int) -> void:
 			_HEADSET.start(get_viewport())
 			set_physics_process_internal(true)
 		NOTIFICATION_PAUSED when _room:
+			arc.aiming = false
+		NOTIFICATION_APPLICATION_FOCUS_OUT when _room and not has_headset():
 			arc.aiming = false
 		NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
 			_fit()
@@ -108,6 +113,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 func fade_to(feet: Vector3, facing := Vector3.ZERO) -> void:
 	if feet.is_finite() and facing.is_finite():
 		_arrival = _arrive.bind(feet, facing)
+		_last_position = global_position if is_inside_tree() else position
 	else:
 		push_error("LoamXRRig3D.fade_to needs a finite position and facing, not %s and %s." % [feet, facing])
 
@@ -132,20 +138,20 @@ func _assemble() -> void:
 	arc = $Origin/Pointer/Arc
 	_pointer = $Origin/Pointer
 	_holder = $Origin/Holder
+	_holder.rig = self
 	_shape = $Shape
 	_shape.shape = CapsuleShape3D.new()
 	_fit()
 	var first := held if is_instance_valid(held) else null
 	_desk = _DESK.new()
 	_veil = _VEIL.new(self, _shape.shape as CapsuleShape3D, arc._is_own)
-	_room = _ROOM.new(self, origin, head)
+	_room = _ROOM.new(self, origin, head, arc._is_own)
 	_assign_hands()
 	add_child(_desk, false, INTERNAL_MODE_FRONT)
 	add_child(_room, false, INTERNAL_MODE_FRONT)
 	head.add_child(_veil, false, INTERNAL_MODE_FRONT)
 	if first:
-		# Its parent may still be setting up its children.
-		set_deferred(&"held", first)
+		_holder.start_with(first)
 
 
 ## For a rig from the Create Node dialog.
@@ -174,6 +180,8 @@ func _assign_hands() -> void:
 func _fit() -> void:
 	var capsule := _shape.shape as CapsuleShape3D
 	arc._size_body(capsule)
+	arc._solid_mask = collision_mask
+	arc._head_room = head.position.y + _VEIL.HEAD_RADIUS * XRServer.world_scale
 	if not is_equal_approx(_shape.position.y, capsule.height / 2.0):
 		_shape.position.y = capsule.height / 2.0
 	for hand: XRController3D in [left_hand, right_hand]:
@@ -215,6 +223,10 @@ func _read_grips() -> void:
 
 
 func _fade(delta: float) -> void:
+	# A load or a respawn has overtaken it.
+	if global_position.distance_to(_last_position) > _OVERTAKEN * XRServer.world_scale:
+		_arrival = Callable()
+	_last_position = global_position
 	if _arrival and (_veil.fade >= 1.0 or not fade_seconds > 0.0):
 		var arrival := _arrival
 		_arrival = Callable()

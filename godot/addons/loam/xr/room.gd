@@ -1,25 +1,31 @@
 extends Node
 ## Keeps the rig's body under a head that walks about the play area, and the play area still while it does.
 ##
-## The body goes by its own mover, so it climbs steps and stops at walls. The head may then lean on a little.
+## The body goes by its own mover, so it climbs steps and stops at walls and ledges. The head may then lean on
+## a little.
 
+const Probe := preload("probe.gd")
 ## How far the head may get from the body before the play area is held back, in metres.
 const LEASH := 0.8
 ## How fast the body catches up, in metres a second.
 const SPEED := 4.0
 ## A head or a body that goes this many metres in a tick did not walk there.
 const JUMP := 0.5
+## It does not follow the head over a drop of more than this many metres.
+const LEDGE := 0.6
 
 var _body: LoamCharacter3D
 var _origin: Node3D
 var _head: Node3D
+var _probe: Probe
 var _was_tracked := false
 var _last_head := Vector3.INF
 var _last_feet := Vector3.INF
 var _exceptions: Array[RID] = []
 
 
-func _init(body: LoamCharacter3D, origin: Node3D, head: Node3D) -> void:
+func _init(body: LoamCharacter3D, origin: Node3D, head: Node3D, is_own: Callable) -> void:
+	_probe = Probe.new(is_own, false)
 	_body = body
 	_origin = origin
 	_head = head
@@ -68,7 +74,7 @@ func _physics_process(delta: float) -> void:
 	_ignore_what_is_carried()
 	var rate := GameClock.rate() if _body.follow_clock else 1.0
 	var stride := _gap().limit_length(SPEED * size * delta * rate)
-	if stride.length() < 0.002 * size:
+	if stride.length() < 0.002 * size or _is_over_a_ledge():
 		stride = Vector3.ZERO
 	var wanted := _body.desired_velocity
 	if stride:
@@ -88,6 +94,13 @@ func _settle(wanted: Vector3, stride: Vector3, delta: float, rate: float) -> voi
 	var gap := _gap()
 	_origin.global_position -= gap - gap.limit_length(LEASH * XRServer.world_scale)
 	_last_feet = _body.global_position
+
+
+func _is_over_a_ledge() -> bool:
+	var spot := _body.global_position + _gap()
+	var reach := Vector3.UP * LEDGE * XRServer.world_scale
+	_probe.begin(_body, _body.collision_mask)
+	return _body.is_grounded() and _probe.cast(spot + reach, spot - reach).is_empty()
 
 
 func _gap() -> Vector3:

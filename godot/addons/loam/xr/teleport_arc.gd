@@ -68,6 +68,10 @@ const _SLOPE_ROUNDING := 0.01
 ## The global direction of the arrow on the marker. Zero shows none.
 var facing := Vector3.ZERO
 
+## What a rig adds: the layers that its body does not fall through, and the height of a head that is above its
+## body.
+var _solid_mask := 0xFFFFFFFF
+var _head_room := 0.0
 var _exceptions: Dictionary[int, bool] = {}
 var _points := PackedVector3Array()
 var _target: _LANDING
@@ -163,19 +167,19 @@ func _is_floor(hit: Dictionary) -> bool:
 	return (
 		body.is_valid()
 		and collider is not CharacterBody3D
-		and PhysicsServer3D.body_get_collision_layer(body) & landing_mask != 0
+		and PhysicsServer3D.body_get_collision_layer(body) & landing_mask & _solid_mask != 0
 		and normal.y >= cos(deg_to_rad(max_slope_degrees + _SLOPE_ROUNDING))
 	)
 
 
 func _find_room(landing: _LANDING) -> Vector3:
-	_size_body(_body)
+	_size_body(_body, _head_room)
 	_probe.begin(self, collision_mask)
 	return landing.find_room(_probe, _body)
 
 
-func _size_body(capsule: CapsuleShape3D) -> void:
-	var height := body_height * XRServer.world_scale
+func _size_body(capsule: CapsuleShape3D, least_height := 0.0) -> void:
+	var height := maxf(body_height * XRServer.world_scale, least_height)
 	var radius := minf(body_radius * XRServer.world_scale, height / 2.0)
 	if not Vector2(capsule.height, capsule.radius).is_equal_approx(Vector2(height, radius)):
 		capsule.radius = radius

@@ -19,6 +19,7 @@ var _wall := 0.0
 var _body: PhysicsBody3D
 var _capsule: CapsuleShape3D
 var _probe: Probe
+var _near_probe: Probe
 var _ball := CapsuleShape3D.new()
 var _material := ShaderMaterial.new()
 
@@ -28,6 +29,10 @@ func _init(body: PhysicsBody3D, capsule: CapsuleShape3D, is_own: Callable) -> vo
 	_capsule = capsule
 	# An enemy that comes close is no wall.
 	_probe = Probe.new(func(node: Node) -> bool: return node is CharacterBody3D or is_own.call(node), false)
+	# Nor is a ball that flies past, though a swinging door is.
+	_near_probe = Probe.new(
+		func(node: Node) -> bool: return node is RigidBody3D or _probe._is_own.call(node), false
+	)
 	_material.shader = SHADER
 	_material.render_priority = Material.RENDER_PRIORITY_MAX
 	material_override = _material
@@ -52,7 +57,10 @@ func _physics_process(delta: float) -> void:
 		_ball.height = radius * 2.0
 	var neck := feet + Vector3.UP * clampf(eyes.y - feet.y, _capsule.radius, _capsule.height - radius)
 	_probe.begin(self, _body.collision_mask)
-	is_walled = not _probe.is_free(_ball, eyes) or not _probe.between(neck, eyes).is_empty()
+	_near_probe.begin(self, _body.collision_mask)
+	if not _body.can_process():
+		fade = move_toward(fade, 0.0, delta / CLEARING_SECONDS)
+	is_walled = not _near_probe.is_free(_ball, eyes) or not _probe.between(neck, eyes).is_empty()
 	_wall = 1.0 if is_walled else move_toward(_wall, 0.0, delta / CLEARING_SECONDS)
 	_show()
 
