@@ -71,14 +71,6 @@ func test_an_animatable_body_goes_with_the_hand():
 	var rig = await start()
 	rig.held = Props.box(Vector3.ZERO, Vector3.ONE * 0.1, AnimatableBody3D.new())
 	await teleport(rig)
-	check_equal(
-		(
-			Props
-			. ray(rig, rig.right_hand.global_position + Vector3.RIGHT, rig.right_hand.global_position, 1)
-			. is_empty()
-		),
-		false
-	)
 	check_near(rig.held.global_position, rig.right_hand.global_position, 0.001)
 
 

@@ -9,6 +9,7 @@ pub mod ai;
 pub mod clock;
 pub mod combat;
 pub mod dialogue;
+pub mod dynamics;
 pub mod inventory;
 pub mod mesh;
 pub mod physics;

@@ -8,6 +8,7 @@ mod clock;
 mod combat;
 mod convert;
 mod dialogue;
+mod dynamics;
 mod editor;
 mod inventory;
 mod physics;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::figure::{Capsule, Figure};
 use super::mover::Mover;
-use super::world::{PhysicsWorld, PresenceId};
+use super::world::{PhysicsWorld, PresenceId, Role};
 
 /// The farthest that a character moves in one tick, in metres, along the ground and up or down.
 pub(super) const MAX_TRAVEL: f32 = 16.0;
@@ -20,11 +20,17 @@ const MAX_FALL_SPEED: f32 = 120.0;
 /// How fast a knock-back dies on the ground or afloat, in metres a second squared.
 const KNOCK_FRICTION: f32 = 12.0;
 
+/// A pull lifts it off the ground only if this much of it is upward, or a leash would make it hop.
+const LEAST_LIFT: f32 = 0.55;
+
 /// How far from the origin, along each axis, positions are fine enough for the mover, in metres.
 pub const PRECISE_RANGE: f32 = 16_000.0;
 
 /// The most force that a character pushes a loose body with, in newtons.
 pub const DEFAULT_PUSH_FORCE: f32 = 600.0;
+
+/// What a character weighs, in kilograms.
+pub const DEFAULT_MASS: f32 = 80.0;
 
 #[derive(Clone, Debug)]
 pub struct CharacterSettings {
@@ -110,6 +116,8 @@ pub struct Character {
     /// The deck's velocity, which it keeps while it is in the air.
     carried: Vec2,
     knock: Vec3,
+    /// The part of its intent that a rope is holding back.
+    held: Vec3,
     /// What rounding has taken from its moves so far.
     remainder: Vec2,
 }
@@ -121,6 +129,16 @@ impl Character {
 
     pub fn is_grounded(&self) -> bool {
         self.grounded
+    }
+
+    /// The owner of the loose body that it stands on, and where on that its weight comes down. That is well inside the
+    /// body, since a round foot may hang past an edge.
+    pub fn footing(&self, world: &PhysicsWorld) -> Option<(u64, Vec3)> {
+        let deck = world.colliders.get(self.deck? as usize).filter(|deck| deck.role == Role::Loose)?;
+        let bounds = deck.shape.bounds()?;
+        let inner = bounds.half_extents() * 0.8;
+        let offset = (deck.pose.inverse_transform_point(self.feet) - bounds.center()).clamp(-inner, inner);
+        Some((deck.owner, deck.pose * (bounds.center() + offset)))
     }
 
     /// The velocity that it has whatever it intends: its fall and its deck's, and then its knock-back.
@@ -152,6 +170,29 @@ impl Character {
     /// Adds to its velocity. The ground's friction takes it away again.
     pub fn knock_back(&mut self, velocity: Vec3) {
         self.knock = (self.knock + velocity).clamp_length_max(MAX_FALL_SPEED);
+    }
+
+    /// What it will have on its next tick if nothing stops it, before gravity acts on that.
+    pub fn free_velocity(&self, settings: &CharacterSettings, intent: Vec3, delta: f32) -> Vec3 {
+        let mut coming = *self;
+        let velocity = coming.begin(settings, Intent { velocity: intent, ..Intent::default() }, delta);
+        velocity
+            + Vec3::Y
+                * if settings.floating { 0.0 } else { coming.rise_speed + settings.gravity * delta / 2.0 }
+    }
+
+    /// Adds a rope's pull to that. On its feet it first gives up its intent, so that it does not spring back when it stops walking.
+    pub fn tug(&mut self, settings: &CharacterSettings, intent: Vec3, mut pull: Vec3, delta: f32) {
+        let is_lifted = pull.y > (LEAST_LIFT * pull.length()).max(1.05 * settings.gravity * delta);
+        if self.grounded && is_lifted {
+            self.knock += std::mem::take(&mut self.held);
+        } else if self.grounded || settings.floating {
+            let free = if settings.floating { Vec3::ONE } else { Vec3::new(1.0, 0.0, 1.0) };
+            let way = (pull * free).normalize_or_zero();
+            let given_up = way * (-(intent + self.held).dot(way)).max(0.0).min(pull.dot(way));
+            (self.held, pull) = (self.held + given_up, pull * free - given_up);
+        }
+        self.knock_back(pull);
     }
 
     /// About the farthest that it can go in a tick, with this intent.
@@ -241,7 +282,8 @@ impl Character {
     fn begin(&mut self, settings: &CharacterSettings, intent: Intent, delta: f32) -> Vec3 {
         let carried = if self.grounded || settings.floating { Vec2::ZERO } else { self.carried };
         if settings.floating {
-            *self = Self { feet: self.feet, knock: self.knock, remainder: self.remainder, ..Self::default() };
+            let Self { feet, knock, held, remainder, .. } = *self;
+            *self = Self { feet, knock, held, remainder, ..Self::default() };
         } else {
             let jumps = intent.jump && self.grounded;
             let jump =
@@ -252,7 +294,12 @@ impl Character {
                 self.rise_speed += lift;
             }
         }
-        let velocity = intent.velocity + self.knock + carried.extend(0.0).xzy();
+        let mut velocity = intent.velocity + self.knock + carried.extend(0.0).xzy();
+        if let Some(way) = self.held.try_normalize() {
+            self.held = self.held.clamp_length_max((-intent.velocity.dot(way)).max(0.0));
+            velocity += self.held;
+            self.held = self.held.move_towards(Vec3::ZERO, KNOCK_FRICTION * delta);
+        }
         if self.grounded || settings.floating || !self.found_ground {
             self.knock = self.knock.move_towards(Vec3::ZERO, KNOCK_FRICTION * delta);
         }

@@ -6,20 +6,26 @@ mod clearing;
 mod field;
 mod figure;
 mod ground;
+mod hull;
 mod mover;
 mod outline;
 mod piece;
 mod ray;
 mod scout;
 mod shape;
+mod strand;
 mod surroundings;
 mod world;
 
-pub use character::{Bump, Character, CharacterSettings, DEFAULT_PUSH_FORCE, Intent, Outcome, PRECISE_RANGE};
+pub use character::{
+    Bump, Character, CharacterSettings, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Intent, Outcome, PRECISE_RANGE,
+};
 pub(crate) use clearing::{Clearing, Openness};
 pub use figure::{Capsule, Figure, Form};
+pub use hull::{Displacement, Hull};
 pub use outline::Outline;
 pub use ray::RayHit;
 pub(crate) use scout::Scout;
-pub use shape::{Shape, Solid};
+pub use shape::{Shape, Solid, unstretched};
+pub use strand::Touch;
 pub use world::{ColliderId, PhysicsWorld, PresenceId, Role};

@@ -149,6 +149,17 @@ impl<'a> Piece<'a> {
         }
     }
 
+    pub(super) fn gap_to_point(&self, point: Vec3) -> Gap {
+        let Self::Convex { pose, shape } = self else { return self.gap_to_line(point, 0.0) };
+        let nearest = shape.project_point(pose, point, false);
+        let gap = Gap::across(point - nearest.point, (point - pose.translation).normalize_or(Vec3::Y));
+        if nearest.is_inside && gap.distance > 1e-6 {
+            Gap { distance: -gap.distance, normal: -gap.normal }
+        } else {
+            gap
+        }
+    }
+
     pub(super) fn is_character(&self) -> bool {
         matches!(self, Self::Character { .. })
     }

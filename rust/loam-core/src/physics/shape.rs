@@ -77,6 +77,11 @@ pub(super) fn split(transform: Affine3A) -> Option<(Pose, Mat3A)> {
     Some((pose, rotation.transpose() * matrix))
 }
 
+/// The same transform without scale or shear. `None` if it is flat or not finite.
+pub fn unstretched(transform: Affine3A) -> Option<Affine3A> {
+    split(transform).map(|(pose, _)| Affine3A::from_rotation_translation(pose.rotation, pose.translation))
+}
+
 fn hull(points: impl Iterator<Item = Vec3>, stretch: Mat3A) -> Option<SharedShape> {
     let points: Vec<Vec3> = points.map(|point| stretch * point).collect();
     let (vertices, indices) = try_convex_hull(&points).ok()?;

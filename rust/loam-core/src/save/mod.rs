@@ -13,6 +13,7 @@ pub use self::vector::Vector;
 use crate::ai::SavedBrain;
 use crate::clock::SavedClock;
 use crate::dialogue::Flags;
+use crate::dynamics::{Poise, SavedRope};
 use crate::inventory::Inventory;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -82,15 +83,49 @@ pub struct Address {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
-    Brain { mind: Box<SavedBrain>, wounds: f32, sees: Option<String>, target: Option<String> },
+    Brain {
+        mind: Box<SavedBrain>,
+        wounds: f32,
+        sees: Option<String>,
+        target: Option<String>,
+    },
     Tree(Value),
-    Routine { home: Option<Vector>, talks_to: Option<String> },
-    Dialogue { line: Option<String> },
+    Routine {
+        home: Option<Vector>,
+        talks_to: Option<String>,
+    },
+    Dialogue {
+        line: Option<String>,
+    },
     Inventory(Inventory),
-    Health { points: f64, max: f64 },
+    Health {
+        points: f64,
+        max: f64,
+    },
     Shots(Vec<SavedShot>),
-    Terrain { seed: i64, generator_version: i64 },
-    Scatter { removed: Vec<i64> },
+    Terrain {
+        seed: i64,
+        generator_version: i64,
+    },
+    Scatter {
+        removed: Vec<i64>,
+    },
+    /// `reel` is the length that it is going to, and how fast.
+    Rope {
+        rope: SavedRope,
+        length: f32,
+        reel: Option<[f32; 2]>,
+        end: Option<SavedTie>,
+    },
+    /// Its limbs are in global space, by the names of their bones.
+    Ragdoll {
+        poise: Poise,
+        limbs: BTreeMap<String, Motion>,
+    },
+    /// The seconds that are left, at the clock's normal speed.
+    Blast {
+        fuse: Option<f64>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -100,6 +135,14 @@ pub struct SavedShot {
     pub range: f32,
     pub damage: f64,
     pub shooter: Option<String>,
+}
+
+/// What a rope's end is tied to: a node, or the limb of a bone if that node is a ragdoll.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedTie {
+    pub node: String,
+    pub bone: Option<String>,
+    pub offset: Vector,
 }
 
 impl Game {

@@ -141,6 +141,13 @@ impl Landscape {
         Ok((self.water_level() - self.height_at(x, z)?).max(0.0))
     }
 
+    /// Whether a ball is in a river or a lake, going by its centre from above. One that is wholly under their bed is not.
+    pub fn wets(&self, centre: Vec3, radius: f32) -> bool {
+        let bed = || self.height_at(centre.x.into(), centre.z.into());
+        centre.y - radius < self.water_level()
+            && bed().is_ok_and(|bed| bed < self.water_level().min(centre.y + radius))
+    }
+
     /// The point itself if it is dry, or else the nearest dry vertex within `radius`. A hole is not ground.
     pub fn nearest_dry_ground(&self, x: f64, z: f64, radius: f32) -> Result<Option<Vec3>, RegionError> {
         let (point, radius) = (checked(x, z)?.as_vec2(), radius.min(MAX_SEARCH));

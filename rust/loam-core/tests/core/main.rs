@@ -1,5 +1,6 @@
 //! The core's tests, in one binary so that they link once.
 
+mod buoyancy;
 mod character;
 mod clock;
 mod crowd;
@@ -14,6 +15,7 @@ mod land;
 mod minds;
 mod plans;
 mod platforms;
+mod rope;
 mod routes;
 mod routine;
 mod saves;

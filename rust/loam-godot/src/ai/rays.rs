@@ -1,4 +1,4 @@
-//! Rays through Godot's physics that only geometry stops. They pass through characters, or the back of a pack would be
+//! Rays through Godot's physics that only geometry stops. They pass through characters and ragdolls, or the back of a pack would be
 //! blind.
 
 use glam::Vec3;
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::watch::Quarry;
 use crate::convert::{ToCore, ToEngine};
+use crate::dynamics::ragdoll_of;
 use crate::runtime::Live;
 
 /// A ray gives up after passing through this many bodies.
@@ -73,7 +74,7 @@ struct Collider {
 impl Collider {
     fn of(id: InstanceId) -> Option<Self> {
         let node = Gd::<Node>::try_from_instance_id(id).ok()?;
-        let is_character = node.clone().try_cast::<CharacterBody3D>().is_ok();
+        let is_character = node.clone().try_cast::<CharacterBody3D>().is_ok() || ragdoll_of(id).is_some();
         Some(Self { is_character, is_rigid: node.clone().try_cast::<RigidBody3D>().is_ok(), node })
     }
 

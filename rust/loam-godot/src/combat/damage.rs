@@ -4,8 +4,10 @@ use std::cell::Cell;
 
 use godot::prelude::*;
 
+use super::hitbox::whole_of;
 use crate::ai::LoamBrain3D;
 use crate::convert::OptionalNode;
+use crate::dynamics::ragdoll_of;
 use crate::report::call_script;
 
 const TAKE_DAMAGE: &str = "take_damage";
@@ -33,10 +35,13 @@ enum Taker {
     Brain(Gd<LoamBrain3D>),
 }
 
-/// The node itself if it has this method, or else its health, or else its brain.
+/// The node itself if it has this method, or else its health, or else its brain. A ragdoll's limb stands for its holder.
 fn find_taker(node: &Gd<Node>, method: &str) -> Option<Taker> {
     if node.has_method(method) {
         return Some(Taker::Node(node.clone()));
+    }
+    if ragdoll_of(node.instance_id_unchecked()).is_some() {
+        return find_taker(&whole_of(node)?, method);
     }
     let mut brain = None;
     // By name, since every shot that ends on a wall comes here, and a cast costs several times as much.

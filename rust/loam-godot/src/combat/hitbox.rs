@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{HITBOXES, damage};
 use crate::convert::{OptionalNode, ToCore, ToEngine, node_of};
+use crate::dynamics::ragdoll_of;
 use crate::report::{setters, warnings};
 use crate::save;
 
@@ -116,6 +117,19 @@ fn holder_of(hitbox: &Node) -> Option<Gd<Node>> {
         .find(|node| !is::<LoamHitbox3D>(node) && damage::is_taken_by(node))
 }
 
+/// The holder of a hitbox or of a ragdoll's limb. `None` for anything else.
+pub(super) fn whole_of(part: &Gd<Node>) -> Option<Gd<Node>> {
+    match ragdoll_of(part.instance_id()) {
+        Some(ragdoll) => holder_of(&ragdoll),
+        None => is::<LoamHitbox3D>(part).then(|| holder_of(part))?,
+    }
+}
+
+/// Who is hurt when this is, counting all the parts of one body as one.
+pub fn victim_of(node: Gd<Node>) -> Option<Gd<Node>> {
+    whole_of(&node).or_else(|| damage::is_taken_by(&node).then_some(node))
+}
+
 fn size_of(shape: &Gd<Shape3D>) -> Vec3 {
     shape.clone().get_debug_mesh().map_or(Vec3::ONE, |mesh| mesh.get_aabb().size.to_core())
 }
@@ -164,7 +178,7 @@ impl LoamHitbox3D {
             (touched.first().and_then(|_| holder_of(&node)), std::mem::take(&mut self.struck));
         let mut blows = Vec::new();
         for (target, amount) in touched {
-            let holder = is::<Self>(&target).then(|| holder_of(&target)).flatten().unwrap_or(target.clone());
+            let holder = whole_of(&target).unwrap_or(target.clone());
             let id = holder.instance_id();
             let is_own = own.as_ref() == Some(&holder) || holder.is_ancestor_of(&node);
             if is_own || self.struck.contains(&id) {

@@ -8,6 +8,7 @@ mod projectiles;
 
 pub use self::health::LoamHealth;
 use self::hitbox::LoamHitbox3D;
+pub use self::hitbox::victim_of;
 pub use self::projectiles::LoamProjectiles3D;
 use crate::runtime::Roster;
 

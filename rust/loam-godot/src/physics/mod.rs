@@ -23,7 +23,7 @@ use crate::clock::GameClock;
 use crate::convert::{ToCore, node_of};
 use crate::runtime::{Live, Roster, World, jobs, mirror};
 use crate::steering::{CROWDS, LoamCrowd3D};
-use crate::terrain;
+use crate::{dynamics, terrain};
 
 thread_local! {
     static CHARACTERS: Roster<LoamCharacter3D> = const { Roster::new() };
@@ -77,6 +77,13 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
     for (character, planned) in characters.iter_mut().zip(&moves) {
         planned.iter().for_each(|planned| LoamCharacter3D::write(character, planned, &tick));
     }
+    let is_riding =
+        |(_, planned): &(_, &Option<Move>)| planned.as_ref().is_some_and(|planned| planned.is_riding);
+    dynamics::tick(
+        tree,
+        characters.iter().zip(&moves).filter(is_riding).map(|(rider, _)| rider.clone()),
+        &tick,
+    );
     for (character, planned) in characters.iter().zip(moves) {
         if planned.is_some_and(|planned| planned.has_arrived) && character.is_instance_valid() {
             character.signals().arrived().emit();
@@ -105,6 +112,7 @@ fn simulate<'a>(
     let mut crowds: Vec<_> = crowds.iter_mut().map(Gd::bind_mut).collect();
     crowds.iter_mut().for_each(|crowd| crowd.read(tick));
     VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centre()));
+    dynamics::locate(&mut tick.vicinity);
     mirror::sync(tree, &tick.vicinity, &server);
     for world in World::all() {
         let actors = characters.iter_mut().filter_map(|node| node.actor_in(&world));

@@ -47,8 +47,14 @@ pub struct ServerMesh(Rid);
 impl ServerMesh {
     /// Leaves out any surface that has no triangles.
     pub fn new<'a>(surfaces: impl IntoIterator<Item = (&'a Mesh, Rid)>) -> Self {
-        let mut server = RenderingServer::singleton();
-        let rid = server.mesh_create();
+        let mesh = Self(RenderingServer::singleton().mesh_create());
+        mesh.replace(surfaces);
+        mesh
+    }
+
+    pub fn replace<'a>(&self, surfaces: impl IntoIterator<Item = (&'a Mesh, Rid)>) {
+        let (mut server, rid) = (RenderingServer::singleton(), self.0);
+        server.mesh_clear(rid);
         for (index, (mesh, material)) in
             (0..).zip(surfaces.into_iter().filter(|(mesh, _)| !mesh.indices.is_empty()))
         {
@@ -58,7 +64,6 @@ impl ServerMesh {
             }
             server.mesh_surface_set_material(rid, index, material);
         }
-        Self(rid)
     }
 
     /// From pairs of points.

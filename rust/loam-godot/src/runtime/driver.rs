@@ -3,12 +3,12 @@
 //! 1. Early: the clock, routines, brains and behaviour trees.
 //! 2. Every user `_physics_process`.
 //! 3. Late: the mirror, terrain collision, steering, crowds, characters in the order in which they entered the
-//!    tree, hitboxes, and then shots. The mirror is late so that a rider keeps up with a deck that a script moves.
+//!    tree, fuses, the forces on rigid bodies, hitboxes, and then shots. The mirror is late so that a rider keeps up with a deck that a script moves.
 //!
 //! Edited dungeons are rebuilt before steps 1 and 3, and before each frame is drawn.
 //!
-//! None of that runs while the tree is paused, and only the mirror runs in the editor. Terrain and scatter
-//! stream, and fish, the sky, crowds and shots are drawn, after every frame's `_process` regardless, and grass is placed just before drawing,
+//! None of that runs while the tree is paused, and only the mirror and ropes run in the editor. Terrain and scatter
+//! stream, and fish, the sky, crowds, ropes, pools and shots are drawn, after every frame's `_process` regardless, and grass is placed just before drawing,
 //! when the camera is final.
 
 use std::cell::RefCell;
@@ -18,7 +18,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
 use super::{Subscription, drawing, mirror, navigation};
-use crate::{ai, clock, combat, physics, save, sky, structures, terrain};
+use crate::{ai, clock, combat, dynamics, physics, save, sky, structures, terrain};
 
 thread_local! {
     /// Present once the drivers are in the tree.
@@ -57,6 +57,7 @@ pub fn stop() {
     BEFORE_DRAW.take();
     navigation::stop();
     mirror::clear();
+    dynamics::stop();
     ai::stop();
     save::stop();
     drawing::release_shaders();
@@ -96,6 +97,7 @@ impl INode for LoamDriver {
             terrain::draw(delta as f32);
             sky::draw();
             physics::draw();
+            dynamics::draw(delta as f32);
             combat::draw();
         }
     }

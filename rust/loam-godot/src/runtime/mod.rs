@@ -5,6 +5,7 @@ pub mod jobs;
 pub mod mirror;
 pub mod navigation;
 
+mod arrivals;
 mod body;
 mod camera;
 mod drawing;
@@ -20,6 +21,7 @@ mod subscription;
 mod troupe;
 mod world;
 
+pub use arrivals::Arrivals;
 pub use body::{ServerShape, StaticBody};
 pub use camera::{camera_for, frustum_of, viewer_for};
 pub use drawing::{Instance, Occluder, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};

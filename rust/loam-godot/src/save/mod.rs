@@ -25,6 +25,7 @@ use godot::prelude::*;
 use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, write_whole};
 
 pub use self::ledger::clear as stop;
+pub use self::motion::{motion_of, set_motion};
 pub use self::waiting::{claim, tick};
 use crate::clock::GameClock;
 use crate::runtime::read_file;

@@ -40,6 +40,15 @@ pub fn capture(node: &Gd<Node>, home: Option<InstanceId>, is_spawned: bool) -> O
     Some(Motion { transform: [basis.col_a(), basis.col_b(), basis.col_c(), origin].map(vector), ..motion })
 }
 
+/// Of a body, in its parent's space.
+pub fn motion_of(node: &Gd<Node>) -> Option<Motion> {
+    capture(node, None, false)
+}
+
+pub fn set_motion(node: &Gd<Node>, motion: &Motion) {
+    restore(node, None, motion);
+}
+
 pub fn transform_of(motion: &Motion) -> Transform3D {
     let [x, y, z, origin] = motion.transform.map(|it| it.get().to_engine());
     Transform3D::from_cols(x, y, z, origin)

@@ -7,6 +7,7 @@ use super::values::{decode, encode};
 use crate::ai::{LoamBehaviorTree, LoamBrain3D};
 use crate::combat::{LoamHealth, LoamProjectiles3D};
 use crate::dialogue::LoamDialogue;
+use crate::dynamics::{LoamBlast3D, LoamRagdoll3D, LoamRope3D};
 use crate::inventory::LoamInventory;
 use crate::report::name_of;
 use crate::routine::LoamRoutine;
@@ -40,6 +41,9 @@ fn capture(node: &Gd<Node>) -> Result<Option<Part>, String> {
         it @ LoamProjectiles3D => Some(it.bind().save()),
         it @ LoamTerrain3D => Some(it.bind().save()),
         it @ LoamScatter3D => Some(Part::Scatter { removed: it.bind().get_removed_items().to_vec() }),
+        it @ LoamRope3D => Some(it.bind().save()),
+        it @ LoamRagdoll3D => Some(it.bind().save()),
+        it @ LoamBlast3D => Some(Part::Blast { fuse: it.bind().fuse }),
         _ => None,
     })
 }
@@ -60,6 +64,7 @@ pub fn has_loose_ends(node: &Gd<Node>, part: &Part) -> bool {
         Part::Brain { sees, target, .. } => vec![sees.clone(), target.clone()],
         Part::Routine { talks_to, .. } => vec![talks_to.clone()],
         Part::Shots(shots) => shots.iter().map(|shot| shot.shooter.clone()).collect(),
+        Part::Rope { end, .. } => vec![end.as_ref().map(|end| end.node.clone())],
         _ => running_state(part)
             .map(|state| LoamBehaviorTree::paths_in(&state).into_iter().map(Some).collect())
             .unwrap_or_default(),
@@ -90,6 +95,11 @@ pub fn restore(node: Gd<Node>, part: &Part, is_placed: bool) -> Option<()> {
         Part::Scatter { removed } => {
             cast::<LoamScatter3D>(node)?.bind_mut().set_removed_items(removed.as_slice().into())
         }
+        Part::Rope { rope, length, reel, end } => {
+            LoamRope3D::restore(cast(node)?, rope, *length, *reel, end.as_ref())
+        }
+        Part::Ragdoll { poise, limbs } => LoamRagdoll3D::restore(cast(node)?, *poise, limbs),
+        Part::Blast { fuse } => cast::<LoamBlast3D>(node)?.bind_mut().fuse = *fuse,
     }
     Some(())
 }

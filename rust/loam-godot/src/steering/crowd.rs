@@ -287,6 +287,10 @@ impl LoamCrowd3D {
         }
     }
 
+    pub fn crowd_on(&mut self, mask: u32) -> Option<&mut Crowd> {
+        (self.collision_layer & mask != 0).then_some(&mut self.crowd)
+    }
+
     pub fn crowd_in(&mut self, world: &World) -> Option<&mut Crowd> {
         (self.world.as_ref() == Some(world)).then_some(&mut self.crowd)
     }

@@ -47,6 +47,13 @@ pub fn ground_in(world: &World, mask: u32) -> Option<(u64, Arc<Landscape>)> {
     Some((terrain.instance_id().to_core(), terrain.bind_mut().landscape()))
 }
 
+/// The same, with the density of its water, if things float in that.
+pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
+    let mut terrain = terrain_in(world)?;
+    let density = terrain.bind().water_density;
+    (density > 0.0).then(|| (terrain.bind_mut().landscape(), density))
+}
+
 fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {
     TERRAINS.with(|terrains| terrains.read(world, |terrain| Some(terrain.clone()))).into_iter().next()
 }

@@ -5,6 +5,7 @@ use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::init::is_main_thread;
 use godot::prelude::*;
+use loam_core::dynamics::Liquid;
 use loam_core::save::Part;
 use loam_core::terrain::{
     Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
@@ -43,6 +44,11 @@ pub struct LoamTerrain3D {
     /// The kind of land. Without it, the land is the default grassland.
     #[export]
     settings: Option<Gd<LoamTerrainSettings>>,
+    /// That of its rivers and lakes, in kilograms a cubic metre. Rigid bodies float in them as in a `LoamWater3D`, unless it is 0.
+    #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "kg/m³"))]
+    #[var(set)]
+    #[init(val = Liquid::default().density)]
+    pub(super) water_density: f32,
     /// How far from the camera the ground is drawn, in metres.
     #[export_group(name = "Drawing")]
     #[export(range = (64.0, 16_384.0, 1.0, exp, suffix = "m"))]
@@ -218,6 +224,11 @@ impl LoamTerrain3D {
         if or_report(CLASS, Generator::new(self.world_seed, version, TerrainSettings::default())).is_some() {
             self.generator_version = version;
         }
+    }
+
+    #[func]
+    fn set_water_density(&mut self, density: f32) {
+        assign("LoamTerrain3D.water_density", &mut self.water_density, density, 0.0..=1.0e6);
     }
 
     #[func]

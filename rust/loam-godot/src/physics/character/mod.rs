@@ -1,12 +1,14 @@
 mod errand;
 mod tick;
+mod weight;
 
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Area3D, CharacterBody3D, Engine, ICharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use loam_core::ai::Errand;
-use loam_core::physics::{Character, CharacterSettings, DEFAULT_PUSH_FORCE};
+use loam_core::dynamics::Rider;
+use loam_core::physics::{Character, CharacterSettings, DEFAULT_MASS, DEFAULT_PUSH_FORCE};
 use loam_core::sim::Actor;
 use loam_core::steering::Order;
 
@@ -50,6 +52,12 @@ pub struct LoamCharacter3D {
     #[var(set)]
     #[init(val = DEFAULT_PUSH_FORCE)]
     push_force: f32,
+    /// In kilograms. It presses on a rigid body that it stands on, and resists ropes and blasts. At 0 it presses on nothing,
+    /// and no rope moves it.
+    #[export(range = (0.0, 1000.0, 0.1, or_greater, suffix = "kg"))]
+    #[var(set)]
+    #[init(val = DEFAULT_MASS)]
+    mass: f32,
     /// Whether it speeds up, slows and stops with `GameClock.rate()`.
     #[export]
     #[init(val = true)]
@@ -73,6 +81,7 @@ pub struct LoamCharacter3D {
     order: Order,
     errand: Option<Errand>,
     outfit: Outfit,
+    rider: Rider,
     /// Its transform when it was last read, and its feet then.
     seen: Option<Transform3D>,
     start: Vec3,
@@ -239,6 +248,11 @@ impl LoamCharacter3D {
     #[func]
     fn set_jump_height(&mut self, metres: f32) {
         assign("LoamCharacter3D.jump_height", &mut self.jump_height, metres, 0.0..=1000.0);
+    }
+
+    #[func]
+    fn set_mass(&mut self, kilograms: f32) {
+        assign("LoamCharacter3D.mass", &mut self.mass, kilograms, 0.0..=1.0e6);
     }
 
     #[func]

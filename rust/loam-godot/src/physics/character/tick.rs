@@ -22,6 +22,8 @@ pub struct Move {
     basis: Option<Basis>,
     is_for_engine: bool,
     pub has_arrived: bool,
+    /// Whether it stands on a rigid body.
+    pub is_riding: bool,
 }
 
 impl LoamCharacter3D {
@@ -95,6 +97,7 @@ impl LoamCharacter3D {
 
     /// Pushes what it ran into, and says what is left to do.
     pub(in crate::physics) fn conclude(&mut self, tick: &Tick) -> Option<Move> {
+        let is_riding = self.find_footing();
         let seen = self.seen.as_ref()?;
         let Actor { kit, agent, outcome, is_moved_elsewhere, turn, .. } = &mut self.actor;
         outcome.bumps.iter().for_each(|bump| push(*bump, self.push_force, kit.rate, tick));
@@ -116,6 +119,7 @@ impl LoamCharacter3D {
             basis: (turn.abs() > 1e-5).then(|| seen.basis.rotated(Vector3::UP, turn)),
             is_for_engine: *is_moved_elsewhere && kit.rate > 0.0,
             has_arrived: agent.pilot.take_news() && self.errand.is_none(),
+            is_riding,
         })
     }
 

@@ -15,22 +15,21 @@ use godot::prelude::*;
 
 use self::body::BodyReflection;
 use self::grid_map::GridReflection;
-pub use self::shapes::{BodyShapes, to_solid};
+pub use self::shapes::{BodyShapes, shapes_of, to_solid};
 pub use self::vicinity::Vicinity;
-use super::{Live, Server, Subscription};
+use super::{Arrivals, Live, Server};
 
 /// A node that is far from everything is checked once in this many ticks, in case it has grown.
 const FAR_INTERVAL: usize = 30;
 
 thread_local! {
     static MIRROR: RefCell<Option<Mirror>> = const { RefCell::new(None) };
-    static ARRIVALS: RefCell<Vec<Gd<Node3D>>> = const { RefCell::new(Vec::new()) };
 }
 
 struct Mirror {
     reflections: BTreeMap<InstanceId, (Gd<Node3D>, Box<dyn Reflection>)>,
     ticks: usize,
-    _node_added: Subscription,
+    arrivals: Arrivals<Node3D>,
 }
 
 /// One node's colliders.
@@ -41,7 +40,6 @@ trait Reflection {
 
 pub fn clear() {
     MIRROR.take();
-    ARRIVALS.take();
 }
 
 pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
@@ -49,8 +47,12 @@ pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
         return clear();
     }
     MIRROR.with_borrow_mut(|mirror| {
-        let mirror = mirror.get_or_insert_with(|| Mirror::watch(tree));
-        for node in ARRIVALS.take().into_iter().filter(|node| in_tree(node).is_some()) {
+        let mirror = mirror.get_or_insert_with(|| Mirror {
+            reflections: BTreeMap::new(),
+            ticks: 0,
+            arrivals: Arrivals::watch(tree),
+        });
+        for node in mirror.arrivals.take() {
             let reflection = BodyReflection::of(&node).or_else(|| GridReflection::of(&node));
             mirror.reflections.extend(reflection.map(|reflection| (node.instance_id(), (node, reflection))));
         }
@@ -58,29 +60,9 @@ pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
         let mut turn = mirror.ticks;
         mirror.reflections.retain(|_, (node, reflection)| {
             turn += 1;
-            let Some(node) = in_tree(node) else { return false };
+            let Some(node) = Live::new(node).filter(Live::is_inside_tree) else { return false };
             reflection.update(&node, vicinity, turn.is_multiple_of(FAR_INTERVAL), server);
             true
         });
     });
-}
-
-fn in_tree(node: &Gd<Node3D>) -> Option<Live<Node3D>> {
-    Live::new(node).filter(Live::is_inside_tree)
-}
-
-fn notice(node: Gd<Node>) {
-    ARRIVALS.with_borrow_mut(|arrivals| arrivals.extend(node.try_cast()));
-}
-
-impl Mirror {
-    fn watch(tree: &Gd<SceneTree>) -> Self {
-        let mut open: Vec<Gd<Node>> = tree.get_root().map(Gd::upcast).into_iter().collect();
-        while let Some(node) = open.pop() {
-            open.extend(node.get_children_ex().include_internal(true).done().iter_shared());
-            notice(node);
-        }
-        let node_added = Subscription::new(tree, "node_added", |arguments| notice(arguments[0].to()));
-        Self { reflections: BTreeMap::new(), ticks: 0, _node_added: node_added }
-    }
 }

@@ -65,15 +65,7 @@ impl BodyShapes {
             return self.edits.take();
         }
         (self.slots, self.edits) = (slots.collect(), Edits::default());
-        let body = &live.to_gd().upcast::<CollisionObject3D>();
-        let owners = body.get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
-        let shapes_of = |owner: u32| {
-            let shapes = (0..body.shape_owner_get_shape_count(owner))
-                .filter_map(move |i| body.shape_owner_get_shape(owner, i));
-            shapes.map(move |shape| (body.shape_owner_get_transform(owner), shape))
-        };
-        self.enabled =
-            owners.filter(|&owner| !body.is_shape_owner_disabled(owner)).flat_map(shapes_of).collect();
+        self.enabled = shapes_of(&live.to_gd().upcast());
         self.enabled.iter().for_each(|(_, shape)| self.edits.watch(shape));
         true
     }
@@ -87,6 +79,17 @@ impl BodyShapes {
     pub fn is_in_space(&self, server: &Server) -> bool {
         server.body_get_space(self.rid) != 0
     }
+}
+
+/// Those that are switched on, each with its place in the object.
+pub fn shapes_of(object: &Gd<CollisionObject3D>) -> Vec<(Transform3D, Gd<Shape3D>)> {
+    let owners = object.get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
+    let shapes = |owner: u32| {
+        (0..object.shape_owner_get_shape_count(owner))
+            .filter_map(move |index| object.shape_owner_get_shape(owner, index))
+            .map(move |shape| (object.shape_owner_get_transform(owner), shape))
+    };
+    owners.filter(|&owner| !object.is_shape_owner_disabled(owner)).flat_map(shapes).collect()
 }
 
 /// One node's shapes as solids. It warns once of any that Loam cannot use.

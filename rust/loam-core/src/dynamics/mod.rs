@@ -1,0 +1,20 @@
+//! The forces that Loam adds to an engine's rigid bodies, and the ropes that it simulates itself.
+//!
+//! The engine integrates. Every force here is exact while an explicit step of it is stable, and is eased beyond that, so
+//! no mass, stiffness or tick rate makes one explode.
+
+mod blast;
+mod body;
+mod buoyancy;
+mod pool;
+mod ragdoll;
+mod ripples;
+mod rope;
+
+pub use blast::{Blast, Bulk};
+pub use body::{Body, Rider};
+pub use buoyancy::Liquid;
+pub use pool::Pool;
+pub use ragdoll::{Bone, LimbPlan, Muscles, Poise, Reference, Span, plan_limbs};
+pub use ripples::Ripples;
+pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, SavedRope, tube};

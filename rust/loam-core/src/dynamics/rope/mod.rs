@@ -1,0 +1,351 @@
+//! A rope of points under Verlet integration. It is paid out and taken in at its start, where the first link's length varies.
+
+mod solver;
+mod tube;
+
+use glam::{DMat3, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use self::solver::{Contact, Knot, Link, Solver};
+pub use self::tube::tube;
+use super::Body;
+use crate::physics::{PhysicsWorld, Touch};
+use crate::save::Vector;
+
+/// In metres.
+pub const MIN_ROPE_LENGTH: f32 = 0.05;
+pub const MAX_ROPE_LENGTH: f32 = 500.0;
+
+/// How much its rated load stretches it at rest.
+const RATED_STRAIN: f64 = 0.004;
+
+/// Stretch counts up to this share of its length, or this many metres if that is more. So ends that are put too far apart are
+/// drawn in, and not flung.
+const YIELD: [f64; 2] = [0.02, 0.1];
+
+/// The share of a swing that steadying leaves alone. All of it would let a swing grow.
+const KEPT_SPIN: f64 = 0.9;
+
+/// The share of its speed that the air takes in a second, and its friction on what it lies on.
+const AIR_DRAG: f64 = 0.6;
+const FRICTION: f64 = 0.8;
+
+/// An end that goes this far in a tick has been teleported, in metres.
+const MAX_TRAVEL: f32 = 4.0;
+
+/// A length that is set to differ by more than this is a new rope, and not a fast winch, in metres.
+const MAX_RECUT: f32 = 0.5;
+
+/// Turns a load in kilograms into newtons, whatever the game's gravity.
+const STANDARD_GRAVITY: f64 = 9.8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RopeSettings {
+    pub radius: f32,
+    /// Between its points.
+    pub segment_length: f32,
+    pub mass_per_meter: f32,
+    /// In kilograms.
+    pub rated_load: f32,
+    pub mask: u32,
+}
+
+impl Default for RopeSettings {
+    fn default() -> Self {
+        Self { radius: 0.025, segment_length: 0.25, mass_per_meter: 0.3, rated_load: 500.0, mask: 1 }
+    }
+}
+
+/// What an end is tied to, on one tick.
+#[derive(Clone, Copy, Debug)]
+pub struct End {
+    pub point: Vec3,
+    /// `None` if the rope cannot move it.
+    pub body: Option<Body>,
+    /// The rope passes through this owner's colliders.
+    pub owner: u64,
+}
+
+#[derive(Default)]
+pub struct Rope {
+    points: Vec<DVec3>,
+    /// Verlet's last move, over its time.
+    velocities: Vec<DVec3>,
+    tensions: Vec<f64>,
+    /// The rest length of every link but the first.
+    spacing: f64,
+    /// Where each end was tied on the last tick.
+    anchors: [Option<Vec3>; 2],
+    solver: Solver,
+    touches: Vec<Touch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedRope {
+    points: Vec<[Vector; 2]>,
+}
+
+impl Rope {
+    /// Empty until its first step.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.points.iter().map(|point| point.as_vec3())
+    }
+
+    /// At its start, in newtons.
+    pub fn tension(&self) -> f32 {
+        self.tensions.first().map_or(0.0, |tension| tension.max(0.0) as f32)
+    }
+
+    /// Has its next step lay it out afresh.
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    /// Adds to each point's velocity, in order.
+    pub fn kick(&mut self, kicks: impl Iterator<Item = Vec3>) {
+        self.velocities.iter_mut().zip(kicks).for_each(|(velocity, kick)| *velocity += kick.as_dvec3());
+    }
+
+    /// The length after reeling towards `goal` for a tick. It stalls at its rated load.
+    pub fn reel(&self, settings: &RopeSettings, length: f32, goal: f32, travel: f32) -> f32 {
+        let spare = 1.0 - self.tension() / (settings.rated_load * STANDARD_GRAVITY as f32);
+        length + (goal - length).clamp(-travel * (4.0 * spare).clamp(0.0, 1.0), travel)
+    }
+
+    /// Brings its ends to where they are tied. Of the length that it has had and the one that is wanted, it
+    /// gives the one that it has now: the second, if it had to be laid afresh.
+    pub fn settle(
+        &mut self,
+        world: &PhysicsWorld,
+        settings: &RopeSettings,
+        [mut length, wanted]: [f32; 2],
+        start: &End,
+        end: Option<&End>,
+    ) -> f32 {
+        let anchors = [Some(start.point), end.map(|end| end.point)];
+        let has_leapt = |(now, before): (&Option<Vec3>, Option<Vec3>)| {
+            now.zip(before).is_some_and(|(a, b)| a.distance(b) > MAX_TRAVEL)
+        };
+        let is_broken = !self.points.iter().all(|point| point.is_finite());
+        let is_recut = (length - wanted).abs() > MAX_RECUT;
+        if self.points.is_empty() || is_broken || is_recut || anchors.iter().zip(self.anchors).any(has_leapt)
+        {
+            length = wanted;
+            let floor = || {
+                world
+                    .cast_ray(start.point, Vec3::NEG_Y, length, settings.mask)
+                    .filter(|hit| hit.distance > 0.0)
+            };
+            let drop = || floor().map_or(length, |hit| hit.distance - 2.0 * settings.radius);
+            self.lay(
+                settings,
+                length,
+                start.point,
+                anchors[1].unwrap_or_else(|| start.point - Vec3::Y * drop()),
+            );
+        }
+        let last = self.points.len() - 1;
+        for (index, anchor) in [0, last].into_iter().zip(anchors) {
+            self.points[index] = anchor.map_or(self.points[index], |point| point.as_dvec3());
+        }
+        self.spacing = settings.segment_length.into();
+        self.wind(length.into());
+        length
+    }
+
+    /// In a line. Any slack is a slight coil, or it would stand up on a floor like a rod.
+    fn lay(&mut self, settings: &RopeSettings, length: f32, from: Vec3, to: Vec3) {
+        self.clear();
+        let links = (length / settings.segment_length).round().max(1.0);
+        let (side, other) = (to - from).normalize_or(Vec3::Y).any_orthonormal_pair();
+        let coil = ((length - from.distance(to)) / links / 4.0).clamp(0.0, settings.radius);
+        let place = |index: u32| {
+            let (sin, cos) = libm::sincosf(index as f32 * 0.9);
+            let along = if index == 0 {
+                0.0
+            } else {
+                1.0 - (links - index as f32) * settings.segment_length / length
+            };
+            from.as_dvec3().lerp(to.as_dvec3(), along.into()) + ((side * cos + other * sin) * coil).as_dvec3()
+        };
+        self.points.extend((0..=links as u32).map(place));
+        self.velocities.resize(self.points.len(), DVec3::ZERO);
+        self.tensions.resize(self.points.len() - 1, 0.0);
+    }
+
+    fn first_rest(&self, length: f64) -> f64 {
+        length - (self.points.len() - 2) as f64 * self.spacing
+    }
+
+    /// Adds or removes points at the start, until the first link is about as long as the others.
+    fn wind(&mut self, length: f64) {
+        while self.first_rest(length) > 1.6 * self.spacing {
+            let share = 1.0 - self.spacing / self.first_rest(length);
+            self.points.insert(1, self.points[0].lerp(self.points[1], share));
+            self.velocities.insert(1, self.velocities[1]);
+            self.tensions.insert(0, self.tensions[0]);
+        }
+        while self.first_rest(length) < 0.4 * self.spacing && self.points.len() > 2 {
+            self.points.remove(1);
+            self.velocities.remove(1);
+            self.tensions.remove(0);
+        }
+    }
+
+    /// Moves through a tick, [once settled](Self::settle), in which its length goes from one to the other. It gives the
+    /// force on each end.
+    pub fn step(
+        &mut self,
+        world: &mut PhysicsWorld,
+        settings: &RopeSettings,
+        [length, next_length]: [f32; 2],
+        ends: [Option<&End>; 2],
+        (gravity, delta): (Vec3, f32),
+    ) -> [Vec3; 2] {
+        let (seconds, last) = (f64::from(delta), self.points.len() - 1);
+        let mass = f64::from(settings.mass_per_meter) * self.spacing;
+        let fall = |velocity: &DVec3| Knot {
+            mass: DMat3::from_diagonal(DVec3::splat(mass)),
+            free_velocity: velocity / (1.0 + AIR_DRAG * seconds) + gravity.as_dvec3() * seconds,
+        };
+        self.solver.knots.clear();
+        self.solver.knots.extend(self.velocities.iter().map(fall));
+        self.measure_links(settings, length.into(), f64::from(next_length - length) / seconds);
+        for (side, end) in ends.into_iter().enumerate() {
+            if let Some(end) = end {
+                self.solver.knots[side * last] = self.tied_knot(side, end, delta);
+            }
+            self.anchors[side] = end.map(|end| end.point);
+        }
+        let parting = self.solver.knots[last].free_velocity - self.solver.knots[0].free_velocity;
+        let chord = self.points[last] - self.points[0];
+        let spin = chord.cross(parting) / chord.length().max(length.into()).powi(2);
+        self.solver.spin = (KEPT_SPIN * spin).clamp_length_max(0.25 / seconds);
+        let fastest = self
+            .solver
+            .knots
+            .iter()
+            .map(|knot| knot.free_velocity.length_squared())
+            .fold(0.0, f64::max)
+            .sqrt();
+        let travel =
+            (2.0 * fastest * seconds + f64::from((next_length - length).abs()) + 0.1).min(MAX_TRAVEL.into());
+        self.find_contacts(world, settings, ends, travel as f32, mass * f64::from(gravity.length()), seconds);
+        self.solver.solve(mass, seconds);
+
+        let Solver { knots, links, velocities, .. } = &self.solver;
+        let forces = [(0, 0), (last, last - 1)].map(|(knot, link)| {
+            let impulse = knots[knot].mass * (velocities[knot] - knots[knot].free_velocity);
+            if links[link].tension > 0.0 && impulse.is_finite() {
+                (impulse / seconds).as_vec3()
+            } else {
+                Vec3::ZERO
+            }
+        });
+        for ((point, velocity), new) in self.points.iter_mut().zip(&mut self.velocities).zip(velocities) {
+            // It has not looked farther than this for what it might hit.
+            *velocity = new.clamp_length_max(travel / seconds);
+            *point += *velocity * seconds;
+        }
+        self.tensions.iter_mut().zip(links).for_each(|(tension, link)| *tension = link.tension);
+        forces
+    }
+
+    fn measure_links(&mut self, settings: &RopeSettings, length: f64, growth: f64) {
+        let (first, strength) =
+            (self.first_rest(length), f64::from(settings.rated_load) * STANDARD_GRAVITY / RATED_STRAIN);
+        let brakes = self.solver.links.iter().map(|link| link.brake / 2.0).chain(std::iter::repeat(0.0));
+        let link = |(index, ((ends, &tension), brake)): (usize, ((&[DVec3], &f64), f64))| {
+            let (rest, growth) = if index == 0 { (first, growth) } else { (self.spacing, 0.0) };
+            let (way, length) = ((ends[1] - ends[0]).normalize_or(DVec3::NEG_Y), ends[1].distance(ends[0]));
+            Link {
+                way,
+                length,
+                rest,
+                stretch: length - rest,
+                growth,
+                stiffness: strength / rest,
+                tension,
+                peak: tension.abs(),
+                is_slack: false,
+                brake,
+            }
+        };
+        let mut links: Vec<_> =
+            self.points.windows(2).zip(&self.tensions).zip(brakes).enumerate().map(link).collect();
+        let counted =
+            (YIELD[0] * length).max(YIELD[1]) / links.iter().map(|link| link.stretch.max(0.0)).sum::<f64>();
+        links.iter_mut().filter(|link| link.stretch > 0.0).for_each(|link| link.stretch *= counted.min(1.0));
+        self.solver.links = links;
+    }
+
+    fn tied_knot(&self, side: usize, end: &End, delta: f32) -> Knot {
+        let Some(body) = end.body else {
+            let velocity = self.anchors[side].map_or(Vec3::ZERO, |before| (end.point - before) / delta);
+            return Knot {
+                mass: DMat3::from_diagonal(DVec3::splat(1e12)),
+                free_velocity: velocity.as_dvec3(),
+            };
+        };
+        let mobility = body.mobility_at(end.point).as_dmat3() + DMat3::from_diagonal(DVec3::splat(1e-9));
+        let link = self.solver.links[side * (self.solver.links.len() - 1)];
+        let outward = if side == 0 { -link.way } else { link.way };
+        // A body that the last pull did not move is jammed, or is part of something heavier. It will resist as much again.
+        let surprise =
+            body.velocity_at(end.point).as_dvec3() - self.velocities[side * (self.points.len() - 1)];
+        let pulled = outward.dot(mobility * outward) * link.tension.max(0.0) * f64::from(delta);
+        let resistance = outward * surprise.dot(outward).min(pulled).max(0.0);
+        Knot {
+            mass: mobility.inverse(),
+            free_velocity: body.coming_velocity_at(end.point, delta).as_dvec3() + resistance,
+        }
+    }
+
+    fn find_contacts(
+        &mut self,
+        world: &mut PhysicsWorld,
+        settings: &RopeSettings,
+        ends: [Option<&End>; 2],
+        travel: f32,
+        weight: f64,
+        delta: f64,
+    ) {
+        let points: Vec<_> = self.points().collect();
+        self.touches.clear();
+        let owners = ends.map(|end| end.map_or(0, |end| end.owner));
+        world.touch_chain(&points, travel + settings.radius, settings.mask, &owners, &mut self.touches);
+        // What it is tied to may be set into a wall.
+        let last = points.len() - 2;
+        let is_at_a_tie =
+            |touch: &Touch| touch.link == 0 && touch.share < 0.9 || ends[1].is_some() && touch.link == last;
+        let contact = |&Touch { link, share, normal, distance }: &Touch| {
+            let (gap, normal) = (f64::from(distance - settings.radius), normal.as_dvec3());
+            let velocity = self.solver.knots[link + 1].free_velocity;
+            let least_speed = if gap > 0.0 { -gap / delta } else { (-0.3 * gap / delta).min(4.0) };
+            let friction =
+                FRICTION * weight * delta / velocity.reject_from_normalized(normal).length().max(1e-3);
+            let is_pressed = gap < 0.002 || velocity.dot(normal) < least_speed;
+            Contact { link, share: share.into(), normal, least_speed, friction, is_pressed }
+        };
+        let contacts = self.touches.iter().filter(|touch| !is_at_a_tie(touch)).map(contact).collect();
+        self.solver.contacts = contacts;
+    }
+
+    pub fn save(&self) -> SavedRope {
+        let save =
+            |(point, velocity): (&DVec3, &DVec3)| [point, velocity].map(|it| Vector::new(it.as_vec3()));
+        SavedRope { points: self.points.iter().zip(&self.velocities).map(save).collect() }
+    }
+
+    pub fn restore(&mut self, saved: &SavedRope) {
+        self.clear();
+        if saved.points.len() > 1 {
+            (self.points, self.velocities) =
+                saved.points.iter().map(|[a, b]| (a.get().as_dvec3(), b.get().as_dvec3())).unzip();
+            self.tensions.resize(self.points.len() - 1, 0.0);
+            // So that it is laid afresh if what it is tied to was not saved, and is elsewhere now.
+            self.anchors =
+                [saved.points.first(), saved.points.last()].map(|it| it.map(|[point, _]| point.get()));
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! One detonation: what it reaches, what shields each of those, and what it does to them.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::{
+    CharacterBody3D, CollisionObject3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
+    PhysicsShapeQueryParameters3D, RigidBody3D, SphereShape3D,
+};
+use godot::prelude::*;
+use loam_core::dynamics::{Blast, Bulk};
+use loam_core::physics::{DEFAULT_MASS, Shape, unstretched};
+
+use super::LoamBlast3D;
+use crate::combat::{damage, victim_of};
+use crate::convert::{OptionalNode, ToCore, ToEngine, node_of, to_place, translation};
+use crate::dynamics::bodies::hull_of;
+use crate::dynamics::{ROPES, WATERS, carrier_of, ragdoll_of};
+use crate::physics::LoamCharacter3D;
+use crate::report::or_report;
+use crate::runtime::World;
+use crate::runtime::mirror::shapes_of;
+use crate::save;
+use crate::steering::{CROWDS, LoamCrowd3D};
+
+/// Cover nearer to the centre than this does not count, so that it may lie on a floor or a wall. In metres.
+const CLEARANCE: f32 = 0.05;
+
+/// A ragdoll that feels this share of it is dazed.
+const DAZING: f32 = 0.2;
+
+/// Shapes that one query gives.
+const BATCH: i32 = 128;
+
+pub struct Burst {
+    blast: Blast,
+    centre: Vec3,
+    damage: f64,
+    mask: u32,
+    /// Its carrier, or else its own node.
+    source: Gd<Node3D>,
+    world: World,
+    space: Gd<PhysicsDirectSpaceState3D>,
+    ray: Gd<PhysicsRayQueryParameters3D>,
+}
+
+fn is_loose(object: &Gd<CollisionObject3D>) -> bool {
+    match_class! { object.clone(),
+        it @ RigidBody3D => !it.is_freeze_enabled(),
+        _ @ CharacterBody3D => true,
+        _ => false,
+    }
+}
+
+fn bulk_of(object: &Gd<CollisionObject3D>) -> Option<Bulk> {
+    let transform = object.get_global_transform().to_core();
+    let hull = hull_of(&shapes_of(object), Shape::stretch_of(transform));
+    Some(Bulk {
+        pose: unstretched(transform)? * Affine3A::from_translation(hull.middle()),
+        half: hull.half_size(),
+    })
+}
+
+impl Burst {
+    pub fn of(node: &Gd<LoamBlast3D>) -> Option<Self> {
+        let LoamBlast3D { radius, impulse, max_speed, damage, collision_mask, shield_mask, .. } =
+            *node.bind();
+        let mut ray = PhysicsRayQueryParameters3D::new_gd();
+        ray.set_collision_mask(shield_mask);
+        Some(Self {
+            blast: Blast { radius, impulse, max_speed },
+            centre: or_report("LoamBlast3D", to_place(node.get_global_position()))?,
+            damage,
+            mask: collision_mask,
+            source: carrier_of(node).map_or(node.clone().upcast(), Gd::upcast),
+            world: World::of(node)?,
+            space: node.get_world_3d()?.get_direct_space_state()?,
+            ray,
+        })
+    }
+
+    /// Everything is thrown before any script hears of it.
+    pub fn strike(mut self) {
+        let objects = self.find_objects();
+        let is_own = |object: &Gd<CollisionObject3D>| {
+            let part = ragdoll_of(object.instance_id()).and_then(|ragdoll| carrier_of(&ragdoll));
+            part.map_or(object.instance_id(), |body| body.instance_id()) == self.source.instance_id()
+        };
+        let (own, others): (Vec<_>, Vec<_>) = objects.into_iter().partition(is_own);
+        let open: Array<Rid> =
+            own.iter().chain(others.iter().filter(|it| is_loose(it))).map(|it| it.get_rid()).collect();
+        let mut wounds: Vec<(Gd<Node>, f32)> = Vec::new();
+        let mask = self.mask;
+        for object in others.iter().filter(|it| it.get_collision_layer() & mask != 0) {
+            let victim = victim_of(object.clone().upcast())
+                .filter(|it| self.damage > 0.0 && *it != self.source.clone().upcast());
+            let Some(bulk) = (victim.is_some() || is_loose(object)).then(|| bulk_of(object)).flatten() else {
+                continue;
+            };
+            let mut open = open.duplicate_shallow();
+            open.push(object.get_rid());
+            self.ray.set_exclude(&open);
+            let share = self.share_of(bulk);
+            self.throw(object, bulk, share);
+            match wounds.iter_mut().find(|(known, _)| Some(known) == victim.as_ref()) {
+                Some((_, most)) => *most = most.max(share),
+                None => wounds.extend(victim.map(|victim| (victim, share))),
+            }
+        }
+        self.ray.set_exclude(&open);
+        let agents = self.throw_agents();
+        self.throw_ropes_and_water();
+
+        let (era, source) = (save::era(), OptionalNode::of(&self.source));
+        for (victim, share) in
+            wounds.iter().filter(|(victim, share)| *share > 0.0 && victim.is_instance_valid())
+        {
+            (save::era() == era).then(|| damage::deal(victim, self.damage * f64::from(*share), source));
+        }
+        for (crowd, id, share) in
+            agents.into_iter().filter(|(crowd, ..)| self.damage > 0.0 && crowd.is_instance_valid())
+        {
+            (save::era() == era).then(|| LoamCrowd3D::report_hit(crowd, id, self.damage * f64::from(share)));
+        }
+    }
+
+    /// A level gives a result for each of its triangles, so each query leaves out what the last ones found.
+    fn find_objects(&mut self) -> Vec<Gd<CollisionObject3D>> {
+        let (mut query, mut ball) = (PhysicsShapeQueryParameters3D::new_gd(), SphereShape3D::new_gd());
+        ball.set_radius(self.blast.radius);
+        query.set_shape(&ball);
+        query.set_transform(translation(self.centre));
+        query.set_collide_with_areas(self.damage > 0.0);
+        let (mut found, mut ids) = (Array::<Rid>::new(), Vec::new());
+        loop {
+            let hits = self.space.intersect_shape_ex(&query).max_results(BATCH).done();
+            found.extend(hits.iter_shared().map(|hit| hit.at("rid").to::<Rid>()));
+            ids.extend(hits.iter_shared().map(|hit| hit.at("collider_id").to::<i64>() as u64));
+            if hits.len() < BATCH as usize {
+                ids.sort_unstable();
+                ids.dedup();
+                return ids.into_iter().filter_map(node_of).collect();
+            }
+            query.set_exclude(&found);
+        }
+    }
+
+    /// What is left of it after distance and cover. Rays go towards it, since one that starts inside a wall meets nothing.
+    fn share_of(&mut self, bulk: Bulk) -> f32 {
+        let falloff = self.blast.falloff(bulk.nearest(self.centre).distance(self.centre));
+        let is_open = |&spot: &Vec3| {
+            self.ray.set_from(spot.to_engine());
+            self.ray.set_to(self.centre.move_towards(spot, CLEARANCE).to_engine());
+            spot.distance(self.centre) <= CLEARANCE || self.space.intersect_ray(&self.ray).is_empty()
+        };
+        if falloff > 0.0 {
+            falloff * bulk.spots().filter(is_open).count() as f32 / bulk.spots().len() as f32
+        } else {
+            0.0
+        }
+    }
+
+    fn throw(&self, object: &Gd<CollisionObject3D>, bulk: Bulk, share: f32) {
+        let velocity = |mass: f32| self.blast.throw(bulk.middle() - self.centre, mass, share);
+        match_class! { object.clone(),
+            mut it @ RigidBody3D => if share > 0.0 {
+                let whole = ragdoll_of(it.instance_id()).map(|mut ragdoll| ragdoll.bind_mut().take_blast(share >= DAZING));
+                let impulse = velocity(whole.unwrap_or(it.get_mass())) * it.get_mass();
+                // A little off centre, so that it tumbles.
+                let point = bulk.middle().lerp(bulk.nearest(self.centre), 0.3).to_engine() - it.get_global_position();
+                it.apply_impulse_ex(impulse.to_engine()).position(point).done();
+            },
+            mut it @ LoamCharacter3D => {
+                let mut character = it.bind_mut();
+                let velocity = velocity(character.mass());
+                character.body_mut().knock_back(velocity);
+            },
+            mut it @ CharacterBody3D => {
+                let velocity = it.get_velocity() + velocity(DEFAULT_MASS).to_engine();
+                it.set_velocity(velocity);
+            },
+            _ => {},
+        }
+    }
+
+    /// Gives each that felt it, with its share.
+    fn throw_agents(&mut self) -> Vec<(Gd<LoamCrowd3D>, i64, f32)> {
+        let (world, mut felt) = (self.world.clone(), Vec::new());
+        for mut node in CROWDS.with(|all| all.read(&world, |crowd| Some(crowd.clone()))) {
+            let handle = node.clone();
+            let mut node = node.bind_mut();
+            let Some(crowd) = node.crowd_on(self.mask) else { continue };
+            let half =
+                Vec3::new(crowd.kit.radius(), crowd.kit.body.figure.height() / 2.0, crowd.kit.radius());
+            for id in crowd.within(self.centre, self.blast.radius + 2.0 * half.length()).collect::<Vec<_>>() {
+                let Some(agent) = crowd.agent_mut(id) else { continue };
+                let bulk = Bulk::upright(agent.body.feet + Vec3::Y * half.y, half);
+                let share = self.share_of(bulk);
+                agent.body.knock_back(self.blast.throw(bulk.middle() - self.centre, DEFAULT_MASS, share));
+                felt.extend((share > 0.0).then(|| (handle.clone(), id, share)));
+            }
+        }
+        felt
+    }
+
+    fn throw_ropes_and_water(&mut self) {
+        for mut rope in ROPES.with(|all| all.read(&self.world, |rope| Some(rope.clone()))) {
+            rope.bind_mut().throw(|point, mass| {
+                let share = self.share_of(Bulk::upright(point, Vec3::ZERO));
+                self.blast.throw(point - self.centre, mass, share)
+            });
+        }
+        for mut water in WATERS.with(|all| all.read(&self.world, |water| Some(water.clone()))) {
+            water.bind_mut().splash(self.centre, self.blast.radius / 2.0, self.blast.radius / 8.0, 0.4);
+        }
+    }
+}

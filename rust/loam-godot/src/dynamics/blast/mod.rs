@@ -1,0 +1,159 @@
+mod burst;
+
+use std::cell::RefCell;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, SphereShape3D};
+use godot::prelude::*;
+use loam_core::dynamics::Blast;
+
+use self::burst::Burst;
+use super::BLASTS;
+use super::sketch::Sketch;
+use crate::physics::Tick;
+use crate::report::setters;
+use crate::runtime::World;
+use crate::save;
+
+thread_local! {
+    /// The blast that is going off, and those that it has set off. Each goes once, after the one before.
+    static CHAIN: RefCell<Vec<Gd<LoamBlast3D>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// An explosion, which throws and hurts what no wall shields.
+///
+/// It throws rigid bodies, ragdolls, ropes, characters and crowd agents, less the farther they are. It spares the nearest body
+/// above it, such as the bomb that carries it. It draws nothing: start particles and sound from `detonated`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamBlast3D {
+    /// How far it reaches, in metres. Its push and its damage fall evenly to nothing there.
+    #[export(range = (0.1, 50.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Blast::default().radius)]
+    radius: f32,
+    /// What it gives each thing at its centre, in newton seconds. That over a mass is a speed.
+    #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "N·s"))]
+    #[var(set)]
+    #[init(val = Blast::default().impulse)]
+    impulse: f32,
+    /// The most speed that it gives anything at its centre, in metres a second. It keeps light things in the level.
+    #[export(range = (0.0, 100.0, 0.1, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = Blast::default().max_speed)]
+    max_speed: f32,
+    /// What it deals at its centre, once to each thing that takes damage.
+    #[export(range = (0.0, 500.0, 0.5, or_greater))]
+    #[var(set)]
+    damage: f64,
+    /// The layers that it throws and hurts.
+    #[export(flags_3d_physics)]
+    #[init(val = u32::MAX)]
+    collision_mask: u32,
+    /// The layers that shield from it. Nothing that can be thrown is a shield.
+    #[export(flags_3d_physics)]
+    #[init(val = u32::MAX)]
+    shield_mask: u32,
+
+    /// The seconds that are left, at the clock's normal speed.
+    pub fuse: Option<f64>,
+    sketch: Option<Sketch>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LoamBlast3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        BLASTS.with(|all| all.follow(what, || self.to_gd()));
+        self.sketch.take_if(|_| what == Node3DNotification::EXIT_WORLD);
+    }
+}
+
+setters! {
+    LoamBlast3D,
+    set_radius(radius: f32, 0.01..=1000.0),
+    set_impulse(impulse: f32, 0.0..=1.0e9),
+    set_max_speed(max_speed: f32, 0.0..=100.0),
+    set_damage(damage: f64, 0.0..=1.0e15);
+
+    /// It has gone off. It can do so again.
+    #[signal]
+    fn detonated();
+
+    /// Goes off at once, or after `delay` seconds at the clock's normal speed. That fuse replaces any other, and is saved.
+    #[func(gd_self)]
+    fn detonate(mut this: Gd<Self>, #[opt(default = 0.0)] delay: f64) {
+        if !(0.0..f64::INFINITY).contains(&delay) {
+            godot_error!("LoamBlast3D.detonate needs a finite delay of 0 or more, not {delay}.");
+        } else if delay > 0.0 {
+            this.bind_mut().fuse = Some(delay);
+        } else if this.is_inside_tree() {
+            Self::go_off(this);
+        } else {
+            godot_error!("LoamBlast3D.detonate: it is not in the scene tree.");
+        }
+    }
+
+    /// The seconds that its fuse has left, or 0 if none burns.
+    #[func]
+    fn get_time_left(&self) -> f64 {
+        self.fuse.unwrap_or(0.0)
+    }
+
+    /// Puts out its fuse.
+    #[func]
+    fn defuse(&mut self) {
+        self.fuse = None;
+    }
+}
+
+impl LoamBlast3D {
+    fn changed(&mut self) {}
+
+    pub(super) fn burn(mut this: Gd<Self>, tick: &Tick) {
+        let Some(left) = this.bind().fuse.filter(|_| this.is_inside_tree() && this.can_process()) else {
+            return;
+        };
+        let left = left - f64::from(tick.delta * tick.rate);
+        this.bind_mut().fuse = Some(left);
+        if left < 1e-6 {
+            Self::go_off(this);
+        }
+    }
+
+    fn go_off(this: Gd<Self>) {
+        let is_first = CHAIN.with_borrow_mut(|chain| {
+            let is_first = chain.is_empty();
+            chain.extend((!chain.contains(&this)).then_some(this));
+            is_first
+        });
+        if !is_first {
+            return;
+        }
+        // A handler may load a save.
+        let era = save::era();
+        let chain = (0..).map_while(|index| CHAIN.with_borrow(|chain| chain.get(index).cloned()));
+        for mut blast in chain
+            .take_while(|_| save::era() == era)
+            .filter(|it| it.is_instance_valid() && it.is_inside_tree())
+        {
+            blast.bind_mut().fuse = None;
+            Burst::of(&blast).map(Burst::strike);
+            if blast.is_instance_valid() && save::era() == era {
+                blast.emit_signal("detonated", &[]);
+            }
+        }
+        CHAIN.take();
+    }
+
+    pub(super) fn draw(&mut self) {
+        let node = self.to_gd();
+        let is_shown = Engine::singleton().is_editor_hint() && node.is_visible_in_tree();
+        let Some(world) = is_shown.then(|| World::of(&node)).flatten() else { return self.sketch = None };
+        let sketch = self
+            .sketch
+            .get_or_insert_with(|| Sketch::new(&world, [SphereShape3D::new_gd().upcast()].into_iter()));
+        let size = Basis::from_scale(Vector3::ONE * 2.0 * self.radius);
+        sketch.place([Transform3D::new(size, node.get_global_position())].into_iter());
+    }
+}

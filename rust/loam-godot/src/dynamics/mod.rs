@@ -1,0 +1,72 @@
+//! Water, ropes, ragdolls and blasts, and their part of each tick and frame.
+
+mod blast;
+mod bodies;
+mod ragdoll;
+mod rope;
+mod sketch;
+mod water;
+
+use godot::classes::{Engine, PhysicsBody3D};
+use godot::prelude::*;
+
+pub use self::blast::LoamBlast3D;
+pub use self::bodies::Bodies;
+pub use self::ragdoll::{LoamRagdoll3D, ragdoll_of};
+pub use self::rope::LoamRope3D;
+use self::water::LoamWater3D;
+pub use self::water::stop;
+use crate::convert::lineage;
+use crate::physics::{LoamCharacter3D, Tick};
+use crate::runtime::Roster;
+use crate::runtime::mirror::Vicinity;
+
+thread_local! {
+    static BLASTS: Roster<LoamBlast3D> = const { Roster::new() };
+    static RAGDOLLS: Roster<LoamRagdoll3D> = const { Roster::new() };
+    static ROPES: Roster<LoamRope3D> = const { Roster::new() };
+    static WATERS: Roster<LoamWater3D> = const { Roster::new() };
+}
+
+/// The nearest body at or above a node.
+fn carrier_of(node: &Gd<impl Inherits<Node>>) -> Option<Gd<PhysicsBody3D>> {
+    lineage(Some(node.clone().upcast())).find_map(|node| node.try_cast().ok())
+}
+
+/// How far to draw things from the last tick to this one.
+fn share_of_tick(node: &Node) -> f32 {
+    let is_gliding = node.is_physics_interpolated_and_enabled() && node.can_process();
+    if is_gliding { Engine::singleton().get_physics_interpolation_fraction() as f32 } else { 1.0 }
+}
+
+/// Adds the places where ropes need the collision world.
+pub fn locate(vicinity: &mut Vicinity) {
+    ROPES.with(Roster::all).for_each(|rope| rope.bind().locate(vicinity));
+}
+
+/// `riders` stand on rigid bodies. Each stage sees the forces of those before it, so water comes last, and bears them all.
+pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3D>>, tick: &Tick) {
+    let mut bodies = Bodies::default();
+    let is_running = !Engine::singleton().is_editor_hint();
+    if is_running {
+        BLASTS.with(Roster::all).for_each(|blast| LoamBlast3D::burn(blast, tick));
+        RAGDOLLS.with(Roster::all).for_each(LoamRagdoll3D::prepare);
+    }
+    // No script runs from here on.
+    riders
+        .filter(Gd::is_instance_valid)
+        .for_each(|mut rider| _ = rider.bind_mut().press(&mut bodies, tick.delta));
+    RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().pull(&mut bodies, tick.delta));
+    ROPES.with(Roster::all).for_each(|mut rope| rope.bind_mut().step(&mut bodies, tick));
+    if is_running {
+        water::tick(tree, &mut bodies, tick.delta);
+    }
+    bodies.apply();
+}
+
+pub fn draw(delta: f32) {
+    BLASTS.with(Roster::all).for_each(|mut blast| blast.bind_mut().draw());
+    RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().draw());
+    ROPES.with(Roster::all).for_each(|mut rope| rope.bind_mut().draw());
+    WATERS.with(Roster::all).for_each(|mut water| water.bind_mut().draw(delta));
+}
