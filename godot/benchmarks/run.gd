@@ -1,11 +1,15 @@
 extends SceneTree
 ## Times Loam and stock Godot at the same jobs, taking turns in one process, and prints the ratios.
 ##
-##   godot --headless --path godot --fixed-fps 60 -s benchmarks/run.gd -- [NAME...]
+##   godot --headless --path godot --fixed-fps 60 -s benchmarks/run.gd -- NAME...
+##
+## `ropes` and `ragdolls` upload meshes and poses, so they run without `--headless`.
 
 const Crossing := preload("crossing.gd")
 const Kinematic := preload("kinematic.gd")
 const Minds := preload("minds.gd")
+const Ragdolls := preload("ragdolls.gd")
+const Ropes := preload("ropes.gd")
 const Shots := preload("shots.gd")
 const Walkers := preload("walkers.gd")
 const StockWalkers := preload("baselines/characters.gd")
@@ -26,12 +30,12 @@ func _initialize() -> void:
 		"characters": _characters,
 		"crowd": _crowd,
 		"minds": _minds,
-		"shots": _shots
+		"shots": _shots,
+		"ropes": _ropes,
+		"ragdolls": _ragdolls,
 	}
 	var names := OS.get_cmdline_user_args()
-	if names.is_empty():
-		names = benchmarks.keys()
-	if not benchmarks.has_all(names):
+	if names.is_empty() or not benchmarks.has_all(names):
 		printerr("The benchmarks are: ", ", ".join(benchmarks.keys()))
 		quit(2)
 		return
@@ -124,6 +128,38 @@ func _shots() -> void:
 	await _compare("5,000 shots, a tick", loam.run.bind(self), stock.run.bind(self), 1.5, 7)
 	var hits: Array[int] = [loam.stats.hits, stock.stats.hits]
 	_require("  %d hits against %d" % hits, absi(hits[0] - hits[1]) < 0.02 * hits[1])
+
+
+func _ropes() -> void:
+	root.disable_3d = true
+	var loam := Ropes.new()
+	var stock := Ropes.new()
+	var passes := 0
+	while passes == 0 or stock.stretch >= 0.02:
+		passes += 1
+		await stock.run(self, passes, false, 1)
+	for is_drawn: bool in [true, false]:
+		await _compare(
+			"50 ropes, a tick and their meshes" if is_drawn else "The same, with no meshes",
+			loam.run.bind(self, 0, is_drawn),
+			stock.run.bind(self, passes, is_drawn),
+			10.0 if is_drawn else NO_TARGET,
+			5
+		)
+	var stretches := [100.0 * loam.stretch, 100.0 * stock.stretch, passes]
+	_require("  Stretched by %.2f%%, against %.2f%% in %d passes" % stretches, loam.stretch < 0.02)
+
+
+func _ragdolls() -> void:
+	root.disable_3d = true
+	var run := Ragdolls.new()
+	await _compare(
+		"20 ragdolls, and their animation alone",
+		run.run.bind(self, true),
+		run.run.bind(self, false),
+		NO_TARGET,
+		5
+	)
 
 
 func _compare_plan(label: String, path: String, target: float) -> void:

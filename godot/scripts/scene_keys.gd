@@ -2,8 +2,13 @@ extends Node
 ## The number keys switch between the showcase's scenes, and Esc goes back to the title.
 
 const Session := preload("game/session.gd")
-const SCENES: Array[String] = ["walkers", "crossing", "steering", "house", "flyers", "guardpost", "vr"]
-const HELP := "1 characters · 2 crowd · 3 steering · 4 house · 5 flyers · 6 guard · 7 VR · Esc title"
+const SCENES: Array[String] = [
+	"walkers", "crossing", "steering", "house", "flyers", "guardpost", "vr", "playground"
+]
+const HELP := (
+	"1 characters · 2 crowd · 3 steering · 4 house · 5 flyers · 6 guard · 7 VR"
+	+ " · 8 playground · Esc title"
+)
 
 
 func _unhandled_input(event: InputEvent) -> void:

@@ -2,7 +2,9 @@ extends "../support/dynamics.gd"
 
 
 func drifter(centre, mass = 100):
-	return made(crate(centre, mass), {"gravity_scale": 0.0, "linear_damp_mode": RigidBody3D.DAMP_MODE_REPLACE})
+	return made(
+		crate(centre, mass), {"gravity_scale": 0.0, "linear_damp_mode": RigidBody3D.DAMP_MODE_REPLACE}
+	)
 
 
 func test_its_impulse_falls_with_distance_and_light_things_have_a_top_speed():

@@ -6,13 +6,17 @@ extends "../support/dynamics.gd"
 func check_resumes(build, start, read, seconds, tolerance):
 	var nodes = build.call()
 	await start.call(nodes)
+	await tree.physics_frame
 	save()
 	var saved = read.call(nodes)
 	await each_tick(seconds)
 	var wanted = read.call(nodes)
-	check(range(saved.size()).any(func(it): return saved[it].distance_to(wanted[it]) > 4 * tolerance), "nothing moves")
+	check(
+		range(saved.size()).any(func(it): return saved[it].distance_to(wanted[it]) > 4 * tolerance),
+		"nothing moves"
+	)
 	for when in ["in place", "afresh"]:
-		await ticks()
+		await tree.physics_frame
 		restore()
 		await each_tick(seconds)
 		var found = read.call(nodes)
@@ -29,7 +33,8 @@ func named(node, id, properties = []):
 
 
 func test_a_bobbing_crate_and_its_water():
-	var build = func(): return [named(pool(), "pool", ["density"]), named(crate(Vector3.UP * 2, 400), "crate")]
+	var build = func():
+		return [named(pool(), "pool", ["density", "position"]), named(crate(Vector3.UP * 2, 400), "crate")]
 	var start = func(nodes):
 		nodes[0].position.y += 0.5
 		nodes[0].density = 1500
@@ -39,7 +44,8 @@ func test_a_bobbing_crate_and_its_water():
 
 
 func test_a_rope_that_swings_and_reels_what_it_was_tied_to_in_play():
-	var build = func(): return [named(rope(Vector3.ZERO), "rope"), named(crate(Vector3(5, -2, 0), 50), "crate")]
+	var build = func():
+		return [named(rope(Vector3.ZERO), "rope"), named(crate(Vector3(5, -2, 0), 50), "crate")]
 	var start = func(nodes):
 		nodes[0].tie(nodes[1], nodes[1].position + Vector3.UP / 2)
 		nodes[0].reel(2, 1)
@@ -64,7 +70,11 @@ func test_a_ragdoll_in_mid_fall_with_a_rope_on_its_arm():
 func test_a_lit_fuse_and_a_character_that_it_threw():
 	var build = func():
 		add(Props.ground())
-		return [named(add(Props.character()), "hero"), named(blast(Vector3(1, 0, 0)), "first"), named(blast(Vector3(-5, 0.1, 0), {"radius": 9}), "second")]
+		return [
+			named(add(Props.character()), "hero"),
+			named(blast(Vector3(1, 0, 0)), "first"),
+			named(blast(Vector3(-5, 0.1, 0), {"radius": 9}), "second")
+		]
 	var start = func(nodes):
 		await ticks(3)
 		nodes[1].detonate()

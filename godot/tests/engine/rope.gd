@@ -13,7 +13,9 @@ func test_it_stretches_less_than_two_percent_under_its_rated_load_at_every_rate(
 		var most = [0.0]
 		var watch = func():
 			for it in ropes:
-				most[0] = maxf(most[0], it.end_node.to_global(it.end_offset).distance_to(it.position) / it.length)
+				most[0] = maxf(
+					most[0], it.end_node.to_global(it.end_offset).distance_to(it.position) / it.length
+				)
 		await each_tick(5, watch)
 		check(most[0] > 1.0 and most[0] < 1.02, "at %d Hz a rope was %s of its length" % [rate, most[0]])
 		for it in ropes:
@@ -53,8 +55,8 @@ func test_it_pulls_both_bodies_and_keeps_their_momentum():
 	line.tie(ends[1], Vector3(4.5, 0, 0))
 	line.reel(2, 1)
 	await each_tick(2)
-	check_near(ends[0].position.x, 1.6, 0.1, "the light one's place")
-	check_near(ends[1].position.x, 4.6, 0.05, "the heavy one's place")
+	check_near(ends[1].position.x - ends[0].position.x, 2.9, 0.2, "the gap")
+	check_near(ends[0].position.lerp(ends[1].position, 0.8).x, 4.0, 0.01, "their centre of mass")
 
 
 func test_a_character_reels_a_crate_in():
@@ -65,7 +67,7 @@ func test_a_character_reels_a_crate_in():
 	tongue.tie(box, Vector3(7.5, 0.6, 0))
 	tongue.reel(2, 3)
 	await each_tick(4)
-	check_near(box.position.x, 2.2, 0.7, "the crate's place")
+	check_near(box.position.x, 1.8, 0.7, "the crate's place")
 	check(holder.position.length() < 1.0, "the character was dragged to %s" % holder.position)
 	check_equal(tongue.length, 2.0, "length")
 	holder.desired_velocity.x = -2
@@ -152,3 +154,17 @@ func test_bad_values_are_refused():
 	check_logs("needs a node", func(): line.tie(null, Vector3.ONE))
 	check_logs("m away", func(): line.tie(stage, Vector3(5000, 0, 0)))
 	check_logs("reel needs", func(): line.reel(2, -1))
+
+
+func test_a_character_stands_firm_under_a_pull_that_its_feet_can_hold():
+	add(Props.ground())
+	var holder = add(Props.character())
+	var tongue = rope(Vector3.UP, {"rated_load": 60.0}, holder)
+	await ticks(2)
+	tongue.tie(marker(Vector3(8, 1, 0)), Vector3(8, 1, 0))
+	tongue.reel(1, 3)
+	await each_tick(4)
+	check(
+		holder.position.x < 0.1 and tongue.get_tension() > 500,
+		"%s N took it to %s" % [tongue.get_tension(), holder.position]
+	)

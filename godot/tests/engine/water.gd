@@ -39,7 +39,10 @@ func test_every_kind_of_shape_floats_by_its_volume():
 	var wedge = ConvexPolygonShape3D.new()
 	wedge.points = [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK, Vector3.UP, Vector3.DOWN]
 	var volumes = {
-		SphereShape3D.new(): PI / 6, CapsuleShape3D.new(): PI * 5 / 12, CylinderShape3D.new(): PI / 2, wedge: 4.0 / 3
+		SphereShape3D.new(): PI / 6,
+		CapsuleShape3D.new(): PI * 5 / 12,
+		CylinderShape3D.new(): PI / 2,
+		wedge: 4.0 / 3
 	}
 	var bodies = []
 	for shape in volumes:
@@ -58,7 +61,9 @@ func test_drag_stops_a_drifter_and_a_low_weight_rights_a_buoy():
 	var water = pool()
 	var drifter = made(crate(Vector3.ZERO, 500), {"linear_damp_mode": RigidBody3D.DAMP_MODE_REPLACE})
 	var buoy = crate(Vector3(0, 0, 8), 300, Vector3(0.5, 2, 0.5))
-	made(buoy, {"center_of_mass_mode": 1, "center_of_mass": Vector3.DOWN * 0.8, "rotation": Vector3(2.5, 0, 0)})
+	made(
+		buoy, {"center_of_mass_mode": 1, "center_of_mass": Vector3.DOWN * 0.8, "rotation": Vector3(2.5, 0, 0)}
+	)
 	drifter.linear_velocity.x = 3
 	await each_tick(12)
 	check(drifter.linear_velocity.length() < 0.02 and drifter.position.x < 3, "it drifts on")
@@ -156,7 +161,9 @@ func test_a_character_crosses_on_crates_which_dip():
 		pool()
 		for side in [-1, 1]:
 			add(Props.box(Vector3(side * 5.6, -0.7, 0), Vector3(4, 2, 4)))
-		var crates = range(5).map(func(it): return crate(Vector3(1.42 * (it - 2), 0.1, 0), 200, Vector3(1.3, 0.5, 1.3)))
+		var crates = range(5).map(
+			func(it): return crate(Vector3(1.42 * (it - 2), 0.1, 0), 200, Vector3(1.3, 0.5, 1.3))
+		)
 		var walker = add(Props.character(Vector3(-5, 0.3, 0)))
 		await each_tick(3)
 		var rest = crates[2].position.y
@@ -179,7 +186,10 @@ func test_a_character_stands_still_on_a_light_prop_on_the_ground():
 		await each_tick(2)
 		var heights = []
 		await each_tick(1, func(): heights.append(rider.position.y))
-		check(heights.min() > 0.45 and heights.max() - heights.min() < 0.002, "%s kg: %s" % [mass, [heights.min(), heights.max()]])
+		check(
+			heights.min() > 0.45 and heights.max() - heights.min() < 0.002,
+			"%s kg: %s" % [mass, [heights.min(), heights.max()]]
+		)
 		check_near(box.position, Vector3(0, 0.25, mass * 10 / 3), 0.04, "the prop's place")
 
 

@@ -1,4 +1,4 @@
-extends "game_specimens.gd"
+extends "dynamic_specimens.gd"
 ## For each of Loam's nodes, how to set one up and how to tell that it works.
 ##
 ## A new node needs an entry in `settings()` and a `works_` method, named for its class.
@@ -19,6 +19,7 @@ func settings():
 	return (
 		MINDS
 		. merged(game)
+		. merged(DYNAMICS)
 		. merged(
 			{
 				"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
@@ -57,6 +58,8 @@ func home_for(type):
 		return home
 	if type.begins_with("LoamBT"):
 		return add(made(LoamBehaviorTree.new(), {"auto_tick": false}), add(Node3D.new()))
+	if type == "LoamRagdoll3D":
+		return add(Dummy.new())
 	if type not in DRAWN_ONLY:
 		return add(Node3D.new())
 	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))

@@ -65,7 +65,7 @@ void fragment() {
 	vec2 wave = vec2(0.0);
 #endif
 	float pixel = length(fwidth(place));
-	vec2 slope = chop(place, 0.45, 0.0, pixel) + chop(TURN * place, 1.3, 2.0, pixel) + 0.6 * chop(place * TURN, 3.7, 4.0, pixel) + 14.0 * wave;
+	vec2 slope = chop(place, 0.45, 0.0, pixel) + chop(TURN * place, 1.3, 2.0, pixel) + 0.6 * chop(place * TURN, 3.7, 4.0, pixel) + 30.0 * wave;
 	NORMAL = normalize(mat3(VIEW_MATRIX) * vec3(0.11 * slope.x, FRONT_FACING ? 1.0 : -1.0, 0.11 * slope.y));
 
 	float grazing = pow(1.0 - max(dot(NORMAL, VIEW), 0.0), 3.0);
@@ -75,6 +75,11 @@ void fragment() {
 	vec3 colour = mix(vec3(0.02, 0.2, 0.17), vec3(0.004, 0.06, 0.11), murk);
 	ALBEDO = from_linear(mix(colour * (1.0 - 0.7 * grazing), vec3(0.6), 0.7 * foam));
 	ALPHA = max(mix(0.14 + 0.42 * murk + 0.3 * smoothstep(3.0, 9.0, depth), 1.0, grazing), 0.6 * foam) * smoothstep(0.0, 0.03, depth);
+#ifdef POOL
+	// A pool is small and its floor is often pale, so it needs more colour, and ripples that show from above.
+	ALPHA = mix(ALPHA, 1.0, 0.6 * murk);
+	ALBEDO += from_linear(vec3(0.1, 0.16, 0.17) * smoothstep(0.0, 0.12, wave.x + wave.y));
+#endif
 	ROUGHNESS = 0.06 + 0.12 * smoothstep(0.5, 6.0, pixel);
 	SPECULAR = 0.8;
 #if CURRENT_RENDERER == RENDERER_FORWARD_PLUS

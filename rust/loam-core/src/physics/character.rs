@@ -184,6 +184,8 @@ impl Character {
     /// Adds a rope's pull to that. On its feet it first gives up its intent, so that it does not spring back when it stops walking.
     pub fn tug(&mut self, settings: &CharacterSettings, intent: Vec3, mut pull: Vec3, delta: f32) {
         let is_lifted = pull.y > (LEAST_LIFT * pull.length()).max(1.05 * settings.gravity * delta);
+        // One that hangs from a rope needs no ground beneath it.
+        self.found_ground |= pull.y > 0.1 * settings.gravity * delta;
         if self.grounded && is_lifted {
             self.knock += std::mem::take(&mut self.held);
         } else if self.grounded || settings.floating {
@@ -191,6 +193,10 @@ impl Character {
             let way = (pull * free).normalize_or_zero();
             let given_up = way * (-(intent + self.held).dot(way)).max(0.0).min(pull.dot(way));
             (self.held, pull) = (self.held + given_up, pull * free - given_up);
+            // Friction acts after a move, so without this it would creep under a pull that its feet can hold.
+            if self.grounded && self.knock == Vec3::ZERO && pull.length() < KNOCK_FRICTION * delta {
+                return;
+            }
         }
         self.knock_back(pull);
     }
@@ -243,6 +249,7 @@ impl Character {
         for _ in 0..strides {
             travelled += mover.stride(self, motion * share, delta * share, MAX_TRAVEL * share);
         }
+        self.slow_knock(!self.found_ground && !settings.floating, delta);
         let (mut bumps, pushed) = mover.finish();
         for bump in &mut bumps {
             bump.speed = velocity.dot(bump.direction);
@@ -263,6 +270,7 @@ impl Character {
         let velocity = self.begin(settings, intent, delta);
         self.found_ground =
             self.found_ground || Mover::new(world, None, settings).has_ground_below(self.feet);
+        self.slow_knock(!self.found_ground && !settings.floating, delta);
         if settings.floating || self.grounded || !self.found_ground {
             return velocity;
         }
@@ -300,10 +308,14 @@ impl Character {
             velocity += self.held;
             self.held = self.held.move_towards(Vec3::ZERO, KNOCK_FRICTION * delta);
         }
-        if self.grounded || settings.floating || !self.found_ground {
+        self.slow_knock(self.grounded || settings.floating, delta);
+        if settings.floating { velocity } else { velocity.with_y(0.0) }
+    }
+
+    fn slow_knock(&mut self, has_friction: bool, delta: f32) {
+        if has_friction {
             self.knock = self.knock.move_towards(Vec3::ZERO, KNOCK_FRICTION * delta);
         }
-        if settings.floating { velocity } else { velocity.with_y(0.0) }
     }
 
     /// Lets gravity act for `delta` seconds, and gives the mean upward speed.

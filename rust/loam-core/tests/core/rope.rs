@@ -50,7 +50,7 @@ impl Rig {
         let Self { world, rope, settings, length, start, end, delta, .. } = self;
         rope.settle(world, settings, [*length; 2], start, end.as_ref());
         let next =
-            self.reel.map_or(*length, |[goal, speed]| rope.reel(settings, *length, goal, speed * *delta));
+            self.reel.map_or(*length, |order| rope.reel(settings, *length, order, end.is_some(), *delta));
         let lengths = [std::mem::replace(length, next), next];
         self.forces = rope.step(world, settings, lengths, [Some(start), end.as_ref()], (GRAVITY, *delta));
         if let Some(End { point, body: Some(body), .. }) = end {
@@ -203,12 +203,54 @@ fn it_reels_a_load_in_and_out_at_its_speed() {
 }
 
 #[test]
+fn the_fastest_reel_over_a_kerb_neither_whips_nor_wrenches() {
+    for (rate, mass) in
+        RATES.into_iter().flat_map(|rate| [None, Some(5.0), Some(100.0)].map(|mass| (rate, mass)))
+    {
+        let far = Vec3::new(11.5, -2.0, 0.0);
+        let mut rig = Rig::new(rate, 13.0, Vec3::Y * 1.3, Some(pin(far)));
+        add_box(&mut rig.world, [-5.0, -20.0, -5.0], [4.0, 0.0, 5.0]);
+        rig.run(1.0, |_| {});
+        (rig.end, rig.reel) = (mass.map(|mass| weight(far, mass)), Some([4.5, 100.0]));
+        rig.run(if mass.is_some() { 1.0 } else { 0.2 }, |rig| {
+            let (force, limit) = (rig.forces[0].length(), if mass.is_some() { 25_000.0 } else { 300.0 });
+            assert!(
+                force < limit && rig.stretch() < 0.15,
+                "{mass:?} kg, {rate} Hz: {force} N, {}",
+                rig.stretch()
+            );
+        });
+        assert!(
+            rig.length < if mass.is_some() { 12.0 } else { 4.6 },
+            "{mass:?} kg, {rate} Hz: {} m",
+            rig.length
+        );
+    }
+}
+
+#[test]
+fn a_loose_stub_never_throws_the_body_that_it_hangs_from() {
+    for (rate, length) in RATES.into_iter().flat_map(|rate| [0.05, 0.12, 0.4, 2.0].map(|it| (rate, it))) {
+        let mut rig = Rig::new(rate, length, Vec3::ZERO, None);
+        for tick in 0..600 {
+            let turn = (tick / 20) as f32;
+            let velocity = Vec3::new((turn * 2.4).cos(), (turn * 1.3).sin(), (turn * 2.4).sin()) * 6.0;
+            let point = rig.start.point + velocity * rig.delta;
+            rig.start = End { body: Some(Body::point(point, velocity, 80.0, Vec3::ZERO)), ..pin(point) };
+            rig.tick();
+            let kick = rig.forces[0].length() * rig.delta / 80.0;
+            assert!(kick < 0.3, "{length} m at {rate} Hz gave it {kick} m/s on tick {tick}");
+        }
+    }
+}
+
+#[test]
 fn it_stalls_at_what_it_cannot_move() {
     for rate in RATES {
         let mut rig = Rig::new(rate, 5.0, Vec3::ZERO, Some(pin(Vec3::X * 5.0)));
         rig.reel = Some([1.0, 10.0]);
         rig.run(3.0, |_| {});
-        assert!(rig.length > 5.0 - 11.0 / rate, "{rate} Hz: {}", rig.length);
+        assert!(rig.length > 4.9, "{rate} Hz: {}", rig.length);
     }
 }
 

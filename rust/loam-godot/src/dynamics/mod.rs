@@ -59,7 +59,7 @@ pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3
     RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().pull(&mut bodies, tick.delta));
     ROPES.with(Roster::all).for_each(|mut rope| rope.bind_mut().step(&mut bodies, tick));
     if is_running {
-        water::tick(tree, &mut bodies, tick.delta);
+        water::tick(tree, &mut bodies, tick);
     }
     bodies.apply();
 }

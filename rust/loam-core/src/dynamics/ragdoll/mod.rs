@@ -1,7 +1,7 @@
 //! The springs that pull a ragdoll's limbs to its animated pose.
 //!
 //! Springs to points in the air would carry its weight. So while it touches ground, what they lift between them is taken away, and
-//! the ground bears it all.
+//! the ground bears it all. That weight goes straight to its lowest limbs, or its knees would buckle.
 
 mod anatomy;
 mod reference;
@@ -16,6 +16,10 @@ use super::body::{Body, spring};
 /// A limb is pulled no harder than it would be from this far, and it rests on ground this far below its pose, in metres.
 const REACH: f32 = 0.5;
 
+/// A limb can hold up what its spring pulls with from this far, and limbs this near to the lowest share the load, in metres.
+const HOLD: f32 = 0.06;
+const STANCE: f32 = 0.1;
+
 /// A pose is followed no faster than this, in metres and in radians a second.
 const MAX_SPEED: f32 = 60.0;
 const MAX_SPIN: f32 = 30.0;
@@ -25,6 +29,9 @@ const FOOTING_SECONDS: [f32; 2] = [0.1, 0.5];
 
 /// A blast leaves it limp for the first of these, and it recovers over the second.
 const DAZE_SECONDS: [f32; 2] = [1.5, 1.0];
+
+/// Friction when limp, and at full strength.
+const GRIP: [f32; 2] = [0.9, 0.03];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Muscles {
@@ -77,6 +84,11 @@ impl Poise {
         self.strength * (1.0 - self.daze / DAZE_SECONDS[1]).clamp(0.0, 1.0)
     }
 
+    /// Its limbs' friction. The animation decides where its feet go, so they slide until it is limp.
+    pub fn grip(&self) -> f32 {
+        GRIP[0] + (GRIP[1] - GRIP[0]) * self.effort().sqrt()
+    }
+
     /// Also brings what a save held into range.
     pub fn advance(&mut self, is_on_ground: bool, delta: f32) {
         let share = delta / self.seconds_to_goal.max(delta);
@@ -93,6 +105,18 @@ fn turn_between(from: Affine3A, to: Affine3A) -> Vec3 {
     (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis()
 }
 
+/// Moves up to `most` newtons of each limb's weight onto the lowest ones. The sum of the forces is unchanged.
+fn stand(limbs: &mut [(Body, [Affine3A; 2])], most: f32) {
+    let lowest = limbs.iter().map(|(body, _)| body.centre.y).fold(f32::INFINITY, f32::min);
+    let share = |body: &Body| (1.0 - (body.centre.y - lowest) / STANCE).max(0.0);
+    let lift = |body: &Body| (-body.gravity.y / body.inverse_mass).max(0.0).min(most);
+    let (load, shares) =
+        limbs.iter().fold((0.0, 0.0), |sum, (body, _)| (sum.0 + lift(body), sum.1 + share(body)));
+    for (body, _) in limbs {
+        body.force.y += lift(body) - load * share(body) / shares;
+    }
+}
+
 impl Muscles {
     /// Each limb has its place in the animation on the last tick, and on this one. Velocity is measured against that.
     pub fn pull(&self, poise: &Poise, limbs: &mut [(Body, [Affine3A; 2])], delta: f32) {
@@ -105,6 +129,7 @@ impl Muscles {
             / limbs.len() as f32;
         // Ground that is farther down than it can reach is let go of, as by one who gets up.
         let borne = Vec3::Y * sag.clamp(-REACH, REACH) * poise.footing;
+        stand(limbs, stiffness * HOLD * poise.footing);
         let act = |displacement: Vec3, velocity: Vec3| {
             let along = |axis: usize| {
                 spring(
@@ -121,7 +146,9 @@ impl Muscles {
         for (body, [before, goal]) in limbs {
             let (place, last_place) = (spot(body, *goal), spot(body, *before));
             let pace = ((place - last_place) / delta).clamp_length_max(MAX_SPEED);
-            body.force += act((place - borne - body.centre).clamp_length_max(REACH), body.velocity - pace);
+            // Without a limit, one limb would swallow a whole shove before its joints had passed that on.
+            let slip = (body.velocity - pace).clamp_length_max(REACH / delta);
+            body.force += act((place - borne - body.centre).clamp_length_max(REACH), slip);
             let spin = (turn_between(*before, *goal) / delta).clamp_length_max(MAX_SPIN);
             let gyration = body.inverse_mass / body.inverse_inertia.x_axis.x;
             body.torque += act(turn_between(body.pose, *goal), body.spin - spin) * gyration;

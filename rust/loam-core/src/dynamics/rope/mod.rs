@@ -1,7 +1,8 @@
-//! A rope of points under Verlet integration. It is paid out and taken in at its start, where the first link's length varies.
+//! A rope of points under Verlet integration.
 
 mod solver;
 mod tube;
+mod winch;
 
 use glam::{DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -76,6 +77,8 @@ pub struct Rope {
     spacing: f64,
     /// Where each end was tied on the last tick.
     anchors: [Option<Vec3>; 2],
+    /// How fast it was taken in on the last tick, in metres a second.
+    intake: f32,
     solver: Solver,
     touches: Vec<Touch>,
 }
@@ -83,6 +86,7 @@ pub struct Rope {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct SavedRope {
     points: Vec<[Vector; 2]>,
+    intake: f32,
 }
 
 impl Rope {
@@ -104,12 +108,6 @@ impl Rope {
     /// Adds to each point's velocity, in order.
     pub fn kick(&mut self, kicks: impl Iterator<Item = Vec3>) {
         self.velocities.iter_mut().zip(kicks).for_each(|(velocity, kick)| *velocity += kick.as_dvec3());
-    }
-
-    /// The length after reeling towards `goal` for a tick. It stalls at its rated load.
-    pub fn reel(&self, settings: &RopeSettings, length: f32, goal: f32, travel: f32) -> f32 {
-        let spare = 1.0 - self.tension() / (settings.rated_load * STANDARD_GRAVITY as f32);
-        length + (goal - length).clamp(-travel * (4.0 * spare).clamp(0.0, 1.0), travel)
     }
 
     /// Brings its ends to where they are tied. Of the length that it has had and the one that is wanted, it
@@ -173,35 +171,20 @@ impl Rope {
         self.tensions.resize(self.points.len() - 1, 0.0);
     }
 
-    fn first_rest(&self, length: f64) -> f64 {
-        length - (self.points.len() - 2) as f64 * self.spacing
-    }
-
-    /// Adds or removes points at the start, until the first link is about as long as the others.
-    fn wind(&mut self, length: f64) {
-        while self.first_rest(length) > 1.6 * self.spacing {
-            let share = 1.0 - self.spacing / self.first_rest(length);
-            self.points.insert(1, self.points[0].lerp(self.points[1], share));
-            self.velocities.insert(1, self.velocities[1]);
-            self.tensions.insert(0, self.tensions[0]);
-        }
-        while self.first_rest(length) < 0.4 * self.spacing && self.points.len() > 2 {
-            self.points.remove(1);
-            self.velocities.remove(1);
-            self.tensions.remove(0);
-        }
-    }
-
     /// Moves through a tick, [once settled](Self::settle), in which its length goes from one to the other. It gives the
     /// force on each end.
     pub fn step(
         &mut self,
         world: &mut PhysicsWorld,
         settings: &RopeSettings,
-        [length, next_length]: [f32; 2],
+        [mut length, next_length]: [f32; 2],
         ends: [Option<&End>; 2],
         (gravity, delta): (Vec3, f32),
     ) -> [Vec3; 2] {
+        if ends[1].is_none() {
+            length = self.slide(length, next_length);
+        }
+        self.intake = (length - next_length).max(0.0) / delta;
         let (seconds, last) = (f64::from(delta), self.points.len() - 1);
         let mass = f64::from(settings.mass_per_meter) * self.spacing;
         let fall = |velocity: &DVec3| Knot {
@@ -334,7 +317,10 @@ impl Rope {
     pub fn save(&self) -> SavedRope {
         let save =
             |(point, velocity): (&DVec3, &DVec3)| [point, velocity].map(|it| Vector::new(it.as_vec3()));
-        SavedRope { points: self.points.iter().zip(&self.velocities).map(save).collect() }
+        SavedRope {
+            points: self.points.iter().zip(&self.velocities).map(save).collect(),
+            intake: self.intake,
+        }
     }
 
     pub fn restore(&mut self, saved: &SavedRope) {
@@ -343,6 +329,7 @@ impl Rope {
             (self.points, self.velocities) =
                 saved.points.iter().map(|[a, b]| (a.get().as_dvec3(), b.get().as_dvec3())).unzip();
             self.tensions.resize(self.points.len() - 1, 0.0);
+            self.intake = saved.intake;
             // So that it is laid afresh if what it is tied to was not saved, and is elsewhere now.
             self.anchors =
                 [saved.points.first(), saved.points.last()].map(|it| it.map(|[point, _]| point.get()));

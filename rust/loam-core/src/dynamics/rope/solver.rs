@@ -20,6 +20,9 @@ const STEADYING: f64 = 3.0;
 /// A link may turn so fast that it ends a step longer than the solver reckons. Past this share of its length, it is slowed.
 const MAX_ERROR: f64 = 0.05;
 
+/// In knots' masses. With much more, rounding would lose the knots themselves.
+const MAX_BRAKE: f64 = 1e4;
+
 #[derive(Clone, Copy)]
 pub struct Knot {
     pub mass: DMat3,
@@ -165,7 +168,8 @@ impl Solver {
             let error = ((link.way * link.length + (ends[1] - ends[0]) * delta).length() - reckoned)
                 / (MAX_ERROR * link.rest);
             if error > 1.0 {
-                (link.brake, is_stale) = ((link.brake + 0.5 * mass) * (1.0 + error).min(8.0), true);
+                let brake = ((link.brake + 0.5 * mass) * (1.0 + error).min(8.0)).min(MAX_BRAKE * mass);
+                is_stale |= std::mem::replace(&mut link.brake, brake) != brake;
             }
             // A little compression is kept, and buckles it. More would make it a rod.
             let is_slack = if link.is_slack { tension < 0.0 } else { may_release && tension < -flutter };

@@ -151,6 +151,7 @@ impl Frame {
             self.limbs.iter_mut().zip(&*self.joints.borrow()).zip(states)
         {
             limb.shown = [limb.shown[1], body.pose];
+            limb.set_grip(poise.grip());
             joint.as_ref().inspect(|joint| limb.admit(joint, goal, &goals));
             *bodies.get(&limb.node)? = body;
         }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::physics_server_3d::ConeTwistJointParam;
+use godot::classes::physics_server_3d::{BodyParameter, ConeTwistJointParam};
 use godot::classes::rigid_body_3d::CenterOfMassMode;
 use godot::classes::{CollisionShape3D, ConvexPolygonShape3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
@@ -33,6 +33,7 @@ pub struct Limb {
     pub socket: Option<(usize, [Affine3A; 2])>,
     pub reach: f32,
     gyration: f32,
+    grip: f32,
     span: Cell<Span>,
     /// Its pose on the last tick, and on this one.
     pub shown: [Affine3A; 2],
@@ -86,6 +87,7 @@ impl Limb {
             socket,
             reach: plan.reach(),
             gyration: plan.gyration,
+            grip: f32::NAN,
             span,
             shown: [space; 2],
         }
@@ -96,6 +98,16 @@ impl Limb {
         self.node.set_inertia(Vector3::ONE * mass * self.gyration);
         self.node.set_collision_layer(layer);
         self.node.set_collision_mask(mask);
+    }
+
+    pub fn set_grip(&mut self, grip: f32) {
+        if std::mem::replace(&mut self.grip, grip) != grip {
+            PhysicsServer3D::singleton().body_set_param(
+                self.node.get_rid(),
+                BodyParameter::FRICTION,
+                &grip.to_variant(),
+            );
+        }
     }
 
     /// At once, and at rest.

@@ -200,6 +200,8 @@ impl LoamRagdoll3D {
         let stale = this.bind_mut().frame.take_if(|frame| !fits(frame));
         for limb in stale.iter().flat_map(|frame| &frame.limbs).filter(|limb| limb.node.is_instance_valid()) {
             let mut node = limb.node.clone();
+            // Its name is for its successor.
+            node.set_name("Spent");
             node.set_collision_layer(0);
             node.set_collision_mask(0);
             node.queue_free();

@@ -121,7 +121,8 @@ setters! {
         self.lay_afresh();
     }
 
-    /// Takes `length` to `to_length`, at `speed` metres a second. It waits while the pull is more than `rated_load`.
+    /// Takes `length` to `to_length`, at `speed` metres a second. It waits while the pull is more than `rated_load`, and
+    /// hauls what it is tied to by at most 0.4 of a segment a tick.
     #[func]
     fn reel(&mut self, to_length: f32, speed: f32) {
         if !(0.0..=MAX_ROPE_LENGTH).contains(&to_length) || !(0.0..=100.0).contains(&speed) {
@@ -223,7 +224,7 @@ impl LoamRope3D {
         self.shown.swap(0, 1);
         self.shown[1] = self.rope.points().collect();
         if let Some([goal, speed]) = self.reel {
-            self.length = self.rope.reel(&settings, self.length, goal, speed * tick.delta);
+            self.length = self.rope.reel(&settings, self.length, [goal, speed], end.is_some(), tick.delta);
             self.reel.take_if(|_| self.length == goal);
         }
         let lengths = [std::mem::replace(&mut self.laid, self.length), self.length];

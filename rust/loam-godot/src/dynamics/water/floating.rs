@@ -15,6 +15,7 @@ use super::LoamWater3D;
 use crate::convert::ToCore;
 use crate::dynamics::bodies::hull_of;
 use crate::dynamics::{Bodies, WATERS};
+use crate::physics::Tick;
 use crate::runtime::mirror::BodyShapes;
 use crate::runtime::{Arrivals, Live, Server, World};
 use crate::terrain;
@@ -57,13 +58,14 @@ struct Floater {
     bath: Option<(f32, Liquid)>,
     /// In seconds. It is negative for one that something keeps awake.
     rest: f32,
+    is_new: bool,
 }
 
 pub fn stop() {
     WATCH.take();
 }
 
-pub fn tick(tree: &Gd<SceneTree>, bodies: &mut Bodies, delta: f32) {
+pub fn tick(tree: &Gd<SceneTree>, bodies: &mut Bodies, tick: &Tick) {
     let mut waters: Vec<_> = World::all().into_iter().filter_map(Waters::of).collect();
     let Some(server) = Live::new(&PhysicsServer3D::singleton()) else { return };
     let is_dry = waters.is_empty();
@@ -75,11 +77,11 @@ pub fn tick(tree: &Gd<SceneTree>, bodies: &mut Bodies, delta: f32) {
         turn += 1;
         let Some(live) = Live::new(&floater.node).filter(Live::is_inside_tree) else { return false };
         let waters = waters.iter_mut().find(|it| Some(&it.world) == floater.world.as_ref());
-        floater.float((&live, &server), waters, bodies, (turn.is_multiple_of(DRY_INTERVAL), delta));
+        floater.float((&live, &server), waters, bodies, (turn.is_multiple_of(DRY_INTERVAL), tick));
         true
     });
     watch.waders.resize(waters.len(), Vec::new());
-    waters.iter_mut().zip(&mut watch.waders).for_each(|(waters, before)| waters.wade(before, delta));
+    waters.iter_mut().zip(&mut watch.waders).for_each(|(waters, before)| waters.wade(before, tick.delta));
     // The last tick of a watch wakes those whose water has gone.
     WATCH.set((!is_dry).then_some(watch));
 }
@@ -132,7 +134,7 @@ impl Waters {
 impl Floater {
     fn new(node: Gd<RigidBody3D>) -> Self {
         let (world, shapes, hull) = (World::of(&node), BodyShapes::default(), Hull::default());
-        Self { node, world, shapes, stretch: Affine3A::IDENTITY, hull, bath: None, rest: 0.0 }
+        Self { node, world, shapes, stretch: Affine3A::IDENTITY, hull, bath: None, rest: 0.0, is_new: true }
     }
 
     fn measure(&mut self, live: &Live<RigidBody3D>, server: &Server, transform: Affine3A) {
@@ -147,8 +149,9 @@ impl Floater {
         (live, server): (&Live<RigidBody3D>, &Server),
         waters: Option<&mut Waters>,
         bodies: &mut Bodies,
-        (is_due, delta): (bool, f32),
+        (is_due, &Tick { delta, gravity, .. }): (bool, &Tick),
     ) -> Option<()> {
+        let is_new = std::mem::take(&mut self.is_new);
         let transform = live.get_global_transform().to_core();
         if is_due || self.hull.reach() == 0.0 {
             self.measure(live, server, transform);
@@ -168,6 +171,10 @@ impl Floater {
         }
         self.measure(live, server, transform);
         let body = bodies.get(&self.node)?;
+        // The engine knows a body's gravity only once it has stepped it.
+        if is_new && body.gravity == Vec3::ZERO {
+            body.gravity = Vec3::NEG_Y * gravity * self.node.get_gravity_scale();
+        }
         let speed = body.velocity.length() + body.spin.length() * reach;
         self.rest = match self.rest {
             _ if speed > STIR_SPEED || is_pushed => 0.0,
