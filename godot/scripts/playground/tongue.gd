@@ -4,7 +4,7 @@ extends LoamRope3D
 const REACH := 24.0
 const SHORTEST := 2.0
 const SPEED := 2.5
-## Reeling stalls at the rated load. The first is less than the player's feet can hold, and the second lifts them.
+## Reeling stalls at the rated load. The player's feet can hold the first, and the second lifts them.
 const DRAG_LOAD := 70.0
 const SWING_LOAD := 300.0
 
