@@ -4,7 +4,7 @@ extends MeshInstance3D
 
 ## The rings and sides of Loam's tube.
 const RINGS_A_LINK := 2
-const SIDES := 7
+const SIDES := 8
 const RADIUS := 0.025
 const FALL := Vector3(0.0, -9.8 / 3600.0, 0.0)
 const KEPT_SPEED := 0.99

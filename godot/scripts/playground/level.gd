@@ -30,11 +30,11 @@ func _ready() -> void:
 	_add_land()
 	for index in 5:
 		var crate := RigidBody3D.new()
-		crate.mass = 220.0
+		crate.mass = 320.0
 		crate.physics_material_override = PhysicsMaterial.new()
-		crate.physics_material_override.friction = 0.15
+		crate.physics_material_override.friction = 0.1
 		crate.add_to_group(&"crate")
-		Toys.add_box(self, crate, Vector3(index * 2.2 - 4.4, 0.25, -11.5), Vector3(1.5, 0.5, 1.5), WOOD)
+		Toys.add_box(self, crate, Vector3(index * 2.6 - 5.2, 0.25, -11.5), Vector3(1.9, 0.5, 1.9), WOOD)
 	_add_gallows()
 	_add_figure(self, Vector3(-3, 0, 1.5), "idle", Toys.BLUE).rotation.y = -2.6
 	_add_figure(self, Vector3(-3, LEDGE, -18.6), "wave", Toys.GOLD).rotation.y = PI

@@ -144,3 +144,29 @@ func test_bad_values_are_refused():
 	stage.remove_child(bomb)
 	check_logs("not in the scene tree", func(): bomb.detonate())
 	bomb.free()
+
+
+func test_many_at_once_throw_nothing_past_the_top_speed():
+	add(Props.ground())
+	var box = crate(Vector3(2, 0.5, 0), 1)
+	var walker = add(Props.character(Vector3(-2, 0, 0)))
+	await ticks(5)
+	for index in 10:
+		blast(Vector3.UP * 0.1).detonate()
+	await ticks(2)
+	check_near(box.linear_velocity.length(), 15.0, 0.5, "the crate's speed")
+	check_near(walker.velocity.length(), 15.0, 0.5, "the character's speed")
+
+
+func test_a_character_and_its_ragdoll_are_thrown_together():
+	add(Props.ground())
+	var walker = add(Props.character())
+	var doll = ragdoll(Vector3.ZERO, {}, "idle", walker)
+	await each_tick(0.5)
+	blast(Vector3(1, 0.1, 0)).detonate()
+	var gaps = []
+	await each_tick(3, func(): gaps.append(straying(doll)))
+	check(
+		walker.position.x < -8 and gaps.max() < 1.0,
+		"at %s, a limb had been %s m off" % [walker.position, gaps.max()]
+	)

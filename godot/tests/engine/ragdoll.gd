@@ -224,3 +224,16 @@ func test_bad_values_are_refused():
 	check_logs("no bone named 'Tail'", func(): doll.get_limb("Tail"))
 	check_logs("go_limp", func(): doll.go_limp(-1))
 	check_logs("recover", func(): doll.recover(NAN))
+
+
+func test_its_limbs_neither_stop_a_thrown_carrier_nor_foul_that_ones_rope():
+	add(Props.ground())
+	var walker = add(Props.character(Vector3.UP * 3))
+	await ticks(3)
+	walker.knock_back(Vector3(6, 0, 0))
+	ragdoll(Vector3.ZERO, {}, "idle", walker)
+	var line = rope(Vector3.UP * 1.4, {"length": 1.2}, walker)
+	await ticks(10)
+	check_near(walker.velocity.x, 6.0, 0.2, "its speed")
+	await each_tick(6)
+	check(flat_distance(line.get_points()[3], walker.position) < 0.05, "the rope is pushed out of its chest")

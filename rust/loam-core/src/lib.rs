@@ -12,6 +12,7 @@ pub mod dialogue;
 pub mod dynamics;
 pub mod inventory;
 pub mod mesh;
+pub mod net;
 pub mod physics;
 pub mod quality;
 pub mod routine;

@@ -11,6 +11,7 @@ mod dialogue;
 mod dynamics;
 mod editor;
 mod inventory;
+mod net;
 mod physics;
 mod quality;
 mod report;

@@ -22,9 +22,11 @@ impl Blast {
         (1.0 - distance / self.radius).max(0.0)
     }
 
-    /// The velocity that it adds to something that lies this way from it, and feels this share of it.
-    pub fn throw(&self, way: Vec3, mass: f32, share: f32) -> Vec3 {
-        way.normalize_or(Vec3::Y) * (self.impulse / mass.max(1e-6)).min(self.max_speed) * share
+    /// What it adds to the velocity of something that lies this way from it, and feels this share of it. It speeds nothing up
+    /// past `max_speed`, so many at once are no worse than one.
+    pub fn throw(&self, way: Vec3, (mass, velocity): (f32, Vec3), share: f32) -> Vec3 {
+        let kick = way.normalize_or(Vec3::Y) * (self.impulse / mass.max(1e-6)).min(self.max_speed) * share;
+        (velocity + kick).clamp_length_max(self.max_speed.max(velocity.length())) - velocity
     }
 }
 

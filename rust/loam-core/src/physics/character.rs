@@ -4,6 +4,7 @@
 //! only add height. A long move is made as several short ones, so speed never changes the outcome.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::figure::{Capsule, Figure};
@@ -122,7 +123,35 @@ pub struct Character {
     remainder: Vec2,
 }
 
+/// All that a walker's next step depends on, where nothing else moves or pushes it.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Stance {
+    pub feet: Vec3,
+    rise_speed: f32,
+    remainder: Vec2,
+    grounded: bool,
+    found_ground: bool,
+}
+
+impl Stance {
+    /// Whether the mover can take it.
+    pub fn is_sound(&self) -> bool {
+        self.feet.length() < 1.0e6 && self.rise_speed.abs() < 1000.0 && self.remainder.length() < 1.0
+    }
+}
+
+impl From<Stance> for Character {
+    fn from(Stance { feet, rise_speed, remainder, grounded, found_ground }: Stance) -> Self {
+        Self { feet, rise_speed, remainder, grounded, found_ground, ..Self::default() }
+    }
+}
+
 impl Character {
+    pub fn stance(&self) -> Stance {
+        let Self { feet, rise_speed, remainder, grounded, found_ground, .. } = *self;
+        Stance { feet, rise_speed, remainder, grounded, found_ground }
+    }
+
     pub fn at(feet: Vec3) -> Self {
         Self { feet, ..Self::default() }
     }

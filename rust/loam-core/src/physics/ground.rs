@@ -51,8 +51,7 @@ impl Ground {
         if self.patches.get(&middle).is_some_and(|patch| patch.surrounded_at == Some(tick)) {
             return;
         }
-        for (x, z) in (-1..=1).flat_map(|x| (-1..=1).map(move |z| (x, z))) {
-            let key = ChunkKey { x: middle.x + x, z: middle.z + z, ..middle };
+        for key in middle.with_neighbours() {
             let patch = self.patches.entry(key).or_insert_with(|| {
                 let (centre, solid) = key.build_patch(&self.landscape);
                 let part = Part::new(Affine3A::from_translation(centre), &solid);

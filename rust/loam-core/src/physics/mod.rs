@@ -19,6 +19,7 @@ mod world;
 
 pub use character::{
     Bump, Character, CharacterSettings, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Intent, Outcome, PRECISE_RANGE,
+    Stance,
 };
 pub(crate) use clearing::{Clearing, Openness};
 pub use figure::{Capsule, Figure, Form};

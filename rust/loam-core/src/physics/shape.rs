@@ -8,6 +8,7 @@ use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::shape::{HeightField, SharedShape};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::utils::Array2;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::field;
 
@@ -15,7 +16,8 @@ use super::field;
 pub(super) const ENDLESS: f32 = 1.0e7;
 
 /// One piece of geometry, centred on its own origin.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Solid {
     Box {
         half_extents: Vec3,
@@ -40,12 +42,18 @@ pub enum Solid {
     /// Rows of `width` heights, one a metre.
     HeightField {
         width: usize,
+        #[serde(deserialize_with = "heights_with_holes")]
         heights: Vec<f32>,
     },
     /// Everything behind a plane through the origin.
     HalfSpace {
         normal: Vec3,
     },
+}
+
+/// JSON writes a hole's NaN as null.
+fn heights_with_holes<'a, D: Deserializer<'a>>(list: D) -> Result<Vec<f32>, D::Error> {
+    Ok(Vec::<Option<f32>>::deserialize(list)?.into_iter().map(|height| height.unwrap_or(f32::NAN)).collect())
 }
 
 pub(super) struct Part {

@@ -19,6 +19,7 @@ mod survey;
 mod tuning;
 
 pub(crate) use formation::Roster;
+pub(crate) use order::turn_towards;
 pub use order::{Mark, Marks, Order, Target};
 pub use pilot::Pilot;
 pub(crate) use pilot::Situation;

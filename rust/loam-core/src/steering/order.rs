@@ -105,7 +105,7 @@ impl Target {
 }
 
 /// Turns one unit vector towards another, by `angle` at most.
-pub(super) fn turn_towards(from: Vec2, to: Vec2, angle: f32) -> Vec2 {
+pub(crate) fn turn_towards(from: Vec2, to: Vec2, angle: f32) -> Vec2 {
     // The chord settles the usual case without trigonometry.
     if from.distance_squared(to) < angle * angle * 0.4 {
         return to;

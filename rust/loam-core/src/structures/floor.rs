@@ -6,6 +6,7 @@ use i_triangle::i_overlay::core::fill_rule::FillRule;
 use i_triangle::i_overlay::core::overlay_rule::OverlayRule;
 use i_triangle::i_overlay::float::single::SingleFloatOverlay;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::level::{Level, Section};
 use super::outline::{Flaw, MAX_CROSSINGS, MAX_POINTS, Outline, STOREY_HEIGHT, cross, shortlist};
@@ -18,7 +19,8 @@ const UNDERSIDE: u32 = 1;
 /// The top is drawn this many metres high, so that it shows over the ground and over the tops of the walls below.
 const LIFT: f32 = 0.0005;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Floor {
     pub points: Vec<Vec2>,
     pub holes: Vec<Vec<Vec2>>,

@@ -2,6 +2,7 @@
 //! is cut at the same heights, so faces meet corner to corner and leave no crack.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::level::{Level, Section};
 use super::outline::{Corner, Flaw, MAX_SEGMENTS, Outline, STOREY_HEIGHT, shortlist};
@@ -23,7 +24,8 @@ const DOOR_SPREAD: f32 = 0.0625;
 const MULLION: f32 = 0.125;
 const POST: f32 = 0.02;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Wall {
     pub points: Vec<Vec2>,
     pub doorways: Vec<i32>,

@@ -38,6 +38,11 @@ impl ChunkKey {
             .filter(move |key| key.distance(point) <= radius)
     }
 
+    /// It and the eight round it.
+    pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
+        (-1..=1).flat_map(move |x| (-1..=1).map(move |z| Self { x: self.x + x, z: self.z + z, ..self }))
+    }
+
     /// The length of its side, in metres.
     pub fn size(self) -> i32 {
         CHUNK_CELLS << self.level

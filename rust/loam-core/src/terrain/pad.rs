@@ -1,11 +1,13 @@
 //! Rectangular stamps: a pad levels the ground, and a hole removes it.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::landscape::MAX_CLEARANCE;
 use crate::curves::smoothstep;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Pad {
     /// The middle of the level part; its y is the ground's height there.
     pub centre: Vec3,
@@ -56,7 +58,7 @@ impl Pad {
 }
 
 /// The rectangle of a pad, with no ground in it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Hole(pub Pad);
 
 impl Hole {

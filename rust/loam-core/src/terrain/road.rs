@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Generator;
 use super::generator::Memo;
@@ -16,7 +17,8 @@ const CELL: f32 = 16.0;
 /// A road that follows the ground takes its mean height over this many points each way.
 const SMOOTHING: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct RoadSettings {
     /// In metres.
     pub width: f32,

@@ -1,9 +1,12 @@
 //! What a user may choose about a generator's land. Like a seed, each value is part of the world, so neither the
 //! defaults nor the presets ever change.
 
+use serde::{Deserialize, Serialize};
+
 use crate::limits::{OutOfRange, check};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct TerrainSettings {
     /// About how far hills and ridges rise above the valleys, in metres.
     pub hill_height: f32,

@@ -1,7 +1,7 @@
 //! A rope with the shipped tuning, at 30, 60 and 120 ticks a second.
 
 use glam::{Affine3A, Vec3};
-use loam_core::dynamics::{Body, End, Rope, RopeSettings, tube};
+use loam_core::dynamics::{Body, End, Rope, RopeSettings, Tube};
 use loam_core::physics::{PhysicsWorld, Solid};
 use proptest::prelude::*;
 
@@ -267,7 +267,10 @@ fn a_saved_rope_goes_on_as_it_would_have() {
 
 #[test]
 fn its_tube_is_round_and_faces_outward() {
-    let mesh = tube(&[Vec3::ZERO, Vec3::X, Vec3::X * 2.0], 0.1);
+    let (mut mesh, mut tube) = (Tube::layout(3, 1.0), Tube::default());
+    tube.shape(&[Vec3::ZERO, Vec3::X, Vec3::X * 2.0], 0.1);
+    assert_eq!(mesh.positions.len(), tube.positions.as_flattened().len());
+    mesh.positions = tube.positions.as_flattened().iter().map(|&it| Vec3::from(it)).collect();
     assert!(
         mesh.positions
             .iter()

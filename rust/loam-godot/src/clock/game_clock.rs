@@ -229,6 +229,12 @@ impl GameClock {
         &self.clock
     }
 
+    /// As a server's runs.
+    pub fn run_at(&mut self, time_scale: f64) {
+        self.clock.paused = false;
+        self.set_time_scale(time_scale);
+    }
+
     /// Counts the times that it was set or reset.
     pub fn times_set(&self) -> u64 {
         self.times_set

@@ -7,9 +7,11 @@ mod settings;
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
+use loam_core::net::clock_step;
 
 pub use self::cooldown::LoamCooldown;
 pub use self::game_clock::{GameClock, elapsed};
+use crate::net;
 
 pub fn start() {
     settings::register();
@@ -17,7 +19,9 @@ pub fn start() {
 
 pub fn tick(delta: f64) {
     let mut clock = GameClock::singleton();
-    let seconds = clock.bind().core().tick_seconds(delta);
+    let follow =
+        |(host, scale)| clock_step(clock.bind().core().total_seconds(), host + scale * delta, scale, delta);
+    let seconds = net::host_time().map_or_else(|| clock.bind().core().tick_seconds(delta), follow);
     clock.bind_mut().advance(seconds);
 }
 

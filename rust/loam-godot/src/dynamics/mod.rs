@@ -12,6 +12,7 @@ use godot::prelude::*;
 
 pub use self::blast::LoamBlast3D;
 pub use self::bodies::Bodies;
+use self::ragdoll::Limbs;
 pub use self::ragdoll::{LoamRagdoll3D, ragdoll_of};
 pub use self::rope::LoamRope3D;
 use self::water::LoamWater3D;
@@ -57,7 +58,10 @@ pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3
         .filter(Gd::is_instance_valid)
         .for_each(|mut rider| _ = rider.bind_mut().press(&mut bodies, tick.delta));
     RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().pull(&mut bodies, tick.delta));
-    ROPES.with(Roster::all).for_each(|mut rope| rope.bind_mut().step(&mut bodies, tick));
+    let mut ropes = ROPES.with(Roster::lend);
+    let limbs = if ropes.is_empty() { Limbs::default() } else { Limbs::of(RAGDOLLS.with(Roster::all)) };
+    ropes.iter_mut().for_each(|rope| rope.bind_mut().step(&mut bodies, &limbs, tick));
+    ROPES.with(|roster| roster.give_back(ropes));
     if is_running {
         water::tick(tree, &mut bodies, tick);
     }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use self::backend::Backend;
 pub use self::backend::register_setting;
 use self::character::Move;
-pub use self::character::{LoamCharacter3D, Progress};
+pub use self::character::{LoamCharacter3D, Placement, Progress};
 use self::debug_view::LoamDebugView3D;
 pub use self::teleport::teleport;
 use crate::clock::GameClock;

@@ -2,12 +2,12 @@
 //!
 //! 1. Early: the clock, routines, brains and behaviour trees.
 //! 2. Every user `_physics_process`.
-//! 3. Late: the mirror, terrain collision, steering, crowds, characters in the order in which they entered the
+//! 3. Late: online clients, the mirror, terrain collision, steering, crowds, characters in the order in which they entered the
 //!    tree, fuses, the forces on rigid bodies, hitboxes, and then shots. The mirror is late so that a rider keeps up with a deck that a script moves.
 //!
 //! Edited dungeons are rebuilt before steps 1 and 3, and before each frame is drawn.
 //!
-//! None of that runs while the tree is paused, and only the mirror and ropes run in the editor. Terrain and scatter
+//! None of that but the clients runs while the tree is paused, and only the mirror and ropes run in the editor. Terrain and scatter
 //! stream, and fish, the sky, crowds, ropes, pools and shots are drawn, after every frame's `_process` regardless, and grass is placed just before drawing,
 //! when the camera is final.
 
@@ -18,7 +18,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
 use super::{Subscription, drawing, mirror, navigation};
-use crate::{ai, clock, combat, dynamics, physics, save, sky, structures, terrain};
+use crate::{ai, clock, combat, dynamics, net, physics, save, sky, structures, terrain};
 
 thread_local! {
     /// Present once the drivers are in the tree.
@@ -74,12 +74,15 @@ struct LoamDriver {
 impl INode for LoamDriver {
     fn physics_process(&mut self, delta: f64) {
         let tree = self.base().get_tree();
-        if tree.is_paused() {
-            return;
-        }
         let late = self.late;
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
+        if late {
+            net::tick(delta);
+        }
+        if tree.is_paused() {
+            return;
+        }
         structures::refresh();
         if late {
             physics::tick(&tree, delta);

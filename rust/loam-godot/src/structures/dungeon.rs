@@ -194,6 +194,10 @@ impl LoamDungeon3D {
         &self.building
     }
 
+    pub(super) fn tried_plan(&self) -> Option<Plan> {
+        self.tried.as_ref().map(|(_, plan)| Plan::clone(plan))
+    }
+
     pub(super) fn refresh(&mut self) {
         if let Some(plan) = self.edited_plan() {
             let (level, errors): (_, Vec<PlanError>) = match jobs::pool().install(|| dungeon::draft(&plan)) {

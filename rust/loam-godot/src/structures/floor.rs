@@ -135,11 +135,13 @@ impl LoamFloor3D {
         }
     }
 
-    fn build(&mut self) {
+    pub(super) fn to_core(&self) -> Floor {
         let holes = self.holes.iter_shared().map(|hole| hole.to_core()).collect();
-        let floor =
-            Floor { points: self.points.to_core(), holes, thickness: self.thickness, storey: self.storey };
-        let ((level, flaws), mut node) = (floor.build(), self.to_gd().upcast());
+        Floor { points: self.points.to_core(), holes, thickness: self.thickness, storey: self.storey }
+    }
+
+    fn build(&mut self) {
+        let ((level, flaws), mut node) = (self.to_core().build(), self.to_gd().upcast());
         self.building.set_flaws(&mut node, flaws);
         self.building.set(
             &mut node,

@@ -10,10 +10,12 @@ mod standing;
 mod wall;
 
 use godot::prelude::*;
+use loam_core::net::{Placed, World};
 
 use self::dungeon::LoamDungeon3D;
 use self::floor::LoamFloor3D;
 use self::wall::LoamWall3D;
+use crate::convert::ToCore;
 use crate::runtime::Roster;
 use crate::runtime::navigation::Bake;
 
@@ -31,5 +33,21 @@ pub fn add_to_navigation(bake: &Bake) {
         mut dungeon @ LoamDungeon3D => dungeon.bind_mut().building().add_to_navigation(bake),
         wall @ LoamWall3D => wall.bind().building.add_to_navigation(bake),
         floor @ LoamFloor3D => floor.bind().building.add_to_navigation(bake),
+    }
+}
+
+/// If the node is one of these, and on `mask`.
+pub fn add_to_world(node: Gd<Node3D>, mask: u32, world: &mut World) {
+    let transform = node.get_global_transform().to_core();
+    match_class! { node,
+        mut it @ LoamDungeon3D => if it.bind_mut().building().layer() & mask != 0 {
+            world.plans.extend(it.bind().tried_plan().map(|shape| Placed { transform, shape }));
+        },
+        it @ LoamWall3D => if it.bind().building.layer() & mask != 0 {
+            world.walls.push(Placed { transform, shape: it.bind().to_core() });
+        },
+        it @ LoamFloor3D => if it.bind().building.layer() & mask != 0 {
+            world.floors.push(Placed { transform, shape: it.bind().to_core() });
+        },
     }
 }

@@ -208,7 +208,7 @@ impl LoamWall3D {
 }
 
 impl LoamWall3D {
-    fn to_core(&self) -> Wall {
+    pub(super) fn to_core(&self) -> Wall {
         let Self { height, thickness, storey, .. } = *self;
         Wall {
             points: self.points.to_core(),

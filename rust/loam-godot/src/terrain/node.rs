@@ -6,6 +6,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::dynamics::Liquid;
+use loam_core::net::Land;
 use loam_core::save::Part;
 use loam_core::terrain::{
     Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
@@ -266,6 +267,27 @@ impl LoamTerrain3D {
 
     pub fn restore(&mut self, seed: i64, generator_version: i64) {
         (self.world_seed, self.generator_version) = (seed, generator_version);
+    }
+
+    pub fn sow(&mut self, seed: i64) {
+        self.world_seed = seed;
+    }
+
+    /// Its seed, and all of it that is on `mask`, for a server.
+    pub fn export(mut this: Gd<Self>, mask: u32) -> (i64, Option<Land>) {
+        let landscape = this.bind_mut().landscape();
+        let scatters = SCATTERS.with(Roster::all).filter(|scatter| this.is_ancestor_of(scatter));
+        let scatter = scatters.filter_map(|mut scatter| scatter.bind_mut().export(mask)).collect();
+        let this = this.bind();
+        let land = Land {
+            generator_version: this.generator_version,
+            settings: *landscape.generator.settings(),
+            roads: this.stamping.lines(),
+            pads: landscape.pads.clone(),
+            holes: landscape.holes.clone(),
+            scatter,
+        };
+        (this.world_seed, (this.collision_layer & mask != 0).then_some(land))
     }
 
     fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {

@@ -8,7 +8,7 @@ use glam::{DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use self::solver::{Contact, Knot, Link, Solver};
-pub use self::tube::tube;
+pub use self::tube::Tube;
 use super::Body;
 use crate::physics::{PhysicsWorld, Touch};
 use crate::save::Vector;
@@ -79,6 +79,8 @@ pub struct Rope {
     anchors: [Option<Vec3>; 2],
     /// How fast it was taken in on the last tick, in metres a second.
     intake: f32,
+    /// The owners that it passes through, besides its ends'.
+    exceptions: Vec<u64>,
     solver: Solver,
     touches: Vec<Touch>,
 }
@@ -95,9 +97,18 @@ impl Rope {
         self.points.iter().map(|point| point.as_vec3())
     }
 
+    pub fn velocities(&self) -> impl Iterator<Item = Vec3> {
+        self.velocities.iter().map(|velocity| velocity.as_vec3())
+    }
+
     /// At its start, in newtons.
     pub fn tension(&self) -> f32 {
         self.tensions.first().map_or(0.0, |tension| tension.max(0.0) as f32)
+    }
+
+    /// For its next step.
+    pub fn pass_through(&mut self, owners: impl Iterator<Item = u64>) {
+        self.exceptions.extend(owners);
     }
 
     /// Has its next step lay it out afresh.
@@ -295,8 +306,15 @@ impl Rope {
     ) {
         let points: Vec<_> = self.points().collect();
         self.touches.clear();
-        let owners = ends.map(|end| end.map_or(0, |end| end.owner));
-        world.touch_chain(&points, travel + settings.radius, settings.mask, &owners, &mut self.touches);
+        self.exceptions.extend(ends.map(|end| end.map_or(0, |end| end.owner)));
+        world.touch_chain(
+            &points,
+            travel + settings.radius,
+            settings.mask,
+            &self.exceptions,
+            &mut self.touches,
+        );
+        self.exceptions.clear();
         // What it is tied to may be set into a wall.
         let last = points.len() - 2;
         let is_at_a_tie =

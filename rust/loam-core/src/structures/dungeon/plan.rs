@@ -22,10 +22,10 @@ pub const STARTER_PLAN: &str = r#"{
 }
 "#;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a plan: an object with \"format\" and \"rooms\"")]
 pub struct Plan {
-    #[serde(rename = "format", default)]
+    #[serde(rename = "format", default, skip_serializing)]
     _format: Option<f64>,
     #[serde(default = "default_cell_size")]
     pub cell_size: f64,

@@ -92,6 +92,11 @@ impl Scatter {
         Self { landscape, removed, range, rules }
     }
 
+    /// Each with the variation that it was given.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
     pub fn view_distance(&self) -> f32 {
         self.rules.iter().map(|rule| rule.range(self.range)).fold(1.0, f32::max)
     }

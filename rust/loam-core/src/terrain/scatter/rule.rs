@@ -2,6 +2,7 @@
 //! presets ever change.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::limits::{OutOfRange, check};
 use crate::terrain::flora::Model;
@@ -16,7 +17,9 @@ pub enum Solidity {
     Hull,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A world file holds only what places its items.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Rule {
     /// Picks the places, and is part of each id.
     pub variation: i32,
@@ -40,11 +43,16 @@ pub struct Rule {
     /// From 0, for upright, to 1, for square to the ground.
     pub lean: f32,
     /// In metres.
+    #[serde(skip)]
     pub view_distance: f32,
+    #[serde(skip)]
     pub trunk_radius: f32,
+    #[serde(skip)]
     pub solidity: Solidity,
+    #[serde(skip)]
     pub model: Model,
     /// In sRGB. Each patch has a blend of the two.
+    #[serde(skip)]
     pub colours: [Vec3; 2],
 }
 

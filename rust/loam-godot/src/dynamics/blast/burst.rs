@@ -1,9 +1,10 @@
 //! One detonation: what it reaches, what shields each of those, and what it does to them.
 
 use glam::{Affine3A, Vec3};
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     CharacterBody3D, CollisionObject3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
-    PhysicsShapeQueryParameters3D, RigidBody3D, SphereShape3D,
+    PhysicsServer3D, PhysicsShapeQueryParameters3D, RigidBody3D, SphereShape3D,
 };
 use godot::prelude::*;
 use loam_core::dynamics::{Blast, Bulk};
@@ -159,22 +160,25 @@ impl Burst {
     }
 
     fn throw(&self, object: &Gd<CollisionObject3D>, bulk: Bulk, share: f32) {
-        let velocity = |mass: f32| self.blast.throw(bulk.middle() - self.centre, mass, share);
+        let velocity =
+            |mass: f32, had: Vec3| self.blast.throw(bulk.middle() - self.centre, (mass, had), share);
         match_class! { object.clone(),
             mut it @ RigidBody3D => if share > 0.0 {
                 let whole = ragdoll_of(it.instance_id()).map(|mut ragdoll| ragdoll.bind_mut().take_blast(share >= DAZING));
-                let impulse = velocity(whole.unwrap_or(it.get_mass())) * it.get_mass();
+                // The node hears of an earlier blast only after the next step.
+                let had = PhysicsServer3D::singleton().body_get_state(it.get_rid(), BodyState::LINEAR_VELOCITY);
+                let impulse = velocity(whole.unwrap_or(it.get_mass()), had.try_to().unwrap_or(Vector3::ZERO).to_core()) * it.get_mass();
                 // A little off centre, so that it tumbles.
                 let point = bulk.middle().lerp(bulk.nearest(self.centre), 0.3).to_engine() - it.get_global_position();
                 it.apply_impulse_ex(impulse.to_engine()).position(point).done();
             },
             mut it @ LoamCharacter3D => {
                 let mut character = it.bind_mut();
-                let velocity = velocity(character.mass());
+                let velocity = velocity(character.mass(), character.body_mut().momentum().iter().sum());
                 character.body_mut().knock_back(velocity);
             },
             mut it @ CharacterBody3D => {
-                let velocity = it.get_velocity() + velocity(DEFAULT_MASS).to_engine();
+                let velocity = it.get_velocity() + velocity(DEFAULT_MASS, it.get_velocity().to_core()).to_engine();
                 it.set_velocity(velocity);
             },
             _ => {},
@@ -194,7 +198,12 @@ impl Burst {
                 let Some(agent) = crowd.agent_mut(id) else { continue };
                 let bulk = Bulk::upright(agent.body.feet + Vec3::Y * half.y, half);
                 let share = self.share_of(bulk);
-                agent.body.knock_back(self.blast.throw(bulk.middle() - self.centre, DEFAULT_MASS, share));
+                let had = agent.body.momentum().iter().sum();
+                agent.body.knock_back(self.blast.throw(
+                    bulk.middle() - self.centre,
+                    (DEFAULT_MASS, had),
+                    share,
+                ));
                 felt.extend((share > 0.0).then(|| (handle.clone(), id, share)));
             }
         }
@@ -203,9 +212,9 @@ impl Burst {
 
     fn throw_ropes_and_water(&mut self) {
         for mut rope in ROPES.with(|all| all.read(&self.world, |rope| Some(rope.clone()))) {
-            rope.bind_mut().throw(|point, mass| {
+            rope.bind_mut().throw(|point, motion| {
                 let share = self.share_of(Bulk::upright(point, Vec3::ZERO));
-                self.blast.throw(point - self.centre, mass, share)
+                self.blast.throw(point - self.centre, motion, share)
             });
         }
         for mut water in WATERS.with(|all| all.read(&self.world, |water| Some(water.clone()))) {

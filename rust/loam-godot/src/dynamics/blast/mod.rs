@@ -37,7 +37,7 @@ pub struct LoamBlast3D {
     #[var(set)]
     #[init(val = Blast::default().impulse)]
     impulse: f32,
-    /// The most speed that it gives anything at its centre, in metres a second. It keeps light things in the level.
+    /// The most speed that it gives anything at its centre, or brings it to, in metres a second. It keeps light things in the level.
     #[export(range = (0.0, 100.0, 0.1, suffix = "m/s"))]
     #[var(set)]
     #[init(val = Blast::default().max_speed)]

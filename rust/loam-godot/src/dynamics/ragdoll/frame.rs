@@ -13,6 +13,7 @@ use super::flesh::{bones_of, rests_of};
 use super::limb::{Joint, Limb, space_of};
 use crate::convert::{ToCore, ToEngine};
 use crate::dynamics::Bodies;
+use crate::physics::LoamCharacter3D;
 use crate::runtime::Subscription;
 
 /// Ground counts as under it from this far below its lowest limb, in metres.
@@ -47,7 +48,7 @@ pub struct Frame {
     joints: Rc<RefCell<Vec<Option<Joint>>>>,
     _exits: Vec<Subscription>,
     /// The body that it is part of, which its limbs pass through.
-    carrier: Option<Gd<PhysicsBody3D>>,
+    pub carrier: Option<Gd<PhysicsBody3D>>,
     probe: Gd<PhysicsRayQueryParameters3D>,
 }
 
@@ -99,6 +100,11 @@ impl Frame {
         }
         self.probe.set_exclude(&own);
         self.carrier = carrier;
+        self.character().map(|mut character| character.bind_mut().reread_exceptions());
+    }
+
+    pub fn character(&self) -> Option<Gd<LoamCharacter3D>> {
+        self.carrier.clone().filter(Gd::is_instance_valid)?.try_cast().ok()
     }
 
     pub fn leave_carrier(&mut self) {

@@ -25,6 +25,32 @@ pub fn ragdoll_of(node: InstanceId) -> Option<Gd<LoamRagdoll3D>> {
     Gd::try_from_instance_id(RAGDOLLS_BY_LIMB.with_borrow(|all| all.get(&node).copied())?).ok()
 }
 
+/// The instance ids of each ragdoll's limbs, with its carrier's.
+#[derive(Default)]
+pub struct Limbs(Vec<Vec<u64>>);
+
+impl Limbs {
+    pub fn of(ragdolls: impl Iterator<Item = Gd<LoamRagdoll3D>>) -> Self {
+        let ids = |ragdoll: Gd<LoamRagdoll3D>| {
+            let ragdoll = ragdoll.bind();
+            let frame = ragdoll.frame.as_ref()?;
+            let limbs = frame.limbs.iter().map(|limb| limb.node.instance_id_unchecked());
+            Some(
+                limbs
+                    .chain(frame.carrier.as_ref().map(Gd::instance_id_unchecked))
+                    .map(|id| id.to_core())
+                    .collect(),
+            )
+        };
+        Self(ragdolls.filter_map(ids).collect())
+    }
+
+    /// Those of the figure that a body is part of.
+    pub fn beside(&self, body: u64) -> impl Iterator<Item = u64> {
+        self.0.iter().filter(move |ids| ids.contains(&body)).flatten().copied()
+    }
+}
+
 pub struct Limb {
     pub node: Gd<RigidBody3D>,
     pub bone: i32,

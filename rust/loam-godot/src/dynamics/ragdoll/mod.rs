@@ -13,8 +13,8 @@ use loam_core::save::{Motion, Part};
 
 use self::flesh::{bones_of, rests_of};
 use self::frame::{Build, Frame};
-pub use self::limb::ragdoll_of;
 use self::limb::{Limb, shape_of, space_of};
+pub use self::limb::{Limbs, ragdoll_of};
 use super::sketch::Sketch;
 use super::{Bodies, RAGDOLLS, carrier_of, share_of_tick};
 use crate::convert::{ToCore, ToEngine};
@@ -182,12 +182,13 @@ impl LoamRagdoll3D {
         self.limbs().find(|it| it.node.instance_id() == limb).map(|it| it.name.clone())
     }
 
-    /// Leaves it limp for a while, and gives the mass of all its limbs.
+    /// Gives the mass that its limbs are thrown as. On a character it goes with that, and otherwise a hard one leaves it limp for a while.
     pub(super) fn take_blast(&mut self, is_hard: bool) -> f32 {
-        if is_hard {
+        let carrier = self.frame.as_ref().and_then(Frame::character).filter(|_| self.poise.strength > 0.5);
+        if is_hard && carrier.is_none() {
             self.poise.daze();
         }
-        self.limb_mass * self.limbs().count() as f32
+        carrier.map_or(self.limb_mass * self.limbs().count() as f32, |it| it.bind().mass())
     }
 
     /// Builds, rebuilds or removes its limbs. Scripts hear of nodes that are added, so it is not borrowed then.

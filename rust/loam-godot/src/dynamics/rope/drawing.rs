@@ -1,9 +1,10 @@
-//! A rope as it is drawn. Its mesh is made again only when it has moved.
+//! A rope as it is drawn. Its vertices are written again when it has moved, and the rest of its mesh when it gains or loses a point.
 
+use bytemuck::cast_slice;
 use glam::Vec3;
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
-use loam_core::dynamics::tube;
+use loam_core::dynamics::Tube;
 
 use crate::convert::translation;
 use crate::runtime::{Instance, ServerMesh, World, addon_material};
@@ -11,12 +12,15 @@ use crate::runtime::{Instance, ServerMesh, World, addon_material};
 /// A move of less than this is not drawn, in metres.
 const STILL: f32 = 2e-4;
 
-pub struct Tube {
+pub struct Look {
     instance: Instance,
     mesh: ServerMesh,
     fibre: Gd<ShaderMaterial>,
-    /// The points, the radius and the material that the mesh has.
-    drawn: (Vec<Vec3>, f32, Rid),
+    tube: Tube,
+    bytes: PackedByteArray,
+    /// The points and the radius that the mesh has, and its spacing and material.
+    drawn: (Vec<Vec3>, f32),
+    built: (f32, Rid),
 }
 
 /// This share of the way from the last tick's points to this one's. Points come and go at the start. `ends` are where it is
@@ -34,26 +38,36 @@ pub fn between([before, now]: &[Vec<Vec3>; 2], share: f32, ends: [Option<Vec3>; 
     points
 }
 
-impl Tube {
+impl Look {
     pub fn new(world: &World) -> Self {
         let mesh = ServerMesh::new([]);
         let instance = Instance::new(world, mesh.rid(), Transform3D::IDENTITY, true);
-        Self { instance, mesh, fibre: addon_material("rope"), drawn: (Vec::new(), 0.0, Rid::Invalid) }
+        let (tube, bytes, drawn) = Default::default();
+        Self { instance, mesh, fibre: addon_material("rope"), tube, bytes, drawn, built: (0.0, Rid::Invalid) }
     }
 
-    pub fn show(&mut self, points: Vec<Vec3>, radius: f32, chosen: Option<&Gd<Material>>) {
-        let material = chosen.map_or(self.fibre.get_rid(), |material| material.get_rid());
-        let is_still = points.len() == self.drawn.0.len()
-            && points.iter().zip(&self.drawn.0).all(|(a, b)| a.abs_diff_eq(*b, STILL));
-        if is_still && (radius, material) == (self.drawn.1, self.drawn.2) {
+    pub fn show(&mut self, points: Vec<Vec3>, [radius, spacing]: [f32; 2], chosen: Option<&Gd<Material>>) {
+        let built = (spacing, chosen.map_or_else(|| self.fibre.get_rid(), |material| material.get_rid()));
+        if std::mem::replace(&mut self.built, built) != built || points.len() != self.drawn.0.len() {
+            self.mesh.replace([(&Tube::layout(points.len(), spacing), built.1)]);
+        } else if radius == self.drawn.1
+            && points.iter().zip(&self.drawn.0).all(|(a, b)| a.abs_diff_eq(*b, STILL))
+        {
             return;
         }
         if radius != self.drawn.1 {
             self.fibre.set_shader_parameter("radius", &radius.to_variant());
         }
-        let from_start: Vec<_> = points.iter().map(|point| point - points[0]).collect();
-        self.mesh.replace([(&tube(&from_start, radius), material)]);
-        self.instance.set_transform(translation(points[0]));
-        self.drawn = (points, radius, material);
+        self.tube.shape(&points, radius);
+        let (positions, frames) = (cast_slice(&self.tube.positions), cast_slice(&self.tube.frames));
+        self.bytes.resize(positions.len() + frames.len());
+        let (first, second) = self.bytes.as_mut_slice().split_at_mut(positions.len());
+        first.copy_from_slice(positions);
+        second.copy_from_slice(frames);
+        self.mesh.move_vertices(&self.bytes, self.tube.bounds);
+        if self.drawn.0.first() != points.first() {
+            self.instance.set_transform(translation(points[0]));
+        }
+        self.drawn = (points, radius);
     }
 }

@@ -8,8 +8,9 @@ use godot::prelude::*;
 use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, SavedRope};
 use loam_core::save::{Part, SavedTie, Vector};
 
-use self::drawing::Tube;
+use self::drawing::Look;
 use self::tie::Tie;
+use super::ragdoll::Limbs;
 use super::{Bodies, ROPES, share_of_tick};
 use crate::convert::{OptionalNode, ToCore, ToEngine, to_place};
 use crate::physics::Tick;
@@ -74,7 +75,7 @@ pub struct LoamRope3D {
     reel: Option<[f32; 2]>,
     /// Its points on the last tick, and on this one.
     shown: [Vec<Vec3>; 2],
-    tube: Option<Tube>,
+    tube: Option<Look>,
     world: Option<World>,
     base: Base<Node3D>,
 }
@@ -209,7 +210,7 @@ impl LoamRope3D {
             .extend(self.rope.points().step_by(stride).chain([start]).filter(|_| self.collision_mask != 0));
     }
 
-    pub(super) fn step(&mut self, bodies: &mut Bodies, tick: &Tick) {
+    pub(super) fn step(&mut self, bodies: &mut Bodies, limbs: &Limbs, tick: &Tick) {
         let Some(world) = self.world.clone().filter(|_| self.base().can_process()) else { return };
         let ties = self
             .anchors()
@@ -219,6 +220,8 @@ impl LoamRope3D {
         else {
             return;
         };
+        self.rope
+            .pass_through([Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)));
         let physics = &mut world.physics_mut();
         self.laid = self.rope.settle(physics, &settings, [self.laid, self.length], start, end);
         self.shown.swap(0, 1);
@@ -240,10 +243,15 @@ impl LoamRope3D {
         }
     }
 
-    /// Adds to each point's velocity what a blast gives that place and the rope's mass.
-    pub(super) fn throw(&mut self, mut velocity_at: impl FnMut(Vec3, f32) -> Vec3) {
+    /// Adds to each point's velocity what a blast gives that place, the rope's mass and that velocity.
+    pub(super) fn throw(&mut self, mut kick: impl FnMut(Vec3, (f32, Vec3)) -> Vec3) {
         let mass = self.mass_per_meter * self.length;
-        let kicks: Vec<_> = self.rope.points().map(|point| velocity_at(point, mass)).collect();
+        let kicks: Vec<_> = self
+            .rope
+            .points()
+            .zip(self.rope.velocities())
+            .map(|(point, had)| kick(point, (mass, had)))
+            .collect();
         self.rope.kick(kicks.into_iter());
     }
 
@@ -254,7 +262,11 @@ impl LoamRope3D {
             anchor.map(|(mut node, offset)| (node.get_global_transform_interpolated() * offset).to_core())
         });
         let points = drawing::between(&self.shown, share_of_tick(&self.base()), ends);
-        self.tube.get_or_insert_with(|| Tube::new(world)).show(points, self.radius, self.material.as_ref());
+        self.tube.get_or_insert_with(|| Look::new(world)).show(
+            points,
+            [self.radius, self.segment_length],
+            self.material.as_ref(),
+        );
     }
 
     pub fn save(&self) -> Part {

@@ -1,4 +1,5 @@
 mod errand;
+mod remote;
 mod tick;
 mod weight;
 
@@ -13,6 +14,7 @@ use loam_core::sim::Actor;
 use loam_core::steering::Order;
 
 pub use self::errand::Progress;
+pub use self::remote::Placement;
 pub(super) use self::tick::Move;
 use super::outfit::{Outfit, form_of};
 use super::{Backend, CHARACTERS};
@@ -82,6 +84,8 @@ pub struct LoamCharacter3D {
     errand: Option<Errand>,
     outfit: Outfit,
     rider: Rider,
+    /// Where a server has it on this tick.
+    placement: Option<Placement>,
     /// Its transform when it was last read, and its feet then.
     seen: Option<Transform3D>,
     start: Vec3,
@@ -232,7 +236,7 @@ impl LoamCharacter3D {
     }
 
     #[func]
-    fn set_desired_velocity(&mut self, velocity: Vector3) {
+    pub fn set_desired_velocity(&mut self, velocity: Vector3) {
         if velocity.length().is_finite() {
             self.desired_velocity = velocity;
         } else {

@@ -63,7 +63,8 @@ impl LoamCharacter3D {
         (kit.body.max_step_height, kit.body.jump_height) = (self.max_step_height, self.jump_height);
         kit.body.gravity = tick.gravity;
         kit.layer = if is_active && !self.outfit.is_ghost() { live.get_collision_layer() as u32 } else { 0 };
-        kit.rate = f32::from(is_active) * if self.follow_clock { tick.rate } else { 1.0 };
+        kit.rate = f32::from(is_active && self.placement.is_none())
+            * if self.follow_clock { tick.rate } else { 1.0 };
         kit.origin_height = -self.outfit.to_feet.y;
         let has_order = *agent.pilot.order() != Order::Free;
         kit.tuning = self.steering.as_mut().map(LoamSteering::tuning).or(has_order.then(Tuning::default));
@@ -101,6 +102,12 @@ impl LoamCharacter3D {
         let seen = self.seen.as_ref()?;
         let Actor { kit, agent, outcome, is_moved_elsewhere, turn, .. } = &mut self.actor;
         outcome.bumps.iter().for_each(|bump| push(*bump, self.push_force, kit.rate, tick));
+        let mut velocity = outcome.velocity * kit.rate;
+        if let Some(placement) = self.placement.take() {
+            agent.body.set_momentum([placement.velocity.with_x(0.0).with_z(0.0), Vec3::ZERO]);
+            agent.body.report_step(placement.feet, placement.is_grounded, false);
+            velocity = placement.velocity;
+        }
         let mut turn = *turn;
         if let Some(point) = self.errand.and_then(|errand| errand.face) {
             let speed =
@@ -113,7 +120,7 @@ impl LoamCharacter3D {
             turn += agent.pilot.heading().perp_dot(facing).atan2(agent.pilot.heading().dot(facing));
         }
         Some(Move {
-            velocity: (outcome.velocity * kit.rate).to_engine(),
+            velocity: velocity.to_engine(),
             position: (agent.body.feet != self.start)
                 .then(|| (agent.body.feet - self.outfit.to_feet).to_engine()),
             basis: (turn.abs() > 1e-5).then(|| seen.basis.rotated(Vector3::UP, turn)),

@@ -14,6 +14,10 @@ impl LoamCharacter3D {
         self.mass
     }
 
+    pub fn reread_exceptions(&mut self) {
+        self.actor.outcome.touched = true;
+    }
+
     /// After its move. Says whether it stands on a rigid body.
     pub(super) fn find_footing(&mut self) -> bool {
         let body = &self.actor.agent.body;

@@ -40,6 +40,18 @@ pub(super) struct GridReflection {
     placed: (Transform3D, u32),
 }
 
+/// Each with its place in the cell.
+pub fn shapes_of_item(map: &GridMap, item: i32) -> Vec<(Transform3D, Gd<Shape3D>)> {
+    let library = map.get_mesh_library().filter(|library| library.get_item_list().contains(item));
+    let list: Vec<Variant> =
+        library.map(|library| library.get_item_shapes(item).iter_shared().collect()).unwrap_or_default();
+    list.as_chunks()
+        .0
+        .iter()
+        .filter_map(|[shape, offset]| Some((offset.try_to().ok()?, shape.try_to().ok()?)))
+        .collect()
+}
+
 impl GridReflection {
     pub fn of(node: &Gd<Node3D>) -> Option<Box<dyn Reflection>> {
         Some(Box::new(Self {
@@ -112,13 +124,7 @@ impl GridReflection {
         if let Some(shape) = self.shapes.get(&tile) {
             return shape.clone();
         }
-        let library = self.map.get_mesh_library().filter(|library| library.get_item_list().contains(tile.0));
-        let list: Vec<Variant> = library
-            .map(|library| library.get_item_shapes(tile.0).iter_shared().collect())
-            .unwrap_or_default();
-        let pairs = list.as_chunks().0.iter();
-        let shapes: Vec<(Transform3D, Gd<Shape3D>)> =
-            pairs.filter_map(|[shape, offset]| Some((offset.try_to().ok()?, shape.try_to().ok()?))).collect();
+        let shapes = shapes_of_item(&self.map, tile.0);
         shapes.iter().for_each(|(_, shape)| self.edits.watch(shape));
         self.solids.read(&shapes, &self.map);
         let shape = self.solids.build(Shape::stretch_of(self.transform_of(Vector3i::ZERO, tile)), &self.map);

@@ -15,6 +15,7 @@ use godot::prelude::*;
 
 use self::body::BodyReflection;
 use self::grid_map::GridReflection;
+pub use self::grid_map::shapes_of_item;
 pub use self::shapes::{BodyShapes, shapes_of, to_solid};
 pub use self::vicinity::Vicinity;
 use super::{Arrivals, Live, Server};

@@ -12,10 +12,11 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use loam_core::net::{Grove, Placed, Species};
 use loam_core::terrain::Grid;
 use loam_core::terrain::scatter::{Item, MAX_RULES, Rule, Scatter};
 
-use self::look::Outfit;
+use self::look::{Body, Outfit};
 use self::planting::Planting;
 use self::rule::LoamScatterRule;
 use super::{SCATTERS, terrain_above};
@@ -213,6 +214,17 @@ impl LoamScatter3D {
         if let Some((scatter, planting)) = scatter.zip(self.planting.as_mut()) {
             planting.draw(&scatter, viewer_for(&node), node.is_visible_in_tree(), finish);
         }
+    }
+
+    /// For a server, if any of it is solid on `mask`.
+    pub(super) fn export(&mut self, mask: u32) -> Option<Grove> {
+        let scatter = self.scatter().filter(|_| self.collision_layer & mask != 0)?;
+        let place = |body: &Body| Placed { transform: body.offset, shape: body.solid.clone() };
+        let species = scatter.rules().iter().zip(&self.planting.as_ref()?.looks).map(|(&rule, look)| {
+            Species { rule, bodies: look.bodies.each_ref().map(|body| body.as_ref().map(place)) }
+        });
+        let species: Vec<_> = species.filter(|it| it.bodies.iter().any(Option::is_some)).collect();
+        (!species.is_empty()).then(|| Grove { species, removed: BTreeSet::clone(&self.removed) })
     }
 
     /// The solid items on a grid, for the navigation baker.

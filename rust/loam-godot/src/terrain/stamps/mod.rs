@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
+use loam_core::net;
 use loam_core::terrain::{Landscape, Pad, Road};
 
 use self::hole::LoamTerrainHole3D;
@@ -31,6 +32,12 @@ thread_local! {
 pub(super) struct Stamping(Vec<(Arc<Line>, Option<Arc<Road>>)>);
 
 impl Stamping {
+    /// Those that were laid, as they were drawn.
+    pub fn lines(&self) -> Vec<net::Line> {
+        let laid = self.0.iter().filter(|(_, road)| road.is_some());
+        laid.map(|(line, _)| net::Line { points: line.points.clone(), settings: line.settings }).collect()
+    }
+
     /// Replaces `landscape` if the stamps in `world` are not those that it has.
     pub fn apply(&mut self, landscape: &mut Arc<Landscape>, world: Option<&World>) {
         let read = |world| {

@@ -1,0 +1,256 @@
+//! The one who owns where every body is. It is told who comes, goes and asks for what, and each tick gives what to send.
+
+use std::collections::VecDeque;
+
+use glam::{Vec2, Vec3Swizzles};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::arena::Arena;
+use super::inbox::Inbox;
+use super::names::{Identity, guest_name, tidy_name};
+use super::pets::Pets;
+use super::protocol::{FIRST_PET, Farewell, Id, Report, Request, Roster, Snapshot, TICK, Welcome};
+use super::view::{VIEW_DISTANCE, View};
+use super::world::{World, WorldError};
+use crate::curves::heading;
+use crate::physics::Character;
+
+/// One who comes back within this many ticks is where they were.
+const RETURN_TICKS: u64 = 1200;
+
+/// Players begin this many metres from the spawn at most.
+const SPAWN_RADIUS: f32 = 2.5;
+
+/// Players that one thread takes at a time.
+const BATCH: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    pub players: usize,
+    pub pets_each: usize,
+    pub pets_in_all: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { players: 1000, pets_each: 3, pets_in_all: 1000 }
+    }
+}
+
+struct Player {
+    id: Id,
+    identity: Identity,
+    name: String,
+    body: Character,
+    /// The way that it last walked.
+    facing: Vec2,
+    inbox: Inbox,
+    /// How far its view reaches.
+    reach: f32,
+    /// The pets that it may ask for now. Each is news to everybody, so they are rationed.
+    deploys: f32,
+    is_new: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Admission {
+    pub id: Id,
+    pub name: String,
+    /// Who had the same identity, and has been put out.
+    pub replaced: Option<Id>,
+}
+
+/// One tick's messages, encoded.
+pub struct Post {
+    /// For each whose letter has a welcome, after that.
+    pub roster: Option<Vec<u8>>,
+    /// For the rest.
+    pub news: Option<Vec<u8>>,
+    pub letters: Vec<Letter>,
+}
+
+pub struct Letter {
+    pub to: Id,
+    pub welcome: Option<Vec<u8>>,
+    pub snapshot: Vec<u8>,
+}
+
+pub struct Host {
+    arena: Arena,
+    limits: Limits,
+    /// What is the same in every welcome, and the tick.
+    welcome: Welcome,
+    players: Vec<Player>,
+    seats: FxHashMap<Id, usize>,
+    issued: Id,
+    pets: Pets,
+    news: Roster,
+    /// Oldest first, with the tick on which each left.
+    departed: VecDeque<(u64, Player)>,
+    view: View,
+}
+
+impl Host {
+    pub fn new(world: &World, limits: Limits) -> Result<Self, WorldError> {
+        let welcome = Welcome {
+            id: 0,
+            seed: world.seed,
+            generator_version: world.generator_version(),
+            world: world.hash(),
+            clock: world.clock,
+            tick: 0,
+            rules: world.player,
+            own: Character::default().stance(),
+        };
+        let (players, seats, pets, news, departed, view) = Default::default();
+        let arena = Arena::new(world, world.seed, world.player)?;
+        Ok(Self { arena, limits, welcome, players, seats, issued: 0, pets, news, departed, view })
+    }
+
+    pub fn player_count(&self) -> usize {
+        self.players.len()
+    }
+
+    pub fn pet_count(&self) -> usize {
+        self.pets.all.len()
+    }
+
+    /// `name` is an account's.
+    pub fn join(&mut self, identity: Identity, name: &str) -> Result<Admission, Farewell> {
+        let replaced = self.players.iter().find(|it| it.identity == identity).map(|it| it.id);
+        replaced.inspect(|&id| self.leave(id));
+        if self.players.len() >= self.limits.players {
+            return Err(Farewell::Full);
+        }
+        let former = self.departed.iter().position(|(_, it)| it.identity == identity);
+        let former = former.and_then(|index| self.departed.remove(index)).map(|(_, player)| player);
+        let name = match identity {
+            Identity::Guest(key) => {
+                let names = former
+                    .iter()
+                    .map(|it| it.name.clone())
+                    .chain((0..=u16::MAX).map(|it| guest_name(key, it.into())));
+                { names }.find(|name| self.players.iter().all(|it| it.name != *name)).ok_or(Farewell::Full)?
+            }
+            Identity::Account(_) => {
+                Some(tidy_name(name)).filter(|it| !it.is_empty()).ok_or(Farewell::Token("has no name"))?
+            }
+        };
+        let ids = std::iter::repeat_with(|| {
+            self.issued = self.issued % (FIRST_PET - 1) + 1;
+            self.issued
+        });
+        let id = { ids }.find(|id| !self.seats.contains_key(id)).ok_or(Farewell::Full)?;
+        // A sunflower's spiral.
+        let offset =
+            heading((id % 1000) as f32 * 2.399_963) * SPAWN_RADIUS * (((id - 1) % 16) as f32 / 15.0).sqrt();
+        let body = former.as_ref().map_or_else(|| self.arena.spawn(offset), |it| it.body);
+        let deploys = former.map_or(f32::MAX, |it| it.deploys);
+        self.seats.insert(id, self.players.len());
+        self.news.players.push((id, name.clone()));
+        let (facing, inbox, reach) = (Vec2::NEG_Y, Inbox::default(), VIEW_DISTANCE / 8.0);
+        self.players.push(Player {
+            id,
+            identity,
+            name: name.clone(),
+            body,
+            facing,
+            inbox,
+            reach,
+            deploys,
+            is_new: true,
+        });
+        Ok(Admission { id, name, replaced })
+    }
+
+    pub fn leave(&mut self, id: Id) {
+        let Some(seat) = self.seats.remove(&id) else { return };
+        self.departed.push_back((self.welcome.tick, self.players.swap_remove(seat)));
+        self.departed.drain(..self.departed.len().saturating_sub(self.limits.players));
+        self.seats.extend(self.players.get(seat).map(|moved| (moved.id, seat)));
+        self.news.gone.extend(self.pets.recall(id).chain([id]));
+    }
+
+    /// A refusal is for the player to read.
+    pub fn hear(&mut self, id: Id, request: &Request) -> Result<(), String> {
+        let Some(&seat) = self.seats.get(&id) else { return Ok(()) };
+        match request {
+            Request::Inputs(inputs) => self.players[seat].inbox.add(inputs),
+            Request::DeployPet => self.deploy(seat)?,
+            Request::RecallPets => self.news.gone.extend(self.pets.recall(id)),
+        }
+        Ok(())
+    }
+
+    fn deploy(&mut self, seat: usize) -> Result<(), String> {
+        let (player, Limits { pets_each, pets_in_all, .. }) = (&mut self.players[seat], self.limits);
+        player.deploys = player.deploys.min(2.0 * pets_each as f32);
+        let refusals = [
+            (pets_each == 0, "This server allows no pets.".into()),
+            (
+                self.pets.count_of(player.id) >= pets_each,
+                format!("Your pets are all out. The limit is {pets_each}."),
+            ),
+            (self.pets.all.len() >= pets_in_all, "This world has all the pets that it can hold.".into()),
+            (!player.body.is_grounded(), "Stand on the ground to put a pet down.".into()),
+            (player.deploys < 1.0, "Wait a moment before the next pet.".into()),
+        ];
+        refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, words)| Err(words))?;
+        player.deploys -= 1.0;
+        let pet = self.pets.deploy(&mut self.arena, player.id, player.body.feet, player.facing);
+        self.news.pets.push((pet.ok_or("There is no room for a pet here.")?, player.id));
+        Ok(())
+    }
+
+    pub fn tick(&mut self, pool: &ThreadPool) -> Post {
+        self.welcome.tick += 1;
+        self.advance(pool);
+        let everybody = || Roster {
+            players: self.players.iter().map(|it| (it.id, it.name.clone())).collect(),
+            pets: self.pets.all.iter().map(|it| (it.id, it.owner)).collect(),
+            gone: Vec::new(),
+        };
+        let roster = self.players.iter().any(|it| it.is_new).then(everybody);
+        let news = Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default());
+        let [roster, news] = [roster, news].map(|it| it.map(|it| Report::Roster(it).encode()));
+        Post { roster, news, letters: self.write_letters(pool) }
+    }
+
+    fn advance(&mut self, pool: &ThreadPool) {
+        let Self { arena, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
+        players.iter().for_each(|player| arena.prepare(player.body.feet));
+        let walk = |player: &mut Player| {
+            let before = player.body.feet;
+            player.inbox.run(arena, &mut player.body);
+            player.facing = (player.body.feet - before).xz().normalize_or(player.facing);
+            player.deploys += TICK as f32;
+        };
+        pool.install(|| players.par_iter_mut().with_min_len(BATCH).for_each(walk));
+        pets.step(arena, |owner| players[seats[&owner]].body.feet, *tick, pool);
+        arena.age();
+        departed.drain(..departed.partition_point(|(left, _)| left + RETURN_TICKS < *tick));
+    }
+
+    fn write_letters(&mut self, pool: &ThreadPool) -> Vec<Letter> {
+        let Self { players, pets, view, welcome, .. } = self;
+        view.index(
+            players
+                .iter()
+                .map(|it| (it.id, it.body.feet))
+                .chain(pets.all.iter().map(|it| (it.id, it.feet()))),
+        );
+        let write = |found: &mut Vec<_>, Player { id, body, inbox, reach, is_new, .. }: &mut Player| {
+            let (own, others) = (body.stance(), view.sightings(*id, body.feet, reach, found));
+            let greet = || Report::Welcome(Welcome { id: *id, own, ..welcome.clone() }).encode();
+            let snapshot = Snapshot { tick: welcome.tick, inputs_taken: inbox.taken, own, others };
+            Letter {
+                to: *id,
+                welcome: std::mem::take(is_new).then(greet),
+                snapshot: Report::Snapshot(snapshot).encode(),
+            }
+        };
+        pool.install(|| players.par_iter_mut().with_min_len(BATCH).map_init(Vec::new, write).collect())
+    }
+}

@@ -1,0 +1,166 @@
+//! A client from its welcome on. It steps its own body at once, and steps it again from each snapshot.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::{Vec2, Vec3};
+
+use super::arena::Arena;
+use super::protocol::{Id, Input, MAX_INPUTS, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Welcome};
+use super::timeline::{Remote, Timeline};
+use super::world::{Time, World};
+use crate::physics::Character;
+
+/// With this many inputs unanswered, it stands still until the server is heard from.
+const MAX_PENDING: usize = 120;
+
+/// How many seconds of steps may come at once. Beyond that they are held to the real time, however fast the game runs.
+const MAX_BURST: f64 = 0.25;
+
+/// A correction is eased out of what is shown over about this many seconds, unless it is more than this many metres.
+const EASING: f32 = 0.1;
+const MAX_EASED: f32 = 3.0;
+
+pub struct Session {
+    pub id: Id,
+    pub clock: Time,
+    pub players: BTreeMap<Id, String>,
+    /// Each one's owner.
+    pub pets: BTreeMap<Id, Id>,
+    arena: Arena,
+    body: Character,
+    /// Its feet a step ago.
+    before: Vec3,
+    /// What is left of the corrections.
+    lag: Vec3,
+    pending: VecDeque<Input>,
+    /// How many inputs came before those, and how many of those have not been sent.
+    taken: u64,
+    unsent: usize,
+    jump: bool,
+    /// In seconds: the game's time that is not yet stepped, the real time that is not, and when that was counted.
+    due: f32,
+    allowance: f64,
+    counted_at: f64,
+    timeline: Timeline,
+}
+
+impl Session {
+    /// `now` is any steady count of real seconds. A refusal is for the player to read.
+    pub fn new(welcome: &Welcome, world: &World, now: f64) -> Result<Self, String> {
+        let (theirs, ours) = (welcome.generator_version, world.generator_version());
+        if theirs != ours {
+            return Err(format!(
+                "The server's land is from generator {theirs}, and this game's is from {ours}. Update whichever is older."
+            ));
+        }
+        let differences = world.hash().differences(&welcome.world);
+        if !differences.is_empty() {
+            let parts = differences.join(", ");
+            return Err(format!(
+                "The server's world differs from this game's in its {parts}. Both need the same world file."
+            ));
+        }
+        let arena = Arena::new(world, welcome.seed, welcome.rules)
+            .map_err(|error| format!("This game's world is broken {error}"))?;
+        Ok(Self {
+            id: welcome.id,
+            clock: welcome.clock,
+            players: BTreeMap::new(),
+            pets: BTreeMap::new(),
+            arena,
+            body: welcome.own.into(),
+            before: welcome.own.feet,
+            lag: Vec3::ZERO,
+            pending: VecDeque::new(),
+            taken: 0,
+            unsent: 0,
+            jump: false,
+            due: 0.0,
+            allowance: MAX_BURST,
+            counted_at: now,
+            timeline: Timeline::new(welcome.tick, now),
+        })
+    }
+
+    pub fn update_roster(&mut self, roster: Roster) {
+        self.players.extend(roster.players);
+        self.pets.extend(roster.pets);
+        for id in &roster.gone {
+            self.players.remove(id);
+            self.pets.remove(id);
+            self.timeline.remotes.remove(id);
+        }
+    }
+
+    /// Gives how many metres out its prediction was.
+    pub fn reconcile(&mut self, snapshot: &Snapshot, now: f64) -> f32 {
+        self.timeline.add(snapshot, now);
+        let answered =
+            snapshot.inputs_taken.saturating_sub(self.taken).min((self.pending.len() - self.unsent) as u64);
+        self.pending.drain(..answered as usize);
+        self.taken += answered;
+        let predicted = std::mem::replace(&mut self.body, snapshot.own.into()).feet;
+        (0..self.pending.len()).for_each(|index| self.step(self.pending[index]));
+        let error = self.body.feet - predicted;
+        self.before += error;
+        self.lag = Some(self.lag - error).filter(|lag| lag.length() < MAX_EASED).unwrap_or_default();
+        error.length()
+    }
+
+    fn step(&mut self, input: Input) {
+        self.arena.prepare(self.body.feet);
+        self.arena.step(&mut self.body, input);
+    }
+
+    /// One of the game's ticks, at any rate. `velocity` is what the player wants, along x and z.
+    pub fn advance(&mut self, velocity: Vec2, jump: bool, delta: f32, now: f64) -> Option<Request> {
+        self.timeline.advance(delta.into(), now);
+        let passed = now - std::mem::replace(&mut self.counted_at, now);
+        (self.allowance, self.due) = ((self.allowance + 1.005 * passed).min(MAX_BURST), self.due + delta);
+        self.jump |= jump;
+        let direction = (velocity / self.max_speed()).clamp_length_max(1.0);
+        while self.due > 0.999 * STEP {
+            (self.due, self.before) = ((self.due - STEP).max(0.0), self.body.feet);
+            if self.allowance > 0.0 && self.pending.len() < MAX_PENDING && self.unsent < MAX_INPUTS {
+                let input = Input { direction, jump: std::mem::take(&mut self.jump) };
+                self.step(input);
+                self.pending.push_back(input);
+                (self.allowance, self.unsent) = (self.allowance - f64::from(STEP), self.unsent + 1);
+            }
+        }
+        self.lag /= 1.0 + delta / EASING;
+        (self.unsent >= STEPS_A_TICK).then(|| {
+            self.arena.age();
+            self.arena.physics.end_tick();
+            let first = self.pending.len() - std::mem::take(&mut self.unsent);
+            Request::Inputs(self.pending.range(first..).copied().collect())
+        })
+    }
+
+    /// Where to show it after a tick of `delta` seconds. Ticks that are not whole steps fall between the last two.
+    pub fn shown_feet(&self, delta: f32) -> Vec3 {
+        let is_in_step = (delta / STEP - (delta / STEP).round()).abs() < 1e-3;
+        self.lag + if is_in_step { self.body.feet } else { self.before.lerp(self.body.feet, self.due / STEP) }
+    }
+
+    pub fn body(&self) -> &Character {
+        &self.body
+    }
+
+    pub fn velocity(&self) -> Vec3 {
+        (self.body.feet - self.before) / STEP
+    }
+
+    pub fn max_speed(&self) -> f32 {
+        self.arena.rules.max_speed
+    }
+
+    pub fn remotes(&self) -> &BTreeMap<Id, Remote> {
+        &self.timeline.remotes
+    }
+
+    /// What the host's clock shows.
+    pub fn host_seconds(&self) -> f64 {
+        self.clock.start_seconds + self.timeline.seconds * self.clock.time_scale
+    }
+}

@@ -1,0 +1,224 @@
+//! The world file, format 1: all that is solid and still in a scene, and how its players move.
+
+use std::collections::BTreeSet;
+
+use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::arena::{Arena, Rules};
+use crate::clock::{ClockSettings, MAX_SECONDS};
+use crate::document::{self, Document, DocumentError};
+use crate::hash::derive;
+use crate::limits::{OutOfRange, check};
+use crate::physics::Solid;
+use crate::structures::dungeon::Plan;
+use crate::structures::{Floor, Wall};
+use crate::terrain::flora::VARIANTS;
+use crate::terrain::scatter::Rule;
+use crate::terrain::{DEFAULT_GENERATOR_VERSION, Hole, Pad, RoadSettings, TerrainSettings};
+
+pub const MAX_WORLD_BYTES: usize = 256 << 20;
+
+/// What the hash covers, each by itself so that a mismatch can be named. The seed is left out, since a client takes it.
+const PARTS: [&str; 6] = ["terrain", "stamps", "scatter", "dungeons", "walls and floors", "colliders"];
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum WorldError {
+    #[error(transparent)]
+    Document(#[from] DocumentError),
+    #[error("the world is larger than {} MiB.", MAX_WORLD_BYTES >> 20)]
+    TooLarge,
+    #[error("in {item}: {reason}.")]
+    Item { item: String, reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a world: an object with \"format\" and \"terrain\"")]
+pub struct World {
+    pub format: f64,
+    pub seed: i64,
+    /// Where players' feet are put. Without it they begin on the dry ground nearest to the origin.
+    pub spawn: Option<Vec3>,
+    pub player: Rules,
+    pub clock: Time,
+    pub terrain: Option<Land>,
+    pub plans: Vec<Placed<Plan>>,
+    pub walls: Vec<Placed<Wall>>,
+    pub floors: Vec<Placed<Floor>>,
+    pub colliders: Vec<Baked>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Time {
+    pub start_seconds: f64,
+    pub time_scale: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Land {
+    pub generator_version: i64,
+    pub settings: TerrainSettings,
+    pub roads: Vec<Line>,
+    pub pads: Vec<Pad>,
+    pub holes: Vec<Hole>,
+    pub scatter: Vec<Grove>,
+}
+
+/// A road before it is laid.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Line {
+    pub points: Vec<Vec3>,
+    #[serde(default)]
+    pub settings: RoadSettings,
+}
+
+/// The solid part of one scatter.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Grove {
+    pub species: Vec<Species>,
+    pub removed: BTreeSet<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Species {
+    pub rule: Rule,
+    pub bodies: [Option<Placed<Solid>>; VARIANTS],
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Placed<T> {
+    #[serde(default)]
+    pub transform: Affine3A,
+    pub shape: T,
+}
+
+/// A static body, a CSG tree, or all of one item's cells in a grid map.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Baked {
+    pub solids: Vec<Placed<Solid>>,
+    pub transforms: Vec<Affine3A>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct WorldHash(pub [u64; PARTS.len()]);
+
+impl Default for World {
+    fn default() -> Self {
+        let (spawn, player, clock, plans, walls, floors, colliders) = Default::default();
+        let terrain = Some(Land::default());
+        Self { format: 1.0, seed: 0, spawn, player, clock, terrain, plans, walls, floors, colliders }
+    }
+}
+
+impl Default for Land {
+    fn default() -> Self {
+        let (settings, roads, pads, holes, scatter) = Default::default();
+        Self { generator_version: DEFAULT_GENERATOR_VERSION, settings, roads, pads, holes, scatter }
+    }
+}
+
+impl Default for Time {
+    fn default() -> Self {
+        let ClockSettings { start_seconds, time_scale, .. } = ClockSettings::default();
+        Self { start_seconds, time_scale }
+    }
+}
+
+impl Time {
+    pub(super) fn check(&self) -> Result<(), OutOfRange> {
+        check(&[
+            ("start_seconds", self.start_seconds as f32, 0.0, MAX_SECONDS as f32 / 2.0),
+            ("time_scale", self.time_scale as f32, 0.0, 10_000.0),
+        ])
+    }
+}
+
+impl Document for World {
+    const NOUN: &'static str = "world";
+
+    fn format(&self) -> Option<f64> {
+        Some(self.format)
+    }
+
+    fn culprit(world: &Value, message: &str) -> Option<String> {
+        let fails = |(key, value): &(&String, &Value)| {
+            Self::deserialize(json!({ *key: value }))
+                .is_err_and(|error| message.starts_with(&error.to_string()))
+        };
+        world.as_object()?.iter().find(fails).map(|(key, _)| format!("the world's \"{key}\""))
+    }
+}
+
+/// It goes by values and not by text, so line ends and the order of keys do not count.
+fn digest(hash: u64, value: &Value) -> u64 {
+    let text = |hash, text: &str| text.bytes().map(u64::from).fold(hash, derive);
+    match value {
+        Value::Null => derive(hash, 0),
+        Value::Bool(flag) => derive(hash, 1 + u64::from(*flag)),
+        Value::Number(number) => {
+            // Adding zero makes minus zero the same.
+            let bits = || (number.as_f64().unwrap_or_default() + 0.0).to_bits();
+            derive(hash, number.as_i64().map_or_else(bits, |whole| whole as u64))
+        }
+        Value::String(string) => text(hash, string),
+        Value::Array(items) => items.iter().fold(derive(hash, items.len() as u64), digest),
+        Value::Object(fields) => {
+            fields.iter().fold(hash, |sum, (key, value)| sum.wrapping_add(digest(text(hash, key), value)))
+        }
+    }
+}
+
+impl World {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, WorldError> {
+        if bytes.len() > MAX_WORLD_BYTES {
+            return Err(WorldError::TooLarge);
+        }
+        Ok(document::parse(document::decode::<Self>(bytes)?)?)
+    }
+
+    /// Whether a server could load it.
+    pub fn check(&self) -> Result<(), WorldError> {
+        Arena::new(self, self.seed, self.player).map(drop)
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a world is plain data").replacen(
+            "\"format\":1.0",
+            "\"format\":1",
+            1,
+        ) + "\n"
+    }
+
+    pub fn generator_version(&self) -> i64 {
+        self.terrain.as_ref().map_or(DEFAULT_GENERATOR_VERSION, |land| land.generator_version)
+    }
+
+    pub fn hash(&self) -> WorldHash {
+        let bare = Land::default();
+        let land = self.terrain.as_ref().unwrap_or(&bare);
+        let parts = [
+            json!([self.terrain.is_some(), land.settings]),
+            json!([land.roads, land.pads, land.holes]),
+            json!(land.scatter),
+            json!(self.plans),
+            json!([self.walls, self.floors]),
+            json!(self.colliders),
+        ];
+        WorldHash(parts.map(|part| digest(0, &part)))
+    }
+}
+
+impl WorldHash {
+    /// The names of the parts that are not the same in both.
+    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+        (0..PARTS.len()).filter(|&index| self.0[index] != other.0[index]).map(|index| PARTS[index]).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! No bytes make a decoder panic, and nothing that one lets through upsets a host or a session.
+
+use glam::Vec2;
+use loam_core::net::{Farewell, Hello, Host, Identity, Input, Limits, Report, Request, STEP, Session, World};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::support::{hash, pool, seeded};
+
+/// A host with two players, and the first one's welcome, roster and snapshot.
+fn opening() -> (Host, [Vec<u8>; 3]) {
+    let mut host = Host::new(&World::default(), Limits::default()).unwrap();
+    (1..=2).for_each(|key| _ = host.join(Identity::Guest([key; 16]), "").unwrap());
+    let mut post = host.tick(&pool(1));
+    let letter = post.letters.swap_remove(0);
+    (host, [letter.welcome.unwrap(), post.roster.unwrap(), letter.snapshot])
+}
+
+fn input() -> impl Strategy<Value = Input> {
+    (any::<[u32; 2]>(), any::<bool>())
+        .prop_map(|(bits, jump)| Input { direction: bits.map(f32::from_bits).into(), jump })
+}
+
+/// If this fails, the protocol has changed, and needs a new version.
+#[test]
+fn version_1_has_these_bytes() {
+    let hello = Hello { guest_key: [7; 16], token: "ab".into() }.encode();
+    assert_eq!(hello, [&b"LOAM\x01\0"[..], &[7; 16], b"\x02ab"].concat());
+    let inputs = Request::Inputs(vec![Input { direction: Vec2::X, jump: true }]);
+    assert_eq!(inputs.encode(), [0, 1, 0, 0, 128, 63, 0, 0, 0, 0, 1]);
+    assert_eq!([Request::DeployPet.encode(), Request::RecallPets.encode()], [[1], [2]]);
+    assert_eq!(hash(opening().1.concat().into_iter().map(f32::from)), 0xB2EF5E0E3194D499);
+}
+
+#[test]
+fn another_version_is_told_so_whatever_follows() {
+    assert_eq!(Hello::decode(b"LOAM\x02\0anything"), Err(Farewell::Version(2)));
+    assert!(Farewell::Version(u16::MAX).to_string().len() <= 123);
+    assert_eq!(Hello::decode(b"GET / HTTP/1.1"), Err(Farewell::Malformed));
+}
+
+#[test]
+fn a_list_that_claims_to_be_huge_is_refused() {
+    assert_eq!(Request::decode(&[0, 255, 255, 255, 255, 255, 255, 255, 255, 127]), Err(Farewell::Malformed));
+    assert_eq!(
+        Request::decode(&Request::Inputs(vec![Input::default(); 33]).encode()),
+        Err(Farewell::Flooding)
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn any_bytes_are_read_or_refused(kind in 0u8..5, rest in vec(prop_oneof![0u8..4, any::<u8>()], 0..60)) {
+        let bytes = [&[kind][..], &rest].concat();
+        if let Ok(request) = Request::decode(&bytes) {
+            prop_assert_eq!(Request::decode(&request.encode()), Ok(request));
+        }
+        if let Ok(hello) = Hello::decode(&[&b"LOAM\x01\0"[..], &bytes].concat()) {
+            prop_assert_eq!(Hello::decode(&hello.encode()), Ok(hello));
+        }
+        if let Some(report) = Report::decode(&bytes) {
+            prop_assert_eq!(Report::decode(&report.encode()), Some(report));
+        }
+    }
+
+    #[test]
+    fn inputs_of_any_bits_are_refused_or_held_to_the_top_speed(inputs in vec(input(), 0..12), cut in 1usize..9) {
+        let (is_finite, request) = (inputs.iter().all(|it| it.direction.is_finite()), Request::Inputs(inputs));
+        let bytes = request.encode();
+        prop_assert_eq!(Request::decode(&bytes[..bytes.len().saturating_sub(cut)]), Err(Farewell::Malformed));
+        prop_assert_eq!(Request::decode(&[&bytes[..], &[0]].concat()), Err(Farewell::Malformed));
+        if !is_finite {
+            prop_assert_eq!(Request::decode(&bytes), Err(Farewell::NotFinite));
+            return Ok(());
+        }
+        let (mut host, [.., before]) = opening();
+        host.hear(1, &Request::decode(&bytes).unwrap()).unwrap();
+        let after = host.tick(&pool(1)).letters.swap_remove(0).snapshot;
+        let [Some(Report::Snapshot(before)), Some(Report::Snapshot(after))] = [before, after].map(|it| Report::decode(&it)) else {
+            panic!("a snapshot cannot be read");
+        };
+        prop_assert!((after.own.feet - before.own.feet).with_y(0.0).length() <= 6.01 * 9.0 * STEP);
+    }
+
+    #[test]
+    fn a_session_survives_reports_with_any_bytes_changed(changes in vec(any::<(prop::sample::Index, u8)>(), 1..4), which in 0usize..3) {
+        let (_, mut messages) = opening();
+        changes.iter().for_each(|(index, byte)| *index.get_mut(&mut messages[which]) = *byte);
+        let [welcome, roster, snapshot] = messages.map(|it| Report::decode(&it));
+        let Some(Report::Welcome(welcome)) = welcome else { return Ok(()) };
+        let Ok(mut session) = Session::new(&welcome, &World::default(), 0.0) else { return Ok(()) };
+        for report in [roster, snapshot.clone(), snapshot].into_iter().flatten() {
+            match report {
+                Report::Roster(it) => session.update_roster(it),
+                Report::Snapshot(it) => _ = session.reconcile(&it, 0.1),
+                _ => {}
+            }
+            (0..4).for_each(|_| _ = session.advance(Vec2::X, true, STEP, 0.1));
+        }
+        prop_assert!(session.shown_feet(STEP).is_finite() && session.remotes().values().all(|it| it.feet.is_finite()));
+    }
+}

@@ -1,0 +1,297 @@
+use std::path::Path;
+
+use godot::classes::notify::NodeNotification;
+use godot::classes::{Crypto, EditorInterface, Engine, ProjectSettings, TlsOptions};
+use godot::global::Error;
+use godot::prelude::*;
+use loam_core::net::{Id, MAX_TOKEN_BYTES, MAX_WORLD_BYTES, Request, Rules, Session, World, is_pet};
+use loam_core::save::write_whole;
+
+use super::link::Link;
+use super::puppets::Puppets;
+use super::{CLIENTS, capture};
+use crate::convert::OptionalNode;
+use crate::physics::LoamCharacter3D;
+use crate::report::{assign, warnings};
+use crate::runtime::read_file;
+
+const CLASS: &str = "LoamClient";
+const DEFAULT_FILE: &str = "res://world.json";
+
+/// Plays in the world of a `loam-server`, which owns where every body is.
+///
+/// It sends what its `character` wants to do, predicts where that goes, shows the other players and their pets, and keeps
+/// `GameClock` to the server's. It tries again whenever the connection is lost.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct LoamClient {
+    /// The player's own. Its `desired_velocity` and `jump()` go to the server, and it is put where they lead.
+    #[export]
+    #[var(get, set)]
+    character: PhantomVar<Option<Gd<LoamCharacter3D>>>,
+    /// Made for each other player in view. Its root is a `Node3D` that faces -Z, with its origin at its feet. It is given
+    /// `velocity` and `display_name`, if it has them. With none, players are capsules.
+    #[export]
+    pub(super) player_scene: Option<Gd<PackedScene>>,
+    /// The same for each pet, whose `display_name` is its owner's.
+    #[export]
+    pub(super) pet_scene: Option<Gd<PackedScene>>,
+    /// The file that Export World writes, and that the server loads with `--world`. With none, the scene itself is compared
+    /// with the server's world.
+    #[export_group(name = "World")]
+    #[var(hint = SAVE_FILE, hint_string = "*.json", usage_flags = [DEFAULT])]
+    world_file: GString,
+    /// The top speed that an exported world allows, in metres a second.
+    #[export(range = (0.1, 100.0, 0.1, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = Rules::default().max_speed)]
+    max_speed: f32,
+    /// The inspector's button, which calls `export_world()` with `world_file`.
+    #[export_tool_button(fn = Self::export_from_editor, name = "Export World", icon = "Save")]
+    export_button: PhantomVar<Callable>,
+    /// A JWT that signs the player in, read at each try. Empty joins as a guest.
+    #[var]
+    pub(super) token: GString,
+    /// For a `wss://` server whose certificate the system does not trust.
+    #[var]
+    tls_options: Option<Gd<TlsOptions>>,
+
+    #[init(val = OptionalNode::NULL)]
+    own: OptionalNode,
+    pub(super) link: Option<Link>,
+    pub(super) session: Option<Session>,
+    /// What `world_file` held on connecting.
+    pub(super) world: Option<World>,
+    pub(super) puppets: Puppets,
+    guest_key: Option<[u8; 16]>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamClient {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE => CLIENTS.with_borrow_mut(|all| all.push(self.to_gd())),
+            NodeNotification::EXIT_TREE => {
+                CLIENTS.with_borrow_mut(|all| all.retain(|it| *it != self.to_gd()))
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        warnings([(
+            self.get_character().is_none(),
+            "Set Character to the player's LoamCharacter3D. Until then it only watches.",
+        )])
+    }
+}
+
+fn refuse(error: Error, reason: String) -> Error {
+    godot_error!("{CLASS}: {reason}");
+    error
+}
+
+#[godot_api]
+impl LoamClient {
+    /// It is in the world, and the scene's terrain has that seed. This comes again after each reconnection.
+    #[signal]
+    fn joined(world_seed: i64);
+    /// It was refused, for a reason that a player can read, and it will not try again.
+    #[signal]
+    fn rejected(reason: GString);
+    /// The connection was lost, or could not be made. It tries again until `close()`.
+    #[signal]
+    fn disconnected(reason: GString);
+    /// A player or a pet has come or gone.
+    #[signal]
+    fn roster_changed();
+    /// The server has something to tell the player, such as why there is no pet.
+    #[signal]
+    fn notified(text: GString);
+    /// The server had the character this far from where it was predicted. It is eased there.
+    #[signal]
+    fn corrected(distance: f32);
+
+    /// Starts to join the server at a `ws://` or `wss://` address, and leaves any other. One with no path gets `/ws`. It fails
+    /// at once only for a bad address, token or world file.
+    #[func]
+    fn connect_to_url(&mut self, url: GString) -> Error {
+        self.connect(url.to_string().trim()).err().unwrap_or(Error::OK)
+    }
+
+    /// Leaves the server, and stops trying to reach it. The character moves by itself again.
+    #[func]
+    pub(super) fn close(&mut self) {
+        (self.link, self.session) = (None, None);
+    }
+
+    /// Sets the character's `desired_velocity` from a stick or `Input.get_vector()`, turned by the camera's yaw. `speed` is
+    /// in metres a second, and the server holds it to the world's `max_speed`.
+    #[func]
+    fn walk(&mut self, input: Vector2, speed: f32) {
+        let Some(mut character) = self.get_character() else {
+            return godot_error!("{CLASS}.walk needs a character.");
+        };
+        let right = character
+            .get_viewport()
+            .and_then(|view| view.get_camera_3d())
+            .map(|it| it.get_global_basis().col_a());
+        let right =
+            right.and_then(|it| Vector3::new(it.x, 0.0, it.z).try_normalized()).unwrap_or(Vector3::RIGHT);
+        let velocity = (right * input.x + right.cross(Vector3::UP) * input.y).limit_length(Some(1.0)) * speed;
+        character.bind_mut().set_desired_velocity(velocity);
+    }
+
+    /// Asks for a pet. The server puts one down, or says why not through `notified`.
+    #[func]
+    fn deploy_pet(&mut self) {
+        self.ask(&Request::DeployPet);
+    }
+
+    /// Takes back all of the player's pets.
+    #[func]
+    fn recall_pets(&mut self) {
+        self.ask(&Request::RecallPets);
+    }
+
+    /// The player's own id, or 0 while it is not in a world. Each joining gives a new one.
+    #[func]
+    fn get_player_id(&self) -> i64 {
+        self.session.as_ref().map_or(0, |session| session.id.into())
+    }
+
+    /// The name of each player in the world by id, near or far. Names are users' text, so never show them as BBCode.
+    #[func]
+    fn get_players(&self) -> Dictionary<i64, GString> {
+        let (mut players, all) =
+            (Dictionary::new(), self.session.iter().flat_map(|session| &session.players));
+        all.for_each(|(&id, name)| players.set(i64::from(id), name.as_str()));
+        players
+    }
+
+    /// The id of each pet's owner, by the pet's id.
+    #[func]
+    fn get_pets(&self) -> Dictionary<i64, i64> {
+        let (mut pets, all) = (Dictionary::new(), self.session.iter().flat_map(|session| &session.pets));
+        all.for_each(|(&id, &owner)| pets.set(i64::from(id), i64::from(owner)));
+        pets
+    }
+
+    /// The node of another player or a pet, or null while that is out of view.
+    #[func]
+    fn get_body(&self, id: i64) -> Option<Gd<Node3D>> {
+        self.puppets.get(Id::try_from(id).ok()?)
+    }
+
+    /// Whether an id is in the band that is kept for pets.
+    #[func]
+    fn is_pet(id: i64) -> bool {
+        Id::try_from(id).is_ok_and(is_pet)
+    }
+
+    /// Writes all that is solid and still in the scene, with the character's shape and place, for `loam-server --world`. In a
+    /// running game that takes in what scripts have built.
+    #[func]
+    fn export_world(&mut self, path: GString) -> Error {
+        let fail =
+            |error, reason: String| refuse(error, format!("cannot export the world to '{path}': {reason}"));
+        if !self.base().is_inside_tree() {
+            return fail(Error::ERR_UNCONFIGURED, "it is not in the scene tree.".into());
+        }
+        let world = self.capture();
+        if let Err(error) = world.check() {
+            return fail(Error::ERR_INVALID_DATA, error.to_string());
+        }
+        let file = ProjectSettings::singleton().globalize_path(&path).to_string();
+        let written = write_whole(Path::new(&file), world.to_json().as_bytes());
+        written.map_or_else(|error| fail(Error::ERR_FILE_CANT_WRITE, error.to_string()), |()| Error::OK)
+    }
+
+    #[func]
+    pub(super) fn get_character(&self) -> Option<Gd<LoamCharacter3D>> {
+        self.own.to_godot()?.try_cast().ok()
+    }
+
+    #[func]
+    fn set_character(&mut self, character: Option<Gd<LoamCharacter3D>>) {
+        self.own = character.map_or(OptionalNode::NULL, |it| OptionalNode::of(&it.upcast()));
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_max_speed(&mut self, speed: f32) {
+        assign("LoamClient.max_speed", &mut self.max_speed, speed, 0.1..=100.0);
+    }
+}
+
+impl LoamClient {
+    fn connect(&mut self, url: &str) -> Result<(), Error> {
+        let bad_url = |error| {
+            refuse(
+                error,
+                format!("'{url}' is not an address such as ws://127.0.0.1:7777/ws or wss://example.com/ws."),
+            )
+        };
+        let is_ours = |(scheme, rest): &(&str, &str)| {
+            matches!(&*scheme.to_lowercase(), "ws" | "wss") && !rest.is_empty()
+        };
+        let (scheme, rest) =
+            url.split_once("://").filter(is_ours).ok_or_else(|| bad_url(Error::ERR_INVALID_PARAMETER))?;
+        let rest = rest.trim_end_matches('/');
+        let url =
+            format!("{}://{rest}{}", scheme.to_lowercase(), if rest.contains('/') { "" } else { "/ws" });
+        if self.token.to_string().len() > MAX_TOKEN_BYTES {
+            return Err(refuse(
+                Error::ERR_INVALID_PARAMETER,
+                format!("the token is longer than {MAX_TOKEN_BYTES} bytes."),
+            ));
+        }
+        let world = (!self.world_file.is_empty()).then(|| self.read_world()).transpose()?;
+        let random =
+            || Crypto::new_gd().generate_random_bytes(16).as_slice().try_into().expect("it asked for 16");
+        let link = Link::open(
+            url.as_str().into(),
+            self.tls_options.clone(),
+            *self.guest_key.get_or_insert_with(random),
+        );
+        (self.link, self.session, self.world) = (Some(link.map_err(bad_url)?), None, world);
+        Ok(())
+    }
+
+    fn read_world(&self) -> Result<World, Error> {
+        let bytes = read_file(&self.world_file, "world", MAX_WORLD_BYTES)
+            .map_err(|(error, reason)| refuse(error, reason))?;
+        let fail = |error| {
+            refuse(Error::ERR_PARSE_ERROR, format!("cannot load the world '{}': {error}", self.world_file))
+        };
+        World::from_bytes(bytes.as_slice()).map_err(fail)
+    }
+
+    pub(super) fn capture(&self) -> World {
+        capture::world_of(&self.to_gd().upcast(), self.get_character(), self.max_speed)
+    }
+
+    fn export_from_editor(&mut self) {
+        if self.world_file.is_empty() {
+            self.world_file = DEFAULT_FILE.into();
+            EditorInterface::singleton().mark_scene_as_unsaved();
+        }
+        if self.export_world(self.world_file.clone()) == Error::OK && Engine::singleton().is_editor_hint() {
+            godot_print!("{CLASS}: wrote {}. Give it to loam-server with --world.", self.world_file);
+            EditorInterface::singleton()
+                .get_resource_filesystem()
+                .map(|mut files| files.update_file(&self.world_file));
+        }
+    }
+
+    pub(super) fn ask(&mut self, request: &Request) {
+        if let Some(link) = self.link.as_mut().filter(|_| self.session.is_some()) {
+            link.send(&request.encode());
+        }
+    }
+
+    pub(super) fn host_time(&self) -> Option<(f64, f64)> {
+        self.session.as_ref().map(|session| (session.host_seconds(), session.clock.time_scale))
+    }
+}

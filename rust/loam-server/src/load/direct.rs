@@ -1,0 +1,49 @@
+//! Players on a host in this process, as fast as it will go. A tick is timed from decoding their requests to encoding its messages.
+
+use std::time::Instant;
+
+use glam::{Vec3, Vec3Swizzles};
+use loam_core::net::{Host, Identity, Limits, Report, Request, TICK};
+use loam_server::Fallible;
+
+use crate::{Bot, Figures, Options, percentile};
+
+pub fn measure(options: &Options) -> Fallible<Figures> {
+    let limits = Limits { players: options.bots as usize, ..Limits::default() };
+    let (mut host, pool) =
+        (Host::new(&options.world.load()?, limits)?, rayon::ThreadPoolBuilder::new().build()?);
+    let join = |bot: Bot| Ok((host.join(Identity::Guest(bot.key()), "")?.id, bot));
+    let mut bots =
+        (0..options.bots).map(|number| Bot::new(number, options)).map(join).collect::<Fallible<Vec<_>>>()?;
+    let (seconds, mut bytes, mut letters) = (f64::from(options.seconds), [0; 2], 0);
+    let (mut times, mut walks) = (Vec::new(), vec![(None::<Vec3>, 0.0); bots.len()]);
+    for _ in 0..(seconds / TICK).round() as u32 {
+        let said: Vec<_> =
+            bots.iter_mut().flat_map(|(id, bot)| bot.requests().map(|it| (*id, it.encode()))).collect();
+        let start = Instant::now();
+        for (id, message) in &said {
+            // A refused pet is no fault.
+            _ = host.hear(*id, &Request::decode(message)?);
+        }
+        let post = host.tick(&pool);
+        times.push(start.elapsed().as_secs_f64());
+        bytes[1] += said.iter().map(|(_, message)| message.len()).sum::<usize>();
+        for (letter, (last, metres)) in post.letters.iter().zip(&mut walks) {
+            let Some(Report::Snapshot(snapshot)) = Report::decode(&letter.snapshot) else { continue };
+            *metres += last
+                .replace(snapshot.own.feet)
+                .map_or(0.0, |last| f64::from((snapshot.own.feet - last).xz().length()));
+            (bytes[0], letters) = (bytes[0] + letter.snapshot.len(), letters + 1);
+        }
+    }
+    let share = seconds * f64::from(options.bots);
+    Ok(Figures {
+        ticks: [0.5, 0.99].map(|share| percentile(&mut times, share)),
+        bytes: bytes.map(|count| count as f64 / share),
+        memory_bytes: memory_stats::memory_stats().ok_or("cannot read this process's memory")?.physical_mem
+            as f64,
+        pets: host.pet_count(),
+        snapshots_a_second: f64::from(letters) / share,
+        metres_a_second: percentile(&mut walks.iter().map(|walk| walk.1).collect::<Vec<_>>(), 0.5) / seconds,
+    })
+}

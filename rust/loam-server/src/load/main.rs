@@ -1,0 +1,113 @@
+//! Puts walking bots on a server, or on a host in this process, and reports what they cost.
+
+mod direct;
+mod sockets;
+
+use std::net::SocketAddr;
+use std::process::ExitCode;
+
+use clap::{Parser, value_parser};
+use glam::Vec2;
+use loam_core::net::{Input, Request, STEPS_A_TICK, TICK};
+use loam_server::Fallible;
+use loam_server::options::{Source, address};
+
+/// Measures a Loam server under walking bots. It fails unless the 99th percentile of the ticks is inside their 50 ms, and every
+/// bot walks and gets its snapshots.
+#[derive(Parser)]
+#[command(name = "loam-load", version)]
+struct Options {
+    /// A running server of yours. Without it, the players are in this process, with no sockets
+    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["seed", "world"])]
+    server: Option<SocketAddr>,
+    #[command(flatten)]
+    world: Source,
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=20_000))]
+    bots: u32,
+    /// How many of the bots put down three pets each
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pet_owners: u32,
+    /// How long to measure for, once all have joined
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..=3600))]
+    seconds: u32,
+}
+
+struct Figures {
+    /// The median and the 99th percentile, in seconds.
+    ticks: [f64; 2],
+    /// For one player in a second: down, and up.
+    bytes: [f64; 2],
+    memory_bytes: f64,
+    pets: usize,
+    /// The least of any bot.
+    snapshots_a_second: f64,
+    /// The median.
+    metres_a_second: f64,
+}
+
+/// It walks at 4.5 m/s on a winding way of its own, and jumps now and then.
+struct Bot {
+    number: u32,
+    has_pets: bool,
+    tick: u32,
+}
+
+impl Bot {
+    fn new(number: u32, options: &Options) -> Self {
+        Self { number, has_pets: number < options.pet_owners, tick: 0 }
+    }
+
+    fn key(&self) -> [u8; 16] {
+        (u128::from(std::process::id()) << 64 | u128::from(self.number)).to_le_bytes()
+    }
+
+    /// One tick's.
+    fn requests(&mut self) -> impl Iterator<Item = Request> + use<> {
+        self.tick += 1;
+        let (own, phase) = (self.number as f32, self.tick + self.number);
+        let angle = own * 2.399_963 + (self.tick as f32 * 0.02 + own).sin() * (self.number % 5) as f32;
+        let input = |step| Input {
+            direction: Vec2::from_angle(angle) * 0.5,
+            jump: step == 0 && phase.is_multiple_of(200),
+        };
+        let deploys = self.has_pets && self.tick < 160 && phase.is_multiple_of(30);
+        std::iter::once(Request::Inputs((0..STEPS_A_TICK).map(input).collect()))
+            .chain(deploys.then_some(Request::DeployPet))
+    }
+}
+
+fn percentile(values: &mut [f64], share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
+}
+
+fn measure(options: &Options) -> Fallible<bool> {
+    let (kind, figures) = match options.server {
+        Some(server) => (
+            "on sockets",
+            tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?
+                .block_on(sockets::measure(server, options))?,
+        ),
+        None => ("in process", direct::measure(options)?),
+    };
+    let Figures { ticks, bytes: [down, up], memory_bytes, pets, snapshots_a_second, metres_a_second } =
+        figures;
+    let is_held = ticks[1] <= TICK && snapshots_a_second > 0.97 / TICK && metres_a_second > 2.0;
+    println!(
+        "{:>5} bots and {pets} pets {kind}: tick {:.2} ms, 99th {:.2} ms; {down:.0} B/s down and {up:.0} up each; {:.0} MiB; \
+        {snapshots_a_second:.1} snapshots/s; {metres_a_second:.1} m/s  {}",
+        options.bots,
+        ticks[0] * 1e3,
+        ticks[1] * 1e3,
+        memory_bytes / f64::from(1 << 20),
+        if is_held { "meets its budget" } else { "MISSES its budget" },
+    );
+    Ok(is_held)
+}
+
+fn main() -> ExitCode {
+    let outcome = measure(&Options::parse()).inspect_err(|error| eprintln!("loam-load: {error}"));
+    if outcome.unwrap_or(false) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,147 @@
+use std::io::{Read, Write};
+use std::net::TcpListener;
+use std::process::Command;
+
+use loam_core::net::{Report, Request, is_pet};
+
+use crate::support::{PATIENCE, SERVER, Server, file, wait_until};
+
+#[cfg(unix)]
+fn terminate(server: &Server) {
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -TERM {}", server.process.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+fn check_ends_well(server: &mut Server) {
+    wait_until("it ends", || server.process.try_wait().unwrap().is_some());
+    assert!(server.process.wait().unwrap().success());
+}
+
+#[test]
+fn it_serves_a_seed_or_a_world_and_tells_of_its_health() {
+    let world = concat!(env!("CARGO_MANIFEST_DIR"), "/../../godot/tests/fixtures/world_1.json");
+    for (arguments, seed, start) in [
+        (&["--seed", "-9223372036854775807"][..], -i64::MAX, 0.0),
+        (&["--world", world], 7, 30_600.0),
+        (&["--world", world, "--seed", "8"], 8, 30_600.0),
+    ] {
+        let server = Server::start(arguments);
+        let (_client, welcome) = server.join("").unwrap();
+        assert_eq!((welcome.seed, welcome.generator_version, welcome.clock.start_seconds), (seed, 1, start));
+        wait_until("it counts the player", || server.metric("loam_players") == 1.0);
+        assert!(
+            server.metric("loam_tick_seconds_count") > 0.0
+                && server.metric("process_resident_memory_bytes") > 1e6
+        );
+        let statuses = ["/healthz", "/ws", "/else"].map(|path| server.get(path)[9..12].to_owned());
+        assert_eq!(statuses, ["200", "400", "404"]);
+    }
+}
+
+#[test]
+fn it_keeps_to_loopback_unless_told() {
+    let help = String::from_utf8(Command::new(SERVER).arg("--help").output().unwrap().stdout).unwrap();
+    assert!(help.contains("[default: 127.0.0.1:7777]"), "{help}");
+}
+
+#[test]
+fn it_says_why_it_cannot_start() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    for (arguments, words) in [
+        (["--seed", "1"], "cannot listen on"),
+        (["--seed", "many"], "invalid digit"),
+        (["--world", "nowhere.json"], "cannot read the world nowhere.json"),
+        (["--world", &file("cut.json", "{\"seed\": 1")], "not valid JSON"),
+        (
+            ["--world", &file("wall.json", r#"{"walls": [{"shape": {"height": 0}}]}"#)],
+            "in wall 1: height must be",
+        ),
+        (["--jwt-key-file", &file("short.key", "secret")], "32 to 4096 bytes"),
+    ] {
+        let output = Command::new(SERVER).args(["--bind", &address]).args(arguments).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(!output.status.success() && said.contains(words), "{said}");
+    }
+}
+
+#[test]
+fn it_decides_the_limit_of_pets() {
+    let server = Server::start(&["--max-pets", "1"]);
+    let mut client = server.guest();
+    (0..2).for_each(|_| client.ask(Request::DeployPet));
+    assert!(client.notice().contains("The limit is 1"));
+    assert_eq!(client.snapshot().others.iter().map(|it| is_pet(it.id)).collect::<Vec<_>>(), [true]);
+    client.ask(Request::RecallPets);
+    client.find(|report| matches!(report, Report::Snapshot(it) if it.others.is_empty()).then_some(()));
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_keeps_newcomers_out_and_ends_it_when_the_last_has_left() {
+    let mut server = Server::start(&["--drain-seconds", "600"]);
+    let mut client = server.guest();
+    terminate(&server);
+    assert_eq!(client.notice(), "The server shuts down in 600 s.");
+    assert!(server.get("/healthz").starts_with("HTTP/1.1 503"));
+    assert_eq!(server.join("").err(), Some((1001, "The server is shutting down.".into())));
+    (0..10).for_each(|_| _ = client.snapshot());
+    drop(client);
+    check_ends_well(&mut server);
+}
+
+#[cfg(unix)]
+#[test]
+fn those_who_stay_through_the_drain_are_told_why_it_ends() {
+    let mut server = Server::start(&["--drain-seconds", "1"]);
+    let mut client = server.guest();
+    terminate(&server);
+    assert_eq!(client.closed(), (1001, "The server is shutting down.".into()));
+    check_ends_well(&mut server);
+}
+
+#[cfg(unix)]
+#[test]
+fn it_tells_a_sidecar_that_it_is_ready_healthy_and_done() {
+    let sidecar = TcpListener::bind("127.0.0.1:0").unwrap();
+    sidecar.set_nonblocking(true).unwrap();
+    let mut server = Server::start(&["--agones", &sidecar.local_addr().unwrap().port().to_string()]);
+    let answer = |status: u16| {
+        let (mut stream, mut request) = (None, Vec::new());
+        wait_until("a call", || sidecar.accept().map(|(it, _)| stream = Some(it)).is_ok());
+        let mut stream = stream.unwrap();
+        stream.set_nonblocking(false).and(stream.set_read_timeout(Some(PATIENCE))).unwrap();
+        let mut byte = [0];
+        while !request.ends_with(b"\r\n\r\n{}") && stream.read_exact(&mut byte).is_ok() {
+            request.extend(byte);
+        }
+        _ = write!(stream, "HTTP/1.1 {status} Whatever\r\nContent-Length: 2\r\n\r\n{{}}");
+        String::from_utf8(request).unwrap().split(" HTTP").next().unwrap().to_owned()
+    };
+    assert_eq!(
+        [503, 200, 200, 200].map(answer),
+        ["POST /ready", "POST /ready", "POST /health", "POST /health"]
+    );
+    terminate(&server);
+    assert!((0..5).any(|_| answer(200) == "POST /shutdown"));
+    check_ends_well(&mut server);
+}
+
+/// Whether they meet their budget is for the benchmark.
+#[test]
+fn the_load_tool_walks_its_bots_on_sockets_and_in_process() {
+    let server = Server::start(&[]);
+    for arguments in [["--server", &server.address.to_string()], ["--seed", "1"]] {
+        let mut tool = Command::new(env!("CARGO_BIN_EXE_loam-load"));
+        let output = tool.args(["--bots", "8", "--seconds", "1"]).args(arguments).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let speed =
+            said.split_once(" m/s").and_then(|(start, _)| start.rsplit(' ').next()?.parse::<f32>().ok());
+        assert!(said.contains("8 bots") && !said.contains("NaN") && speed > Some(0.5), "{said}");
+    }
+}
