@@ -3,6 +3,7 @@ extends RefCounted
 
 const TITLE := "res://scenes/title.tscn"
 const GAME := "res://scenes/demo.tscn"
+const ONLINE := "res://scenes/online.tscn"
 const PICKUP := "res://addons/loam/props/pickup.tscn"
 const MORNING := 8.5 * 3600.0
 
@@ -17,6 +18,12 @@ static var is_resuming := false
 static func start_morning() -> void:
 	GameClock.reset()
 	GameClock.total_seconds = MORNING
+
+
+## Nothing that happens in this copy of the world belongs in a save, and nobody there is talked to.
+static func make_scenery(world: Node) -> void:
+	for node in world.find_children("", "LoamPersistent") + world.find_children("Bubble"):
+		node.free()
 
 
 static func register_scenes() -> void:

@@ -27,9 +27,7 @@ var _seconds := 0.0
 func _enter_tree() -> void:
 	Settings.read()
 	Session.start_morning()
-	# Nothing that happens behind the title belongs in a save, and nobody there is talked to.
-	for node in $World.find_children("", "LoamPersistent") + $World.find_children("Bubble"):
-		node.free()
+	Session.make_scenery($World)
 
 
 func _ready() -> void:
@@ -79,6 +77,10 @@ func _begin(cuts: Array[String]) -> void:
 
 func _open(screen: String) -> void:
 	_screens.open(_screens.get_node(screen) as Control)
+
+
+func _play_as_guest() -> void:
+	get_tree().change_scene_to_file(Session.ONLINE)
 
 
 func _showcase() -> void:

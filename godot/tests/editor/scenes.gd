@@ -144,3 +144,19 @@ func test_a_translation_template_takes_in_a_dialogue():
 	var messages = parser._parse_file("res://tests/fixtures/ferry.json").map(func(it): return it[0])
 	check(["Cat", "Three coins.", "Too dear", "Goodbye"].all(messages.has), str(messages))
 	check_equal(parser._parse_file("res://tests/fixtures/breakpoints.json"), [])
+
+
+func test_the_inspectors_button_exports_the_open_scene():
+	await open_bare_nodes()
+	add_to_scene(LoamTerrain3D.new(), "Terrain").world_seed = 12
+	add_to_scene(LoamWall3D.new(), "Wall")
+	var client = add_to_scene(LoamClient.new(), "Client")
+	await check_warns("Client", "Set Character")
+	client.character = scene.get_node("Character")
+	EditorInterface.inspect_object(client)
+	await ticks(5)
+	var buttons = EditorInterface.get_inspector().find_children("", "Button", true, false)
+	buttons.filter(func(it): return it.text == "Export World")[0].pressed.emit()
+	afterwards(func(): DirAccess.remove_absolute("res://world.json"))
+	var world = JSON.parse_string(FileAccess.get_file_as_string(client.world_file))
+	check_equal([world.seed, world.walls.size(), world.terrain.pads.size()], [12.0, 1, 1])

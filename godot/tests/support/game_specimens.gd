@@ -1,7 +1,8 @@
 extends "mind_specimens.gd"
-## The part of `specimens.gd` that is about combat, items, dialogue and saves.
+## The part of `specimens.gd` that is about combat, items, dialogue, saves and online play.
 
 static var game := {
+	"LoamClient": {"max_speed": 4.0},
 	"LoamDialogue": {"file": "res://tests/fixtures/ferry.json"},
 	"LoamHealth": {"max_health": 40.0},
 	"LoamHitbox3D": {"damage_taken_multiplier": 2.0},
@@ -9,6 +10,11 @@ static var game := {
 	"LoamPersistent": {"properties": PackedStringArray(["visible"]), "remember_destruction": false},
 	"LoamProjectiles3D": {"collision_mask": 1},
 }
+
+
+func works_loam_client(client, _props):
+	var path = temporary_file(PackedByteArray())
+	return client.export_world(path) == OK and '"max_speed":4.0' in FileAccess.get_file_as_string(path)
 
 
 func works_loam_dialogue(dialogue, _props):
