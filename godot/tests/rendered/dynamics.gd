@@ -20,6 +20,22 @@ func test_a_rope_is_drawn_through_its_points_until_it_is_hidden():
 	check_equal(Studio.share(await studio.picture(), Studio.is_background), 1.0)
 
 
+func test_a_ropes_normals_point_out_and_its_tangents_go_round():
+	var studio = add(Studio.new())
+	var code = """void fragment() {
+		vec3 outward = normalize(vec3(VERTEX.x, 0.0, VERTEX.z + 2.0));
+		vec3 round = normalize(dFdx(VERTEX) * sign(dFdx(UV.x)));
+		ALBEDO = vec3(0.0, step(0.95, dot(NORMAL, outward)) * step(0.8, dot(TANGENT, round)), 0.1);
+	}"""
+	rope(Vector3(0, 2, -2), {"radius": 0.4, "material": Studio.material(code)}, studio)
+	await ticks(5)
+	var picture = await studio.picture()
+	var drawn = 1.0 - Studio.share(picture, Studio.is_background)
+	check(
+		drawn > 0.1 and Studio.share(picture, Studio.is_green) > 0.9 * drawn, "%s of the view is rope" % drawn
+	)
+
+
 func test_a_ripple_spreads_and_dies_away():
 	var studio = add(Studio.new(Vector2i(128, 128)))
 	made(studio.camera, {"position": Vector3.UP * 5, "rotation": Vector3.LEFT * PI / 2})

@@ -107,13 +107,13 @@ pub struct Sighting {
     offset: [i16; 3],
 }
 
-fn on_lattice(point: Vec3) -> IVec3 {
+pub(super) fn on_lattice(point: Vec3) -> IVec3 {
     (point * LATTICE + 0.5).floor().as_ivec3()
 }
 
 impl Sighting {
-    pub fn new(id: Id, feet: Vec3, viewer: Vec3) -> Self {
-        Self { id, offset: on_lattice(feet).wrapping_sub(on_lattice(viewer)).as_i16vec3().into() }
+    pub(super) fn new(id: Id, feet: IVec3, viewer: IVec3) -> Self {
+        Self { id, offset: (feet - viewer).as_i16vec3().into() }
     }
 
     pub fn feet(&self, viewer: Vec3) -> Vec3 {

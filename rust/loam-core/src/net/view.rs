@@ -1,15 +1,15 @@
 //! Which bodies each player is told of: the nearest, within a distance.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
-use super::protocol::{Id, Sighting};
+use super::protocol::{Id, Sighting, on_lattice};
 
 /// In metres.
 pub const VIEW_DISTANCE: f32 = 96.0;
 pub const MAX_IN_VIEW: usize = 48;
 
 /// The depth of a strip, in metres.
-const STRIP: f32 = 8.0;
+const STRIP: f32 = 4.0;
 
 /// A search stops at this many, so that thousands on one spot cost no more than a crowd. They are all near enough.
 const MAX_FOUND: usize = 8 * MAX_IN_VIEW;
@@ -18,6 +18,8 @@ const MAX_FOUND: usize = 8 * MAX_IN_VIEW;
 #[derive(Default)]
 pub(super) struct View {
     bodies: Vec<(i32, Vec3, Id)>,
+    /// The same, on the protocol's lattice.
+    rounded: Vec<IVec3>,
     /// Each strip that has any, and the index of its first.
     strips: Vec<(i32, usize)>,
 }
@@ -31,6 +33,8 @@ impl View {
         self.bodies.clear();
         self.bodies.extend(bodies.map(|(id, feet)| (strip_of(feet.z), feet, id)));
         self.bodies.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.x.total_cmp(&b.1.x)).then(a.2.cmp(&b.2)));
+        self.rounded.clear();
+        self.rounded.extend(self.bodies.iter().map(|body| on_lattice(body.1)));
         self.strips.clear();
         self.strips.extend((0..).zip(&self.bodies).map(|(index, body)| (body.0, index)));
         self.strips.dedup_by_key(|strip| strip.0);
@@ -53,9 +57,9 @@ impl View {
             let farthest = f32::from_bits(found.select_nth_unstable(MAX_IN_VIEW - 1).1.0).sqrt();
             *reach = VIEW_DISTANCE.min(1.12 * farthest + 0.05);
         }
+        let origin = on_lattice(eye);
         let sight = |&(_, index): &(u32, u32)| {
-            let (_, feet, id) = self.bodies[index as usize];
-            Sighting::new(id, feet, eye)
+            Sighting::new(self.bodies[index as usize].2, self.rounded[index as usize], origin)
         };
         found.iter().take(MAX_IN_VIEW).map(sight).collect()
     }

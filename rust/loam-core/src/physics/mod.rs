@@ -10,6 +10,7 @@ mod hull;
 mod mover;
 mod outline;
 mod piece;
+mod pillar;
 mod ray;
 mod scout;
 mod shape;

@@ -1,5 +1,5 @@
 //! Convex pieces of the world, and the one question that the mover asks of each: how far is it from
-//! a figure's core, and which way? For a core that is an upright line, ground, planes, upright boxes and
+//! a figure's core, and which way? For a core that is an upright line, ground, planes, upright boxes, pillars and
 //! triangles answer by arithmetic. Every other pair asks rapier.
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
@@ -10,6 +10,7 @@ use rapier3d::parry::query::{PointQuery, contact};
 use rapier3d::parry::shape::{Cuboid, Segment, Shape, Triangle, TypedShape};
 
 use super::figure::Figure;
+use super::pillar::Pillar;
 use super::ray::DEPTH;
 use super::world::Found;
 
@@ -24,6 +25,11 @@ pub(super) enum Piece<'a> {
     UprightBox {
         pose: Pose,
         half: Vec3,
+    },
+    Pillar {
+        pose: Pose,
+        shape: &'a dyn Shape,
+        pillar: &'a Pillar,
     },
     Character {
         base: Vec3,
@@ -49,7 +55,7 @@ pub(super) struct Gap {
 impl Gap {
     const ENDLESS: Self = Self { distance: f32::INFINITY, normal: Vec3::X };
 
-    fn across(offset: Vec3, fallback: Vec3) -> Self {
+    pub fn across(offset: Vec3, fallback: Vec3) -> Self {
         let distance = offset.length();
         Self { distance, normal: if distance > 1e-6 { offset / distance } else { fallback } }
     }
@@ -97,7 +103,10 @@ impl<'a> Piece<'a> {
             TypedShape::HalfSpace(plane) => {
                 add(Self::Plane { point: pose.translation, normal: pose.rotation * plane.normal });
             }
-            _ => add(Self::Convex { pose, shape }),
+            _ => add(match &part.pillar {
+                Some(pillar) if is_upright(pose) => Self::Pillar { pose, shape, pillar },
+                _ => Self::Convex { pose, shape },
+            }),
         }
     }
 
@@ -124,7 +133,9 @@ impl<'a> Piece<'a> {
                 (Gap { distance, normal: *normal }, lowest - *normal * distance)
             }
             Self::UprightBox { pose, half } => search(at, other, *pose, &Cuboid::new(*half)),
-            Self::Convex { pose, shape } => search(at, other, *pose, *shape),
+            Self::Convex { pose, shape } | Self::Pillar { pose, shape, .. } => {
+                search(at, other, *pose, *shape)
+            }
             Self::Character { .. } => (Gap::ENDLESS, Vec3::ZERO),
         }
     }
@@ -143,6 +154,10 @@ impl<'a> Piece<'a> {
             }
             Self::UprightBox { pose, half } => {
                 let gap = line_to_box(pose.inverse_transform_point(base), length, *half);
+                Gap { normal: pose.rotation * gap.normal, ..gap }
+            }
+            Self::Pillar { pose, pillar, .. } => {
+                let gap = pillar.gap(pose.inverse_transform_point(base), length);
                 Gap { normal: pose.rotation * gap.normal, ..gap }
             }
             _ => self.gap_to_shape(Pose::from_translation(base), &line(length)).0,

@@ -11,6 +11,7 @@ use rapier3d::parry::utils::Array2;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::field;
+use super::pillar::Pillar;
 
 /// Half the width of the box that stands in for an endless plane in a tree.
 pub(super) const ENDLESS: f32 = 1.0e7;
@@ -61,6 +62,7 @@ pub(super) struct Part {
     pub shape: SharedShape,
     /// For a height field, the tangent of its steepest triangle.
     pub steepest: Option<f32>,
+    pub pillar: Option<Pillar>,
 }
 
 /// Any number of solids that move as one.
@@ -154,7 +156,7 @@ impl Part {
         let (pose, stretch) = split(transform)?;
         let shape = solid.stretched(stretch)?;
         let steepest = shape.as_heightfield().map(field::steepest);
-        Some(Self { pose, shape, steepest })
+        Some(Self { pose, pillar: Pillar::of(&*shape.0), shape, steepest })
     }
 
     fn bounds(&self) -> Aabb {

@@ -3,6 +3,8 @@
 //! Positions are those of the bottom of the figure's core, measured from where it started.
 //! The figure rests [`SKIN`] away from everything.
 
+use std::cell::RefCell;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
@@ -23,6 +25,9 @@ const TOUCHING: f32 = 2.0 * SKIN;
 
 /// Where the surface behind an edge is looked at: this far in from the edge, and this far above it.
 const EDGE_PROBE: Vec2 = Vec2::new(0.03, 0.04);
+
+/// How many of the last searches are looked through before another is made.
+const MAX_RECALLED: usize = 64;
 
 pub(super) struct Hit {
     /// The share of the motion that is free.
@@ -48,7 +53,11 @@ pub(super) struct Surroundings<'a> {
     fields: SmallVec<[Found<'a>; 2]>,
     bounds: Aabb,
     figure: &'a Figure,
+    searched: RefCell<Vec<Searched>>,
 }
+
+/// A gap that took a search: where the figure was, and the piece's pose and shape. A move asks for most of them several times.
+type Searched = ((Vec3, Pose, *const ()), Gap);
 
 impl<'a> Surroundings<'a> {
     /// Everything that a figure can touch after its `feet` move by up to `reach` along each axis. Only a
@@ -64,7 +73,13 @@ impl<'a> Surroundings<'a> {
         let origin = feet + Vec3::Y * figure.radius;
         let reach = reach + Vec3::new(figure.reach, figure.radius, figure.reach) + EDGE_PROBE.max_element();
         let bounds = Aabb::new(-reach, reach + Vec3::Y * figure.length);
-        let mut around = Self { pieces: SmallVec::new(), fields: SmallVec::new(), bounds, figure };
+        let mut around = Self {
+            pieces: SmallVec::new(),
+            fields: SmallVec::new(),
+            bounds,
+            figure,
+            searched: RefCell::default(),
+        };
         world.parts_in(origin, bounds, filter, |found| {
             if found.part.steepest.is_some() && is_upright(found.pose) {
                 around.fields.push(found);
@@ -163,8 +178,24 @@ impl<'a> Surroundings<'a> {
     }
 
     fn gap(&self, piece: &Piece, at: Vec3) -> Gap {
-        let gap = piece.gap(at, self.figure);
+        let gap = match piece {
+            Piece::Convex { pose, shape } => {
+                self.search(piece, (at, *pose, std::ptr::from_ref(*shape).cast()))
+            }
+            _ => piece.gap(at, self.figure),
+        };
         Gap { distance: gap.distance - self.figure.radius, ..gap }
+    }
+
+    #[inline(never)]
+    fn search(&self, piece: &Piece, key: (Vec3, Pose, *const ())) -> Gap {
+        let mut searched = self.searched.borrow_mut();
+        searched.iter().rev().take(MAX_RECALLED).find(|it| it.0 == key).map(|it| it.1).unwrap_or_else(|| {
+            let gap = piece.gap(key.0, self.figure);
+            searched.reserve(MAX_RECALLED / 4);
+            searched.push((key, gap));
+            gap
+        })
     }
 
     pub(super) fn gaps(&self, at: Vec3) -> impl Iterator<Item = Gap> {

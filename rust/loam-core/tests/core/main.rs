@@ -16,6 +16,7 @@ mod minds;
 mod net_play;
 mod net_protocol;
 mod net_worlds;
+mod pillars;
 mod plans;
 mod platforms;
 mod rope;

@@ -267,10 +267,12 @@ fn a_saved_rope_goes_on_as_it_would_have() {
 
 #[test]
 fn its_tube_is_round_and_faces_outward() {
-    let (mut mesh, mut tube) = (Tube::layout(3, 1.0), Tube::default());
-    tube.shape(&[Vec3::ZERO, Vec3::X, Vec3::X * 2.0], 0.1);
-    assert_eq!(mesh.positions.len(), tube.positions.as_flattened().len());
-    mesh.positions = tube.positions.as_flattened().iter().map(|&it| Vec3::from(it)).collect();
+    let (mut mesh, mut numbers) = (Tube::layout(3, 1.0), vec![0.0_f32; Tube::size(3) / 4]);
+    Tube::default().write(&[Vec3::ZERO, Vec3::X, Vec3::X * 2.0], 0.1, bytemuck::cast_slice_mut(&mut numbers));
+    mesh.positions
+        .iter_mut()
+        .zip(numbers.chunks(3))
+        .for_each(|(position, it)| *position = Vec3::from_slice(it));
     assert!(
         mesh.positions
             .iter()

@@ -7,6 +7,8 @@ mod rope;
 mod sketch;
 mod water;
 
+use std::cell::LazyCell;
+
 use godot::classes::{Engine, PhysicsBody3D};
 use godot::prelude::*;
 
@@ -40,9 +42,16 @@ fn share_of_tick(node: &Node) -> f32 {
     if is_gliding { Engine::singleton().get_physics_interpolation_fraction() as f32 } else { 1.0 }
 }
 
+/// `visit` must not run scripts.
+fn each_rope(mut visit: impl FnMut(&mut LoamRope3D)) {
+    let mut ropes = ROPES.with(Roster::lend);
+    ropes.iter_mut().for_each(|rope| visit(&mut rope.bind_mut()));
+    ROPES.with(|roster| roster.give_back(ropes));
+}
+
 /// Adds the places where ropes need the collision world.
 pub fn locate(vicinity: &mut Vicinity) {
-    ROPES.with(Roster::all).for_each(|rope| rope.bind().locate(vicinity));
+    each_rope(|rope| rope.locate(vicinity));
 }
 
 /// `riders` stand on rigid bodies. Each stage sees the forces of those before it, so water comes last, and bears them all.
@@ -58,10 +67,8 @@ pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3
         .filter(Gd::is_instance_valid)
         .for_each(|mut rider| _ = rider.bind_mut().press(&mut bodies, tick.delta));
     RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().pull(&mut bodies, tick.delta));
-    let mut ropes = ROPES.with(Roster::lend);
-    let limbs = if ropes.is_empty() { Limbs::default() } else { Limbs::of(RAGDOLLS.with(Roster::all)) };
-    ropes.iter_mut().for_each(|rope| rope.bind_mut().step(&mut bodies, &limbs, tick));
-    ROPES.with(|roster| roster.give_back(ropes));
+    let limbs = LazyCell::new(|| Limbs::of(RAGDOLLS.with(Roster::all)));
+    each_rope(|rope| rope.step(&mut bodies, &limbs, tick));
     if is_running {
         water::tick(tree, &mut bodies, tick);
     }
@@ -71,6 +78,7 @@ pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3
 pub fn draw(delta: f32) {
     BLASTS.with(Roster::all).for_each(|mut blast| blast.bind_mut().draw());
     RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().draw());
-    ROPES.with(Roster::all).for_each(|mut rope| rope.bind_mut().draw());
+    let mut scratch = LazyCell::new(rope::Scratch::default);
+    each_rope(|rope| rope.draw(&mut scratch));
     WATERS.with(Roster::all).for_each(|mut water| water.bind_mut().draw(delta));
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use godot::classes::notify::NodeNotification;
-use godot::classes::{Crypto, EditorInterface, Engine, ProjectSettings, TlsOptions};
+use godot::classes::{Crypto, EditorInterface, ProjectSettings, TlsOptions};
 use godot::global::Error;
 use godot::prelude::*;
 use loam_core::net::{Id, MAX_TOKEN_BYTES, MAX_WORLD_BYTES, Request, Rules, Session, World, is_pet};
@@ -47,8 +47,8 @@ pub struct LoamClient {
     #[init(val = Rules::default().max_speed)]
     max_speed: f32,
     /// The inspector's button, which calls `export_world()` with `world_file`.
-    #[export_tool_button(fn = Self::export_from_editor, name = "Export World", icon = "Save")]
-    export_button: PhantomVar<Callable>,
+    #[var(no_set, get = _get_export_button, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "Export World,Save")]
+    _export_button: PhantomVar<Callable>,
     /// A JWT that signs the player in, read at each try. Empty joins as a guest.
     #[var]
     pub(super) token: GString,
@@ -209,6 +209,25 @@ impl LoamClient {
     }
 
     #[func]
+    fn _get_export_button(&self) -> Callable {
+        self.base().callable("_export_from_editor")
+    }
+
+    #[func]
+    fn _export_from_editor(&mut self) {
+        if self.world_file.is_empty() {
+            self.world_file = DEFAULT_FILE.into();
+            EditorInterface::singleton().mark_scene_as_unsaved();
+        }
+        if self.export_world(self.world_file.clone()) == Error::OK {
+            godot_print!("{CLASS}: wrote {}. Give it to loam-server with --world.", self.world_file);
+            EditorInterface::singleton()
+                .get_resource_filesystem()
+                .map(|mut files| files.update_file(&self.world_file));
+        }
+    }
+
+    #[func]
     pub(super) fn get_character(&self) -> Option<Gd<LoamCharacter3D>> {
         self.own.to_godot()?.try_cast().ok()
     }
@@ -270,19 +289,6 @@ impl LoamClient {
 
     pub(super) fn capture(&self) -> World {
         capture::world_of(&self.to_gd().upcast(), self.get_character(), self.max_speed)
-    }
-
-    fn export_from_editor(&mut self) {
-        if self.world_file.is_empty() {
-            self.world_file = DEFAULT_FILE.into();
-            EditorInterface::singleton().mark_scene_as_unsaved();
-        }
-        if self.export_world(self.world_file.clone()) == Error::OK && Engine::singleton().is_editor_hint() {
-            godot_print!("{CLASS}: wrote {}. Give it to loam-server with --world.", self.world_file);
-            EditorInterface::singleton()
-                .get_resource_filesystem()
-                .map(|mut files| files.update_file(&self.world_file));
-        }
     }
 
     pub(super) fn ask(&mut self, request: &Request) {

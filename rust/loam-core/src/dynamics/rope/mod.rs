@@ -198,9 +198,10 @@ impl Rope {
         self.intake = (length - next_length).max(0.0) / delta;
         let (seconds, last) = (f64::from(delta), self.points.len() - 1);
         let mass = f64::from(settings.mass_per_meter) * self.spacing;
+        let kept = 1.0 / (1.0 + AIR_DRAG * seconds);
         let fall = |velocity: &DVec3| Knot {
             mass: DMat3::from_diagonal(DVec3::splat(mass)),
-            free_velocity: velocity / (1.0 + AIR_DRAG * seconds) + gravity.as_dvec3() * seconds,
+            free_velocity: velocity * kept + gravity.as_dvec3() * seconds,
         };
         self.solver.knots.clear();
         self.solver.knots.extend(self.velocities.iter().map(fall));
@@ -251,7 +252,8 @@ impl Rope {
         let brakes = self.solver.links.iter().map(|link| link.brake / 2.0).chain(std::iter::repeat(0.0));
         let link = |(index, ((ends, &tension), brake)): (usize, ((&[DVec3], &f64), f64))| {
             let (rest, growth) = if index == 0 { (first, growth) } else { (self.spacing, 0.0) };
-            let (way, length) = ((ends[1] - ends[0]).normalize_or(DVec3::NEG_Y), ends[1].distance(ends[0]));
+            let length = ends[1].distance(ends[0]);
+            let way = if length > 1e-12 { (ends[1] - ends[0]) * length.recip() } else { DVec3::NEG_Y };
             Link {
                 way,
                 length,

@@ -1,10 +1,9 @@
 //! A rope's mesh: a closed tube with a ring at each point and one between. Only its vertices change as the rope moves, so they
 //! are written straight in the form that Godot's renderer keeps.
 
-use std::array::from_fn;
 use std::f32::consts::FRAC_1_SQRT_2 as HALF;
 
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{UVec4, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::mesh::Mesh;
 
@@ -18,30 +17,52 @@ const SINES: Vec4 = Vec4::new(0.0, HALF, 1.0, HALF);
 
 #[derive(Default)]
 pub struct Tube {
-    /// From the rope's start.
-    pub positions: Vec<[[f32; 3]; RING]>,
-    /// Each one's normal and then its tangent, folded onto an octahedron, in 16 bits a number.
-    pub frames: Vec<[[u32; 2]; RING]>,
-    pub bounds: [Vec3; 2],
     path: Vec<Vec3A>,
 }
 
-/// Four directions by their coordinates. It gives the two numbers of each, from -1 to 1, and those of its opposite.
-fn fold([x, y, z]: [Vec4; 3]) -> [[Vec4; 2]; 2] {
+/// Four directions by their coordinates. It gives the two numbers of each, from -1 to 1, and then those of its opposite.
+#[inline(always)]
+fn fold([x, y, z]: [Vec4; 3]) -> [(Vec4, Vec4); 2] {
     let scale = (x.abs() + y.abs() + z.abs()).recip();
-    let front = [x * scale, y * scale];
-    let back = [(1.0 - front[1].abs()).copysign(x), (1.0 - front[0].abs()).copysign(y)];
-    let is_front = z.cmpge(Vec4::ZERO);
+    let (u, v, is_front) = (x * scale, y * scale, z.cmpge(Vec4::ZERO));
+    let (back_u, back_v) = ((1.0 - v.abs()).copysign(x), (1.0 - u.abs()).copysign(y));
     [
-        from_fn(|i| Vec4::select(is_front, front[i], back[i])),
-        from_fn(|i| -Vec4::select(is_front, back[i], front[i])),
+        (Vec4::select(is_front, u, back_u), Vec4::select(is_front, v, back_v)),
+        (-Vec4::select(is_front, back_u, u), -Vec4::select(is_front, back_v, v)),
     ]
 }
 
 /// Each number is from 0 to 1. Adding 2^23 leaves its whole part in the low bits, which is quicker than a cast.
-fn pack(low: Vec4, high: Vec4) -> [u32; 4] {
-    let [low, high] = [low, high].map(|it| (it * 65_534.0 + 8_388_608.0).to_array());
-    from_fn(|i| low[i].to_bits() & 0xFFFF | high[i].to_bits() << 16)
+#[inline(always)]
+fn pack(low: Vec4, high: Vec4) -> UVec4 {
+    let bits = |it: Vec4| bytemuck::cast::<_, [u32; 4]>((it * 65_534.0 + 8_388_608.0).to_array());
+    UVec4::from(bits(low)) & 0xFFFF | UVec4::from(bits(high)) << 16
+}
+
+/// One ring's positions, and its normals and tangents, from the first half of its normals.
+#[inline(always)]
+fn write_ring(
+    positions: &mut [[f32; 3]; RING],
+    frames: &mut [[u32; 2]; RING],
+    centre: Vec3A,
+    radius: f32,
+    normals: [Vec4; 3],
+) {
+    let ([x, y, z], folded) = (normals, fold(normals));
+    for side in 0..SIDES / 2 {
+        let arm = Vec3A::new(x[side], y[side], z[side]) * radius;
+        (positions[side], positions[side + SIDES / 2]) = ((centre + arm).into(), (centre - arm).into());
+    }
+    for (half, (u, v)) in folded.into_iter().enumerate() {
+        // A tangent is the normal of a quarter turn on. It has half the range, and the other half is for a mirrored one.
+        let (normals, tangents) =
+            (pack(u * 0.5 + 0.5, v * 0.5 + 0.5), pack(u * 0.5 + 0.5, v * 0.2499 + 0.75));
+        for lane in 0..SIDES / 2 {
+            let side = half * SIDES / 2 + lane;
+            (frames[side][0], frames[(side + SIDES * 3 / 4) % SIDES][1]) = (normals[lane], tangents[lane]);
+        }
+    }
+    (positions[SIDES], frames[SIDES]) = (positions[0], frames[0]);
 }
 
 impl Tube {
@@ -65,13 +86,19 @@ impl Tube {
         mesh
     }
 
-    pub fn shape(&mut self, points: &[Vec3], radius: f32) {
+    /// The bytes that [`write`](Self::write) needs for this many points.
+    pub fn size(points: usize) -> usize {
+        (2 * points + 1) * RING * 20
+    }
+
+    /// Every position, measured from the rope's start, and then every normal and tangent, folded onto an octahedron in 16 bits a
+    /// number. Gives the corners of the box round them.
+    pub fn write(&mut self, points: &[Vec3], radius: f32, bytes: &mut [u8]) -> [Vec3; 2] {
         self.smooth(points);
-        self.positions.clear();
-        self.frames.clear();
+        let (positions, frames) = bytes.split_at_mut(Self::size(points.len()) / 20 * 12);
+        let (positions, frames) = (bytemuck::cast_slice_mut(positions), bytemuck::cast_slice_mut(frames));
         let (last, mut side, mut bounds) = (self.path.len() - 1, Vec3A::ZERO, [Vec3A::ZERO; 2]);
-        for index in 0..=last {
-            let point = self.path[index];
+        for (index, &point) in self.path.iter().enumerate() {
             let way = (self.path[(index + 1).min(last)] - self.path[index.saturating_sub(1)])
                 .normalize_or(Vec3A::Y);
             // Carried from ring to ring, so that it never twists.
@@ -80,30 +107,22 @@ impl Tube {
                 .try_normalize()
                 .unwrap_or_else(|| way.any_orthonormal_vector());
             let other = way.cross(side);
-            let normals = from_fn(|axis| COSINES * side[axis] + SINES * other[axis]);
-            if index == 0 {
-                self.add_ring(point - way * radius * 0.6, 0.0, normals);
-            }
-            self.add_ring(point, radius, normals);
-            if index == last {
-                self.add_ring(point + way * radius * 0.6, 0.0, normals);
+            let along = |axis: usize| COSINES * side[axis] + SINES * other[axis];
+            let normals = [along(0), along(1), along(2)];
+            write_ring(&mut positions[index + 1], &mut frames[index + 1], point, radius, normals);
+            if index == 0 || index == last {
+                let (tip, outward) = if index == 0 { (0, -0.6) } else { (last + 2, 0.6) };
+                write_ring(
+                    &mut positions[tip],
+                    &mut frames[tip],
+                    point + way * radius * outward,
+                    0.0,
+                    normals,
+                );
             }
             bounds = [bounds[0].min(point), bounds[1].max(point)];
         }
-        self.bounds = [(bounds[0] - radius).into(), (bounds[1] + radius).into()];
-    }
-
-    #[inline(always)]
-    fn add_ring(&mut self, centre: Vec3A, radius: f32, normals: [Vec4; 3]) {
-        let arms = normals.map(|it| it * radius);
-        let halves =
-            [1.0, -1.0].map(|sign| from_fn::<_, 3, _>(|axis| (arms[axis] * sign + centre[axis]).to_array()));
-        self.positions.push(from_fn(|i| from_fn(|axis| halves[i / 4 % 2][axis][i % 4])));
-        // A tangent is the normal of a quarter turn on. It has half the range, and the other half is for a mirrored one.
-        let folded = fold(normals);
-        let normals = folded.map(|[u, v]| pack(u * 0.5 + 0.5, v * 0.5 + 0.5));
-        let tangents = folded.map(|[u, v]| pack(u * 0.5 + 0.5, v * 0.2499 + 0.75));
-        self.frames.push(from_fn(|i| [normals[i / 4 % 2][i % 4], tangents[(i + 2) / 4 % 2][(i + 2) % 4]]));
+        [(bounds[0] - radius).into(), (bounds[1] + radius).into()]
     }
 
     /// From the last point to the first, with one more between each two.

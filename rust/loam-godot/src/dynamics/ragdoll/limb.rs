@@ -26,7 +26,6 @@ pub fn ragdoll_of(node: InstanceId) -> Option<Gd<LoamRagdoll3D>> {
 }
 
 /// The instance ids of each ragdoll's limbs, with its carrier's.
-#[derive(Default)]
 pub struct Limbs(Vec<Vec<u64>>);
 
 impl Limbs {

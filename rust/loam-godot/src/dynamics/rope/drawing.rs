@@ -1,6 +1,5 @@
 //! A rope as it is drawn. Its vertices are written again when it has moved, and the rest of its mesh when it gains or loses a point.
 
-use bytemuck::cast_slice;
 use glam::Vec3;
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
@@ -16,11 +15,16 @@ pub struct Look {
     instance: Instance,
     mesh: ServerMesh,
     fibre: Gd<ShaderMaterial>,
-    tube: Tube,
-    bytes: PackedByteArray,
     /// The points and the radius that the mesh has, and its spacing and material.
     drawn: (Vec<Vec3>, f32),
     built: (f32, Rid),
+}
+
+/// What all ropes are written in by turns, so that it stays in the cache.
+#[derive(Default)]
+pub struct Scratch {
+    tube: Tube,
+    bytes: PackedByteArray,
 }
 
 /// This share of the way from the last tick's points to this one's. Points come and go at the start. `ends` are where it is
@@ -42,11 +46,22 @@ impl Look {
     pub fn new(world: &World) -> Self {
         let mesh = ServerMesh::new([]);
         let instance = Instance::new(world, mesh.rid(), Transform3D::IDENTITY, true);
-        let (tube, bytes, drawn) = Default::default();
-        Self { instance, mesh, fibre: addon_material("rope"), tube, bytes, drawn, built: (0.0, Rid::Invalid) }
+        Self {
+            instance,
+            mesh,
+            fibre: addon_material("rope"),
+            drawn: Default::default(),
+            built: (0.0, Rid::Invalid),
+        }
     }
 
-    pub fn show(&mut self, points: Vec<Vec3>, [radius, spacing]: [f32; 2], chosen: Option<&Gd<Material>>) {
+    pub fn show(
+        &mut self,
+        points: Vec<Vec3>,
+        [radius, spacing]: [f32; 2],
+        chosen: Option<&Gd<Material>>,
+        scratch: &mut Scratch,
+    ) {
         let built = (spacing, chosen.map_or_else(|| self.fibre.get_rid(), |material| material.get_rid()));
         if std::mem::replace(&mut self.built, built) != built || points.len() != self.drawn.0.len() {
             self.mesh.replace([(&Tube::layout(points.len(), spacing), built.1)]);
@@ -58,13 +73,9 @@ impl Look {
         if radius != self.drawn.1 {
             self.fibre.set_shader_parameter("radius", &radius.to_variant());
         }
-        self.tube.shape(&points, radius);
-        let (positions, frames) = (cast_slice(&self.tube.positions), cast_slice(&self.tube.frames));
-        self.bytes.resize(positions.len() + frames.len());
-        let (first, second) = self.bytes.as_mut_slice().split_at_mut(positions.len());
-        first.copy_from_slice(positions);
-        second.copy_from_slice(frames);
-        self.mesh.move_vertices(&self.bytes, self.tube.bounds);
+        scratch.bytes.resize(Tube::size(points.len()));
+        let bounds = scratch.tube.write(&points, radius, scratch.bytes.as_mut_slice());
+        self.mesh.move_vertices(&scratch.bytes, bounds);
         if self.drawn.0.first() != points.first() {
             self.instance.set_transform(translation(points[0]));
         }

@@ -9,7 +9,8 @@ use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, 
 use loam_core::save::{Part, SavedTie, Vector};
 
 use self::drawing::Look;
-use self::tie::Tie;
+pub use self::drawing::Scratch;
+use self::tie::{Anchor, Tie};
 use super::ragdoll::Limbs;
 use super::{Bodies, ROPES, share_of_tick};
 use crate::convert::{OptionalNode, ToCore, ToEngine, to_place};
@@ -68,6 +69,8 @@ pub struct LoamRope3D {
 
     #[init(val = OptionalNode::NULL)]
     end: OptionalNode,
+    /// Its own node and `end_node`, as they were last found.
+    anchors: [Option<Anchor>; 2],
     rope: Rope,
     /// The length that `rope` has.
     laid: f32,
@@ -86,7 +89,7 @@ impl INode3D for LoamRope3D {
         if let Some(world) = ROPES.with(|all| all.follow(what, || self.to_gd())) {
             self.world = Some(world);
         } else if what == Node3DNotification::EXIT_WORLD {
-            (self.tube, self.world) = (None, None);
+            (self.tube, self.world, self.anchors) = Default::default();
         }
     }
 
@@ -154,6 +157,7 @@ setters! {
     #[func]
     fn set_end_node(&mut self, node: Option<Gd<Node3D>>) {
         let end = node.as_ref().map_or(OptionalNode::NULL, OptionalNode::of);
+        self.anchors[1] = None;
         if std::mem::replace(&mut self.end, end).key() != end.key() && node.is_some() {
             self.lay_afresh();
         }
@@ -198,9 +202,20 @@ impl LoamRope3D {
         Some(self.end.inside()?.to_global(self.end_offset).distance_to(self.base().get_global_position()))
     }
 
-    /// Each end's node, and the place on it.
-    fn anchors(&self) -> [Option<(Gd<Node3D>, Vector3)>; 2] {
-        [Some((self.to_gd().upcast(), Vector3::ZERO)), self.end.inside().map(|node| (node, self.end_offset))]
+    fn find_anchors(&mut self) {
+        self.anchors.iter_mut().for_each(|slot| _ = slot.take_if(|anchor| anchor.is_stale()));
+        if self.anchors[0].is_none() {
+            self.anchors[0] = Some(Anchor::new(self.to_gd().upcast()));
+        }
+        if self.anchors[1].is_none() {
+            self.anchors[1] = self.end.inside().map(Anchor::new);
+        }
+    }
+
+    /// Each end, and the place on it.
+    fn ends(&self) -> [Option<(&Anchor, Vector3)>; 2] {
+        [(&self.anchors[0], Vector3::ZERO), (&self.anchors[1], self.end_offset)]
+            .map(|(it, offset)| Some((it.as_ref()?, offset)))
     }
 
     pub(super) fn locate(&self, vicinity: &mut Vicinity) {
@@ -212,9 +227,9 @@ impl LoamRope3D {
 
     pub(super) fn step(&mut self, bodies: &mut Bodies, limbs: &Limbs, tick: &Tick) {
         let Some(world) = self.world.clone().filter(|_| self.base().can_process()) else { return };
-        let ties = self
-            .anchors()
-            .map(|anchor| anchor.and_then(|(node, offset)| Tie::read(&node, offset, bodies, tick)));
+        self.find_anchors();
+        let ties =
+            self.ends().map(|end| end.and_then(|(anchor, offset)| Tie::read(anchor, offset, bodies, tick)));
         let ([Some(start), end], settings) =
             (ties.each_ref().map(|tie| tie.as_ref().map(|tie| &tie.end)), self.settings())
         else {
@@ -255,17 +270,19 @@ impl LoamRope3D {
         self.rope.kick(kicks.into_iter());
     }
 
-    pub(super) fn draw(&mut self) {
+    pub(super) fn draw(&mut self, scratch: &mut Scratch) {
         let is_shown = self.base().is_visible_in_tree() && !self.shown[1].is_empty() && !is_headless();
         let Some(world) = self.world.as_ref().filter(|_| is_shown) else { return self.tube = None };
-        let ends = self.anchors().map(|anchor| {
-            anchor.map(|(mut node, offset)| (node.get_global_transform_interpolated() * offset).to_core())
+        let ends = self.ends().map(|end| {
+            let (anchor, offset) = end.filter(|(anchor, _)| !anchor.is_stale())?;
+            Some((anchor.node.clone().get_global_transform_interpolated() * offset).to_core())
         });
         let points = drawing::between(&self.shown, share_of_tick(&self.base()), ends);
         self.tube.get_or_insert_with(|| Look::new(world)).show(
             points,
             [self.radius, self.segment_length],
             self.material.as_ref(),
+            scratch,
         );
     }
 

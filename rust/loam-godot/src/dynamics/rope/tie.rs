@@ -1,5 +1,8 @@
 //! What one end of a rope is tied to.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use glam::Vec3;
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
@@ -9,33 +12,65 @@ use loam_core::save::{SavedTie, Vector};
 use crate::convert::{ToCore, path_between, to_place};
 use crate::dynamics::{Bodies, LoamRagdoll3D, carrier_of, ragdoll_of};
 use crate::physics::{LoamCharacter3D, Tick};
+use crate::runtime::Subscription;
 
 pub struct Tie {
     pub end: End,
     load: Load,
 }
 
+#[derive(Clone)]
 enum Load {
     Fixed,
     Rigid(Gd<RigidBody3D>),
     Character(Gd<LoamCharacter3D>),
 }
 
-impl Tie {
-    /// `None` if the place is not finite.
-    pub fn read(node: &Gd<Node3D>, offset: Vector3, bodies: &mut Bodies, tick: &Tick) -> Option<Self> {
-        let point = to_place(node.to_global(offset)).ok()?;
-        let carrier = carrier_of(node).filter(|_| !Engine::singleton().is_editor_hint());
-        let owner = carrier.as_ref().map_or(0, |body| body.instance_id().to_core());
-        let (body, load) = carrier.map_or((None, Load::Fixed), |carrier| {
+/// A node that an end is on, and the body that carries that. Neither can change until the node leaves the tree.
+pub struct Anchor {
+    pub node: Gd<Node3D>,
+    load: Load,
+    has_left: Rc<Cell<bool>>,
+    _exit: Subscription,
+}
+
+impl Anchor {
+    pub fn new(node: Gd<Node3D>) -> Self {
+        let carrier = carrier_of(&node).filter(|_| !Engine::singleton().is_editor_hint());
+        let load = carrier.map_or(Load::Fixed, |carrier| {
             match_class! { carrier,
-                it @ RigidBody3D => (bodies.get(&it).copied(), Load::Rigid(it)),
-                it @ LoamCharacter3D => (it.bind().as_load(point, tick.delta), Load::Character(it.clone())),
-                _ => (None, Load::Fixed),
+                it @ RigidBody3D => Load::Rigid(it),
+                it @ LoamCharacter3D => Load::Character(it),
+                _ => Load::Fixed,
             }
         });
-        // A rope that is tied to the level must still lie on it.
-        let owner = if matches!(load, Load::Fixed) { 0 } else { owner };
+        let has_left = Rc::new(Cell::new(false));
+        let flag = has_left.clone();
+        Self {
+            _exit: Subscription::new(&node, "tree_exiting", move |_| flag.set(true)),
+            node,
+            load,
+            has_left,
+        }
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.has_left.get()
+    }
+}
+
+impl Tie {
+    /// `None` if the place is not finite.
+    pub fn read(anchor: &Anchor, offset: Vector3, bodies: &mut Bodies, tick: &Tick) -> Option<Self> {
+        let (point, load) = (to_place(anchor.node.to_global(offset)).ok()?, anchor.load.clone());
+        let (body, owner) = match &load {
+            Load::Rigid(it) => (bodies.get(it).copied(), it.instance_id_unchecked().to_core()),
+            Load::Character(it) => {
+                (it.bind().as_load(point, tick.delta), it.instance_id_unchecked().to_core())
+            }
+            // A rope that is tied to the level must still lie on it.
+            Load::Fixed => (None, 0),
+        };
         Some(Self { end: End { point, body, owner }, load: if body.is_some() { load } else { Load::Fixed } })
     }
 
