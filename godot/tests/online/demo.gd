@@ -61,3 +61,14 @@ func test_a_guest_sees_the_roster_a_name_plate_pets_and_their_refusal():
 	await until(func(): return other.get_pets().is_empty(), "no pet")
 	stop(server)
 	await until(shows.bind("Trying again"), "the address box")
+
+
+func test_a_late_joiners_villagers_are_in_their_places():
+	var world = JSON.parse_string(FileAccess.get_file_as_string(WORLD))
+	world.clock.start_seconds = 17.2 * 3600
+	var path = temporary_file(JSON.stringify(world, "", true, true).to_utf8_buffer())
+	var demo = open((await serve(["--world", path])).port)
+	await until(func(): return GameClock.hour == 17, "the server's time")
+	await ticks(10)
+	for villager in demo.get_node("World/Village").find_children("", "LoamCharacter3D", false):
+		check_near(villager.position, villager.routine.get_point(), 2.0, villager.name)

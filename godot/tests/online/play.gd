@@ -82,8 +82,11 @@ func test_a_script_cannot_move_the_player_or_speed_it_up():
 
 func test_the_clock_leaps_for_a_late_joiner_and_never_runs_backwards():
 	var world = temporary_file('{"clock": {"start_seconds": 40000, "time_scale": 60}}'.to_utf8_buffer())
+	var sets = []
+	listen(GameClock.time_set, func(): sets.append(GameClock.hour))
 	var own = await join(client(), (await serve(["--world", world])).port)
 	await ticks(3)
+	check_equal(sets, [11], "the hours that it was set to")
 	check_equal([GameClock.hour, GameClock.time_scale], [11, 60.0], "the hour and the speed")
 	var lead = func(): return GameClock.total_seconds - 0.06 * Time.get_ticks_msec()
 	var usual = lead.call()
@@ -186,3 +189,26 @@ func test_a_handler_or_a_remote_body_may_free_the_client():
 	var both = [weakref(first), weakref(second)]
 	[first, second].map(func(it): return it.connect_to_url(url_of(server.port)))
 	await until(func(): return both.all(func(it): return it.get_ref() == null), "both are gone")
+
+
+func test_a_body_that_a_script_frees_stays_gone():
+	var own = await join(client(), (await serve()).port)
+	own.deploy_pet()
+	await until(func(): return own.get_child_count(true) == 1, "a pet")
+	own.get_child(0, true).free()
+	await ticks(5)
+	check_equal([own.get_body(own.get_pets().keys()[0]), own.get_child_count(true)], [null, 0])
+
+
+func test_a_later_terrain_the_clock_and_the_pace_are_held_to_the_servers():
+	var own = await join(client(), (await serve(["--seed", "7"])).port)
+	var terrain = add(Props.terrain())
+	made(GameClock, {"paused": true, "time_scale": 300.0})
+	afterwards(func(): Engine.time_scale = 1.0)
+	Engine.time_scale = 2.0
+	own.character.desired_velocity.x = 1
+	await ticks(3)
+	var start = own.character.position.x
+	await ticks(6)
+	check_equal([terrain.world_seed, GameClock.rate()], [7, 1.0])
+	check_near(own.character.position.x - start, 0.1, 0.001, "its travel in six ticks")

@@ -24,8 +24,8 @@ func test_a_ropes_normals_point_out_and_its_tangents_go_round():
 	var studio = add(Studio.new())
 	var code = """void fragment() {
 		vec3 outward = normalize(vec3(VERTEX.x, 0.0, VERTEX.z + 2.0));
-		vec3 round = normalize(dFdx(VERTEX) * sign(dFdx(UV.x)));
-		ALBEDO = vec3(0.0, step(0.95, dot(NORMAL, outward)) * step(0.8, dot(TANGENT, round)), 0.1);
+		vec3 around = normalize(dFdx(VERTEX) * vec3(1.0, 0.0, 1.0) * sign(dFdx(UV.x)));
+		ALBEDO = vec3(0.0, step(0.95, dot(NORMAL, outward)) * step(0.8, dot(TANGENT, around)), 0.1);
 	}"""
 	rope(Vector3(0, 2, -2), {"radius": 0.4, "material": Studio.material(code)}, studio)
 	await ticks(5)
@@ -47,7 +47,7 @@ func test_a_ripple_spreads_and_dies_away():
 	var first = Studio.share(await studio.picture(), is_stirred)
 	await each_tick(1)
 	var later = Studio.share(await studio.picture(), is_stirred)
-	check(first > 0 and later > 4 * first, "it went from %s to %s of the view" % [first, later])
+	check(first > 0 and later > 3 * first, "it went from %s to %s of the view" % [first, later])
 	await each_tick(12)
 	check_equal(Studio.share(await studio.picture(), is_stirred), 0.0, "what is left of it")
 

@@ -1,13 +1,23 @@
 extends "game_specimens.gd"
 ## The part of `specimens.gd` that is about water, ropes, ragdolls and blasts.
 
-const Dummy := preload("res://scripts/playground/dummy.gd")
 const DYNAMICS := {
 	"LoamBlast3D": {"impulse": 5.0},
 	"LoamRagdoll3D": {"limb_mass": 2.0, "collision_layer": 2},
 	"LoamRope3D": {"length": 2.0},
 	"LoamWater3D": {"density": 3000.0},
 }
+
+
+## An upright neck and head.
+func skeleton():
+	var bones = Skeleton3D.new()
+	for name in ["Neck", "Head"]:
+		var bone = bones.add_bone(name)
+		bones.set_bone_parent(bone, bone - 1)
+		bones.set_bone_rest(bone, Transform3D(Basis.IDENTITY, Vector3.UP * 0.7))
+	bones.reset_bone_poses()
+	return bones
 
 
 func works_loam_blast_3d(blast, props):

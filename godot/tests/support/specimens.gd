@@ -59,7 +59,7 @@ func home_for(type):
 	if type.begins_with("LoamBT"):
 		return add(made(LoamBehaviorTree.new(), {"auto_tick": false}), add(Node3D.new()))
 	if type == "LoamRagdoll3D":
-		return add(Dummy.new())
+		return add(skeleton())
 	if type not in DRAWN_ONLY:
 		return add(Node3D.new())
 	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))

@@ -20,8 +20,16 @@ pub struct Accounts {
 
 #[derive(Deserialize)]
 struct Claims {
-    sub: Option<String>,
+    sub: Option<Subject>,
     name: Option<String>,
+}
+
+/// The standard asks for text, and many services give a row's number.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Subject {
+    Text(String),
+    Number(u64),
 }
 
 fn refusal(kind: &ErrorKind) -> Farewell {
@@ -81,7 +89,13 @@ impl Accounts {
         let Claims { sub, name } = jsonwebtoken::decode(&hello.token, key, validation)
             .map_err(|error| refusal(error.kind()))?
             .claims;
-        let account = sub.or(name.clone()).ok_or(Farewell::Token("has no name"))?;
+        let name = name.filter(|name| !name.trim().is_empty());
+        let sub = sub.map(|sub| match sub {
+            Subject::Text(text) => text,
+            Subject::Number(number) => number.to_string(),
+        });
+        let account =
+            sub.filter(|sub| !sub.is_empty()).or(name.clone()).ok_or(Farewell::Token("has no name"))?;
         Ok((Identity::Account(account.clone()), name.unwrap_or(account)))
     }
 }

@@ -22,6 +22,7 @@ const MAX_EASED: f32 = 3.0;
 
 pub struct Session {
     pub id: Id,
+    pub seed: i64,
     pub clock: Time,
     pub players: BTreeMap<Id, String>,
     /// Each one's owner.
@@ -64,6 +65,7 @@ impl Session {
             .map_err(|error| format!("This game's world is broken {error}"))?;
         Ok(Self {
             id: welcome.id,
+            seed: welcome.seed,
             clock: welcome.clock,
             players: BTreeMap::new(),
             pets: BTreeMap::new(),

@@ -176,12 +176,32 @@ fn digest(hash: u64, value: &Value) -> u64 {
     }
 }
 
+/// Godot's `JSON` writes 7 as 7.0. A number too large for that to be exact is left to be refused.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        _ => {
+            _ = value
+                .as_f64()
+                .filter(|it| it.fract() == 0.0 && it.abs() < 9e15)
+                .map(|whole| *value = (whole as i64).into())
+        }
+    }
+}
+
 impl World {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, WorldError> {
         if bytes.len() > MAX_WORLD_BYTES {
             return Err(WorldError::TooLarge);
         }
-        Ok(document::parse(document::decode::<Self>(bytes)?)?)
+        let text = document::decode::<Self>(bytes)?;
+        let leniently = || {
+            let mut value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+            make_whole(&mut value);
+            document::parse(&value.to_string()).ok()
+        };
+        Ok(document::parse(text).or_else(|error| leniently().ok_or(error))?)
     }
 
     /// Whether a server could load it.

@@ -34,6 +34,10 @@ fn format_1_keeps_its_hash_however_it_is_saved() {
     );
     let windows = format!("\u{feff}{}", VILLAGE.replace('\n', "\r\n"));
     assert_eq!([world(&windows).hash(), world(&village().to_json()).hash()], [village().hash(); 2]);
+    assert_eq!(
+        world(&VILLAGE.replace(": 7,", ": 7.0,").replace("[13]", "[13.0]")).to_json(),
+        village().to_json()
+    );
     assert_eq!(world(r#"{"seed": -9223372036854775807}"#).seed, -i64::MAX);
 }
 
@@ -68,6 +72,7 @@ fn a_faulty_world_says_where() {
         (r#"{"format": 2, "novelty": 1}"#, "Update Loam"),
         (r#"{"terain": {}}"#, "unknown field `terain`"),
         (r#"{"seed": "7"}"#, r#"the world's "seed""#),
+        (r#"{"seed": 4611686018427387905.0}"#, r#"the world's "seed""#),
         (r#"{"spawn": [1e30, 0, 0]}"#, r#"the world's "spawn""#),
         (r#"{"player": {"radius": 0}}"#, "radius must be"),
         (r#"{"clock": {"time_scale": -1}}"#, "time_scale must be"),

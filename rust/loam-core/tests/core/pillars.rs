@@ -8,7 +8,11 @@ use crate::support::{add, floor, seeded};
 
 fn walk(solid: &Solid, lean: f32, start: Vec3, velocity: Vec3) -> Vec3 {
     let (mut world, mut body) = (floor(), Character::at(start));
-    add(&mut world, Affine3A::from_quat(Quat::from_rotation_x(lean) * Quat::from_rotation_y(0.7)), solid.clone());
+    add(
+        &mut world,
+        Affine3A::from_quat(Quat::from_rotation_x(lean) * Quat::from_rotation_y(0.7)),
+        solid.clone(),
+    );
     let intent = Intent { velocity, ..Intent::default() };
     (0..60).for_each(|_| _ = body.step(&world, None, &CharacterSettings::default(), intent, 1.0 / 60.0));
     body.feet

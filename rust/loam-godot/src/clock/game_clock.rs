@@ -157,7 +157,7 @@ impl GameClock {
     }
 
     #[func]
-    fn set_total_seconds(&mut self, seconds: f64) {
+    pub fn set_total_seconds(&mut self, seconds: f64) {
         if or_report(CLASS, self.clock.set_total_seconds(seconds)).is_some() {
             self.announce_time_set();
         }

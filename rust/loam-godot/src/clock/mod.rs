@@ -7,11 +7,9 @@ mod settings;
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use loam_core::net::clock_step;
 
 pub use self::cooldown::LoamCooldown;
 pub use self::game_clock::{GameClock, elapsed};
-use crate::net;
 
 pub fn start() {
     settings::register();
@@ -19,9 +17,7 @@ pub fn start() {
 
 pub fn tick(delta: f64) {
     let mut clock = GameClock::singleton();
-    let follow =
-        |(host, scale)| clock_step(clock.bind().core().total_seconds(), host + scale * delta, scale, delta);
-    let seconds = net::host_time().map_or_else(|| clock.bind().core().tick_seconds(delta), follow);
+    let seconds = clock.bind().core().tick_seconds(delta);
     clock.bind_mut().advance(seconds);
 }
 

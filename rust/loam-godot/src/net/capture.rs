@@ -46,15 +46,6 @@ fn still_nodes(client: &Gd<Node>) -> Vec<Gd<Node3D>> {
     found
 }
 
-fn terrain_among(nodes: &[Gd<Node3D>]) -> Option<Gd<LoamTerrain3D>> {
-    nodes.iter().find_map(|node| node.clone().try_cast().ok())
-}
-
-/// Gives the scene's terrain a seed.
-pub fn sow(client: &Gd<Node>, seed: i64) {
-    terrain_among(&still_nodes(client)).map(|mut terrain| terrain.bind_mut().sow(seed));
-}
-
 fn bake(shapes: Vec<(Transform3D, Gd<Shape3D>)>, transforms: Vec<Affine3A>) -> Option<Baked> {
     let place = |(offset, shape): (Transform3D, _)| {
         to_solid(shape).map(|(inner, shape)| Placed { transform: offset.to_core() * inner, shape })
@@ -116,7 +107,7 @@ pub fn world_of(client: &Gd<Node>, character: Option<Gd<LoamCharacter3D>>, max_s
         && world.plans.is_empty()
         && world.walls.is_empty()
         && world.floors.is_empty();
-    match terrain_among(&nodes) {
+    match nodes.iter().find_map(|node| node.clone().try_cast().ok()) {
         Some(terrain) => (world.seed, world.terrain) = LoamTerrain3D::export(terrain, mask),
         None if !is_bare => world.terrain = None,
         None => {}

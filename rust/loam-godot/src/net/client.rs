@@ -257,9 +257,13 @@ impl LoamClient {
         };
         let (scheme, rest) =
             url.split_once("://").filter(is_ours).ok_or_else(|| bad_url(Error::ERR_INVALID_PARAMETER))?;
+        let (rest, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
         let rest = rest.trim_end_matches('/');
-        let url =
-            format!("{}://{rest}{}", scheme.to_lowercase(), if rest.contains('/') { "" } else { "/ws" });
+        let url = format!(
+            "{}://{rest}{}{query}",
+            scheme.to_lowercase(),
+            if rest.contains('/') { "" } else { "/ws" }
+        );
         if self.token.to_string().len() > MAX_TOKEN_BYTES {
             return Err(refuse(
                 Error::ERR_INVALID_PARAMETER,

@@ -6,9 +6,9 @@ use loam_core::net::{Report, Session, Welcome};
 
 use super::client::LoamClient;
 use super::link::Heard;
-use super::{capture, puppets};
-use crate::clock::GameClock;
+use super::puppets;
 use crate::physics::{LoamCharacter3D, Placement};
+use crate::{clock::GameClock, terrain};
 
 /// A smaller correction is rounding, in metres.
 const LEAST_CORRECTION: f32 = 1e-4;
@@ -18,6 +18,7 @@ type News = (&'static str, Option<Variant>);
 
 pub fn tick(mut this: Gd<LoamClient>, delta: f32) {
     let news = hear(&mut this.bind_mut());
+    conform(&this);
     let step = step(&mut this.bind_mut(), delta);
     if let Some((character, placement)) = step {
         LoamCharacter3D::put(character, placement);
@@ -75,9 +76,16 @@ fn join(client: &mut LoamClient, welcome: &Welcome, now: f64) -> Result<(), Stri
         None => Session::new(welcome, &client.capture(), now),
     };
     client.session = Some(session?);
-    capture::sow(&client.to_gd().upcast(), welcome.seed);
-    GameClock::singleton().bind_mut().run_at(welcome.clock.time_scale);
     Ok(())
+}
+
+/// On every tick, since a new scene, a loaded save or a script may have other ideas.
+fn conform(this: &Gd<LoamClient>) -> Option<()> {
+    let (seed, time_scale) =
+        this.bind().session.as_ref().map(|session| (session.seed, session.clock.time_scale))?;
+    GameClock::singleton().bind_mut().run_at(time_scale);
+    terrain::sow(&this.get_viewport()?.find_world_3d()?, seed);
+    Some(())
 }
 
 fn step(client: &mut LoamClient, delta: f32) -> Option<(Gd<LoamCharacter3D>, Placement)> {

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use loam_core::net::{Id, is_pet};
 
 use super::client::LoamClient;
-use crate::convert::ToEngine;
+use crate::convert::{OptionalNode, ToEngine};
 use crate::physics::{LoamCharacter3D, Placement};
 use crate::report::or_report;
 
@@ -20,9 +20,9 @@ const PET_SCALE: f32 = 1.0 / 3.0;
 /// A move of more than this in a tick is not drawn as one, in metres.
 const LEAP: f32 = 3.0;
 
-/// Each with the name that it was last given. It has no node if its scene cannot be used.
+/// Each with the name that it was last given. It has no node if its scene cannot be used, or a script has freed it.
 #[derive(Default)]
-pub struct Puppets(BTreeMap<Id, (Option<Gd<Node3D>>, String)>);
+pub struct Puppets(BTreeMap<Id, (OptionalNode, String)>);
 
 struct Pose {
     id: Id,
@@ -33,7 +33,7 @@ struct Pose {
 
 impl Puppets {
     pub fn get(&self, id: Id) -> Option<Gd<Node3D>> {
-        self.0.get(&id)?.0.clone().filter(Gd::is_instance_valid)
+        self.0.get(&id)?.0.to_godot()
     }
 }
 
@@ -59,22 +59,31 @@ pub fn show(this: &Gd<LoamClient>) {
     }
     let (mut client, poses) = (this.clone(), poses_of(&this.bind()));
     let is_gone = |id: &Id, _: &mut _| poses.binary_search_by_key(id, |pose| pose.id).is_err();
-    let gone: Vec<_> =
-        client.bind_mut().puppets.0.extract_if(.., is_gone).filter_map(|(_, (node, _))| node).collect();
-    gone.into_iter().filter(Gd::is_instance_valid).for_each(|mut node| node.queue_free());
+    let gone: Vec<_> = client
+        .bind_mut()
+        .puppets
+        .0
+        .extract_if(.., is_gone)
+        .filter_map(|(_, (node, _))| node.to_godot())
+        .collect();
+    gone.into_iter().for_each(|mut node| node.queue_free());
     for pose in poses.iter().take_while(|_| this.is_instance_valid() && this.is_inside_tree()) {
         let known = client.bind().puppets.0.get(&pose.id).cloned();
         let (node, name) =
-            known.map_or_else(|| (make(this, pose.id), None), |(node, name)| (node, Some(name)));
+            known.map_or_else(|| (make(this, pose.id), None), |(node, name)| (node.to_godot(), Some(name)));
         if !this.is_instance_valid() {
             return;
         }
-        client.bind_mut().puppets.0.insert(pose.id, (node.clone(), pose.name.clone()));
-        let Some(mut node) = node.filter(Gd::is_instance_valid) else { continue };
+        client
+            .bind_mut()
+            .puppets
+            .0
+            .insert(pose.id, (node.as_ref().map_or(OptionalNode::NULL, OptionalNode::of), pose.name.clone()));
+        let Some(mut node) = node else { continue };
         if name.as_ref() != Some(&pose.name) {
             node.set("display_name", &pose.name.to_variant());
         }
-        if name.is_none() {
+        if name.is_none() && node.is_instance_valid() && this.is_instance_valid() {
             node.set_position(pose.placement.feet.to_engine());
             client.add_child_ex(&node).internal(InternalMode::BACK).done();
         }

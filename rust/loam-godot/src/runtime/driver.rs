@@ -78,7 +78,7 @@ impl INode for LoamDriver {
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
         if late {
-            net::tick(delta);
+            net::tick();
         }
         if tree.is_paused() {
             return;
@@ -89,7 +89,9 @@ impl INode for LoamDriver {
             combat::tick(delta);
         } else if !Engine::singleton().is_editor_hint() {
             save::tick();
-            clock::tick(delta);
+            if !net::tick_clock() {
+                clock::tick(delta);
+            }
             ai::tick(delta);
         }
     }

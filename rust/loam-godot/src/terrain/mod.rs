@@ -14,6 +14,7 @@ mod surface;
 use std::sync::Arc;
 use std::time::Instant;
 
+use godot::classes::World3D;
 use godot::prelude::*;
 use loam_core::terrain::Landscape;
 
@@ -52,6 +53,13 @@ pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
     let mut terrain = terrain_in(world)?;
     let density = terrain.bind().water_density;
     (density > 0.0).then(|| (terrain.bind_mut().landscape(), density))
+}
+
+/// Gives that terrain a seed.
+pub fn sow(world: &Gd<World3D>, seed: i64) {
+    let mut terrains =
+        TERRAINS.with(Roster::all).filter(|terrain| terrain.get_world_3d().as_ref() == Some(world));
+    terrains.next().map(|mut terrain| terrain.bind_mut().sow(seed));
 }
 
 fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {

@@ -269,7 +269,7 @@ impl LoamTerrain3D {
         (self.world_seed, self.generator_version) = (seed, generator_version);
     }
 
-    pub fn sow(&mut self, seed: i64) {
+    pub(super) fn sow(&mut self, seed: i64) {
         self.world_seed = seed;
     }
 

@@ -36,6 +36,7 @@ fn only_a_live_token_that_is_signed_with_the_key_gives_a_name() {
     for (token, wanted) in [
         (good.clone(), "Ada"),
         (token(json!({"sub": "bram"})), "bram"),
+        (token(json!({"sub": 12, "name": ""})), "12"),
         (String::new(), "Anon-"),
         (token(json!({"name": "Ada", "exp": now - 30})), "4000 The sign-in token has expired"),
         (token(json!({"name": "Ada", "nbf": now + 300})), "4000 The sign-in token is not valid yet"),
