@@ -5,6 +5,7 @@ extends SceneTree
 ##   godot --path godot --fixed-fps 60 -s benchmarks/flight.gd -- [flight] [grass]
 
 const StockGrass := preload("baselines/grass.gd")
+const Software := preload("software.gd")
 const SPEED := 30.0
 const DISTANCE := 10000.0
 const ALTITUDE := 3.0
@@ -131,7 +132,7 @@ func _time_on_the_gpu() -> void:
 	times.sort()
 	if times.is_empty() or times[0] <= 0.0:
 		_report("The GPU gave no timestamps.", false)
-	elif _is_software():
+	elif Software.is_in_use():
 		print(
 			(
 				"%s is a software driver, so its %d timings are not reported."
@@ -162,22 +163,9 @@ func _fly_to(metres: float) -> void:
 	var place := Vector2(0.6, -0.8) * metres
 	var ground := maxf(_terrain.height_at(place.x, place.y), _terrain.get_water_level())
 	_camera.position = Vector3(place.x, ground + ALTITUDE, place.y)
-	_wait_for_a_software_driver()
+	Software.let_finish()
 	OS.delay_usec(maxi(0, 16667 - (Time.get_ticks_usec() - _clock.began)))
 	await RenderingServer.frame_post_draw
-
-
-## Its threads would otherwise take the main thread's core during the next frame, as a GPU never does.
-func _wait_for_a_software_driver() -> void:
-	if _is_software():
-		var device := RenderingServer.get_rendering_device()
-		var buffer := device.storage_buffer_create(4)
-		device.buffer_get_data(buffer)
-		device.free_rid(buffer)
-
-
-func _is_software() -> bool:
-	return RenderingServer.get_video_adapter_type() == RenderingDevice.DEVICE_TYPE_CPU
 
 
 ## Of the whole process, since Godot's own counters miss what Rust and the driver allocate.

@@ -2,6 +2,7 @@ extends RefCounted
 ## Figures that walk on the spot, each with a ragdoll or without.
 
 const Dummy := preload("../scripts/playground/dummy.gd")
+const Software := preload("software.gd")
 const Toys := preload("../scripts/toys.gd")
 const COUNT := 20
 const TICKS := 240
@@ -21,6 +22,8 @@ func run(tree: SceneTree, has_ragdolls: bool) -> int:
 		holder.add_child(figure)
 	var samples := PackedInt64Array()
 	for tick in TICKS:
+		await RenderingServer.frame_post_draw
+		Software.let_finish()
 		await tree.physics_frame
 		var start := Time.get_ticks_usec()
 		await RenderingServer.frame_pre_draw

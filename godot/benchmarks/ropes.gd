@@ -2,6 +2,7 @@ extends RefCounted
 ## Slack ropes that sag onto a floor, while one end of each is swung.
 
 const Stock := preload("baselines/rope.gd")
+const Software := preload("software.gd")
 const Toys := preload("../scripts/toys.gd")
 const COUNT := 50
 const LENGTH := 10.0
@@ -29,6 +30,8 @@ func run(tree: SceneTree, passes: int, is_drawn: bool, count: int = COUNT) -> in
 	var samples := PackedInt64Array()
 	stretch = 0.0
 	for tick in TICKS:
+		await RenderingServer.frame_post_draw
+		Software.let_finish()
 		await tree.physics_frame
 		var start := Time.get_ticks_usec()
 		for end in ends:

@@ -25,7 +25,8 @@ func test_a_ropes_normals_point_out_and_its_tangents_go_round():
 	var code = """void fragment() {
 		vec3 outward = normalize(vec3(VERTEX.x, 0.0, VERTEX.z + 2.0));
 		vec3 around = normalize(dFdx(VERTEX) * vec3(1.0, 0.0, 1.0) * sign(dFdx(UV.x)));
-		ALBEDO = vec3(0.0, step(0.95, dot(NORMAL, outward)) * step(0.8, dot(TANGENT, around)), 0.1);
+		float is_out = step(0.95, dot(normalize(NORMAL), outward));
+		ALBEDO = vec3(0.0, is_out * step(0.8, dot(normalize(TANGENT), around)), 0.1);
 	}"""
 	rope(Vector3(0, 2, -2), {"radius": 0.4, "material": Studio.material(code)}, studio)
 	await ticks(5)

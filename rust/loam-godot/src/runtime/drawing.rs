@@ -67,10 +67,12 @@ impl ServerMesh {
     }
 
     /// Of its first surface: all the positions, and then each vertex's folded normal and tangent.
-    pub fn move_vertices(&self, bytes: &PackedByteArray, [low, high]: [Vec3; 2]) {
-        let mut server = RenderingServer::singleton();
-        server.mesh_surface_update_vertex_region(self.0, 0, 0, bytes);
-        server.mesh_set_custom_aabb(self.0, Aabb::new(low.to_engine(), (high - low).to_engine()));
+    pub fn move_vertices(&self, bytes: &PackedByteArray) {
+        RenderingServer::singleton().mesh_surface_update_vertex_region(self.0, 0, 0, bytes);
+    }
+
+    pub fn set_bounds(&self, [low, high]: [Vec3; 2]) {
+        RenderingServer::singleton().mesh_set_custom_aabb(self.0, Aabb::new(low.to_engine(), (high - low).to_engine()));
     }
 
     /// From pairs of points.

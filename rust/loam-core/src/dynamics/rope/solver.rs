@@ -139,21 +139,36 @@ impl Solver {
         }
     }
 
-    /// Thomas's algorithm, in blocks. The impulses in `velocities` become velocities.
+    /// Thomas's algorithm, in blocks. The impulses in `velocities` become velocities. Each block waits for the one before it, so it
+    /// works in from both ends at once, which a processor overlaps.
     fn eliminate(&mut self) {
-        let Self { velocities, diagonal, coupling, .. } = self;
-        for index in 0..diagonal.len() {
-            let inverse = diagonal[index].inverse();
-            velocities[index] = inverse * velocities[index];
-            if let Some(&joint) = coupling.get(index) {
-                coupling[index] = inverse * joint;
-                diagonal[index + 1] -= joint * coupling[index];
-                velocities[index + 1] = velocities[index + 1] - joint * velocities[index];
+        let (last, middle) = (self.coupling.len(), self.coupling.len() / 2);
+        for step in 0..last - middle {
+            if step < middle {
+                self.fold(step, step + 1);
             }
+            self.fold(last - step, last - step - 1);
         }
-        for index in (0..coupling.len()).rev() {
-            velocities[index] = velocities[index] - coupling[index] * velocities[index + 1];
+        let Self { velocities, diagonal, coupling, .. } = self;
+        velocities[middle] = diagonal[middle].inverse() * velocities[middle];
+        for step in 0..last - middle {
+            let (below, above) = (middle.wrapping_sub(step + 1), middle + step + 1);
+            if step < middle {
+                velocities[below] = velocities[below] - coupling[below] * velocities[below + 1];
+            }
+            velocities[above] = velocities[above] - coupling[above - 1] * velocities[above - 1];
         }
+    }
+
+    /// Solves one knot in terms of its neighbour.
+    #[inline(always)]
+    fn fold(&mut self, knot: usize, neighbour: usize) {
+        let Self { velocities, diagonal, coupling, .. } = self;
+        let (link, inverse) = (knot.min(neighbour), diagonal[knot].inverse());
+        let joint = coupling[link];
+        (velocities[knot], coupling[link]) = (inverse * velocities[knot], inverse * joint);
+        diagonal[neighbour] -= joint * coupling[link];
+        velocities[neighbour] = velocities[neighbour] - joint * velocities[knot];
     }
 
     /// Says whether the result rests on anything that has proved untrue.

@@ -65,6 +65,17 @@ fn write_ring(
     (positions[SIDES], frames[SIDES]) = (positions[0], frames[0]);
 }
 
+/// The unit vector nearest to `side` that is square to `way`. Each ring waits for the last one's, so a slight bend is spared a root.
+#[inline(always)]
+fn square_to(side: Vec3A, way: Vec3A) -> Vec3A {
+    let along = side.dot(way);
+    let (across, squared) = (side - way * along, side.length_squared() - along * along);
+    if squared > 0.95 {
+        return across * (1.5 - 0.5 * squared);
+    }
+    across.try_normalize().unwrap_or_else(|| way.any_orthonormal_vector())
+}
+
 impl Tube {
     /// What stays the same for a rope of this many points. UV's x goes round from 0 to 1, and its y is metres from the last
     /// point, so that a texture stays put on a rope that is reeled.
@@ -102,10 +113,7 @@ impl Tube {
             let way = (self.path[(index + 1).min(last)] - self.path[index.saturating_sub(1)])
                 .normalize_or(Vec3A::Y);
             // Carried from ring to ring, so that it never twists.
-            side = side
-                .reject_from_normalized(way)
-                .try_normalize()
-                .unwrap_or_else(|| way.any_orthonormal_vector());
+            side = square_to(side, way);
             let other = way.cross(side);
             let along = |axis: usize| COSINES * side[axis] + SINES * other[axis];
             let normals = [along(0), along(1), along(2)];

@@ -11,6 +11,9 @@ use crate::runtime::{Instance, ServerMesh, World, addon_material};
 /// A move of less than this is not drawn, in metres.
 const STILL: f32 = 2e-4;
 
+/// What is left round it in the box that it is culled by, so that the box seldom changes, in metres.
+const ROOM: f32 = 0.5;
+
 pub struct Look {
     instance: Instance,
     mesh: ServerMesh,
@@ -18,6 +21,7 @@ pub struct Look {
     /// The points and the radius that the mesh has, and its spacing and material.
     drawn: (Vec<Vec3>, f32),
     built: (f32, Rid),
+    bounds: [Vec3; 2],
 }
 
 /// What all ropes are written in by turns, so that it stays in the cache.
@@ -50,7 +54,7 @@ impl Look {
             instance,
             mesh,
             fibre: addon_material("rope"),
-            drawn: Default::default(),
+            drawn: Default::default(), bounds: [Vec3::ZERO; 2],
             built: (0.0, Rid::Invalid),
         }
     }
@@ -75,7 +79,12 @@ impl Look {
         }
         scratch.bytes.resize(Tube::size(points.len()));
         let bounds = scratch.tube.write(&points, radius, scratch.bytes.as_mut_slice());
-        self.mesh.move_vertices(&scratch.bytes, bounds);
+        self.mesh.move_vertices(&scratch.bytes);
+        let [low, high] = self.bounds;
+        if bounds[0].cmplt(low).any() || bounds[1].cmpgt(high).any() || (high - low - bounds[1] + bounds[0]).max_element() > 4.0 * ROOM {
+            self.bounds = [bounds[0] - ROOM, bounds[1] + ROOM];
+            self.mesh.set_bounds(self.bounds);
+        }
         if self.drawn.0.first() != points.first() {
             self.instance.set_transform(translation(points[0]));
         }
