@@ -9,11 +9,7 @@ async fn main() -> ExitCode {
     let options = Options::parse();
     // Lines are dropped if nothing reads them, where a plain write would stop the tick.
     let (log, _flush) = NonBlockingBuilder::default().buffered_lines_limit(8192).finish(std::io::stderr());
-    tracing_subscriber::fmt()
-        .with_writer(log)
-        .with_target(false)
-        .with_max_level(options.log)
-        .init();
+    tracing_subscriber::fmt().with_writer(log).with_target(false).with_max_level(options.log).init();
     match loam_server::serve(options).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -72,7 +72,8 @@ impl ServerMesh {
     }
 
     pub fn set_bounds(&self, [low, high]: [Vec3; 2]) {
-        RenderingServer::singleton().mesh_set_custom_aabb(self.0, Aabb::new(low.to_engine(), (high - low).to_engine()));
+        RenderingServer::singleton()
+            .mesh_set_custom_aabb(self.0, Aabb::new(low.to_engine(), (high - low).to_engine()));
     }
 
     /// From pairs of points.

@@ -54,16 +54,16 @@ async fn walk(server: SocketAddr, mut bot: Bot, [start, end]: [Instant; 2]) -> F
 /// Each series of Prometheus's text, in order.
 async fn read_metrics(server: SocketAddr, when: Instant) -> Fallible<Vec<(String, f64)>> {
     sleep_until(when).await;
-    let (_, text) = fetch(server, "/metrics", None).await?;
+    let (_, text) = fetch(server, "/metrics", None)
+        .await
+        .map_err(|error| format!("cannot read the metrics at {server}: {error}"))?;
     let series = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
     series.map(|(name, value)| Ok((name.into(), value.parse()?))).collect()
 }
 
 pub async fn measure(server: SocketAddr, options: &Options) -> Fallible<Figures> {
     rlimit::increase_nofile_limit(u64::from(options.bots) + 64)?;
-    read_metrics(server, Instant::now())
-        .await
-        .map_err(|error| format!("no server answers at {server}: {error}"))?;
+    read_metrics(server, Instant::now()).await?;
     let (began, seconds) = (Instant::now(), f64::from(options.seconds));
     let start = began + STAGGER * options.bots + SETTLING;
     let (window, mut bots) = ([start, start + Duration::from_secs_f64(seconds)], JoinSet::new());

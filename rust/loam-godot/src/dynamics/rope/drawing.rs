@@ -54,7 +54,8 @@ impl Look {
             instance,
             mesh,
             fibre: addon_material("rope"),
-            drawn: Default::default(), bounds: [Vec3::ZERO; 2],
+            drawn: Default::default(),
+            bounds: [Vec3::ZERO; 2],
             built: (0.0, Rid::Invalid),
         }
     }
@@ -81,7 +82,10 @@ impl Look {
         let bounds = scratch.tube.write(&points, radius, scratch.bytes.as_mut_slice());
         self.mesh.move_vertices(&scratch.bytes);
         let [low, high] = self.bounds;
-        if bounds[0].cmplt(low).any() || bounds[1].cmpgt(high).any() || (high - low - bounds[1] + bounds[0]).max_element() > 4.0 * ROOM {
+        if bounds[0].cmplt(low).any()
+            || bounds[1].cmpgt(high).any()
+            || (high - low - bounds[1] + bounds[0]).max_element() > 4.0 * ROOM
+        {
             self.bounds = [bounds[0] - ROOM, bounds[1] + ROOM];
             self.mesh.set_bounds(self.bounds);
         }
