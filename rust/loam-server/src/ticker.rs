@@ -87,7 +87,7 @@ impl Ticker {
                 Ok(admission) => {
                     info!(id = admission.id, name = ?admission.name, "joined");
                     let former = admission.replaced.and_then(|id| self.seats.remove(&id));
-                    _ = former.map(|seat| seat.outbox.try_send(Parcel::Farewell(Farewell::Replaced)));
+                    former.inspect(|seat| _ = seat.outbox.try_send(Parcel::Farewell(Farewell::Replaced)));
                     self.ids.insert(link, admission.id);
                     self.seats.insert(admission.id, Seat { outbox, notice: None });
                 }

@@ -221,9 +221,9 @@ impl LoamClient {
         }
         if self.export_world(self.world_file.clone()) == Error::OK {
             godot_print!("{CLASS}: wrote {}. Give it to loam-server with --world.", self.world_file);
-            EditorInterface::singleton()
-                .get_resource_filesystem()
-                .map(|mut files| files.update_file(&self.world_file));
+            if let Some(mut files) = EditorInterface::singleton().get_resource_filesystem() {
+                files.update_file(&self.world_file);
+            }
         }
     }
 

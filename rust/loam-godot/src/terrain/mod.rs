@@ -59,7 +59,9 @@ pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
 pub fn sow(world: &Gd<World3D>, seed: i64) {
     let mut terrains =
         TERRAINS.with(Roster::all).filter(|terrain| terrain.get_world_3d().as_ref() == Some(world));
-    terrains.next().map(|mut terrain| terrain.bind_mut().sow(seed));
+    if let Some(mut terrain) = terrains.next() {
+        terrain.bind_mut().sow(seed);
+    }
 }
 
 fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {

@@ -138,7 +138,7 @@ impl LoamBlast3D {
             .filter(|it| it.is_instance_valid() && it.is_inside_tree())
         {
             blast.bind_mut().fuse = None;
-            Burst::of(&blast).map(Burst::strike);
+            Burst::of(&blast).into_iter().for_each(Burst::strike);
             if blast.is_instance_valid() && save::era() == era {
                 blast.emit_signal("detonated", &[]);
             }

@@ -100,7 +100,9 @@ impl Frame {
         }
         self.probe.set_exclude(&own);
         self.carrier = carrier;
-        self.character().map(|mut character| character.bind_mut().reread_exceptions());
+        if let Some(mut character) = self.character() {
+            character.bind_mut().reread_exceptions();
+        }
     }
 
     pub fn character(&self) -> Option<Gd<LoamCharacter3D>> {

@@ -61,8 +61,11 @@ impl Surface {
         if std::mem::replace(&mut self.pool, pool) != pool {
             self.instance.set_transform(place_of(pool));
         }
-        if delta > 0.0 && self.ripples.step(delta) {
-            self.texture.as_mut().zip(image_of(&self.ripples)).map(|(texture, image)| texture.update(&image));
+        if delta > 0.0
+            && self.ripples.step(delta)
+            && let Some((texture, image)) = self.texture.as_mut().zip(image_of(&self.ripples))
+        {
+            texture.update(&image);
         }
     }
 }
