@@ -235,5 +235,8 @@ func test_its_limbs_neither_stop_a_thrown_carrier_nor_foul_that_ones_rope():
 	var line = rope(Vector3.UP * 1.4, {"length": 1.2}, walker)
 	await ticks(10)
 	check_near(walker.velocity.x, 6.0, 0.2, "its speed")
-	await each_tick(6)
-	check(flat_distance(line.get_points()[3], walker.position) < 0.05, "the rope is pushed out of its chest")
+	await each_tick(2)
+	# It is laid afresh, straight down through the hips.
+	line.length = 0.6
+	await each_tick(1)
+	check_near(line.get_points()[-1], walker.position + Vector3.UP * 0.8, 0.03, "the rope's end")
