@@ -236,7 +236,6 @@ func test_its_limbs_neither_stop_a_thrown_carrier_nor_foul_that_ones_rope():
 	await ticks(10)
 	check_near(walker.velocity.x, 6.0, 0.2, "its speed")
 	await each_tick(2)
-	# It is laid afresh, straight down through the hips.
 	line.length = 0.6
-	await each_tick(1)
+	await each_tick(6)
 	check_near(line.get_points()[-1], walker.position + Vector3.UP * 0.8, 0.03, "the rope's end")

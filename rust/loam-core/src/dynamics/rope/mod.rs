@@ -106,7 +106,7 @@ impl Rope {
         self.tensions.first().map_or(0.0, |tension| tension.max(0.0) as f32)
     }
 
-    /// For its next step.
+    /// For its next step, once it is settled.
     pub fn pass_through(&mut self, owners: impl Iterator<Item = u64>) {
         self.exceptions.extend(owners);
     }

@@ -235,10 +235,10 @@ impl LoamRope3D {
         else {
             return;
         };
-        self.rope
-            .pass_through([Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)));
         let physics = &mut world.physics_mut();
         self.laid = self.rope.settle(physics, &settings, [self.laid, self.length], start, end);
+        self.rope
+            .pass_through([Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)));
         self.shown.swap(0, 1);
         self.shown[1] = self.rope.points().collect();
         if let Some([goal, speed]) = self.reel {
