@@ -105,6 +105,8 @@ func test_a_game_that_is_killed_while_it_writes_leaves_the_last_save_whole():
 		"--headless", "--quiet", "--path", project, "-s", "tests/programs/save_for_ever.gd", "--", path
 	]
 	var process = OS.create_process(OS.get_executable_path(), program)
+	if not check(process > 0, "the game did not start"):
+		return
 	while (
 		OS.is_process_running(process)
 		and not (FileAccess.get_size(path) > 0 and FileAccess.file_exists(path + ".tmp"))
