@@ -17,4 +17,4 @@ pub use buoyancy::Liquid;
 pub use pool::Pool;
 pub use ragdoll::{Bone, LimbPlan, Muscles, Poise, Reference, Span, plan_limbs};
 pub use ripples::Ripples;
-pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, SavedRope, Tube};
+pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope, Tube};

@@ -45,24 +45,31 @@ impl PhysicsWorld {
             if pieces.is_empty() {
                 continue;
             }
-            let mut before = SmallVec::<[Gap; 16]>::new();
-            for (index, point) in run.iter().map(|point| point - run[0]).enumerate() {
-                let gaps: SmallVec<[Gap; 16]> =
-                    pieces.iter().map(|piece| piece.gap_to_point(point)).collect();
-                if index > 0 {
-                    let (link, from) = (first + index - 1, run[index - 1] - run[0]);
-                    let dips = pieces.iter().zip(before.iter().zip(&gaps));
-                    let dips = dips.filter_map(|(piece, (a, b))| dip(piece, [from, point], [*a, *b], reach));
-                    let mut near: SmallVec<[_; 8]> = dips.chain(gaps.iter().map(|&gap| (1.0, gap))).collect();
-                    near.retain(|(_, gap)| gap.distance < reach);
-                    if let Some(depth) = self.burial(&pieces, point, run[0], filter) {
-                        near = [(1.0, Gap { distance: -depth, normal: Vec3::Y })].into_iter().collect();
+            let mut gaps = SmallVec::<[Gap; 16]>::new();
+            gaps.extend(pieces.iter().map(|piece| piece.gap_to_point(Vec3::ZERO)));
+            let mut near = SmallVec::new();
+            for (link, ends) in (first..).zip(run.windows(2)) {
+                let (from, to) = (ends[0] - run[0], ends[1] - run[0]);
+                near.clear();
+                for (piece, gap) in pieces.iter().zip(&mut gaps) {
+                    let before = std::mem::replace(gap, piece.gap_to_point(to));
+                    if let Some(dip) = dip(piece, [from, to], [before, *gap], reach)
+                        && dip.1.distance < reach
+                    {
+                        near.push(dip);
                     }
-                    keep_unhidden(&mut near, point - from);
-                    let touch = |(share, Gap { distance, normal })| Touch { link, share, normal, distance };
-                    touches.extend(near.into_iter().map(touch));
+                    if gap.distance < reach {
+                        near.push((1.0, *gap));
+                    }
                 }
-                before = gaps;
+                if let Some(depth) = self.burial(&pieces, to, run[0], filter) {
+                    near.clear();
+                    near.push((1.0, Gap { distance: -depth, normal: Vec3::Y }));
+                }
+                keep_unhidden(&mut near, to - from);
+                for &(share, Gap { distance, normal }) in &near {
+                    touches.push(Touch { link, share, normal, distance });
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! A rope with the shipped tuning, at 30, 60 and 120 ticks a second.
 
 use glam::{Affine3A, Vec3};
-use loam_core::dynamics::{Body, End, Rope, RopeSettings, Tube};
+use loam_core::dynamics::{Body, End, Rope, RopeSettings, RopeWorkspace, Tube};
 use loam_core::physics::{PhysicsWorld, Solid};
 use proptest::prelude::*;
 
@@ -52,7 +52,9 @@ impl Rig {
         let next =
             self.reel.map_or(*length, |order| rope.reel(settings, *length, order, end.is_some(), *delta));
         let lengths = [std::mem::replace(length, next), next];
-        self.forces = rope.step(world, settings, lengths, [Some(start), end.as_ref()], (GRAVITY, *delta));
+        let space = &mut RopeWorkspace::default();
+        self.forces =
+            rope.step((world, space), settings, lengths, [Some(start), end.as_ref()], (GRAVITY, *delta));
         if let Some(End { point, body: Some(body), .. }) = end {
             body.velocity += (GRAVITY + self.forces[1] * body.inverse_mass) * *delta;
             body.centre += body.velocity * *delta;

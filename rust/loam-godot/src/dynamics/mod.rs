@@ -11,6 +11,7 @@ use std::cell::LazyCell;
 
 use godot::classes::{Engine, PhysicsBody3D};
 use godot::prelude::*;
+use loam_core::dynamics::RopeWorkspace;
 
 pub use self::blast::LoamBlast3D;
 pub use self::bodies::Bodies;
@@ -68,7 +69,8 @@ pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3
         .for_each(|mut rider| _ = rider.bind_mut().press(&mut bodies, tick.delta));
     RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().pull(&mut bodies, tick.delta));
     let limbs = LazyCell::new(|| Limbs::of(RAGDOLLS.with(Roster::all)));
-    each_rope(|rope| rope.step(&mut bodies, &limbs, tick));
+    let mut space = RopeWorkspace::default();
+    each_rope(|rope| rope.step(&mut bodies, &limbs, &mut space, tick));
     if is_running {
         water::tick(tree, &mut bodies, tick);
     }

@@ -1,12 +1,14 @@
 //! A rope of points under Verlet integration.
 
+mod block;
 mod solver;
 mod tube;
 mod winch;
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use self::block::Block;
 use self::solver::{Contact, Knot, Link, Solver};
 pub use self::tube::Tube;
 use super::Body;
@@ -81,7 +83,15 @@ pub struct Rope {
     intake: f32,
     /// The owners that it passes through, besides its ends'.
     exceptions: Vec<u64>,
+    /// What slowed each link's turning on the last tick.
+    brakes: Vec<f64>,
+}
+
+/// What all ropes are stepped in by turns, so that it stays in the cache.
+#[derive(Default)]
+pub struct RopeWorkspace {
     solver: Solver,
+    points: Vec<Vec3>,
     touches: Vec<Touch>,
 }
 
@@ -186,7 +196,7 @@ impl Rope {
     /// force on each end.
     pub fn step(
         &mut self,
-        world: &mut PhysicsWorld,
+        (world, space): (&mut PhysicsWorld, &mut RopeWorkspace),
         settings: &RopeSettings,
         [mut length, next_length]: [f32; 2],
         ends: [Option<&End>; 2],
@@ -200,35 +210,43 @@ impl Rope {
         let mass = f64::from(settings.mass_per_meter) * self.spacing;
         let kept = 1.0 / (1.0 + AIR_DRAG * seconds);
         let fall = |velocity: &DVec3| Knot {
-            mass: DMat3::from_diagonal(DVec3::splat(mass)),
+            mass: Block::uniform(mass),
             free_velocity: velocity * kept + gravity.as_dvec3() * seconds,
         };
-        self.solver.knots.clear();
-        self.solver.knots.extend(self.velocities.iter().map(fall));
-        self.measure_links(settings, length.into(), f64::from(next_length - length) / seconds);
+        let solver = &mut space.solver;
+        solver.knots.clear();
+        solver.knots.extend(self.velocities.iter().map(fall));
+        self.measure_links(
+            &mut solver.links,
+            settings,
+            length.into(),
+            f64::from(next_length - length) / seconds,
+        );
         for (side, end) in ends.into_iter().enumerate() {
             if let Some(end) = end {
-                self.solver.knots[side * last] = self.tied_knot(side, end, delta);
+                solver.knots[side * last] = self.tied_knot(&solver.links, side, end, delta);
             }
             self.anchors[side] = end.map(|end| end.point);
         }
-        let parting = self.solver.knots[last].free_velocity - self.solver.knots[0].free_velocity;
+        let parting = solver.knots[last].free_velocity - solver.knots[0].free_velocity;
         let chord = self.points[last] - self.points[0];
         let spin = chord.cross(parting) / chord.length().max(length.into()).powi(2);
-        self.solver.spin = (KEPT_SPIN * spin).clamp_length_max(0.25 / seconds);
-        let fastest = self
-            .solver
-            .knots
-            .iter()
-            .map(|knot| knot.free_velocity.length_squared())
-            .fold(0.0, f64::max)
-            .sqrt();
+        solver.spin = (KEPT_SPIN * spin).clamp_length_max(0.25 / seconds);
+        let fastest =
+            solver.knots.iter().map(|knot| knot.free_velocity.length_squared()).fold(0.0, f64::max).sqrt();
         let travel =
             (2.0 * fastest * seconds + f64::from((next_length - length).abs()) + 0.1).min(MAX_TRAVEL.into());
-        self.find_contacts(world, settings, ends, travel as f32, mass * f64::from(gravity.length()), seconds);
-        self.solver.solve(mass, seconds);
+        self.find_contacts(
+            (world, space),
+            settings,
+            ends,
+            travel as f32,
+            mass * f64::from(gravity.length()),
+            seconds,
+        );
+        space.solver.solve(mass, seconds);
 
-        let Solver { knots, links, velocities, .. } = &self.solver;
+        let Solver { knots, links, velocities, .. } = &space.solver;
         let forces = [(0, 0), (last, last - 1)].map(|(knot, link)| {
             let impulse = knots[knot].mass * (velocities[knot] - knots[knot].free_velocity);
             if links[link].tension > 0.0 && impulse.is_finite() {
@@ -243,13 +261,15 @@ impl Rope {
             *point += *velocity * seconds;
         }
         self.tensions.iter_mut().zip(links).for_each(|(tension, link)| *tension = link.tension);
+        self.brakes.clear();
+        self.brakes.extend(links.iter().map(|link| link.brake));
         forces
     }
 
-    fn measure_links(&mut self, settings: &RopeSettings, length: f64, growth: f64) {
+    fn measure_links(&self, links: &mut Vec<Link>, settings: &RopeSettings, length: f64, growth: f64) {
         let (first, strength) =
             (self.first_rest(length), f64::from(settings.rated_load) * STANDARD_GRAVITY / RATED_STRAIN);
-        let brakes = self.solver.links.iter().map(|link| link.brake / 2.0).chain(std::iter::repeat(0.0));
+        let brakes = self.brakes.iter().map(|brake| brake / 2.0).chain(std::iter::repeat(0.0));
         let link = |(index, ((ends, &tension), brake)): (usize, ((&[DVec3], &f64), f64))| {
             let (rest, growth) = if index == 0 { (first, growth) } else { (self.spacing, 0.0) };
             let length = ends[1].distance(ends[0]);
@@ -267,24 +287,23 @@ impl Rope {
                 brake,
             }
         };
-        let mut links: Vec<_> =
-            self.points.windows(2).zip(&self.tensions).zip(brakes).enumerate().map(link).collect();
+        links.clear();
+        links.extend(self.points.windows(2).zip(&self.tensions).zip(brakes).enumerate().map(link));
         let counted =
             (YIELD[0] * length).max(YIELD[1]) / links.iter().map(|link| link.stretch.max(0.0)).sum::<f64>();
-        links.iter_mut().filter(|link| link.stretch > 0.0).for_each(|link| link.stretch *= counted.min(1.0));
-        self.solver.links = links;
+        if counted < 1.0 {
+            links.iter_mut().filter(|link| link.stretch > 0.0).for_each(|link| link.stretch *= counted);
+        }
     }
 
-    fn tied_knot(&self, side: usize, end: &End, delta: f32) -> Knot {
+    fn tied_knot(&self, links: &[Link], side: usize, end: &End, delta: f32) -> Knot {
         let Some(body) = end.body else {
             let velocity = self.anchors[side].map_or(Vec3::ZERO, |before| (end.point - before) / delta);
-            return Knot {
-                mass: DMat3::from_diagonal(DVec3::splat(1e12)),
-                free_velocity: velocity.as_dvec3(),
-            };
+            return Knot { mass: Block::uniform(1e12), free_velocity: velocity.as_dvec3() };
         };
-        let mobility = body.mobility_at(end.point).as_dmat3() + DMat3::from_diagonal(DVec3::splat(1e-9));
-        let link = self.solver.links[side * (self.solver.links.len() - 1)];
+        let mut mobility = Block::from(body.mobility_at(end.point).as_dmat3());
+        mobility += Block::uniform(1e-9);
+        let link = links[side * (links.len() - 1)];
         let outward = if side == 0 { -link.way } else { link.way };
         // A body that the last pull did not move is jammed, or is part of something heavier. It will resist as much again.
         let surprise =
@@ -299,23 +318,18 @@ impl Rope {
 
     fn find_contacts(
         &mut self,
-        world: &mut PhysicsWorld,
+        (world, RopeWorkspace { solver, points, touches }): (&mut PhysicsWorld, &mut RopeWorkspace),
         settings: &RopeSettings,
         ends: [Option<&End>; 2],
         travel: f32,
         weight: f64,
         delta: f64,
     ) {
-        let points: Vec<_> = self.points().collect();
-        self.touches.clear();
+        points.clear();
+        points.extend(self.points());
+        touches.clear();
         self.exceptions.extend(ends.map(|end| end.map_or(0, |end| end.owner)));
-        world.touch_chain(
-            &points,
-            travel + settings.radius,
-            settings.mask,
-            &self.exceptions,
-            &mut self.touches,
-        );
+        world.touch_chain(points, travel + settings.radius, settings.mask, &self.exceptions, touches);
         self.exceptions.clear();
         // What it is tied to may be set into a wall.
         let last = points.len() - 2;
@@ -323,15 +337,15 @@ impl Rope {
             |touch: &Touch| touch.link == 0 && touch.share < 0.9 || ends[1].is_some() && touch.link == last;
         let contact = |&Touch { link, share, normal, distance }: &Touch| {
             let (gap, normal) = (f64::from(distance - settings.radius), normal.as_dvec3());
-            let velocity = self.solver.knots[link + 1].free_velocity;
+            let velocity = solver.knots[link + 1].free_velocity;
             let least_speed = if gap > 0.0 { -gap / delta } else { (-0.3 * gap / delta).min(4.0) };
             let friction =
                 FRICTION * weight * delta / velocity.reject_from_normalized(normal).length().max(1e-3);
             let is_pressed = gap < 0.002 || velocity.dot(normal) < least_speed;
             Contact { link, share: share.into(), normal, least_speed, friction, is_pressed }
         };
-        let contacts = self.touches.iter().filter(|touch| !is_at_a_tie(touch)).map(contact).collect();
-        self.solver.contacts = contacts;
+        solver.contacts.clear();
+        solver.contacts.extend(touches.iter().filter(|touch| !is_at_a_tie(touch)).map(contact));
     }
 
     pub fn save(&self) -> SavedRope {

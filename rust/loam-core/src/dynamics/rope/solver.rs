@@ -3,7 +3,9 @@
 //! Links and contacts each join two neighbours, so the system is block tridiagonal and takes linear time. Relaxing one link at a
 //! time would need thousands of rounds to hold a load that is far heavier than the rope.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
+
+use super::block::Block;
 
 /// It solves again while links go slack, contacts come or go, or tensions leap, up to this many times.
 const MAX_PASSES: usize = 16;
@@ -25,7 +27,7 @@ const MAX_BRAKE: f64 = 1e4;
 
 #[derive(Clone, Copy)]
 pub struct Knot {
-    pub mass: DMat3,
+    pub mass: Block,
     /// What it would have without the rope.
     pub free_velocity: DVec3,
 }
@@ -70,17 +72,19 @@ pub struct Solver {
     pub spin: DVec3,
     /// The result.
     pub velocities: Vec<DVec3>,
-    diagonal: Vec<DMat3>,
-    coupling: Vec<DMat3>,
+    diagonal: Vec<Block>,
+    /// What each link holds its two knots together with.
+    joints: Vec<Block>,
 }
 
-fn outer(vector: DVec3) -> DMat3 {
-    DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
-}
-
-/// `along` in the direction `way`, and `across` in the other two.
-fn block(way: DVec3, along: f64, across: f64) -> DMat3 {
-    outer(way) * (along - across) + DMat3::from_diagonal(DVec3::splat(across))
+/// Solves one knot in terms of its neighbour, and leaves its block inverted.
+#[inline(always)]
+fn fold(velocities: &mut [DVec3], diagonal: &mut [Block], joint: Block, [knot, neighbour]: [usize; 2]) {
+    let inverse = diagonal[knot].inverse();
+    let velocity = inverse * velocities[knot];
+    (diagonal[knot], velocities[knot]) = (inverse, velocity);
+    diagonal[neighbour] -= inverse.between(joint);
+    velocities[neighbour] += joint * velocity;
 }
 
 impl Contact {
@@ -110,65 +114,67 @@ impl Solver {
     }
 
     fn assemble(&mut self, delta: f64) {
-        let Self { knots, links, contacts, spin, velocities, diagonal, coupling } = self;
-        diagonal.clear();
-        diagonal.extend(knots.iter().map(|knot| knot.mass));
-        velocities.clear();
-        velocities.extend(knots.iter().map(|knot| knot.mass * knot.free_velocity));
-        coupling.clear();
+        let Self { knots, links, contacts, spin, velocities, diagonal, joints } = self;
+        diagonal.resize(knots.len(), Block::uniform(0.0));
+        velocities.resize(knots.len(), DVec3::ZERO);
+        joints.resize(links.len(), Block::uniform(0.0));
         let horizon = delta + RELAXATION;
-        for (index, link) in links.iter().enumerate() {
-            let stiffness = if link.is_slack { 0.0 } else { link.stiffness * delta };
-            let steadying = STEADYING * link.peak * delta * delta / link.length.max(link.rest) + link.brake;
-            let joint = block(link.way, stiffness * horizon, steadying);
-            let pull = link.way * stiffness * (link.stretch - link.growth * horizon)
-                - spin.cross(link.way) * link.length * steadying;
-            (diagonal[index], diagonal[index + 1]) = (diagonal[index] + joint, diagonal[index + 1] + joint);
-            (velocities[index], velocities[index + 1]) =
-                (velocities[index] + pull, velocities[index + 1] - pull);
-            coupling.push(-joint);
+        // From the link before.
+        let (mut held, mut pulled) = (Block::uniform(0.0), DVec3::ZERO);
+        for (index, knot) in knots.iter().enumerate() {
+            let (mut block, mut impulse) = (knot.mass, knot.mass * knot.free_velocity - pulled);
+            block += held;
+            if let Some(link) = links.get(index) {
+                let stiffness = if link.is_slack { 0.0 } else { link.stiffness * delta };
+                let steadying =
+                    STEADYING * link.peak * delta * delta / link.length.max(link.rest) + link.brake;
+                held = Block::directed(link.way, stiffness * horizon, steadying);
+                pulled = link.way * (stiffness * (link.stretch - link.growth * horizon))
+                    - spin.cross(link.way) * (link.length * steadying);
+                block += held;
+                impulse += pulled;
+                joints[index] = held;
+            }
+            (diagonal[index], velocities[index]) = (block, impulse);
         }
         for contact in contacts.iter().filter(|contact| contact.is_pressed) {
             let hardness = 100.0 * links[contact.link].stiffness * delta * horizon;
-            let wall = block(contact.normal, hardness, contact.friction);
-            for (index, share) in [(contact.link, 1.0 - contact.share), (contact.link + 1, contact.share)] {
+            let wall = Block::directed(contact.normal, hardness, contact.friction);
+            let mut bear = |index: usize, share: f64| {
                 diagonal[index] += wall * (share * share);
                 velocities[index] += contact.normal * (hardness * contact.least_speed * share);
+            };
+            bear(contact.link + 1, contact.share);
+            if contact.share < 1.0 {
+                bear(contact.link, 1.0 - contact.share);
+                joints[contact.link] -= wall * (contact.share * (1.0 - contact.share));
             }
-            coupling[contact.link] += wall * (contact.share * (1.0 - contact.share));
         }
     }
 
     /// Thomas's algorithm, in blocks. The impulses in `velocities` become velocities. Each block waits for the one before it, so it
     /// works in from both ends at once, which a processor overlaps.
     fn eliminate(&mut self) {
-        let (last, middle) = (self.coupling.len(), self.coupling.len() / 2);
+        let (last, middle) = (self.joints.len(), self.joints.len() / 2);
+        let (velocities, diagonal) = (&mut self.velocities[..=last], &mut self.diagonal[..=last]);
+        let joints = &self.joints[..];
         for step in 0..last - middle {
             if step < middle {
-                self.fold(step, step + 1);
+                fold(velocities, diagonal, joints[step], [step, step + 1]);
             }
-            self.fold(last - step, last - step - 1);
+            fold(velocities, diagonal, joints[last - step - 1], [last - step, last - step - 1]);
         }
-        let Self { velocities, diagonal, coupling, .. } = self;
         velocities[middle] = diagonal[middle].inverse() * velocities[middle];
+        let (mut lower, mut upper) = (velocities[middle], velocities[middle]);
         for step in 0..last - middle {
             let (below, above) = (middle.wrapping_sub(step + 1), middle + step + 1);
             if step < middle {
-                velocities[below] = velocities[below] - coupling[below] * velocities[below + 1];
+                lower = velocities[below] + diagonal[below] * (joints[below] * lower);
+                velocities[below] = lower;
             }
-            velocities[above] = velocities[above] - coupling[above - 1] * velocities[above - 1];
+            upper = velocities[above] + diagonal[above] * (joints[above - 1] * upper);
+            velocities[above] = upper;
         }
-    }
-
-    /// Solves one knot in terms of its neighbour.
-    #[inline(always)]
-    fn fold(&mut self, knot: usize, neighbour: usize) {
-        let Self { velocities, diagonal, coupling, .. } = self;
-        let (link, inverse) = (knot.min(neighbour), diagonal[knot].inverse());
-        let joint = coupling[link];
-        (velocities[knot], coupling[link]) = (inverse * velocities[knot], inverse * joint);
-        diagonal[neighbour] -= joint * coupling[link];
-        velocities[neighbour] = velocities[neighbour] - joint * velocities[knot];
     }
 
     /// Says whether the result rests on anything that has proved untrue.
@@ -178,11 +184,12 @@ impl Solver {
             let parting = link.way.dot(ends[1] - ends[0]) - link.growth;
             let tension = link.stiffness * (link.stretch + parting * (delta + RELAXATION));
             // The force that a knot's own inertia can meet in a step.
-            let flutter = 0.1 * mass * link.rest / (delta * delta);
+            let flutter = 0.1 * mass / (delta * delta) * link.rest;
             let reckoned = (link.length + (parting + link.growth) * delta).max(link.rest);
-            let error = ((link.way * link.length + (ends[1] - ends[0]) * delta).length() - reckoned)
-                / (MAX_ERROR * link.rest);
-            if error > 1.0 {
+            let (moved, allowed) =
+                (link.way * link.length + (ends[1] - ends[0]) * delta, MAX_ERROR * link.rest);
+            if moved.length_squared() > (reckoned + allowed).powi(2) {
+                let error = (moved.length() - reckoned) / allowed;
                 let brake = ((link.brake + 0.5 * mass) * (1.0 + error).min(8.0)).min(MAX_BRAKE * mass);
                 is_stale |= std::mem::replace(&mut link.brake, brake) != brake;
             }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, SavedRope};
+use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope};
 use loam_core::save::{Part, SavedTie, Vector};
 
 use self::drawing::Look;
@@ -225,7 +225,13 @@ impl LoamRope3D {
             .extend(self.rope.points().step_by(stride).chain([start]).filter(|_| self.collision_mask != 0));
     }
 
-    pub(super) fn step(&mut self, bodies: &mut Bodies, limbs: &Limbs, tick: &Tick) {
+    pub(super) fn step(
+        &mut self,
+        bodies: &mut Bodies,
+        limbs: &Limbs,
+        space: &mut RopeWorkspace,
+        tick: &Tick,
+    ) {
         let Some(world) = self.world.clone().filter(|_| self.base().can_process()) else { return };
         self.find_anchors();
         let ties =
@@ -240,14 +246,15 @@ impl LoamRope3D {
         self.rope
             .pass_through([Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)));
         self.shown.swap(0, 1);
-        self.shown[1] = self.rope.points().collect();
+        self.shown[1].clear();
+        self.shown[1].extend(self.rope.points());
         if let Some([goal, speed]) = self.reel {
             self.length = self.rope.reel(&settings, self.length, [goal, speed], end.is_some(), tick.delta);
             self.reel.take_if(|_| self.length == goal);
         }
         let lengths = [std::mem::replace(&mut self.laid, self.length), self.length];
         let forces = self.rope.step(
-            physics,
+            (physics, space),
             &settings,
             lengths,
             [Some(start), end],
