@@ -93,3 +93,22 @@ CALLS
   done
   strictly 5 echo fine
 }
+
+@test "two jobs run at once, and a failure in either stops its own list and fails both" {
+  cat >steps <<'STEPS'
+source scripts/lib/common.sh
+source scripts/lib/jobs.sh
+sends() { echo through >pipe; echo sent; }
+takes() { cat pipe; }
+breaks() { false; echo 'went on'; }
+works() { echo worked; }
+side_by_side "$1" "$2"
+STEPS
+  mkfifo pipe
+  run timeout 20 bash steps "sends works" takes
+  [[ $status == 0 && $output == $'sent\nworked\nthrough' ]]
+  run bash steps "breaks works" works
+  [[ $status == 1 && $output == $'worked\nerror: a step of \'breaks works\' failed; see above.' ]]
+  run bash steps works "breaks works"
+  [[ $status == 1 && $output == $'worked\nerror: a step of \'breaks works\' failed; see above.' ]]
+}
