@@ -74,7 +74,7 @@ need_offscreen() {
 # usage: strictly SECONDS COMMAND...
 # Runs a Godot command. Godot exits with 0 after a script error or a leak, so this also fails on any
 # error or warning in the output, outside the marks that a test puts round those that it provokes.
-# Three of Godot's messages are dropped; docs/testing.md says why. So is what the pattern $also_passing finds.
+# Four of Godot's messages are dropped; docs/testing.md says why. So is what the pattern $also_passing finds.
 # The output stays in the file $log until the next call with the same $log_name.
 strictly() {
   local seconds=$1 status=0 limit=timeout
@@ -87,6 +87,7 @@ strictly() {
   log=target/${log_name:-godot}.log
   "$limit" --kill-after=5 "$seconds" "$@" 2>&1 </dev/null |
     awk -v also="${also_passing:-}" '/Could not set V-Sync mode|Jolt Physics job system exceeded/ { getline; next }
+      /Failed to load cached shader, recompiling/ { getline; next }
       also && $0 ~ also { getline; next }
       /disconnect a nonexistent connection.*, callable: \047\047\.$/ { getline; next }
       /^<provoked>/ { hidden = 1 } !hidden { print; fflush() } /^<\/provoked>/ { hidden = 0 } END { exit hidden }' |

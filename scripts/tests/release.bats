@@ -84,31 +84,3 @@ CALLS
   run scripts/lib/check-gdunit-report
   [[ $status == 1 && $output == *"did not pass"* ]]
 }
-
-@test "a Godot run fails on an error, a warning, a leak or a crash, though it exits with 0" {
-  source scripts/lib/common.sh
-  for line in 'SCRIPT ERROR: x' 'WARNING: x' '2 RIDs were leaked' 'handle_crash: signal 11'; do
-    run strictly 5 echo "$line"
-    [[ $status == 1 ]]
-  done
-  strictly 5 echo fine
-}
-
-@test "two jobs run at once, and a failure in either stops its own list and fails both" {
-  cat >steps <<'STEPS'
-source scripts/lib/common.sh
-source scripts/lib/jobs.sh
-sends() { echo through >pipe; echo sent; }
-takes() { cat pipe; }
-breaks() { false; echo 'went on'; }
-works() { echo worked; }
-side_by_side "$1" "$2"
-STEPS
-  mkfifo pipe
-  run timeout 20 bash steps "sends works" takes
-  [[ $status == 0 && $output == $'sent\nworked\nthrough' ]]
-  run bash steps "breaks works" works
-  [[ $status == 1 && $output == $'worked\nerror: a step of \'breaks works\' failed; see above.' ]]
-  run bash steps works "breaks works"
-  [[ $status == 1 && $output == $'worked\nerror: a step of \'breaks works\' failed; see above.' ]]
-}

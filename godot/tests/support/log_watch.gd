@@ -4,6 +4,8 @@ extends Logger
 ## Jolt says this, waits and carries on when the system keeps Godot's worker threads from running for a
 ## hundred ticks or so. Unthrottled ticks make that a few milliseconds, which any busy machine will do.
 const STARVED_WORKERS := "Jolt Physics job system exceeded the maximum number of jobs"
+## Compatibility says this, and compiles afresh, at the first shader whose cached copy another driver made.
+const STALE_SHADER := "Failed to load cached shader, recompiling"
 
 var messages := PackedStringArray()
 
@@ -11,7 +13,7 @@ var _mutex := Mutex.new()
 
 
 func _log_error(_function, _file, _line, code, rationale, _notify, _type, _backtraces):
-	if code.begins_with(STARVED_WORKERS):
+	if code.begins_with(STARVED_WORKERS) or code.begins_with(STALE_SHADER):
 		return
 	_mutex.lock()
 	messages.append(rationale if rationale else code)
