@@ -1,5 +1,5 @@
 extends "../../support/case.gd"
-## Draws with a shader that Godot's start does not load; scripts/tests/runner.bats makes its cached copy stale.
+## Draws with a shader of its own, whose cached copy scripts/tests/runner.bats makes stale.
 
 
 func test_a_shader_of_its_own_is_drawn():
