@@ -27,9 +27,15 @@ func build_world():
 
 
 func test_the_player_walks_through_the_door_and_up_the_ramp_under_a_moving_sun():
-	RenderingServer.render_loop_enabled = false
-	afterwards(func(): RenderingServer.render_loop_enabled = true)
 	var world = build_world()
+	await RenderingServer.frame_post_draw
+	var drawn = tree.root.get_render_info(
+		Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_OBJECTS_IN_FRAME
+	)
+	check(drawn > 0, "nothing is drawn")
+	# The walk goes undrawn. With only the render loop off, Godot draws while GPU resources are pending.
+	tree.root.disable_3d = true
+	afterwards(func(): tree.root.disable_3d = false)
 	var sun_at_nine = world.get_node("Sky").get_sun().basis.z
 	Input.action_press("ui_up")
 	await ticks(600)
