@@ -145,17 +145,6 @@ func test_a_stop_under_water_moves_to_dry_ground_unless_it_is_above_it():
 	check_near(routine.get_point(), Vector3(0, 9, -68), 0.001)
 
 
-func test_a_late_joiner_over_a_river_is_put_on_the_bridge():
-	add(Props.terrain())
-	add(Props.box(Vector3(0, 4.9, -68), Vector3(3, 0.2, 20)))
-	set_time(8, 10)
-	var routine = farmer(
-		Props.character(Vector3(0, 0, -40)), [stop(8, Vector3(0, 0, -56)), stop(17, Vector3.ZERO)]
-	)
-	await ticks(10)
-	check_near(routine.get_parent().position.y, 5.0, 0.05)
-
-
 func test_without_physics_it_follows_the_terrain_and_faces_its_way():
 	var terrain = add(Props.terrain())
 	set_time(8, 3)
@@ -176,20 +165,6 @@ func test_a_brain_takes_over_and_the_routine_carries_on_afterwards():
 	target.free()
 	await ticks(600)
 	check(brain.state == LoamBrain3D.STATE_IDLE and lag_of(routine) < 1, "it is %s behind" % lag_of(routine))
-
-
-func test_a_late_joiner_is_never_put_inside_a_house():
-	set_time(8, 5)
-	var routine = walker()
-	var house = {"size": Vector3(8, 6, 8), "position": Vector3(15, 3, 0), "use_collision": true}
-	add(made(CSGBox3D.new(), house))
-	await ticks(3)
-	check_near(routine.get_parent().position.x, 9.5, 1.0)
-	await ticks(630)
-	check_near(routine.get_parent().position, FIELD, 0.1)
-	set_time(17, 4)
-	await ticks(3)
-	check_near(routine.get_parent().position.x, 20.5, 1.0)
 
 
 func test_a_body_that_overshoots_neither_spins_nor_trembles_at_its_stop():

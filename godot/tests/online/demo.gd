@@ -71,4 +71,5 @@ func test_a_late_joiners_villagers_are_in_their_places():
 	await until(func(): return GameClock.hour == 17, "the server's time")
 	await ticks(10)
 	for villager in demo.get_node("World/Village").find_children("", "LoamCharacter3D", false):
-		check_near(villager.position, villager.routine.get_point(), 2.0, villager.name)
+		# Bram is on the bridge, above his point.
+		check_near(flat_distance(villager.position, villager.routine.get_point()), 0.0, 1.0, villager.name)

@@ -143,18 +143,20 @@ impl Timetable {
         }
     }
 
-    /// The points of the walk that is under way, a stride or so apart: from its start to where they are, and from its
-    /// end back to there. Both are empty at a stop.
-    pub fn approaches(&self, now: &Whereabouts) -> [Vec<Vec3>; 2] {
+    /// The points of the walk that is under way, a stride or so apart, and the index of the one where they are. At a
+    /// stop there is only that one.
+    pub fn trail(&self, now: &Whereabouts) -> (Vec<Vec3>, usize) {
         let [from, leg] = self.legs_of(now.visit);
         let share = 1.0 - now.walk_left as f32 / leg.walk.min(leg.span).max(1) as f32;
-        [0.0, 1.0].map(|end: f32| {
+        let [behind, ahead] = [0.0, 1.0].map(|end: f32| {
             let strides = (from.place.distance(leg.place) * (share - end).abs() / STRIDE)
                 .clamp(1.0, MAX_STRIDES) as u32;
             let point =
-                |stride| self.between(from, leg, end + (share - end) * stride as f32 / strides as f32);
-            (0..=strides).filter(|_| now.is_walking()).map(point).collect()
-        })
+                move |stride| self.between(from, leg, end + (share - end) * stride as f32 / strides as f32);
+            (0..if now.is_walking() { strides } else { 0 }).map(point)
+        });
+        let here = behind.len();
+        (behind.chain([now.point]).chain(ahead.rev()).collect(), here)
     }
 
     /// The leg before a visit, and its own.

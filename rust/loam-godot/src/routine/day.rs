@@ -11,7 +11,7 @@ use loam_core::clock::Micros;
 use loam_core::routine::{Follower, Sighting, Stop, Timetable, TimetableError, Whereabouts};
 use loam_core::terrain::Landscape;
 
-use super::placing;
+use super::placing::{self, Place};
 use super::stop::{LoamRoutineStop, edits};
 use crate::ai::{Body, Pulse, Rank};
 use crate::clock::GameClock;
@@ -208,10 +208,15 @@ fn place(seat: &Seat<RefCell<Day>>, body: Option<&Body>, timetable: &Timetable, 
         return;
     }
     let now = timetable.at(time.now);
-    let way_out = body.is_mobile().then(|| placing::way_out(body, timetable, &now, pulse)).flatten();
-    way_out.inspect(|_| day.follower.fall_in(&now));
+    let feet = match placing::find(body, timetable, &now, pulse) {
+        Place::AtPoint => is_new.then_some(now.point),
+        Place::OnBridge(deck) => Some(deck),
+        Place::ShortOfWall(feet) => {
+            day.follower.fall_in(&now);
+            Some(feet)
+        }
+    };
     drop(day);
-    let feet = way_out.or_else(|| is_new.then(|| placing::footing(body, timetable, now.point, pulse)));
     feet.inspect(|feet| body.put_at(feet - body.offset_to_feet()));
 }
 

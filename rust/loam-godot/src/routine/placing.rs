@@ -5,37 +5,69 @@ use loam_core::routine::{Timetable, Whereabouts};
 
 use crate::ai::{Body, Pulse};
 
-/// How far above a river a bridge is looked for, in metres.
+/// How far above a river a bridge is looked for, and how far above the bank it has ended, in metres.
 const BRIDGE_HEIGHT: f32 = 8.0;
+const BRIDGE_END: f32 = 0.05;
 
 /// How far above the way walls are looked for, and how far short of one a body is put, in metres.
 const WAIST: f32 = 1.0;
 const BERTH: f32 = 0.75;
 
-/// The point, or the bridge above it.
-pub fn footing(body: &Body, timetable: &Timetable, point: Vec3, pulse: &Pulse) -> Vec3 {
-    let above = point + Vec3::Y * BRIDGE_HEIGHT;
-    let find_deck = || pulse.watch.borrow_mut().rays.first_wall(body.caster(body.mask()), above, point);
-    timetable.is_over_water(point).then(find_deck).flatten().map_or(point, |deck| deck.point)
+pub enum Place {
+    AtPoint,
+    /// Above the point.
+    OnBridge(Vec3),
+    /// A walk's straight line may pass through a house. If walls part the point from both of its stops, this is the
+    /// nearest place on the line that they do not.
+    ShortOfWall(Vec3),
 }
 
-/// A walk's straight line may pass through a house. If walls part a point that is on no bridge from both of its stops,
-/// this gives the nearest place on the line that they do not.
-pub fn way_out(body: &Body, timetable: &Timetable, now: &Whereabouts, pulse: &Pulse) -> Option<Vec3> {
-    let dead_end = |trail: Vec<Vec3>| {
-        let waists: Vec<_> =
-            trail.iter().map(|&point| footing(body, timetable, point, pulse) + Vec3::Y * WAIST).collect();
-        let rays = &mut pulse.watch.borrow_mut().rays;
-        waists.windows(2).enumerate().find_map(|(index, stride)| {
-            let wall = rays.first_wall(body.caster(body.mask()), stride[0], stride[1])?;
-            let is_roomy = index == 0 || wall.point.distance(stride[0]) > BERTH;
-            Some(waists[if is_roomy { index } else { index - 1 }] - Vec3::Y * WAIST)
-        })
-    };
-    if footing(body, timetable, now.point, pulse) != now.point {
-        return None;
+pub fn find(body: &Body, timetable: &Timetable, now: &Whereabouts, pulse: &Pulse) -> Place {
+    let rays = &mut pulse.watch.borrow_mut().rays;
+    let mut wall = |from, to| Some(rays.first_wall(body.caster(body.mask()), from, to)?.point);
+    let (line, here) = timetable.trail(now);
+    let decks = decks_over(&line, timetable, &mut wall);
+    if let Some(deck) = decks[here] {
+        return Place::OnBridge(deck);
     }
-    let [from_start, from_end] = timetable.approaches(now);
-    let ends = [dead_end(from_start)?, dead_end(from_end)?];
-    ends.into_iter().min_by(|a, b| a.distance(now.point).total_cmp(&b.distance(now.point)))
+    if !body.is_mobile() {
+        return Place::AtPoint;
+    }
+    let mut feet: Vec<_> = line.iter().zip(decks).map(|(&point, deck)| deck.unwrap_or(point)).collect();
+    feet[here..].reverse();
+    let from_start = [&feet[..here], &[now.point]].concat();
+    let mut way_out = || Some([dead_end(&from_start, &mut wall)?, dead_end(&feet[here..], &mut wall)?]);
+    let Some([first, second]) = way_out() else { return Place::AtPoint };
+    Place::ShortOfWall(if first.distance(now.point) <= second.distance(now.point) { first } else { second })
+}
+
+/// The bridge above each point. One is found over the water and then followed up each bank, so no roof is taken for one.
+fn decks_over(
+    line: &[Vec3],
+    timetable: &Timetable,
+    wall: &mut impl FnMut(Vec3, Vec3) -> Option<Vec3>,
+) -> Vec<Option<Vec3>> {
+    let over_water = |&point: &Vec3| {
+        timetable.is_over_water(point).then(|| wall(point + Vec3::Y * BRIDGE_HEIGHT, point))?
+    };
+    let mut decks: Vec<_> = line.iter().map(over_water).collect();
+    let onward = (1..line.len()).map(|to| (to - 1, to));
+    for (from, to) in onward.clone().chain(onward.rev().map(|(to, from)| (from, to))) {
+        let (Some(deck), None) = (decks[from], decks[to]) else { continue };
+        let (waist, ground) = (deck + Vec3::Y * WAIST, line[to] + Vec3::Y * BRIDGE_END);
+        let ahead = ground.with_y(waist.y);
+        if ahead.y > ground.y && wall(waist, ahead).is_none() {
+            decks[to] = wall(ahead, ground);
+        }
+    }
+    decks
+}
+
+/// The last roomy place before the first wall on a trail.
+fn dead_end(trail: &[Vec3], wall: &mut impl FnMut(Vec3, Vec3) -> Option<Vec3>) -> Option<Vec3> {
+    trail.windows(2).enumerate().find_map(|(index, stride)| {
+        let waist = stride[0] + Vec3::Y * WAIST;
+        let is_roomy = wall(waist, stride[1] + Vec3::Y * WAIST)?.distance(waist) > BERTH || index == 0;
+        Some(trail[if is_roomy { index } else { index - 1 }])
+    })
 }
