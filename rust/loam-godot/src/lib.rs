@@ -31,7 +31,7 @@ struct Loam;
 /// One library serves the editor and exported games, and gdext warns in a game that carries F1 help.
 fn allow_help_in_exports() {
     const SUPPRESSED: &str = "GDRUST_SUPPRESSED_WARNINGS";
-    if !godot_ffi::is_editor_binary() {
+    if !godot::sys::is_editor_binary() {
         let others = std::env::var(SUPPRESSED).unwrap_or_default();
         // SAFETY: a game loads its extensions before it starts any thread that reads the environment.
         unsafe { std::env::set_var(SUPPRESSED, format!("RegisterDocsInExport,{others}")) };

@@ -14,7 +14,7 @@ use loam_core::quality::Quality;
 use loam_core::sky::{DEFAULT_CLOUD_COVER, DEFAULT_HOUR, Daylight, SHADOW_DISTANCE};
 use loam_core::terrain::DEFAULT_VIEW_DISTANCE;
 
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::convert::ToEngine;
 use crate::quality;
 use crate::report::{assign, warnings};
@@ -150,7 +150,7 @@ impl LoamSky3D {
         }
         let is_edited = Engine::singleton().is_editor_hint();
         let days = match self.follow_clock && !is_edited {
-            true => GameClock::singleton().bind().core().total_seconds() / 86_400.0,
+            true => LoamClock::singleton().bind().core().total_seconds() / 86_400.0,
             false => f64::from(self.hour) / 24.0,
         };
         self.parts

@@ -19,7 +19,7 @@ pub use self::body::{Body, Rank};
 pub use self::brain::LoamBrain3D;
 pub use self::tree::LoamBehaviorTree;
 pub use self::watch::{WATCH, Watch, middle_of};
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::runtime::{Troupe, add_setting};
 
 const RAYS_SETTING: &str = "loam/minds/sight_rays_per_tick";
@@ -41,7 +41,7 @@ pub struct Pulse<'a> {
 }
 
 fn now() -> f64 {
-    GameClock::singleton().bind().core().normal_seconds()
+    LoamClock::singleton().bind().core().normal_seconds()
 }
 
 pub fn register_setting() {
@@ -59,7 +59,7 @@ pub fn stop() {
 
 /// Routines, then brains, then trees. The last two stand still with the clock.
 pub fn tick(delta: f64) {
-    let (now, rate) = (now(), GameClock::singleton().bind().core().rate());
+    let (now, rate) = (now(), LoamClock::singleton().bind().core().rate());
     let rays = ProjectSettings::singleton().get_setting_with_override(RAYS_SETTING);
     WATCH.with(|watch| {
         let rays = rays.try_to_relaxed().unwrap_or(RayBudget::DEFAULT_RAYS);

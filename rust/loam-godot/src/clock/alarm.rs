@@ -1,8 +1,8 @@
 use godot::prelude::*;
 use loam_core::clock::{Alarm, Micros, to_seconds};
 
-use super::game_clock::AlarmKey;
-use super::{GameClock, drop_lambdas};
+use super::singleton::AlarmKey;
+use super::{LoamClock, drop_lambdas};
 
 /// Rings at a game time. Made by `GameClock.alarm_in()` or `alarm_at()`, which keeps it until it is done.
 #[derive(GodotClass)]
@@ -32,7 +32,7 @@ impl LoamAlarm {
         let key = this.bind().key();
         this.bind_mut().schedule = None;
         if let Some(key) = key {
-            GameClock::singleton().bind_mut().forget_alarm(key);
+            LoamClock::singleton().bind_mut().forget_alarm(key);
         }
         // A lambda that names its own alarm would otherwise keep both alive for ever.
         drop_lambdas(this.upcast());
@@ -46,7 +46,7 @@ impl LoamAlarm {
 
     #[func]
     fn get_remaining(&self) -> f64 {
-        let now = GameClock::singleton().bind().core().now();
+        let now = LoamClock::singleton().bind().core().now();
         self.schedule.map_or(0.0, |schedule| to_seconds((schedule.due() - now).max(0)))
     }
 }

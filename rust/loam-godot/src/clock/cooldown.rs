@@ -1,7 +1,7 @@
 use godot::prelude::*;
 use loam_core::clock::{Cooldown, Micros};
 
-use super::GameClock;
+use super::LoamClock;
 use crate::report::or_report;
 
 /// A wait measured on `GameClock`. It needs no updating, and a new one is ready.
@@ -19,7 +19,7 @@ pub struct LoamCooldown {
 }
 
 fn now() -> Micros {
-    GameClock::singleton().bind().core().now()
+    LoamClock::singleton().bind().core().now()
 }
 
 #[godot_api]

@@ -2,21 +2,21 @@
 
 mod alarm;
 mod cooldown;
-mod game_clock;
 mod settings;
+mod singleton;
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
 pub use self::cooldown::LoamCooldown;
-pub use self::game_clock::{GameClock, elapsed};
+pub use self::singleton::{LoamClock, elapsed};
 
 pub fn start() {
     settings::register();
 }
 
 pub fn tick(delta: f64) {
-    let mut clock = GameClock::singleton();
+    let mut clock = LoamClock::singleton();
     let seconds = clock.bind().core().tick_seconds(delta);
     clock.bind_mut().advance(seconds);
 }
@@ -31,7 +31,7 @@ pub fn warn_if_hidden() {
 
 /// A lambda that outlives the script language corrupts the heap when it is finally dropped.
 pub fn release_scripts() {
-    let mut clock = GameClock::singleton();
+    let mut clock = LoamClock::singleton();
     clock.bind_mut().cancel_alarms();
     drop_lambdas(clock.upcast());
 }

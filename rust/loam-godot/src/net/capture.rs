@@ -12,7 +12,7 @@ use loam_core::net::{Baked, Placed, Rules, Time, World};
 use loam_core::physics::CharacterSettings;
 
 use super::client::LoamClient;
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::convert::ToCore;
 use crate::physics::LoamCharacter3D;
 use crate::runtime::mirror::{shapes_of, shapes_of_item, to_solid};
@@ -79,7 +79,7 @@ pub fn world_of(client: &Gd<Node>, character: Option<Gd<LoamCharacter3D>>, max_s
         .unwrap_or(0.0);
     let settings =
         CharacterSettings { gravity, ..described.map(|(settings, _)| settings).unwrap_or_default() };
-    let clock = GameClock::singleton().bind().core().clone();
+    let clock = LoamClock::singleton().bind().core().clone();
     let mut world = World {
         spawn,
         player: Rules::of(&settings, max_speed),

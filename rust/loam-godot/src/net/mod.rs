@@ -13,7 +13,7 @@ use godot::prelude::*;
 use loam_core::net::clock_step;
 
 use self::client::LoamClient;
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 
 thread_local! {
     static CLIENTS: RefCell<Vec<Gd<LoamClient>>> = const { RefCell::new(Vec::new()) };
@@ -40,7 +40,7 @@ pub fn tick_clock() -> bool {
     else {
         return false;
     };
-    let (mut clock, delta) = (GameClock::singleton(), real_delta());
+    let (mut clock, delta) = (LoamClock::singleton(), real_delta());
     let local = clock.bind().core().total_seconds();
     match clock_step(local, host + scale * delta, scale, delta) {
         // Routines put their walkers in place when the time is set, and would walk them there after an advance.

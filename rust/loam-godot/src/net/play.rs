@@ -8,7 +8,7 @@ use super::client::LoamClient;
 use super::link::Heard;
 use super::puppets;
 use crate::physics::{LoamCharacter3D, Placement};
-use crate::{clock::GameClock, terrain};
+use crate::{clock::LoamClock, terrain};
 
 /// A smaller correction is rounding, in metres.
 const LEAST_CORRECTION: f32 = 1e-4;
@@ -83,7 +83,7 @@ fn join(client: &mut LoamClient, welcome: &Welcome, now: f64) -> Result<(), Stri
 fn conform(this: &Gd<LoamClient>) -> Option<()> {
     let (seed, time_scale) =
         this.bind().session.as_ref().map(|session| (session.seed, session.clock.time_scale))?;
-    GameClock::singleton().bind_mut().run_at(time_scale);
+    LoamClock::singleton().bind_mut().run_at(time_scale);
     terrain::sow(&this.get_viewport()?.find_world_3d()?, seed);
     Some(())
 }

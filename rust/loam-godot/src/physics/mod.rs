@@ -19,7 +19,7 @@ use self::character::Move;
 pub use self::character::{LoamCharacter3D, Placement, Progress};
 use self::debug_view::LoamDebugView3D;
 pub use self::teleport::teleport;
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::convert::{ToCore, node_of};
 use crate::runtime::{Live, Roster, World, jobs, mirror};
 use crate::steering::{CROWDS, LoamCrowd3D};
@@ -57,7 +57,7 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
     let gravity = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
     let mut tick = Tick {
         delta: delta as f32,
-        rate: GameClock::singleton().bind().core().rate() as f32,
+        rate: LoamClock::singleton().bind().core().rate() as f32,
         gravity: gravity.try_to_relaxed().unwrap_or(0.0),
         backend: Backend::of_project(),
         is_measuring: tree.get_frame() % 30 == 0,

@@ -14,7 +14,7 @@ use loam_core::terrain::Landscape;
 use super::placing::{self, Place};
 use super::stop::{LoamRoutineStop, edits};
 use crate::ai::{Body, Pulse, Rank};
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::convert::ToCore;
 use crate::runtime::{Live, Seat, World};
 use crate::terrain::landscape_in;
@@ -30,7 +30,7 @@ pub struct Time {
 
 impl Time {
     pub fn now() -> Self {
-        let singleton = GameClock::singleton();
+        let singleton = LoamClock::singleton();
         let singleton = singleton.bind();
         let clock = singleton.core();
         let scale = clock.real_seconds(1.0) as f32;

@@ -10,7 +10,7 @@ use loam_core::save::Game;
 use super::keeper::Keeper;
 use super::ledger::{self, is_doomed, keeper_of, root};
 use super::{address, parts, properties, waiting};
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::dialogue::FLAGS;
 use crate::report::name_of;
 
@@ -78,7 +78,7 @@ pub fn capture() -> Result<Game, String> {
         let unclaimed = ledger.loose.iter().filter(|(_, (_, taker))| taker.is_none());
         loose.extend(unclaimed.map(|(path, (part, _))| (path.clone(), part.clone())));
     });
-    let (clock, flags) = (GameClock::singleton().bind().core().save(), FLAGS.with_borrow(Clone::clone));
+    let (clock, flags) = (LoamClock::singleton().bind().core().save(), FLAGS.with_borrow(Clone::clone));
     if faults.is_empty() {
         Ok(Game { clock, flags, records, loose, spawned })
     } else {
@@ -106,7 +106,7 @@ pub fn check(game: &Game) -> Result<Clock, String> {
     if !game.parts().all(parts::is_readable) {
         return Err("it is corrupt: a behaviour tree's state is not plain data".into());
     }
-    GameClock::singleton()
+    LoamClock::singleton()
         .bind()
         .core()
         .restored(game.clock)

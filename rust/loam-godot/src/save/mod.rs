@@ -27,7 +27,7 @@ use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, write_whole};
 pub use self::ledger::clear as stop;
 pub use self::motion::{motion_of, set_motion};
 pub use self::waiting::{claim, tick};
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::runtime::read_file;
 
 thread_local! {
@@ -79,12 +79,12 @@ impl LoamSave {
                 )
             })?;
             let clock = game::check(&game).map_err(|reason| refuse(Error::ERR_INVALID_DATA, reason))?;
-            GameClock::singleton().bind_mut().restore(clock);
+            LoamClock::singleton().bind_mut().restore(clock);
             restored = game::restore(Some(game));
             Ok(())
         });
         if error == Error::OK {
-            GameClock::singleton().bind_mut().emit_time_set();
+            LoamClock::singleton().bind_mut().emit_time_set();
             restored.iter().for_each(|keeper| keeper.announce());
         }
         error
@@ -100,7 +100,7 @@ impl LoamSave {
             Ok(())
         };
         if attempt(start) == Error::OK {
-            GameClock::singleton().bind_mut().reset();
+            LoamClock::singleton().bind_mut().reset();
             restored.iter().for_each(|keeper| keeper.announce());
         }
     }

@@ -6,7 +6,7 @@ use loam_core::clock::Cooldown;
 use serde_json::{Value, json};
 
 use super::values::{decode, encode};
-use crate::clock::{GameClock, LoamCooldown};
+use crate::clock::{LoamClock, LoamCooldown};
 use crate::convert::stored_names;
 use crate::report::name_of;
 
@@ -98,7 +98,7 @@ pub fn restore(holder: &Gd<Node>, entry: &str, value: &Value) {
     let current = node.get(&name);
     let is_taken = match (saved, cooldowns_in(&current)) {
         (Saved::Cooldowns(saved), timers) => {
-            let (mut timers, now) = (timers.unwrap_or_default(), GameClock::singleton().bind().core().now());
+            let (mut timers, now) = (timers.unwrap_or_default(), LoamClock::singleton().bind().core().now());
             for (place, timer) in &mut timers {
                 timer.bind_mut().cooldown =
                     saved.iter().find(|it| it.0 == *place).map(|it| it.1).unwrap_or_default();

@@ -7,7 +7,7 @@ use loam_core::terrain::WindowStream;
 use loam_core::terrain::fish::{self, FishSettings, Shoal};
 
 use super::{LoamTerrain3D, SHOALS, terrain_above};
-use crate::clock::GameClock;
+use crate::clock::LoamClock;
 use crate::convert::ToEngine;
 use crate::report::{assign, warnings};
 use crate::runtime::{Figures, Pose, World, addon_material, arrays_of, jobs, viewer_for};
@@ -126,7 +126,7 @@ impl LoamFish3D {
             flee_distance: self.flee_distance,
         };
         let is_moving = node.can_process() && !Engine::singleton().is_editor_hint();
-        let rate = if is_moving { GameClock::singleton().bind().core().rate() as f32 } else { 0.0 };
+        let rate = if is_moving { LoamClock::singleton().bind().core().rate() as f32 } else { 0.0 };
         let (landscape, viewer) = (terrain.bind_mut().landscape(), viewer_for(&node).xz());
         let (water, _) =
             self.water.update(&jobs::background(), &landscape, viewer, self.view_distance as i32 + 1);

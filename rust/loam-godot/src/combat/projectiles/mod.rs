@@ -19,7 +19,7 @@ use self::screening::Step;
 use self::sweep::{Hit, Memory, Sweeper};
 use super::{VOLLEYS, damage};
 use crate::ai::{LoamBrain3D, middle_of};
-use crate::clock::{GameClock, elapsed};
+use crate::clock::{LoamClock, elapsed};
 use crate::convert::{OptionalNode, ToCore, ToEngine, find_path, node_of, packed, path_between};
 use crate::report::or_report;
 use crate::runtime::{World, is_headless};
@@ -190,7 +190,7 @@ impl LoamProjectiles3D {
             self.skip_time();
             return Vec::new();
         };
-        let (now, scale) = (elapsed(), GameClock::singleton().bind().core().real_seconds(1.0));
+        let (now, scale) = (elapsed(), LoamClock::singleton().bind().core().real_seconds(1.0));
         let launched: Vec<_> =
             self.flights.iter().filter(|it| it.launch.is_some()).map(|it| (it.shot, it.shooter)).collect();
         let advance = |Flight { shot, moved_at, before, free, .. }: &mut Flight| {

@@ -30,8 +30,8 @@ pub(super) type AlarmKey = (Micros, u64);
 /// It advances on each physics tick, before any `_physics_process`, and stands still while the tree is paused.
 /// The calendar, the speed and the starting time are in the project settings, under Loam.
 #[derive(GodotClass)]
-#[class(init, singleton)]
-pub struct GameClock {
+#[class(init, singleton, rename = GameClock)]
+pub struct LoamClock {
     /// Game seconds since midnight on day 1, month 1, year 1. Setting it emits only `time_set`.
     #[var(get, set)]
     total_seconds: PhantomVar<f64>,
@@ -74,7 +74,7 @@ pub struct GameClock {
 }
 
 #[godot_api]
-impl GameClock {
+impl LoamClock {
     /// Time has moved on. Comes before the signals of the units that changed.
     #[signal]
     fn advanced(game_seconds: f64);
@@ -224,7 +224,7 @@ impl GameClock {
     }
 }
 
-impl GameClock {
+impl LoamClock {
     pub fn core(&self) -> &Clock {
         &self.clock
     }
