@@ -14,6 +14,7 @@ pub mod inventory;
 pub mod mesh;
 pub mod net;
 pub mod physics;
+pub mod pool;
 pub mod quality;
 pub mod routine;
 pub mod save;

@@ -143,6 +143,11 @@ pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
 }
 
+/// Another handle to an object that a script may have freed. Cloning a freed one panics.
+pub fn alive<T: GodotClass>(object: &Gd<T>) -> Option<Gd<T>> {
+    object.is_instance_valid().then(|| object.clone())
+}
+
 /// A node, and then each one above it.
 pub fn lineage(node: Option<Gd<Node>>) -> impl Iterator<Item = Gd<Node>> {
     std::iter::successors(node, |node| node.get_parent())

@@ -50,7 +50,7 @@ pub fn run(
     metrics: &Metrics,
     players: &watch::Sender<usize>,
 ) -> Fallible<()> {
-    let pool = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("loam-{index}")).build()?;
+    let pool = loam_core::pool::builder().thread_name(|index| format!("loam-{index}")).build()?;
     let mut ticker = Ticker { host, ids: FxHashMap::default(), seats: FxHashMap::default() };
     let mut due = Instant::now();
     loop {

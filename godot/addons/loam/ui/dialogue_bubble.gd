@@ -128,9 +128,8 @@ func _is_in_sight() -> bool:
 	var listener := _listener()
 	var camera := get_viewport().get_camera_3d()
 	var from := Vector3(listener.global_position.x, camera.global_position.y, listener.global_position.z)
-	var hit := get_world_3d().direct_space_state.intersect_ray(
-		PhysicsRayQueryParameters3D.create(from, global_position)
-	)
+	var space := LoamTerrain3D._space_along(self, from, global_position, 0.0)
+	var hit := space.intersect_ray(PhysicsRayQueryParameters3D.create(from, global_position))
 	var wall: Node = hit.get("collider")
 	var point: Vector3 = hit.get("position", global_position)
 	return (

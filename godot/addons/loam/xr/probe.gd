@@ -4,7 +4,7 @@ extends RefCounted
 
 var _is_own: Callable
 var _sees_crowds: bool
-var _space: PhysicsDirectSpaceState3D
+var _node: Node3D
 var _crowds: Array[LoamCrowd3D] = []
 var _excluded: Array[RID] = []
 var _ray := PhysicsRayQueryParameters3D.new()
@@ -21,7 +21,7 @@ func _init(is_own: Callable, sees_crowds := true) -> void:
 
 ## Call this on each tick before asking, since what was held may have been put down.
 func begin(node: Node3D, mask: int) -> void:
-	_space = node.get_world_3d().direct_space_state
+	_node = node
 	_crowds = LoamCrowd3D._around(node, mask if _sees_crowds else 0)
 	_ray.collision_mask = mask
 	_overlap.collision_mask = mask
@@ -32,13 +32,14 @@ func begin(node: Node3D, mask: int) -> void:
 
 ## The first thing on a line, as `intersect_ray` gives it. A crowd's agent has only a position and a normal.
 func cast(from: Vector3, to: Vector3) -> Dictionary:
-	if from == to:
+	var space := LoamTerrain3D._space_along(_node, from, to, 0.0)
+	if from == to or not space:
 		return {}
 	_ray.from = from
 	_ray.to = to
-	var hit := _space.intersect_ray(_ray)
+	var hit := space.intersect_ray(_ray)
 	while hit and _passes(hit):
-		hit = _space.intersect_ray(_ray)
+		hit = space.intersect_ray(_ray)
 	for crowd in _crowds:
 		var end: Vector3 = hit.get("position", to)
 		var agent := crowd.intersect_ray(from, end)
@@ -54,11 +55,14 @@ func between(first: Vector3, second: Vector3) -> Dictionary:
 
 ## Whether an upright capsule touches nothing.
 func is_free(capsule: CapsuleShape3D, centre: Vector3) -> bool:
+	var space := LoamTerrain3D._space_along(_node, centre, centre, capsule.radius)
+	if not space:
+		return false
 	_overlap.shape = capsule
 	_overlap.transform = Transform3D(Basis.IDENTITY, centre)
-	var hits := _space.intersect_shape(_overlap, 1)
+	var hits := space.intersect_shape(_overlap, 1)
 	while hits and _passes(hits[0]):
-		hits = _space.intersect_shape(_overlap, 1)
+		hits = space.intersect_shape(_overlap, 1)
 	var feet := centre + Vector3.DOWN * capsule.height / 2.0
 	for crowd in _crowds:
 		if crowd.get_agents_in_radius(feet, capsule.radius + crowd.agent_radius):

@@ -51,6 +51,13 @@ impl Swing {
         Self { from, to, travel, thickness: size.min_element() }
     }
 
+    /// The move that carries on straight from its end, for this many metres.
+    pub fn onward(&self, distance: f32) -> Self {
+        let way = Vec3::from(self.to.translation - self.from.translation).normalize_or_zero();
+        let to = Affine3A::from_translation(way * distance) * self.to;
+        Self { from: self.to, to, travel: way.length() * distance, thickness: self.thickness }
+    }
+
     /// Poses along the way that leave no gap for anything to slip through. The last is where it ended.
     pub fn poses(&self) -> impl Iterator<Item = Affine3A> + use<> {
         let count = (self.travel / self.thickness.max(0.01)).ceil().clamp(1.0, MAX_POSES);

@@ -229,7 +229,7 @@ impl Host {
         };
         pool.install(|| players.par_iter_mut().with_min_len(BATCH).for_each(walk));
         pets.step(arena, |owner| players[seats[&owner]].body.feet, *tick, pool);
-        arena.age();
+
         departed.drain(..departed.partition_point(|(left, _)| left + RETURN_TICKS < *tick));
     }
 

@@ -132,7 +132,6 @@ impl Session {
         }
         self.lag /= 1.0 + delta / EASING;
         (self.unsent >= STEPS_A_TICK).then(|| {
-            self.arena.age();
             self.arena.physics.end_tick();
             let first = self.pending.len() - std::mem::take(&mut self.unsent);
             Request::Inputs(self.pending.range(first..).copied().collect())

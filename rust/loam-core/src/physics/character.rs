@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::figure::{Capsule, Figure};
-use super::mover::Mover;
+use super::mover::{MAX_RIDE, Mover};
 use super::world::{PhysicsWorld, PresenceId, Role};
 
 /// The farthest that a character moves in one tick, in metres, along the ground and up or down.
@@ -112,6 +112,8 @@ pub struct Character {
     pub(super) grounded: bool,
     /// Until it has had something beneath it, it keeps its height.
     pub(super) found_ground: bool,
+    /// Whether it is in a cave or a hole, where it may fall. Anything else under the terrain is buried, and is lifted out.
+    pub(super) is_underground: bool,
     /// The collider that it stands on.
     pub(super) deck: Option<u32>,
     /// The deck's velocity, which it keeps while it is in the air.
@@ -142,7 +144,8 @@ impl Stance {
 
 impl From<Stance> for Character {
     fn from(Stance { feet, rise_speed, remainder, grounded, found_ground }: Stance) -> Self {
-        Self { feet, rise_speed, remainder, grounded, found_ground, ..Self::default() }
+        let is_underground = found_ground && !grounded;
+        Self { feet, rise_speed, remainder, grounded, found_ground, is_underground, ..Self::default() }
     }
 }
 
@@ -177,6 +180,8 @@ impl Character {
 
     pub fn set_momentum(&mut self, [flight, knock]: [Vec3; 2]) {
         (self.carried, self.rise_speed, self.knock) = (flight.xz(), flight.y, knock);
+        // A jump or a fall carries on wherever it is. Its next step finds out whether that is above ground.
+        self.is_underground |= flight.y != 0.0;
     }
 
     /// On the ground, or waiting for there to be some.
@@ -186,6 +191,7 @@ impl Character {
 
     /// For when something else has moved it, such as a parent. The deck then adds nothing this tick.
     pub fn displace(&mut self, feet: Vec3) {
+        self.is_underground &= !self.found_ground || feet.distance(self.feet) < MAX_RIDE;
         (self.feet, self.deck) = (feet, None);
     }
 
@@ -319,8 +325,8 @@ impl Character {
     fn begin(&mut self, settings: &CharacterSettings, intent: Intent, delta: f32) -> Vec3 {
         let carried = if self.grounded || settings.floating { Vec2::ZERO } else { self.carried };
         if settings.floating {
-            let Self { feet, knock, held, remainder, .. } = *self;
-            *self = Self { feet, knock, held, remainder, ..Self::default() };
+            let Self { feet, knock, held, remainder, is_underground, .. } = *self;
+            *self = Self { feet, knock, held, remainder, is_underground, ..Self::default() };
         } else {
             let jumps = intent.jump && self.grounded;
             let jump =

@@ -10,7 +10,7 @@ use super::shape::Part;
 use crate::terrain::{ChunkKey, Landscape};
 
 /// A patch that nothing has come near for this many ticks is dropped.
-const KEEP_TICKS: u64 = 600;
+pub(super) const KEEP_TICKS: u64 = 600;
 
 struct Patch {
     part: Option<Part>,
@@ -32,6 +32,10 @@ impl Ground {
         Self { owner, layer: 0, landscape: Arc::default(), patches: FxHashMap::default() }
     }
 
+    pub fn has_hole_at(&self, point: Vec2) -> bool {
+        self.landscape.has_hole_at(point)
+    }
+
     /// Says whether anything changed.
     pub fn update(&mut self, landscape: &Arc<Landscape>, layer: u32) -> bool {
         if Arc::ptr_eq(landscape, &self.landscape) && layer == self.layer {
@@ -51,7 +55,7 @@ impl Ground {
         if self.patches.get(&middle).is_some_and(|patch| patch.surrounded_at == Some(tick)) {
             return;
         }
-        for key in middle.with_neighbours() {
+        for key in middle.with_neighbours(1) {
             let patch = self.patches.entry(key).or_insert_with(|| {
                 let (centre, solid) = key.build_patch(&self.landscape);
                 let part = Part::new(Affine3A::from_translation(centre), &solid);

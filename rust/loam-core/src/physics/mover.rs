@@ -14,7 +14,10 @@ use super::world::{Filter, PhysicsWorld, PresenceId, Role};
 const MAX_SLIDES: usize = 5;
 
 /// A deck that moves farther than this in a tick has been teleported, and takes its riders through walls.
-const MAX_RIDE: f32 = 2.0;
+pub(super) const MAX_RIDE: f32 = 2.0;
+
+/// What stands on the terrain may reach this many metres into it, and is no cave's roof.
+const MAX_FOUNDATION: f32 = 4.0;
 
 pub(super) struct Mover<'a> {
     world: &'a PhysicsWorld,
@@ -102,7 +105,7 @@ impl<'a> Mover<'a> {
         let mut around = self.gather(character.feet, reach(motion.length()));
         if let Some((at, deck)) = character.grounded.then(|| self.glide(&around, motion.xz())).flatten() {
             character.shift(at);
-            character.deck = deck;
+            (character.deck, character.is_underground) = (deck, false);
             return at;
         }
         // Others are left by walking, so that a crush never pushes anyone through a wall.
@@ -161,12 +164,15 @@ impl<'a> Mover<'a> {
         for pushes_left in (0..=8).rev() {
             around.unfold_fields();
             let mut push = None;
-            if let Some(depth) = around.ground_above() {
-                // Under the terrain there is either a cellar or nothing at all.
-                if self.world.has_collider_below(character.feet + Vec3::Y * radius, self.filter) {
+            match around.ground_above() {
+                Some(depth) if character.is_underground || self.is_in_cave(character.feet, depth) => {
+                    character.is_underground = true;
                     around.forget(None);
-                } else {
-                    push = Some(Vec3::Y * (depth + radius));
+                }
+                Some(depth) => push = Some(Vec3::Y * (depth + radius)),
+                None => {
+                    character.is_underground =
+                        self.world.grounds.iter().any(|it| it.has_hole_at(character.feet.xz()))
                 }
             }
             let pushes = |collider: u32| self.world.colliders[collider as usize].role != Role::Loose;
@@ -179,6 +185,13 @@ impl<'a> Mover<'a> {
             character.feet += push;
             *around = self.gather(character.feet, reach);
         }
+    }
+
+    /// For feet that are `depth` metres under the terrain: whether they have a floor, or a roof well below the surface.
+    fn is_in_cave(&self, feet: Vec3, depth: f32) -> bool {
+        let from = feet + Vec3::Y * self.settings.figure.radius;
+        self.world.has_collider_below(from, self.filter)
+            || self.world.has_collider_above(from, depth - MAX_FOUNDATION, self.filter)
     }
 
     /// As much of a push as goes through nothing else. Whoever is crushed stays inside the crusher.

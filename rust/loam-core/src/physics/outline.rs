@@ -36,7 +36,7 @@ impl PhysicsWorld {
                 _ => trace(&*found.part.shape, found.pose, lines),
             });
         });
-        self.presences_in(bounds.translated(centre), everything, |_, presence| {
+        for (_, presence) in self.presences_in(bounds.translated(centre), everything) {
             let figure = &presence.figure;
             let base = Pose::from_translation(presence.feet - centre + Vec3::Y * figure.radius);
             match &figure.core {
@@ -46,7 +46,7 @@ impl PhysicsWorld {
                     trace(&capsule, base, &mut outline.characters);
                 }
             }
-        });
+        }
         let lines = outline.level.iter_mut().chain(&mut outline.moving).chain(&mut outline.characters);
         lines.for_each(|point| *point += centre);
         outline

@@ -12,6 +12,7 @@ use rapier3d::parry::shape::{Cuboid, Segment, Shape, Triangle, TypedShape};
 use super::figure::Figure;
 use super::pillar::Pillar;
 use super::ray::DEPTH;
+use super::shape::stretch_bounds;
 use super::world::Found;
 
 pub(super) enum Piece<'a> {
@@ -95,9 +96,14 @@ impl<'a> Piece<'a> {
                 );
             }
             TypedShape::TriMesh(mesh) => {
-                let local = bounds.transform_by(&pose.inverse());
-                let triangles =
-                    mesh.bvh().intersect_aabb(&local).map(|i| mesh.triangle(i).transformed(&pose));
+                let (local, stretch) = (bounds.transform_by(&pose.inverse()), part.stretch.as_deref());
+                let local = stretch.map_or(local, |&[_, inverse]| stretch_bounds(local, inverse));
+                let place = |triangle @ Triangle { a, b, c }| {
+                    stretch
+                        .map_or(triangle, |&[it, _]| Triangle::new(it * a, it * b, it * c))
+                        .transformed(&pose)
+                };
+                let triangles = mesh.bvh().intersect_aabb(&local).map(|i| place(mesh.triangle(i)));
                 triangles.filter(|triangle| triangle.normal().is_some()).map(Self::Triangle).for_each(add);
             }
             TypedShape::HalfSpace(plane) => {

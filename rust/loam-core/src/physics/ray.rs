@@ -43,6 +43,11 @@ impl PhysicsWorld {
         !self.colliders.is_empty() && self.first_built(Ray::new(point, Vec3::NEG_Y), DEPTH, filter).is_some()
     }
 
+    /// The same, within `height` metres over it.
+    pub(super) fn has_collider_above(&self, point: Vec3, height: f32, filter: Filter) -> bool {
+        height > 0.0 && self.first_built(Ray::new(point, Vec3::Y), height, filter).is_some()
+    }
+
     fn first_built(&self, ray: Ray, max_distance: f32, filter: Filter) -> Option<RayHit> {
         // Trees are asked with a box around each node, because their own ray test misses a ray that
         // runs exactly along a node's side.
@@ -67,8 +72,6 @@ impl PhysicsWorld {
 }
 
 fn hit(part: &Part, holder: Pose, ray: Ray, limit: f32) -> Option<RayHit> {
-    let hit =
-        part.shape.cast_ray_and_get_normal(&part.pose, &ray.inverse_transform_by(&holder), limit, true)?;
-    let distance = hit.time_of_impact;
-    Some(RayHit { distance, point: ray.point_at(distance), normal: holder.rotation * hit.normal })
+    let (distance, normal) = part.cast_ray(&ray.inverse_transform_by(&holder), limit)?;
+    Some(RayHit { distance, point: ray.point_at(distance), normal: holder.rotation * normal })
 }

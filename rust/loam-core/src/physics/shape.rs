@@ -5,6 +5,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::query::Ray;
 use rapier3d::parry::shape::{HeightField, SharedShape};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::utils::Array2;
@@ -63,6 +64,8 @@ pub(super) struct Part {
     /// For a height field, the tangent of its steepest triangle.
     pub steepest: Option<f32>,
     pub pillar: Option<Pillar>,
+    /// For a shared mesh: what applies to it before the pose, and the inverse of that.
+    pub stretch: Option<Box<[Mat3A; 2]>>,
 }
 
 /// Any number of solids that move as one.
@@ -103,6 +106,21 @@ impl Solid {
     pub fn hull_of(points: &[Vec3]) -> Option<Self> {
         let (corners, _) = try_convex_hull(points).ok().filter(|(corners, _)| corners.len() > 3)?;
         Some(Self::Hull(corners))
+    }
+
+    /// Half the size of a box round it, and that box's middle. A plane has none.
+    pub fn extent(&self) -> Option<[Vec3; 2]> {
+        let upright = |radius: f32, height: f32| Some([Vec3::new(radius, height / 2.0, radius), Vec3::ZERO]);
+        match self {
+            Self::Box { half_extents } => Some([*half_extents, Vec3::ZERO]),
+            Self::Ball { radius } => upright(*radius, 2.0 * radius),
+            Self::Capsule { radius, height } | Self::Cylinder { radius, height } => upright(*radius, *height),
+            Self::Hull(points) | Self::Triangles(points) => {
+                let [low, high] = [Vec3::min, Vec3::max].map(|pick| points.iter().copied().reduce(pick));
+                Some([(high? - low?) / 2.0, low?.midpoint(high?)])
+            }
+            Self::HeightField { .. } | Self::HalfSpace { .. } => None,
+        }
     }
 
     /// Round shapes take the mean of an uneven scale, as they do in Jolt.
@@ -154,30 +172,57 @@ impl Solid {
 impl Part {
     pub fn new(transform: Affine3A, solid: &Solid) -> Option<Self> {
         let (pose, stretch) = split(transform)?;
-        let shape = solid.stretched(stretch)?;
-        let steepest = shape.as_heightfield().map(field::steepest);
-        Some(Self { pose, pillar: Pillar::of(&*shape.0), shape, steepest })
+        Some(Self::of(pose, solid.stretched(stretch)?))
     }
 
-    fn bounds(&self) -> Aabb {
-        match self.shape.as_halfspace() {
-            Some(_) => Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)),
-            None => self.shape.compute_aabb(&self.pose),
+    pub fn of(pose: Pose, shape: SharedShape) -> Self {
+        let steepest = shape.as_heightfield().map(field::steepest);
+        Self { pose, pillar: Pillar::of(&*shape.0), shape, steepest, stretch: None }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        match (self.shape.as_halfspace(), self.stretch.as_deref()) {
+            (Some(_), _) => Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)),
+            (_, Some(&[stretch, _])) => {
+                stretch_bounds(self.shape.compute_local_aabb(), stretch).transform_by(&self.pose)
+            }
+            _ => self.shape.compute_aabb(&self.pose),
         }
     }
+
+    /// The distance along a ray in its holder's space, and the normal there.
+    pub fn cast_ray(&self, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+        let Some(&[_, inverse]) = self.stretch.as_deref() else {
+            let hit = self.shape.cast_ray_and_get_normal(&self.pose, ray, limit, true)?;
+            return Some((hit.time_of_impact, hit.normal));
+        };
+        let Ray { origin, dir } = ray.inverse_transform_by(&self.pose);
+        let hit = self.shape.cast_local_ray_and_get_normal(
+            &Ray::new(inverse * origin, inverse * dir),
+            limit,
+            true,
+        )?;
+        Some((
+            hit.time_of_impact,
+            self.pose.rotation * (inverse.transpose() * hit.normal).normalize_or_zero(),
+        ))
+    }
+}
+
+pub(super) fn stretch_bounds(bounds: Aabb, stretch: Mat3A) -> Aabb {
+    Aabb::from_half_extents(stretch * bounds.center(), stretch.abs() * bounds.half_extents())
 }
 
 impl Shape {
     /// Leaves out whatever is empty, not finite, or flattened to nothing by its transform.
     pub fn new<'a>(solids: impl IntoIterator<Item = (Affine3A, &'a Solid)>) -> Self {
-        let (parts, bounds): (Vec<Part>, Vec<Aabb>) = solids
-            .into_iter()
-            .filter_map(|(transform, solid)| {
-                let part = Part::new(transform, solid)?;
-                let bounds = part.bounds();
-                bounds.extents().is_finite().then_some((part, bounds))
-            })
-            .unzip();
+        Self::of_parts(solids.into_iter().filter_map(|(transform, solid)| Part::new(transform, solid)))
+    }
+
+    pub(super) fn of_parts(parts: impl Iterator<Item = Part>) -> Self {
+        let bounded =
+            parts.map(|part| (part.bounds(), part)).filter(|(bounds, _)| bounds.extents().is_finite());
+        let (bounds, parts): (Vec<Aabb>, Vec<Part>) = bounded.unzip();
         Self { parts, tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds) }
     }
 

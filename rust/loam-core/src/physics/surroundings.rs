@@ -29,6 +29,9 @@ const EDGE_PROBE: Vec2 = Vec2::new(0.03, 0.04);
 /// How many of the last searches are looked through before another is made.
 const MAX_RECALLED: usize = 64;
 
+/// A figure that is inside this many others only walks out of them, so it need not know of more.
+const MAX_OVERLAPPED: usize = 12;
+
 pub(super) struct Hit {
     /// The share of the motion that is free.
     pub fraction: f32,
@@ -88,13 +91,20 @@ impl<'a> Surroundings<'a> {
             }
         });
         if let Some(own) = own {
-            world.presences_in(bounds.translated(origin), filter, |index, other| {
+            let mut overlapped = 0;
+            for (index, other) in
+                world.presences_in(bounds.translated(origin), filter).filter(|(index, _)| *index != own.0)
+            {
                 let base = other.feet - origin + Vec3::Y * other.figure.radius;
-                if index != own.0 && base.xz().abs().max_element() < reach.x + other.figure.reach {
+                if base.xz().abs().max_element() < reach.x + other.figure.reach {
                     let apart = Vec3::new(0.8, 0.0, 0.6) * if index < own.0 { 1.0 } else { -1.0 };
                     around.pieces.push((Piece::Character { base, figure: &other.figure, apart }, None));
+                    overlapped += usize::from(base.length() < 0.9 * (figure.radius + other.figure.radius));
                 }
-            });
+                if overlapped == MAX_OVERLAPPED {
+                    break;
+                }
+            }
         }
         around
     }

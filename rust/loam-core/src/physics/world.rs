@@ -12,6 +12,7 @@ use super::character::CharacterSettings;
 use super::clearing::ChangeMap;
 use super::figure::Figure;
 use super::ground::Ground;
+use super::scatter_patches::ScatterPatches;
 use super::shape::{ENDLESS, Part, Shape, split};
 use crate::terrain::Landscape;
 
@@ -86,13 +87,14 @@ pub struct PhysicsWorld {
     pub(super) tree: Bvh,
     pub(super) presences: Slab<Presence>,
     pub(super) grounds: Vec<Ground>,
+    pub(super) scatters: Vec<ScatterPatches>,
     pub(super) changes: ChangeMap,
     presence_tree: Bvh,
     /// Every layer that a presence has been on, so that a mask without them skips their tree.
     presence_layers: u32,
     moving: Vec<u32>,
     level_changes: Vec<Aabb>,
-    tick: u64,
+    pub(super) tick: u64,
 }
 
 impl Collider {
@@ -174,14 +176,32 @@ impl PhysicsWorld {
         self.tree.remove(id.0);
     }
 
+    /// Adds a part of the level that has been there all along, so that nobody hears of a change.
+    pub(super) fn insert_unseen(&mut self, shape: Shape, transform: Affine3A, layer: u32, owner: u64) -> u32 {
+        let ColliderId(index) = self.insert(Arc::new(shape), Role::Obstacle, owner);
+        let collider = &mut self.colliders[index as usize];
+        (collider.pose, collider.layer) = (Pose::from_translation(transform.translation.into()), layer);
+        self.reinsert(index);
+        index
+    }
+
+    pub(super) fn remove_unseen(&mut self, index: u32) {
+        self.colliders.remove(index as usize);
+        self.tree.remove(index);
+    }
+
     fn index(&mut self, index: u32) {
+        self.reinsert(index);
+        self.note_change(index);
+    }
+
+    fn reinsert(&mut self, index: u32) {
         match self.colliders[index as usize].bounds() {
             Some(bounds) => {
                 _ = self.tree.reinsert_or_update_with_change_detection(bounds, index, TREE_MARGIN)
             }
             None => self.tree.remove(index),
         }
-        self.note_change(index);
     }
 
     fn note_change(&mut self, index: u32) {
@@ -190,7 +210,7 @@ impl PhysicsWorld {
         if collider.is_level() { self.note_change_in(bounds) } else { self.changes.note(bounds) }
     }
 
-    fn note_change_in(&mut self, bounds: Aabb) {
+    pub(super) fn note_change_in(&mut self, bounds: Aabb) {
         self.changes.note(bounds);
         match self.level_changes.get_mut(MAX_CHANGES - 1) {
             Some(last) => last.merge(&bounds),
@@ -214,9 +234,10 @@ impl PhysicsWorld {
         }
     }
 
-    /// Makes the terrain solid as far round `point` as anything moves in a tick.
+    /// Makes the terrain and its scatter solid as far round `point` as anything moves in a tick.
     pub fn prepare_ground(&mut self, point: Vec3) {
         self.grounds.iter_mut().for_each(|ground| ground.prepare(point.xz(), self.tick));
+        self.prepare_scatter(point.xz());
     }
 
     /// Adds a presence, which blocks nothing until it is [placed](Self::place_presence).
@@ -241,15 +262,15 @@ impl PhysicsWorld {
         margin: f32,
     ) -> bool {
         let presence = &self.presences[own.0 as usize];
-        let mut found = presence.feet != feet || presence.layer == 0;
+
         let (bounds, filter) = (
             body.figure.bounds(feet).loosened(margin),
             Filter { mask: body.mask, exceptions: &[], level_only: false },
         );
-        self.presences_in(bounds, filter, |index, other| {
-            found |= index != own.0 && other.figure.bounds(other.feet).intersects(&bounds)
-        });
-        found
+        let is_near = |(index, other): (u32, &Presence)| {
+            index != own.0 && other.figure.bounds(other.feet).intersects(&bounds)
+        };
+        presence.feet != feet || presence.layer == 0 || self.presences_in(bounds, filter).any(is_near)
     }
 
     pub fn remove_presence(&mut self, id: PresenceId) {
@@ -262,6 +283,7 @@ impl PhysicsWorld {
         self.tick += 1;
         self.level_changes.clear();
         self.grounds.iter_mut().for_each(|ground| ground.forget_unused(self.tick));
+        self.forget_unused_scatter();
         for index in std::mem::take(&mut self.moving) {
             let collider = &mut self.colliders[index as usize];
             collider.previous = None;
@@ -279,11 +301,11 @@ impl PhysicsWorld {
     }
 
     pub(crate) fn has_terrain(&self) -> bool {
-        !self.grounds.is_empty()
+        !(self.grounds.is_empty() && self.scatters.is_empty())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.colliders.is_empty() && self.grounds.is_empty()
+        self.colliders.is_empty() && !self.has_terrain()
     }
 
     /// Where a collider was when this tick began and where it is now, if it has moved.
@@ -321,20 +343,14 @@ impl PhysicsWorld {
     }
 
     /// Every presence that may reach into `bounds`, with its index.
-    pub(super) fn presences_in<'a>(
-        &'a self,
+    pub(super) fn presences_in(
+        &self,
         bounds: Aabb,
         filter: Filter,
-        mut found: impl FnMut(u32, &'a Presence),
-    ) {
-        if self.presence_layers & filter.mask == 0 {
-            return;
-        }
-        for index in self.presence_tree.intersect_aabb(&bounds) {
-            let presence = &self.presences[index as usize];
-            if presence.layer & filter.mask != 0 && !filter.exceptions.contains(&presence.owner) {
-                found(index, presence);
-            }
-        }
+    ) -> impl Iterator<Item = (u32, &Presence)> {
+        let search = || self.presence_tree.leaves(move |node| node.aabb().intersects(&bounds));
+        let indices = (self.presence_layers & filter.mask != 0).then(search);
+        let found = indices.into_iter().flatten().map(|index| (index, &self.presences[index as usize]));
+        found.filter(move |(_, it)| it.layer & filter.mask != 0 && !filter.exceptions.contains(&it.owner))
     }
 }

@@ -38,9 +38,10 @@ impl ChunkKey {
             .filter(move |key| key.distance(point) <= radius)
     }
 
-    /// It and the eight round it.
-    pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
-        (-1..=1).flat_map(move |x| (-1..=1).map(move |z| Self { x: self.x + x, z: self.z + z, ..self }))
+    /// It and this many rings round it.
+    pub(crate) fn with_neighbours(self, rings: i32) -> impl Iterator<Item = Self> {
+        let offsets = (-rings..=rings).flat_map(move |x| (-rings..=rings).map(move |z| (x, z)));
+        offsets.map(move |(x, z)| Self { x: self.x + x, z: self.z + z, ..self })
     }
 
     /// The length of its side, in metres.

@@ -170,6 +170,11 @@ impl Generator {
         fold(self.seed as u64, self.settings.rows().map(|row| row.1))
     }
 
+    /// No ground is below the first of these, or above the second. They allow for noise of up to 1.5 each way.
+    pub fn height_range(&self) -> [f32; 2] {
+        [-10.0, 5.0 + 2.3 * self.settings.hill_height + 1.3 * self.settings.ridge_height]
+    }
+
     pub fn height(&self, x: i32, z: i32) -> f32 {
         self.height_near(IVec2::new(x, z), &mut Memo::default())
     }

@@ -2,6 +2,8 @@
 
 use glam::{DVec2, IVec2, Vec2, Vec3};
 
+use super::ray::MAX_RAY_LENGTH;
+
 /// Heights exist this many metres from the origin along each axis.
 pub const WORLD_LIMIT: i32 = 1_000_000_000;
 
@@ -16,6 +18,10 @@ pub enum RegionError {
     Negative(i32, i32),
     #[error("{0} by {1} is more than {MAX_SAMPLES} samples; ask for it in parts")]
     TooLarge(i32, i32),
+    #[error("the height {0} must be finite")]
+    Height(f32),
+    #[error("the ray ran for {MAX_RAY_LENGTH} m among the land's heights and met nothing; cast it in parts")]
+    RayTooLong,
 }
 
 pub(super) fn check_point(point: DVec2) -> Result<(), RegionError> {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::generator::Memo;
 use super::grid::{check_point, normal_of, on_triangle, triangles};
-use super::{Climate, Generator, Grid, Hole, Pad, RegionError, Road};
+use super::{Climate, Generator, Grid, Hole, Pad, RegionError, Road, Stamps};
 use crate::hash::{derive, fold};
 
 /// Rows that one task fills: enough to pay for setting up its strips.
@@ -28,9 +28,9 @@ const WADING: f32 = 0.5;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Landscape {
     pub generator: Generator,
-    pub roads: Vec<Arc<Road>>,
-    pub pads: Vec<Pad>,
-    pub holes: Vec<Hole>,
+    pub roads: Stamps<Arc<Road>>,
+    pub pads: Stamps<Pad>,
+    pub holes: Stamps<Hole>,
 }
 
 /// The cell that holds a point, and where within it.
@@ -52,29 +52,37 @@ impl Landscape {
         let (low, high) = grid.corners();
         Self {
             generator: self.generator.clone(),
-            roads: self.roads.iter().filter(|road| road.fingerprint(low, high).is_some()).cloned().collect(),
-            pads: self.pads.iter().filter(|pad| pad.touches(low, high)).copied().collect(),
-            holes: self.holes.iter().filter(|hole| hole.0.touches(low, high)).copied().collect(),
+            roads: self
+                .roads
+                .near(low, high)
+                .filter(|road| road.fingerprint(low, high).is_some())
+                .cloned()
+                .collect(),
+            pads: self.pads.near(low, high).filter(|pad| pad.touches(low, high)).copied().collect(),
+            holes: self.holes.near(low, high).filter(|hole| hole.0.touches(low, high)).copied().collect(),
         }
     }
 
     /// Changes whenever the ground under `grid` may have, so that only those parts are rebuilt.
     pub fn fingerprint(&self, grid: Grid) -> u64 {
         let (low, high) = grid.corners();
-        let roads = self.roads.iter().filter_map(|road| road.fingerprint(low, high));
-        let rectangles =
-            self.pads.iter().map(|pad| (1, pad)).chain(self.holes.iter().map(|hole| (2, &hole.0)));
+        let roads = self.roads.near(low, high).filter_map(|road| road.fingerprint(low, high));
+        let rectangles = self
+            .pads
+            .near(low, high)
+            .map(|pad| (1, pad))
+            .chain(self.holes.near(low, high).map(|hole| (2, &hole.0)));
         let rectangles =
             rectangles.filter(|(_, pad)| pad.touches(low, high)).map(|(kind, pad)| fold(kind, pad.numbers()));
         roads.chain(rectangles).fold(self.generator.fingerprint(), derive)
     }
 
     fn stamp(&self, point: Vec2, natural: f32) -> f32 {
-        let paved = self.roads.iter().fold(natural, |height, road| road.apply(point, height));
-        self.pads.iter().fold(paved, |height, pad| pad.apply(point, height))
+        let paved = self.roads.at(point).fold(natural, |height, road| road.apply(point, height));
+        self.pads.at(point).fold(paved, |height, pad| pad.apply(point, height))
     }
 
-    fn vertex(&self, point: IVec2, memo: &mut Memo) -> f32 {
+    pub(super) fn vertex(&self, point: IVec2, memo: &mut Memo) -> f32 {
         self.stamp(point.as_vec2(), self.generator.height_near(point, memo))
     }
 
@@ -92,14 +100,19 @@ impl Landscape {
 
     /// The metres to the nearest bare ground, negative on it. Interpolating this finds an edge inside a cell.
     pub fn clearance(&self, point: Vec2) -> f32 {
-        let pads = self.pads.iter().map(|pad| pad.distance(point));
-        let holes = self.holes.iter().map(|hole| hole.0.distance(point) - 1.0);
-        let roads = self.roads.iter().map(|road| road.distance(point));
+        let pads = self.pads.at(point).map(|pad| pad.distance(point));
+        let holes = self.holes.at(point).map(|hole| hole.0.distance(point) - 1.0);
+        let roads = self.roads.at(point).map(|road| road.distance(point));
         pads.chain(holes).chain(roads).fold(MAX_CLEARANCE, f32::min).max(-MAX_CLEARANCE)
     }
 
     pub(super) fn is_missing(&self, vertex: Vec2) -> bool {
-        self.holes.iter().any(|hole| hole.removes(vertex))
+        self.holes.at(vertex).any(|hole| hole.removes(vertex))
+    }
+
+    /// Whether a point is in a hole, or on its ragged edge.
+    pub(crate) fn has_hole_at(&self, point: Vec2) -> bool {
+        self.holes.at(point).any(|hole| hole.0.distance(point) < 1.0)
     }
 
     /// In a hole, it is the height that the ground would have.
@@ -110,26 +123,6 @@ impl Landscape {
     /// The normal of the triangle over a point, which is what a ray that hits it reports.
     pub fn normal_at(&self, x: f64, z: f64) -> Result<Vec3, RegionError> {
         Ok(normal_of(self.surface(checked(x, z)?, &mut Memo::default()).1))
-    }
-
-    /// Where a line first passes down through the ground, and the normal there. It looks once a metre.
-    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
-        const MAX_LOOKS: f32 = 4096.0;
-        check_point(from.xz().as_dvec2()).and(check_point(to.xz().as_dvec2())).ok()?;
-        let mut memo = Memo::default();
-        let mut surface = |point: Vec3| self.surface(point.xz().as_dvec2(), &mut memo);
-        let looks = (to - from).xz().length().ceil().clamp(1.0, MAX_LOOKS);
-        let mut last = (from, from.y - surface(from).0);
-        (1..=looks as u32).find_map(|look| {
-            let point = from.lerp(to, look as f32 / looks);
-            let height = point.y - surface(point).0;
-            let (before, height_before) = std::mem::replace(&mut last, (point, height));
-            let crossing = (height_before >= 0.0 && height < 0.0)
-                .then(|| before.lerp(point, height_before / (height_before - height)))
-                .filter(|crossing| self.holes.iter().all(|hole| hole.0.distance(crossing.xz()) > 0.0))?;
-            let (ground, slopes) = surface(crossing);
-            Some((crossing.with_y(ground), normal_of(slopes)))
-        })
     }
 
     pub fn climate_at(&self, x: f64, z: f64) -> Result<Climate, RegionError> {
@@ -152,7 +145,8 @@ impl Landscape {
     pub fn nearest_dry_ground(&self, x: f64, z: f64, radius: f32) -> Result<Option<Vec3>, RegionError> {
         let (point, radius) = (checked(x, z)?.as_vec2(), radius.min(MAX_SEARCH));
         let is_dry = |at: Vec3| {
-            at.y >= self.water_level() + DRY && self.holes.iter().all(|hole| hole.0.distance(at.xz()) > 1.0)
+            at.y >= self.water_level() + DRY
+                && self.holes.at(at.xz()).all(|hole| hole.0.distance(at.xz()) > 1.0)
         };
         let here = Some(Vec3::new(point.x, self.height_at(x, z)?, point.y)).filter(|&at| is_dry(at));
         let search = |reach: f32| {

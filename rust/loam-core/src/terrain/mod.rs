@@ -16,9 +16,11 @@ mod meshing;
 mod noise;
 mod pad;
 mod patches;
+mod ray;
 mod road;
 mod settings;
 mod slow;
+mod stamps;
 mod streaming;
 mod window;
 
@@ -31,9 +33,11 @@ pub use grid::{Grid, MAX_SAMPLES, RegionError, WORLD_LIMIT};
 pub use landscape::{Landscape, MAX_SEARCH};
 pub use meshing::ChunkMeshes;
 pub use pad::{Hole, Pad};
-pub use patches::{PatchChanges, PatchSet};
+pub use patches::{PatchChanges, PatchSet, Request};
+pub use ray::SurfaceHit;
 pub use road::{Road, RoadSettings};
 pub use settings::TerrainSettings;
+pub use stamps::Stamps;
 pub use streaming::{Chunk, ChunkStream, Source, Swap};
 pub use window::{GroundWindow, WindowStream};
 

@@ -44,11 +44,17 @@ impl Pad {
         self.centre.y + (height - self.centre.y) * smoothstep(0.0, self.falloff, distance)
     }
 
-    /// Whether it may change anything in the rectangle from `low` to `high`.
-    pub(super) fn touches(&self, low: Vec2, high: Vec2) -> bool {
+    /// The low and high corners of all that it may change.
+    pub(super) fn bounds(&self) -> [Vec2; 2] {
         let (axis, half) = (self.axis.abs(), self.size / 2.0);
         let reach = axis * half.x + Vec2::new(axis.y, axis.x) * half.y + self.falloff + MAX_CLEARANCE;
-        (self.centre.xz() + reach).cmpge(low).all() && (self.centre.xz() - reach).cmple(high).all()
+        [self.centre.xz() - reach, self.centre.xz() + reach]
+    }
+
+    /// Whether it may change anything in the rectangle from `low` to `high`.
+    pub(super) fn touches(&self, low: Vec2, high: Vec2) -> bool {
+        let [first, last] = self.bounds();
+        last.cmpge(low).all() && first.cmple(high).all()
     }
 
     pub(super) fn numbers(&self) -> [f32; 8] {

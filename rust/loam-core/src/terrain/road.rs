@@ -38,6 +38,8 @@ impl Default for RoadSettings {
 pub struct Road {
     settings: RoadSettings,
     points: Vec<Vec3>,
+    /// Of the box round the points.
+    corners: [Vec3; 2],
     /// It leaves alone any ground below this.
     water_level: f32,
     /// For each cell, the first points of the segments that may reach into it.
@@ -77,7 +79,9 @@ impl Road {
                     heights[i - each_way..=i + each_way].iter().sum::<f32>() / (2 * each_way + 1) as f32;
             }
         }
-        let mut road = Self { settings, points, water_level, index: FxHashMap::default() };
+        let corners =
+            [Vec3::min, Vec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default());
+        let mut road = Self { settings, points, corners, water_level, index: FxHashMap::default() };
         for first in 1..road.points.len() {
             let (low, high) = road.bounds(&road.points[first - 1..=first]);
             let (low, high) = (cell_of(low), cell_of(high));
@@ -92,6 +96,16 @@ impl Road {
     fn bounds(&self, ends: &[Vec3]) -> (Vec2, Vec2) {
         let reach = self.settings.width / 2.0 + self.settings.falloff + MAX_CLEARANCE;
         (ends[0].min(ends[1]).xz() - reach, ends[0].max(ends[1]).xz() + reach)
+    }
+
+    /// The corners of all that it may change.
+    pub(super) fn whole_bounds(&self) -> [Vec2; 2] {
+        self.bounds(&self.corners).into()
+    }
+
+    /// The heights that it may bring the ground to lie between these.
+    pub(super) fn heights(&self) -> [f32; 2] {
+        self.corners.map(|corner| corner.y)
     }
 
     /// Changes with the part of the road in the rectangle from `low` to `high`. `None` if no part is.

@@ -2,7 +2,7 @@
 //! in whole, so the ground never has a hole or a double layer.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use glam::Vec2;
 use rayon::ThreadPool;
@@ -98,9 +98,15 @@ impl<S: Source> ChunkStream<S> {
     /// A finished chunk, to be kept hidden until a swap shows it. With `wait`, blocks for the next.
     pub fn take_built(&mut self, wait: bool) -> Option<(Chunk, S::Built)> {
         let batch = self.batch.as_mut()?;
-        let built = if wait { batch.built.recv().ok() } else { batch.built.try_recv().ok() }?;
-        batch.outstanding -= 1;
-        Some(built)
+        let built =
+            if wait { batch.built.recv().map_err(TryRecvError::from) } else { batch.built.try_recv() };
+        // A job that panicked sends nothing, and must not hold up the rest.
+        batch.outstanding = match built {
+            Ok(_) => batch.outstanding - 1,
+            Err(TryRecvError::Empty) => batch.outstanding,
+            Err(TryRecvError::Disconnected) => 0,
+        };
+        built.ok()
     }
 
     /// What to show and remove, once every chunk of the set has been taken.

@@ -65,7 +65,7 @@ fn walking_speed_holds_within_one_percent_at_the_edge_of_the_precise_range() {
     let mut world = PhysicsWorld::default();
     add_ground(
         &mut world,
-        &Landscape { pads: vec![pad], ..land },
+        &Landscape { pads: vec![pad].into(), ..land },
         ChunkKey::around(0, pad.centre.xz(), 30.0),
     );
     for (rate, speed) in RATES.into_iter().flat_map(|rate| [0.1, 1.4, 4.0].map(|speed| (rate, speed))) {

@@ -75,7 +75,7 @@ fn none_leaves_the_water_when_chased_at_any_rate_or_when_the_river_is_filled_in(
         assert!(fish.len() > 280);
         if step == 700 {
             pond.land = Arc::new(Landscape {
-                pads: vec![Pad { centre: RIVER.extend(1.0).xzy(), ..Pad::default() }],
+                pads: vec![Pad { centre: RIVER.extend(1.0).xzy(), ..Pad::default() }].into(),
                 ..landscape(0)
             });
         }

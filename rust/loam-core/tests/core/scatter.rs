@@ -37,7 +37,7 @@ fn a_rule_keeps_to_its_biome() {
 fn a_pad_is_bare_and_moves_nothing_beyond_it() {
     let pad =
         Pad { centre: WOOD.extend(26.0).xzy(), size: Vec2::splat(30.0), falloff: 0.0, ..Pad::default() };
-    let [before, after] = [landscape(0), Landscape { pads: vec![pad], ..landscape(0) }]
+    let [before, after] = [landscape(0), Landscape { pads: vec![pad].into(), ..landscape(0) }]
         .map(|land| scatter(land).items_near(WOOD, 60.0, None).unwrap());
     let outside = |item: &Item| (place(item) - WOOD).abs().max_element() - 15.0;
     assert!(before.iter().any(|item| outside(item) < 0.0) && after.iter().all(|item| outside(item) > 0.0));

@@ -10,7 +10,7 @@ use crate::support::{add_box, add_ground, landscape};
 fn with_road(settings: RoadSettings, height: f32) -> Landscape {
     let points = (-50..=75).map(|i| Vec3::new(0.0, height, i as f32 * -2.0)).collect();
     Landscape {
-        roads: vec![Road::new(points, settings, &Generator::default()).unwrap().into()],
+        roads: vec![Road::new(points, settings, &Generator::default()).unwrap().into()].into(),
         ..landscape(0)
     }
 }
@@ -19,8 +19,8 @@ fn with_road(settings: RoadSettings, height: f32) -> Landscape {
 fn with_hole() -> Landscape {
     let pad = Pad { centre: Vec3::Y * 10.0, size: Vec2::splat(40.0), ..Pad::default() };
     Landscape {
-        pads: vec![pad],
-        holes: vec![Hole(Pad { size: Vec2::splat(6.0), falloff: 0.0, ..pad })],
+        pads: vec![pad].into(),
+        holes: vec![Hole(Pad { size: Vec2::splat(6.0), falloff: 0.0, ..pad })].into(),
         ..landscape(0)
     }
 }

@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::terrain::{
-    ChunkKey, ChunkStream, GRASS_RUN, GRASS_TILE, GrassSettings, Landscape, Pad, PatchSet, Swap, WindowStream,
+    ChunkKey, ChunkStream, GRASS_RUN, GRASS_TILE, GrassSettings, Landscape, Pad, PatchSet, Request, Source,
+    Swap, WindowStream,
 };
 
 use crate::support::{landscape, pool};
@@ -49,13 +50,13 @@ fn nothing_is_swapped_until_every_chunk_is_there() {
 fn a_new_pad_rebuilds_only_what_it_touches() {
     let (mut stream, mut patches) = (ChunkStream::default(), PatchSet::default());
     settle(&mut stream, &Arc::new(landscape(1)), Vec2::ZERO);
-    patches.update(&Arc::new(landscape(1)), Vec2::ZERO, &[], usize::MAX);
+    patches.update(&Arc::new(landscape(1)), &[Vec2::ZERO], &[], usize::MAX);
     let pad =
         Pad { centre: Vec3::new(16.0, 0.0, 16.0), size: Vec2::splat(4.0), falloff: 4.0, ..Pad::default() };
-    let land = Arc::new(Landscape { pads: vec![pad], ..landscape(1) });
+    let land = Arc::new(Landscape { pads: vec![pad].into(), ..landscape(1) });
     let swap = settle(&mut stream, &land, Vec2::ZERO);
     assert_eq!((swap.show.len(), swap.remove.len()), (1, 1));
-    let changes = patches.update(&land, Vec2::ZERO, &[], 0);
+    let changes = patches.update(&land, &[Vec2::ZERO], &[], 0);
     assert_eq!(changes.build, [ChunkKey { level: 0, x: 0, z: 0 }]);
     assert_eq!(changes.remove, changes.build);
 }
@@ -65,8 +66,8 @@ fn collision_underfoot_ignores_the_budget_and_goes_when_the_character_does() {
     let (mut patches, land, far) =
         (PatchSet::default(), Arc::new(landscape(1)), Vec3::new(5000.0, 0.0, -900.0));
     let underfoot = ChunkKey::containing(0, far.xz());
-    assert!(patches.update(&land, Vec2::ZERO, &[far], 0).build.contains(&underfoot));
-    assert!(patches.update(&land, Vec2::ZERO, &[], 0).remove.contains(&underfoot));
+    assert!(patches.update(&land, &[Vec2::ZERO], &[far], 0).build.contains(&underfoot));
+    assert!(patches.update(&land, &[Vec2::ZERO], &[], 0).remove.contains(&underfoot));
 }
 
 #[test]
@@ -99,4 +100,38 @@ fn the_vertex_path_has_every_blade_that_can_show() {
             assert!(distance >= 30.0 || blades as f32 + 0.01 >= settings.density * 4.0 * share, "{tile}");
         }
     }
+}
+
+#[test]
+fn a_patch_that_is_asked_for_comes_at_once_follows_an_edit_and_goes_when_nobody_asks() {
+    let (mut patches, land) = (PatchSet::default(), Arc::new(landscape(1)));
+    let line = Request { from: Vec2::new(1000.0, 16.0), to: Vec2::new(1100.0, 16.0), radius: 1.0 };
+    let keys: Vec<_> = (31..=34).map(|x| ChunkKey { level: 0, x, z: 0 }).collect();
+    assert_eq!(patches.request(&land, &[line]).build, keys);
+    let edited = Arc::new(landscape(2));
+    let changes = patches.update(&edited, &[], &[], 0);
+    assert_eq!((changes.remove.len(), changes.build.len()), (4, 4));
+    let removed: usize = (0..12).map(|_| patches.update(&edited, &[], &[], 0).remove.len()).sum();
+    assert_eq!(removed, 4);
+}
+
+#[test]
+fn a_job_that_panics_ends_neither_the_process_nor_the_stream() {
+    struct Faulty;
+    impl Source for Faulty {
+        type Built = ();
+
+        fn fingerprint_of(&self, _: ChunkKey) -> u64 {
+            0
+        }
+
+        fn build(&self, key: ChunkKey) {
+            assert_ne!(key, ChunkKey { level: 0, x: 0, z: 0 }, "this panic is the test");
+        }
+    }
+    let (mut stream, pool) =
+        (ChunkStream::default(), loam_core::pool::builder().num_threads(1).build().unwrap());
+    stream.aim(&pool, &Arc::new(Faulty), Vec2::ZERO, 100.0);
+    let built = std::iter::from_fn(|| stream.take_built(true)).count();
+    assert_eq!(stream.take_swap().unwrap().show.len(), built + 1);
 }

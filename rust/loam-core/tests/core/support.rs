@@ -75,7 +75,7 @@ pub fn meadow() -> Landscape {
         size: Vec2::new(48.0, 80.0),
         falloff: 30.0,
     };
-    Landscape { pads: vec![pad], ..landscape(0) }
+    Landscape { pads: vec![pad].into(), ..landscape(0) }
 }
 
 pub fn try_build(text: &str) -> Result<Level, Vec<String>> {

@@ -10,7 +10,7 @@ use crate::support::{add_ground, hash, landscape, pool, seeded};
 
 fn with_pad(seed: i64, centre: Vec3, falloff: f32) -> Landscape {
     let pad = Pad { centre, axis: Vec2::new(0.8, 0.6), size: Vec2::new(30.0, 12.0), falloff };
-    Landscape { pads: vec![pad], ..landscape(seed) }
+    Landscape { pads: vec![pad].into(), ..landscape(seed) }
 }
 
 /// Every instruction set that this processor runs.

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 use super::Pulse;
 use super::rays::{Caster, Wall};
 use super::watch::{Quarry, middle_of};
-use crate::combat::damage;
-use crate::convert::{OptionalNode, ToCore, ToEngine};
+use crate::combat::{damage, is_dead};
+use crate::convert::{OptionalNode, ToCore, ToEngine, alive};
 use crate::physics::{LoamCharacter3D, Progress};
 use crate::report::call_script;
 use crate::runtime::Live;
@@ -52,7 +52,7 @@ thread_local! {
 /// Drop it when its mind leaves the scene tree.
 pub struct Body {
     node: Gd<Node3D>,
-    live: Live<Node3D>,
+
     character: Option<Gd<LoamCharacter3D>>,
     space: Rid,
     /// In its own space.
@@ -84,7 +84,6 @@ impl Body {
             reins
         });
         Some(Rc::new(Self {
-            live: Live::new(&node)?,
             character: node.clone().try_cast().ok(),
             space: node.get_world_3d()?.get_space(),
             middle: middle_of(node.clone().try_cast().ok().as_ref()),
@@ -108,9 +107,22 @@ impl Body {
         self.space
     }
 
-    /// Only while its mind is in the scene tree.
+    /// `None` once it has left the scene tree. Ask again after any script has run.
+    fn live(&self) -> Option<Live<Node3D>> {
+        Live::new(&self.node).filter(Live::is_inside_tree)
+    }
+
+    fn character(&self) -> Option<Gd<LoamCharacter3D>> {
+        alive(self.character.as_ref()?)
+    }
+
+    pub fn is_dead(&self) -> bool {
+        is_dead(self.id())
+    }
+
+    /// It is the identity for a body that has gone.
     pub fn transform(&self) -> Transform3D {
-        self.live.get_global_transform()
+        self.live().map_or(Transform3D::IDENTITY, |live| live.get_global_transform())
     }
 
     pub fn middle(&self, transform: Transform3D) -> Vec3 {
@@ -119,9 +131,7 @@ impl Body {
 
     /// From its origin.
     pub fn offset_to_feet(&self) -> Vec3 {
-        self.character
-            .clone()
-            .map_or(Vec3::ZERO, |mut character| LoamCharacter3D::offset_to_feet(&mut character))
+        self.character().map_or(Vec3::ZERO, |mut character| LoamCharacter3D::offset_to_feet(&mut character))
     }
 
     pub fn is_mobile(&self) -> bool {
@@ -134,36 +144,29 @@ impl Body {
     }
 
     pub fn floats(&self) -> bool {
-        self.character.as_ref().is_some_and(|character| character.get_motion_mode() == MotionMode::FLOATING)
+        self.character().is_some_and(|character| character.get_motion_mode() == MotionMode::FLOATING)
     }
 
     pub fn take_off(&self) {
-        self.character
-            .clone()
-            .iter_mut()
-            .for_each(|character| character.set_motion_mode(MotionMode::FLOATING));
+        self.character().iter_mut().for_each(|character| character.set_motion_mode(MotionMode::FLOATING));
     }
 
     /// How its steering is getting on, if that has been given this goal.
     pub fn progress(&self, goal: Goal) -> Option<Progress> {
-        self.character.as_ref()?.bind().progress(goal)
+        self.character.as_ref().filter(|it| it.is_instance_valid())?.bind().progress(goal)
     }
 
     /// The layers that are solid to it.
     pub fn mask(&self) -> u32 {
-        self.character.as_ref().map_or(u32::MAX, |character| character.get_collision_mask())
+        self.character().map_or(u32::MAX, |character| character.get_collision_mask())
     }
 
     pub fn caster(&self, mask: u32) -> Caster {
         Caster { body: self.id(), space: self.space, mask }
     }
 
-    fn is_present(&self) -> bool {
-        self.node.is_instance_valid() && self.live.is_inside_tree()
-    }
-
     fn call(&self, verb: &str, arguments: &[Variant]) -> Variant {
-        call_script(self.node.clone().upcast(), verb, arguments)
+        alive(&self.node).map_or(Variant::nil(), |node| call_script(node.upcast(), verb, arguments))
     }
 
     /// How near its origin can come to a target's, in metres. Only a character is kept off by its size.
@@ -171,7 +174,10 @@ impl Body {
         let girths = |character: &Gd<LoamCharacter3D>| {
             character.bind().girth() + pulse.watch.borrow_mut().girth_of(target)
         };
-        self.character.as_ref().map_or(0.0, |character| girths(character) + ELBOW_ROOM)
+        self.character
+            .as_ref()
+            .filter(|it| it.is_instance_valid())
+            .map_or(0.0, |character| girths(character) + ELBOW_ROOM)
     }
 
     pub fn can_see(&self, eye: Vec3, target: &Quarry, mask: u32, pulse: &Pulse) -> bool {
@@ -192,6 +198,9 @@ impl Body {
         pulse: &Pulse,
     ) -> bool {
         let Ok(victim) = Gd::<Node3D>::try_from_instance_id(target.id) else { return false };
+        if self.live().is_none() || self.is_dead() || is_dead(target.id) {
+            return false;
+        }
         let verb = TRIES[action as usize];
         if self.node.has_method(verb) {
             // One that returns nothing has done it, and would otherwise escape its cooldown.
@@ -209,36 +218,36 @@ impl Body {
     }
 
     pub fn put_at(&self, position: Vec3) {
-        match self.character.clone() {
-            Some(character) => LoamCharacter3D::teleport(character, position.to_engine()),
-            None => {
-                self.live.set_global_position(position.to_engine());
-                if self.is_present() {
-                    self.node.clone().reset_physics_interpolation();
-                }
-            }
+        if let Some(character) = self.character() {
+            return LoamCharacter3D::teleport(character, position.to_engine());
         }
+        self.live().inspect(|live| live.set_global_position(position.to_engine()));
+        self.live().inspect(|live| live.to_gd().reset_physics_interpolation());
     }
 
     /// Lets go of the body, if this mind has it.
     pub fn release(&self) {
         if self.reins.get().is_some_and(|holder| holder.1 == self.mind.1) {
             self.reins.set(None);
-            if let Some(mut character) = self.character.clone().filter(Gd::is_instance_valid) {
+            if let Some(mut character) = self.character() {
                 character.bind_mut().set_errand(None);
             }
             self.go(None, 0.0);
         }
     }
 
-    /// False if a higher mind has the body.
+    /// False if a higher mind has the body, or it is dead.
     pub fn carry_out(&self, errand: Errand, pulse: &Pulse) -> bool {
+        if self.is_dead() {
+            self.release();
+            return false;
+        }
         if self.reins.get().is_some_and(|holder| holder.0 > self.mind.0) {
             return false;
         }
         self.reins.set(Some(self.mind));
         let mut face = errand.face;
-        if let Some(mut character) = self.character.clone().filter(|_| !self.moves_itself) {
+        if let Some(mut character) = self.character().filter(|_| !self.moves_itself) {
             let goal = if self.floats() { self.fly(errand.goal, pulse) } else { errand.goal };
             let face = face.take_if(|_| !self.faces_itself);
             character.bind_mut().set_errand(Some(Errand { goal, face, ..errand }));
@@ -255,7 +264,7 @@ impl Body {
                 self.slide(position, point, errand.speed.unwrap_or(SLIDE_SPEED) * pulse.delta as f32);
             }
         }
-        if let Some(point) = face.filter(|_| self.is_present()) {
+        if let Some(point) = face {
             self.face(point, pulse.delta);
         }
         true
@@ -274,7 +283,7 @@ impl Body {
     /// With no point, a script that was going somewhere is told to stay where it is.
     fn go(&self, point: Option<Vec3>, delta: f64) {
         let was_going = self.is_going.replace(self.moves_itself && point.is_some());
-        if (was_going || self.is_going.get()) && self.is_present() {
+        if (was_going || self.is_going.get()) && self.live().is_some() {
             self.call(
                 MOVE_TOWARD,
                 vslice![point.map_or(self.transform().origin, |it| it.to_engine()), delta],
@@ -283,19 +292,20 @@ impl Body {
     }
 
     fn slide(&self, position: Vec3, point: Vec3, distance: f32) {
-        if position != point {
-            self.live.set_global_position(position.move_towards(point, distance).to_engine());
+        if let Some(live) = self.live().filter(|_| position != point) {
+            live.set_global_position(position.move_towards(point, distance).to_engine());
         }
     }
 
     pub fn face(&self, point: Vec3, delta: f64) {
+        let Some(live) = self.live() else { return };
         if self.faces_itself {
             return drop(self.call(FACE, vslice![point.to_engine(), delta]));
         }
-        let Transform3D { basis, origin } = self.transform();
+        let Transform3D { basis, origin } = live.get_global_transform();
         let angle = turn_to_face(-basis.col_c().to_core(), point - origin.to_core(), 0.0, delta as f32);
         if angle.abs() > 1e-4 {
-            self.live.set_global_transform(Transform3D::new(basis.rotated(Vector3::UP, angle), origin));
+            live.set_global_transform(Transform3D::new(basis.rotated(Vector3::UP, angle), origin));
         }
     }
 

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::watch::Quarry;
 use super::{Body, Pulse, Watch};
+use crate::combat::is_dead;
 
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
@@ -69,6 +70,7 @@ impl Gaze {
                 && (Some(it.id) == tracked || view.cone.faces(view.forward, offset))
                 && it.space == body.space()
                 && it.id != body.id()
+                && !is_dead(it.id)
         };
         let group = match wanted {
             Wanted::Node(id) => return watch.find(id).filter(is_in_view),

@@ -10,7 +10,7 @@ mod watch;
 
 use std::cell::{Cell, RefCell};
 
-use godot::classes::ProjectSettings;
+use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use loam_core::ai::RayBudget;
@@ -63,7 +63,9 @@ pub fn tick(delta: f64) {
     let rays = ProjectSettings::singleton().get_setting_with_override(RAYS_SETTING);
     WATCH.with(|watch| {
         let rays = rays.try_to_relaxed().unwrap_or(RayBudget::DEFAULT_RAYS);
-        watch.borrow_mut().budget.begin_tick(rays, delta as f32, rate as f32);
+        // Looks are planned in ticks, so one planned in slow motion would come long after that had ended.
+        let length = delta.max(1.0 / f64::from(Engine::singleton().get_physics_ticks_per_second()));
+        watch.borrow_mut().budget.begin_tick(rays, length as f32, rate as f32);
         watch.borrow_mut().begin_tick();
         let pulse = Pulse { now, delta: delta * rate, watch, is_manual: false };
         crate::routine::tick(delta, &pulse);

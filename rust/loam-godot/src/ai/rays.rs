@@ -1,17 +1,17 @@
-//! Rays through Godot's physics that only geometry stops. They pass through characters and ragdolls, or the back of a pack would be
+//! Rays through Godot's physics and the land that only geometry stops. They pass through characters and ragdolls, or the back of a pack would be
 //! blind.
 
 use glam::Vec3;
-use godot::classes::{
-    CharacterBody3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D, RigidBody3D,
-};
+use godot::classes::{CharacterBody3D, PhysicsRayQueryParameters3D, RigidBody3D};
 use godot::prelude::*;
+use loam_core::physics::Land;
 use rustc_hash::FxHashMap;
 
 use super::watch::Quarry;
 use crate::convert::{ToCore, ToEngine};
 use crate::dynamics::ragdoll_of;
-use crate::runtime::Live;
+use crate::runtime::{Live, Space, World};
+use crate::terrain::land_in;
 
 /// A ray gives up after passing through this many bodies.
 const MAX_PASSES: usize = 12;
@@ -61,7 +61,7 @@ impl Default for Query {
 pub struct Rays {
     query: Option<Query>,
     colliders: FxHashMap<InstanceId, Option<Collider>>,
-    space: Option<(Rid, Gd<PhysicsDirectSpaceState3D>)>,
+    space: Option<(Rid, Option<Space>, Land)>,
 }
 
 /// A node that a ray has met. Its casts are kept, since they cost as much as the ray.
@@ -111,15 +111,36 @@ impl Rays {
     fn cast(
         &mut self,
         caster: Caster,
+        from: Vec3,
+        to: Vec3,
+        target: Option<(&Quarry, &Gd<Node3D>)>,
+    ) -> Option<Wall> {
+        if self.space.as_ref().is_none_or(|(space, ..)| *space != caster.space) {
+            let world = World::all().into_iter().find(|world| world.space() == caster.space);
+            self.space = Some((
+                caster.space,
+                Space::of(caster.space),
+                world.as_ref().map(land_in).unwrap_or_default(),
+            ));
+        }
+        let wall = self.cast_at_bodies(caster, from, to, target);
+        if wall.is_some() && target.is_some() {
+            return wall;
+        }
+        let (.., land) = self.space.as_ref()?;
+        let hit = land.intersect_ray(from, wall.as_ref().map_or(to, |wall| wall.point), caster.mask, false);
+        hit.map(|hit| Wall { point: hit.point, normal: hit.normal }).or(wall)
+    }
+
+    fn cast_at_bodies(
+        &mut self,
+        caster: Caster,
         mut from: Vec3,
         to: Vec3,
         target: Option<(&Quarry, &Gd<Node3D>)>,
     ) -> Option<Wall> {
-        if self.space.as_ref().is_none_or(|(space, _)| *space != caster.space) {
-            self.space =
-                Some((caster.space, PhysicsServer3D::singleton().space_get_direct_state(caster.space)?));
-        }
-        let (_, space) = self.space.as_mut()?;
+        let blocked = |point: Vec3| Some(Wall { point, normal: (point - to).normalize_or(Vec3::Y) });
+        let Some((_, Some(space), _)) = &mut self.space else { return blocked(from) };
         let Query { parameters: query, mask, excluded, keys: [position, normal, collider] } =
             self.query.get_or_insert_default();
         if std::mem::replace(mask, caster.mask) != caster.mask {
@@ -137,7 +158,7 @@ impl Rays {
                 return None;
             }
             live.set_from(from.to_engine());
-            let hit = space.intersect_ray(&*query);
+            let hit = space.state().intersect_ray(&*query);
             if hit.is_empty() {
                 return None;
             }
@@ -155,6 +176,6 @@ impl Rays {
             }
             from = vector(position).move_towards(to, MARGIN);
         }
-        Some(Wall { point: from, normal: (from - to).normalize_or(Vec3::Y) })
+        blocked(from)
     }
 }

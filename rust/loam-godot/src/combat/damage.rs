@@ -5,6 +5,7 @@ use std::cell::Cell;
 use godot::prelude::*;
 
 use super::hitbox::whole_of;
+use super::{LoamHealth, is_dead};
 use crate::ai::LoamBrain3D;
 use crate::convert::OptionalNode;
 use crate::dynamics::ragdoll_of;
@@ -71,10 +72,15 @@ pub fn deal(victim: &Gd<Node>, amount: f64, source: OptionalNode) -> bool {
     true
 }
 
-pub fn heal(patient: &Gd<Node>, amount: f64) {
-    if let Some(Taker::Node(node)) = find_taker(patient, "heal") {
-        call_script(node, "heal", vslice![amount]);
-    }
+/// Whether anything took it.
+pub fn heal(patient: &Gd<Node>, amount: f64) -> bool {
+    let Some(Taker::Node(node)) = find_taker(patient, "heal").filter(|_| !is_dead(patient.instance_id()))
+    else {
+        return false;
+    };
+    let is_full = node.clone().try_cast::<LoamHealth>().is_ok_and(|health| health.bind().is_full());
+    call_script(node, "heal", vslice![amount]);
+    !is_full
 }
 
 /// For a brain, which counts in single precision.

@@ -1,8 +1,9 @@
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::combat::Health;
 use loam_core::save::Part;
 
-use super::damage;
+use super::{damage, dead};
 use crate::ai::LoamBrain3D;
 use crate::convert::OptionalNode;
 use crate::report::assign;
@@ -10,7 +11,7 @@ use crate::report::assign;
 /// Its parent's hit points.
 ///
 /// Shots, hitboxes, traps and minds that reach the parent reach this, unless the parent has its own `take_damage(amount)`.
-/// A `LoamBrain3D` beside it feels the pain.
+/// A `LoamBrain3D` beside it feels the pain. At 0 the parent is dead: it does not move, attack, or draw attacks.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamHealth {
@@ -24,6 +25,15 @@ pub struct LoamHealth {
 
     core: Health,
     base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamHealth {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if let NodeNotification::ENTER_TREE | NodeNotification::EXIT_TREE = what {
+            dead::record(&self.to_gd(), what == NodeNotification::ENTER_TREE && self.is_dead());
+        }
+    }
 }
 
 #[godot_api]
@@ -48,6 +58,18 @@ impl LoamHealth {
     ) -> bool {
         damage::check("LoamHealth.deal_damage", amount)
             && target.is_some_and(|target| damage::deal(&target, amount, source))
+    }
+
+    /// For the addon's scripts: whether a node's health has run out.
+    #[func]
+    fn _is_dead(node: Gd<Node>) -> bool {
+        dead::is_dead(node.instance_id())
+    }
+
+    /// For pickups: heals a node as a healer does. Returns false if it is dead, has no health, or has all of it.
+    #[func]
+    fn _heal(patient: Gd<Node>, amount: f64) -> bool {
+        damage::heal(&patient, amount)
     }
 
     /// Takes this much away. The dead take none.
@@ -119,12 +141,17 @@ fn emit(this: &Gd<LoamHealth>, signal: &str, arguments: &[Variant]) {
 }
 
 impl LoamHealth {
+    pub(super) fn is_full(&self) -> bool {
+        self.core.points() == self.core.max()
+    }
+
     fn brain(this: &Gd<Self>) -> Option<Gd<LoamBrain3D>> {
         LoamBrain3D::of(&*this.get_parent()?)
     }
 
     fn announce(this: &Gd<Self>) {
         let core = this.bind().core;
+        dead::record(this, core.is_dead());
         if let Some(mut brain) = Self::brain(this) {
             brain.bind_mut().set_wounds(damage::narrow(core.max() - core.points()));
         }

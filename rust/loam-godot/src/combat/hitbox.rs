@@ -5,10 +5,12 @@ use godot::prelude::*;
 use loam_core::combat::{Impact, Swing};
 use rustc_hash::FxHashMap;
 
-use super::{HITBOXES, damage};
+use super::{HITBOXES, damage, is_dead};
 use crate::convert::{OptionalNode, ToCore, ToEngine, node_of};
 use crate::dynamics::ragdoll_of;
 use crate::report::{setters, warnings};
+use crate::runtime::Space;
+use crate::runtime::mirror::{shapes_of, to_solid};
 use crate::save;
 
 /// A rigid body stops just short of what it strikes, so a hitbox of the same shape feels this far, in metres.
@@ -139,6 +141,10 @@ impl LoamHitbox3D {
         self.base_mut().update_configuration_warnings();
     }
 
+    pub(super) fn is_shield(&self) -> bool {
+        self.damage_taken_multiplier < 1.0
+    }
+
     fn impact(&self) -> Impact {
         let (damage, damage_per_speed) = (self.impact_damage, self.impact_damage_per_speed);
         Impact { damage, damage_per_speed, min_speed: self.min_impact_speed }
@@ -176,7 +182,7 @@ impl LoamHitbox3D {
         touched.sort_by_key(|(target, _)| !is::<Self>(target));
         let (own, before) =
             (touched.first().and_then(|_| holder_of(&node)), std::mem::take(&mut self.struck));
-        let mut blows = Vec::new();
+        let (mut blows, is_dead) = (Vec::new(), own.as_ref().is_some_and(|own| is_dead(own.instance_id())));
         for (target, amount) in touched {
             let holder = whole_of(&target).unwrap_or(target.clone());
             let id = holder.instance_id();
@@ -186,7 +192,7 @@ impl LoamHitbox3D {
             }
             if before.contains(&id) {
                 self.struck.push(id);
-            } else if let Some(amount) = amount.filter(|_| damage::is_taken_by(&target)) {
+            } else if let Some(amount) = amount.filter(|_| !is_dead && damage::is_taken_by(&target)) {
                 self.struck.push(id);
                 blows.push((target, amount));
             }
@@ -211,8 +217,16 @@ impl LoamHitbox3D {
                 // A body that is stopped by what it strikes has already lost its speed.
                 let amount = self.impact().at(speed.max(last.speed));
                 if amount.is_some() || !self.struck.is_empty() {
-                    touched
-                        .extend(overlaps(&node, &shape, &swing).into_iter().map(|target| (target, amount)));
+                    let mut met = overlaps(&node, &shape, swing.poses());
+                    let is_new =
+                        |body: &&Gd<Node>| amount.is_some() && !self.struck.contains(&body.instance_id());
+                    let inner: Vec<_> = met
+                        .iter()
+                        .filter(is_new)
+                        .flat_map(|body| parts_ahead(&node, &shape, &swing, body))
+                        .collect();
+                    met.extend(inner);
+                    touched.extend(met.into_iter().map(|target| (target, amount)));
                 }
             }
         }
@@ -220,8 +234,24 @@ impl LoamHitbox3D {
     }
 }
 
-fn overlaps(hitbox: &Area3D, shape: &Gd<Shape3D>, swing: &Swing) -> Vec<Gd<Node>> {
-    let Some(mut space) = hitbox.get_world_3d().and_then(|world| world.get_direct_space_state()) else {
+/// The hitboxes inside a body that a swing has just met, which it would touch on its way to that body's middle.
+fn parts_ahead(hitbox: &Area3D, shape: &Gd<Shape3D>, swing: &Swing, body: &Gd<Node>) -> Vec<Gd<Node>> {
+    let girth = body.clone().try_cast::<PhysicsBody3D>().ok().filter(|_| damage::is_taken_by(body)).and_then(
+        |body| {
+            let (_, shape) = shapes_of(&body.clone().upcast()).into_iter().next()?;
+            let [half, _] = to_solid(shape)?.1.extent()?;
+            Some((half * body.get_global_basis().get_scale().to_core().abs()).min_element())
+        },
+    );
+    let ahead = girth.map(|girth| overlaps(hitbox, shape, swing.onward(girth).poses())).unwrap_or_default();
+    ahead
+        .into_iter()
+        .filter(|part| is::<LoamHitbox3D>(part) && holder_of(part).as_ref() == Some(body))
+        .collect()
+}
+
+fn overlaps(hitbox: &Area3D, shape: &Gd<Shape3D>, poses: impl Iterator<Item = Affine3A>) -> Vec<Gd<Node>> {
+    let Some(mut space) = hitbox.get_world_3d().and_then(|world| Space::of(world.get_space())) else {
         return Vec::new();
     };
     let mut query = PhysicsShapeQueryParameters3D::new_gd();
@@ -231,9 +261,9 @@ fn overlaps(hitbox: &Area3D, shape: &Gd<Shape3D>, swing: &Swing) -> Vec<Gd<Node>
     query.set_collision_mask(hitbox.get_collision_mask());
     query.set_exclude(&Array::from(&[hitbox.get_rid()]));
     let mut ids = Vec::new();
-    for pose in swing.poses() {
+    for pose in poses {
         query.set_transform(pose.to_engine());
-        let hits = space.intersect_shape_ex(&query).max_results(MAX_TOUCHED).done();
+        let hits = space.state().intersect_shape_ex(&query).max_results(MAX_TOUCHED).done();
         ids.extend(hits.iter_shared().map(|hit| hit.at("collider_id").to::<i64>() as u64));
     }
     ids.sort_unstable();

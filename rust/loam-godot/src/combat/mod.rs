@@ -2,10 +2,13 @@
 
 pub mod damage;
 
+mod dead;
 mod health;
 mod hitbox;
+mod inner;
 mod projectiles;
 
+pub use self::dead::is_dead;
 pub use self::health::LoamHealth;
 use self::hitbox::LoamHitbox3D;
 pub use self::hitbox::victim_of;

@@ -55,7 +55,7 @@ pub fn locate(vicinity: &mut Vicinity) {
     each_rope(|rope| rope.locate(vicinity));
 }
 
-/// `riders` stand on rigid bodies. Each stage sees the forces of those before it, so water comes last, and bears them all.
+/// `riders` stand on rigid bodies, and are drawn only after the scripts have run. Each stage sees the forces of those before it, so water comes last, and bears them all.
 pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3D>>, tick: &Tick) {
     let mut bodies = Bodies::default();
     let is_running = !Engine::singleton().is_editor_hint();
@@ -64,9 +64,7 @@ pub fn tick(tree: &Gd<SceneTree>, riders: impl Iterator<Item = Gd<LoamCharacter3
         RAGDOLLS.with(Roster::all).for_each(LoamRagdoll3D::prepare);
     }
     // No script runs from here on.
-    riders
-        .filter(Gd::is_instance_valid)
-        .for_each(|mut rider| _ = rider.bind_mut().press(&mut bodies, tick.delta));
+    riders.for_each(|mut rider| _ = rider.bind_mut().press(&mut bodies, tick.delta));
     RAGDOLLS.with(Roster::all).for_each(|mut ragdoll| ragdoll.bind_mut().pull(&mut bodies, tick.delta));
     let limbs = LazyCell::new(|| Limbs::of(RAGDOLLS.with(Roster::all)));
     let mut space = RopeWorkspace::default();

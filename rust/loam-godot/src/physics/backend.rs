@@ -8,8 +8,7 @@ use crate::runtime::add_setting;
 
 const SETTING: &str = "loam/characters/backend";
 
-#[derive(Clone, Copy, Default, PartialEq, GodotConvert, Var, Export)]
-#[godot(via = i64)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Backend {
     #[default]
     Project,
@@ -22,7 +21,10 @@ pub fn register_setting() {
 }
 
 impl Backend {
+    pub(super) const ALL: [Self; 3] = [Self::Project, Self::Loam, Self::Godot];
+
     pub(super) fn of_project() -> Self {
-        ProjectSettings::singleton().get_setting_with_override(SETTING).try_to().unwrap_or(Self::Loam)
+        let chosen = ProjectSettings::singleton().get_setting_with_override(SETTING).try_to_relaxed();
+        if chosen.is_ok_and(|number: i64| number == Self::Godot as i64) { Self::Godot } else { Self::Loam }
     }
 }

@@ -77,8 +77,9 @@ pub fn tick(tree: &Gd<SceneTree>, delta: f64) {
     for (character, planned) in characters.iter_mut().zip(&moves) {
         planned.iter().for_each(|planned| LoamCharacter3D::write(character, planned, &tick));
     }
-    let is_riding =
-        |(_, planned): &(_, &Option<Move>)| planned.as_ref().is_some_and(|planned| planned.is_riding);
+    let is_riding = |(rider, planned): &(&Gd<LoamCharacter3D>, &Option<Move>)| {
+        planned.as_ref().is_some_and(|planned| planned.is_riding) && rider.is_instance_valid()
+    };
     dynamics::tick(
         tree,
         characters.iter().zip(&moves).filter(is_riding).map(|(rider, _)| rider.clone()),

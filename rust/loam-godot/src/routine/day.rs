@@ -15,7 +15,7 @@ use super::placing::{self, Place};
 use super::stop::{LoamRoutineStop, edits};
 use crate::ai::{Body, Pulse, Rank};
 use crate::clock::LoamClock;
-use crate::convert::ToCore;
+use crate::convert::{ToCore, alive};
 use crate::runtime::{Live, Seat, World};
 use crate::terrain::landscape_in;
 
@@ -73,7 +73,7 @@ pub struct Day {
     pub speaker: Option<InstanceId>,
     home: Option<Vec3>,
     /// While it is in the scene tree.
-    node: Option<Live<Node>>,
+    node: Option<Gd<Node>>,
     world: Option<World>,
     body: Option<Rc<Body>>,
     timetable: Option<Rc<Timetable>>,
@@ -91,13 +91,13 @@ pub fn task_of<'a>(now: &Whereabouts<'a>) -> &'a str {
     if now.is_walking() { "" } else { &now.stop.task }
 }
 
-fn parent_of(node: &Live<Node>) -> Option<Gd<Node3D>> {
-    node.to_gd().get_parent()?.try_cast().ok()
+fn parent_of(node: &Gd<Node>) -> Option<Gd<Node3D>> {
+    alive(node)?.get_parent()?.try_cast().ok()
 }
 
 impl Day {
     pub fn enter(&mut self, node: &Gd<Node>) {
-        self.node = Live::new(node);
+        self.node = Some(node.clone());
         self.world = self.node.as_ref().and_then(parent_of).and_then(|parent| World::of(&parent));
     }
 
@@ -161,7 +161,7 @@ impl Day {
     fn body(&mut self) -> Option<Rc<Body>> {
         if self.body.is_none() {
             let node = self.node.as_ref()?;
-            let body = Body::new(parent_of(node)?, Rank::Routine, node.to_gd().instance_id())?;
+            let body = Body::new(parent_of(node)?, Rank::Routine, node.instance_id())?;
             self.home = Some(self.home.unwrap_or_else(|| self.home() + body.offset_to_feet()));
             self.body = Some(body);
         }
@@ -190,7 +190,7 @@ impl Day {
 
 /// `None` if the routine has left the scene tree, before or meanwhile.
 fn emit(seat: &Seat<RefCell<Day>>, signal: &str, arguments: &[Variant]) -> Option<()> {
-    let mut node = seat.borrow().node.as_ref()?.to_gd();
+    let mut node = alive(seat.borrow().node.as_ref()?)?;
     node.emit_signal(signal, arguments);
     seat.is_taken().then_some(())
 }
@@ -229,7 +229,9 @@ pub fn live(
     pulse: &Pulse,
 ) -> Option<()> {
     let mut day = seat.borrow_mut();
-    let (body, is_active) = (day.body(), day.node.as_ref()?.can_process());
+    let body = day.body();
+    let is_active =
+        Live::new(day.node.as_ref()?)?.can_process() && !body.as_ref().is_some_and(|body| body.is_dead());
     let timetable = day.timetable(lands).filter(|_| is_active);
     let now = timetable.as_ref().map(|timetable| timetable.at(time.now));
     if let Some(timetable) = &timetable {

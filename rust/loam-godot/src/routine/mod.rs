@@ -5,7 +5,6 @@ mod placing;
 mod stop;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
@@ -19,7 +18,7 @@ use self::stop::LoamRoutineStop;
 use crate::ai::Pulse;
 use crate::convert::{ToEngine, find_path, path_between, retyped, to_place};
 use crate::report::{name_of, or_report, setters, warnings};
-use crate::runtime::{Seat, Subscription, Troupe, read_file};
+use crate::runtime::{OwnSeat, Subscription, Troupe, read_file};
 
 const FILE_WINS: &str = "Its Stops are ignored while it has a Timetable File. Clear one of the two.";
 
@@ -78,7 +77,7 @@ pub struct LoamRoutine {
     /// What was wrong with the file when it was last read.
     file_fault: Option<String>,
     edits: Vec<Subscription>,
-    day: Rc<Seat<RefCell<Day>>>,
+    day: OwnSeat<RefCell<Day>>,
     base: Base<Node>,
 }
 

@@ -17,7 +17,8 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
-use super::{Subscription, drawing, mirror, navigation};
+use super::{Space, Subscription, World, drawing, mirror, navigation};
+use crate::terrain::Phase;
 use crate::{ai, clock, combat, dynamics, net, physics, save, sky, structures, terrain};
 
 thread_local! {
@@ -58,6 +59,7 @@ pub fn stop() {
     navigation::stop();
     mirror::clear();
     dynamics::stop();
+    terrain::stop();
     ai::stop();
     save::stop();
     drawing::release_shaders();
@@ -79,15 +81,26 @@ impl INode for LoamDriver {
         let _released = self.base_mut();
         if late {
             net::tick();
+        } else {
+            let root = tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
+            Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root));
         }
-        if tree.is_paused() {
+        // A tick of no length, as in a hit-stop, is a pause.
+        if tree.is_paused() || delta <= 0.0 {
             return;
         }
+        let is_running = !Engine::singleton().is_editor_hint();
         structures::refresh();
         if late {
             physics::tick(&tree, delta);
             combat::tick(delta);
-        } else if !Engine::singleton().is_editor_hint() {
+            if is_running {
+                // After the calls that scripts have deferred, which often add bodies.
+                let hold = move |_: &[&Variant]| terrain::hold_bodies(&tree, Phase::BeforeStep, delta as f32);
+                Callable::from_fn("loam", hold).call_deferred(&[]);
+            }
+        } else if is_running {
+            terrain::hold_bodies(&tree, Phase::BeforeScripts, delta as f32);
             save::tick();
             if !net::tick_clock() {
                 clock::tick(delta);

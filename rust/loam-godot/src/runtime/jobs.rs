@@ -4,7 +4,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{Builder, JoinHandle};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 type Workers = (Arc<ThreadPool>, Vec<JoinHandle<()>>);
 
@@ -26,7 +26,7 @@ pub fn background() -> Arc<ThreadPool> {
 
 fn spawn(name: &str, count: usize) -> Workers {
     let mut threads = Vec::new();
-    let builder = ThreadPoolBuilder::new().num_threads(count).spawn_handler(|thread| {
+    let builder = loam_core::pool::builder().num_threads(count).spawn_handler(|thread| {
         threads.push(Builder::new().name(format!("{name}-{}", thread.index())).spawn(|| thread.run())?);
         Ok(())
     });

@@ -16,8 +16,8 @@ use godot::obj::bounds::DeclUser;
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi};
 
-/// An object that was alive when this was made. Do not use it after any script has run, as one can when a
-/// transform is set.
+/// An object that was alive when this was made. Never keep one in a field that outlasts a script's call, and do not use it after
+/// any script has run, as one can when a transform is set.
 pub struct Live<T: GodotClass>(sys::GDExtensionObjectPtr, InstanceId, PhantomData<Gd<T>>);
 
 pub type Server = Live<PhysicsServer3D>;
@@ -43,6 +43,10 @@ impl<T: GodotClass> Live<T> {
     pub fn as_same<U: GodotClass>(&self, object: &Gd<U>) -> Live<U> {
         assert_eq!(object.instance_id_unchecked(), self.1);
         Live::of(object)
+    }
+
+    pub fn id(&self) -> InstanceId {
+        self.1
     }
 
     /// For the calls that are not here.

@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use godot::classes::notify::Node3DNotification;
+use godot::obj::Bounds;
+use godot::obj::bounds::DeclUser;
 use godot::prelude::*;
 
 use super::World;
@@ -29,6 +31,10 @@ impl<T: GodotClass> Roster<T> {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
     /// A copy, so that nodes may come and go meanwhile. One that has been freed by its turn is skipped.
     pub fn all(&self) -> impl Iterator<Item = Gd<T>> + use<T> {
         self.copy().into_iter().filter(Gd::is_instance_valid)
@@ -50,6 +56,13 @@ impl<T: GodotClass> Roster<T> {
     /// Reads something from each member in `world`. `read` must not run scripts.
     pub fn read<R>(&self, world: &World, read: impl Fn(&Gd<T>) -> Option<R>) -> Vec<R> {
         self.0.borrow().iter().filter(|(_, home)| home == world).filter_map(|(node, _)| read(node)).collect()
+    }
+}
+
+impl<T: GodotClass + Bounds<Declarer = DeclUser>> Roster<T> {
+    /// Changes each member in `world`. `visit` must not run scripts.
+    pub fn visit(&self, world: &World, mut visit: impl FnMut(&mut T)) {
+        self.read(world, |node| Some(node.clone())).iter_mut().for_each(|node| visit(&mut node.bind_mut()));
     }
 }
 

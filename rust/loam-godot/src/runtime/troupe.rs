@@ -4,12 +4,15 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::{Rc, Weak};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use godot::init::is_main_thread;
 
 /// One node's state.
 #[derive(Default)]
 pub struct Seat<T> {
     /// 0 while the node is outside the scene tree.
-    ticket: Cell<u64>,
+    ticket: AtomicU64,
     state: T,
 }
 
@@ -23,11 +26,32 @@ impl<T> Deref for Seat<T> {
 impl<T> Seat<T> {
     /// Whether its node is in the scene tree, and so alive.
     pub fn is_taken(&self) -> bool {
-        self.ticket.get() != 0
+        self.ticket() != 0
     }
 
     pub fn leave(&self) {
-        self.ticket.set(0);
+        self.ticket.store(0, Ordering::Release);
+    }
+
+    fn ticket(&self) -> u64 {
+        self.ticket.load(Ordering::Acquire)
+    }
+}
+
+/// A node's own handle to its seat. The object's lock does not cover the main thread's turns, so while the node is in the
+/// scene tree this refuses any other thread.
+#[derive(Default)]
+pub struct OwnSeat<T>(Rc<Seat<T>>);
+
+impl<T> Deref for OwnSeat<T> {
+    type Target = Rc<Seat<T>>;
+
+    fn deref(&self) -> &Self::Target {
+        assert!(
+            !self.0.is_taken() || is_main_thread(),
+            "a Loam node in the scene tree belongs to the main thread; use call_deferred()"
+        );
+        &self.0
     }
 }
 
@@ -40,7 +64,7 @@ struct Entry<T> {
 
 impl<T> Entry<T> {
     fn seat(&self) -> Option<Rc<Seat<T>>> {
-        self.seat.upgrade().filter(|seat| seat.ticket.get() == self.ticket)
+        self.seat.upgrade().filter(|seat| seat.ticket() == self.ticket)
     }
 }
 
@@ -59,7 +83,7 @@ impl<T> Troupe<T> {
     pub fn join(&self, seat: &Rc<Seat<T>>) -> u64 {
         let ticket = self.tickets.get() + 1;
         self.tickets.set(ticket);
-        seat.ticket.set(ticket);
+        seat.ticket.store(ticket, Ordering::Release);
         self.entries.borrow_mut().push(Entry { seat: Rc::downgrade(seat), ticket, due: Cell::new(0) });
         ticket
     }

@@ -5,14 +5,34 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use godot::prelude::*;
-use loam_core::terrain::{ChunkKey, Landscape, PatchSet};
+use loam_core::terrain::{ChunkKey, Landscape, PatchChanges, PatchSet, Request, Source};
 use rustc_hash::FxHashMap;
 
 use crate::convert::{ToCore, translation};
 use crate::runtime::{ServerShape, StaticBody, World};
 
-/// Patches built in one tick, besides those that something is about to stand on.
+/// Patches built in one tick, besides those that something is about to touch.
 const PATCHES_A_TICK: usize = 1;
+
+/// Why patches are wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Demand<'a> {
+    /// A tick has come, with its cameras.
+    Tick(&'a [Vec2]),
+    /// The same, with nothing left for later.
+    Finish(&'a [Vec2]),
+    Requests(&'a [Request]),
+}
+
+impl Demand<'_> {
+    pub fn apply<S: Source>(self, set: &mut PatchSet<S>, source: &Arc<S>, world: &World) -> PatchChanges {
+        match self {
+            Self::Tick(cameras) => set.update(source, cameras, &world.characters(), PATCHES_A_TICK),
+            Self::Finish(cameras) => set.update(source, cameras, &world.characters(), usize::MAX),
+            Self::Requests(requests) => set.request(source, requests),
+        }
+    }
+}
 
 struct Patch {
     body: StaticBody,
@@ -40,14 +60,9 @@ impl Collision {
         }
     }
 
-    pub fn update(&mut self, landscape: &Arc<Landscape>, camera: Vec2, finish: bool) {
+    pub fn update(&mut self, landscape: &Arc<Landscape>, demand: Demand) {
         self.world.physics_mut().set_terrain(self.owner.to_core(), Some((landscape, self.layer)));
-        let changes = self.set.update(
-            landscape,
-            camera,
-            &self.world.characters(),
-            if finish { usize::MAX } else { PATCHES_A_TICK },
-        );
+        let changes = demand.apply(&mut self.set, landscape, &self.world);
         for key in &changes.remove {
             self.patches.remove(key);
         }

@@ -1,5 +1,6 @@
 //! The terrain, what is stamped on it and what lives on it, and their part of each tick and frame.
 
+mod bodies;
 mod collision;
 mod fish;
 mod grass;
@@ -14,17 +15,21 @@ mod surface;
 use std::sync::Arc;
 use std::time::Instant;
 
+use glam::Vec3Swizzles;
 use godot::classes::World3D;
 use godot::prelude::*;
-use loam_core::terrain::Landscape;
+use loam_core::physics::Land;
+use loam_core::terrain::{Landscape, Request};
 
+pub use self::bodies::{Phase, hold as hold_bodies, stop};
+use self::collision::Demand;
 use self::fish::LoamFish3D;
 use self::grass::LoamGrass3D;
 pub use self::navigation::add_to_navigation;
 pub use self::node::LoamTerrain3D;
 pub use self::scatter::LoamScatter3D;
 use crate::convert::{ToCore, lineage};
-use crate::runtime::{Roster, World};
+use crate::runtime::{Roster, World, viewer_for};
 
 thread_local! {
     static TERRAINS: Roster<LoamTerrain3D> = const { Roster::new() };
@@ -42,12 +47,6 @@ pub fn landscape_in(world: &World) -> Option<Arc<Landscape>> {
     Some(terrain_in(world)?.bind_mut().landscape())
 }
 
-/// The same, with the terrain's instance id, if it is on one of these layers.
-pub fn ground_in(world: &World, mask: u32) -> Option<(u64, Arc<Landscape>)> {
-    let mut terrain = terrain_in(world).filter(|terrain| terrain.bind().collision_layer & mask != 0)?;
-    Some((terrain.instance_id().to_core(), terrain.bind_mut().landscape()))
-}
-
 /// The same, with the density of its water, if things float in that.
 pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
     let mut terrain = terrain_in(world)?;
@@ -55,7 +54,33 @@ pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
     (density > 0.0).then(|| (terrain.bind_mut().landscape(), density))
 }
 
-/// Gives that terrain a seed.
+/// All of a world's terrain and solid scatter, as it is now.
+pub fn land_in(world: &World) -> Land {
+    let terrain = |node: &Gd<LoamTerrain3D>| {
+        let (owner, mut node) = (node.instance_id().to_core(), node.clone());
+        let mut terrain = node.bind_mut();
+        Some((owner, terrain.collision_layer, terrain.landscape()))
+    };
+    let scatter = |node: &Gd<LoamScatter3D>| {
+        let (layer, solid) = node.clone().bind_mut().solid()?;
+        Some((node.instance_id().to_core(), layer, solid))
+    };
+    Land {
+        terrains: TERRAINS.with(|all| all.read(world, terrain)),
+        scatters: SCATTERS.with(|all| all.read(world, scatter)),
+    }
+}
+
+/// Makes these places solid to Godot's physics at once, for the next few ticks.
+pub fn solidify(world: &World, requests: &[Request]) {
+    if !requests.is_empty() {
+        let demand = Demand::Requests(requests);
+        TERRAINS.with(|all| all.visit(world, |terrain| terrain.update_collision(demand)));
+        SCATTERS.with(|all| all.visit(world, |scatter| scatter.update_collision(demand)));
+    }
+}
+
+/// Gives a world's first terrain a seed.
 pub fn sow(world: &Gd<World3D>, seed: i64) {
     let mut terrains =
         TERRAINS.with(Roster::all).filter(|terrain| terrain.get_world_3d().as_ref() == Some(world));
@@ -70,8 +95,14 @@ fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {
 
 pub fn update_collision() {
     let start = Instant::now();
-    TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_collision(false));
-    SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().update_collision(false));
+    for mut terrain in TERRAINS.with(Roster::all) {
+        let cameras = [viewer_for(&terrain).xz()];
+        terrain.bind_mut().update_collision(Demand::Tick(&cameras));
+    }
+    for mut scatter in SCATTERS.with(Roster::all) {
+        let cameras = [viewer_for(&scatter).xz()];
+        scatter.bind_mut().update_collision(Demand::Tick(&cameras));
+    }
     streamed::charge(start);
 }
 

@@ -33,6 +33,7 @@ pub fn add_to_navigation(bake: &Bake) {
         && is_wanted()
         && let Some(grid) = or_report("LoamTerrain3D", area(bake))
     {
+        terrain.bind_mut().look_for_moved_stamps();
         bake.add_faces(&terrain.bind_mut().landscape().walkable_faces(grid));
     } else if let Ok(mut scatter) = bake.node.clone().try_cast::<LoamScatter3D>()
         && is_wanted()

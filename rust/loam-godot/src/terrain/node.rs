@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
-use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, Material, PhysicsDirectSpaceState3D};
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::dynamics::Liquid;
@@ -10,25 +10,25 @@ use loam_core::net::Land;
 use loam_core::save::Part;
 use loam_core::terrain::{
     Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
-    RegionError, TerrainSettings,
+    RegionError, Request, TerrainSettings,
 };
 
-use super::collision::Collision;
+use super::collision::{Collision, Demand};
 use super::settings::LoamTerrainSettings;
 use super::stamps::{self, Stamping};
 use super::surface::Surface;
-use super::{SCATTERS, TERRAINS};
+use super::{SCATTERS, TERRAINS, solidify};
 use crate::convert::{ToCore, ToEngine};
 use crate::physics::locate_characters;
 use crate::report::{Complaint, assign, or_report, warnings};
-use crate::runtime::{Roster, World, jobs, viewer_for};
+use crate::runtime::{Roster, Space, World, jobs, viewer_for};
 use crate::save;
 
 const CLASS: &str = "LoamTerrain3D";
 
 /// Endless hills, ridges, rivers and lakes from a seed.
 ///
-/// It is drawn around the camera, and solid within 64 m of the camera and 24 m of every `LoamCharacter3D`. It
+/// It is drawn around the camera, and holds every body wherever that is. It
 /// lies in world space, wherever the node is. Give it `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` children, and
 /// shape it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
 #[derive(GodotClass)]
@@ -94,12 +94,14 @@ impl INode3D for LoamTerrain3D {
             surface.set_materials(&self.material, &self.water_material);
             let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
             self.built = Some(Built { surface, collision, world });
+            stamps::note_edit();
             self.base_mut().set_notify_transform(true);
             stamps::update_warnings();
         }
         match what {
             Node3DNotification::EXIT_WORLD => {
                 self.built = None;
+                stamps::note_edit();
                 stamps::update_warnings();
             }
             Node3DNotification::READY => {
@@ -154,6 +156,31 @@ impl LoamTerrain3D {
     #[func]
     fn normal_at(&mut self, x: f64, z: f64) -> Vector3 {
         self.ask(|landscape| landscape.normal_at(x, z)).map_or(Vector3::UP, |normal| normal.to_engine())
+    }
+
+    /// Casts a ray of any length against the ground, loaded or not. Returns a dictionary with the `position` and the
+    /// `normal` of the first hit, from above or below, or an empty one for a miss. It passes through holes, water and scatter.
+    #[func]
+    fn intersect_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
+        let hit = self.ask(|landscape| landscape.intersect_ray(from.to_core(), to.to_core())).flatten();
+        hit.map(|hit| vdict! { "position" => hit.point.to_engine(), "normal" => hit.normal.to_engine() })
+            .unwrap_or_default()
+    }
+
+    /// For the addon's scripts: the state of a node's physics space, with all terrain and scatter solid within `radius` of a line.
+    /// It is null only with a physics thread, before the first tick.
+    #[func]
+    fn _space_along(
+        node: Gd<Node3D>,
+        from: Vector3,
+        to: Vector3,
+        radius: f32,
+    ) -> Option<Gd<PhysicsDirectSpaceState3D>> {
+        let world = World::of(&node)?;
+        if (from + to).is_finite() && !Engine::singleton().is_editor_hint() {
+            solidify(&world, &[Request { from: from.to_core().xz(), to: to.to_core().xz(), radius }]);
+        }
+        Some(Space::of(world.space())?.state().clone())
     }
 
     /// `size.x` by `size.y` heights from the world position `origin`, one a metre, in rows along x.
@@ -212,10 +239,12 @@ impl LoamTerrain3D {
             return godot_error!("{CLASS}: finish_loading() needs the terrain to be in the scene tree.");
         };
         locate_characters(&world);
-        this.bind_mut().update_collision(true);
+        this.bind_mut().look_for_moved_stamps();
+        let cameras = [viewer_for(&this).xz()];
+        this.bind_mut().update_collision(Demand::Finish(&cameras));
         this.bind_mut().update_surface(true);
         for mut scatter in SCATTERS.with(Roster::all).filter(|scatter| this.is_ancestor_of(scatter)) {
-            scatter.bind_mut().update_collision(true);
+            scatter.bind_mut().update_collision(Demand::Finish(&cameras));
             scatter.bind_mut().draw(true);
         }
     }
@@ -275,6 +304,7 @@ impl LoamTerrain3D {
 
     /// Its seed, and all of it that is on `mask`, for a server.
     pub fn export(mut this: Gd<Self>, mask: u32) -> (i64, Option<Land>) {
+        this.bind_mut().look_for_moved_stamps();
         let landscape = this.bind_mut().landscape();
         let scatters = SCATTERS.with(Roster::all).filter(|scatter| this.is_ancestor_of(scatter));
         let scatter = scatters.filter_map(|mut scatter| scatter.bind_mut().export(mask)).collect();
@@ -283,8 +313,8 @@ impl LoamTerrain3D {
             generator_version: this.generator_version,
             settings: *landscape.generator.settings(),
             roads: this.stamping.lines(),
-            pads: landscape.pads.clone(),
-            holes: landscape.holes.clone(),
+            pads: landscape.pads.to_vec(),
+            holes: landscape.holes.to_vec(),
             scatter,
         };
         (this.world_seed, (this.collision_layer & mask != 0).then_some(land))
@@ -298,7 +328,13 @@ impl LoamTerrain3D {
             );
             return None;
         }
+        self.look_for_moved_stamps();
         or_report(CLASS, question(&self.landscape()))
+    }
+
+    /// Before answering a script, which may have just moved one.
+    pub(super) fn look_for_moved_stamps(&mut self) {
+        self.stamping.suspect();
     }
 
     /// The ground as it is now. It stays the same `Arc` until the seed, the settings or a stamp changes.
@@ -320,12 +356,13 @@ impl LoamTerrain3D {
         self.landscape.clone()
     }
 
-    pub(super) fn update_collision(&mut self, finish: bool) {
-        let (landscape, viewer) = (self.landscape(), viewer_for(&self.base()).xz());
-        self.built.iter_mut().for_each(|built| built.collision.update(&landscape, viewer, finish));
+    pub(super) fn update_collision(&mut self, demand: Demand) {
+        let landscape = self.landscape();
+        self.built.iter_mut().for_each(|built| built.collision.update(&landscape, demand));
     }
 
     pub(super) fn update_surface(&mut self, finish: bool) {
+        self.stamping.begin_frame();
         let (landscape, viewer) = (self.landscape(), viewer_for(&self.base()).xz());
         self.built
             .iter_mut()

@@ -10,8 +10,7 @@ use crate::{Bot, Figures, Options, percentile};
 
 pub fn measure(options: &Options) -> Fallible<Figures> {
     let limits = Limits { players: options.bots as usize, ..Limits::default() };
-    let (mut host, pool) =
-        (Host::new(&options.world.load()?, limits)?, rayon::ThreadPoolBuilder::new().build()?);
+    let (mut host, pool) = (Host::new(&options.world.load()?, limits)?, loam_core::pool::builder().build()?);
     let join = |bot: Bot| Ok((host.join(Identity::Guest(bot.key()), "")?.id, bot));
     let mut bots =
         (0..options.bots).map(|number| Bot::new(number, options)).map(join).collect::<Fallible<Vec<_>>>()?;

@@ -167,6 +167,19 @@ impl Brain {
         self.nerves.hurt(amount, source, self.temperament.pain_tolerance, now);
     }
 
+    /// For when its target has died, which leaves nothing to search for.
+    pub fn end_hunt(&mut self, now: f64) {
+        if matches!(self.state, State::Chasing | State::Attacking | State::Searching) {
+            self.enter(State::Returning, now);
+        }
+    }
+
+    /// For when its own body has died.
+    pub fn fall_idle(&mut self, now: f64) {
+        self.enter(State::Idle, now);
+        (self.nerves, self.is_turning_back) = (Nerves::default(), false);
+    }
+
     /// `middle` is the body's.
     pub fn notice_shot(&mut self, middle: Vec3, from: Vec3, velocity: Vec3, max_distance: f32) {
         self.nerves.notice_shot(middle, from, velocity, max_distance);

@@ -8,8 +8,9 @@ use glam::{Affine3A, Vec3};
 use super::Rules;
 use crate::limits::{OutOfRange, check};
 use crate::net::world::{Land, Placed, World, WorldError};
-use crate::physics::{PRECISE_RANGE, PhysicsWorld, Role, Shape, Solid};
+use crate::physics::{ItemShapes, PRECISE_RANGE, PhysicsWorld, Role, Shape, Solid, SolidScatter};
 use crate::structures::{Level, MAX_STOREY, dungeon};
+use crate::terrain::scatter::{MAX_RULES, Scatter};
 use crate::terrain::{Generator, Landscape, Pad, Road};
 
 /// No length or coordinate is more than this many metres.
@@ -78,7 +79,7 @@ pub(super) fn landscape(land: &Land, seed: i64) -> Result<Arc<Landscape>, WorldE
     })?;
     let pads = each("pad", &land.pads, |pad| check_pad(pad).map(|()| *pad))?;
     let holes = each("hole", &land.holes, |hole| check_pad(&hole.0).map(|()| *hole))?;
-    Ok(Arc::new(Landscape { generator, roads, pads, holes }))
+    Ok(Arc::new(Landscape { generator, roads: roads.into(), pads: pads.into(), holes: holes.into() }))
 }
 
 /// Places that are stretched alike share one shape.
@@ -126,4 +127,33 @@ pub(super) fn add_structures(physics: &mut PhysicsWorld, world: &World) -> Resul
         add(physics, &solids, &baked.transforms)
     })
     .map(drop)
+}
+
+pub(super) fn add_scatter(
+    physics: &mut PhysicsWorld,
+    land: &Land,
+    landscape: &Arc<Landscape>,
+) -> Result<(), WorldError> {
+    let scatters = each("scatter", &land.scatter, |grove| {
+        if grove.species.len() > MAX_RULES {
+            return Err(format!("there may be {MAX_RULES} species"));
+        }
+        let rules = each("species", &grove.species, |species| {
+            species
+                .bodies
+                .iter()
+                .flatten()
+                .try_for_each(check_solid)
+                .and(species.rule.check())
+                .map(|()| species.rule)
+        });
+        let rules = rules.map_err(|error| error.to_string())?;
+        let solids =
+            grove.species.iter().map(|it| it.bodies.clone().map(|it| it.map(|it| (it.transform, it.shape))));
+        let shapes = ItemShapes::new(rules.iter().zip(solids)).map_err(|error| error.to_string())?;
+        let scatter = Scatter::new(landscape.clone(), &rules, Arc::new(grove.removed.clone()), 1.0);
+        Ok(SolidScatter { scatter: scatter.into(), shapes: shapes.into() })
+    })?;
+    (1..).zip(&scatters).for_each(|(owner, scatter)| physics.set_scatter(owner, Some((scatter, 1))));
+    Ok(())
 }

@@ -1,12 +1,10 @@
 //! A world made solid, and a player's step in it. The host and each client have one of their own.
 
 mod building;
-mod woods;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use self::woods::Woods;
 use super::protocol::{Input, STEP};
 use super::world::{World, WorldError};
 use crate::limits::{OutOfRange, check};
@@ -75,7 +73,6 @@ pub(super) struct Arena {
     pub rules: Rules,
     pub settings: CharacterSettings,
     spawn: Character,
-    woods: Woods,
 }
 
 impl Arena {
@@ -85,11 +82,12 @@ impl Arena {
         let landscape = world.terrain.as_ref().map(|land| building::landscape(land, seed)).transpose()?;
         physics.set_terrain(0, landscape.as_ref().map(|landscape| (landscape, 1)));
         building::add_structures(&mut physics, world)?;
-        let woods = Woods::new(world.terrain.as_ref().zip(landscape.as_ref()))?;
+        if let Some((land, landscape)) = world.terrain.as_ref().zip(landscape.as_ref()) {
+            building::add_scatter(&mut physics, land, landscape)?;
+        }
         let dry = || landscape?.nearest_dry_ground(0.0, 0.0, MAX_SEARCH).ok()?;
         let point = world.spawn.or_else(dry).unwrap_or_default();
-        let mut arena =
-            Self { physics, rules, settings: rules.settings(), spawn: Character::default(), woods };
+        let mut arena = Self { physics, rules, settings: rules.settings(), spawn: Character::default() };
         arena.prepare(point);
         arena.spawn = Scout::new(&arena.physics, &arena.settings).stand(point);
         Ok(arena)
@@ -98,12 +96,6 @@ impl Arena {
     /// Makes everything solid as far round `point` as anyone moves in a tick.
     pub fn prepare(&mut self, point: Vec3) {
         self.physics.prepare_ground(point);
-        self.woods.prepare(&mut self.physics, point.xz());
-    }
-
-    /// Call it once a tick. It forgets where nobody has been for a while.
-    pub fn age(&mut self) {
-        self.woods.age(&mut self.physics);
     }
 
     /// Whatever the input's length, it goes no faster than the rules allow.

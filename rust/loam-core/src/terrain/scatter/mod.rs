@@ -19,6 +19,7 @@ use super::flora::VARIANTS;
 use super::generator::Memo;
 use super::grid::normal_of;
 use super::landscape::MAX_CLEARANCE;
+use super::ray::{MAX_RAY_LENGTH, Segment};
 use super::{Grid, Landscape, Octaves};
 use crate::curves::{heading, smoothstep};
 use crate::hash::{derive, of_cell, units};
@@ -78,6 +79,10 @@ fn cells_in(rule: &Rule, low: DVec2, high: DVec2) -> [IVec2; 2] {
     [low, high].map(|corner| cell(corner).clamp(IVec2::splat(-MIDDLE), IVec2::splat(MIDDLE - 1)))
 }
 
+fn each_cell([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
+    (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| IVec2::new(x, z)))
+}
+
 impl Scatter {
     /// Of rules that share a variation, each later one takes the next that is free.
     pub fn new(landscape: Arc<Landscape>, rules: &[Rule], removed: Arc<BTreeSet<i64>>, range: f32) -> Self {
@@ -122,9 +127,7 @@ impl Scatter {
             (self.layer(index), self.landscape.within(Grid::square(origin - 1, 2, side + 2)));
         let (low, high) = (origin.as_dvec2(), (origin + side).as_dvec2());
         let is_inside = |point: DVec2| point.cmpge(low).all() && point.cmplt(high).all();
-        let [first, last] = cells_in(layer.rule, low, high);
-        let cells = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z)));
-        cells
+        each_cell(cells_in(layer.rule, low, high))
             .filter_map(|cell| layer.item(&land, cell, is_inside))
             .filter(|item| !self.removed.contains(&item.id))
             .collect()
@@ -134,6 +137,36 @@ impl Scatter {
     pub fn solids_in(&self, origin: IVec2, side: i32) -> Vec<Item> {
         let solid = (0..self.rules.len()).filter(|&index| self.rules[index].solidity != Solidity::None);
         solid.flat_map(|index| self.items_in(index, origin, side)).collect()
+    }
+
+    /// Calls `meet` with each item of one rule that stands within `reach` of a line, on the level, from the line's start
+    /// onward. That gives the metres to the nearest thing met so far, and the search ends there.
+    pub(crate) fn along(
+        &self,
+        index: usize,
+        [from, to]: [Vec3; 2],
+        [reach, height]: [f32; 2],
+        mut meet: impl FnMut(Item) -> f32,
+    ) -> Option<()> {
+        let whole = Segment::new(from, to).ok()?;
+        let [low, high] = self.landscape.height_range(whole);
+        let line = whole.between([low - height, high + height])?;
+        let (mut layer, mut nearest, reach) = (self.layer(index), f32::INFINITY, f64::from(reach));
+        let stride = f64::from(4.0 * layer.rule.spacing).max(2.0 * reach);
+        let pieces = (line.run() / stride).ceil().max(1.0);
+        for piece in 0..pieces.min(MAX_RAY_LENGTH / stride) as u32 {
+            let [start, end] = [piece, piece + 1].map(|it| line.at(f64::from(it) / pieces));
+            (start.distance(from.as_dvec3()) < nearest.into()).then_some(())?;
+            let (start, way) = (start.xz(), (end - start).xz());
+            let is_near = |point: DVec2| {
+                let along = ((point - start).dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0);
+                point.distance_squared(start + way * along) <= reach * reach
+            };
+            let cells = cells_in(layer.rule, start.min(start + way) - reach, start.max(start + way) + reach);
+            let items = each_cell(cells).filter_map(|cell| layer.item(&self.landscape, cell, is_near));
+            items.filter(|item| !self.removed.contains(&item.id)).for_each(|item| nearest = meet(item));
+        }
+        Some(())
     }
 
     /// What stands within `radius` on the level, nearest first: of one rule, or of all.

@@ -175,6 +175,14 @@ impl Rule {
         [self.in_meadow, self.in_forest, self.in_steppe, self.in_wetland, self.in_highland]
     }
 
+    /// About how many stand on a square metre, where they are thickest.
+    pub(crate) fn thickest(&self) -> f32 {
+        // The share of places that no neighbour crowds out: (1 - e^-π) / π.
+        const UNCROWDED: f32 = 0.3;
+        let densest = self.densities().into_iter().fold(0.0, f32::max);
+        (densest * (1.0 + self.clustering)).min(1.0) * UNCROWDED / (self.spacing * self.spacing)
+    }
+
     pub(super) fn rows(&self) -> [(&'static str, f32, f32, f32); 16] {
         [
             ("variation", self.variation as f32, 0.0, Self::MAX_VARIATION as f32),

@@ -13,6 +13,7 @@ use crate::ai::gaze::{Gaze, Glance, View, Wanted};
 use crate::ai::style::LoamFightingStyle;
 use crate::ai::watch::Quarry;
 use crate::ai::{BRAINS, Body, Pulse, Rank};
+use crate::combat::is_dead;
 use crate::convert::{OptionalNode, ToCore};
 use crate::runtime::{Live, Seat, prefetch};
 
@@ -35,7 +36,7 @@ pub struct Mind {
     pub(super) resource: Option<Gd<LoamFightingStyle>>,
     pub(super) style: Style,
     /// While it is in the scene tree.
-    node: Option<Live<Node3D>>,
+    node: Option<Gd<Node3D>>,
     /// Found on its first tick, when its body's shapes are there.
     body: Option<Rc<Body>>,
     /// A brain that was left at its body's origin looks from the body's middle, since that origin may be on the floor.
@@ -61,13 +62,17 @@ pub(super) fn body_of(node: &Gd<Node3D>) -> Gd<Node3D> {
 
 impl Mind {
     pub(super) fn enter(&mut self, node: &Gd<Node3D>, number: u64) {
-        (self.node, self.gaze, self.brain.seed) = (Live::new(node), Gaze::new(number), number);
+        (self.node, self.gaze, self.brain.seed) = (Some(node.clone()), Gaze::new(number), number);
     }
 
     /// Gives the body, to be released.
     pub(super) fn exit(&mut self) -> Option<Rc<Body>> {
         (self.node, self.gaze.seen) = (None, None);
         self.body.take()
+    }
+
+    fn live(&self) -> Option<Live<Node3D>> {
+        Live::new(self.node.as_ref()?)
     }
 
     pub fn warm(&self) {
@@ -91,7 +96,7 @@ impl Mind {
 
     fn body(&mut self) -> Option<Rc<Body>> {
         if self.body.is_none() {
-            let node = self.node.as_ref()?.to_gd();
+            let node = self.live()?.to_gd();
             let body = Body::new(body_of(&node), Rank::Brain, node.instance_id())?;
             self.looks_from_middle = node.get_position() == Vector3::ZERO;
             // A parent that it cannot move may be the whole level.
@@ -103,7 +108,7 @@ impl Mind {
 
     fn view(&self, body: &Body) -> Option<View> {
         let Transform3D { basis, origin } =
-            Some(self.node.as_ref()?.get_global_transform()).filter(Transform3D::is_finite)?;
+            Some(self.live()?.get_global_transform()).filter(Transform3D::is_finite)?;
         let eye = if self.looks_from_middle { body.middle(body.transform()) } else { origin.to_core() };
         Some(View {
             eye,
@@ -122,10 +127,13 @@ impl Mind {
             self.read_style();
         }
         let (position, now, flies) = (self.position(body, view), pulse.now, self.brain.temperament.flies);
+        let before = self.brain.state();
+        if self.gaze.seen.take_if(|id| is_dead(*id)).is_some() {
+            self.brain.end_hunt(now);
+        }
         let target = self.gaze.seen.and_then(|id| pulse.watch.borrow_mut().find(id));
         let place = target.map(|it| (it.id.to_core(), if flies { it.middle } else { it.origin }));
         let style = self.style.with_clearance(target.map_or(0.0, |it| body.clearance(&it, pulse)));
-        let before = self.brain.state();
         let senses = Senses { now, position, forward: view.forward, target: place, has_looked };
         let decision = self.brain.think(&senses, &style);
         let (state, fighter) = (self.brain.state(), &self.brain.fighter);
@@ -167,7 +175,16 @@ fn think(seat: &Seated, pulse: &Pulse) -> Option<()> {
         return None;
     }
     let body = mind.body()?;
-    let view = mind.node.as_ref()?.can_process().then(|| mind.view(&body)).flatten();
+    if body.is_dead() {
+        let previous = mind.brain.state();
+        mind.brain.fall_idle(pulse.now);
+        mind.gaze.settle(None, pulse);
+        drop(mind);
+        body.release();
+        return (previous != State::Idle)
+            .then(|| emit(seat, "state_changed", vslice![State::Idle as i64, previous as i64]))?;
+    }
+    let view = mind.live()?.can_process().then(|| mind.view(&body)).flatten();
     let Some(view) = view else {
         drop(mind);
         body.release();
@@ -208,7 +225,7 @@ fn think(seat: &Seated, pulse: &Pulse) -> Option<()> {
 
 /// `None` if the brain has left the scene tree, before or meanwhile. So for the others below.
 fn emit(seat: &Seated, signal: &str, arguments: &[Variant]) -> Option<()> {
-    let mut node = seat.borrow().node.as_ref()?.to_gd();
+    let mut node = seat.borrow().live()?.to_gd();
     node.emit_signal(signal, arguments);
     seat.is_taken().then_some(())
 }
@@ -232,7 +249,7 @@ fn drive(
     let mut mind = seat.is_taken().then(|| seat.borrow_mut())?;
     let step = mind.tilt_towards(errand.and_then(|it| it.face).filter(|_| flies), view, pulse.delta as f32);
     if step.abs() > 1e-5 {
-        let mut node = mind.node.as_ref()?.to_gd();
+        let mut node = mind.live()?.to_gd();
         drop(mind);
         node.rotate_object_local(Vector3::RIGHT, step);
     }
@@ -258,8 +275,9 @@ fn heal(seat: &Seated, body: &Body, view: View, pulse: &Pulse) -> Option<()> {
         let mut mind = Some(ally.borrow_mut()).filter(|mind| mind.wounds > 0.0 && mind.group == group)?;
         let (wounds, found) = (mind.wounds, pulse.watch.borrow_mut().find(mind.body()?.id())?);
         drop(mind);
-        let is_near =
-            found.space == body.space() && gap(position, found.origin) <= style.range_of(Action::Heal);
+        let is_near = !is_dead(found.id)
+            && found.space == body.space()
+            && gap(position, found.origin) <= style.range_of(Action::Heal);
         is_near.then_some((wounds, found, ally))
     };
     let mut patients: Vec<_> = BRAINS.with(|brains| brains.all().filter_map(patient).collect());

@@ -1,7 +1,6 @@
 mod mind;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -16,7 +15,7 @@ use crate::convert::{
     OptionalNode, ToCore, ToEngine, find_path, linked_to_preset, path_between, shared_fields, to_place,
 };
 use crate::report::{assign, choose, or_report, setters, warnings};
-use crate::runtime::{Seat, Troupe};
+use crate::runtime::{OwnSeat, Troupe};
 
 /// The group that minds look for unless they are told another.
 pub(super) const PLAYERS: &str = "player";
@@ -120,7 +119,7 @@ pub struct LoamBrain3D {
     #[var(get, set)]
     wounds: PhantomVar<f32>,
 
-    mind: Rc<Seat<RefCell<Mind>>>,
+    mind: OwnSeat<RefCell<Mind>>,
     base: Base<Node3D>,
 }
 

@@ -13,6 +13,7 @@ use crate::ai::brain::LoamBrain3D;
 use crate::ai::gaze::{Gaze, Glance, View, Wanted};
 use crate::ai::watch::Quarry;
 use crate::ai::{Body, Pulse};
+use crate::combat::is_dead;
 use crate::convert::{ToCore, ToEngine, to_place};
 
 pub const TARGET: &str = "target";
@@ -200,7 +201,7 @@ impl Turn<'_> {
     }
 
     fn run_verb(&self, aimed: &AimedVerb) -> Option<Status> {
-        let body = self.runner.body()?;
+        let body = self.runner.body().filter(|body| !body.is_dead())?;
         let transform = Some(body.transform()).filter(Transform3D::is_finite)?;
         let (position, forward) =
             (transform.origin.to_core(), -transform.basis.col_c().to_core().normalize_or(Vec3::Z));
@@ -258,7 +259,7 @@ impl Turn<'_> {
             Some(_) => gaze.settle(None, self.pulse),
         }
         aimed.gaze.set(gaze);
-        self.pulse.watch.borrow_mut().find(gaze.seen?).map(|_| Status::Success)
+        self.pulse.watch.borrow_mut().find(gaze.seen.filter(|id| !is_dead(*id))?).map(|_| Status::Success)
     }
 
     fn go(&self, body: &Body, position: Vec3, target: Goal, how: (Way, f32, Option<f32>)) -> Option<Status> {

@@ -18,7 +18,7 @@ pub(super) use self::runner::{Runner, take_turn};
 use super::{Pulse, TREES, WATCH, now};
 use crate::convert::lineage;
 use crate::report::{name_of, warnings};
-use crate::runtime::Seat;
+use crate::runtime::{OwnSeat, Seat};
 
 /// The statuses of a behaviour tree's nodes.
 ///
@@ -59,7 +59,7 @@ pub struct LoamBehaviorTree {
     #[var(get, set, usage_flags = [NONE])]
     running_state: PhantomVar<VarDictionary>,
 
-    runner: Rc<Seat<Runner>>,
+    runner: OwnSeat<Runner>,
     base: Base<Node>,
 }
 

@@ -14,7 +14,7 @@ use super::leaf::{Leaf, Slot, Turn};
 use super::node::{Part, branches_of};
 use crate::ai::gaze::Gaze;
 use crate::ai::{Body, Pulse, Rank};
-use crate::convert::ToCore;
+use crate::convert::{ToCore, alive};
 use crate::report::{call_script, name_of};
 use crate::runtime::{Live, Seat, prefetch};
 
@@ -32,7 +32,7 @@ pub struct Runner {
     is_stopped: Cell<bool>,
     is_ticking: Cell<bool>,
     /// While it is in the scene tree.
-    live: RefCell<Option<Live<Node>>>,
+    inside: RefCell<Option<Gd<Node>>>,
     pub(super) tree: RefCell<Tree>,
     slots: RefCell<Rc<[Slot]>>,
     pub(super) blackboard: RefCell<VarDictionary>,
@@ -54,7 +54,7 @@ pub fn take_turn(runner: &Rc<Seat<Runner>>, pulse: &Pulse) -> u64 {
     if runner.is_manual.get() {
         return 0;
     }
-    if runner.live.borrow().as_ref().is_some_and(Live::can_process) {
+    if runner.inside.borrow().as_ref().and_then(Live::new).is_some_and(|live| live.can_process()) {
         tick(runner, pulse);
     } else {
         runner.release_body();
@@ -125,12 +125,12 @@ fn interrupt(slot: &Slot) {
 impl Runner {
     pub(super) fn enter(&self, node: &Gd<Node>, number: u64) {
         self.owner.set(Some(node.instance_id()));
-        self.live.replace(Live::new(node));
+        self.inside.replace(Some(node.clone()));
         self.seed.set(number);
     }
 
     pub(super) fn exit(&self) {
-        self.live.take();
+        self.inside.take();
         self.brain.take();
         self.ask(Break::Restart);
         self.body.take().inspect(|body| body.release());
@@ -186,7 +186,7 @@ impl Runner {
     pub(super) fn body(&self) -> Option<Rc<Body>> {
         let mut body = self.body.borrow_mut();
         if body.is_none() {
-            let node = self.live.borrow().as_ref()?.to_gd();
+            let node = alive(self.inside.borrow().as_ref()?)?;
             *body = Body::new(node.get_parent()?.try_cast().ok()?, Rank::Tree, node.instance_id());
             self.home.set(self.home.get().or(Some(body.as_ref()?.transform().origin.to_core())));
         }

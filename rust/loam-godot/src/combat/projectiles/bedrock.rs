@@ -1,11 +1,9 @@
 //! The large, still ground that shots have lately met. A look ahead holds for it, since a body stops being bedrock on the tick
 //! on which it changes.
 
-use std::sync::Arc;
-
 use godot::classes::{PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
-use loam_core::terrain::Landscape;
+use loam_core::physics::Land;
 use rustc_hash::FxHashSet;
 
 use crate::runtime::Live;
@@ -40,21 +38,18 @@ pub struct Bedrock {
     bodies: Vec<Body>,
     /// Each has one chance, so a body that has changed is not taken up again.
     considered: FxHashSet<InstanceId>,
-    /// The terrain's, which never change.
+    /// The land's, which never change.
     patches: Vec<Rid>,
     mask: u32,
-    landscape: Option<Arc<Landscape>>,
+    land: Land,
     has_grown: bool,
 }
 
 impl Bedrock {
     /// Call it before each use. Gives whether the looks ahead that have been taken so far still hold.
-    pub fn refresh(&mut self, mask: u32, landscape: Option<&Arc<Landscape>>) -> bool {
-        if self.considered.len() >= MAX_CONSIDERED
-            || mask != self.mask
-            || landscape.map(Arc::as_ptr) != self.landscape.as_ref().map(Arc::as_ptr)
-        {
-            *self = Self { mask, landscape: landscape.cloned(), has_grown: true, ..Self::default() };
+    pub fn refresh(&mut self, mask: u32, land: &Land) -> bool {
+        if self.considered.len() >= MAX_CONSIDERED || mask != self.mask || *land != self.land {
+            *self = Self { mask, land: land.clone(), has_grown: true, ..Self::default() };
         }
         self.bodies.retain_mut(Body::is_still);
         !std::mem::take(&mut self.has_grown)
@@ -64,7 +59,7 @@ impl Bedrock {
         self.bodies.iter().map(|body| body.node.get_rid()).chain(self.patches.iter().copied())
     }
 
-    /// The terrain's own heights are part of every look ahead, so a new patch is no news.
+    /// The land itself is part of every look ahead, so a new patch is no news.
     pub fn add_patch(&mut self, rid: Rid) {
         if !self.patches.contains(&rid) {
             self.patches.truncate(MAX_BODIES - 1);

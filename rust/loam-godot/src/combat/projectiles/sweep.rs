@@ -1,16 +1,18 @@
-//! Finds the first thing on a shot's line: in Godot's physics, in a crowd, or on terrain too far off to be solid.
+//! Finds the first thing on a shot's line: in Godot's physics, in a crowd, or on the land.
 
 use glam::Vec3;
-use godot::classes::{Area3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D};
+use godot::classes::{Area3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
 use loam_core::combat::arm_paths;
+use loam_core::physics::LandHit;
 
 use super::bedrock::Bedrock;
 use super::screening::{MIN_STEPS, Step, screen};
 use super::unseen::Unseen;
 use crate::combat::damage;
+use crate::combat::inner::hitbox_within;
 use crate::convert::{OptionalNode, ToCore, ToEngine, node_of};
-use crate::runtime::{Live, World};
+use crate::runtime::{Live, Space, World};
 
 /// The most areas and parts of its shooter that one line passes through.
 const MAX_PASSES: usize = 256;
@@ -25,6 +27,12 @@ pub struct Hit {
     /// The instance id of what was hit.
     pub target: u64,
     pub agent: Option<i64>,
+}
+
+impl From<LandHit> for Hit {
+    fn from(LandHit { point, normal, owner }: LandHit) -> Self {
+        Self { point, normal, target: owner, agent: None }
+    }
 }
 
 /// What is kept from one tick to the next.
@@ -43,7 +51,7 @@ impl Memory {
 
 /// For one tick, during which no script runs.
 pub struct Sweeper<'a> {
-    space: Gd<PhysicsDirectSpaceState3D>,
+    space: Space,
     query: Gd<PhysicsRayQueryParameters3D>,
     live: Live<PhysicsRayQueryParameters3D>,
     live_space: Live<PhysicsDirectSpaceState3D>,
@@ -73,9 +81,9 @@ impl<'a> Sweeper<'a> {
             .ignored
             .retain(|area| area.is_instance_valid() && !damage::is_taken_by(&area.clone().upcast()));
         let query = new_query(mask, memory.ignored());
-        let space = PhysicsServer3D::singleton().space_get_direct_state(world.space())?;
+        let mut space = Space::of(world.space())?;
         Some(Self {
-            live_space: Live::new(&space)?,
+            live_space: Live::new(space.state())?,
             found: VarDictionary::new(),
             keys: ["collider_id", "rid", "position", "normal"].map(|key| key.to_variant()),
             area: "Area3D".into(),
@@ -95,7 +103,7 @@ impl<'a> Sweeper<'a> {
             return;
         }
         let (mask, memory) = (self.mask, &mut *self.memory);
-        if !memory.bedrock.refresh(mask, self.unseen.ground.as_ref().map(|(_, landscape)| landscape)) {
+        if !memory.bedrock.refresh(mask, &self.unseen.land) {
             steps.iter_mut().for_each(|step| step.free = 0.0);
         }
         let queries = || {
@@ -104,7 +112,7 @@ impl<'a> Sweeper<'a> {
                 new_query(mask, memory.ignored().chain(memory.bedrock.rids())),
             ]
         };
-        self.is_screening = screen(&self.space, queries, &self.unseen, steps).is_some();
+        self.is_screening = screen(self.space.state(), queries, &self.unseen, steps).is_some();
     }
 
     /// What a muzzle has been poked through, if anything.
@@ -113,9 +121,14 @@ impl<'a> Sweeper<'a> {
         // The middle of a shooter with no shape may be in the floor.
         self.query.set_hit_from_inside(false);
         self.query.set_hit_back_faces(false);
-        let straight = self.solid(from, to, shooter);
-        let bent = straight
-            .and_then(|_| self.solid(from, shoulder, shooter).or_else(|| self.solid(shoulder, to, shooter)));
+        let mut meet = |from: Vec3, to: Vec3| {
+            let solid = self.solid(from, to, shooter);
+            let land =
+                self.unseen.land.intersect_ray(from, solid.map_or(to, |hit| hit.point), self.mask, false);
+            let is_from_below = |hit: &LandHit| hit.normal.y < 0.0;
+            land.filter(|hit| !is_from_below(hit)).map(Hit::from).or(solid)
+        };
+        let bent = meet(from, to).and_then(|_| meet(from, shoulder).or_else(|| meet(shoulder, to)));
         self.query.set_hit_from_inside(true);
         self.query.set_hit_back_faces(true);
         self.unseen.agent(shoulder, bent.map_or(to, |hit| hit.point), shooter.key()).or(bent)
@@ -126,17 +139,17 @@ impl<'a> Sweeper<'a> {
             return None;
         }
         let solid = self.solid(from, to, shooter);
-        let is_on_ground = solid.is_some_and(|hit| self.is_terrain(hit.target));
-        let solid = if is_on_ground {
-            solid
-        } else {
-            self.unseen.ground(from, solid.map_or(to, |hit| hit.point)).or(solid)
-        };
-        self.unseen.agent(from, solid.map_or(to, |hit| hit.point), shooter.key()).or(solid)
+        // A patch that it ends on may lie beyond land that has none.
+        let solid = self.unseen.ground(from, solid.map_or(to, |hit| hit.point)).or(solid);
+        let agent = self.unseen.agent(from, solid.map_or(to, |hit| hit.point), shooter.key());
+        agent.or_else(|| solid.map(|hit| self.go_in(hit, (to - from).normalize()).unwrap_or(hit)))
     }
 
-    fn is_terrain(&self, target: u64) -> bool {
-        self.unseen.ground.as_ref().is_some_and(|(id, _)| *id == target)
+    /// The hitbox inside the body that was hit, if the line meets one.
+    fn go_in(&mut self, hit: Hit, way: Vec3) -> Option<Hit> {
+        let (hitbox, [point, normal]) =
+            hitbox_within(&mut self.space, hit.target, [hit.point, way], self.mask)?;
+        Some(Hit { point, normal, target: hitbox.instance_id().to_core(), agent: None })
     }
 
     fn solid(&mut self, from: Vec3, to: Vec3, shooter: OptionalNode) -> Option<Hit> {
@@ -155,7 +168,7 @@ impl<'a> Sweeper<'a> {
                     self.memory.ignored.insert(0, node.cast())
                 }
                 node => {
-                    if self.is_terrain(target) {
+                    if self.unseen.land.has_owner(target) {
                         self.memory.bedrock.add_patch(rid.to());
                     } else if let Some(node) = node.filter(|_| self.is_screening) {
                         self.memory.bedrock.consider(node.instance_id_unchecked());

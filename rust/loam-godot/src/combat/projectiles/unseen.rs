@@ -1,29 +1,27 @@
-//! What stops a shot though Godot's physics does not hold it: crowds, and terrain that is too far off to be solid.
-
-use std::sync::Arc;
+//! What stops a shot though Godot's physics does not hold it: crowds, and the land where no patch has been built.
 
 use glam::Vec3;
 use godot::prelude::*;
+use loam_core::physics::Land;
 use loam_core::sim::Targets;
-use loam_core::terrain::Landscape;
 
 use super::sweep::Hit;
 use crate::convert::ToCore;
 use crate::runtime::World;
 use crate::steering::{CROWDS, LoamCrowd3D};
-use crate::terrain::ground_in;
+use crate::terrain::land_in;
 
 pub struct Unseen {
     crowds: Vec<(u64, Targets)>,
-    /// With the terrain's instance id.
-    pub ground: Option<(u64, Arc<Landscape>)>,
+    pub land: Land,
+    mask: u32,
 }
 
 impl Unseen {
     pub fn new(world: &World, mask: u32) -> Self {
         let targets =
             |crowd: &Gd<LoamCrowd3D>| Some((crowd.instance_id().to_core(), crowd.bind().targets_on(mask)?));
-        Self { crowds: CROWDS.with(|all| all.read(world, targets)), ground: ground_in(world, mask) }
+        Self { crowds: CROWDS.with(|all| all.read(world, targets)), land: land_in(world), mask }
     }
 
     /// `shooter` is an instance id.
@@ -37,8 +35,6 @@ impl Unseen {
     }
 
     pub fn ground(&self, from: Vec3, to: Vec3) -> Option<Hit> {
-        let (id, landscape) = self.ground.as_ref()?;
-        let (point, normal) = landscape.intersect_ray(from, to)?;
-        Some(Hit { point, normal, target: *id, agent: None })
+        self.land.intersect_ray(from, to, self.mask, true).map(Hit::from)
     }
 }

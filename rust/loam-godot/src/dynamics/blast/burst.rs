@@ -3,12 +3,12 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
-    CharacterBody3D, CollisionObject3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
-    PhysicsServer3D, PhysicsShapeQueryParameters3D, RigidBody3D, SphereShape3D,
+    CharacterBody3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    PhysicsShapeQueryParameters3D, RigidBody3D, SphereShape3D,
 };
 use godot::prelude::*;
 use loam_core::dynamics::{Blast, Bulk};
-use loam_core::physics::{DEFAULT_MASS, Shape, unstretched};
+use loam_core::physics::{DEFAULT_MASS, Land, Shape, unstretched};
 
 use super::LoamBlast3D;
 use crate::combat::{damage, victim_of};
@@ -17,10 +17,11 @@ use crate::dynamics::bodies::hull_of;
 use crate::dynamics::{ROPES, WATERS, carrier_of, ragdoll_of};
 use crate::physics::LoamCharacter3D;
 use crate::report::or_report;
-use crate::runtime::World;
 use crate::runtime::mirror::shapes_of;
+use crate::runtime::{Space, World};
 use crate::save;
 use crate::steering::{CROWDS, LoamCrowd3D};
+use crate::terrain::land_in;
 
 /// Cover nearer to the centre than this does not count, so that it may lie on a floor or a wall. In metres.
 const CLEARANCE: f32 = 0.05;
@@ -39,7 +40,9 @@ pub struct Burst {
     /// Its carrier, or else its own node.
     source: Gd<Node3D>,
     world: World,
-    space: Gd<PhysicsDirectSpaceState3D>,
+    space: Space,
+    land: Land,
+    shield_mask: u32,
     ray: Gd<PhysicsRayQueryParameters3D>,
 }
 
@@ -61,7 +64,7 @@ fn bulk_of(object: &Gd<CollisionObject3D>) -> Option<Bulk> {
 }
 
 impl Burst {
-    pub fn of(node: &Gd<LoamBlast3D>) -> Option<Self> {
+    pub fn of(node: &Gd<LoamBlast3D>, world: World, space: Space) -> Option<Self> {
         let LoamBlast3D { radius, impulse, max_speed, damage, collision_mask, shield_mask, .. } =
             *node.bind();
         let mut ray = PhysicsRayQueryParameters3D::new_gd();
@@ -72,8 +75,10 @@ impl Burst {
             damage,
             mask: collision_mask,
             source: carrier_of(node).map_or(node.clone().upcast(), Gd::upcast),
-            world: World::of(node)?,
-            space: node.get_world_3d()?.get_direct_space_state()?,
+            land: land_in(&world),
+            shield_mask,
+            world,
+            space,
             ray,
         })
     }
@@ -132,7 +137,7 @@ impl Burst {
         query.set_collide_with_areas(self.damage > 0.0);
         let (mut found, mut ids) = (Array::<Rid>::new(), Vec::new());
         loop {
-            let hits = self.space.intersect_shape_ex(&query).max_results(BATCH).done();
+            let hits = self.space.state().intersect_shape_ex(&query).max_results(BATCH).done();
             found.extend(hits.iter_shared().map(|hit| hit.at("rid").to::<Rid>()));
             ids.extend(hits.iter_shared().map(|hit| hit.at("collider_id").to::<i64>() as u64));
             if hits.len() < BATCH as usize {
@@ -148,9 +153,12 @@ impl Burst {
     fn share_of(&mut self, bulk: Bulk) -> f32 {
         let falloff = self.blast.falloff(bulk.nearest(self.centre).distance(self.centre));
         let is_open = |&spot: &Vec3| {
+            let end = self.centre.move_towards(spot, CLEARANCE);
             self.ray.set_from(spot.to_engine());
-            self.ray.set_to(self.centre.move_towards(spot, CLEARANCE).to_engine());
-            spot.distance(self.centre) <= CLEARANCE || self.space.intersect_ray(&self.ray).is_empty()
+            self.ray.set_to(end.to_engine());
+            spot.distance(self.centre) <= CLEARANCE
+                || (self.space.state().intersect_ray(&self.ray).is_empty()
+                    && self.land.intersect_ray(spot, end, self.shield_mask, false).is_none())
         };
         if falloff > 0.0 {
             falloff * bulk.spots().filter(is_open).count() as f32 / bulk.spots().len() as f32

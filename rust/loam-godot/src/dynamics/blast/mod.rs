@@ -12,12 +12,12 @@ use super::BLASTS;
 use super::sketch::Sketch;
 use crate::physics::Tick;
 use crate::report::setters;
-use crate::runtime::World;
+use crate::runtime::{Space, World};
 use crate::save;
 
 thread_local! {
     /// The blast that is going off, and those that it has set off. Each goes once, after the one before.
-    static CHAIN: RefCell<Vec<Gd<LoamBlast3D>>> = const { RefCell::new(Vec::new()) };
+    static CHAIN: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
 
 /// An explosion, which throws and hurts what no wall shields.
@@ -122,28 +122,42 @@ impl LoamBlast3D {
     }
 
     fn go_off(this: Gd<Self>) {
+        /// Ends the chain, however that comes about.
+        struct End;
+        impl Drop for End {
+            fn drop(&mut self) {
+                CHAIN.take();
+            }
+        }
+
         let is_first = CHAIN.with_borrow_mut(|chain| {
             let is_first = chain.is_empty();
-            chain.extend((!chain.contains(&this)).then_some(this));
+            chain.extend(Some(this.instance_id()).filter(|id| !chain.contains(id)));
             is_first
         });
         if !is_first {
             return;
         }
-        // A handler may load a save.
-        let era = save::era();
-        let chain = (0..).map_while(|index| CHAIN.with_borrow(|chain| chain.get(index).cloned()));
-        for mut blast in chain
+        // A handler may load a save, or free a blast that waits.
+        let (era, _end) = (save::era(), End);
+        let chain = (0..).map_while(|index| CHAIN.with_borrow(|chain| chain.get(index).copied()));
+        let blasts = chain
             .take_while(|_| save::era() == era)
-            .filter(|it| it.is_instance_valid() && it.is_inside_tree())
-        {
+            .filter_map(|id| Gd::<Self>::try_from_instance_id(id).ok());
+        for mut blast in blasts.filter(|blast| blast.is_inside_tree()) {
+            let Some((world, space)) =
+                World::of(&blast).and_then(|it| Some((it.clone(), Space::of(it.space())?)))
+            else {
+                // The physics thread has yet to run.
+                blast.bind_mut().fuse = Some(0.0);
+                continue;
+            };
             blast.bind_mut().fuse = None;
-            Burst::of(&blast).into_iter().for_each(Burst::strike);
+            Burst::of(&blast, world, space).into_iter().for_each(Burst::strike);
             if blast.is_instance_valid() && save::era() == era {
                 blast.emit_signal("detonated", &[]);
             }
         }
-        CHAIN.take();
     }
 
     pub(super) fn draw(&mut self) {

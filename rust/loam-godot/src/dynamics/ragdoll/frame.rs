@@ -11,10 +11,10 @@ use loam_core::physics::Shape;
 
 use super::flesh::{bones_of, rests_of};
 use super::limb::{Joint, Limb, space_of};
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::{ToCore, ToEngine, alive};
 use crate::dynamics::Bodies;
 use crate::physics::LoamCharacter3D;
-use crate::runtime::Subscription;
+use crate::runtime::{Space, Subscription};
 
 /// Ground counts as under it from this far below its lowest limb, in metres.
 const FOOTING: f32 = 0.1;
@@ -106,7 +106,7 @@ impl Frame {
     }
 
     pub fn character(&self) -> Option<Gd<LoamCharacter3D>> {
-        self.carrier.clone().filter(Gd::is_instance_valid)?.try_cast().ok()
+        alive(self.carrier.as_ref()?)?.try_cast().ok()
     }
 
     pub fn leave_carrier(&mut self) {
@@ -171,8 +171,8 @@ impl Frame {
         self.probe.set_collision_mask(node.get_collision_mask());
         self.probe.set_from(point.to_engine());
         self.probe.set_to((point - Vec3::Y * depth).to_engine());
-        let space = node.get_world_3d().and_then(|world| world.get_direct_space_state());
-        space.is_some_and(|mut space| !space.intersect_ray(&self.probe).is_empty())
+        let space = node.get_world_3d().and_then(|world| Space::of(world.get_space()));
+        space.is_some_and(|mut space| !space.state().intersect_ray(&self.probe).is_empty())
     }
 }
 

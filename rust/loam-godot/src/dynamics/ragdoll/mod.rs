@@ -17,7 +17,7 @@ use self::limb::{Limb, shape_of, space_of};
 pub use self::limb::{Limbs, ragdoll_of};
 use super::sketch::Sketch;
 use super::{Bodies, RAGDOLLS, carrier_of, share_of_tick};
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::{ToCore, ToEngine, alive};
 use crate::report::{name_of, setters, warnings};
 use crate::runtime::World;
 
@@ -219,7 +219,18 @@ impl LoamRagdoll3D {
             }
             this.bind_mut().frame = Some(frame);
             this.bind_mut().changed();
-            nodes.iter().for_each(|node| this.add_child_ex(node).internal(InternalMode::BACK).done());
+            for node in nodes {
+                match alive(&this) {
+                    Some(mut this) => this.add_child_ex(&node).internal(InternalMode::BACK).done(),
+                    None => node.free(),
+                }
+            }
+            if !this.is_instance_valid()
+                || !skeleton.is_instance_valid()
+                || !this.bind().frame.as_ref().is_some_and(Frame::is_whole)
+            {
+                return;
+            }
         }
         let carrier = || carrier_of(&skeleton);
         let Self { frame: Some(frame), waiting, .. } = &mut *this.bind_mut() else { return };

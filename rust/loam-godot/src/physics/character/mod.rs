@@ -66,8 +66,9 @@ pub struct LoamCharacter3D {
     follow_clock: bool,
     /// What moves it: Loam, or Godot's `move_and_slide()`, to tell a fault of physics from one of steering. By default
     /// the project setting `loam/characters/backend` decides.
-    #[export]
-    backend: Backend,
+    #[export(enum = (Project, Loam, Godot))]
+    #[var(set)]
+    backend: i64,
     /// How it steers. With one it also keeps clear of other characters and of crowds, and keeps to that resource's
     /// speed, when it goes by `desired_velocity`.
     #[export_group(name = "Steering")]
@@ -252,6 +253,11 @@ impl LoamCharacter3D {
     #[func]
     fn set_jump_height(&mut self, metres: f32) {
         assign("LoamCharacter3D.jump_height", &mut self.jump_height, metres, 0.0..=1000.0);
+    }
+
+    #[func]
+    fn set_backend(&mut self, backend: i64) {
+        assign("LoamCharacter3D.backend", &mut self.backend, backend, 0..=Backend::ALL.len() as i64 - 1);
     }
 
     #[func]

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use loam_core::physics::{CharacterSettings, Intent};
 
 use super::LoamCharacter3D;
+use crate::combat::is_dead;
 use crate::convert::{ToCore, ToEngine};
 use crate::runtime::Live;
 
@@ -21,7 +22,7 @@ pub struct Placement {
 
 impl LoamCharacter3D {
     pub fn take_intent(this: &mut Gd<Self>) -> Intent {
-        let (is_active, mut this) = (this.can_process(), this.bind_mut());
+        let (is_active, mut this) = (this.can_process() && !is_dead(this.instance_id()), this.bind_mut());
         let (velocity, jump) = (this.desired_velocity.to_core(), std::mem::take(&mut this.actor.jump));
         if is_active { Intent { velocity, jump, careful: false } } else { Intent::default() }
     }

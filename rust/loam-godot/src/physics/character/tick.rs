@@ -10,6 +10,7 @@ use loam_core::sim::Actor;
 use loam_core::steering::{Order, Tuning};
 
 use super::LoamCharacter3D;
+use crate::combat::is_dead;
 use crate::convert::{ToCore, ToEngine, node_of};
 use crate::physics::{Backend, Tick};
 use crate::runtime::{Live, Server, World};
@@ -35,7 +36,7 @@ impl LoamCharacter3D {
             return;
         }
         self.dress(live, server, transform.basis);
-        let Actor { kit, agent, outcome, .. } = &mut self.actor;
+        let Actor { kit, agent, outcome, jump, .. } = &mut self.actor;
         let feet = transform.origin.to_core() + self.outfit.to_feet;
         // A turned parent rounds the position that was written, and that is no move.
         if is_new || feet.distance(agent.body.feet) > 2e-4 + 1e-6 * feet.length() {
@@ -74,12 +75,18 @@ impl LoamCharacter3D {
             (kit.tuning, agent.pilot.free_velocity) =
                 (Some(errand.tune(kit.tuning.unwrap_or_default())), Vec3::ZERO);
         }
+        if is_dead(live.id()) {
+            // It keeps its orders, in case it is raised.
+            (kit.tuning, agent.pilot.free_velocity, *jump) = (None, Vec3::ZERO, false);
+        }
         if self.face_travel && kit.tuning.is_some() {
             agent.pilot.face(-transform.basis.col_c().to_core().xz());
         }
         tick.marks.extend(agent.pilot.order().mark());
         tick.vicinity.extend([feet]);
-        let backend = if self.backend == Backend::Project { tick.backend } else { self.backend };
+        let backend = Some(Backend::ALL[self.backend as usize])
+            .filter(|it| *it != Backend::Project)
+            .unwrap_or(tick.backend);
         self.actor.is_moved_elsewhere = backend == Backend::Godot;
     }
 

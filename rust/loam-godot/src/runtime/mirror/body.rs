@@ -7,7 +7,8 @@ use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, RigidBody3D, Sh
 use godot::prelude::*;
 use loam_core::physics::{Role, Shape};
 
-use super::shapes::{BodyShapes, Solids};
+use super::shapes::BodyShapes;
+use super::solids::{SolidCache, Solids};
 use super::{Reflection, Vicinity};
 use crate::convert::ToCore;
 use crate::physics::LoamCharacter3D;
@@ -83,7 +84,14 @@ impl BodyReflection {
 }
 
 impl Reflection for BodyReflection {
-    fn update(&mut self, node: &Live<Node3D>, vicinity: &Vicinity, is_due: bool, server: &Server) {
+    fn update(
+        &mut self,
+        node: &Live<Node3D>,
+        vicinity: &Vicinity,
+        is_due: bool,
+        server: &Server,
+        cache: &mut SolidCache,
+    ) {
         let transform = node.get_global_transform();
         let is_near = self.reach.is_none_or(|reach| vicinity.touches(transform.origin.to_core(), reach));
         let has_moved = self.placed.is_none_or(|(placed, _)| placed != transform);
@@ -99,7 +107,7 @@ impl Reflection for BodyReflection {
         let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };
         if shapes.is_some() || !stretch.abs_diff_eq(self.stretch, 1e-4) {
             if let Some(shapes) = shapes {
-                self.solids.read(&shapes, &self.node);
+                self.solids.read(&shapes, &self.node, cache);
             }
             let shape = self.solids.build(stretch, &self.node);
             (self.stretch, self.reach) = (stretch, (shape.solid_count() > 0).then(|| shape.reach()));

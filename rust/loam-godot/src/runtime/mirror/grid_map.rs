@@ -8,7 +8,8 @@ use godot::prelude::*;
 use loam_core::physics::{Role, Shape};
 use rustc_hash::FxHashMap;
 
-use super::shapes::{Edits, Solids};
+use super::shapes::Edits;
+use super::solids::{SolidCache, Solids};
 use super::{Reflection, Vicinity};
 use crate::convert::ToCore;
 use crate::runtime::{Collider, Live, Server, World};
@@ -87,7 +88,7 @@ impl GridReflection {
 
     /// Editing a cell emits nothing, and the stored form is the only cheap way to see them all. It has three
     /// words a cell: x, y and z in 16 bits each, then the item in 16 bits and the orientation in 5.
-    fn check_cells(&mut self) {
+    fn check_cells(&mut self, cache: &mut SolidCache) {
         let stored = self.map.get("data").try_to::<VarDictionary>().ok().and_then(|data| data.get("cells"));
         let data: PackedInt32Array = stored.and_then(|cells| cells.try_to().ok()).unwrap_or_default();
         if data.as_slice() == self.data.as_slice() {
@@ -101,7 +102,7 @@ impl GridReflection {
             let collider = known.remove(&cell).filter(|(old, _)| *old == tile).unwrap_or_else(|| {
                 let collider = Collider::new(
                     &self.world.clone(),
-                    self.shape_of(tile),
+                    self.shape_of(tile, cache),
                     Role::Obstacle,
                     self.map.instance_id(),
                 );
@@ -120,25 +121,32 @@ impl GridReflection {
         (self.placed.0 * Transform3D::new(basis, self.map.map_to_local(cell))).to_core()
     }
 
-    fn shape_of(&mut self, tile: Tile) -> Arc<Shape> {
+    fn shape_of(&mut self, tile: Tile, cache: &mut SolidCache) -> Arc<Shape> {
         if let Some(shape) = self.shapes.get(&tile) {
             return shape.clone();
         }
         let shapes = shapes_of_item(&self.map, tile.0);
         shapes.iter().for_each(|(_, shape)| self.edits.watch(shape));
-        self.solids.read(&shapes, &self.map);
+        self.solids.read(&shapes, &self.map, cache);
         let shape = self.solids.build(Shape::stretch_of(self.transform_of(Vector3i::ZERO, tile)), &self.map);
         self.shapes.entry(tile).or_insert(Arc::new(shape)).clone()
     }
 }
 
 impl Reflection for GridReflection {
-    fn update(&mut self, node: &Live<Node3D>, vicinity: &Vicinity, is_due: bool, _: &Server) {
+    fn update(
+        &mut self,
+        node: &Live<Node3D>,
+        vicinity: &Vicinity,
+        is_due: bool,
+        _: &Server,
+        cache: &mut SolidCache,
+    ) {
         let place = (node.get_global_transform(), self.map.get_collision_layer());
         let has_moved = std::mem::replace(&mut self.placed, place) != place;
         if is_due || has_moved || vicinity.touches(place.0.origin.to_core(), self.reach) {
             self.check_layout();
-            self.check_cells();
+            self.check_cells(cache);
         }
         if has_moved {
             self.cells.iter().for_each(|(&cell, (tile, collider))| {

@@ -6,6 +6,7 @@
 mod body;
 mod grid_map;
 mod shapes;
+mod solids;
 mod vicinity;
 
 use std::cell::RefCell;
@@ -17,6 +18,7 @@ use self::body::BodyReflection;
 use self::grid_map::GridReflection;
 pub use self::grid_map::shapes_of_item;
 pub use self::shapes::{BodyShapes, shapes_of, to_solid};
+use self::solids::SolidCache;
 pub use self::vicinity::Vicinity;
 use super::{Arrivals, Live, Server};
 
@@ -31,12 +33,20 @@ struct Mirror {
     reflections: BTreeMap<InstanceId, (Gd<Node3D>, Box<dyn Reflection>)>,
     ticks: usize,
     arrivals: Arrivals<Node3D>,
+    cache: SolidCache,
 }
 
 /// One node's colliders.
 trait Reflection {
     /// `is_due` asks for a full check, near or not.
-    fn update(&mut self, node: &Live<Node3D>, vicinity: &Vicinity, is_due: bool, server: &Server);
+    fn update(
+        &mut self,
+        node: &Live<Node3D>,
+        vicinity: &Vicinity,
+        is_due: bool,
+        server: &Server,
+        cache: &mut SolidCache,
+    );
 }
 
 pub fn clear() {
@@ -52,6 +62,7 @@ pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
             reflections: BTreeMap::new(),
             ticks: 0,
             arrivals: Arrivals::watch(tree),
+            cache: SolidCache::default(),
         });
         for node in mirror.arrivals.take() {
             let reflection = BodyReflection::of(&node).or_else(|| GridReflection::of(&node));
@@ -62,7 +73,7 @@ pub fn sync(tree: &Gd<SceneTree>, vicinity: &Vicinity, server: &Server) {
         mirror.reflections.retain(|_, (node, reflection)| {
             turn += 1;
             let Some(node) = Live::new(node).filter(Live::is_inside_tree) else { return false };
-            reflection.update(&node, vicinity, turn.is_multiple_of(FAR_INTERVAL), server);
+            reflection.update(&node, vicinity, turn.is_multiple_of(FAR_INTERVAL), server, &mut mirror.cache);
             true
         });
     });

@@ -9,7 +9,7 @@ use godot::classes::{
     CylinderShape3D, HeightMapShape3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
-use loam_core::physics::{Shape, Solid};
+use loam_core::physics::Solid;
 use smallvec::SmallVec;
 
 use crate::convert::ToCore;
@@ -26,6 +26,10 @@ impl Edits {
     pub fn watch<T: Inherits<Object>>(&mut self, resource: &Gd<T>) {
         let edited = self.edited.clone();
         self.watches.push(Subscription::new(resource, "changed", move |_| edited.set(true)));
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.edited.get()
     }
 
     /// Whether there has been one since it was last asked.
@@ -90,41 +94,6 @@ pub fn shapes_of(object: &Gd<CollisionObject3D>) -> Vec<(Transform3D, Gd<Shape3D
             .map(move |shape| (object.shape_owner_get_transform(owner), shape))
     };
     owners.filter(|&owner| !object.is_shape_owner_disabled(owner)).flat_map(shapes).collect()
-}
-
-/// One node's shapes as solids. It warns once of any that Loam cannot use.
-#[derive(Default)]
-pub(super) struct Solids {
-    solids: Vec<(Affine3A, Solid)>,
-    has_warned: bool,
-}
-
-impl Solids {
-    pub fn read(&mut self, shapes: &[(Transform3D, Gd<Shape3D>)], node: &Node) {
-        self.solids.clear();
-        for (offset, shape) in shapes {
-            match to_solid(shape.clone()) {
-                // A shape that has no data yet is nothing to Godot either.
-                Some((_, Solid::Hull(points) | Solid::Triangles(points))) if points.is_empty() => {}
-                Some((inner, solid)) => self.solids.push((offset.to_core() * inner, solid)),
-                None => self.warn(node, &format!("its {}", shape.get_class())),
-            }
-        }
-    }
-
-    pub fn build(&mut self, stretch: Affine3A, node: &Node) -> Shape {
-        let shape = Shape::new(self.solids.iter().map(|(offset, solid)| (stretch * *offset, solid)));
-        if shape.solid_count() < self.solids.len() && stretch != Affine3A::ZERO {
-            self.warn(node, "a shape of it that has no volume or is not finite");
-        }
-        shape
-    }
-
-    fn warn(&mut self, node: &Node, what: &str) {
-        if !std::mem::replace(&mut self.has_warned, true) {
-            godot_warn!("{}: Loam's characters and crowds pass through {what}.", node.get_path());
-        }
-    }
 }
 
 /// The solid and its place within the shape. A separation ray has no volume, and gives `None`.

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Mesh, ShaderMaterial, Texture2D};
 use godot::prelude::*;
-use loam_core::physics::Solid;
+use loam_core::physics::{ItemSolids, Solid};
 use loam_core::terrain::flora::{DETAILS, Model, Parts, Picture, VARIANTS};
 use loam_core::terrain::scatter::{Rule, Solidity};
 
@@ -118,6 +118,10 @@ impl Look {
 
     pub fn suits(&self, rule: &Rule, outfit: &Outfit) -> bool {
         self.made_for == (rule.model, rule.solidity, rule.trunk_radius) && self.outfit == *outfit
+    }
+
+    pub fn solids(&self) -> ItemSolids {
+        self.bodies.each_ref().map(|body| body.as_ref().map(|body| (body.offset, body.solid.clone())))
     }
 
     /// For a chunk of this level.

@@ -13,12 +13,14 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::net::{Grove, Placed, Species};
+use loam_core::physics::SolidScatter;
 use loam_core::terrain::Grid;
 use loam_core::terrain::scatter::{Item, MAX_RULES, Rule, Scatter};
 
 use self::look::{Body, Outfit};
 use self::planting::Planting;
 use self::rule::LoamScatterRule;
+use super::collision::Demand;
 use super::{SCATTERS, terrain_above};
 use crate::convert::{ToEngine, retyped, to_place};
 use crate::quality;
@@ -32,7 +34,7 @@ const NO_TERRAIN: &str = "Scatter stands on terrain. Make this a child of a Loam
 /// Trees, shrubs, flowers, rocks or your own meshes, on the `LoamTerrain3D` above it in the tree.
 ///
 /// The seed and the rules decide where each item stands, and give it an id that is the same in every run. Items are
-/// solid wherever the terrain is solid to Godot's physics. Pads, holes and roads stay bare.
+/// solid wherever the terrain is. Pads, holes and roads stay bare.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamScatter3D {
@@ -49,8 +51,9 @@ pub struct LoamScatter3D {
     removed_items: PhantomVar<PackedInt64Array>,
 
     removed: Arc<BTreeSet<i64>>,
-    /// The last rules that were valid, and what was made of them.
-    chosen: Vec<(Rule, Outfit)>,
+    /// The last rules that were tried, and the last that were taken.
+    tried: Vec<(Rule, Outfit)>,
+    chosen: Vec<Rule>,
     scatter: Option<Arc<Scatter>>,
     complaint: Complaint,
     planting: Option<Planting>,
@@ -61,7 +64,8 @@ pub struct LoamScatter3D {
 impl INode3D for LoamScatter3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         if let Some(world) = SCATTERS.with(|scatters| scatters.follow(what, || self.to_gd())) {
-            (self.planting, self.scatter) = (Some(Planting::new(world)), None);
+            self.planting = Some(Planting::new(world, self.base().instance_id()));
+            (self.scatter, self.tried, self.chosen) = Default::default();
         } else if what == Node3DNotification::EXIT_WORLD {
             self.planting = None;
         }
@@ -140,7 +144,7 @@ impl LoamScatter3D {
     #[func]
     fn set_collision_layer(&mut self, layer: u32) {
         self.collision_layer = layer;
-        self.planting.iter_mut().for_each(|planting| planting.solids = Default::default());
+        self.planting.iter_mut().for_each(|planting| planting.solids.clear());
     }
 }
 
@@ -166,25 +170,35 @@ impl LoamScatter3D {
         let (landscape, range) =
             (terrain_above(&self.base())?.bind_mut().landscape(), quality::current().range());
         let rules = self.read_rules();
-        let edited = self.complaint.or_report(CLASS, rules).filter(|rules| *rules != self.chosen);
+        if let Some(rules) = self.complaint.or_report(CLASS, rules).filter(|rules| *rules != self.tried) {
+            if or_report(CLASS, self.planting.as_mut().map_or(Ok(()), |it| it.dress(&rules))).is_some() {
+                (self.chosen, self.scatter) = (rules.iter().map(|(rule, _)| *rule).collect(), None);
+            }
+            self.tried = rules;
+        }
         let is_current = |known: &Arc<Scatter>| {
             Arc::ptr_eq(&known.landscape, &landscape)
                 && Arc::ptr_eq(&known.removed, &self.removed)
                 && known.range == range
         };
-        if edited.is_some() || !self.scatter.as_ref().is_some_and(is_current) {
-            self.chosen = edited.unwrap_or_else(|| self.chosen.clone());
-            self.planting.iter_mut().for_each(|planting| planting.dress(&self.chosen, range));
-            let rules: Vec<Rule> = self.chosen.iter().map(|(rule, _)| *rule).collect();
-            self.scatter = Some(Arc::new(Scatter::new(landscape, &rules, self.removed.clone(), range)));
+        if !self.scatter.as_ref().is_some_and(is_current) {
+            self.planting.iter_mut().for_each(|planting| planting.tint(&self.chosen, range));
+            self.scatter = Some(Arc::new(Scatter::new(landscape, &self.chosen, self.removed.clone(), range)));
         }
         self.scatter.clone()
+    }
+
+    /// With its layers.
+    pub(super) fn solid(&mut self) -> Option<(u32, SolidScatter)> {
+        let scatter = self.scatter()?;
+        Some((self.collision_layer, SolidScatter { scatter, shapes: self.planting.as_ref()?.shapes.clone() }))
     }
 
     fn ask<T>(&mut self, question: impl FnOnce(&Scatter) -> Result<T, String>) -> Option<T> {
         if self.planting.is_some() && !godot::init::is_main_thread() {
             return or_report(CLASS, Err("a scatter in the scene tree answers only on the main thread"));
         }
+        terrain_above(&self.base()).iter_mut().for_each(|terrain| terrain.bind_mut().look_for_moved_stamps());
         or_report(CLASS, self.scatter().ok_or(NO_TERRAIN.to_owned()).and_then(|scatter| question(&scatter)))
     }
 
@@ -194,19 +208,10 @@ impl LoamScatter3D {
         })
     }
 
-    pub(super) fn update_collision(&mut self, finish: bool) {
-        let (node, scatter) = (self.to_gd(), self.scatter());
-        let Some((scatter, Planting { solids, looks, world, .. })) = scatter.zip(self.planting.as_mut())
-        else {
-            return;
-        };
-        solids.update(
-            &scatter,
-            looks,
-            (world, node.instance_id(), self.collision_layer),
-            viewer_for(&node).xz(),
-            finish,
-        );
+    pub(super) fn update_collision(&mut self, demand: Demand) {
+        if let Some(((layer, solid), planting)) = self.solid().zip(self.planting.as_mut()) {
+            planting.solids.update(&solid, &planting.looks, layer, demand);
+        }
     }
 
     pub(super) fn draw(&mut self, finish: bool) {

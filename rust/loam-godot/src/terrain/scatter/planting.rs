@@ -6,6 +6,7 @@ use glam::{Vec3, Vec3Swizzles};
 use godot::classes::RenderingServer;
 use godot::classes::rendering_server::VisibilityRangeFadeMode;
 use godot::prelude::*;
+use loam_core::physics::{ItemShapes, ScatterCostError};
 use loam_core::terrain::scatter::{Batch, Rule, Scatter};
 
 use super::look::{Look, Outfit};
@@ -21,22 +22,33 @@ pub(super) struct Planting {
     drawn: Streamed<Scatter, MultiMesh>,
     pub solids: Solids,
     pub looks: Vec<Look>,
+    pub shapes: Arc<ItemShapes>,
     pub world: World,
 }
 
 impl Planting {
-    pub fn new(world: World) -> Self {
-        Self { drawn: Streamed::new(true), solids: Solids::default(), looks: Vec::new(), world }
+    pub fn new(world: World, owner: InstanceId) -> Self {
+        let solids = Solids::new(world.clone(), owner);
+        Self { drawn: Streamed::new(true), solids, looks: Vec::new(), shapes: Arc::default(), world }
     }
 
-    /// Starts afresh if any rule needs other meshes or shapes.
-    pub fn dress(&mut self, rules: &[(Rule, Outfit)], range: f32) {
+    /// Starts afresh if any rule needs other meshes or shapes. Rules that are refused change nothing.
+    pub fn dress(&mut self, rules: &[(Rule, Outfit)]) -> Result<(), ScatterCostError> {
         let suits = |(look, (rule, outfit)): (&Look, &(Rule, Outfit))| look.suits(rule, outfit);
-        if self.looks.len() != rules.len() || !self.looks.iter().zip(rules).all(suits) {
-            *self = Self::new(self.world.clone());
-            self.looks = rules.iter().map(|(rule, outfit)| Look::new(rule, outfit.clone())).collect();
+        let is_suited = self.looks.len() == rules.len() && self.looks.iter().zip(rules).all(suits);
+        let new: Option<Vec<_>> = (!is_suited)
+            .then(|| rules.iter().map(|(rule, outfit)| Look::new(rule, outfit.clone())).collect());
+        let solids = new.as_ref().unwrap_or(&self.looks).iter().map(Look::solids);
+        self.shapes = ItemShapes::new(rules.iter().map(|(rule, _)| rule).zip(solids))?.into();
+        if let Some(looks) = new {
+            self.solids.clear();
+            (self.drawn, self.looks) = (Streamed::new(true), looks);
         }
-        self.looks.iter_mut().zip(rules).for_each(|(look, (rule, _))| look.tint(rule, rule.range(range)));
+        Ok(())
+    }
+
+    pub fn tint(&mut self, rules: &[Rule], range: f32) {
+        self.looks.iter_mut().zip(rules).for_each(|(look, rule)| look.tint(rule, rule.range(range)));
     }
 
     pub fn draw(&mut self, scatter: &Arc<Scatter>, eye: Vec3, is_visible: bool, finish: bool) {

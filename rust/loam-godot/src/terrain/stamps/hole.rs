@@ -2,7 +2,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::terrain::Hole;
 
-use super::{HOLES, MAX_METRES, lacks_terrain, rectangle};
+use super::{HOLES, MAX_METRES, follow, lacks_terrain, note_edit, rectangle};
 use crate::convert::ToEngine;
 use crate::report::{assign, warnings};
 
@@ -24,7 +24,7 @@ pub struct LoamTerrainHole3D {
 #[godot_api]
 impl INode3D for LoamTerrainHole3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        HOLES.with(|holes| holes.follow(what, || self.to_gd()));
+        HOLES.with(|holes| follow(holes, what, || self.to_gd()));
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -38,6 +38,7 @@ impl LoamTerrainHole3D {
     fn set_size(&mut self, size: Vector2) {
         assign("LoamTerrainHole3D.size.x", &mut self.size.x, size.x, Hole::MIN_SIZE..=MAX_METRES);
         assign("LoamTerrainHole3D.size.y", &mut self.size.y, size.y, Hole::MIN_SIZE..=MAX_METRES);
+        note_edit();
     }
 }
 

@@ -2,7 +2,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::terrain::Pad;
 
-use super::{MAX_METRES, PADS, lacks_terrain, rectangle};
+use super::{MAX_METRES, PADS, follow, lacks_terrain, note_edit, rectangle};
 use crate::convert::ToEngine;
 use crate::report::{assign, warnings};
 
@@ -28,7 +28,7 @@ pub struct LoamTerrainPad3D {
 #[godot_api]
 impl INode3D for LoamTerrainPad3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        PADS.with(|pads| pads.follow(what, || self.to_gd()));
+        PADS.with(|pads| follow(pads, what, || self.to_gd()));
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -42,11 +42,13 @@ impl LoamTerrainPad3D {
     fn set_size(&mut self, size: Vector2) {
         assign("LoamTerrainPad3D.size.x", &mut self.size.x, size.x, 0.0..=MAX_METRES);
         assign("LoamTerrainPad3D.size.y", &mut self.size.y, size.y, 0.0..=MAX_METRES);
+        note_edit();
     }
 
     #[func]
     fn set_falloff(&mut self, metres: f32) {
         assign("LoamTerrainPad3D.falloff", &mut self.falloff, metres, 0.0..=MAX_METRES);
+        note_edit();
     }
 }
 

@@ -8,7 +8,7 @@ use godot::classes::{IPath3D, Path3D};
 use godot::prelude::*;
 use loam_core::terrain::{Road, RoadSettings};
 
-use super::{ROADS, lacks_terrain};
+use super::{ROADS, follow, lacks_terrain, note_edit};
 use crate::convert::ToCore;
 use crate::report::{assign, warnings};
 use crate::runtime::Subscription;
@@ -32,6 +32,7 @@ pub struct LoamTerrainRoad3D {
     /// Whether it runs over the land, smoothed, and stops at water. Otherwise it has the curve's own heights, and makes
     /// cuttings and causeways.
     #[export]
+    #[var(set)]
     #[init(val = RoadSettings::default().follow_ground)]
     follow_ground: bool,
 
@@ -51,10 +52,11 @@ pub(super) struct Line {
 #[godot_api]
 impl IPath3D for LoamTerrainRoad3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if ROADS.with(|roads| roads.follow(what, || self.to_gd())).is_some() {
+        if ROADS.with(|roads| follow(roads, what, || self.to_gd())).is_some() {
             let (line, node) = (self.line.clone(), self.to_gd());
             self.curve_changed = Some(Subscription::new(&self.to_gd(), "curve_changed", move |_| {
                 line.take();
+                note_edit();
                 node.clone().update_configuration_warnings();
             }));
         } else if what == Node3DNotification::EXIT_WORLD {
@@ -75,13 +77,21 @@ impl IPath3D for LoamTerrainRoad3D {
 #[godot_api]
 impl LoamTerrainRoad3D {
     #[func]
+    fn set_follow_ground(&mut self, follow_ground: bool) {
+        self.follow_ground = follow_ground;
+        note_edit();
+    }
+
+    #[func]
     fn set_width(&mut self, metres: f32) {
         assign("LoamTerrainRoad3D.width", &mut self.width, metres, 0.0..=Road::MAX_WIDTH);
+        note_edit();
     }
 
     #[func]
     fn set_falloff(&mut self, metres: f32) {
         assign("LoamTerrainRoad3D.falloff", &mut self.falloff, metres, 0.0..=Road::MAX_WIDTH);
+        note_edit();
     }
 }
 
