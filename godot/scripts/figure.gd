@@ -25,7 +25,7 @@ func _ready() -> void:
 
 func _physics_process(delta: float) -> void:
 	var speed := _body.velocity.slide(Vector3.UP).length()
-	_stride += (1.0 if is_busy else minf(speed, 3.0)) * RADIANS_A_METRE * delta * minf(GameClock.rate(), 2.0)
+	_stride += (1.0 if is_busy else minf(speed, 3.0)) * RADIANS_A_METRE * delta * minf(LoamClock.rate(), 2.0)
 	for index in _limbs.size():
 		var swing := sin(_stride + PI * index) * 0.5 * minf(speed, 1.0)
 		_limbs[index].rotation.x = 1.0 + 0.4 * sin(_stride) if is_busy and index > 1 else swing

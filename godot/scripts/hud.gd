@@ -6,11 +6,11 @@ const CONTROLS := "WASD walk · Shift run · Space jump · R hurry time · T ski
 
 
 func _ready() -> void:
-	GameClock.minute_changed.connect(_show_time)
-	GameClock.time_set.connect(_show_time)
+	LoamClock.minute_changed.connect(_show_time)
+	LoamClock.time_set.connect(_show_time)
 	_show_time()
 
 
 func _show_time() -> void:
-	text = "Day %d, %02d:%02d\n" % [GameClock.day, GameClock.hour, GameClock.minute]
+	text = "Day %d, %02d:%02d\n" % [LoamClock.day, LoamClock.hour, LoamClock.minute]
 	text += CONTROLS + "\n" + SceneKeys.HELP

@@ -18,7 +18,7 @@ var caption := ""
 
 
 func _ready() -> void:
-	GameClock.total_seconds = START_SECONDS
+	LoamClock.total_seconds = START_SECONDS
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
 
 

@@ -7,14 +7,14 @@ const HURRIED_RATE := 16.0
 
 
 func _physics_process(delta: float) -> void:
-	if not GameClock.auto_advance:
+	if not LoamClock.auto_advance:
 		return
-	GameClock.time_scale = GameClock.real_seconds(
+	LoamClock.time_scale = LoamClock.real_seconds(
 		HURRIED_RATE if Input.is_action_pressed(&"hurry_time") else 1.0
 	)
 	if Input.is_action_pressed(&"skip_time"):
-		GameClock.advance(SKIPPED_SECONDS_A_SECOND * delta)
+		LoamClock.advance(SKIPPED_SECONDS_A_SECOND * delta)
 
 
 func _exit_tree() -> void:
-	GameClock.time_scale = GameClock.real_seconds(1.0)
+	LoamClock.time_scale = LoamClock.real_seconds(1.0)

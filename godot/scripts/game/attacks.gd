@@ -26,7 +26,7 @@ const MUZZLES: Array[Vector3] = [
 
 
 func _physics_process(_delta: float) -> void:
-	if Input.is_action_pressed(&"attack") and GameClock.auto_advance:
+	if Input.is_action_pressed(&"attack") and LoamClock.auto_advance:
 		attack()
 
 

@@ -28,8 +28,8 @@ func _ready() -> void:
 	cut_id = Session.cuts[place]
 	fit_health()
 	mana = max_mana()
-	GameClock.advanced.connect(_pass_time)
-	health.died.connect(func() -> void: respawn.start(GameClock.real_seconds(RESPAWN_SECONDS)))
+	LoamClock.advanced.connect(_pass_time)
+	health.died.connect(func() -> void: respawn.start(LoamClock.real_seconds(RESPAWN_SECONDS)))
 
 
 func stat(stat_name: String) -> int:
@@ -41,7 +41,7 @@ func stat(stat_name: String) -> int:
 
 
 func bonus(stat_name: String) -> int:
-	return Stats.bonus(stat(stat_name))
+	return LoamStats.bonus(stat(stat_name))
 
 
 func max_mana() -> float:
@@ -57,7 +57,7 @@ func seconds_for(base: float) -> float:
 
 
 func recover_from(base: float) -> void:
-	recovery.start(GameClock.real_seconds(seconds_for(base)))
+	recovery.start(LoamClock.real_seconds(seconds_for(base)))
 
 
 ## For when its equipment has changed.
@@ -66,7 +66,7 @@ func fit_health() -> void:
 
 
 func _pass_time(game_seconds: float) -> void:
-	var seconds := game_seconds / GameClock.real_seconds(1.0)
+	var seconds := game_seconds / LoamClock.real_seconds(1.0)
 	if not health.is_dead():
 		health.heal(Rules.HEALTH_A_SECOND * seconds)
 		mana = minf(mana + Rules.MANA_A_SECOND * seconds, max_mana())

@@ -41,13 +41,13 @@ func _ready() -> void:
 	add_child(_look)
 	_plate.position.y = kind.height + 0.3
 	health.max_health = kind.health
-	GameClock.minute_changed.connect(_return_if_due)
+	LoamClock.minute_changed.connect(_return_if_due)
 	_show_health()
 
 
 func _physics_process(delta: float) -> void:
 	var pace := velocity.length()
-	_stride += (2.0 * GameClock.rate() + 2.5 * pace) * delta
+	_stride += (2.0 * LoamClock.rate() + 2.5 * pace) * delta
 	_look.rotation.z = sin(_stride) * (0.03 + 0.03 * minf(pace, 3.0))
 	_look.scale = _look.scale.lerp(Vector3.ONE, 10.0 * delta)
 	_look.position = _look.position.lerp(Vector3.ZERO, 8.0 * delta)
@@ -84,7 +84,7 @@ func _die() -> void:
 	if kind.loot:
 		LoamPickup3D.drop(get_parent_node_3d(), kind.loot, 1, global_position).auto_collect = true
 	if kind.respawn_seconds > 0.0:
-		respawn.start(GameClock.real_seconds(kind.respawn_seconds))
+		respawn.start(LoamClock.real_seconds(kind.respawn_seconds))
 	else:
 		queue_free()
 

@@ -8,8 +8,8 @@ const MANA_A_SECOND := 2.0
 
 
 static func describe(stat: String, value: int) -> String:
-	var next := Stats.next_breakpoint(value)
-	var line := "%s %d (%+d)" % [stat, value, Stats.bonus(value)]
+	var next := LoamStats.next_breakpoint(value)
+	var line := "%s %d (%+d)" % [stat, value, LoamStats.bonus(value)]
 	return line + (", next at %d" % next if next > 0 else ", the most")
 
 

@@ -16,8 +16,8 @@ static var is_resuming := false
 
 
 static func start_morning() -> void:
-	GameClock.reset()
-	GameClock.total_seconds = MORNING
+	LoamClock.reset()
+	LoamClock.total_seconds = MORNING
 
 
 ## Nothing that happens in this copy of the world belongs in a save, and nobody there is talked to.

@@ -18,13 +18,13 @@ var playback := 0
 
 func _unhandled_input(event: InputEvent) -> void:
 	if event.is_action_pressed(&"turn_based"):
-		GameClock.auto_advance = not GameClock.auto_advance
+		LoamClock.auto_advance = not LoamClock.auto_advance
 		walked = 0.0
 		_hold()
 
 
 func _physics_process(delta: float) -> void:
-	if GameClock.auto_advance:
+	if LoamClock.auto_advance:
 		return
 	walked += attacks.party.velocity.slide(Vector3.UP).length() * delta
 	if playback > 0:
@@ -41,12 +41,12 @@ func _physics_process(delta: float) -> void:
 func _jump() -> void:
 	walked = maxf(walked - METRES_A_TURN, 0.0)
 	playback = roundi(TURN_SECONDS / PLAYBACK_RATE * Engine.physics_ticks_per_second)
-	GameClock.paused = false
-	GameClock.time_scale = GameClock.real_seconds(PLAYBACK_RATE)
-	GameClock.advance(GameClock.real_seconds(TURN_SECONDS))
+	LoamClock.paused = false
+	LoamClock.time_scale = LoamClock.real_seconds(PLAYBACK_RATE)
+	LoamClock.advance(LoamClock.real_seconds(TURN_SECONDS))
 
 
 func _hold() -> void:
 	playback = 0
-	GameClock.paused = not GameClock.auto_advance
-	GameClock.time_scale = GameClock.real_seconds(1.0)
+	LoamClock.paused = not LoamClock.auto_advance
+	LoamClock.time_scale = LoamClock.real_seconds(1.0)

@@ -38,8 +38,8 @@ func _process(delta: float) -> void:
 	_news.modulate.a = clampf(_news_left * 2.0, 0.0, 1.0)
 	_flash.modulate.a = move_toward(_flash.modulate.a, 0.0, 2.5 * delta)
 	_play.visible = not get_tree().paused
-	_time.text = "Day %d, %02d:%02d" % [GameClock.day, GameClock.hour, GameClock.minute]
-	if not GameClock.auto_advance:
+	_time.text = "Day %d, %02d:%02d" % [LoamClock.day, LoamClock.hour, LoamClock.minute]
+	if not LoamClock.auto_advance:
 		_time.text += "  ·  turn-based"
 	_objective.text = quest.objective()
 	for index in party.members.size():
@@ -60,7 +60,7 @@ func _show_card(rows: Node, member: Member) -> void:
 	title.self_modulate = Color.GRAY if health.is_dead() else member.cut.colour
 	points.text = "%d / %d" % [ceili(health.health), health.max_health]
 	if health.is_dead():
-		points.text = "up in %d s" % ceili(member.respawn.remaining / GameClock.real_seconds(1.0))
+		points.text = "up in %d s" % ceili(member.respawn.remaining / LoamClock.real_seconds(1.0))
 	(rows.get_node(^"Health") as Range).value = health.health / health.max_health
 	(rows.get_node(^"Recovery") as Range).value = 0.0 if health.is_dead() else member.recovery.progress
 	var mana: Range = rows.get_node(^"Mana")

@@ -54,7 +54,7 @@ func _process(delta: float) -> void:
 	place.y = _terrain.height_at(place.x, place.z) + EYE_HEIGHT
 	_camera.transform = Transform3D(_start.basis.rotated(Vector3.UP, 0.2 * sin(turn)), place)
 	# The morning lasts.
-	if GameClock.hour >= 16:
+	if LoamClock.hour >= 16:
 		Session.start_morning()
 
 

@@ -71,7 +71,7 @@ func _put_back(spare: PackedScene) -> void:
 
 
 func _later(action: Callable) -> void:
-	GameClock.alarm_in(GameClock.real_seconds(RETURN_SECONDS)).rang.connect(action)
+	LoamClock.alarm_in(LoamClock.real_seconds(RETURN_SECONDS)).rang.connect(action)
 
 
 func _spark(_target: Object, point: Vector3, _normal: Vector3, _damage: float, _shooter: Object) -> void:

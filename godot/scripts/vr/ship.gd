@@ -41,7 +41,7 @@ func _physics_process(_delta: float) -> void:
 	for angle: float in WEAPONS[weapon][2]:
 		var way := -global_basis.z.rotated(global_basis.y.normalized(), angle)
 		shots.fire(_muzzle.global_position, way * SHOT_SPEED, SHOT_RANGE, damage, rig)
-	_reload.start(GameClock.real_seconds(seconds))
+	_reload.start(LoamClock.real_seconds(seconds))
 	hand.trigger_haptic_pulse("haptic", 0.0, 0.3, 0.04, 0.0)
 	fired.emit()
 

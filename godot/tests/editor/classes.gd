@@ -37,6 +37,13 @@ func test_every_class_and_member_has_help():
 			check(member.name in page, "the help of %s leaves out %s" % [type, member.name])
 
 
+func test_the_help_of_a_short_name_points_at_its_class():
+	listen(tree.node_added, func(node): node.set("threaded", false))
+	for type in Classes.SHORT_NAMES:
+		var page = await help_page(type)
+		check("Another name for " + Classes.SHORT_NAMES[type] in page, page)
+
+
 func test_every_number_in_the_inspector_has_a_range():
 	for type in Classes.native():
 		for property in Classes.properties(type):

@@ -10,11 +10,6 @@ func test_a_game_exits_cleanly_with_lambdas_connected_and_terrain_loading():
 	check("a minute" in run.output and not ("ERROR" in run.output or "WARNING" in run.output), run.output)
 
 
-func test_an_autoload_that_hides_the_clock_is_warned_of():
-	var run = Props.run_godot(["-s", "tests/programs/hidden_clock.gd"])
-	check("the autoload named GameClock hides" in run.output, run.output)
-
-
 func test_the_runner_fails_every_kind_of_faulty_test():
 	var run = Props.run_godot(["-s", "tests/run.gd", "--", "programs/failing"])
 	check(run.code == 1 and "0 passed, 5 failed" in run.output, run.output)

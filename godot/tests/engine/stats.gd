@@ -4,21 +4,24 @@ extends "../support/case.gd"
 
 func test_the_breakpoints_are_the_published_table():
 	var table = JSON.parse_string(FileAccess.get_file_as_string("res://tests/fixtures/breakpoints.json"))
-	check_equal(Stats.breakpoints(), PackedInt32Array(table))
+	check_equal(LoamStats.breakpoints(), PackedInt32Array(table))
 	check_equal(LoamStatCurve.new().breakpoints(), PackedInt32Array(table))
 
 
 func test_13_gives_3_with_the_next_at_14():
-	check_equal([Stats.bonus(13), Stats.next_breakpoint(13)], [3, 14])
+	check_equal([LoamStats.bonus(13), LoamStats.next_breakpoint(13)], [3, 14])
 
 
 func test_each_point_below_ten_is_minus_one():
-	check_equal([Stats.bonus(10), Stats.bonus(9), Stats.bonus(1), Stats.next_breakpoint(4)], [0, -1, -9, 5])
+	check_equal(
+		[LoamStats.bonus(10), LoamStats.bonus(9), LoamStats.bonus(1), LoamStats.next_breakpoint(4)],
+		[0, -1, -9, 5]
+	)
 
 
 func test_values_beyond_the_range_count_as_its_ends():
-	check_equal([Stats.bonus(-(1 << 62)), Stats.bonus(999), Stats.bonus(1 << 62)], [-9, 50, 50])
-	check_equal([Stats.next_breakpoint(998), Stats.next_breakpoint(999)], [999, -1])
+	check_equal([LoamStats.bonus(-(1 << 62)), LoamStats.bonus(999), LoamStats.bonus(1 << 62)], [-9, 50, 50])
+	check_equal([LoamStats.next_breakpoint(998), LoamStats.next_breakpoint(999)], [999, -1])
 
 
 func test_a_curve_follows_its_settings_as_they_change():

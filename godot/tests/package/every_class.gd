@@ -17,11 +17,11 @@ func test_every_node_works():
 
 func test_every_other_class_works():
 	var cooldown = LoamCooldown.new()
-	var alarm = GameClock.alarm_in(5)
+	var alarm = LoamClock.alarm_in(5)
 	cooldown.start(5)
-	GameClock.advance(2)
+	LoamClock.advance(2)
 	var uses = {
-		"GameClock": GameClock.total_seconds == 2,
+		"LoamClock": LoamClock.total_seconds == 2,
 		"LoamAlarm": alarm.remaining == 3,
 		"LoamBTNode": LoamBTNode.SUCCESS == LoamBTAction.SUCCESS,
 		"LoamCooldown": cooldown.remaining == 3,
@@ -38,7 +38,7 @@ func test_every_other_class_works():
 		"LoamStatCurve": LoamStatCurve.new().bonus(13) == 3,
 		"LoamSteering": LoamSteering.mech().formation_spacing == 9,
 		"LoamTerrainSettings": LoamTerrainSettings.new().preset == LoamTerrainSettings.PRESET_GRASSLAND,
-		"Stats": Stats.next_breakpoint(13) == 14,
+		"LoamStats": LoamStats.next_breakpoint(13) == 14,
 	}
 	for type in Api.without(Classes.native(), Classes.nodes()):
 		check(uses.get(type, false), type + " does not work, or is not tried here")

@@ -13,6 +13,8 @@ static func current():
 	var lines = of_settings() + of_shader("res://addons/loam/shaders/toon.gdshader")
 	for name in Classes.native():
 		lines += of_class(name)
+	for name in Classes.SHORT_NAMES.keys().filter(ClassDB.class_exists):
+		lines += of_class(name, ClassDB.get_parent_class(name))
 	for script in Classes.scripts():
 		lines += of_script(script)
 	lines.sort()
@@ -41,8 +43,9 @@ static func of_shader(path):
 	)
 
 
-static func of_class(name):
-	var facts = ["extends " + ClassDB.get_parent_class(name)]
+## `source` is the class that declares the members, which a short name inherits.
+static func of_class(name, source = name):
+	var facts = ["extends " + ClassDB.get_parent_class(source)]
 	var sample = null
 	if Engine.has_singleton(name):
 		facts.append("is a singleton")
@@ -51,9 +54,12 @@ static func of_class(name):
 		facts.append("func new()")
 		sample = ClassDB.instantiate(name)
 	facts += _members(
-		Classes.properties(name), Classes.methods(name), ClassDB.class_get_signal_list(name, true), sample
+		Classes.properties(source),
+		Classes.methods(source),
+		ClassDB.class_get_signal_list(source, true),
+		sample
 	)
-	for constant in ClassDB.class_get_integer_constant_list(name, true):
+	for constant in ClassDB.class_get_integer_constant_list(source, true):
 		var value = ClassDB.class_get_integer_constant(name, constant)
 		var group = ClassDB.class_get_integer_constant_enum(name, constant, true)
 		facts.append("const %s%s = %d" % [group + "." if group else "", constant, value])

@@ -4,12 +4,15 @@ extends RefCounted
 const ADDON := "res://addons/loam"
 ## Not for users: the editor hides it, and scripts cannot make one.
 const INTERNAL := ["LoamDriver", "LoamEditor", "LoamSentinel"]
+## Empty subclasses, with the class that each is another name for.
+const SHORT_NAMES := {"GameClock": "LoamClock", "Stats": "LoamStats"}
 
 
 static func native():
 	var is_public = func(name):
 		return ClassDB.class_get_api_type(name) == ClassDB.API_EXTENSION and name not in INTERNAL
 	var names = Array(ClassDB.get_class_list()).filter(is_public)
+	names = names.filter(func(name): return name not in SHORT_NAMES)
 	names.sort()
 	return names
 

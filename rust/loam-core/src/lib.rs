@@ -10,6 +10,7 @@ pub mod clock;
 pub mod combat;
 pub mod dialogue;
 pub mod dynamics;
+pub mod gdscript;
 pub mod inventory;
 pub mod mesh;
 pub mod net;

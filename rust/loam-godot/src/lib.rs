@@ -18,6 +18,7 @@ mod report;
 mod routine;
 mod runtime;
 mod save;
+mod short_names;
 mod sky;
 mod stats;
 mod steering;
@@ -48,7 +49,9 @@ unsafe impl ExtensionLibrary for Loam {
                 ai::register_setting();
                 physics::register_setting();
                 quality::start();
+                short_names::register();
             }
+            InitStage::Editor => short_names::add_help(),
             InitStage::MainLoop => runtime::start(),
             _ => {}
         }
@@ -66,7 +69,10 @@ unsafe impl ExtensionLibrary for Loam {
                 clock::release_scripts();
                 runtime::stop();
             }
-            InitStage::Scene => runtime::jobs::join(),
+            InitStage::Scene => {
+                runtime::jobs::join();
+                short_names::unregister();
+            }
             _ => {}
         }
     }

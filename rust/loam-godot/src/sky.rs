@@ -24,7 +24,7 @@ thread_local! {
     static SKIES: Roster<LoamSky3D> = const { Roster::new() };
 }
 
-/// A sun, a moon, clouds, stars, ambient light and fog, which follow `GameClock` from day to night.
+/// A sun, a moon, clouds, stars, ambient light and fog, which follow `LoamClock` from day to night.
 ///
 /// The sun rises in the east (+x) at 6:00, passes 25° south (+z) of overhead, and sets at 18:00. It takes the place of
 /// a `WorldEnvironment` and a `DirectionalLight3D`.

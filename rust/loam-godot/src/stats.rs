@@ -1,4 +1,4 @@
-//! Stat breakpoints: the standard curve as `Stats`, and any other as a resource.
+//! Stat breakpoints: the standard curve as `LoamStats`, and any other as a resource.
 
 use std::sync::LazyLock;
 
@@ -15,10 +15,10 @@ const AT_THE_TOP: i64 = -1;
 /// Bonuses for stat values from 1 to 999, with 10 as the baseline and +50 at the top.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
-pub struct Stats;
+pub struct LoamStats;
 
 #[godot_api]
-impl Stats {
+impl LoamStats {
     /// The bonus that `value` gives. Each point below 10 is -1.
     #[func]
     fn bonus(value: i64) -> i64 {
@@ -38,7 +38,7 @@ impl Stats {
     }
 }
 
-/// Breakpoints like those of `Stats`, over another range or with other shares.
+/// Breakpoints like those of `LoamStats`, over another range or with other shares.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamStatCurve {

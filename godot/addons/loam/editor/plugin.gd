@@ -3,35 +3,35 @@ extends EditorPlugin
 ## The viewport tools of dungeons, walls and floors: it keeps their toolbar and hands them the mouse.
 ## It also lets translation templates take in dialogues.
 
-const Tool := preload("tool.gd")
-const Toolbar := preload("toolbar.gd")
-const DialogueMessages := preload("dialogue_messages.gd")
-const DungeonTool := preload("dungeon_tool.gd")
-const FloorTool := preload("floor_tool.gd")
-const WallTool := preload("wall_tool.gd")
+const _TOOL := preload("tool.gd")
+const _TOOLBAR := preload("toolbar.gd")
+const _DIALOGUE_MESSAGES := preload("dialogue_messages.gd")
+const _DUNGEON_TOOL := preload("dungeon_tool.gd")
+const _FLOOR_TOOL := preload("floor_tool.gd")
+const _WALL_TOOL := preload("wall_tool.gd")
 
-var _tools: Dictionary[String, Tool] = {}
-var _tool: Tool
-var _toolbar: Toolbar
-var _messages: DialogueMessages
+var _tools: Dictionary[String, _TOOL] = {}
+var _tool: _TOOL
+var _toolbar: _TOOLBAR
+var _messages: _DIALOGUE_MESSAGES
 
 
 ## The library calls this once it has attached the script.
 func _start() -> void:
 	_tools = {
-		"LoamDungeon3D": DungeonTool.new(), "LoamFloor3D": FloorTool.new(), "LoamWall3D": WallTool.new()
+		"LoamDungeon3D": _DUNGEON_TOOL.new(), "LoamFloor3D": _FLOOR_TOOL.new(), "LoamWall3D": _WALL_TOOL.new()
 	}
-	for tool: Tool in _tools.values():
+	for tool: _TOOL in _tools.values():
 		add_node_3d_gizmo_plugin(tool)
-	_toolbar = Toolbar.new()
+	_toolbar = _TOOLBAR.new()
 	_toolbar.bake_pressed.connect(_bake)
 	add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
-	_messages = DialogueMessages.new()
+	_messages = _DIALOGUE_MESSAGES.new()
 	add_translation_parser_plugin(_messages)
 
 
 func _exit_tree() -> void:
-	for tool: Tool in _tools.values():
+	for tool: _TOOL in _tools.values():
 		remove_node_3d_gizmo_plugin(tool)
 	_tools.clear()
 	_tool = null

@@ -4,9 +4,9 @@ extends HBoxContainer
 
 signal bake_pressed
 
-const Tool := preload("tool.gd")
+const _TOOL := preload("tool.gd")
 
-var _tool: Tool
+var _tool: _TOOL
 var _modes := HBoxContainer.new()
 var _level := SpinBox.new()
 
@@ -26,7 +26,7 @@ func _init() -> void:
 	bake.pressed.connect(bake_pressed.emit)
 
 
-func show_tool(tool: Tool) -> void:
+func show_tool(tool: _TOOL) -> void:
 	if _tool:
 		_tool.mode_changed.disconnect(_show_mode)
 	_tool = tool

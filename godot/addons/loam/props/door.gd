@@ -46,7 +46,7 @@ func _notification(what: int) -> void:
 	elif what == NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
 		var goal := 0.0 if is_open else 1.0
 		_shown = move_toward(
-			_shown, goal, get_physics_process_delta_time() * GameClock.rate() / _ROLL_SECONDS
+			_shown, goal, get_physics_process_delta_time() * LoamClock.rate() / _ROLL_SECONDS
 		)
 		set_physics_process_internal(_shown != goal)
 		_show_leaf()

@@ -2,7 +2,7 @@
 @icon("../icons/LoamLaserGrid3D.svg")
 class_name LoamLaserGrid3D
 extends "trap.gd"
-## Three beams across a passage, at 0.5, 1.1 and 1.7 m, which go on and off with [GameClock].
+## Three beams across a passage, at 0.5, 1.1 and 1.7 m, which go on and off with [LoamClock].
 ##
 ## They run along its x. It holds no timer, so there is nothing to save, and grids with one phase
 ## stay in step.
@@ -38,8 +38,8 @@ var _posts: Array[Node3D] = [_PARTS.add_mesh(self, _STEEL), _PARTS.add_mesh(self
 
 ## Whether the beams are on at the clock's time.
 func is_on() -> bool:
-	return GameClock.is_cycle_on(
-		GameClock.real_seconds(on_seconds), GameClock.real_seconds(off_seconds), GameClock.real_seconds(phase)
+	return LoamClock.is_cycle_on(
+		LoamClock.real_seconds(on_seconds), LoamClock.real_seconds(off_seconds), LoamClock.real_seconds(phase)
 	)
 
 

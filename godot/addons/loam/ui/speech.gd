@@ -3,7 +3,7 @@ extends CanvasLayer
 
 signal chosen(index: int)
 
-const Interact := preload("interact.gd")
+const _INTERACT := preload("interact.gd")
 ## In pixels: from the speaker's head to the panel, and from the panel to the screen's edge.
 const TAIL := Vector2(30.0, 18.0)
 const MARGIN := 12.0
@@ -105,17 +105,17 @@ func _mark(index: int) -> void:
 ## The option that an event chooses, or -1.
 func _pick(event: InputEvent) -> int:
 	var is_captured := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
-	if Interact.is_press(event) or (is_captured and _click_of(event) == MOUSE_BUTTON_LEFT):
+	if _INTERACT.is_press(event) or (is_captured and _click_of(event) == MOUSE_BUTTON_LEFT):
 		return _marked
 	for first: int in [KEY_1, KEY_KP_1]:
-		var index := Interact.key_of(event) - first
+		var index := _INTERACT.key_of(event) - first
 		if index >= 0 and index < _buttons.size():
 			return index
 	return -1
 
 
 func _step(event: InputEvent) -> int:
-	var button := Interact.button_of(event)
+	var button := _INTERACT.button_of(event)
 	var down := button == JOY_BUTTON_DPAD_DOWN or _click_of(event) == MOUSE_BUTTON_WHEEL_DOWN
 	var up := button == JOY_BUTTON_DPAD_UP or _click_of(event) == MOUSE_BUTTON_WHEEL_UP
 	return int(down) - int(up)

@@ -2,7 +2,7 @@
 extends RefCounted
 ## Starts OpenXR for a rig, or says why there is no headset.
 
-const Desk := preload("desk.gd")
+const _DESK := preload("desk.gd")
 const SETTINGS := "In the project's settings, turn on XR > OpenXR > Enabled and XR > Shaders > Enabled."
 
 static var _has_spoken := false
@@ -22,7 +22,7 @@ static func start(viewport: Viewport) -> void:
 		viewport.use_xr = true
 		# Or the monitor would set the headset's frame rate.
 		DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
-	elif Desk.is_needed() and not _has_spoken:
+	elif _DESK.is_needed() and not _has_spoken:
 		_has_spoken = true
 		var advice := "" if is_set_up() else " For a headset: " + SETTINGS
-		print("LoamXRRig3D: there is no headset, so the mouse and keyboard stand in. ", Desk.HELP, advice)
+		print("LoamXRRig3D: there is no headset, so the mouse and keyboard stand in. ", _DESK.HELP, advice)

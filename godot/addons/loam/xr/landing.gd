@@ -3,7 +3,7 @@ extends RefCounted
 ## A place that an arc has come down on. It keeps to what it is on, which may move before the player gets
 ## there.
 
-const Probe := preload("probe.gd")
+const _PROBE := preload("probe.gd")
 ## A body that touches a stair or a stone is tried this far up too, in metres.
 const LIFTS: Array[float] = [0.0, 0.1, 0.2, 0.3]
 ## What Godot's rounding of a height map needs, in metres.
@@ -34,7 +34,7 @@ func get_point() -> Vector3:
 
 
 ## Where the feet of this body can be put, so that it settles here. Not finite if it does not fit.
-func find_room(probe: Probe, body: CapsuleShape3D) -> Vector3:
+func find_room(probe: _PROBE, body: CapsuleShape3D) -> Vector3:
 	var point := get_point()
 	if not point.is_finite() or normal.y <= 0.0:
 		return Vector3.INF

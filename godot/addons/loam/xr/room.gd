@@ -4,7 +4,7 @@ extends Node
 ## The body goes by its own mover, so it climbs steps and stops at walls and ledges. The head may then lean on
 ## a little.
 
-const Probe := preload("probe.gd")
+const _PROBE := preload("probe.gd")
 ## How far the head may get from the body before the play area is held back, in metres.
 const LEASH := 0.8
 ## How fast the body catches up, in metres a second.
@@ -17,7 +17,7 @@ const LEDGE := 0.6
 var _body: LoamCharacter3D
 var _origin: Node3D
 var _head: Node3D
-var _probe: Probe
+var _probe: _PROBE
 var _was_tracked := false
 var _last_head := Vector3.INF
 var _last_feet := Vector3.INF
@@ -25,7 +25,7 @@ var _exceptions: Array[RID] = []
 
 
 func _init(body: LoamCharacter3D, origin: Node3D, head: Node3D, is_own: Callable) -> void:
-	_probe = Probe.new(is_own, false)
+	_probe = _PROBE.new(is_own, false)
 	_body = body
 	_origin = origin
 	_head = head
@@ -72,7 +72,7 @@ func _physics_process(delta: float) -> void:
 	_was_tracked = _was_tracked or (pose and pose.has_tracking_data)
 	_last_head = _head.position
 	_ignore_what_is_carried()
-	var rate := GameClock.rate() if _body.follow_clock else 1.0
+	var rate := LoamClock.rate() if _body.follow_clock else 1.0
 	var stride := _gap().limit_length(SPEED * size * delta * rate)
 	if stride.length() < 0.002 * size or _is_over_a_ledge():
 		stride = Vector3.ZERO

@@ -2,7 +2,7 @@ extends MeshInstance3D
 ## Darkens the view for a teleport, and while the head is in a wall or beyond one. It is a child of the
 ## camera.
 
-const Probe := preload("probe.gd")
+const _PROBE := preload("probe.gd")
 const SHADER := preload("../shaders/veil.gdshader")
 ## What must be clear round the eyes, or the near plane would cut through it, in metres.
 const HEAD_RADIUS := 0.1
@@ -18,8 +18,8 @@ var is_walled := false
 var _wall := 0.0
 var _body: PhysicsBody3D
 var _capsule: CapsuleShape3D
-var _probe: Probe
-var _near_probe: Probe
+var _probe: _PROBE
+var _near_probe: _PROBE
 var _ball := CapsuleShape3D.new()
 var _material := ShaderMaterial.new()
 
@@ -28,9 +28,9 @@ func _init(body: PhysicsBody3D, capsule: CapsuleShape3D, is_own: Callable) -> vo
 	_body = body
 	_capsule = capsule
 	# An enemy that comes close is no wall.
-	_probe = Probe.new(func(node: Node) -> bool: return node is CharacterBody3D or is_own.call(node), false)
+	_probe = _PROBE.new(func(node: Node) -> bool: return node is CharacterBody3D or is_own.call(node), false)
 	# Nor is a ball that flies past, though a swinging door is.
-	_near_probe = Probe.new(
+	_near_probe = _PROBE.new(
 		func(node: Node) -> bool: return node is RigidBody3D or _probe._is_own.call(node), false
 	)
 	_material.shader = SHADER

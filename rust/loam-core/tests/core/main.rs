@@ -9,6 +9,7 @@ mod dungeon;
 mod fish;
 mod floors;
 mod flora;
+mod gdscript;
 mod golden;
 mod inventory;
 mod land;

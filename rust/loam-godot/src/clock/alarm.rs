@@ -4,7 +4,7 @@ use loam_core::clock::{Alarm, Micros, to_seconds};
 use super::singleton::AlarmKey;
 use super::{LoamClock, drop_lambdas};
 
-/// Rings at a game time. Made by `GameClock.alarm_in()` or `alarm_at()`, which keeps it until it is done.
+/// Rings at a game time. Made by `LoamClock.alarm_in()` or `alarm_at()`, which keeps it until it is done.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
 pub struct LoamAlarm {

@@ -4,7 +4,7 @@ use loam_core::clock::{Cooldown, Micros};
 use super::LoamClock;
 use crate::report::or_report;
 
-/// A wait measured on `GameClock`. It needs no updating, and a new one is ready.
+/// A wait measured on `LoamClock`. It needs no updating, and a new one is ready.
 #[derive(GodotClass)]
 #[class(init, tool)]
 pub struct LoamCooldown {

@@ -1,11 +1,10 @@
-//! The `GameClock` singleton, its project settings, and the timers that count on it.
+//! The `LoamClock` singleton, its project settings, and the timers that count on it.
 
 mod alarm;
 mod cooldown;
 mod settings;
 mod singleton;
 
-use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
 pub use self::cooldown::LoamCooldown;
@@ -19,14 +18,6 @@ pub fn tick(delta: f64) {
     let mut clock = LoamClock::singleton();
     let seconds = clock.bind().core().tick_seconds(delta);
     clock.bind_mut().advance(seconds);
-}
-
-pub fn warn_if_hidden() {
-    if ProjectSettings::singleton().has_setting("autoload/GameClock") {
-        godot_warn!(
-            "Loam: the autoload named GameClock hides Loam's GameClock from scripts. Rename the autoload."
-        );
-    }
 }
 
 /// A lambda that outlives the script language corrupts the heap when it is finally dropped.

@@ -29,7 +29,7 @@ pub(super) fn register() {
 pub(super) fn new_clock() -> Clock {
     let clock =
         read().and_then(|settings| Clock::new(settings).map_err(|error| format!("loam/clock/{error}")));
-    or_report("GameClock", clock).unwrap_or_default()
+    or_report("LoamClock", clock).unwrap_or_default()
 }
 
 fn read() -> Result<ClockSettings, String> {

@@ -8,7 +8,7 @@ use super::alarm::LoamAlarm;
 use super::settings;
 use crate::report::or_report;
 
-const CLASS: &str = "GameClock";
+const CLASS: &str = "LoamClock";
 
 /// Advances that handlers may queue from one call, before it is taken for an endless loop.
 const MAX_QUEUED: usize = 100_000;
@@ -30,7 +30,7 @@ pub(super) type AlarmKey = (Micros, u64);
 /// It advances on each physics tick, before any `_physics_process`, and stands still while the tree is paused.
 /// The calendar, the speed and the starting time are in the project settings, under Loam.
 #[derive(GodotClass)]
-#[class(init, singleton, rename = GameClock)]
+#[class(init, singleton)]
 pub struct LoamClock {
     /// Game seconds since midnight on day 1, month 1, year 1. Setting it emits only `time_set`.
     #[var(get, set)]

@@ -21,7 +21,7 @@ const DEFAULT_FILE: &str = "res://world.json";
 /// Plays in the world of a `loam-server`, which owns where every body is.
 ///
 /// It sends what its `character` wants to do, predicts where that goes, shows the other players and their pets, and keeps
-/// `GameClock` to the server's. It tries again whenever the connection is lost.
+/// `LoamClock` to the server's. It tries again whenever the connection is lost.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamClient {

@@ -43,7 +43,7 @@ pub fn tick(real_delta: f64, pulse: &Pulse) {
 
 /// Takes its parent through a day by a timetable.
 ///
-/// Where the timetable has them is a pure function of `GameClock`. A `LoamCharacter3D` walks there, round obstacles and
+/// Where the timetable has them is a pure function of `LoamClock`. A `LoamCharacter3D` walks there, round obstacles and
 /// people, and any other `Node3D` glides there. A brain or a tree on the same body takes over while it has a use for it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]

@@ -50,7 +50,6 @@ pub fn start() {
         terrain::add_to_navigation(bake);
         structures::add_to_navigation(bake);
     });
-    clock::warn_if_hidden();
 }
 
 pub fn stop() {

@@ -41,7 +41,7 @@ pub struct LoamCrowd3D {
     /// The rest of how they steer. Without one they steer as a new `LoamSteering` does.
     #[export]
     steering: Option<Gd<LoamSteering>>,
-    /// Whether they speed up, slow and stop with `GameClock.rate()`.
+    /// Whether they speed up, slow and stop with `LoamClock.rate()`.
     #[export]
     #[init(val = true)]
     follow_clock: bool,

@@ -60,7 +60,7 @@ pub struct LoamCharacter3D {
     #[var(set)]
     #[init(val = DEFAULT_MASS)]
     mass: f32,
-    /// Whether it speeds up, slows and stops with `GameClock.rate()`.
+    /// Whether it speeds up, slows and stops with `LoamClock.rate()`.
     #[export]
     #[init(val = true)]
     follow_clock: bool,
