@@ -101,7 +101,6 @@ func test_healing_is_left_by_the_unhurt():
 
 
 func test_a_dropped_item_lies_on_the_ground_until_e_is_pressed_and_is_saved():
-	LoamSave.register_scene(load("res://addons/loam/props/pickup.tscn"))
 	add(Props.ground())
 	var inventory = bag(player(Vector3.ZERO, "LoamCharacter3D"))
 	await ticks(2)

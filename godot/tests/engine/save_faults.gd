@@ -32,7 +32,7 @@ func test_a_file_that_is_cut_off_corrupt_or_newer_is_refused_and_changes_nothing
 	check_refused(temporary_file(PackedByteArray([0, 0, 0])), "not a save")
 	check_refused("res://tests/fixtures/ferry.json", "not a save")
 	check_refused(temporary_file("[".repeat(100000).to_utf8_buffer()), "not a save")
-	check_refused(temporary_file('{"format":2}'.to_utf8_buffer()), "newer", ERR_FILE_UNRECOGNIZED)
+	check_refused(temporary_file('{"format":3}'.to_utf8_buffer()), "newer", ERR_FILE_UNRECOGNIZED)
 	check_refused("user://no such save.json", "cannot read", ERR_FILE_NOT_FOUND)
 	check_refused(forged('"time_scale":30.0', '"time_scale":-1'), "time_scale", ERR_INVALID_DATA)
 	check_refused(forged("[3.0,0.0,0.0]", "[3e30,0.0,0.0]"), "out of range")

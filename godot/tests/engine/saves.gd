@@ -29,6 +29,14 @@ func test_the_format_1_fixture_opens_whole():
 	game.verify(self)
 
 
+func test_the_format_2_fixture_opens_whole():
+	var game = add(load("res://tests/fixtures/hamlet.gd").new(), tree.root)
+	afterwards(game.free)
+	restore("res://tests/fixtures/save_2.json")
+	await ticks(10)
+	game.verify(self)
+
+
 func test_one_save_covers_everything_in_place_and_in_a_scene_that_comes_later():
 	var game = open_game()
 	await game.play()
@@ -109,7 +117,7 @@ func test_handlers_hear_of_a_load_once_it_is_whole_and_cannot_start_another_insi
 	zone.get_node("Persistent").restored.connect(func(): heard.append(labels(zone)))
 	zone.get_child(-1).free()
 	zone.get_node("A/Health").take_damage(1)
-	zone.get_node("A/Health").changed.connect(func(): heard.append(LoamSave.save_game(path)))
+	zone.get_node("A/Health").changed.connect(func(): heard.append(LoamSave.load_game(path)))
 	check_logs("under way", restore)
 	await ticks(2)
 	check_equal(heard, [ERR_BUSY, ["a", "b", "spawned"], ["a", "b", "spawned"]])

@@ -56,4 +56,4 @@ func forged(old, new):
 	game = game.replace(old, new)
 	var zipped = game.to_utf8_buffer().compress(FileAccess.COMPRESSION_GZIP)
 	var crc = zipped.decode_u32(zipped.size() - 8)
-	return temporary_file(('{"format":1,"crc32":%d,"game":%s}' % [crc, game]).to_utf8_buffer())
+	return temporary_file(('{"format":2,"crc32":%d,"game":%s}' % [crc, game]).to_utf8_buffer())

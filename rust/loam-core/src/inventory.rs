@@ -57,6 +57,9 @@ pub struct Inventory {
     stacks: Vec<Stack>,
     /// By wearer, and then by slot.
     worn: BTreeMap<String, BTreeMap<String, String>>,
+    /// The most stacks, if that has been changed during play.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<usize>,
 }
 
 impl Inventory {

@@ -159,11 +159,6 @@ pub fn path_between(from: &Gd<Node>, to: &Gd<Node>) -> Option<String> {
     (root(from) == root(to)).then(|| from.get_path_to(to).to_string())
 }
 
-/// The node at the end of such a path.
-pub fn find_path(from: &Node, path: &Option<String>) -> Option<Gd<Node3D>> {
-    from.get_node_or_null(path.as_deref()?)?.try_cast().ok()
-}
-
 /// For `on_set`. Godot's own classes take a plain array for a typed one, and gdext refuses it. `None` unless `value` is
 /// such an array, and all in it fits.
 pub fn retyped<T: Element + FromGodot>(value: &Variant) -> Option<Array<T>> {

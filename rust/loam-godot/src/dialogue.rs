@@ -10,6 +10,7 @@ use loam_core::save::Part;
 
 use crate::report::{name_of, warnings};
 use crate::runtime::read_file;
+use crate::save::Operation;
 
 thread_local! {
     pub static FLAGS: RefCell<Flags> = const { RefCell::new(Flags::new()) };
@@ -115,6 +116,7 @@ impl LoamDialogue {
                 choices.len()
             );
         };
+        let _operation = Operation::begin();
         FLAGS.with_borrow_mut(|flags| choice.apply(flags));
         // It has moved on already, so that a save which a handler makes does not offer this option again.
         let (next, moves) = (this.bind().arrive(choice.goto), this.bind().moves + 1);
@@ -234,6 +236,7 @@ impl LoamDialogue {
     }
 
     fn put(mut this: Gd<Self>, line: Option<usize>) {
+        let _operation = Operation::begin();
         let moves = this.bind().moves + 1;
         this.bind_mut().line = line;
         this.bind_mut().moves = moves;

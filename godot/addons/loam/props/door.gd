@@ -62,6 +62,10 @@ func close() -> void:
 	is_open = false
 
 
+func _loam_properties() -> PackedStringArray:
+	return ["is_open"]
+
+
 func _move() -> void:
 	if is_node_ready() and not Engine.is_editor_hint():
 		# Godot refuses to change a shape while it is reporting contacts, which is when an area's

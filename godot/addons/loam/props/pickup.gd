@@ -4,21 +4,22 @@ class_name LoamPickup3D
 extends Area3D
 ## Items or healing on the ground, which go to whoever walks over them, or stands by and presses E.
 ##
-## Items go to the collector's [LoamInventory] child, or else to the first in the scene tree. What does not
-## fit stays. It looks as its item's [member LoamItem.mesh] does, unless it has a visible child of its own.
+## Items go to the [LoamInventory] under the collector, or else to the nearest in the tree that is nobody else's.
+## What does not fit stays. It looks as its item's [member LoamItem.mesh] does, unless it has a visible child.
 
 ## Somebody has taken some or all of it. It frees itself once nothing is left.
 signal collected(collector: Node3D)
 
 const _INTERACT := preload("../ui/interact.gd")
+const _PLAYERS := preload("../ui/players.gd")
 const _PARTS := preload("parts.gd")
 const _SCENE := "res://addons/loam/props/pickup.tscn"
 ## The size of the space in which it is walked over, and in which it can be reached for.
 const _TOUCH := Vector3(1.0, 1.0, 1.0)
 const _REACH := Vector3(3.0, 2.0, 3.0)
 
-## The instance id of the inventory that was last found in the tree.
-static var _shared := 0
+## The instance id of the inventory whose catalog was last used.
+static var _catalog_source := 0
 
 ## The [member LoamItem.id] of what it gives. Empty gives no item.
 @export var item := &"":
@@ -50,22 +51,26 @@ var _shape := _PARTS.add_shape(self)
 var _label := _add_label()
 
 
-## Lays items on the ground under a global position, to be taken with E. For saves to keep them, pass
-## [code]res://addons/loam/props/pickup.tscn[/code] to [method LoamSave.register_scene].
+## Lays items on the ground under a global position, to be taken with E.
 static func drop(parent: Node3D, id: StringName, amount: int, at: Vector3) -> LoamPickup3D:
 	var pickup: LoamPickup3D = (load(_SCENE) as PackedScene).instantiate()
 	pickup.item = id
 	pickup.count = amount
 	pickup.auto_collect = false
-	var ray := PhysicsRayQueryParameters3D.create(at + Vector3.UP * 0.5, at + Vector3.DOWN * 20.0)
-	var hit := parent.get_world_3d().direct_space_state.intersect_ray(ray)
-	while hit.get("collider") is CharacterBody3D:
-		ray.exclude += [hit.rid]
-		hit = parent.get_world_3d().direct_space_state.intersect_ray(ray)
-	var ground: Vector3 = hit.get("position", at)
-	pickup.position = parent.to_local(ground)
+	pickup.set_meta(&"_loam_dropped", true)
+	pickup.position = parent.to_local(_ground_under(parent, at))
 	parent.add_child(pickup, true)
 	return pickup
+
+
+static func _ground_under(node: Node3D, at: Vector3) -> Vector3:
+	var ray := PhysicsRayQueryParameters3D.create(at + Vector3.UP * 0.5, at + Vector3.DOWN * 20.0)
+	var space := LoamTerrain3D._space_along(node, ray.from, ray.to, 0.0)
+	var hit := space.intersect_ray(ray) if space else {}
+	while hit.get("collider") is CharacterBody3D:
+		ray.exclude += [hit.rid]
+		hit = space.intersect_ray(ray)
+	return hit.get("position", at)
 
 
 func _notification(what: int) -> void:
@@ -79,7 +84,10 @@ func _notification(what: int) -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if not auto_collect and _INTERACT.is_press(event) and _collectors().any(collect):
+	if auto_collect or not _INTERACT.is_press(event):
+		return
+	var collector := _PLAYERS.nearest(_collectors(), global_position)
+	if collector and collect(collector):
 		get_viewport().set_input_as_handled()
 
 
@@ -89,18 +97,35 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 ## Gives what it can to [param collector], wherever that is, and says whether it gave anything.
 func collect(collector: Node3D) -> bool:
-	if is_queued_for_deletion() or not collector:
+	if is_queued_for_deletion() or not collector or LoamHealth._is_dead(collector):
 		return false
-	var inventory := _inventory_of(collector) if item else null
+	return LoamSave._as_one(_give.bind(collector))
+
+
+func _loam_properties() -> PackedStringArray:
+	return ["item", "count", "healing", "auto_collect"]
+
+
+## What a save makes it again from, if it came during play. It cannot know what else a game has added.
+func _loam_scene() -> String:
+	var script: Script = get_script()
+	var is_plain := not scene_file_path and script == LoamPickup3D and get_child_count() == 0
+	return _SCENE if is_plain else scene_file_path
+
+
+func _give(collector: Node3D) -> bool:
+	var inventory := _PLAYERS.inventory_of(collector, collector_group) if item else null
 	if item and not inventory:
-		push_error("LoamPickup3D %s: there is no LoamInventory to put '%s' in." % [get_path(), item])
+		push_error(
+			"LoamPickup3D %s: %s has no LoamInventory to put '%s' in." % [get_path(), collector.name, item]
+		)
 	var taken := 0
 	if inventory:
 		# Nobody hears of it until the items have left the ground, or a save could hold them twice.
 		inventory.set_block_signals(true)
 		taken = inventory.add_item(item, count)
 		inventory.set_block_signals(false)
-	var has_healed := healing > 0.0 and (taken > 0 or not item) and _heal(collector)
+	var has_healed := healing > 0.0 and (taken > 0 or not item) and LoamHealth._heal(collector, healing)
 	if taken == 0 and not has_healed:
 		return false
 	if taken < count and item:
@@ -114,28 +139,17 @@ func collect(collector: Node3D) -> bool:
 	return true
 
 
-func _heal(collector: Node) -> bool:
-	if collector.has_method(&"heal"):
-		collector.call(&"heal", healing)
-		return true
-	for health: LoamHealth in collector.find_children("", "LoamHealth", false, false):
-		var before := health.health
-		health.heal(healing)
-		return health.health > before
-	return false
-
-
-func _inventory_of(collector: Node) -> LoamInventory:
-	for own: LoamInventory in collector.find_children("", "LoamInventory", false, false):
-		return own
-	var known := instance_from_id(_shared) as LoamInventory
-	if known and known.is_inside_tree():
-		return known
+func _catalog_item() -> LoamItem:
+	var source := instance_from_id(_catalog_source) as LoamInventory
+	if source and source.is_inside_tree():
+		return source.get_catalog_item(item)
 	var top: Node = get_tree().edited_scene_root if Engine.is_editor_hint() else get_tree().root
 	for found: LoamInventory in top.find_children("", "LoamInventory", true, false) if top else []:
-		_shared = found.get_instance_id()
-		return found
-	return null
+		source = found
+		if found.catalog:
+			break
+	_catalog_source = source.get_instance_id() if source else 0
+	return source.get_catalog_item(item) if source else null
 
 
 func _collectors() -> Array[Node3D]:
@@ -171,8 +185,7 @@ func _add_label() -> Label3D:
 func _dress() -> void:
 	if not is_inside_tree():
 		return
-	var inventory := _inventory_of(self) if item else null
-	var kind := inventory.get_catalog_item(item) if inventory else null
+	var kind := _catalog_item() if item else null
 	_box.set(&"size", Vector3.ONE * 0.25)
 	_look.mesh = kind.mesh if kind and kind.mesh else _box
 	_look.position.y = 0.05 - _look.mesh.get_aabb().position.y

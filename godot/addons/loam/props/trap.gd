@@ -14,7 +14,7 @@ func _notification(what: int) -> void:
 		_fit()
 		set_physics_process_internal(not Engine.is_editor_hint())
 	elif what == NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
-		_tick()
+		LoamSave._as_one(_tick)
 
 
 ## Sizes the parts, and lists `_triggers`.

@@ -5,10 +5,11 @@ extends Node3D
 ## Shows a [LoamDialogue] in a bubble beside this node, which belongs at the speaker's head.
 ##
 ## Its numbered options are grey until the listener is within [member reach]. E, the number keys, the mouse
-## and a gamepad choose one. Only one bubble shows at a time: the one in conversation, or else the one that
+## and a gamepad choose one. One bubble shows in a viewport: the one in conversation, or else the one that
 ## is most nearly looked at. All text is shown as it is, never as BBCode.
 
 const _SPEECH := preload("speech.gd")
+const _PLAYERS := preload("players.gd")
 const _SCENE := preload("speech.tscn")
 ## A listener's origin may be this many metres above or below the bubble, and count as level with it.
 const _HEIGHT := 2.0
@@ -17,9 +18,8 @@ const _HEAD_RADIUS := 0.3
 ## In radians: how far from the middle of the view it opens, and by how much it must beat the one on show.
 const _MAX_ANGLE := 0.6
 const _MARGIN := 0.05
-
-## The instance id of the one on show.
-static var _showing := 0
+## A viewport's metadata by this name is the instance id of the one on show in it.
+const _SHOWING := &"_loam_bubble"
 
 ## What it shows. Without one it takes a [LoamDialogue] that is its child or its sibling.
 @export var dialogue: LoamDialogue:
@@ -30,7 +30,7 @@ static var _showing := 0
 @export_range(0.0, 20.0, 0.1, "or_greater", "suffix:m") var reach := 3.5
 ## How near the listener must be for it to show, in metres. Going farther ends a conversation.
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m") var view_distance := 7.0
-## The listener is the first [Node3D] in this group, or else the camera.
+## The listener is the nearest living [Node3D] in this group, or the camera if the group is empty.
 @export var listener_group := &"player"
 ## Replaces Loam's theme.
 @export var theme: Theme
@@ -62,7 +62,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 ## Whether it is the bubble on show.
 func is_shown() -> bool:
-	return _showing == get_instance_id()
+	return _shown_one() == self
 
 
 ## Whether the listener is near enough to choose.
@@ -79,11 +79,14 @@ func _find_dialogue() -> LoamDialogue:
 	return null
 
 
+func _shown_one() -> Object:
+	var id: int = get_viewport().get_meta(_SHOWING, 0) if is_inside_tree() else 0
+	return instance_from_id(id)
+
+
 func _listener() -> Node3D:
-	for node in get_tree().get_nodes_in_group(listener_group):
-		if node is Node3D:
-			return node
-	return get_viewport().get_camera_3d()
+	var players := get_tree().get_nodes_in_group(listener_group)
+	return _PLAYERS.nearest(players, global_position) if players else get_viewport().get_camera_3d()
 
 
 func _distance() -> float:
@@ -99,13 +102,13 @@ func _compete() -> void:
 	var is_near := _distance() <= maxf(view_distance, reach)
 	var source := _find_dialogue() if is_near or was_engaged else null
 	_rank = _rank_of(source) if is_near and source and is_visible_in_tree() else INF
-	var rival := instance_from_id(_showing) as LoamDialogueBubble3D
+	var rival := _shown_one() as LoamDialogueBubble3D
 	if _rank == INF:
 		_close()
 	elif not rival or _rank < rival._rank - _MARGIN:
 		if rival:
 			rival._close()
-		_showing = get_instance_id()
+		get_viewport().set_meta(_SHOWING, get_instance_id())
 		set_process_internal(true)
 	if was_engaged and source and not is_near:
 		source.stop()
@@ -129,7 +132,7 @@ func _is_in_sight() -> bool:
 	var camera := get_viewport().get_camera_3d()
 	var from := Vector3(listener.global_position.x, camera.global_position.y, listener.global_position.z)
 	var space := LoamTerrain3D._space_along(self, from, global_position, 0.0)
-	var hit := space.intersect_ray(PhysicsRayQueryParameters3D.create(from, global_position))
+	var hit := space.intersect_ray(PhysicsRayQueryParameters3D.create(from, global_position)) if space else {}
 	var wall: Node = hit.get("collider")
 	var point: Vector3 = hit.get("position", global_position)
 	return (
@@ -172,7 +175,7 @@ func _choose(index: int) -> void:
 
 func _close() -> void:
 	if is_shown():
-		_showing = 0
+		get_viewport().remove_meta(_SHOWING)
 		set_process_internal(false)
 		if _speech:
 			_speech.hide()

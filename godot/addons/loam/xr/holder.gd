@@ -96,6 +96,7 @@ func _grip(child: Node) -> void:
 			_changed[child.get_instance_id()] = [setting, child.get(setting)]
 			child.set(setting, STILLED[type][1])
 	if child is Node3D and not _is_swapping:
+		_promised = null
 		_adopt.call_deferred()
 
 

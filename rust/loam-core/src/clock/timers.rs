@@ -59,6 +59,16 @@ impl Alarm {
         self.due
     }
 
+    pub fn interval(&self) -> Micros {
+        self.interval
+    }
+
+    /// For a clock that has gone back to `now`: a repeating alarm takes back the rings since then, but none before `first`.
+    pub fn rewound(self, now: Micros, first: Micros) -> Self {
+        let rings = (self.due - first.max(now + 1)).max(0).checked_div(self.interval).unwrap_or(0);
+        Self { due: self.due - rings * self.interval, ..self }
+    }
+
     /// For an alarm that is due: the rings that a jump to `now` passed over besides this one, and
     /// the alarm as it stands afterwards, in the same phase, if it repeats.
     pub fn ring(self, now: Micros) -> (i64, Option<Self>) {

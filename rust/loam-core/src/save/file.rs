@@ -1,5 +1,6 @@
-//! One line of JSON: `{"format":1,"crc32":N,"game":{...}}`. The checksum is of the game's text.
+//! One line of JSON: `{"format":2,"crc32":N,"game":{...}}`. The checksum is of the game's text.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,11 +10,13 @@ use serde_json::value::RawValue;
 
 use super::{Game, Part};
 use crate::combat::{Health, MAX_SHOTS, Shot};
+use crate::inventory::MAX_CAPACITY;
+use crate::sim::MAX_AGENTS;
 use crate::terrain::{Generator, TerrainSettings};
 
 pub const MAX_SAVE_BYTES: usize = 256 << 20;
 
-const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SaveError {
@@ -50,7 +53,7 @@ impl Game {
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
         let game = &serde_json::value::to_raw_value(self)?;
         let crc32 = crc32fast::hash(game.get().as_bytes());
-        let bytes = serde_json::to_vec(&Envelope { format: FORMAT, crc32, game })?;
+        let bytes = serde_json::to_vec(&Envelope { format: self.format, crc32, game })?;
         // What could not be read must never replace what can.
         Self::from_bytes(&bytes).map(|_| bytes)
     }
@@ -66,19 +69,19 @@ impl Game {
         match serde_json::from_slice(bytes)
             .map_err(|error| if is_at_end(&error) { SaveError::CutOff } else { error.into() })?
         {
-            Header { format: FORMAT } => {}
+            Header { format: 1..=FORMAT } => {}
             Header { format: 0 } => return Err(SaveError::Corrupt("there is no format 0".into())),
             Header { format } => {
                 return Err(SaveError::Newer(format!(
-                    "it is format {format}, and this one reads format {FORMAT}"
+                    "it is format {format}, and this one reads up to format {FORMAT}"
                 )));
             }
         }
-        let Envelope { crc32, game, .. } = serde_json::from_slice(bytes)?;
+        let Envelope { format, crc32, game } = serde_json::from_slice(bytes)?;
         if crc32fast::hash(game.get().as_bytes()) != crc32 {
             return Err(SaveError::Corrupt("its checksum does not match".into()));
         }
-        let game: Self = serde_json::from_str(game.get())?;
+        let game = Self { format, ..serde_json::from_str(game.get())? };
         game.parts().try_for_each(check)?;
         Ok(game)
     }
@@ -104,8 +107,25 @@ fn check(part: &Part) -> Result<(), SaveError> {
                 shots.iter().map(|it| Shot::new(it.position.get(), it.velocity.get(), it.range, it.damage));
             made.try_for_each(|shot| shot.map(drop)).map_err(|error| SaveError::Corrupt(error.to_string()))
         }
+        Part::Crowd { agents, issued } => {
+            let ids: BTreeSet<_> =
+                agents.iter().map(|agent| agent.id).filter(|id| (0..*issued).contains(id)).collect();
+            require(agents.len() <= MAX_AGENTS, "a crowd has too many agents")?;
+            require(
+                ids.len() == agents.len() && (0..i64::MAX / 2).contains(issued),
+                "a crowd's ids are out of range",
+            )
+        }
+        Part::Inventory(inventory) => {
+            require(inventory.capacity <= Some(MAX_CAPACITY), "an inventory is too large")
+        }
         _ => Ok(()),
     }
+}
+
+/// Tells one save from another.
+pub fn checksum_of(bytes: &[u8]) -> u32 {
+    crc32fast::hash(bytes)
 }
 
 /// Whatever happens meanwhile, `path` ends up holding all of `bytes` or all that it held before.

@@ -1,14 +1,19 @@
-//! The save, format 1: what it holds, and its file. Every name here is in players' files, so none may change.
+//! The save: what it holds, and its file. Every name here is in players' files, so none may change. Format 2 only adds to
+//! format 1, so the same types read both.
 
 mod file;
+mod matching;
+mod steering;
 mod vector;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::file::{MAX_SAVE_BYTES, SaveError, write_whole};
+pub use self::file::{FORMAT, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
+pub use self::matching::plain_matches;
+pub use self::steering::{SavedAgent, SavedOrder, SavedPilot, SavedTarget};
 pub use self::vector::Vector;
 use crate::ai::SavedBrain;
 use crate::clock::SavedClock;
@@ -18,6 +23,9 @@ use crate::inventory::Inventory;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Game {
+    /// Its file's.
+    #[serde(skip)]
+    pub format: u64,
     pub clock: SavedClock,
     pub flags: Flags,
     /// What each persistent node keeps, by its key.
@@ -26,6 +34,9 @@ pub struct Game {
     pub loose: BTreeMap<String, Part>,
     /// How many keys have been given to things that were spawned.
     pub spawned: u64,
+    /// The file of the level that was being played.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub scene: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -45,6 +56,62 @@ pub struct Record {
     pub moved_to: Option<Address>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub destroyed: bool,
+    /// How to put back something that has another parent, whether or not its zone is loaded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carried: Option<Carried>,
+    /// The node's groups, if they are not those that it began with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<String>>,
+    /// Those of `parts` that belong to something that came during play. No other node may take them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub passing: BTreeSet<String>,
+    /// Whether it counts only after a load. A level that merely starts again does not get it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_load: bool,
+    /// Whether its node may be missing from its zone with nothing amiss, as one that code adds during play is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+    /// Whether it was made in this run. Otherwise another version of the game may have made it, with other names.
+    #[serde(skip)]
+    pub is_recent: bool,
+}
+
+impl Record {
+    /// Where it is to be made again, if nothing else makes it.
+    pub fn parent(&self) -> Option<&Address> {
+        let carrier =
+            self.moved_to.as_ref().filter(|_| self.carried.as_ref().is_some_and(|it| it.origin.is_some()));
+        self.spawn.as_ref().map(|spawn| &spawn.parent).or(carrier).filter(|_| !self.destroyed)
+    }
+
+    /// Whether its node's own health has run out.
+    pub fn is_dead(&self) -> bool {
+        self.parts.iter().any(|(path, part)| part.is_dead() && !path.contains('/'))
+    }
+
+    /// Whether the two may be of one node under two names.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let covers = |parts: &BTreeMap<_, Part>, others: &BTreeMap<_, Part>| {
+            parts.values().all(|part| part.is_blank() || others.values().any(|it| it.is_like(part)))
+        };
+        self.properties.iter().map(|it| &it.0).eq(other.properties.iter().map(|it| &it.0))
+            && self.motion.is_some() == other.motion.is_some()
+            && covers(&self.parts, &other.parts)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Carried {
+    /// In the space of the parent that it has now.
+    pub transform: [Vector; 4],
+    pub origin: Option<Origin>,
+}
+
+/// The scene that a node came from, and its path in that.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Origin {
+    pub scene: String,
+    pub path: String,
 }
 
 /// Where a body is, and how it moves.
@@ -126,6 +193,50 @@ pub enum Part {
     Blast {
         fuse: Option<f64>,
     },
+    /// What `steer()` gave a character.
+    Steering(Option<SavedPilot>),
+    /// `issued` counts the ids that it has given.
+    Crowd {
+        agents: Vec<SavedAgent>,
+        issued: i64,
+    },
+    /// Those that it has struck, and still touches.
+    Hitbox {
+        struck: Vec<String>,
+    },
+    /// Those of one of the addon's scripts, such as a door.
+    Properties(Vec<(String, Value)>),
+    /// The node had been freed.
+    Gone,
+}
+
+impl Part {
+    pub fn is_dead(&self) -> bool {
+        matches!(self, Self::Health { points: 0.0, .. })
+    }
+
+    /// Whether it holds nothing that a player could miss.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Steering(None)
+            | Self::Gone
+            | Self::Blast { fuse: None }
+            | Self::Dialogue { line: None } => true,
+            Self::Hitbox { .. } => true,
+            Self::Shots(shots) => shots.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Whether the two are of the same kind of node.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Properties(own), Self::Properties(others)) => {
+                own.iter().map(|it| &it.0).eq(others.iter().map(|it| &it.0))
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -149,4 +260,9 @@ impl Game {
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
         self.records.values().flat_map(|record| record.parts.values()).chain(self.loose.values())
     }
+}
+
+/// The same in every run and every release.
+pub fn hash_of(text: impl AsRef<[u8]>) -> u64 {
+    text.as_ref().iter().fold(0, |hash, &byte| crate::hash::derive(hash, byte.into()))
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Agent, Kit};
 use crate::physics::{Capsule, Character, CharacterSettings, Figure};
+use crate::save::{Part, SavedAgent, Vector};
 use crate::steering::grid::Grid;
 use crate::steering::{Pilot, Tuning};
 
@@ -112,6 +113,43 @@ impl Crowd {
 
     pub fn clear(&mut self) {
         *self = Self { kit: self.kit.clone(), issued: self.issued, ..Self::default() };
+    }
+
+    pub fn save(&self, mut path_of: impl FnMut(u64) -> Option<String>) -> Part {
+        let save = |(agent, &id): (&Agent, _)| SavedAgent {
+            id,
+            feet: Vector::new(agent.body.feet),
+            velocity: Vector::new(agent.velocity),
+            momentum: agent.body.momentum().map(Vector::new),
+            heading: Vector::new(agent.pilot.heading().extend(0.0).xzy()),
+            pilot: agent.pilot.save(&mut path_of),
+        };
+        Part::Crowd { agents: self.agents.iter().zip(&self.ids).map(save).collect(), issued: self.issued }
+    }
+
+    /// For agents whose ids are distinct, and less than `issued`.
+    pub fn restore(
+        &mut self,
+        saved: &[SavedAgent],
+        issued: i64,
+        mut key_of: impl FnMut(&str) -> Option<u64>,
+    ) {
+        let restore = |saved: &SavedAgent| {
+            let (mut body, mut pilot) = (Character::at(saved.feet.get()), Pilot::new(saved.id as u64));
+            body.set_momentum(saved.momentum.map(Vector::get));
+            pilot.face(saved.heading.get().xz());
+            pilot.restore(saved.pilot.as_ref(), &mut key_of);
+            Agent {
+                before: (body.feet, pilot.heading()),
+                velocity: saved.velocity.get(),
+                body,
+                pilot,
+                ..Agent::default()
+            }
+        };
+        self.agents = saved.iter().map(restore).collect();
+        self.ids = saved.iter().map(|agent| agent.id).collect();
+        (self.indices, self.issued) = (self.ids.iter().copied().zip(0..).collect(), issued);
     }
 
     pub fn ids(&self) -> &[i64] {

@@ -8,6 +8,7 @@ use super::order::{Mark, Marks, Order, Target, turn_towards};
 use super::routes::{Guidance, Route};
 use super::tuning::Tuning;
 use crate::hash::derive;
+use crate::save::{SavedOrder, SavedPilot, Vector};
 
 /// This near a goal is on it, in metres.
 const ON_GOAL: f32 = 0.05;
@@ -116,6 +117,26 @@ impl Pilot {
             (self.order, self.leg, self.ticket) = (order, 0, None);
             (self.arrived, self.has_told, self.resting) = (false, false, false);
             self.jostle.forgive();
+        }
+    }
+
+    /// `None` if it has no order, or that names a node that has no path.
+    pub fn save(&self, path_of: impl FnMut(u64) -> Option<String>) -> Option<SavedPilot> {
+        let Self { leg, ticket, has_told, .. } = *self;
+        Some(SavedPilot {
+            order: SavedOrder::of(&self.order, path_of)?,
+            travel: Vector::new(self.travel),
+            leg,
+            ticket,
+            has_told,
+        })
+    }
+
+    pub fn restore(&mut self, saved: Option<&SavedPilot>, key_of: impl FnMut(&str) -> Option<u64>) {
+        *self = Self { heading: self.heading, free_velocity: self.free_velocity, ..Self::new(self.seed) };
+        if let Some((saved, order)) = saved.and_then(|saved| Some((saved, saved.order.to_order(key_of)?))) {
+            (self.order, self.leg, self.ticket) = (order, saved.leg, saved.ticket);
+            (self.arrived, self.has_told, self.travel) = (saved.has_told, saved.has_told, saved.travel.get());
         }
     }
 

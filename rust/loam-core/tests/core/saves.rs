@@ -10,6 +10,12 @@ fn the_format_1_fixture_is_written_back_byte_for_byte() {
 }
 
 #[test]
+fn the_format_2_fixture_is_written_back_byte_for_byte() {
+    let bytes = include_bytes!("../../../../godot/tests/fixtures/save_2.json");
+    assert_eq!(Game::from_bytes(bytes).unwrap().to_bytes().unwrap(), bytes);
+}
+
+#[test]
 fn a_save_that_is_cut_off_anywhere_says_so() {
     for length in 0..SAVE_1.len() {
         assert_eq!(Game::from_bytes(&SAVE_1[..length]), Err(SaveError::CutOff), "{length}");

@@ -16,7 +16,7 @@ use godot::register::info::PropertyHint;
 use loam_core::ai::RayBudget;
 
 pub use self::body::{Body, Rank};
-pub use self::brain::LoamBrain3D;
+pub use self::brain::{LoamBrain3D, PLAYERS};
 pub use self::tree::LoamBehaviorTree;
 pub use self::watch::{WATCH, Watch, middle_of};
 use crate::clock::LoamClock;

@@ -1,7 +1,7 @@
 use godot::prelude::*;
 use loam_core::clock::{Alarm, Micros, to_seconds};
 
-use super::singleton::AlarmKey;
+use super::rollback::{self, Origin};
 use super::{LoamClock, drop_lambdas};
 
 /// Rings at a game time. Made by `LoamClock.alarm_in()` or `alarm_at()`, which keeps it until it is done.
@@ -13,10 +13,18 @@ pub struct LoamAlarm {
     remaining: PhantomVar<f64>,
     /// How many repeats the clock jumped over before the latest ring.
     #[var(no_set)]
-    missed: i64,
+    pub(super) missed: i64,
 
-    schedule: Option<Alarm>,
-    serial: u64,
+    /// Only the agenda sets it.
+    pub(super) schedule: Option<Alarm>,
+    pub(super) serial: u64,
+    /// When it was first due.
+    pub(super) first: Micros,
+    pub(super) origin: Origin,
+    /// How many saves hold it, and may start it again.
+    pub(super) snapshots: usize,
+    /// Whether a load's handlers have made another in its place.
+    pub(super) is_replaced: bool,
     base: Base<RefCounted>,
 }
 
@@ -26,16 +34,11 @@ impl LoamAlarm {
     #[signal]
     fn rang();
 
-    /// Stops it for good.
+    /// Stops it. Only loading a save from before now starts it again.
     #[func(gd_self)]
     pub(super) fn cancel(mut this: Gd<Self>) {
-        let key = this.bind().key();
-        this.bind_mut().schedule = None;
-        if let Some(key) = key {
-            LoamClock::singleton().bind_mut().forget_alarm(key);
-        }
-        // A lambda that names its own alarm would otherwise keep both alive for ever.
-        drop_lambdas(this.upcast());
+        this.bind_mut().is_replaced |= rollback::is_announcing();
+        Self::set_schedule(this, None);
     }
 
     /// Whether it has yet to ring, or will ring again.
@@ -52,29 +55,39 @@ impl LoamAlarm {
 }
 
 impl LoamAlarm {
-    pub(super) fn new(schedule: Alarm, serial: u64) -> Gd<Self> {
+    pub(super) fn new(first: Micros, serial: u64) -> Gd<Self> {
         Gd::from_init_fn(|base| Self {
             remaining: PhantomVar::default(),
             missed: 0,
-            schedule: Some(schedule),
+            schedule: None,
             serial,
+            first,
+            origin: Origin::now(),
+            snapshots: 0,
+            is_replaced: false,
             base,
         })
     }
 
-    fn key(&self) -> Option<AlarmKey> {
-        self.schedule.map(|schedule| (schedule.due(), self.serial))
+    pub(super) fn set_schedule(mut this: Gd<Self>, schedule: Option<Alarm>) {
+        LoamClock::singleton().bind_mut().agenda.set(&mut this, schedule);
+        Self::tidy(this);
     }
 
-    /// Moves a due alarm on to its next ring, if it has one.
-    pub(super) fn reschedule(&mut self, now: Micros) -> Option<AlarmKey> {
-        (self.missed, self.schedule) = self.schedule?.ring(now);
-        self.key()
-    }
-
-    pub(super) fn ring(this: Gd<Self>) {
+    /// If it is due, moves it on to its next ring and emits this one.
+    pub(super) fn ring(mut this: Gd<Self>, now: Micros) {
+        // An earlier handler may have cancelled it.
+        let Some(schedule) = this.bind().schedule.filter(|it| it.due() <= now) else { return };
+        let (missed, next) = schedule.ring(now);
+        this.bind_mut().missed = missed;
+        LoamClock::singleton().bind_mut().agenda.set(&mut this, next);
         this.signals().rang().emit();
-        if !this.bind().is_active() {
+        Self::tidy(this);
+    }
+
+    /// A lambda that names its own alarm would keep both alive for ever.
+    pub(super) fn tidy(this: Gd<Self>) {
+        if !this.bind().is_active() && this.bind().snapshots == 0 {
             drop_lambdas(this.upcast());
         }
     }

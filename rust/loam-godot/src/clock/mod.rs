@@ -1,13 +1,16 @@
 //! The `LoamClock` singleton, its project settings, and the timers that count on it.
 
+mod agenda;
 mod alarm;
 mod cooldown;
+mod rollback;
 mod settings;
 mod singleton;
 
 use godot::prelude::*;
 
 pub use self::cooldown::LoamCooldown;
+pub use self::rollback::{announce_load, note_load, note_save};
 pub use self::singleton::{LoamClock, elapsed};
 
 pub fn start() {

@@ -1,12 +1,14 @@
 use std::cell::Cell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use godot::prelude::*;
 use loam_core::clock::{Alarm, Changes, Clock, Micros, cycle_is_on};
 
+use super::agenda::Agenda;
 use super::alarm::LoamAlarm;
-use super::settings;
+use super::{rollback, settings};
 use crate::report::or_report;
+use crate::save::Operation;
 
 const CLASS: &str = "LoamClock";
 
@@ -21,9 +23,6 @@ thread_local! {
 pub fn elapsed() -> Micros {
     ELAPSED.get()
 }
-
-/// When an alarm is due, and its place among those made for that moment.
-pub(super) type AlarmKey = (Micros, u64);
 
 /// The game's one clock and calendar.
 ///
@@ -67,8 +66,7 @@ pub struct LoamClock {
     clock: Clock,
     /// Present while handlers are running.
     queued: Option<VecDeque<f64>>,
-    alarms: BTreeMap<AlarmKey, Gd<LoamAlarm>>,
-    alarms_made: u64,
+    pub(super) agenda: Agenda,
     times_set: u64,
     base: Base<Object>,
 }
@@ -134,14 +132,14 @@ impl LoamClock {
     /// An alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
     #[func]
     fn alarm_in(&mut self, game_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
-        Some(self.add_alarm(or_report(CLASS, Alarm::new(self.clock.now(), game_seconds, interval))?))
+        Some(self.agenda.add(or_report(CLASS, Alarm::new(self.clock.now(), game_seconds, interval))?))
     }
 
     /// An alarm that rings when the clock reaches `total_seconds`, and then every `interval` unless
     /// that is 0. One that is due already rings at the next advance.
     #[func]
     fn alarm_at(&mut self, total_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
-        Some(self.add_alarm(or_report(CLASS, Alarm::new(0, total_seconds, interval))?))
+        Some(self.agenda.add(or_report(CLASS, Alarm::new(0, total_seconds, interval))?))
     }
 
     /// Whether something that is on for `on_seconds` and then off for `off_seconds`, for ever, is on
@@ -261,6 +259,7 @@ impl LoamClock {
             return emit(self);
         }
         self.queued = Some(VecDeque::new());
+        let operation = Operation::begin();
         emit(self);
         for _ in 0..MAX_QUEUED {
             let Some(seconds) = self.queued.as_mut().and_then(VecDeque::pop_front) else { break };
@@ -271,6 +270,8 @@ impl LoamClock {
                 "{CLASS}: handlers queued more than {MAX_QUEUED} advances, so the rest were dropped. Does one call advance() every time?"
             );
         }
+        let _released = self.base_mut();
+        drop(operation);
     }
 
     fn step(&mut self, seconds: f64) {
@@ -293,33 +294,19 @@ impl LoamClock {
         self.ring_alarms();
     }
 
-    fn add_alarm(&mut self, schedule: Alarm) -> Gd<LoamAlarm> {
-        self.alarms_made += 1;
-        let alarm = LoamAlarm::new(schedule, self.alarms_made);
-        self.alarms.insert((schedule.due(), self.alarms_made), alarm.clone());
-        alarm
-    }
-
     fn ring_alarms(&mut self) {
-        let now = self.clock.now();
-        let due: Vec<AlarmKey> = self.alarms.range(..=(now, u64::MAX)).map(|(key, _)| *key).collect();
-        for key in due {
-            // An earlier handler may have cancelled it.
-            let Some(mut alarm) = self.alarms.remove(&key) else { continue };
-            let next = alarm.bind_mut().reschedule(now);
-            self.alarms.extend(next.map(|key| (key, alarm.clone())));
+        for alarm in self.agenda.due_between(Micros::MIN, self.clock.now()) {
+            // A handler may have loaded a save, or set the time.
+            let now = self.clock.now();
             let _released = self.base_mut();
-            LoamAlarm::ring(alarm);
+            LoamAlarm::ring(alarm, now);
         }
     }
 
-    pub(super) fn forget_alarm(&mut self, key: AlarmKey) {
-        self.alarms.remove(&key);
-    }
-
     pub(super) fn cancel_alarms(&mut self) {
-        let alarms = std::mem::take(&mut self.alarms);
+        let alarms = self.agenda.made_after(0);
         let _released = self.base_mut();
-        alarms.into_values().for_each(LoamAlarm::cancel);
+        alarms.into_iter().for_each(LoamAlarm::cancel);
+        rollback::forget_saves();
     }
 }

@@ -10,6 +10,7 @@ use crate::ai::LoamBrain3D;
 use crate::convert::OptionalNode;
 use crate::dynamics::ragdoll_of;
 use crate::report::call_script;
+use crate::save::Operation;
 
 const TAKE_DAMAGE: &str = "take_damage";
 
@@ -63,7 +64,7 @@ pub fn is_taken_by(node: &Gd<Node>) -> bool {
 /// Whether anything took it.
 pub fn deal(victim: &Gd<Node>, amount: f64, source: OptionalNode) -> bool {
     let Some(taker) = find_taker(victim, TAKE_DAMAGE) else { return false };
-    let outer = SOURCE.replace(source);
+    let (_operation, outer) = (Operation::begin(), SOURCE.replace(source));
     match taker {
         Taker::Node(node) => drop(call_script(node, TAKE_DAMAGE, vslice![amount])),
         Taker::Brain(brain) => brain.bind().hurt(narrow(amount), source),

@@ -7,6 +7,7 @@ use super::{damage, dead};
 use crate::ai::LoamBrain3D;
 use crate::convert::OptionalNode;
 use crate::report::assign;
+use crate::save::Operation;
 
 /// Its parent's hit points.
 ///
@@ -78,6 +79,7 @@ impl LoamHealth {
         if !damage::check("LoamHealth.take_damage", amount) {
             return;
         }
+        let _operation = Operation::begin();
         let (lost, source) = (-this.bind_mut().core.change(-amount), damage::source());
         if lost > 0.0 {
             let has_died = this.bind().is_dead();

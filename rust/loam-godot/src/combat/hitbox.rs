@@ -3,6 +3,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Area3D, Engine, IArea3D, PhysicsBody3D, PhysicsShapeQueryParameters3D, Shape3D};
 use godot::prelude::*;
 use loam_core::combat::{Impact, Swing};
+use loam_core::save::Part;
 use rustc_hash::FxHashMap;
 
 use super::{HITBOXES, damage, is_dead};
@@ -101,6 +102,7 @@ setters! {
     #[func(gd_self)]
     fn take_damage(this: Gd<Self>, amount: f64) {
         if damage::check("LoamHitbox3D.take_damage", amount) {
+ let _operation = save::Operation::begin();
             let amount = (amount * this.bind().damage_taken_multiplier).min(f64::MAX);
             let (holder, source) = (holder_of(&this), damage::source());
             this.clone().emit_signal("damaged", vslice![amount, source]);
@@ -139,6 +141,17 @@ fn size_of(shape: &Gd<Shape3D>) -> Vec3 {
 impl LoamHitbox3D {
     fn changed(&mut self) {
         self.base_mut().update_configuration_warnings();
+    }
+
+    pub fn save(&self) -> Part {
+        let path = |id: &InstanceId| save::path_between(&self.to_gd().upcast(), &node_of(id.to_core())?);
+        Part::Hitbox { struck: self.struck.iter().filter_map(path).collect() }
+    }
+
+    pub fn restore(&mut self, struck: &[String]) {
+        let node = self.to_gd().upcast();
+        self.struck =
+            struck.iter().filter_map(|path| Some(save::follow(&node, path)?.instance_id())).collect();
     }
 
     pub(super) fn is_shield(&self) -> bool {

@@ -10,8 +10,7 @@ mod projectiles;
 
 pub use self::dead::is_dead;
 pub use self::health::LoamHealth;
-use self::hitbox::LoamHitbox3D;
-pub use self::hitbox::victim_of;
+pub use self::hitbox::{LoamHitbox3D, victim_of};
 pub use self::projectiles::LoamProjectiles3D;
 use crate::runtime::Roster;
 

@@ -9,6 +9,7 @@ use loam_core::save::Part;
 use self::item::LoamItem;
 use crate::convert::retyped;
 use crate::report::{assign, name_of, warnings};
+use crate::save::Operation;
 
 /// One bag of stacks, and the equipment slots of all who share it.
 ///
@@ -22,9 +23,12 @@ pub struct LoamInventory {
     catalog: Array<Option<Gd<LoamItem>>>,
     /// The most stacks in the bag. What is equipped takes none. Lowering it throws nothing away.
     #[export(range = (0.0, 200.0, 1.0, or_greater))]
-    #[var(set)]
-    #[init(val = DEFAULT_CAPACITY as i64)]
-    capacity: i64,
+    #[var(get, set)]
+    capacity: PhantomVar<i64>,
+
+    /// What it had when it was ready.
+    #[init(val = DEFAULT_CAPACITY)]
+    first_capacity: usize,
 
     core: Inventory,
     base: Base<Node>,
@@ -140,8 +144,18 @@ impl LoamInventory {
     }
 
     #[func]
+    fn get_capacity(&self) -> i64 {
+        self.core.capacity.unwrap_or(self.first_capacity) as i64
+    }
+
+    #[func]
     fn set_capacity(&mut self, stacks: i64) {
-        assign("LoamInventory.capacity", &mut self.capacity, stacks, 0..=MAX_CAPACITY as i64);
+        let mut capacity = self.get_capacity();
+        assign("LoamInventory.capacity", &mut capacity, stacks, 0..=MAX_CAPACITY as i64);
+        if !self.base().is_node_ready() {
+            self.first_capacity = capacity as usize;
+        }
+        self.core.capacity = Some(capacity as usize).filter(|it| *it != self.first_capacity);
     }
 }
 
@@ -174,7 +188,7 @@ impl LoamInventory {
     }
 
     fn rules(&self) -> Rules {
-        let mut rules = Rules { capacity: self.capacity as usize, ..Rules::default() };
+        let mut rules = Rules { capacity: self.get_capacity() as usize, ..Rules::default() };
         for item in self.items() {
             rules.kinds.entry(item.bind().id.to_string()).or_insert_with(|| item.bind().to_core());
         }
@@ -182,6 +196,7 @@ impl LoamInventory {
     }
 
     fn edit<T>(mut this: Gd<Self>, edit: impl FnOnce(&mut Inventory, &Rules) -> T) -> T {
+        let _operation = Operation::begin();
         let (before, rules) = (this.bind().core.clone(), this.bind().rules());
         let result = edit(&mut this.bind_mut().core, &rules);
         if this.bind().core != before {

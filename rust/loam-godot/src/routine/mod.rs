@@ -16,9 +16,10 @@ use loam_core::save::{Part, Vector};
 use self::day::{Day, Lands, Time};
 use self::stop::LoamRoutineStop;
 use crate::ai::Pulse;
-use crate::convert::{ToEngine, find_path, path_between, retyped, to_place};
+use crate::convert::{ToEngine, retyped, to_place};
 use crate::report::{name_of, or_report, setters, warnings};
 use crate::runtime::{OwnSeat, Subscription, Troupe, read_file};
+use crate::save::{find_path, path_between};
 
 const FILE_WINS: &str = "Its Stops are ignored while it has a Timetable File. Clear one of the two.";
 
@@ -247,7 +248,7 @@ impl LoamRoutine {
 
     /// `is_placed` says that the body has been put where it was, so that the timetable need not place it.
     pub fn restore(&mut self, home: Option<Vector>, talks_to: &Option<String>, is_placed: bool) {
-        let speaker = find_path(&self.base(), talks_to).map(|node| node.instance_id());
+        let speaker = find_path(&self.to_gd().upcast(), talks_to).map(|node| node.instance_id());
         self.day.borrow_mut().restore(home.map(Vector::get), speaker, is_placed);
     }
 

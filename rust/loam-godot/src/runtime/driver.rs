@@ -47,6 +47,9 @@ pub fn start() {
     BEFORE_DRAW.set(Some(Subscription::new(&RenderingServer::singleton(), "frame_pre_draw", |_| {
         terrain::place_grass()
     })));
+    if !Engine::singleton().is_editor_hint() {
+        save::start(&tree);
+    }
     navigation::start(|bake| {
         terrain::add_to_navigation(bake);
         structures::add_to_navigation(bake);
@@ -78,9 +81,11 @@ impl INode for LoamDriver {
         let late = self.late;
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
+        let _operation = save::Operation::begin();
         if late {
             net::tick();
         } else {
+            save::age();
             let root = tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
             Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root));
         }
@@ -100,7 +105,7 @@ impl INode for LoamDriver {
             }
         } else if is_running {
             terrain::hold_bodies(&tree, Phase::BeforeScripts, delta as f32);
-            save::tick();
+            save::tick(delta);
             if !net::tick_clock() {
                 clock::tick(delta);
             }

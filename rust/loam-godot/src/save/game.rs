@@ -1,21 +1,20 @@
 //! The whole game to a save and back. A save is checked through before anything changes.
 
-use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use loam_core::clock::Clock;
-use loam_core::save::Game;
+use loam_core::save::{FORMAT, Game};
 
 use super::keeper::Keeper;
-use super::ledger::{self, is_doomed, keeper_of, root};
-use super::{address, parts, properties, waiting};
+use super::ledger::{self, is_doomed};
+use super::{address, history, labels, loose, parts, properties, scenes, waiting};
 use crate::clock::LoamClock;
 use crate::dialogue::FLAGS;
 use crate::report::name_of;
 
-/// Godot's own names for nodes have this, and differ from run to run.
-const UNNAMED: char = '@';
+/// For this many seconds of play after a load, a level that is replaced by a new copy of itself counts as having been loaded.
+const SETTLING_SECONDS: f64 = 30.0;
 
 /// Those above come first.
 fn present() -> Vec<(String, Rc<Keeper>)> {
@@ -29,19 +28,12 @@ fn count_the_dying() {
     all.iter().for_each(|keeper| keeper.note_early_death());
 }
 
-/// Paths to something spawned must lead to it in another run.
-fn name_spawned(key: &str, keeper: &Keeper) {
-    let Some(mut holder) = keeper.holder().filter(|it| it.get_name().to_string().contains(UNNAMED)) else {
-        return;
-    };
-    let file = holder.get_scene_file_path();
-    if keeper.is_spawned() {
-        holder.set_name(&format!(
-            "{}{}",
-            file.get_file().get_basename().to_pascal_case(),
-            key.trim_start_matches('#')
-        ));
-    } else if key.contains(UNNAMED) && !file.is_empty() {
+fn warn_if_unregistered(key: &str, keeper: &Keeper) {
+    let holder =
+        keeper.holder().filter(|it| labels::is_fleeting(key) && labels::is_fleeting(&labels::of(it)));
+    if let Some((file, holder)) =
+        holder.map(|it| (it.get_scene_file_path(), it)).filter(|(file, _)| !file.is_empty())
+    {
         godot_warn!(
             "LoamSave: {} will not be in a game that loads this save. Call LoamSave.register_scene() with {file} before spawning it.",
             name_of(&holder)
@@ -51,36 +43,24 @@ fn name_spawned(key: &str, keeper: &Keeper) {
 
 pub fn capture() -> Result<Game, String> {
     count_the_dying();
-    present().iter().for_each(|(key, keeper)| name_spawned(key, keeper));
     let mut faults = Vec::new();
     let (mut records, spawned) = ledger::with(|ledger| (ledger.absent.clone(), ledger.spawned));
+    records.retain(|key, _| !labels::is_fleeting(key));
     let mut gone = Vec::new();
     for (key, keeper) in present() {
+        warn_if_unregistered(&key, &keeper);
         keeper.note_parent();
+        keeper.note_saved();
         match keeper.record(&mut faults) {
             Some(record) => _ = records.insert(key, record),
-            None => gone.push(key),
+            None => gone.push((key, keeper.is_a_parent())),
         }
     }
-    gone.iter().for_each(|key| ledger::forget(&mut records, key));
-    let mut loose = BTreeMap::new();
-    if let Some(root) = root().filter(|root| root.is_inside_tree()) {
-        let found = parts::gather(
-            &root,
-            |node| keeper_of(node).is_some() || node.is_queued_for_deletion(),
-            &mut faults,
-        );
-        let place =
-            |(path, part): (String, _)| Some((address::from_root(&root.get_node_or_null(&path)?), part));
-        loose.extend(found.into_iter().filter_map(place));
-    }
-    ledger::with(|ledger| {
-        let unclaimed = ledger.loose.iter().filter(|(_, (_, taker))| taker.is_none());
-        loose.extend(unclaimed.map(|(path, (part, _))| (path.clone(), part.clone())));
-    });
+    gone.iter().for_each(|(key, is_a_parent)| ledger::forget(&mut records, key, *is_a_parent));
+    let (loose, scene) = (loose::capture(&mut faults), history::level_file());
     let (clock, flags) = (LoamClock::singleton().bind().core().save(), FLAGS.with_borrow(Clone::clone));
     if faults.is_empty() {
-        Ok(Game { clock, flags, records, loose, spawned })
+        Ok(Game { format: FORMAT, clock, flags, records, loose, spawned, scene })
     } else {
         Err(faults.join("; "))
     }
@@ -95,7 +75,7 @@ pub fn check(game: &Game) -> Result<Clock, String> {
             return Err(format!("it is corrupt: '{entry}' of '{key}' is not plain data"));
         }
         if let Some(spawn) =
-            record.spawn.as_ref().filter(|it| !ledger::with(|all| all.scenes.contains_key(&it.scene)))
+            record.spawn.as_ref().filter(|it| !record.destroyed && scenes::named(&it.scene).is_none())
         {
             return Err(format!(
                 "it holds the scene '{}', which the game has not passed to LoamSave.register_scene()",
@@ -104,7 +84,7 @@ pub fn check(game: &Game) -> Result<Clock, String> {
         }
     }
     if !game.parts().all(parts::is_readable) {
-        return Err("it is corrupt: a behaviour tree's state is not plain data".into());
+        return Err("it is corrupt: the state of a behaviour tree or a prop is not plain data".into());
     }
     LoamClock::singleton()
         .bind()
@@ -115,16 +95,23 @@ pub fn check(game: &Game) -> Result<Clock, String> {
 
 /// With no save, everything goes back to how it began. Gives those who are to be told.
 pub fn restore(game: Option<Game>) -> Vec<Rc<Keeper>> {
-    let (flags, records, loose, spawned) =
-        game.map(|it| (it.flags, it.records, it.loose, it.spawned)).unwrap_or_default();
+    let (is_of_format_1, is_loaded) = (game.as_ref().is_some_and(|it| it.format == 1), game.is_some());
+    let (flags, records, parts, spawned, scene) =
+        game.map(|it| (it.flags, it.records, it.loose, it.spawned, it.scene)).unwrap_or_default();
     count_the_dying();
     FLAGS.set(flags);
+    let scene = Some(scene).filter(|file| scenes::is_the_games_own(file)).unwrap_or_default();
+    history::set_level_file(scene.clone());
     ledger::with(|ledger| {
-        ledger.graves.clear();
-        ledger.chores.clear();
-        ledger.loose = loose.into_iter().map(|(path, part)| (path, (part, None))).collect();
+        (ledger.graves, ledger.chores, ledger.stale, ledger.replays) = Default::default();
         (ledger.absent, ledger.spawned, ledger.era) = (records, spawned, ledger.era + 1);
+        (ledger.is_of_format_1, ledger.saved_scene) = (is_of_format_1, scene);
+        (ledger.unsettled, ledger.is_waiting, ledger.may_revive) =
+            (is_loaded.then_some(SETTLING_SECONDS), true, true);
     });
+    loose::begin_era(is_loaded.then_some(parts));
+    present().iter().for_each(|(_, keeper)| _ = keeper.adopt_old_record());
+    plan_replays();
     let mut staying = Vec::new();
     for (key, keeper) in present() {
         let Some(holder) = keeper.holder().filter(|_| ledger::with(|it| it.present.contains_key(&key)))
@@ -144,7 +131,63 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<Keeper>> {
     // First, so that those who stay find the nodes that they had their eyes on.
     waiting::make_again();
     staying.iter().for_each(|(keeper, record)| _ = keeper.restore(record.as_ref()));
-    waiting::serve_loose();
-    ledger::with(|ledger| ledger.loose.retain(|path, (_, taker)| taker.is_some() || !path.contains(UNNAMED)));
-    waiting::do_chores(false).into_iter().chain(staying.into_iter().map(|(keeper, _)| keeper)).collect()
+    loose::serve_all();
+    waiting::finish(false).into_iter().chain(staying.into_iter().map(|(keeper, _)| keeper)).collect()
+}
+
+/// Notes the records that need a load, and whose level is here to take them now.
+fn plan_replays() {
+    let records: Vec<_> = ledger::with(|ledger| {
+        ledger.absent.iter().filter(|it| it.1.needs_load).map(|(key, it)| (key.clone(), it.clone())).collect()
+    });
+    for (key, record) in records {
+        let (keeper, remains) =
+            ledger::with(|ledger| (ledger.present.get(&key).cloned(), ledger.remains.get(&key).cloned()));
+        let parent = keeper
+            .and_then(|keeper| keeper.holder()?.get_parent())
+            .or_else(|| remains?.site.parent())
+            .or_else(|| address::find(&record.spawn.as_ref()?.parent));
+        let Some(parent) = parent.filter(|parent| !is_doomed(parent)) else { continue };
+        ledger::with(|ledger| {
+            ledger.stale.extend(record.destroyed.then(|| key.clone()));
+            ledger.replays.insert(key, (record, parent.instance_id()));
+        });
+    }
+}
+
+/// On each tick of play.
+pub fn tick(delta: f64) {
+    let is_settled = ledger::with(|ledger| {
+        ledger.unsettled = ledger.unsettled.map(|left| left - delta);
+        let is_settled = ledger.unsettled.take_if(|left| *left <= 0.0).is_some();
+        if is_settled {
+            let keys: Vec<_> = ledger.replays.keys().cloned().collect();
+            keys.iter().for_each(|key| ledger.replay_one(key));
+            ledger.replays.clear();
+        }
+        is_settled
+    });
+    loose::tick(is_settled);
+}
+
+/// The names of all saved state that no node in the tree has.
+pub fn unclaimed() -> Vec<String> {
+    let mut names: Vec<_> = ledger::with(|ledger| {
+        ledger.absent.iter().filter(|it| !it.1.destroyed && !it.1.is_recent).map(|it| it.0.clone()).collect()
+    });
+    names.extend(
+        present().iter().flat_map(|(key, keeper)| {
+            keeper.unclaimed().into_iter().map(move |name| format!("{key}/{name}"))
+        }),
+    );
+    names.extend(loose::unclaimed());
+    names
+}
+
+pub fn discard(name: &str) {
+    loose::discard(name);
+    ledger::with(|ledger| ledger.absent.remove(name));
+    for (key, keeper) in present() {
+        name.strip_prefix(&format!("{key}/")).inspect(|inner| keeper.discard_unclaimed(inner));
+    }
 }

@@ -1,33 +1,44 @@
 //! Persistent nodes, and one save for the whole game.
 //!
 //! A save is data. It sets only the properties that a node in the running game lists, only to plain values, and spawns only
-//! the scenes that the game registered.
+//! the scenes that the game registered, pickups, and persistent nodes that were carried out of the game's own scenes.
 
 mod address;
 mod game;
+mod history;
 mod keeper;
+mod labels;
 mod ledger;
+mod loose;
 mod motion;
+mod operation;
 mod parts;
 mod persistent;
 mod properties;
+mod references;
 mod remains;
+mod scenes;
+mod sentinel;
 mod values;
 mod waiting;
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
 
-use godot::classes::{Engine, ProjectSettings, SceneState};
+use godot::classes::{Engine, ProjectSettings};
 use godot::global::Error;
 use godot::init::is_main_thread;
 use godot::prelude::*;
-use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, write_whole};
+use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
 
-pub use self::ledger::clear as stop;
+pub use self::address::{find_path, follow, path_between};
+pub use self::game::tick;
+pub use self::history::{age, is_setting_up, start};
+pub use self::loose::claim;
 pub use self::motion::{motion_of, set_motion};
-pub use self::waiting::{claim, tick};
-use crate::clock::LoamClock;
+pub use self::operation::Operation;
+
+use crate::clock::{self, LoamClock};
 use crate::runtime::read_file;
 
 thread_local! {
@@ -37,8 +48,8 @@ thread_local! {
 
 /// One save for the whole game.
 ///
-/// It holds `GameClock`, dialogue flags, what every `LoamPersistent` keeps whether loaded or not, and the state of Loam's own
-/// nodes: brains, trees, routines, conversations, inventories, health, shots, felled trees and the terrain's seed.
+/// It holds `LoamClock`, dialogue flags, what every `LoamPersistent` keeps whether loaded or not, and the state of Loam's own
+/// nodes, from brains and inventories to doors, pickups and crowds.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct LoamSave;
@@ -48,6 +59,10 @@ impl LoamSave {
     /// Writes the game to a file such as `user://save.json`. On failure it logs why, and the file is as it was.
     #[func]
     fn save_game(path: GString) -> Error {
+        if operation::is_restoring() {
+            operation::save_afterwards(&path);
+            return Error::OK;
+        }
         attempt(|| {
             let refuse =
                 |error, reason: String| (error, format!("cannot write the save '{path}': {reason}."));
@@ -59,7 +74,11 @@ impl LoamSave {
             }
             let file = ProjectSettings::singleton().globalize_path(&absolute(&path)).to_string();
             write_whole(Path::new(&file), &bytes)
-                .map_err(|error| refuse(Error::ERR_FILE_CANT_WRITE, error.to_string()))
+                .map_err(|error| refuse(Error::ERR_FILE_CANT_WRITE, error.to_string()))?;
+            clock::note_save(checksum_of(&bytes));
+            history::note_save();
+            operation::save_afterwards(&path);
+            Ok(())
         })
     }
 
@@ -67,7 +86,7 @@ impl LoamSave {
     /// corrupt or newer is refused: it logs why, and nothing changes.
     #[func]
     fn load_game(path: GString) -> Error {
-        let mut restored = Vec::new();
+        let (_operation, mut restored) = (Operation::begin(), Vec::new());
         let error = attempt(|| {
             let refuse = |error, reason: String| (error, format!("cannot load the save '{path}': {reason}."));
             let bytes = read_file(&path, "save", MAX_SAVE_BYTES)?;
@@ -80,22 +99,28 @@ impl LoamSave {
             })?;
             let clock = game::check(&game).map_err(|reason| refuse(Error::ERR_INVALID_DATA, reason))?;
             LoamClock::singleton().bind_mut().restore(clock);
+            clock::note_load(checksum_of(bytes.as_slice()));
+            let _restoring = Operation::begin_restoring();
             restored = game::restore(Some(game));
             Ok(())
         });
         if error == Error::OK {
-            LoamClock::singleton().bind_mut().emit_time_set();
+            let mut clock = LoamClock::singleton();
+            clock::announce_load(clock.clone().upcast(), "time_set", String::new(), || {
+                clock.bind_mut().emit_time_set()
+            });
             restored.iter().for_each(|keeper| keeper.announce());
         }
         error
     }
 
-    /// Starts afresh: resets `GameClock`, clears the flags and forgets all that was kept. Persistent nodes that are in the tree,
+    /// Starts afresh: resets `LoamClock`, clears the flags and forgets all that was kept. Persistent nodes that are in the tree,
     /// autoloads included, go back to how they began.
     #[func]
     fn new_game() {
-        let mut restored = Vec::new();
+        let (_operation, mut restored) = (Operation::begin(), Vec::new());
         let start = || {
+            let _restoring = Operation::begin_restoring();
             restored = game::restore(None);
             Ok(())
         };
@@ -112,7 +137,7 @@ impl LoamSave {
         let Some(scene) = scene.filter(|scene| !scene.get_path().is_empty() && !scene.is_built_in()) else {
             return godot_error!("LoamSave.register_scene needs a scene that was loaded from its own file.");
         };
-        if !scene.get_state().is_some_and(|state| holds_persistent(&state)) {
+        if !scene.get_state().is_some_and(|state| scenes::holds_persistent(&state)) {
             godot_warn!(
                 "LoamSave.register_scene: {} has no LoamPersistent, so saves will not hold what is spawned from it.",
                 scene.get_path()
@@ -120,6 +145,36 @@ impl LoamSave {
         }
         let name = if name.is_empty() { scene.get_path() } else { name }.to_string();
         drop(ledger::with(|ledger| ledger.scenes.insert(name, scene)));
+    }
+
+    /// The file of the level that was being played in the save that was last loaded, for `change_scene_to_file()`. A current scene
+    /// that is a `Control` or a `CanvasLayer` is a menu, and does not count. It is empty if the save names none of the game's own.
+    #[func]
+    fn get_saved_scene() -> GString {
+        ledger::with(|ledger| GString::from(&ledger.saved_scene))
+    }
+
+    /// The names of what the last load held and no node has taken: zones that are yet to be visited, and whatever the game has
+    /// lost since it was saved. Later saves keep all of it.
+    #[func]
+    fn get_unclaimed() -> PackedStringArray {
+        game::unclaimed().iter().map(GString::from).collect()
+    }
+
+    /// Forgets one of `get_unclaimed()`, so that later saves do not hold it.
+    #[func]
+    fn discard_unclaimed(name: String) {
+        match game::unclaimed().contains(&name) {
+            true => game::discard(&name),
+            false => godot_error!("LoamSave.discard_unclaimed: '{name}' is not one of get_unclaimed()."),
+        }
+    }
+
+    /// For the addon's scripts: runs an action of which a save must hold all or nothing, and gives its result.
+    #[func]
+    fn _as_one(action: Callable) -> Variant {
+        let _operation = Operation::begin();
+        action.call(&[])
     }
 
     /// Why the last `save_game()` or `load_game()` failed. It is empty after one that worked.
@@ -134,11 +189,10 @@ pub fn era() -> u64 {
     ledger::with(|ledger| ledger.era)
 }
 
-fn holds_persistent(scene: &Gd<SceneState>) -> bool {
-    let inner = |index| scene.get_node_instance(index)?.get_state();
-    (0..scene.get_node_count()).any(|index| {
-        scene.get_node_type(index) == "LoamPersistent" || inner(index).is_some_and(|it| holds_persistent(&it))
-    })
+pub fn stop() {
+    history::stop();
+    loose::stop();
+    ledger::clear();
 }
 
 /// Godot's own files take a relative path to be in the project.

@@ -2,6 +2,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::Engine;
+use godot::classes::node::InternalMode;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
@@ -20,8 +21,8 @@ thread_local! {
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamPersistent {
-    /// Its name in saves, unique in the whole game. Without one it goes by its parent's path, so renaming or moving that
-    /// loses what was saved.
+    /// Its name in saves, unique in the whole game. Without one it goes by its parent's path. Give one to whatever your code
+    /// frees and makes again as the same thing.
     #[export]
     #[var(set)]
     pub(super) id: GString,
@@ -34,6 +35,8 @@ pub struct LoamPersistent {
     #[init(val = true)]
     pub(super) remember_destruction: bool,
 
+    /// Whether Loam has added it, to a pickup that had none.
+    pub(super) is_implied: bool,
     pub(super) keeper: Rc<Keeper>,
     base: Base<Node>,
 }
@@ -103,6 +106,23 @@ impl LoamPersistent {
     fn set_properties(&mut self, properties: PackedStringArray) {
         self.properties = properties;
         self.base_mut().update_configuration_warnings();
+    }
+}
+
+/// One of the addon's scripts that frees itself has a method with this name. It gives the scene that would make the node again,
+/// or nothing.
+pub(super) const OWN_SCENE: &str = "_loam_scene";
+
+pub(super) fn among_children(node: &Gd<Node>) -> Option<Gd<LoamPersistent>> {
+    node.get_children_ex().include_internal(true).done().iter_shared().find_map(|child| child.try_cast().ok())
+}
+
+/// Saves hold what becomes of such a node whether or not its user has given it a persistent node.
+pub(super) fn add_if_implied(node: &Gd<Node>) {
+    if node.has_method(OWN_SCENE) && among_children(node).is_none() {
+        let mut persistent = LoamPersistent::new_alloc();
+        persistent.bind_mut().is_implied = true;
+        node.clone().add_child_ex(&persistent).internal(InternalMode::FRONT).done();
     }
 }
 

@@ -6,7 +6,9 @@ use godot::classes::object::ConnectFlags;
 use godot::global::Error;
 use godot::prelude::*;
 
+use super::keeper::Heritage;
 use super::ledger::{is_doomed, keeper_of};
+use super::references::Successors;
 use crate::convert::stored_names;
 
 /// Where a node began.
@@ -51,13 +53,34 @@ impl Site {
 /// What joins one of its nodes to the rest of the scene, which packing leaves out.
 enum Tie {
     Property(StringName, Variant),
-    Emits { signal: StringName, handler: Callable, flags: i64 },
-    Hears { signal: Signal, method: StringName, bound: VarArray, unbound: usize, flags: i64 },
+    Emits {
+        signal: StringName,
+        handler: Callable,
+        flags: i64,
+    },
+    Hears {
+        signal: Signal,
+        method: StringName,
+        bound: VarArray,
+        unbound: usize,
+        flags: i64,
+    },
+    /// A connection that another node's script made, to a method.
+    Tells {
+        signal: StringName,
+        object: InstanceId,
+        method: StringName,
+        bound: VarArray,
+        flags: i64,
+    },
     Group(StringName),
 }
 
 pub struct Remains {
     pub site: Site,
+    pub heritage: Heritage,
+    /// The id that each of its nodes had, and its path.
+    ids: Vec<(InstanceId, NodePath)>,
     name: StringName,
     file: GString,
     scene: Gd<PackedScene>,
@@ -66,11 +89,12 @@ pub struct Remains {
 
 impl Remains {
     /// For a node that is about to be freed, which this leaves unfit for anything else.
-    pub fn of(top: &Gd<Node>, site: Site) -> Option<Self> {
+    pub fn of(top: &Gd<Node>, site: Site, heritage: Heritage) -> Option<Self> {
         let is_outside = |node: &Gd<Node>| node != top && !top.is_ancestor_of(node);
         let members = site.members.iter().filter_map(|&id| Gd::<Node>::try_from_instance_id(id).ok());
-        let mut ties = Vec::new();
+        let (mut ties, mut ids) = (Vec::new(), Vec::new());
         for mut node in members.filter(|node| !is_outside(node)) {
+            ids.push((node.instance_id(), top.get_path_to(&node)));
             for tie in ties_of(&node, &is_outside) {
                 // Godot cannot pack a reference to a node in another tree.
                 match &tie {
@@ -86,7 +110,7 @@ impl Remains {
         }
         let mut scene = PackedScene::new_gd();
         let (name, file) = (top.get_name(), top.get_scene_file_path());
-        (scene.pack(top) == Error::OK).then_some(Self { site, name, file, scene, ties })
+        (scene.pack(top) == Error::OK).then_some(Self { site, heritage, ids, name, file, scene, ties })
     }
 
     /// Whether there is a parent to put it back under.
@@ -105,7 +129,7 @@ impl Remains {
         Some(top)
     }
 
-    pub fn put_back(&self, top: Gd<Node>, mut parent: Gd<Node>) {
+    pub fn put_back(&self, top: Gd<Node>, mut parent: Gd<Node>, successors: &mut Successors) {
         parent.add_child(&top);
         if top.is_instance_valid() && parent.is_instance_valid() {
             let last = parent.get_child_count() - 1;
@@ -117,9 +141,30 @@ impl Remains {
                 .iter()
                 .filter_map(|path| top.get_node_or_null(path))
                 .for_each(|mut it| it.set_owner(owner.as_ref()));
-            keeper_of(&top).inspect(|keeper| keeper.succeed(&self.site));
+            if let Some(keeper) = keeper_of(&top) {
+                keeper.succeed(&self.site);
+                keeper.inherit(&self.heritage);
+            }
+            self.ids
+                .iter()
+                .for_each(|(id, path)| _ = top.get_node_or_null(path).map(|node| successors.add(*id, &node)));
+            for (path, tie) in &self.ties {
+                if let Some((Tie::Tells { signal, object, method, bound, flags }, mut node)) =
+                    Some(tie).zip(top.get_node_or_null(path))
+                    && let Ok(object) = Gd::<Object>::try_from_instance_id(*object)
+                    && !node.is_connected(signal, &object.callable(method))
+                {
+                    let bound: VarArray =
+                        bound.iter_shared().map(|it| successors.of(&it).unwrap_or(it)).collect();
+                    node.call("connect", vslice![*signal, object.callable(method).bindv(&bound), *flags]);
+                }
+            }
         }
     }
+}
+
+fn unbound_by(handler: &Callable) -> usize {
+    handler.to_variant().call("get_unbound_arguments_count", &[]).to::<i64>() as usize
 }
 
 fn emptied(value: &Variant) -> Variant {
@@ -140,7 +185,7 @@ fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool) -> Vec<Tie>
         .collect();
     ties.extend(node.get_groups().iter_shared().filter(|group| !group.begins_with("_")).map(Tie::Group));
 
-    // Those that were made in the editor. Scripts make their own again.
+    // Those that were made in the editor. Its own scripts make theirs again.
     let read = |connection: VarDictionary| {
         let flags = connection.at("flags").to::<i64>();
         (flags as u64 & ConnectFlags::PERSIST.ord() != 0).then(|| {
@@ -155,12 +200,22 @@ fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool) -> Vec<Tie>
         {
             ties.push(Tie::Emits { signal: signal.name(), handler, flags });
         }
+        let by_script = |connection: VarDictionary| {
+            let (handler, flags) =
+                (connection.at("callable").to::<Callable>(), connection.at("flags").to::<i64>());
+            let (object, method) =
+                handler.object().filter(|it| is_far(Some(it.clone()))).zip(handler.method_name())?;
+            let is_plain = flags as u64 & ConnectFlags::PERSIST.ord() == 0 && unbound_by(&handler) == 0;
+            (is_plain && object.get_script().is_some() && object.has_method(&method)).then(|| {
+                let (signal, bound) =
+                    (connection.at("signal").to::<Signal>().name(), handler.get_bound_arguments());
+                Tie::Tells { signal, object: object.instance_id(), method, bound, flags }
+            })
+        };
+        ties.extend(connections.iter_shared().filter_map(by_script));
     }
     for (signal, handler, flags) in node.get_incoming_connections().iter_shared().filter_map(read) {
-        let (bound, unbound) = (
-            handler.get_bound_arguments(),
-            handler.to_variant().call("get_unbound_arguments_count", &[]).to::<i64>() as usize,
-        );
+        let (bound, unbound) = (handler.get_bound_arguments(), unbound_by(&handler));
         let method = handler.method_name().filter(|_| is_far(signal.object()));
         ties.extend(method.map(|method| Tie::Hears { signal, method, bound, unbound, flags }));
     }
@@ -181,6 +236,6 @@ fn retie(mut node: Gd<Node>, tie: &Tie) {
             let handler = if *unbound > 0 { handler.unbind(*unbound) } else { handler };
             signal.object().map(|mut source| source.call("connect", vslice![signal.name(), handler, *flags]));
         }
-        Tie::Emits { .. } => {}
+        Tie::Emits { .. } | Tie::Tells { .. } => {}
     }
 }

@@ -1,5 +1,4 @@
-//! What waits for a whole scene to be there: things to make again once their parent is, the state of Loam's nodes that no
-//! persistent node covers, and whatever refers to either.
+//! What waits for a whole scene to be there: things to make again once their parent is, and whatever refers to them.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -8,19 +7,21 @@ use godot::prelude::*;
 use loam_core::save::{Address, Part, Record, Spawn};
 use rustc_hash::FxHashSet;
 
-use super::address::{self, find};
+use super::address::find;
 use super::keeper::Keeper;
-use super::ledger::{self, is_doomed, root};
-use super::persistent::LoamPersistent;
-use super::{motion, parts, properties};
-use crate::runtime::Subscription;
+use super::ledger::{self, Expected};
+use super::operation::Operation;
+use super::references::Successors;
+use super::{loose, motion, parts, persistent, properties, scenes};
 
 thread_local! {
     static IS_DUE: Cell<bool> = const { Cell::new(false) };
 }
 
+/// In the order in which they are done.
 pub enum Chore {
-    Move(Rc<Keeper>, Option<Address>),
+    Match(Rc<Keeper>),
+    Move(Rc<Keeper>),
     /// With whether its body is in its place.
     Relink(InstanceId, Part, bool),
     Announce(Rc<Keeper>),
@@ -33,81 +34,84 @@ pub fn schedule(chore: Chore) {
 }
 
 pub fn restore_part(node: Gd<Node>, part: &Part, is_placed: bool) {
-    if parts::has_loose_ends(&node, part) {
+    let _operation = Operation::begin_restoring();
+    if parts::is_set_from_above(part) || parts::has_loose_ends(&node, part) {
         schedule(Chore::Relink(node.instance_id(), part.clone(), is_placed));
     }
     parts::restore(node, part, is_placed);
 }
 
-/// Gives those who are to be told that they have been restored. A body cannot be given a parent during a physics callback,
-/// so `may_move` is false during a load.
-pub fn do_chores(may_move: bool) -> Vec<Rc<Keeper>> {
-    let is_due = |chore: &mut Chore| may_move || !matches!(chore, Chore::Move(..));
-    let mut chores: Vec<_> = ledger::with(|ledger| ledger.chores.extract_if(.., is_due).collect());
-    chores.sort_by_key(|chore| !matches!(chore, Chore::Move(..)));
-    let carry_out = |chore| match chore {
-        Chore::Move(keeper, address) => keeper.move_to(address.as_ref()).and(None),
+fn take_chores(is_due: impl Fn(&Chore) -> bool) -> Vec<Chore> {
+    ledger::with(|ledger| ledger.chores.extract_if(.., |chore| is_due(chore)).collect())
+}
+
+/// Makes again all that has a place to go, and gives those who are to be told that they have been restored. A body cannot be
+/// given a parent during a physics callback, so `may_move` is false during a load.
+pub fn finish(may_move: bool) -> Vec<Rc<Keeper>> {
+    // One thing's return may bring the parent of another.
+    loop {
+        make_again();
+        let is_due =
+            |chore: &Chore| matches!(chore, Chore::Match(_)) || (may_move && matches!(chore, Chore::Move(_)));
+        let chores = take_chores(is_due);
+        if chores.is_empty() {
+            break;
+        }
+        chores.into_iter().for_each(|chore| _ = carry_out(chore));
+    }
+    if ledger::with(|ledger| ledger.chores.iter().any(|chore| matches!(chore, Chore::Move(_)))) {
+        // Before all that the handlers of `restored` defer.
+        defer_serving();
+    }
+    loose::serve_newcomers();
+    ledger::with(|ledger| ledger.set_up.clear());
+    take_chores(|chore| matches!(chore, Chore::Relink(..) | Chore::Announce(_)))
+        .into_iter()
+        .filter_map(carry_out)
+        .collect()
+}
+
+fn carry_out(chore: Chore) -> Option<Rc<Keeper>> {
+    match chore {
+        Chore::Match(keeper) => keeper.match_inner().and(None),
+        Chore::Move(keeper) => keeper.finish_move().and(None),
         Chore::Relink(id, part, is_placed) => {
             parts::restore(Gd::try_from_instance_id(id).ok()?, &part, is_placed).and(None)
         }
         Chore::Announce(keeper) => Some(keeper),
-    };
-    chores.into_iter().filter_map(carry_out).collect()
+    }
 }
 
-/// Serves at the end of any frame in which a node is added.
-fn watch() {
-    let Some(root) = root().filter(|root| root.is_inside_tree() && ledger::with(|it| it.watch.is_none()))
-    else {
-        return;
-    };
-    let watch = Subscription::new(&root.get_tree(), "node_added", |_| serve_soon());
-    ledger::with(|ledger| ledger.watch = Some(watch));
+/// For each node that enters the tree, which may be a parent that something waits for.
+pub fn notice_arrival() {
+    if ledger::with(|ledger| ledger.is_waiting) {
+        serve_soon();
+    }
 }
 
-/// At the end of this frame.
+/// At the end of this frame, after all that the `_ready` of a level defers.
 pub fn serve_soon() {
+    if !IS_DUE.replace(true) {
+        Callable::from_fn("loam", |_| defer_serving()).call_deferred(&[]);
+    }
+}
+
+fn defer_serving() {
     let serve = |_: &[&Variant]| {
         IS_DUE.set(false);
-        make_again();
-        serve_loose();
-        do_chores(true).iter().for_each(|keeper| keeper.announce());
+        let _operation = Operation::begin();
+        let restoring = Operation::begin_restoring();
+        let restored = finish(true);
+        drop(restoring);
+        restored.iter().for_each(|keeper| keeper.announce());
     };
-    if !IS_DUE.replace(true) {
-        Callable::from_fn("loam", serve).call_deferred(&[]);
-    }
+    Callable::from_fn("loam", serve).call_deferred(&[]);
 }
 
-/// One thing's return may bring the parent of another.
 pub fn make_again() {
-    while revive() | respawn() {}
-}
-
-pub fn serve_loose() {
-    let paths: Vec<_> = ledger::with(|ledger| ledger.loose.keys().cloned().collect());
-    paths.into_iter().filter_map(|path| find(&Address { key: None, path })).for_each(claim);
-    if ledger::with(|it| it.loose.is_empty() && it.absent.values().all(|record| record.spawn.is_none())) {
-        drop(ledger::with(|ledger| ledger.watch.take()));
-    } else {
-        watch();
-    }
-}
-
-/// Gives a node in the tree whatever waits at its path.
-pub fn claim(node: Gd<Node>) {
-    let (id, path) = (Some(node.instance_id()), address::from_root(&node));
-    let part = ledger::with(|ledger| {
-        let (part, taker) = ledger.loose.get_mut(&path)?;
-        (std::mem::replace(taker, id) != id).then(|| part.clone())
-    });
-    part.inspect(|part| restore_part(node, part, false));
-}
-
-pub fn tick() {
-    let stays = |id| {
-        Gd::<Node>::try_from_instance_id(id).is_ok_and(|node| node.is_inside_tree() && !is_doomed(&node))
-    };
-    ledger::with(|ledger| ledger.loose.retain(|_, (_, taker)| !taker.take().is_some_and(stays)));
+    let mut successors = Successors::default();
+    while revive(&mut successors) | respawn() {}
+    successors.relink();
 }
 
 /// Frees a name that is held by a node which is on its way out.
@@ -119,76 +123,118 @@ fn make_way(parent: &Gd<Node>, name: &StringName) {
     }
 }
 
-fn revive() -> bool {
+/// `add` puts the node under the parent.
+fn expect(node: &Gd<Node>, parent: &Gd<Node>, expected: Expected, add: impl FnOnce()) {
+    let id = node.instance_id();
+    make_way(parent, &node.get_name());
+    ledger::with(|ledger| ledger.expected.insert(id, expected));
+    add();
+    ledger::with(|ledger| ledger.expected.remove(&id));
+}
+
+fn revive(successors: &mut Successors) -> bool {
     let due: Vec<_> = ledger::with(|ledger| {
-        let is_destroyed = |key: &String| ledger.absent.get(key).is_some_and(|record| record.destroyed);
-        ledger.remains.extract_if(.., |key, remains| !is_destroyed(key) && remains.has_a_home()).collect()
+        if !std::mem::take(&mut ledger.may_revive) {
+            return Vec::new();
+        }
+        let (absent, present) = (&ledger.absent, &ledger.present);
+        let due = ledger.remains.extract_if(.., |key, it| {
+            let record = absent.get(key);
+            it.heritage.exists_with(record)
+                && it.has_a_home()
+                && !present.contains_key(key)
+                && record.is_none_or(|it| it.parent().is_none())
+        });
+        let due: Vec<_> = due.collect();
+        ledger.may_revive = !due.is_empty();
+        due
     });
     for (key, remains) in &due {
         let Some((parent, node)) = remains.site.parent().and_then(|parent| Some((parent, remains.build()?)))
         else {
             continue;
         };
-        make_way(&parent, &node.get_name());
-        let id = node.instance_id();
-        ledger::with(|ledger| ledger.expected.insert(id, (key.clone(), None)));
-        remains.put_back(node, parent);
-        ledger::with(|ledger| ledger.expected.remove(&id));
+        let expected = Expected { key: key.clone(), ..Expected::default() };
+        expect(&node, &parent, expected, || remains.put_back(node.clone(), parent.clone(), successors));
     }
     !due.is_empty()
 }
 
 fn respawn() -> bool {
+    if !ledger::with(|ledger| ledger.is_waiting) {
+        return false;
+    }
     let homes: FxHashSet<Address> = ledger::with(|ledger| {
-        ledger.absent.values().filter_map(|it| Some(it.spawn.as_ref()?.parent.clone())).collect()
+        let replays: Vec<_> = ledger.replays.keys().cloned().collect();
+        replays.iter().for_each(|key| ledger.replay_one(key));
+        let homes: FxHashSet<_> = ledger.absent.values().filter_map(|it| it.parent().cloned()).collect();
+        ledger.is_waiting = !homes.is_empty() || !ledger.replays.is_empty();
+        homes
     });
     let homes: FxHashSet<_> = homes.into_iter().filter(|address| find(address).is_some()).collect();
     let mut due: Vec<(u64, String)> = ledger::with(|ledger| {
-        let spawns = ledger.absent.iter().filter_map(|(key, record)| Some((key, record.spawn.as_ref()?)));
-        spawns
-            .filter(|(_, it)| homes.contains(&it.parent))
-            .map(|(key, it)| (it.number, key.clone()))
-            .collect()
+        let due =
+            ledger.absent.iter().filter(|(_, record)| record.parent().is_some_and(|it| homes.contains(it)));
+        due.map(|(key, record)| (record.spawn.as_ref().map_or(0, |it| it.number), key.clone())).collect()
     });
     due.sort();
-    due.iter().filter(|(_, key)| spawn(key).is_some()).count() > 0
+    due.iter().filter(|(_, key)| make(key).is_some()).count() > 0
 }
 
-fn spawn(key: &str) -> Option<()> {
-    let record = ledger::with(|ledger| ledger.absent.get(key).cloned())?;
-    let Spawn { scene, parent, name, id, number } = record.spawn.as_ref()?;
-    let mut parent = find(parent)?;
-    let mut node = ledger::with(|ledger| ledger.scenes.get(scene).cloned())?.instantiate()?;
-    if !name.is_empty() {
-        node.set_name(name);
-    }
-    prepare(&node, id, &record);
-    make_way(&parent, &node.get_name());
-    let instance = node.instance_id();
-    ledger::with(|ledger| ledger.expected.insert(instance, (key.into(), Some(*number))));
-    parent.add_child(&node);
-    ledger::with(|ledger| ledger.expected.remove(&instance));
+fn make(key: &str) -> Option<()> {
+    let record = ledger::with(|ledger| match ledger.stale.contains(key) {
+        // Its level has started afresh.
+        true => ledger.take(key),
+        false => ledger.absent.get(key).cloned(),
+    })?;
+    let mut parent = find(record.parent()?)?;
+    let (node, expected) = match (&record.spawn, record.carried.as_ref().and_then(|it| it.origin.as_ref())) {
+        (Some(spawn), _) => {
+            (instantiate(spawn, &record)?, Expected { number: Some(spawn.number), ..Expected::default() })
+        }
+        (None, origin) => {
+            let Some((node, home)) = scenes::extract(origin?) else { return give_up(key, &record) };
+            (node, Expected { carried: Some((origin?.clone(), home)), ..Expected::default() })
+        }
+    };
+    expect(&node, &parent.clone(), Expected { key: key.into(), ..expected }, || parent.add_child(&node));
     if ledger::with(|ledger| ledger.absent.get(key) == Some(&record) && ledger.absent.remove(key).is_some()) {
         godot_error!(
-            "LoamSave: the scene '{scene}' was spawned, but its root has no LoamPersistent to take its state."
+            "LoamSave: '{key}' was made again from its scene, but its root has no LoamPersistent to take its state."
         );
     }
     Some(())
 }
 
+/// Leaves a carried thing to wait for its zone.
+fn give_up(key: &str, record: &Record) -> Option<()> {
+    let origin = ledger::with(|ledger| ledger.absent.get_mut(key)?.carried.as_mut()?.origin.take())?;
+    godot_warn!(
+        "LoamSave: '{key}' was carried to {}, and the game's own scenes have no persistent '{}' in {}. It is kept until its zone is loaded.",
+        record.parent()?.key.as_deref().unwrap_or(&record.parent()?.path),
+        origin.path,
+        origin.scene
+    );
+    None
+}
+
 /// Sets what a game would before it adds a new node, and what that node's `_ready` may therefore rely on.
-fn prepare(node: &Gd<Node>, id: &str, record: &Record) {
+fn instantiate(Spawn { scene, name, id, .. }: &Spawn, record: &Record) -> Option<Gd<Node>> {
+    let mut node = scenes::named(scene)?.instantiate()?;
+    if !name.is_empty() {
+        node.set_name(name);
+    }
     if let Some((mut node, motion)) = node.clone().try_cast::<Node3D>().ok().zip(record.motion) {
         node.set_transform(motion::transform_of(&motion));
     }
-    let persistent =
-        node.get_children().iter_shared().find_map(|child| child.try_cast::<LoamPersistent>().ok());
-    let Some(mut persistent) = persistent else { return };
-    persistent.bind_mut().id = id.into();
-    let listed = persistent.bind().properties.clone();
-    for (entry, value) in &record.properties {
-        if listed.contains(entry) && properties::is_stored(node, entry) {
-            properties::restore(node, entry, value);
-        }
+    if let Some(mut persistent) = persistent::among_children(&node) {
+        persistent.bind_mut().id = id.into();
+        let listed = persistent.bind().properties.clone();
+        let stored = record
+            .properties
+            .iter()
+            .filter(|(entry, _)| listed.contains(entry) && properties::is_stored(&node, entry));
+        stored.for_each(|(entry, value)| properties::restore(&node, entry, value));
     }
+    Some(node)
 }

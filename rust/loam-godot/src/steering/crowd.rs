@@ -3,15 +3,17 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{CapsuleMesh, Engine, Material, Mesh};
 use godot::prelude::*;
 use loam_core::physics::{Capsule, CharacterSettings};
+use loam_core::save::{Part, SavedAgent};
 use loam_core::sim::{Agent, Crowd, DEFAULT_AGENT, Targets};
 use loam_core::steering::{Order, Target, Tuning};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CROWDS, LoamSteering, to_order};
 use crate::convert::{ToCore, ToEngine, node_of, to_place};
 use crate::physics::Tick;
 use crate::report::{assign, or_report};
 use crate::runtime::{Figures, Pose, World};
+use crate::save;
 
 const CLASS: &str = "LoamCrowd3D";
 
@@ -269,6 +271,18 @@ impl LoamCrowd3D {
     fn resize(&mut self) {
         self.crowd.kit.body.figure = Capsule { radius: self.agent_radius, height: self.agent_height }.into();
         self.figures = None;
+    }
+
+    pub fn save(&self) -> Part {
+        let (node, mut paths) = (self.to_gd().upcast(), FxHashMap::default());
+        self.crowd
+            .save(|key| paths.entry(key).or_insert_with(|| save::path_between(&node, &node_of(key)?)).clone())
+    }
+
+    pub fn restore(&mut self, agents: &[SavedAgent], issued: i64) {
+        let node = self.to_gd().upcast();
+        self.crowd.restore(agents, issued, |path| Some(save::follow(&node, path)?.instance_id().to_core()));
+        self.marks = self.crowd.agents().iter().filter_map(|agent| agent.pilot.order().mark()).collect();
     }
 
     pub fn core(&self) -> &Crowd {

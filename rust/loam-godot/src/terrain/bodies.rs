@@ -212,7 +212,7 @@ impl MovingBody {
             Some(it) => it.get_position_delta().to_core().distance(step) < 0.01 * length,
             None if phase == Phase::BeforeStep => false,
             None => {
-                let explains = |speed: f32| length < 2.0 * delta * speed + size.thickness;
+                let explains = |speed: f32| length < 2.0 * delta * speed + size.reach;
                 explains(self.speed) || explains(self.velocity().length())
             }
         }

@@ -11,14 +11,13 @@ use loam_core::save::Part;
 pub(super) use self::mind::{Mind, take_turn};
 use super::style::LoamFightingStyle;
 use super::{BRAINS, Body, now};
-use crate::convert::{
-    OptionalNode, ToCore, ToEngine, find_path, linked_to_preset, path_between, shared_fields, to_place,
-};
+use crate::convert::{OptionalNode, ToCore, ToEngine, linked_to_preset, shared_fields, to_place};
 use crate::report::{assign, choose, or_report, setters, warnings};
 use crate::runtime::{OwnSeat, Troupe};
+use crate::save::{find_path, path_between};
 
 /// The group that minds look for unless they are told another.
-pub(super) const PLAYERS: &str = "player";
+pub const PLAYERS: &str = "player";
 
 /// An enemy's mind. It looks along its -Z, chases, attacks, searches, evades and goes home.
 ///
@@ -373,9 +372,11 @@ impl LoamBrain3D {
         let (seat, before) = (this.bind().mind.clone(), this.bind().get_state());
         let mut mind = seat.borrow_mut();
         mind.brain.restore(saved);
-        mind.target =
-            find_path(&this, target).map(|it| it.instance_id()).or(mind.target.filter(|_| target.is_some()));
-        (mind.wounds, mind.gaze.seen) = (wounds.max(0.0), find_path(&this, sees).map(|it| it.instance_id()));
+        mind.target = find_path(&this.clone().upcast(), target)
+            .map(|it| it.instance_id())
+            .or(mind.target.filter(|_| target.is_some()));
+        (mind.wounds, mind.gaze.seen) =
+            (wounds.max(0.0), find_path(&this.clone().upcast(), sees).map(|it| it.instance_id()));
         drop(mind);
         BRAINS.with(Troupe::rouse);
         let state = this.bind().get_state();

@@ -19,6 +19,7 @@ use super::{Pulse, TREES, WATCH, now};
 use crate::convert::lineage;
 use crate::report::{name_of, warnings};
 use crate::runtime::{OwnSeat, Seat};
+use crate::save::Operation;
 
 /// The statuses of a behaviour tree's nodes.
 ///
@@ -102,6 +103,7 @@ impl LoamBehaviorTree {
             godot_error!("LoamBehaviorTree.tick needs a finite delta of 0 or more, not {delta}.");
             return Status::Failure as i64;
         }
+        let _operation = Operation::begin();
         WATCH.with(|watch| {
             watch.borrow_mut().forget();
             runner::tick(&Self::runner(&this), &Pulse { now: now(), delta, watch, is_manual: true }) as i64

@@ -20,10 +20,11 @@ use self::sweep::{Hit, Memory, Sweeper};
 use super::{VOLLEYS, damage};
 use crate::ai::{LoamBrain3D, middle_of};
 use crate::clock::{LoamClock, elapsed};
-use crate::convert::{OptionalNode, ToCore, ToEngine, find_path, node_of, packed, path_between};
+use crate::convert::{OptionalNode, ToCore, ToEngine, node_of, packed};
 use crate::report::or_report;
 use crate::runtime::{World, is_headless};
 use crate::save;
+use crate::save::{find_path, path_between};
 use crate::steering::LoamCrowd3D;
 
 const FIRE: &str = "LoamProjectiles3D.fire";
@@ -254,7 +255,7 @@ impl LoamProjectiles3D {
         let restore = |saved: &SavedShot| {
             let shot =
                 Shot::new(saved.position.get(), saved.velocity.get(), saved.range, saved.damage).ok()?;
-            let shooter = find_path(&self.base(), &saved.shooter)
+            let shooter = find_path(&self.to_gd().upcast(), &saved.shooter)
                 .map_or(OptionalNode::NULL, |it| OptionalNode::of(&it));
             Some(Flight::new(shot, shooter, None))
         };

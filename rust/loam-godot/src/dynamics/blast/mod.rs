@@ -139,6 +139,7 @@ impl LoamBlast3D {
             return;
         }
         // A handler may load a save, or free a blast that waits.
+        let _operation = save::Operation::begin();
         let (era, _end) = (save::era(), End);
         let chain = (0..).map_while(|index| CHAIN.with_borrow(|chain| chain.get(index).copied()));
         let blasts = chain

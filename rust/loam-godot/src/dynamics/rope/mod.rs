@@ -308,7 +308,7 @@ impl LoamRope3D {
         reel: Option<[f32; 2]>,
         end: Option<&SavedTie>,
     ) {
-        let node = end.and_then(|end| tie::find(&this, end));
+        let node = end.and_then(|end| tie::find(&this.clone().upcast(), end));
         let mut this = this.bind_mut();
         this.set_end_node(node);
         this.end_offset = end.map_or(this.end_offset, |end| end.offset.get().to_engine());

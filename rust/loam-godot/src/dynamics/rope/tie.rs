@@ -9,10 +9,11 @@ use godot::prelude::*;
 use loam_core::dynamics::End;
 use loam_core::save::{SavedTie, Vector};
 
-use crate::convert::{ToCore, path_between, to_place};
+use crate::convert::{ToCore, to_place};
 use crate::dynamics::{Bodies, LoamRagdoll3D, carrier_of, ragdoll_of};
 use crate::physics::{LoamCharacter3D, Tick};
 use crate::runtime::Subscription;
+use crate::save::{follow, path_between};
 
 pub struct Tie {
     pub end: End,
@@ -90,8 +91,8 @@ pub fn save(rope: &Gd<Node>, node: Gd<Node3D>, offset: Vector) -> Option<SavedTi
     Some(SavedTie { node: path_between(rope, &ragdoll.map_or(node.upcast(), Gd::upcast))?, bone, offset })
 }
 
-pub fn find(rope: &Node3D, saved: &SavedTie) -> Option<Gd<Node3D>> {
-    let node = rope.get_node_or_null(&saved.node)?;
+pub fn find(rope: &Gd<Node>, saved: &SavedTie) -> Option<Gd<Node3D>> {
+    let node = follow(rope, &saved.node)?;
     let Some(bone) = &saved.bone else { return node.try_cast().ok() };
     LoamRagdoll3D::limb_for(node.try_cast().ok()?, &bone.into()).map(Gd::upcast)
 }

@@ -1,5 +1,6 @@
 mod errand;
 mod remote;
+mod saving;
 mod tick;
 mod weight;
 

@@ -4,12 +4,26 @@ use std::rc::Rc;
 
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
-use loam_core::save::Record;
+use loam_core::save::{Origin, Record};
 
 use super::Keeper;
+use super::identity::Kind;
 use crate::save::persistent::LoamPersistent;
 use crate::save::remains::{Remains, Site};
-use crate::save::{ledger, waiting};
+use crate::save::{labels, ledger, waiting};
+
+/// What only the first holder could know of itself.
+pub struct Heritage {
+    kind: Kind,
+    origin: Option<Origin>,
+}
+
+impl Heritage {
+    /// Whether a game with this record of it, or none, has it.
+    pub fn exists_with(&self, record: Option<&Record>) -> bool {
+        record.map_or(self.kind != Kind::Passing, |record| !record.destroyed)
+    }
+}
 
 impl Keeper {
     /// Has its holder freed, with no effect on the ledger but that it can be brought back.
@@ -22,7 +36,7 @@ impl Keeper {
         let Some(mut holder) = self.holder() else { return };
         let mut open = vec![holder.clone()];
         while let Some(node) = open.pop() {
-            open.extend(node.get_children().iter_shared());
+            open.extend(node.get_children_ex().include_internal(true).done().iter_shared());
             if let Ok(persistent) = node.try_cast::<LoamPersistent>() {
                 let keeper = persistent.bind().keeper.clone();
                 keeper.put_away();
@@ -41,6 +55,12 @@ impl Keeper {
         self.site.replace(Some(Site { members, ..site.clone() }));
     }
 
+    /// A holder that has been brought back is what the last one was.
+    pub fn inherit(&self, heritage: &Heritage) {
+        self.kind.set(heritage.kind);
+        self.origin.replace(heritage.origin.clone());
+    }
+
     /// A holder that was taken out of the tree and told to `queue_free()` counts as destroyed from then.
     pub fn note_early_death(&self) {
         if self.was_taken_out.get() && self.holder().is_some_and(|holder| holder.is_queued_for_deletion()) {
@@ -55,20 +75,55 @@ impl Keeper {
     }
 
     fn keep_remains(&self, holder: &Gd<Node>) {
-        let site = self.site.borrow().clone();
-        let remains = site.and_then(|site| Remains::of(holder, site)).map(Rc::new);
-        let entry = self.key().zip(remains);
+        let (site, heritage) = (
+            self.site.borrow().clone(),
+            Heritage { kind: self.kind.get(), origin: self.origin.borrow().clone() },
+        );
+        let is_wanted = heritage.kind != Kind::Passing || self.is_saved.get();
+        let remains = site.filter(|_| is_wanted).and_then(|site| Remains::of(holder, site, heritage));
+        let Some((key, remains)) = self.key().zip(remains) else { return };
         ledger::with(|ledger| {
-            ledger.remains.retain(|_, remains| remains.site.parent.lookup_validity());
-            ledger.remains.extend(entry);
+            if ledger.remains.len().is_power_of_two() {
+                ledger.remains.retain(|_, remains| remains.site.parent.lookup_validity());
+            }
+            ledger.remains.insert(key, remains.into());
         });
     }
 
-    /// The record that it would leave now. `None` for something spawned that is being freed.
+    /// What is left of it once it has been freed by itself. `None` if that is nothing.
+    fn tombstone(&self, record: Record) -> Option<Record> {
+        let is_named = self.settings()[1] || self.origin.borrow().is_some();
+        let bare = Record {
+            destroyed: true,
+            needs_load: true,
+            optional: true,
+            is_recent: true,
+            ..Record::default()
+        };
+        match self.kind.get() {
+            Kind::Spawned { by_set_up: true } => Some(Record { spawn: record.spawn, ..bare }),
+            Kind::Spawned { .. } => None,
+            _ if !self.is_mortal() => Some(record),
+            Kind::Passing => None,
+            Kind::Instanced => Some(bare),
+            _ if is_named => Some(Record { destroyed: true, ..record }),
+            _ => Some(Record { needs_load: record.needs_load, ..bare }),
+        }
+    }
+
+    /// The record that it would leave now. `None` for something that is being freed, and leaves none.
     pub fn record(&self, faults: &mut Vec<String>) -> Option<Record> {
-        let is_dying = self.holder()?.is_queued_for_deletion();
-        (!(is_dying && self.is_spawned()))
-            .then(|| Record { destroyed: is_dying && self.is_mortal(), ..self.capture(faults) })
+        let record = self.unmoved.borrow().clone().unwrap_or_else(|| self.capture(faults));
+        if self.holder()?.is_queued_for_deletion() { self.tombstone(record) } else { Some(record) }
+    }
+
+    /// For a save that is being made.
+    pub fn note_saved(&self) {
+        self.is_saved.set(true);
+    }
+
+    pub fn is_a_parent(&self) -> bool {
+        self.is_a_parent.get()
     }
 
     pub fn depart(&self) {
@@ -79,39 +134,51 @@ impl Keeper {
         let mut faults = Vec::new();
         let record = self.record(&mut faults);
         faults.iter().for_each(|fault| godot_error!("LoamPersistent: {fault}."));
-        self.departure.set(holder.get_parent().map(|parent| (parent.instance_id(), self.is_mortal())));
+        self.departure.set(holder.get_parent().map(|parent| parent.instance_id()));
         self.withdraw();
-        let waits = record.as_ref().is_some_and(|record| record.spawn.is_some());
-        ledger::with(|ledger| ledger.absent.extend(record.map(|record| (key, record))));
+        let waits = record.as_ref().is_some_and(|record| record.parent().is_some());
+        ledger::with(|ledger| record.map(|record| ledger.leave(key, record)));
         if waits {
             waiting::serve_soon();
         }
     }
 
+    /// Replaces the record that it left with what is left of one that has gone for good.
+    fn end(&self, key: &str) {
+        let last = ledger::with(|ledger| ledger.absent.remove(key));
+        let tombstone = self.tombstone(last.unwrap_or_default());
+        ledger::with(|ledger| {
+            if tombstone.as_ref().is_none_or(|it| it.needs_load) {
+                ledger::forget(&mut ledger.absent, key, self.is_a_parent.get());
+            }
+            ledger.stale.remove(key);
+            tombstone.map(|record| ledger.leave(key.into(), record));
+        });
+    }
+
     pub(super) fn note_removal(self: &Rc<Self>) {
         if self.holder().is_some_and(|holder| holder.get_parent().is_none()) && self.is_current() {
             self.was_taken_out.set(true);
-            if let Some(key) = self.key().filter(|_| self.is_spawned()) {
-                ledger::with(|ledger| ledger::forget(&mut ledger.absent, &key));
-            }
+            self.key().filter(|_| self.is_spawned()).inspect(|key| self.end(key));
         }
     }
 
     /// Its holder is being freed. `is_whole` says that none of its children has gone yet.
     pub(super) fn note_death(&self, is_whole: bool) {
-        let is_destroyed = self.was_taken_out.take() && self.is_current();
-        let (Some((parent, true)), Some(key), true) =
-            (self.departure.get(), self.key.borrow().clone(), is_destroyed)
-        else {
-            return;
-        };
-        if ledger::with(|ledger| ledger.present.contains_key(&key)) {
+        let (is_destroyed, is_current) = (self.was_taken_out.take(), self.is_current());
+        let Some((parent, key)) = self.departure.get().zip(self.key.borrow().clone()) else { return };
+        if !is_current || ledger::with(|ledger| ledger.present.contains_key(&key)) {
             return;
         }
-        self.holder().filter(|_| is_whole).inspect(|holder| self.keep_remains(holder));
-        ledger::with(|ledger| {
-            ledger.absent.entry(key.clone()).or_default().destroyed = true;
-            ledger.graves.insert(key, parent);
-        });
+        if is_destroyed && self.is_mortal() {
+            self.holder().filter(|_| is_whole).inspect(|holder| self.keep_remains(holder));
+            self.end(&key);
+            ledger::with(|ledger| {
+                ledger.graves.extend(ledger.absent.contains_key(&key).then_some((key, parent)))
+            });
+        } else if labels::is_fleeting(&key) {
+            // Nothing will ever have its path again.
+            ledger::with(|ledger| ledger::forget(&mut ledger.absent, &key, self.is_a_parent.get()));
+        }
     }
 }

@@ -1,24 +1,28 @@
 //! The life of one persistent node: it settles when its holder, which is its parent, is ready, and leaves a record when that
 //! leaves the tree. Its state is outside the node, since any script that it runs may free that.
 
+mod carrying;
 mod identity;
 mod leaving;
-mod sentinel;
+mod renames;
 mod state;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use godot::classes::node::InternalMode;
 use godot::prelude::*;
-use loam_core::save::{Address, Record};
+use loam_core::save::{Address, Origin, Part, Record, Vector};
 
-use self::sentinel::LoamSentinel;
-use super::address;
+use self::identity::Kind;
+pub use self::leaving::Heritage;
+use self::renames::Unclaimed;
 use super::ledger::{self, keeper_of};
+use super::operation::Operation;
 use super::persistent::LoamPersistent;
 use super::remains::Site;
+use super::sentinel::{LoamSentinel, SentinelEvent};
 use super::waiting::{self, Chore};
+use super::{address, history, scenes};
 use crate::runtime::Subscription;
 
 #[derive(Default)]
@@ -27,10 +31,26 @@ pub struct Keeper {
     ids: Cell<Option<[InstanceId; 2]>>,
     /// Fixed when it is first asked for, as are the next two.
     key: RefCell<Option<String>>,
-    /// The registered scene that its holder was spawned from, and its number.
-    origin: RefCell<Option<(String, u64)>>,
-    /// A scene that the game instantiates, and has not registered, is a zone: it comes and goes, and is never destroyed.
-    is_zone: Cell<bool>,
+    /// The scene that its holder was spawned from, and its number.
+    spawn: RefCell<Option<(String, u64)>>,
+    kind: Cell<Kind>,
+    /// Where else its holder can be had from.
+    origin: RefCell<Option<Origin>>,
+    /// Where its holder began, in its first parent.
+    start_transform: Cell<Option<[Vector; 4]>>,
+    is_announced: Cell<bool>,
+    /// Whether a load has made its holder.
+    is_expected: Cell<bool>,
+    /// Whether some save holds it, so that a load may want it back.
+    is_saved: Cell<bool>,
+    /// Whether something has been spawned in it.
+    is_a_parent: Cell<bool>,
+    /// Whether it came to nothing that was kept.
+    is_blank: Cell<bool>,
+    /// What its record held that nothing has taken.
+    unclaimed: RefCell<Unclaimed>,
+    /// Its record, until its holder has been given the parent that that names.
+    unmoved: RefCell<Option<Record>>,
     /// Its state before anything was restored, for a save that has none.
     initial: RefCell<Option<Record>>,
     /// The ledger's when it last had its state.
@@ -41,8 +61,10 @@ pub struct Keeper {
     site: RefCell<Option<Site>>,
     /// That of a holder which was spawned, or has moved.
     parent: RefCell<Option<Address>>,
-    /// The holder's parent when it last left the tree, and whether it could be destroyed then.
-    departure: Cell<Option<(InstanceId, bool)>>,
+    /// The holder's parent when it last left the tree.
+    departure: Cell<Option<InstanceId>>,
+    /// Its node's `remember_destruction`, and whether it has an id, for when that node is being freed.
+    settings: Cell<[bool; 2]>,
     /// Whether its holder was taken from a parent that stayed.
     was_taken_out: Cell<bool>,
     sentinel: Cell<Option<InstanceId>>,
@@ -74,6 +96,7 @@ impl Keeper {
             ledger::with(|ledger| ledger.keepers.insert(holder.instance_id(), Rc::downgrade(self)));
         }
         self.site.replace(Site::of(&holder));
+        self.origin.replace(Self::find_origin(&holder));
         self.hook(&holder, "tree_exited", Self::note_removal);
         self.hook(&holder, "ready", |keeper| {
             keeper.post_sentinel();
@@ -111,10 +134,15 @@ impl Keeper {
     }
 
     fn post_sentinel(self: &Rc<Self>) {
-        let Some(mut holder) = self.holder().filter(|_| self.sentinel.get().is_none()) else { return };
-        let sentinel = LoamSentinel::new(self);
-        self.sentinel.set(Some(sentinel.instance_id()));
-        holder.add_child_ex(&sentinel).internal(InternalMode::BACK).done();
+        let Some(holder) = self.holder().filter(|_| self.sentinel.get().is_none()) else { return };
+        let keeper = Rc::downgrade(self);
+        let listen =
+            move |sentinel, event| match keeper.upgrade().filter(|it| it.sentinel.get() == Some(sentinel)) {
+                Some(keeper) if event == SentinelEvent::Leaving => keeper.depart(),
+                Some(keeper) => keeper.note_death(true),
+                None => {}
+            };
+        self.sentinel.set(Some(LoamSentinel::post(holder, listen)));
     }
 
     fn is_current(&self) -> bool {
@@ -150,34 +178,67 @@ impl Keeper {
             self.era.take();
         }
         let Some(key) = self.claim_key() else { return };
+        let _operation = Operation::begin_restoring();
         let (is_current, has_been_here) = (self.is_current(), self.era.get().is_some());
-        let parent = self.holder().and_then(|holder| holder.get_parent()).map(|it| it.instance_id());
-        let record = ledger::with(|ledger| {
+        let record = self.take_record(&key);
+        ledger::with(|ledger| {
             ledger.present.insert(key.clone(), self.clone());
             ledger.remains.remove(&key);
-            self.era.set(Some(ledger.era));
-            let is_remade = ledger.graves.remove(&key) == parent;
-            ledger
-                .absent
-                .remove(&key)
-                .map(|record| Record { destroyed: record.destroyed && !is_remade, ..record })
         });
+        self.join_era();
         self.is_present.set(true);
         self.note_parent();
         if self.initial.borrow().is_none() {
-            self.initial.replace(Some(self.capture(&mut Vec::new())));
+            self.initial.replace(Some(self.capture_start()));
         }
         if is_current {
             return;
         }
         let is_first_visit = record.is_none() && !has_been_here;
+        self.is_blank.set(is_first_visit);
         if is_first_visit || self.belongs(record.as_ref()) {
             (!is_first_visit).then(|| self.restore(record.as_ref()));
             waiting::schedule(Chore::Announce(self.clone()));
         } else {
-            ledger::with(|ledger| ledger.absent.extend(record.map(|record| (key, record))));
+            ledger::with(|ledger| record.map(|record| ledger.leave(key, record)));
             self.retire();
         }
+    }
+
+    /// What a holder that has just entered the tree is to have.
+    fn take_record(&self, key: &str) -> Option<Record> {
+        let (holder, has_id) = (self.holder()?, !self.node()?.bind().id.is_empty());
+        let parent = holder.get_parent().map(|it| it.instance_id());
+        self.adopt_old_record();
+        let (record, is_remade) = ledger::with(|ledger| {
+            ledger.replay_one(key);
+            (ledger.take(key), ledger.graves.remove(key).is_some_and(|grave| Some(grave) == parent))
+        });
+        let mut record = record?;
+        let is_new_life =
+            self.era.get().is_none() && !self.is_expected.get() && (is_remade || history::is_late(&holder));
+        let is_another = match self.kind.get() {
+            Kind::Passing => record.destroyed || record.is_dead(),
+            _ => is_remade && !has_id,
+        };
+        if is_new_life && is_another {
+            ledger::with(|ledger| ledger::forget(&mut ledger.absent, key, true));
+            return None;
+        } else if is_remade && std::mem::take(&mut record.destroyed) && record.is_dead() {
+            // It is the same one, with its bag and its properties, but it has been given a new life.
+            record.motion = None;
+            record.parts.retain(|_, part| {
+                !part.is_dead() && !matches!(part, Part::Brain { .. } | Part::Ragdoll { .. })
+            });
+        }
+        Some(record)
+    }
+
+    /// Moves a record of format 1 to the key that it has now.
+    pub fn adopt_old_record(&self) -> Option<()> {
+        let (key, old) =
+            ledger::with(|ledger| ledger.is_of_format_1).then(|| self.key().zip(self.old_key()))??;
+        ledger::with(|ledger| ledger.absent.remove(&old).map(|record| _ = ledger.absent.insert(key, record)))
     }
 
     /// Whether its holder exists in a game that has this record of it.
@@ -186,13 +247,16 @@ impl Keeper {
             return !(record.is_some_and(|it| it.destroyed) && self.is_mortal());
         };
         // By what the names lead to, since a later version of the game may have other names for the same.
-        let scene =
-            |name: &String| ledger::with(|ledger| ledger.scenes.get(name).map(|scene| scene.get_path()));
-        record.and_then(|record| record.spawn.as_ref()).is_some_and(|saved| {
-            let is_under_it =
-                || address::find(&saved.parent) == self.holder().and_then(|holder| holder.get_parent());
-            scene(&saved.scene) == scene(&own.scene) && (saved.parent == own.parent || is_under_it())
-        })
+        let scene = |name: &String| scenes::named(name).map(|scene| scene.get_path());
+        match record {
+            // Its level makes it, and this game has yet to come here.
+            None => self.kind.get() == Kind::Spawned { by_set_up: true },
+            Some(record) => record.spawn.as_ref().filter(|_| !record.destroyed).is_some_and(|saved| {
+                let is_under_it =
+                    || address::find(&saved.parent) == self.holder().and_then(|holder| holder.get_parent());
+                scene(&saved.scene) == scene(&own.scene) && (saved.parent == own.parent || is_under_it())
+            }),
+        }
     }
 
     pub fn join_era(&self) {

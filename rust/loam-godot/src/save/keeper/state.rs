@@ -3,38 +3,27 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use loam_core::save::{Address, Record, Spawn};
+use loam_core::save::{Part, Record, Spawn};
 
 use super::Keeper;
+use super::identity::Kind;
+use crate::clock;
 use crate::report::name_of;
 use crate::save::ledger::keeper_of;
 use crate::save::waiting::{self, Chore};
-use crate::save::{address, motion, parts, properties};
+use crate::save::{address, loose, motion, parts, properties};
+
+/// Godot's own begin with an underscore.
+fn groups_of(node: &Gd<Node>) -> Vec<String> {
+    let mut groups: Vec<_> =
+        node.get_groups().iter_shared().map(|it| it.to_string()).filter(|it| !it.starts_with('_')).collect();
+    groups.sort();
+    groups
+}
 
 impl Keeper {
-    /// While nothing above its holder is being freed.
-    pub fn note_parent(&self) {
-        let parent = self.holder().and_then(|holder| holder.get_parent());
-        self.parent
-            .replace(parent.filter(|_| self.is_spawned() || self.has_moved()).map(|it| address::of(&it)));
-    }
-
-    /// Whether something that was not spawned is under another parent than its first.
-    pub(super) fn has_moved(&self) -> bool {
-        let parent = self.holder().and_then(|holder| holder.get_parent());
-        self.home().zip(parent).is_some_and(|(home, parent)| home != parent.instance_id())
-    }
-
-    /// To its first parent, if there is no address.
-    pub fn move_to(&self, address: Option<&Address>) -> Option<()> {
-        let mut holder = self.holder().filter(|_| self.is_present.get())?;
-        let parent = address.map_or_else(|| self.site.borrow().as_ref()?.parent(), address::find)?;
-        let is_possible = parent != holder && !holder.is_ancestor_of(&parent);
-        (is_possible && holder.get_parent().as_ref() != Some(&parent)).then(|| holder.reparent(&parent))
-    }
-
     pub(super) fn spawn(&self) -> Option<Spawn> {
-        let (scene, number) = self.origin.borrow().clone()?;
+        let (scene, number) = self.spawn.borrow().clone()?;
         let (holder, id) = (self.holder()?, self.node()?.bind().id.to_string());
         Some(Spawn {
             scene,
@@ -45,25 +34,29 @@ impl Keeper {
         })
     }
 
-    fn listed(&self) -> Vec<String> {
+    pub(super) fn listed(&self) -> Vec<String> {
         self.node()
             .map(|it| it.bind().properties.as_slice().iter().map(GString::to_string).collect())
             .unwrap_or_default()
     }
 
-    fn home(&self) -> Option<InstanceId> {
-        self.site.borrow().as_ref().map(|site| site.parent).filter(|_| !self.is_spawned())
+    /// How its holder begins. What a level farther up sets is added when it is announced.
+    pub(super) fn capture_start(&self) -> Record {
+        let mut start = self.capture(&mut Vec::new());
+        start.parts.retain(|_, part| !parts::is_set_from_above(part));
+        start.groups = self.holder().as_ref().map(groups_of);
+        self.start_transform
+            .set(self.holder().and_then(|it| motion::capture(&it, None, true)).map(|it| it.transform));
+        start
     }
 
     pub(super) fn capture(&self, faults: &mut Vec<String>) -> Record {
         let Some(holder) = self.holder() else { return Record::default() };
+        let initial = self.initial.borrow();
         let read = |entry: String| {
             // Its node was there at first, and has been freed since.
-            let was_kept = self
-                .initial
-                .borrow()
-                .as_ref()
-                .is_some_and(|it| it.properties.iter().any(|kept| kept.0 == entry));
+            let was_kept =
+                initial.as_ref().is_some_and(|it| it.properties.iter().any(|kept| kept.0 == entry));
             if was_kept && properties::locate(&holder, &entry).is_err() {
                 return None;
             }
@@ -73,27 +66,47 @@ impl Keeper {
             });
             Some((entry, value.ok()?))
         };
-        Record {
+        let mut record = Record {
             properties: self.listed().into_iter().filter_map(read).collect(),
-            parts: parts::gather(&holder, |node| keeper_of(node).is_some(), faults).into_iter().collect(),
             motion: motion::capture(&holder, self.home(), self.is_spawned()),
             spawn: self.spawn(),
             moved_to: self.parent.borrow().clone().filter(|_| !self.is_spawned()),
-            destroyed: false,
+            carried: self.carried(),
+            groups: Some(groups_of(&holder))
+                .filter(|it| initial.as_ref().is_some_and(|start| start.groups.as_ref() != Some(it))),
+            needs_load: self.needs_load(),
+            optional: self.kind.get() != Kind::Placed || !self.is_mortal(),
+            is_recent: true,
+            ..Record::default()
+        };
+        let gone = initial.iter().flat_map(|it| it.parts.keys());
+        record.parts = gone.map(|path| (path.clone(), Part::Gone)).collect();
+        for (node, part) in parts::gather(&holder, |node| keeper_of(node).is_some(), faults) {
+            let Some(path) = address::path_between(&holder, &node) else { continue };
+            if initial.is_some() && !record.parts.contains_key(&path) && loose::is_in_late_actor(&node) {
+                record.passing.insert(path.clone());
+            }
+            record.parts.insert(path, part);
         }
+        self.unclaimed.borrow().add_to(&mut record);
+        record
     }
 
     /// What the record lacks goes back to how it began.
     pub fn restore(self: &Rc<Self>, record: Option<&Record>) -> Option<()> {
         let initial = self.initial.borrow().clone()?;
-        let record = record.unwrap_or(&initial);
+        self.is_saved.set(self.is_saved.get() || record.is_some());
+        self.is_blank.set(record.is_none());
+        let record = &self.match_renamed(record.unwrap_or(&initial), &initial)?;
         let holder = || self.holder().filter(|holder| holder.is_inside_tree());
         if let Some(motion) = record.motion.or(initial.motion) {
             motion::restore(&holder()?, self.home(), &motion);
         }
-        if !self.is_spawned() && (record.moved_to.is_some() || self.has_moved()) {
-            waiting::schedule(Chore::Move(self.clone(), record.moved_to.clone()));
+        self.unmoved.replace(self.must_move(record).then(|| record.clone()));
+        if self.must_move(record) {
+            waiting::schedule(Chore::Move(self.clone()));
         }
+        self.restore_groups(holder()?, record.groups.as_ref(), initial.groups.as_ref());
         for entry in self.listed() {
             if let Some((_, value)) =
                 record.properties.iter().chain(&initial.properties).find(|it| it.0 == entry)
@@ -101,17 +114,44 @@ impl Keeper {
                 properties::restore(&holder()?, &entry, value);
             }
         }
-        let unsaved = initial.parts.iter().filter(|(path, _)| !record.parts.contains_key(*path));
-        for (path, part) in record.parts.iter().chain(unsaved) {
+        let is_unsaved = |path: &String| record.parts.get(path).is_none_or(|part| *part == Part::Gone);
+        for (path, part) in
+            record.parts.iter().chain(initial.parts.iter().filter(|(path, _)| is_unsaved(path)))
+        {
             let holder = holder()?;
-            let Some(node) = holder.get_node_or_null(path) else { continue };
+            let Some(node) = address::follow(&holder, path) else { continue };
             let is_placed = record.motion.is_some() && node.get_parent() == Some(holder);
             waiting::restore_part(node, part, is_placed);
         }
         Some(())
     }
 
+    /// A save that says nothing of groups may be of format 1, which leaves them alone.
+    fn restore_groups(&self, mut holder: Gd<Node>, saved: Option<&Vec<String>>, first: Option<&Vec<String>>) {
+        let is_silent = crate::save::ledger::with(|ledger| ledger.is_of_format_1);
+        let Some(wanted) = saved.or(first.filter(|_| !is_silent && self.is_announced.get())) else { return };
+        groups_of(&holder)
+            .iter()
+            .filter(|it| !wanted.contains(it))
+            .for_each(|it| holder.remove_from_group(it));
+        wanted
+            .iter()
+            .filter(|it| !it.is_empty() && !it.starts_with('_'))
+            .for_each(|it| holder.add_to_group(it));
+    }
+
     pub fn announce(&self) {
-        self.node().filter(|_| self.is_present.get()).map(|mut node| node.emit_signal("restored", &[]));
+        let Some((node, key)) = self.node().zip(self.key()).filter(|_| self.is_present.get()) else { return };
+        if !self.is_announced.replace(true) && self.is_blank.get() {
+            // The `_ready` of each node above it has run by now.
+            let now = self.capture(&mut Vec::new());
+            if let Some(start) = self.initial.borrow_mut().as_mut() {
+                start.parts.extend(now.parts.into_iter().filter(|(_, part)| parts::is_set_from_above(part)));
+                start.groups = now.groups.or(start.groups.take());
+            }
+        }
+        clock::announce_load(node.clone().upcast(), "restored", key, || {
+            _ = node.upcast::<Object>().emit_signal("restored", &[])
+        });
     }
 }
