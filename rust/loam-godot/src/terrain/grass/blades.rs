@@ -43,8 +43,14 @@ impl Blades {
         self.command.set
     }
 
+    /// An upload, because Direct3D 12 can clear a buffer only from a multiple of 16 bytes.
     pub fn clear(&mut self) {
-        self.command.device.buffer_clear(self.command.buffer, COUNT_OFFSET, 4);
+        self.command.device.buffer_update(
+            self.command.buffer,
+            COUNT_OFFSET,
+            4,
+            &PackedByteArray::from([0; 4]),
+        );
     }
 }
 

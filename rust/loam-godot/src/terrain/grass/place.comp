@@ -7,7 +7,7 @@ layout(set = 0, binding = 0, std430) restrict readonly buffer View {
 	vec4 planes[6]; // Their normals point out of the frustum.
 	vec3 eye;
 	float view_distance;
-	ivec2 eye_tile;
+	ivec2 first_tile; // Direct3D 12 does not tell a shader how many work groups there are.
 	ivec2 window_origin;
 	uvec2 capacities;
 	float density;
@@ -57,7 +57,7 @@ void append(Instance blade, bool is_near) {
 }
 
 void main() {
-	ivec2 tile = eye_tile + ivec2(gl_WorkGroupID.xy) - ivec2(gl_NumWorkGroups.xy / 2u);
+	ivec2 tile = first_tile + ivec2(gl_WorkGroupID.xy);
 	ivec2 corner = tile * tile_size;
 	vec2 heights = vec2(1.0e30, -1.0e30);
 	for (int z = 0; z <= tile_size; z++) {
