@@ -38,6 +38,41 @@ func test_it_works_on_a_copy_of_the_users_environment_and_leaves_with_it():
 	check_equal(world.environment, null)
 
 
+func test_later_changes_to_the_users_environment_take_effect():
+	var sky = add(LoamSky3D.new())
+	sky.environment = Environment.new()
+	var changes = {
+		"glow_enabled": true,
+		"glow_levels/2": 0.5,
+		"tonemap_exposure": 2.0,
+		"ambient_light_energy": 0.25,
+		"sdfgi_max_distance": 512.0,
+		"adjustment_color_correction": GradientTexture1D.new(),
+	}
+	for name in changes:
+		for value in [changes[name], Environment.new().get(name)]:
+			sky.environment.set(name, value)
+			await ticks(2)
+			check_equal(stage.get_world_3d().environment.get(name), sky.environment.get(name), name)
+
+
+func test_the_sky_keeps_its_own_part_of_an_environment_that_changes():
+	var sky = add(LoamSky3D.new())
+	sky.follow_clock = false
+	var own = Environment.new()
+	sky.environment = own
+	await ticks(2)
+	var before = stage.get_world_3d().environment.duplicate()
+	own.background_mode = Environment.BG_COLOR
+	own.ambient_light_color = Color.RED
+	own.fog_density = 0.2
+	own.fog_depth_end = 5
+	await ticks(2)
+	for name in ["background_mode", "sky", "ambient_light_color", "fog_density", "fog_depth_end"]:
+		check_equal(stage.get_world_3d().environment.get(name), before.get(name), name)
+	check_equal([own.sky == null, own.fog_enabled, own.ambient_light_color], [true, false, Color.RED])
+
+
 func test_it_mends_itself_when_a_light_is_freed():
 	var sky = add(LoamSky3D.new())
 	sky.get_sun().free()

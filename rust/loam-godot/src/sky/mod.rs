@@ -3,17 +3,18 @@
 //! They are internal, unowned children, and not server RIDs, because the editor turns off its own preview sun and sky
 //! only for nodes.
 
+mod environment;
+
 use glam::Vec3;
-use godot::classes::environment::{AmbientSource, BgMode, FogMode, ToneMapper};
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::sky::{ProcessMode, RadianceSize};
-use godot::classes::{DirectionalLight3D, Engine, Environment, ShaderMaterial, Sky, WorldEnvironment};
+use godot::classes::{DirectionalLight3D, Engine, Environment, ShaderMaterial, WorldEnvironment};
 use godot::prelude::*;
 use loam_core::quality::Quality;
 use loam_core::sky::{DEFAULT_CLOUD_COVER, DEFAULT_HOUR, Daylight, SHADOW_DISTANCE};
 use loam_core::terrain::DEFAULT_VIEW_DISTANCE;
 
+use self::environment::SkyEnvironment;
 use crate::clock::LoamClock;
 use crate::convert::ToEngine;
 use crate::quality;
@@ -51,8 +52,8 @@ pub struct LoamSky3D {
     #[var(set)]
     #[init(val = DEFAULT_VIEW_DISTANCE)]
     fog_distance: f32,
-    /// Your own settings for tone mapping, glow and the like. The sky works on a copy, in which it sets the background,
-    /// the ambient light and the fog.
+    /// Your own settings for tone mapping, glow and the like. Changes to it show by the next frame. The sky works on a
+    /// copy, in which it sets the background, the ambient light and the fog.
     #[export]
     #[var(set)]
     environment: Option<Gd<Environment>>,
@@ -66,6 +67,7 @@ struct Parts {
     sun: Gd<DirectionalLight3D>,
     moon: Gd<DirectionalLight3D>,
     material: Gd<ShaderMaterial>,
+    environment: SkyEnvironment,
     /// The days since the clock began, the cloud cover, the fog's distance and the quality.
     shown: Option<(f64, f32, f32, Quality)>,
 }
@@ -125,10 +127,9 @@ impl LoamSky3D {
     #[func]
     fn set_environment(&mut self, environment: Option<Gd<Environment>>) {
         self.environment = environment;
-        self.parts
-            .iter_mut()
-            .filter(|parts| parts.is_whole())
-            .for_each(|parts| parts.dress(self.environment.as_ref()));
+        if let Some(parts) = self.parts.as_mut().filter(|parts| parts.is_whole()) {
+            parts.set_environment(self.environment.as_ref());
+        }
     }
 }
 
@@ -141,8 +142,7 @@ impl LoamSky3D {
             broken.nodes().for_each(|mut node| node.queue_free());
         }
         if self.parts.is_none() {
-            let mut parts = Parts::new();
-            parts.dress(self.environment.as_ref());
+            let parts = Parts::new(self.environment.as_ref());
             for child in parts.nodes() {
                 self.base_mut().add_child_ex(&child).internal(InternalMode::FRONT).done();
             }
@@ -153,9 +153,10 @@ impl LoamSky3D {
             true => LoamClock::singleton().bind().core().total_seconds() / 86_400.0,
             false => f64::from(self.hour) / 24.0,
         };
-        self.parts
-            .iter_mut()
-            .for_each(|parts| parts.show((days, self.cloud_cover, self.fog_distance, quality::current())));
+        if let Some(parts) = &mut self.parts {
+            parts.environment.follow_template();
+            parts.show((days, self.cloud_cover, self.fog_distance, quality::current()));
+        }
     }
 }
 
@@ -190,9 +191,11 @@ fn shine(light: &mut Gd<DirectionalLight3D>, from: Vec3, colour: Vec3, shadow_di
 }
 
 impl Parts {
-    fn new() -> Self {
-        let (holder, material) = (WorldEnvironment::new_alloc(), addon_material("sky"));
-        Self { holder, sun: new_light("Sun"), moon: new_light("Moon"), material, shown: None }
+    fn new(template: Option<&Gd<Environment>>) -> Self {
+        let (mut holder, material) = (WorldEnvironment::new_alloc(), addon_material("sky"));
+        let environment = SkyEnvironment::new(template, &material);
+        holder.set_environment(environment.copy());
+        Self { holder, sun: new_light("Sun"), moon: new_light("Moon"), material, environment, shown: None }
     }
 
     /// Those that are left, since a script can free any child.
@@ -209,27 +212,9 @@ impl Parts {
         self.nodes().count() == 3
     }
 
-    fn dress(&mut self, template: Option<&Gd<Environment>>) {
-        let mut environment = template.map(Gd::duplicate_resource).unwrap_or_else(|| {
-            let mut environment = Environment::new_gd();
-            environment.set_tonemapper(ToneMapper::FILMIC);
-            environment.set_tonemap_white(5.0);
-            environment
-        });
-        let mut sky = Sky::new_gd();
-        sky.set_material(&self.material);
-        sky.set_radiance_size(RadianceSize::SIZE_64);
-        sky.set_process_mode(ProcessMode::QUALITY);
-        environment.set_sky(&sky);
-        environment.set_background(BgMode::SKY);
-        environment.set_ambient_source(AmbientSource::COLOR);
-        environment.set_fog_mode(FogMode::DEPTH);
-        environment.set_fog_density(1.0);
-        // Mobile takes half the sky's brightness for this, and Compatibility none.
-        environment.set_fog_aerial_perspective(is_renderer("forward_plus").into());
-        environment.set_fog_sky_affect(0.0);
-        environment.set_fog_depth_begin(0.0);
-        self.holder.set_environment(&environment);
+    fn set_environment(&mut self, template: Option<&Gd<Environment>>) {
+        self.environment = SkyEnvironment::new(template, &self.material);
+        self.holder.set_environment(self.environment.copy());
         self.shown = None;
     }
 
