@@ -1,7 +1,7 @@
 # One loam-server. Build it from the repository's root, with the world that it is to serve:
 #
 #   docker build -f deploy/Dockerfile --build-arg WORLD=godot/data/world.json -t loam-server .
-FROM rust:1.94-bookworm AS build
+FROM rust:1.95.0-bookworm AS build
 WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY rust rust

@@ -18,6 +18,7 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
+      - run: rustup toolchain install --no-self-update
       - uses: Swatinem/rust-cache@v2
       - uses: actions/cache@v4
         with:
@@ -33,6 +34,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+      - run: rustup toolchain install --no-self-update
       - uses: Swatinem/rust-cache@v2
       - run: scripts/build --dev
       - uses: godot-gdunit-labs/gdUnit4-action@v1
@@ -55,6 +57,7 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v5
+      - run: rustup toolchain install --no-self-update
       - uses: Swatinem/rust-cache@v2
       - run: scripts/cross-check host
         shell: bash

@@ -33,9 +33,11 @@ build_for_host() {
   install_library "$host_platform" "target/${1/dev/debug}"
 }
 
-# Puts a Rust with the other targets' standard libraries first on the PATH.
+# Puts a Rust with the other targets' standard libraries first on the PATH. It is the oldest that Cargo.toml allows, and not
+# the pinned one, for which conda-forge has no such libraries.
 need_cross_rust() {
-  local version=1.94.0 targets=(aarch64-unknown-linux-gnu x86_64-apple-darwin aarch64-apple-darwin) target
+  local targets=(aarch64-unknown-linux-gnu x86_64-apple-darwin aarch64-apple-darwin) target version
+  version=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
   [[ $host_platform == linux-x86_64 ]] || fail "building for other platforms needs x86-64 Linux."
   need_rust
   if has micromamba; then

@@ -20,10 +20,13 @@ need() {
 need_rust() {
   PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
   [[ $system != linux ]] || need cc build-essential
-  has cargo && return
-  need curl curl ca-certificates
-  step "Installing Rust"
-  curl --proto '=https' -fsSL https://sh.rustup.rs | sh -s -- -y --no-modify-path
+  if ! has cargo; then
+    need curl curl ca-certificates
+    step "Installing rustup"
+    curl --proto '=https' -fsSL https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain none
+  fi
+  # Both follow rust-toolchain.toml. Installing asks rustup's servers even when nothing is missing.
+  cargo --version &>/dev/null || rustup toolchain install --no-self-update
 }
 
 # usage: need_from_pypi NAME REQUIREMENT...     puts their programs on the PATH
