@@ -197,7 +197,7 @@ impl World {
         }
         let text = document::decode::<Self>(bytes)?;
         let leniently = || {
-            let mut value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+            let mut value = serde_json::from_slice(&document::to_plain_json::<Self>(text).ok()?).ok()?;
             make_whole(&mut value);
             document::parse(&value.to_string()).ok()
         };

@@ -5,6 +5,7 @@ mod character;
 mod clock;
 mod crowd;
 mod dialogue;
+mod documents;
 mod dungeon;
 mod fish;
 mod floors;

@@ -58,7 +58,6 @@ fn each_mistake_is_named() {
     }
     assert!(errors(r#"{"rooms": []}"#).contains("no rooms"));
     assert!(errors("").contains("line 1"));
-    assert!(errors("// A note\n{}").contains("not valid JSON: expected value at line 1"));
     assert!(errors(r#"{"cell_size": "1"}"#).contains("string \"1\", expected a number at line 1"));
     assert!(Plan::decode(b"{\n\"caf\xe9\"").unwrap_err().to_string().contains("line 2 is not UTF-8"));
 }
