@@ -1,5 +1,5 @@
 extends RefCounted
-## A project of a user's that has just been given the addon, and has never been imported. It lasts until the test ends.
+## A user's project that has just been given the addon, and was never imported. It lasts until the test ends.
 
 const PRESET := """[preset.0]
 name="Linux"

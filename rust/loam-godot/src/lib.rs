@@ -43,12 +43,16 @@ fn allow_help_in_exports() {
 unsafe impl ExtensionLibrary for Loam {
     fn on_stage_init(stage: InitStage) {
         match stage {
-            InitStage::Core => allow_help_in_exports(),
+            InitStage::Core => {
+                allow_help_in_exports();
+                structures::raise_light_limit();
+            }
             InitStage::Scene => {
                 clock::start();
                 ai::register_setting();
                 physics::register_setting();
                 quality::start();
+                structures::keep_light_limit_unsaved();
                 short_names::register();
             }
             InitStage::Editor => short_names::add_help(),

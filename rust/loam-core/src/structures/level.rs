@@ -10,10 +10,13 @@ use crate::physics::Solid;
 /// A smaller face hides too little to be worth testing against, in square metres.
 const MIN_OCCLUDER_AREA: f32 = 2.0;
 
+/// What is drawn as one mesh, by index into [`Level::materials`].
+pub type Surfaces = BTreeMap<u32, Mesh>;
+
 /// A part that a renderer can cull by itself. Its keys are indices into [`Level::materials`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Section {
-    pub surfaces: BTreeMap<u32, Mesh>,
+    pub surfaces: Surfaces,
     /// The large faces again, as plain quadrilaterals.
     pub occluders: BTreeMap<u32, Vec<[Vec3; 4]>>,
     /// Each with its centre.

@@ -21,7 +21,7 @@ pub fn project_uvs(mesh: &Mesh) -> Mesh {
 }
 
 /// The vertices of each face.
-fn faces(mesh: &Mesh) -> Vec<Range<usize>> {
+pub(super) fn faces(mesh: &Mesh) -> Vec<Range<usize>> {
     let mut faces: Vec<Range<usize>> = Vec::new();
     for [a, b, c] in mesh.indices.as_chunks().0 {
         let mut face = *a.min(b).min(c) as usize..*a.max(b).max(c) as usize + 1;

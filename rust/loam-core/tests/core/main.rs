@@ -36,5 +36,6 @@ mod streaming;
 mod support;
 mod surfaces;
 mod terrain;
+mod tiles;
 mod trees;
 mod walls;

@@ -8,8 +8,9 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use loam_core::physics::Solid;
-use loam_core::structures::{Level, Section, lay_out_light_map, project_uvs};
+use loam_core::structures::{Level, Surfaces, lay_out_light_map, project_uvs};
 
+use super::lighting::meshes_by_section;
 use super::materials::{Finish, occluder_of};
 use crate::convert::ToEngine;
 use crate::runtime::arrays_of;
@@ -18,7 +19,7 @@ use crate::runtime::arrays_of;
 const TEXELS_A_METRE: f32 = 5.0;
 const MAX_TEXELS: f32 = 16_384.0;
 
-/// A `StaticBody3D` for each section, with its mesh, its occluder and its shapes. The root owns them all.
+/// A `StaticBody3D` for each section, with its meshes, its occluder and its shapes. The root owns them all.
 pub(super) fn bake(level: &Level, finishes: &[Finish], layer: u32) -> Gd<Node3D> {
     let root = Node3D::new_alloc();
     let add = |mut parent: Gd<Node>, mut child: Gd<Node>, name: &str| {
@@ -26,15 +27,15 @@ pub(super) fn bake(level: &Level, finishes: &[Finish], layer: u32) -> Gd<Node3D>
         parent.add_child(&child);
         child.set_owner(&root);
     };
-    for (number, section) in (1..).zip(&level.sections) {
+    for ((number, section), meshes) in (1..).zip(&level.sections).zip(meshes_by_section(level)) {
         let mut body = StaticBody3D::new_alloc();
         body.set_collision_layer(layer);
         add(root.clone().upcast(), body.clone().upcast(), &format!("Section{number}"));
         let attach = |child, name: &str| add(body.clone().upcast(), child, name);
-        if !section.surfaces.is_empty() {
+        for (number, surfaces) in (1..).zip(meshes.iter().filter(|surfaces| !surfaces.is_empty())) {
             let mut drawn = MeshInstance3D::new_alloc();
-            drawn.set_mesh(&mesh_of(level, section, finishes));
-            attach(drawn.upcast(), "Mesh");
+            drawn.set_mesh(&mesh_of(level, surfaces, finishes));
+            attach(drawn.upcast(), &if number == 1 { "Mesh".into() } else { format!("Mesh{number}") });
         }
         if let Some((corners, indices)) = occluder_of(section, finishes) {
             let (mut holder, mut occluder) = (OccluderInstance3D::new_alloc(), ArrayOccluder3D::new_gd());
@@ -52,12 +53,12 @@ pub(super) fn bake(level: &Level, finishes: &[Finish], layer: u32) -> Gd<Node3D>
     root
 }
 
-fn mesh_of(level: &Level, section: &Section, finishes: &[Finish]) -> Gd<ArrayMesh> {
-    let mut surfaces: Vec<_> = section.surfaces.values().map(project_uvs).collect();
+fn mesh_of(level: &Level, by_material: &Surfaces, finishes: &[Finish]) -> Gd<ArrayMesh> {
+    let mut surfaces: Vec<_> = by_material.values().map(project_uvs).collect();
     let side = (lay_out_light_map(&mut surfaces) * TEXELS_A_METRE).min(MAX_TEXELS).ceil() as i32;
     let mut mesh = ArrayMesh::new_gd();
     mesh.set_lightmap_size_hint(Vector2i::splat(side));
-    for (index, (surface, &id)) in (0..).zip(surfaces.iter().zip(section.surfaces.keys())) {
+    for (index, (surface, &id)) in (0..).zip(surfaces.iter().zip(by_material.keys())) {
         mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays_of(surface));
         mesh.surface_set_name(index, &level.materials[id as usize]);
         mesh.surface_set_material(index, &finishes[id as usize].material);

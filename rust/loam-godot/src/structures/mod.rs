@@ -2,8 +2,10 @@
 
 mod baking;
 mod building;
+mod drawing;
 mod dungeon;
 mod floor;
+mod lighting;
 mod materials;
 mod plan;
 mod standing;
@@ -14,6 +16,7 @@ use loam_core::net::{Placed, World};
 
 use self::dungeon::LoamDungeon3D;
 use self::floor::LoamFloor3D;
+pub use self::lighting::{keep_light_limit_unsaved, raise_light_limit};
 use self::wall::LoamWall3D;
 use crate::convert::ToCore;
 use crate::runtime::Roster;

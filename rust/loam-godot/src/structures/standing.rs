@@ -1,6 +1,5 @@
-//! A built level as it stands in a world: a mesh, an occluder and a body for each section, and one collider.
+//! A built level as it stands in a world: meshes, an occluder and a body for each section, and one collider.
 
-use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
@@ -8,12 +7,13 @@ use std::sync::mpsc::sync_channel;
 use glam::Affine3A;
 use godot::prelude::*;
 use loam_core::physics::{Role, Shape, Solid};
-use loam_core::structures::{Level, Section, project_uvs};
+use loam_core::structures::{Level, Section};
 use rustc_hash::FxHashMap;
 
+use super::drawing::{DrawnSection, draw};
 use super::materials::{Finish, occluder_of};
 use crate::convert::{ToCore, translation};
-use crate::runtime::{Collider, Instance, Occluder, ServerMesh, ServerShape, StaticBody, World, jobs};
+use crate::runtime::{Collider, Instance, Occluder, ServerShape, StaticBody, World, jobs};
 
 /// Where and how the level's node stands.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl Placement {
 
 /// Fields drop in order, users before what they use.
 pub(super) struct Standing {
-    drawn: Vec<(Instance, ServerMesh)>,
+    drawn: Vec<DrawnSection>,
     occluders: Option<Vec<(Instance, Occluder)>>,
     finishes: Vec<Finish>,
     bodies: Vec<StaticBody>,
@@ -104,23 +104,7 @@ impl Standing {
         let shared = level.clone();
         jobs::pool().spawn(move || drop(sender.send(collision_shape(&shared, stretch))));
 
-        let draw = |section: &Section| {
-            let surfaces: Vec<_> = section
-                .surfaces
-                .iter()
-                .filter(|(id, _)| finishes[**id as usize].is_drawn)
-                .map(|(&id, mesh)| {
-                    let finish = &finishes[id as usize];
-                    (
-                        if finish.needs_uvs { Cow::Owned(project_uvs(mesh)) } else { Cow::Borrowed(mesh) },
-                        finish.material.get_rid(),
-                    )
-                })
-                .collect();
-            let mesh = ServerMesh::new(surfaces.iter().map(|(mesh, material)| (&**mesh, *material)));
-            (Instance::new(world, mesh.rid(), transform, visible), mesh)
-        };
-        let drawn = level.sections.iter().map(draw).collect();
+        let drawn = draw(level, &finishes, world, transform, visible);
         let occluders = occludes.then(|| occluders(level, &finishes, world, placement));
 
         let mut shapes = Shapes::default();
@@ -149,12 +133,8 @@ impl Standing {
         if occludes != self.is_occluding() {
             self.occluders = occludes.then(|| occluders(level, &self.finishes, world, placement));
         }
-        for instance in self
-            .drawn
-            .iter()
-            .map(|drawn| &drawn.0)
-            .chain(self.occluders.iter().flatten().map(|occluder| &occluder.0))
-        {
+        self.drawn.iter().for_each(|section| section.place(transform, visible));
+        for (instance, _) in self.occluders.iter().flatten() {
             instance.set_transform(transform);
             instance.set_visible(visible);
         }
