@@ -68,8 +68,8 @@ func test_bad_numbers_are_errors_that_change_nothing():
 	GameClock.advance(5)
 	record()
 	for bad in [NAN, INF, -INF, 1e300]:
-		check_logs("GameClock", func(): GameClock.advance(bad))
-		check_logs("GameClock", func(): GameClock.total_seconds = bad)
+		check_logs("LoamClock", func(): GameClock.advance(bad))
+		check_logs("LoamClock", func(): GameClock.total_seconds = bad)
 	for bad in [NAN, INF, -1.0]:
 		check_logs("time_scale", func(): GameClock.time_scale = bad)
 	check_equal([heard, GameClock.total_seconds, GameClock.time_scale], [[], 5.0, 30.0])

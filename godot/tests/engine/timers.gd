@@ -80,8 +80,8 @@ func test_a_finished_alarm_is_freed_even_if_its_handler_names_it():
 
 
 func test_a_bad_alarm_is_refused():
-	check_equal(check_logs("GameClock", func(): return GameClock.alarm_in(NAN)), null)
-	check_equal(check_logs("GameClock", func(): return GameClock.alarm_in(1, -1)), null)
+	check_equal(check_logs("LoamClock", func(): return GameClock.alarm_in(NAN)), null)
+	check_equal(check_logs("LoamClock", func(): return GameClock.alarm_in(1, -1)), null)
 
 
 func test_a_cycle_depends_only_on_the_time():

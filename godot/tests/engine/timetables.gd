@@ -42,7 +42,7 @@ func test_a_bad_file_names_its_fault_and_changes_nothing():
 	var routine = farmer()
 	var before = day_of(routine)
 	var faults = {
-		"line 6": CLEAN.replace("]}\n", "]},\n"),
+		"line 5": CLEAN.replace("]}\n", "]};\n"),
 		"in stop 1: unknown field `yeild_item`": CLEAN.replace("yield_item", "yeild_item"),
 		'in stop 2: the hour is "5pm"': CLEAN.replace("17.5", '"5pm"'),
 		"stop 2 has the hour 1730": CLEAN.replace("17.5", "1730"),
