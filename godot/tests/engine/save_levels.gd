@@ -112,7 +112,7 @@ func test_a_save_in_a_handler_holds_the_whole_of_what_was_under_way():
 	var score = add(thing())
 	healths.map(func(it): it.died.connect(func(): score.numbers.append(1)))
 	score.get_node("Persistent").properties = ["numbers"]
-	healths.map(func(it): it.damaged.connect(func(_amount, _source): path or save()))
+	healths.map(func(it): it.damaged.connect(func(_amount, _source): return path or save()))
 	var blast = add(made(LoamBlast3D.new(), {"damage": 9000}))
 	await ticks(3)
 	blast.detonate()

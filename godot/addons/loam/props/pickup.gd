@@ -4,7 +4,7 @@ class_name LoamPickup3D
 extends Area3D
 ## Items or healing on the ground, which go to whoever walks over them, or stands by and presses E.
 ##
-## Items go to the [LoamInventory] under the collector, or else to the nearest in the tree that is nobody else's.
+## Items go to the [LoamInventory] under the collector, or else to the nearest that is nobody else's.
 ## What does not fit stays. It looks as its item's [member LoamItem.mesh] does, unless it has a visible child.
 
 ## Somebody has taken some or all of it. It frees itself once nothing is left.

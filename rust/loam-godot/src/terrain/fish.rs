@@ -14,7 +14,7 @@ use crate::runtime::{Figures, Pose, World, addon_material, arrays_of, jobs, view
 
 /// Pods of fish in the rivers and lakes of the `LoamTerrain3D` above it in the tree, around the camera.
 ///
-/// They flee from each `LoamCharacter3D`, keep the pace of `GameClock.rate()`, and are drawn by one MultiMesh. They are
+/// They flee from each `LoamCharacter3D`, keep the pace of `LoamClock.rate()`, and are drawn by one MultiMesh. They are
 /// scenery: nothing collides with them, and a pod that is left behind turns up in other water.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]

@@ -43,7 +43,7 @@ impl LoamBTNode {
 
 /// Runs a behaviour tree, which is its one child and all below that, for the actor that is its parent.
 ///
-/// When the tree finishes, the next tick starts it again. Waits and cooldowns count on `GameClock`.
+/// When the tree finishes, the next tick starts it again. Waits and cooldowns count on `LoamClock`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamBehaviorTree {

@@ -31,7 +31,7 @@ const FIRE: &str = "LoamProjectiles3D.fire";
 
 /// Thousands of shots that are not nodes, drawn by one MultiMesh.
 ///
-/// They fly straight, on `GameClock`. Each ends at the first body, crowd agent or area that takes damage on its way, and
+/// They fly straight, on `LoamClock`. Each ends at the first body, crowd agent or area that takes damage on its way, and
 /// deals its damage there as `LoamHealth.deal_damage()` does. Positions are global.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
