@@ -26,6 +26,7 @@ func _initialize() -> void:
 	await process_frame
 	var benchmarks: Dictionary[String, Callable] = {
 		"terrain": _terrain,
+		"bodies": _bodies,
 		"dungeon": _dungeon,
 		"characters": _characters,
 		"crowd": _crowd,
@@ -51,6 +52,50 @@ func _terrain() -> void:
 	await _compare("1025² heights, against a get_noise_2d loop", _sample_heights, stock.run_loop, 10.0)
 	await _compare("1025² heights, against that loop on every core", _sample_heights, stock.run_threaded)
 	await _compare("1025² heights, against get_image (8 bit)", _sample_heights, stock.run_image)
+
+
+func _bodies() -> void:
+	var cases: Array[String] = ["loam 1000 4000", "stock 1000 4000", "loam 1000 16000", "loam 4000 4000"]
+	var runs: Array[Array] = [[], [], [], []]
+	for turn in 5:
+		for index in cases.size():
+			runs[index].append(_run_bodies(cases[index]))
+	var costs: Array[Vector4] = []
+	costs.assign(runs.map(_median_cost))
+	var row := ["1,000 rigid bodies over 4 km, a tick", costs[0].x, costs[1].x, costs[1].x / costs[0].x]
+	print("%-52s %7.2f ms %7.2f ms %7.1f×" % row)
+	print(
+		(
+			"  %.0f MiB against %.0f, and ready in %.0f ms against %.0f"
+			% [costs[0].y, costs[1].y, costs[0].z, costs[1].z]
+		)
+	)
+	var wider := costs[2] / costs[0]
+	var more := costs[3] / costs[0]
+	var growth := "  %s: %.2f times the time, and %.2f times the memory"
+	_require(growth % ["16 times the area", wider.x, wider.y], maxf(wider.x, wider.y) <= 1.25)
+	_require(growth % ["4 times the bodies", more.x, more.y], maxf(more.x, more.y) <= 5.0)
+	var lost := costs[0].w + costs[2].w + costs[3].w
+	_require("  %d fell through" % lost, lost == 0)
+
+
+## A tick's milliseconds, mebibytes, the milliseconds until it is ready, and the bodies that were lost.
+func _run_bodies(case: String) -> Vector4:
+	var options := ["--headless", "--no-header", "--fixed-fps", "60", "-s", "benchmarks/bodies.gd"]
+	var arguments := PackedStringArray(options + ["--path", ProjectSettings.globalize_path("res://"), "--"])
+	var output: Array[String] = []
+	OS.execute(OS.get_executable_path(), arguments + case.split(" "), output)
+	var cost: Dictionary[String, float] = {}
+	var parsed: Dictionary = JSON.parse_string(output[0].substr(output[0].find("{")))
+	cost.assign(parsed)
+	return Vector4(cost["tick"] / 1000.0, cost["bytes"] / 1048576.0, cost["set_up"] / 1000.0, cost["lost"])
+
+
+func _median_cost(runs: Array) -> Vector4:
+	var cost := Vector4.ZERO
+	for axis in 4:
+		cost[axis] = _median(runs.map(func(run: Vector4) -> float: return run[axis]))
+	return cost
 
 
 func _dungeon() -> void:
