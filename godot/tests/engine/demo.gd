@@ -100,7 +100,7 @@ func test_560_fish_swim_in_the_river():
 
 
 func test_it_runs_on_jolt():
-	check_equal(stage.get_world_3d().direct_space_state.get_class(), "JoltPhysicsDirectSpaceState3D")
+	check_equal(preload("../support/props.gd").space_of(stage).get_class(), "JoltPhysicsDirectSpaceState3D")
 
 
 func test_the_walkers_stay_on_the_ground_and_get_about():

@@ -121,7 +121,7 @@ func test_a_thousand_rooms_fit_in_a_few_bodies():
 	everywhere.shape = BoxShape3D.new()
 	everywhere.shape.size = Vector3(5000, 100, 5000)
 	var bodies = {}
-	for hit in stage.get_world_3d().direct_space_state.intersect_shape(everywhere, 20_000):
+	for hit in Props.space_of(stage).intersect_shape(everywhere, 20_000):
 		bodies[hit.rid] = true
 	check(bodies.size() in range(1, 200), "there are %d bodies" % bodies.size())
 

@@ -20,5 +20,9 @@ func test_the_runner_fails_when_no_test_runs():
 
 
 func test_a_machine_that_starves_the_worker_threads_fails_no_test():
+	# A physics thread is one of those workers, and would never run.
+	var features = "GODOT_EDITOR_CUSTOM_FEATURES"
+	afterwards(OS.set_environment.bind(features, OS.get_environment(features)))
+	OS.unset_environment(features)
 	var run = Props.run_godot(["--fixed-fps", "60", "-s", "tests/run.gd", "--", "programs/starved"])
 	check(LogWatch.STARVED_WORKERS in run.output and "1 passed, 0 failed" in run.output, run.output)

@@ -34,7 +34,7 @@ func test_a_late_joiner_is_put_at_its_point_all_along_a_bridge():
 			body.position + Vector3.UP * 9, body.position + Vector3.DOWN
 		)
 		ray.exclude = [body.get_rid()]
-		var top = body.get_world_3d().direct_space_state.intersect_ray(ray).get("position", Vector3.INF)
+		var top = Props.space_of(body).intersect_ray(ray).get("position", Vector3.INF)
 		check_near(body.position.y, top.y, 0.1, "its height at z = %s" % body.position.z)
 		check(lag_of(routine) < 0.3, "it is %s m from %s" % [lag_of(routine), routine.get_point()])
 

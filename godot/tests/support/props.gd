@@ -82,7 +82,7 @@ static func script(source):
 
 ## What Godot's physics finds along a line, in the world of `node`.
 static func ray(node, from, to, mask = 0xFFFFFFFF):
-	return node.get_world_3d().direct_space_state.intersect_ray(
+	return space_of(node).intersect_ray(
 		PhysicsRayQueryParameters3D.create(from, to, mask)
 	)
 
@@ -98,3 +98,8 @@ static func run_godot(arguments):
 	var common = ["--headless", "--path", project, "--fixed-fps", "60", "--quit-after", "600"]
 	var code = OS.execute(OS.get_executable_path(), common + arguments, output, true)
 	return {"code": code, "output": output[0]}
+
+
+## As it stands, with nothing made solid for the asking. With a physics thread, Godot gives it only in a tick.
+static func space_of(node):
+	return LoamTerrain3D._space_along(node, Vector3.INF, Vector3.INF, 0.0)
