@@ -14,7 +14,7 @@ varying float openness;
 
 void vertex() {
 	vec3 origin = MODEL_MATRIX[3].xyz;
-	float size = size_at(origin);
+	float size = size_at(origin, MAIN_CAM_INV_VIEW_MATRIX);
 	vec3 point = origin + mat3(MODEL_MATRIX) * VERTEX * size;
 	// Flutter would make every shadow shimmer. Whole numbers of these waves fit the hour after which TIME starts again.
 	if (!IN_SHADOW_PASS) {

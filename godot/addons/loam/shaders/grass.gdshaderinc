@@ -9,10 +9,31 @@ uniform vec3 walkers[16];
 uniform int walker_count;
 uniform ivec2 window_origin;
 uniform sampler2D biome_map : filter_linear, repeat_disable;
+// On a split screen, two rows for each camera: its position and then its z axis, each with one of its projection's
+// scales. These blades are for `own_camera`. With one camera the count is 0.
+uniform vec4 cameras[10];
+uniform int camera_count = 0;
+uniform int own_camera;
 
 // A colour, and how much light comes through.
 varying vec4 tint;
 varying vec3 lit_normal;
+
+// Whether the camera that is drawing is more like the one that these blades are for than like any other.
+bool is_for_camera(mat4 transform, mat4 projection) {
+	vec4 place = vec4(transform[3].xyz, abs(projection[0].x));
+	vec4 axis = vec4(transform[2].xyz, abs(projection[1].y));
+	int likeliest = own_camera;
+	float least = 1.0e30;
+	for (int i = 0; i < camera_count; i++) {
+		float gap = distance(place, cameras[2 * i]) + distance(axis, cameras[2 * i + 1]);
+		if (gap < least) {
+			least = gap;
+			likeliest = i;
+		}
+	}
+	return likeliest == own_camera;
+}
 
 // From 0 to 1. Gusts roll downwind over the field. Godot's TIME starts again every hour, and a whole number of these
 // waves fits into that.

@@ -32,7 +32,7 @@ void vertex() {
 	vec3 point = eye;
 	vec3 normal = vec3(0.0, 1.0, 0.0);
 	vec4 colour = vec4(0.0);
-	if (all(lessThan(abs(clip.xy), clip.w + slack))) {
+	if (all(lessThan(abs(clip.xy), clip.w + slack)) && is_for_camera(INV_VIEW_MATRIX, PROJECTION_MATRIX)) {
 		if (grow(tile, uint(run.y * run_length + int(VERTEX.z + 0.5)), root, form, look, ground)) {
 			point = shape_blade(VERTEX.xy, root, form, look, ground, eye, normal, colour);
 		}

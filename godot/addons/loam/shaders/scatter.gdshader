@@ -12,7 +12,7 @@ void vertex() {
 	local = VERTEX + 17.0 * INSTANCE_CUSTOM.y;
 	stone = mix(first_colour, second_colour, INSTANCE_CUSTOM.x);
 	upward = normalize(mat3(MODEL_MATRIX) * NORMAL).y * (0.5 + 0.6 * INSTANCE_CUSTOM.y);
-	VERTEX *= size_at(MODEL_MATRIX[3].xyz);
+	VERTEX *= size_at(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX);
 }
 
 void fragment() {

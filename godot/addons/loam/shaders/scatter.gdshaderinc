@@ -5,11 +5,10 @@
 
 uniform vec3 first_colour;
 uniform vec3 second_colour;
-// The real camera, which the shadow pass does not have.
-uniform vec3 eye;
 uniform float range = 1.0e6;
 
-// An item shrinks away at the end of its range, and its shadow with it.
-float size_at(vec3 origin) {
-	return 1.0 - smoothstep(0.85 * range, range, distance(origin, eye));
+// An item shrinks away at the end of its range, and its shadow with it. `camera` is MAIN_CAM_INV_VIEW_MATRIX, since
+// CAMERA_POSITION_WORLD is the light's in the shadow pass.
+float size_at(vec3 origin, mat4 camera) {
+	return 1.0 - smoothstep(0.85 * range, range, distance(origin, camera[3].xyz));
 }

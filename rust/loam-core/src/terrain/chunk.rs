@@ -84,21 +84,27 @@ impl ChunkKey {
     }
 }
 
-/// The chunks that cover the ground within `view_distance` of `viewer` exactly once, nearest first.
-pub fn select_chunks(viewer: Vec2, view_distance: f32) -> Vec<ChunkKey> {
+/// The chunks that cover the ground within `view_distance` of any viewer exactly once, nearest first. Each is as fine
+/// as its nearest viewer needs.
+pub fn select_chunks(viewers: &[Vec2], view_distance: f32) -> Vec<ChunkKey> {
     let top =
         (0..12).find(|&level| (CHUNK_CELLS << level) as f32 * SPLIT_DISTANCE >= view_distance).unwrap_or(12);
-    let mut open: Vec<ChunkKey> = ChunkKey::around(top, viewer, view_distance).collect();
+    let mut open = Vec::new();
+    for key in viewers.iter().flat_map(|&viewer| ChunkKey::around(top, viewer, view_distance)) {
+        if !open.contains(&key) {
+            open.push(key);
+        }
+    }
     let mut leaves = Vec::new();
     while let Some(key) = open.pop() {
-        let distance = key.distance(viewer);
+        let distance = viewers.iter().map(|&viewer| key.distance(viewer)).fold(f32::INFINITY, f32::min);
         if distance < key.nearest_shown() {
             let child = |(x, z)| ChunkKey { level: key.level - 1, x: key.x * 2 + x, z: key.z * 2 + z };
             open.extend([(0, 0), (1, 0), (0, 1), (1, 1)].map(child));
         } else if distance <= view_distance {
-            leaves.push(key);
+            leaves.push((distance, key));
         }
     }
-    leaves.sort_by(|a, b| a.distance(viewer).total_cmp(&b.distance(viewer)));
-    leaves
+    leaves.sort_by(|a, b| a.0.total_cmp(&b.0));
+    leaves.into_iter().map(|(_, key)| key).collect()
 }

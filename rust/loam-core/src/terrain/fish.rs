@@ -1,5 +1,8 @@
-//! Pods of fish in the water near the camera. A pod wanders, and its fish keep loose places in it until something
+//! Pods of fish in the water near the cameras. A pod wanders, and its fish keep loose places in it until something
 //! scares them. No move is made that would end in the shallows, so none ever leaves the water.
+//!
+//! A pod lives while any viewer is in range of it, and none appears in range of a viewer who has enough already. So
+//! viewers who are together share their fish.
 
 use std::f32::consts::TAU;
 
@@ -68,11 +71,66 @@ struct Pod {
     turn: f32,
 }
 
+/// Where a camera is, and the ground round it.
+#[derive(Clone, Copy)]
+pub struct Viewer<'a> {
+    pub position: Vec2,
+    pub water: &'a GroundWindow,
+}
+
+/// How many pods each viewer has in range.
+struct Census<'a> {
+    counts: Vec<(Viewer<'a>, usize)>,
+    settings: &'a FishSettings,
+}
+
+impl<'a> Census<'a> {
+    fn new(settings: &'a FishSettings, viewers: &[Viewer<'a>], pods: &[Option<Pod>]) -> Self {
+        let mut census = Self { counts: viewers.iter().map(|&viewer| (viewer, 0)).collect(), settings };
+        pods.iter().flatten().for_each(|pod| census.count(pod, 1));
+        census
+    }
+
+    fn count(&mut self, pod: &Pod, change: isize) {
+        for (viewer, count) in &mut self.counts {
+            if viewer.position.distance(pod.centre) < self.settings.view_distance {
+                *count = count.saturating_add_signed(change);
+            }
+        }
+    }
+
+    /// The nearest viewer who has a point in range, and how far away that is.
+    fn nearest(&self, point: Vec2) -> Option<(Viewer<'a>, f32)> {
+        let distances = self.counts.iter().map(|&(viewer, _)| (viewer, viewer.position.distance(point)));
+        distances.filter(|it| it.1 < self.settings.view_distance).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    fn shortfall(&self) -> usize {
+        self.counts.iter().map(|(_, count)| self.settings.pod_count.saturating_sub(*count)).sum()
+    }
+
+    /// Those who are short of pods, and have water that is deep enough for one.
+    fn wanting(&self) -> impl Iterator<Item = Viewer<'a>> {
+        let is_wanting = |(Viewer { water, .. }, count): &&(Viewer, usize)| {
+            *count < self.settings.pod_count && water.lowest < water.water_level - POD_DEPTH
+        };
+        self.counts.iter().filter(is_wanting).map(|&(viewer, _)| viewer)
+    }
+
+    fn has_room_at(&self, point: Vec2) -> bool {
+        self.counts.iter().all(|(viewer, count)| {
+            *count < self.settings.pod_count || viewer.position.distance(point) >= self.settings.view_distance
+        })
+    }
+}
+
 #[derive(Default)]
 pub struct Shoal {
-    /// `None` for one that has found no water.
+    /// `None` for one that has found no water. Pods and fish come in sets, each enough for one viewer.
     pods: Vec<Option<Pod>>,
     fish: Vec<Fish>,
+    /// The pods and the fish in a set.
+    set_size: (usize, usize),
     dice: Dice,
 }
 
@@ -82,36 +140,41 @@ impl Shoal {
         self.fish.iter().filter(|fish| self.pods[fish.pod].is_some())
     }
 
-    pub fn step(
-        &mut self,
-        settings: &FishSettings,
-        water: &GroundWindow,
-        viewer: Vec2,
-        threats: &[Vec3],
-        delta: f32,
-    ) {
-        let is_new = (self.pods.len(), self.fish.len()) != (settings.pod_count, settings.fish_count);
+    pub fn step(&mut self, settings: &FishSettings, viewers: &[Viewer], threats: &[Vec3], delta: f32) {
+        let FishSettings { pod_count, fish_count, .. } = *settings;
+        let is_new = self.set_size != (pod_count, fish_count);
         if is_new {
-            self.stock(settings);
+            (self.pods, self.fish, self.set_size) = (Vec::new(), Vec::new(), (pod_count, fish_count));
         }
+        let mut census = Census::new(settings, viewers, &self.pods);
+        let in_range = self.pods.iter().flatten().filter(|pod| census.nearest(pod.centre).is_some()).count();
+        self.make_room(in_range + census.shortfall());
         let delta = delta.min(MAX_STEP);
         for index in 0..self.pods.len() {
             let lives = |pod: &Pod| {
-                pod.centre.distance(viewer) < settings.view_distance && water.depth(pod.centre).0 > FISH_DEPTH
+                census
+                    .nearest(pod.centre)
+                    .is_some_and(|(viewer, _)| viewer.water.depth(pod.centre).0 > FISH_DEPTH)
             };
-            self.pods[index].take_if(|pod| !lives(pod));
-            if self.pods[index].is_none() && water.lowest < water.water_level - POD_DEPTH {
+            if let Some(pod) = self.pods[index].take_if(|pod| !lives(pod)) {
+                census.count(&pod, -1);
+            }
+            if self.pods[index].is_none() {
                 let tries = if is_new { 400 } else { 4 };
-                self.pods[index] =
-                    (0..tries).find_map(|_| self.find_water(water, viewer, settings.view_distance));
+                self.pods[index] = census
+                    .wanting()
+                    .find_map(|viewer| (0..tries).find_map(|_| self.find_water(viewer, &census)));
+                self.pods[index].iter().for_each(|pod| census.count(pod, 1));
             }
             let Some(pod) = &mut self.pods[index] else { continue };
+            let Some((Viewer { position, water }, _)) = census.nearest(pod.centre) else { continue };
             pod.swim(water, &mut self.dice, delta);
             let is_near =
                 |threat: &&Vec3| threat.xz().distance(pod.centre) < settings.flee_distance + Fish::LOST;
             let near: Vec<Vec3> = threats.iter().filter(is_near).copied().collect();
-            let fade = ((settings.view_distance - pod.centre.distance(viewer)) / 4.0).clamp(0.0, 1.0);
-            for fish in self.fish.iter_mut().skip(index).step_by(settings.pod_count) {
+            let fade = ((settings.view_distance - pod.centre.distance(position)) / 4.0).clamp(0.0, 1.0);
+            let set = &mut self.fish[index / pod_count * fish_count..][..fish_count];
+            for fish in set.iter_mut().skip(index % pod_count).step_by(pod_count) {
                 fish.keep_up(pod, water, f32::from(is_new || delta == 0.0));
                 fish.swim(pod, water, fish.fright(&near, settings.flee_distance), delta);
                 fish.size = fish.age.min(fade);
@@ -119,28 +182,34 @@ impl Shoal {
         }
     }
 
-    fn stock(&mut self, settings: &FishSettings) {
-        let reach = 0.4 * (settings.fish_count as f32 / settings.pod_count as f32).sqrt().min(8.0);
+    /// Adds sets until there is room for this many pods, and drops the empty ones beyond that.
+    fn make_room(&mut self, pods: usize) {
+        let (pod_count, fish_count) = self.set_size;
+        let in_use = self.pods.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let sets = pods.max(in_use).div_ceil(pod_count);
+        let reach = 0.4 * (fish_count as f32 / pod_count as f32).sqrt().min(8.0);
         let fish = |index: usize| {
             let [angle, distance, depth, stroke] = units(derive(0, index as u64));
             let place = (heading(angle * TAU) * distance.sqrt() * reach).extend(-0.25 - 0.5 * depth).xzy();
             Fish {
-                pod: index % settings.pod_count,
+                pod: index / fish_count * pod_count + index % fish_count % pod_count,
                 place,
                 stroke: stroke * TAU,
                 position: Vec3::MAX,
                 ..Fish::default()
             }
         };
-        (self.pods, self.fish) =
-            (vec![None; settings.pod_count], (0..settings.fish_count).map(fish).collect());
+        self.pods.resize(sets * pod_count, None);
+        self.fish.truncate(sets * fish_count);
+        self.fish.extend((self.fish.len()..sets * fish_count).map(fish));
     }
 
-    fn find_water(&mut self, water: &GroundWindow, viewer: Vec2, range: f32) -> Option<Pod> {
+    fn find_water(&mut self, viewer: Viewer, census: &Census) -> Option<Pod> {
         let way = heading(self.dice.between(0.0, TAU));
-        let centre = viewer + way * range * self.dice.between(0.0, 0.9).sqrt();
+        let centre =
+            viewer.position + way * census.settings.view_distance * self.dice.between(0.0, 0.9).sqrt();
         let is_free = || self.pods.iter().flatten().all(|pod| pod.centre.distance(centre) > POD_SPACING);
-        (water.depth(centre).0 > POD_DEPTH && is_free()).then(|| Pod {
+        (viewer.water.depth(centre).0 > POD_DEPTH && census.has_room_at(centre) && is_free()).then(|| Pod {
             centre,
             heading: way.perp(),
             turn: 0.0,

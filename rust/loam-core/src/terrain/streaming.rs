@@ -1,4 +1,4 @@
-//! Decides which chunks are on show as the viewer moves. A new set is built out of sight and swapped
+//! Decides which chunks are on show as the viewers move. A new set is built out of sight and swapped
 //! in whole, so the ground never has a hole or a double layer.
 
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub trait Source: Send + Sync + 'static {
     fn build(&self, key: ChunkKey) -> Self::Built;
 }
 
-/// Metres that the viewer moves before the chunks are chosen again.
+/// Metres that a viewer moves before the chunks are chosen again.
 const RESELECT_DISTANCE: f32 = 8.0;
 
 /// One place, in one state.
@@ -38,7 +38,7 @@ pub struct Swap {
 
 struct Request<S> {
     source: Arc<S>,
-    viewer: Vec2,
+    viewers: Vec<Vec2>,
     view_distance: f32,
 }
 
@@ -63,18 +63,19 @@ impl<S: Source> Default for ChunkStream<S> {
 }
 
 impl<S: Source> ChunkStream<S> {
-    /// Starts building what this view lacks, unless a set is still under way.
-    pub fn aim(&mut self, pool: &ThreadPool, source: &Arc<S>, viewer: Vec2, view_distance: f32) {
+    /// Starts building what these viewers lack, unless a set is still under way.
+    pub fn aim(&mut self, pool: &ThreadPool, source: &Arc<S>, viewers: &[Vec2], view_distance: f32) {
         let current = self.request.as_ref().is_some_and(|last| {
             Arc::ptr_eq(&last.source, source)
                 && last.view_distance == view_distance
-                && last.viewer.distance(viewer) < RESELECT_DISTANCE
+                && last.viewers.len() == viewers.len()
+                && last.viewers.iter().zip(viewers).all(|(was, &now)| was.distance(now) < RESELECT_DISTANCE)
         });
         if current || self.batch.is_some() {
             return;
         }
-        self.request = Some(Request { source: source.clone(), viewer, view_distance });
-        let wanted: Vec<Chunk> = select_chunks(viewer, view_distance)
+        self.request = Some(Request { source: source.clone(), viewers: viewers.to_vec(), view_distance });
+        let wanted: Vec<Chunk> = select_chunks(viewers, view_distance)
             .into_iter()
             .map(|key| Chunk { key, fingerprint: source.fingerprint_of(key) })
             .collect();
@@ -86,11 +87,12 @@ impl<S: Source> ChunkStream<S> {
             pool.spawn_fifo(move || drop(sender.send((chunk, source.build(chunk.key)))));
             outstanding += 1;
         }
-        let urgent = wanted.first().is_some_and(|underfoot| !self.shown.contains(underfoot));
+        let underfoot = |&viewer: &Vec2| wanted.iter().find(|chunk| chunk.key.distance(viewer) == 0.0);
+        let urgent = viewers.iter().filter_map(underfoot).any(|chunk| !self.shown.contains(chunk));
         self.batch = Some(Batch { wanted: wanted.into_iter().collect(), built, outstanding, urgent });
     }
 
-    /// Whether the ground on show is wrong right under the viewer, as after a teleport or an edit.
+    /// Whether the ground on show is wrong right under a viewer, as after a teleport or an edit.
     pub fn is_urgent(&self) -> bool {
         self.batch.as_ref().is_some_and(|batch| batch.urgent)
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use loam_core::terrain::fish::{Fish, FishSettings, Shoal};
+use loam_core::terrain::fish::{Fish, FishSettings, Shoal, Viewer};
 use loam_core::terrain::{Landscape, Pad, WindowStream};
 use rayon::ThreadPool;
 
@@ -31,7 +31,7 @@ impl Pond {
 
     fn step(&mut self, viewer: Vec2, threats: &[Vec3], delta: f32) -> Vec<Vec3> {
         let (water, _) = self.windows.update(&self.pool, &self.land, viewer, 65);
-        self.shoal.step(&FishSettings::default(), water, viewer, threats, delta);
+        self.shoal.step(&FishSettings::default(), &[Viewer { position: viewer, water }], threats, delta);
         self.shoal.fish().map(|fish| fish.position).collect()
     }
 

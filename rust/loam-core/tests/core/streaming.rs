@@ -4,13 +4,13 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::terrain::{
     ChunkKey, ChunkStream, GRASS_RUN, GRASS_TILE, GrassSettings, Landscape, Pad, PatchSet, Request, Source,
-    Swap, WindowStream,
+    Swap, WindowStream, select_chunks,
 };
 
 use crate::support::{landscape, pool};
 
 fn settle(stream: &mut ChunkStream<Landscape>, land: &Arc<Landscape>, viewer: Vec2) -> Swap {
-    stream.aim(&pool(2), land, viewer, 500.0);
+    stream.aim(&pool(2), land, &[viewer], 500.0);
     let built: HashSet<_> = std::iter::from_fn(|| stream.take_built(true)).map(|(chunk, _)| chunk).collect();
     let swap = stream.take_swap().unwrap_or_default();
     assert_eq!(built, swap.show.iter().copied().collect());
@@ -39,9 +39,46 @@ fn the_ground_in_view_is_covered_exactly_once_all_along_a_journey() {
 }
 
 #[test]
+fn each_of_two_viewers_has_fine_ground_and_none_is_covered_twice() {
+    for apart in [0.0, 40.0, 300.0, 900.0, 5000.0] {
+        let viewers = [Vec2::new(-70.0, 20.0), Vec2::new(apart - 70.0, 20.0 + apart / 3.0)];
+        let keys = select_chunks(&viewers, 500.0);
+        for (viewer, turn) in viewers.into_iter().flat_map(|viewer| (0..200).map(move |turn| (viewer, turn)))
+        {
+            let point = viewer + Vec2::from_angle(turn as f32) * turn as f32 * 2.5;
+            let over: Vec<_> =
+                keys.iter().filter(|key| ChunkKey::containing(key.level, point) == **key).collect();
+            assert_eq!(over.len(), 1);
+            assert!(viewer.distance(point) > 90.0 || over[0].level == 0);
+        }
+        // A skirt hides a step of one level only.
+        for (a, b) in keys.iter().flat_map(|a| keys.iter().map(move |b| (a, b))) {
+            let gap = (a.centre() - b.centre()).abs().max_element() - (a.size() + b.size()) as f32 / 2.0;
+            assert!(gap > 0.0 || a.level.abs_diff(b.level) <= 1);
+        }
+    }
+}
+
+#[test]
+fn a_second_viewer_who_joins_or_jumps_is_urgent_and_takes_its_ground_when_it_leaves() {
+    let (mut stream, land) = (ChunkStream::default(), Arc::new(landscape(1)));
+    settle(&mut stream, &land, Vec2::ZERO);
+    let mut shown = 0;
+    for far in [3000.0, 6000.0] {
+        stream.aim(&pool(2), &land, &[Vec2::ZERO, Vec2::splat(far)], 500.0);
+        assert!(stream.is_urgent());
+        while stream.take_built(true).is_some() {}
+        let swap = stream.take_swap().unwrap();
+        assert_eq!(swap.remove.len(), std::mem::replace(&mut shown, swap.show.len()));
+    }
+    let swap = settle(&mut stream, &land, Vec2::ZERO);
+    assert_eq!((swap.show.len(), swap.remove.len()), (0, shown));
+}
+
+#[test]
 fn nothing_is_swapped_until_every_chunk_is_there() {
     let mut stream = ChunkStream::default();
-    stream.aim(&pool(2), &Arc::new(landscape(1)), Vec2::ZERO, 500.0);
+    stream.aim(&pool(2), &Arc::new(landscape(1)), &[Vec2::ZERO], 500.0);
     assert!(stream.is_urgent() && stream.take_built(true).is_some());
     assert_eq!(stream.take_swap(), None);
 }
@@ -131,7 +168,7 @@ fn a_job_that_panics_ends_neither_the_process_nor_the_stream() {
     }
     let (mut stream, pool) =
         (ChunkStream::default(), loam_core::pool::builder().num_threads(1).build().unwrap());
-    stream.aim(&pool, &Arc::new(Faulty), Vec2::ZERO, 100.0);
+    stream.aim(&pool, &Arc::new(Faulty), &[Vec2::ZERO], 100.0);
     let built = std::iter::from_fn(|| stream.take_built(true)).count();
     assert_eq!(stream.take_swap().unwrap().show.len(), built + 1);
 }

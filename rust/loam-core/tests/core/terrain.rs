@@ -144,7 +144,7 @@ proptest! {
         // A sheer pad across the first change of level is the worst that a border can meet.
         let generator = Generator::new(seed, 1, TerrainSettings { ridge_height: 1500.0, ..TerrainSettings::default() }).unwrap();
         let land = Landscape { generator, ..with_pad(seed, Vec3::new(x + 110.0, 70.0, z), 0.0) };
-        let keys = select_chunks(Vec2::new(x, z), 2048.0);
+        let keys = select_chunks(&[Vec2::new(x, z)], 2048.0);
         let meshes: Vec<Mesh> = keys.iter().map(|key| land.build(*key).ground).collect();
         let skirt = |i: usize| meshes[i].positions[0].y - meshes[i].positions[33 * 33].y;
         let mut borders = 0;

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use super::VIEWS;
 use crate::convert::ToCore;
 use crate::report::assign;
-use crate::runtime::{Instance, ServerMesh, World, addon_material, camera_for};
+use crate::runtime::{Cameras, Instance, ServerMesh, World, addon_material};
 use crate::steering::CROWDS;
 
 /// Of the level, of what moves, of characters and of agents.
@@ -17,7 +17,7 @@ const COLOURS: [Color; 4] = [
     Color::from_rgb(1.0, 1.0, 0.2),
 ];
 
-/// Draws what Loam's characters and crowds collide with, around the camera.
+/// Draws what Loam's characters and crowds collide with, around each camera.
 ///
 /// The level is blue, and what moves is orange. Characters are pink. Each agent of a crowd is a yellow ring, with a
 /// line the way that it wants to go. Hide the node to turn it off.
@@ -64,20 +64,32 @@ impl LoamDebugView3D {
 }
 
 impl LoamDebugView3D {
-    /// `None` while there is nothing to draw for.
-    pub(super) fn centre(&self) -> Option<Vec3> {
-        let camera = camera_for(&self.base()).filter(|_| self.base().is_visible_in_tree())?;
-        Some(camera.get_global_position().to_core())
+    /// The middle of each place that it draws. There is none while it is hidden.
+    pub(super) fn centre(&self) -> Vec<Vec3> {
+        if !self.base().is_visible_in_tree() {
+            return Vec::new();
+        }
+        Cameras::default()
+            .of(&self.base())
+            .iter()
+            .map(|camera| camera.get_global_position().to_core())
+            .collect()
     }
 
     pub(super) fn draw(&mut self) {
         self.drawn = None;
-        let (Some(world), Some(centre)) = (&self.world, self.centre()) else { return };
-        world.physics_mut().prepare_ground(centre);
-        let outline = world.physics().outline(centre, self.view_distance);
-        let agents = CROWDS.with(|crowds| {
-            crowds.read(world, |crowd| Some(crowd.bind().core().outline(centre, self.view_distance)))
-        });
+        let centres = self.centre();
+        let Some(world) = self.world.as_ref().filter(|_| !centres.is_empty()) else { return };
+        let mut lines: [Vec<Vec3>; 4] = Default::default();
+        for centre in centres {
+            world.physics_mut().prepare_ground(centre);
+            let outline = world.physics().outline(centre, self.view_distance);
+            let agents = CROWDS.with(|crowds| {
+                crowds.read(world, |crowd| Some(crowd.bind().core().outline(centre, self.view_distance)))
+            });
+            let found = [outline.level, outline.moving, outline.characters, agents.concat()];
+            lines.iter_mut().zip(found).for_each(|(all, more)| all.extend(more));
+        }
         if self.materials.is_empty() {
             self.materials.extend(COLOURS.map(|colour| {
                 let mut material = addon_material("debug_lines");
@@ -85,7 +97,6 @@ impl LoamDebugView3D {
                 material
             }));
         }
-        let lines = [outline.level, outline.moving, outline.characters, agents.concat()];
         let mesh = ServerMesh::of_lines(
             lines.iter().map(Vec::as_slice).zip(self.materials.iter().map(|material| material.get_rid())),
         );

@@ -10,10 +10,10 @@ use loam_core::structures::{Flaw, Level};
 
 use super::baking;
 use super::materials::Finish;
-use super::standing::{Placement, Standing, uses_occlusion};
+use super::standing::{Placement, Standing};
 use crate::convert::ToCore;
-use crate::runtime::World;
 use crate::runtime::navigation::Bake;
+use crate::runtime::{Cameras, World};
 
 pub(super) struct Building {
     level: Arc<Level>,
@@ -63,8 +63,12 @@ impl Building {
     }
 
     /// Godot does not tell of occlusion culling being turned on.
-    pub fn follow_occlusion(&mut self, node: &Node3D) {
-        if self.standing.as_ref().is_some_and(|standing| standing.is_occluding() != uses_occlusion(node)) {
+    pub fn follow_occlusion(&mut self, node: &Node3D, cameras: &Cameras) {
+        if self
+            .standing
+            .as_ref()
+            .is_some_and(|standing| standing.is_occluding() != cameras.any_uses_occlusion(node))
+        {
             self.place(node);
         }
     }

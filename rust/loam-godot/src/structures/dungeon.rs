@@ -11,7 +11,7 @@ use loam_core::structures::dungeon::{self, MAX_PLAN_BYTES, Plan, PlanError};
 use super::DUNGEONS;
 use super::building::Building;
 use super::plan::{LoamDungeonPlan, Revision};
-use crate::runtime::{jobs, read_file};
+use crate::runtime::{Cameras, jobs, read_file};
 
 /// A level built from a floor plan: floors, walls, roofs and ramps, drawn and solid.
 ///
@@ -210,8 +210,11 @@ impl LoamDungeon3D {
         if self.dressed != self.materials.hash_u32() {
             self.show(self.building.level().clone());
         }
+    }
+
+    pub(super) fn follow_occlusion(&mut self, cameras: &Cameras) {
         let node = self.to_gd();
-        self.building.follow_occlusion(&node);
+        self.building.follow_occlusion(&node, cameras);
     }
 
     /// The plan, if it is not the one that was last tried.

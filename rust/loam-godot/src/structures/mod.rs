@@ -19,8 +19,8 @@ use self::floor::LoamFloor3D;
 pub use self::lighting::{keep_light_limit_unsaved, raise_light_limit};
 use self::wall::LoamWall3D;
 use crate::convert::ToCore;
-use crate::runtime::Roster;
 use crate::runtime::navigation::Bake;
+use crate::runtime::{Cameras, Roster};
 
 thread_local! {
     static DUNGEONS: Roster<LoamDungeon3D> = const { Roster::new() };
@@ -28,7 +28,12 @@ thread_local! {
 
 /// Rebuilds each dungeon whose plan or materials have been edited.
 pub fn refresh() {
-    DUNGEONS.with(Roster::all).for_each(|mut dungeon| dungeon.bind_mut().refresh());
+    let cameras = Cameras::default();
+    for mut dungeon in DUNGEONS.with(Roster::all) {
+        let mut dungeon = dungeon.bind_mut();
+        dungeon.refresh();
+        dungeon.follow_occlusion(&cameras);
+    }
 }
 
 pub fn add_to_navigation(bake: &Bake) {

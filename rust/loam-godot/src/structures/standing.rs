@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::drawing::{DrawnSection, draw};
 use super::materials::{Finish, occluder_of};
 use crate::convert::{ToCore, translation};
-use crate::runtime::{Collider, Instance, Occluder, ServerShape, StaticBody, World, jobs};
+use crate::runtime::{Cameras, Collider, Instance, Occluder, ServerShape, StaticBody, World, jobs};
 
 /// Where and how the level's node stands.
 #[derive(Clone, Copy)]
@@ -24,18 +24,14 @@ pub(super) struct Placement {
     occludes: bool,
 }
 
-/// While it is off, Godot would never free what it keeps of an occluder.
-pub(super) fn uses_occlusion(node: &Node3D) -> bool {
-    node.get_viewport().is_some_and(|viewport| viewport.is_using_occlusion_culling())
-}
-
 impl Placement {
     pub fn of(node: &Node3D, layer: u32) -> Self {
         Self {
             transform: node.get_global_transform(),
             layer,
             visible: node.is_visible_in_tree(),
-            occludes: uses_occlusion(node),
+            // While occlusion culling is off, Godot would never free what it keeps of an occluder.
+            occludes: Cameras::default().any_uses_occlusion(node),
         }
     }
 }

@@ -1,25 +1,25 @@
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, Engine, Mesh};
 use godot::prelude::*;
 use loam_core::terrain::WindowStream;
-use loam_core::terrain::fish::{self, FishSettings, Shoal};
+use loam_core::terrain::fish::{self, FishSettings, Shoal, Viewer};
 
 use super::{LoamTerrain3D, SHOALS, terrain_above};
 use crate::clock::LoamClock;
 use crate::convert::ToEngine;
 use crate::report::{assign, warnings};
-use crate::runtime::{Figures, Pose, World, addon_material, arrays_of, jobs, viewer_for};
+use crate::runtime::{Cameras, Figures, Pose, World, addon_material, arrays_of, jobs};
 
-/// Pods of fish in the rivers and lakes of the `LoamTerrain3D` above it in the tree, around the camera.
+/// Pods of fish in the rivers and lakes of the `LoamTerrain3D` above it in the tree, around each camera.
 ///
 /// They flee from each `LoamCharacter3D`, keep the pace of `LoamClock.rate()`, and are drawn by one MultiMesh. They are
 /// scenery: nothing collides with them, and a pod that is left behind turns up in other water.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamFish3D {
-    /// How many there are where there is water enough.
+    /// How many there are around a camera, where there is water enough.
     #[export(range = (0.0, 20_000.0))]
     #[var(set)]
     #[init(val = FishSettings::default().fish_count as i64)]
@@ -45,7 +45,8 @@ pub struct LoamFish3D {
     mesh: Option<Gd<Mesh>>,
 
     shoal: Shoal,
-    water: WindowStream,
+    /// One for each camera.
+    water: Vec<WindowStream>,
     figures: Option<Figures>,
     home: Option<(Gd<LoamTerrain3D>, World)>,
     base: Base<Node3D>,
@@ -116,7 +117,7 @@ fn our_fish() -> Gd<Mesh> {
 }
 
 impl LoamFish3D {
-    pub(super) fn swim(&mut self, delta: f32) {
+    pub(super) fn swim(&mut self, cameras: &Cameras, delta: f32) {
         let node = self.to_gd();
         let Some((terrain, world)) = &mut self.home else { return };
         let settings = FishSettings {
@@ -127,10 +128,16 @@ impl LoamFish3D {
         };
         let is_moving = node.can_process() && !Engine::singleton().is_editor_hint();
         let rate = if is_moving { LoamClock::singleton().bind().core().rate() as f32 } else { 0.0 };
-        let (landscape, viewer) = (terrain.bind_mut().landscape(), viewer_for(&node).xz());
-        let (water, _) =
-            self.water.update(&jobs::background(), &landscape, viewer, self.view_distance as i32 + 1);
-        self.shoal.step(&settings, water, viewer, &world.characters(), delta * rate);
+        let (landscape, places) = (terrain.bind_mut().landscape(), cameras.viewers_of(&node));
+        let (pool, reach) = (jobs::background(), self.view_distance as i32 + 1);
+        self.water.resize_with(places.len(), WindowStream::default);
+        let viewers: Vec<_> = (self.water.iter_mut().zip(places))
+            .map(|(windows, position)| Viewer {
+                position,
+                water: windows.update(&pool, &landscape, position, reach).0,
+            })
+            .collect();
+        self.shoal.step(&settings, &viewers, &world.characters(), delta * rate);
 
         let count = if node.is_visible_in_tree() { self.shoal.fish().count() } else { 0 };
         if count == 0 {

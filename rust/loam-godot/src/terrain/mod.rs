@@ -15,7 +15,6 @@ mod surface;
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::Vec3Swizzles;
 use godot::classes::World3D;
 use godot::prelude::*;
 use loam_core::physics::Land;
@@ -29,7 +28,7 @@ pub use self::navigation::add_to_navigation;
 pub use self::node::LoamTerrain3D;
 pub use self::scatter::LoamScatter3D;
 use crate::convert::{ToCore, lineage};
-use crate::runtime::{Roster, World, viewer_for};
+use crate::runtime::{Cameras, Roster, World};
 
 thread_local! {
     static TERRAINS: Roster<LoamTerrain3D> = const { Roster::new() };
@@ -94,25 +93,27 @@ fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {
 }
 
 pub fn update_collision() {
-    let start = Instant::now();
+    let (start, cameras) = (Instant::now(), Cameras::default());
     for mut terrain in TERRAINS.with(Roster::all) {
-        let cameras = [viewer_for(&terrain).xz()];
-        terrain.bind_mut().update_collision(Demand::Tick(&cameras));
+        let viewers = cameras.viewers_of(&terrain);
+        terrain.bind_mut().update_collision(Demand::Tick(&viewers));
     }
     for mut scatter in SCATTERS.with(Roster::all) {
-        let cameras = [viewer_for(&scatter).xz()];
-        scatter.bind_mut().update_collision(Demand::Tick(&cameras));
+        let viewers = cameras.viewers_of(&scatter);
+        scatter.bind_mut().update_collision(Demand::Tick(&viewers));
     }
     streamed::charge(start);
 }
 
 pub fn draw(delta: f32) {
-    TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_surface(false));
-    SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().draw(false));
+    let cameras = Cameras::default();
+    TERRAINS.with(Roster::all).for_each(|mut terrain| terrain.bind_mut().update_surface(&cameras, false));
+    SCATTERS.with(Roster::all).for_each(|mut scatter| scatter.bind_mut().draw(&cameras, false));
     streamed::end_frame();
-    SHOALS.with(Roster::all).for_each(|mut fish| fish.bind_mut().swim(delta));
+    SHOALS.with(Roster::all).for_each(|mut fish| fish.bind_mut().swim(&cameras, delta));
 }
 
 pub fn place_grass() {
-    GRASSES.with(Roster::all).for_each(|mut grass| grass.bind_mut().place());
+    let cameras = Cameras::default();
+    GRASSES.with(Roster::all).for_each(|mut grass| grass.bind_mut().place(&cameras));
 }

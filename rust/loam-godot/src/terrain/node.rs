@@ -21,14 +21,14 @@ use super::{SCATTERS, TERRAINS, solidify};
 use crate::convert::{ToCore, ToEngine};
 use crate::physics::locate_characters;
 use crate::report::{Complaint, assign, or_report, warnings};
-use crate::runtime::{Roster, Space, World, jobs, viewer_for};
+use crate::runtime::{Cameras, Roster, Space, World, jobs};
 use crate::save;
 
 const CLASS: &str = "LoamTerrain3D";
 
 /// Endless hills, ridges, rivers and lakes from a seed.
 ///
-/// It is drawn around the camera, and holds every body wherever that is. It
+/// It is drawn around each camera, and holds every body wherever that is. It
 /// lies in world space, wherever the node is. Give it `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` children, and
 /// shape it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
 #[derive(GodotClass)]
@@ -232,7 +232,7 @@ impl LoamTerrain3D {
         found.map_or(Vector3::INF, |point| point.to_engine())
     }
 
-    /// Blocks until everything around the camera and the characters is drawn and solid, scatter included.
+    /// Blocks until everything around the cameras and the characters is drawn and solid, scatter included.
     #[func(gd_self)]
     fn finish_loading(mut this: Gd<Self>) {
         let Some(world) = this.bind().built.as_ref().map(|built| built.world.clone()) else {
@@ -240,12 +240,13 @@ impl LoamTerrain3D {
         };
         locate_characters(&world);
         this.bind_mut().look_for_moved_stamps();
-        let cameras = [viewer_for(&this).xz()];
-        this.bind_mut().update_collision(Demand::Finish(&cameras));
-        this.bind_mut().update_surface(true);
+        let cameras = Cameras::default();
+        let viewers = cameras.viewers_of(&this);
+        this.bind_mut().update_collision(Demand::Finish(&viewers));
+        this.bind_mut().update_surface(&cameras, true);
         for mut scatter in SCATTERS.with(Roster::all).filter(|scatter| this.is_ancestor_of(scatter)) {
-            scatter.bind_mut().update_collision(Demand::Finish(&cameras));
-            scatter.bind_mut().draw(true);
+            scatter.bind_mut().update_collision(Demand::Finish(&viewers));
+            scatter.bind_mut().draw(&cameras, true);
         }
     }
 
@@ -361,11 +362,11 @@ impl LoamTerrain3D {
         self.built.iter_mut().for_each(|built| built.collision.update(&landscape, demand));
     }
 
-    pub(super) fn update_surface(&mut self, finish: bool) {
+    pub(super) fn update_surface(&mut self, cameras: &Cameras, finish: bool) {
         self.stamping.begin_frame();
-        let (landscape, viewer) = (self.landscape(), viewer_for(&self.base()).xz());
+        let (landscape, viewers) = (self.landscape(), cameras.viewers_of(&self.base()));
         self.built
             .iter_mut()
-            .for_each(|built| built.surface.update(&landscape, viewer, self.view_distance, finish));
+            .for_each(|built| built.surface.update(&landscape, &viewers, self.view_distance, finish));
     }
 }

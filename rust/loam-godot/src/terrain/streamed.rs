@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::runtime::{Instance, jobs};
 
 /// No more chunks are uploaded or freed once a frame has spent this long on all the streams and on collision. It is
-/// longer while the view is wrong under the camera.
+/// longer while the view is wrong under a camera.
 const BUDGET: Duration = Duration::from_micros(250);
 const URGENT_BUDGET: Duration = Duration::from_millis(8);
 
@@ -67,7 +67,7 @@ impl<S: Source, K> Streamed<S, K> {
     pub fn update(
         &mut self,
         source: &Arc<S>,
-        (viewer, view_distance): (Vec2, f32),
+        (viewers, view_distance): (&[Vec2], f32),
         finish: bool,
         mut upload: impl FnMut(ChunkKey, S::Built) -> Pieces<K>,
     ) {
@@ -75,7 +75,7 @@ impl<S: Source, K> Streamed<S, K> {
         // To finish, the first round completes whatever was under way for an earlier view.
         for _ in 0..=u8::from(finish) {
             let pool = if finish { jobs::pool() } else { jobs::background() };
-            self.stream.aim(&pool, source, viewer, view_distance);
+            self.stream.aim(&pool, source, viewers, view_distance);
             let budget = if self.stream.is_urgent() { URGENT_BUDGET } else { BUDGET };
             let has_time = || finish || SPENT.get() + start.elapsed() < budget;
             if !has_time() && self.frames_waited < PATIENCE {

@@ -44,12 +44,12 @@ impl Surface {
         self.chunks.set_visible(is_visible);
     }
 
-    pub fn update(&mut self, landscape: &Arc<Landscape>, viewer: Vec2, view_distance: f32, finish: bool) {
+    pub fn update(&mut self, landscape: &Arc<Landscape>, viewers: &[Vec2], view_distance: f32, finish: bool) {
         // A first frame without ground is worse than a late one.
         let finish = finish || self.chunks.is_empty();
         self.chunks.update(
             landscape,
-            (viewer, view_distance),
+            (viewers, view_distance),
             finish,
             |key, ChunkMeshes { ground, water }| {
                 let place = translation(key.origin().as_vec2().extend(0.0).xzy());

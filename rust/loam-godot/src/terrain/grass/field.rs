@@ -1,10 +1,11 @@
-//! One node's grass on the GPU. Its buffers are made once for each density and range, and travel with the camera.
+//! One camera's grass on the GPU. Its buffers are made once for each density and range, and travel with the camera.
 
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use godot::classes::image::Format;
+use godot::classes::rendering_server::VisibilityRangeFadeMode;
 use godot::classes::{Camera3D, Image, ImageTexture, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 use loam_core::terrain::{GRASS_TILE, GrassSettings, GroundWindow, Landscape, WindowStream};
@@ -20,6 +21,9 @@ const REACH: f32 = 4.0;
 
 /// The size of `walkers` in `grass.gdshaderinc`.
 const MAX_WALKERS: usize = 16;
+
+/// Metres by which the renderer's camera may be off from its node, as a headset's is.
+const CAMERA_SLACK: f32 = 2.0;
 
 /// A band of distances, as it is drawn.
 pub(super) struct Tier {
@@ -50,10 +54,11 @@ struct Buffers {
 
 pub(super) struct Field {
     buffers: Option<Buffers>,
-    /// `None` on the Compatibility renderer, and when another thread renders.
-    placer: Option<Placer>,
     material: Gd<ShaderMaterial>,
     windows: WindowStream,
+    /// Of the box that Godot culls the tiers by.
+    middle: Vec3,
+    is_exclusive: bool,
     world: World,
 }
 
@@ -87,12 +92,17 @@ fn images(window: &GroundWindow) -> [Option<Gd<Image>>; 2] {
 }
 
 impl Field {
-    pub fn new(world: World) -> Self {
-        let server = RenderingServer::singleton();
-        let placer =
-            server.get_rendering_device().filter(|_| server.is_on_render_thread()).and_then(Placer::new);
-        let material = addon_material(if placer.is_some() { "grass" } else { "grass_runs" });
-        Self { buffers: None, placer, material, windows: WindowStream::default(), world }
+    /// With `is_computed`, it must be placed with a [`Placer`].
+    pub fn new(world: World, is_computed: bool) -> Self {
+        let material = addon_material(if is_computed { "grass" } else { "grass_runs" });
+        Self {
+            buffers: None,
+            material,
+            windows: WindowStream::default(),
+            middle: Vec3::ZERO,
+            is_exclusive: false,
+            world,
+        }
     }
 
     pub fn hide(&self) {
@@ -102,8 +112,14 @@ impl Field {
             .for_each(|tier| tier.instance.set_visible(false));
     }
 
-    pub fn place(&mut self, settings: &GrassSettings, landscape: &Arc<Landscape>, camera: &Camera3D) {
-        let Self { buffers, placer, material, windows, world } = self;
+    pub fn place(
+        &mut self,
+        settings: &GrassSettings,
+        landscape: &Arc<Landscape>,
+        camera: &Camera3D,
+        mut placer: Option<&mut Placer>,
+    ) {
+        let Self { buffers, material, windows, middle, world, .. } = self;
         let eye = camera.get_camera_transform().origin.to_core();
         let (window, has_moved) = windows.update(&jobs::background(), landscape, eye.xz(), settings.reach());
         let made_for = (settings.density, settings.view_distance);
@@ -117,7 +133,7 @@ impl Field {
             material.set_shader_parameter("ground_map", &maps[0].to_variant());
             material.set_shader_parameter("biome_map", &maps[1].to_variant());
             let (rids, material) = (maps.each_ref().map(|map| map.get_rid()), material.get_rid());
-            let blades = match placer {
+            let blades = match &mut placer {
                 Some(placer) => Blades::Computed(Computed::new(placer, settings, rids, material, world)),
                 None => Blades::Runs(runs::tiers(settings, material, world)),
             };
@@ -137,9 +153,43 @@ impl Field {
         let (corner, reach) = (window.grid.origin.as_vec2(), REACH * settings.blade_height.max(1.0));
         let (low, high) =
             (corner.extend(window.lowest), (corner + window.grid.width as f32).extend(window.highest));
+        *middle = low.midpoint(high).xzy();
         for tier in blades.tiers() {
             tier.multimesh.set_bounds(low.xzy() - reach, high.xzy() + reach);
             tier.instance.set_visible(true);
+        }
+    }
+
+    /// Keeps the blades from all cameras but this one, which is number `index` of the `count` that have `signatures`.
+    ///
+    /// Render layers would need each camera's cull mask to be changed. Instead Godot culls the field for any camera at
+    /// another distance from it, and the shader drops the blades for the few that are left.
+    pub fn show_only_to(
+        &mut self,
+        camera: &Camera3D,
+        index: usize,
+        count: usize,
+        signatures: &PackedVector4Array,
+    ) {
+        self.is_exclusive = true;
+        self.material.set_shader_parameter("cameras", &signatures.to_variant());
+        self.material.set_shader_parameter("camera_count", &(count as i32).to_variant());
+        self.material.set_shader_parameter("own_camera", &(index as i32).to_variant());
+        let distance = camera.get_camera_transform().origin.to_core().distance(self.middle);
+        self.set_visibility_range((distance - CAMERA_SLACK).max(0.0), distance + CAMERA_SLACK);
+    }
+
+    pub fn show_to_all(&mut self) {
+        if std::mem::take(&mut self.is_exclusive) {
+            self.material.set_shader_parameter("camera_count", &0.to_variant());
+            self.set_visibility_range(0.0, 0.0);
+        }
+    }
+
+    fn set_visibility_range(&self, begin: f32, end: f32) {
+        let (mut server, fade) = (RenderingServer::singleton(), VisibilityRangeFadeMode::DISABLED);
+        for tier in self.buffers.iter().flat_map(|buffers| buffers.blades.tiers()) {
+            server.instance_geometry_set_visibility_range(tier.instance.rid(), begin, end, 0.0, 0.0, fade);
         }
     }
 }

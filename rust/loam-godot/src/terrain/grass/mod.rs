@@ -4,6 +4,7 @@
 mod blades;
 mod computed;
 mod field;
+mod fields;
 mod placer;
 mod runs;
 
@@ -11,14 +12,14 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::terrain::GrassSettings;
 
-use self::field::Field;
+use self::fields::Fields;
 use super::{GRASSES, LoamTerrain3D, terrain_above};
 use crate::convert::{ToCore, ToEngine};
 use crate::quality;
 use crate::report::{assign, warnings};
-use crate::runtime::{camera_for, is_headless};
+use crate::runtime::{Cameras, is_headless};
 
-/// Blades of grass on the `LoamTerrain3D` above it in the tree, around the camera, swaying in the wind.
+/// Blades of grass on the `LoamTerrain3D` above it in the tree, around each camera, swaying in the wind.
 ///
 /// They take their height and colour from the biome, and bend away from each `LoamCharacter3D`. They are placed and
 /// culled on the GPU.
@@ -56,7 +57,7 @@ pub struct LoamGrass3D {
     #[init(val = GrassSettings::default().wind_direction.to_engine())]
     wind_direction: Vector2,
 
-    growing: Option<(Field, Gd<LoamTerrain3D>)>,
+    growing: Option<(Fields, Gd<LoamTerrain3D>)>,
     base: Base<Node3D>,
 }
 
@@ -65,7 +66,7 @@ impl INode3D for LoamGrass3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         if let Some(world) = GRASSES.with(|grasses| grasses.follow(what, || self.to_gd())) {
             let terrain = terrain_above(&self.base()).filter(|_| !is_headless());
-            self.growing = terrain.map(|terrain| (Field::new(world), terrain));
+            self.growing = terrain.map(|terrain| (Fields::new(world), terrain));
         } else if what == Node3DNotification::EXIT_WORLD {
             self.growing = None;
         }
@@ -127,13 +128,14 @@ impl LoamGrass3D {
             .scaled(quality::current(), self.boost)
     }
 
-    pub(super) fn place(&mut self) {
-        let (settings, camera) =
-            (self.settings(), camera_for(&self.base()).filter(|_| self.base().is_visible_in_tree()));
-        let Some((field, terrain)) = &mut self.growing else { return };
-        match camera {
-            Some(camera) => field.place(&settings, &terrain.bind_mut().landscape(), &camera),
-            None => field.hide(),
+    pub(super) fn place(&mut self, cameras: &Cameras) {
+        let cameras = if self.base().is_visible_in_tree() { cameras.of(&self.base()) } else { Vec::new() };
+        let settings = self.settings();
+        let Some((fields, terrain)) = &mut self.growing else { return };
+        if cameras.is_empty() {
+            fields.hide();
+        } else {
+            fields.place(&settings, &terrain.bind_mut().landscape(), &cameras);
         }
     }
 }

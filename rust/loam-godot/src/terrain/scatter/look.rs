@@ -8,7 +8,7 @@ use loam_core::physics::{ItemSolids, Solid};
 use loam_core::terrain::flora::{DETAILS, Model, Parts, Picture, VARIANTS};
 use loam_core::terrain::scatter::{Rule, Solidity};
 
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::ToCore;
 use crate::runtime::{ServerMesh, ServerShape, addon_material};
 
 /// What a user may bring to a rule.
@@ -140,12 +140,5 @@ impl Look {
             }
             material.set_shader_parameter("range", &range.to_variant());
         }
-    }
-
-    /// The shadow pass has the light for its camera, so the shaders are told where the real one is.
-    pub fn set_eye(&mut self, eye: Vec3) {
-        self.materials
-            .iter_mut()
-            .for_each(|material| material.set_shader_parameter("eye", &eye.to_engine().to_variant()));
     }
 }

@@ -26,7 +26,7 @@ use crate::convert::{ToEngine, retyped, to_place};
 use crate::quality;
 use crate::report::{Complaint, or_report, warnings};
 use crate::runtime::navigation::Obstruction;
-use crate::runtime::{is_headless, viewer_for};
+use crate::runtime::{Cameras, is_headless};
 
 const CLASS: &str = "LoamScatter3D";
 const NO_TERRAIN: &str = "Scatter stands on terrain. Make this a child of a LoamTerrain3D";
@@ -214,10 +214,10 @@ impl LoamScatter3D {
         }
     }
 
-    pub(super) fn draw(&mut self, finish: bool) {
+    pub(super) fn draw(&mut self, cameras: &Cameras, finish: bool) {
         let (node, scatter) = (self.to_gd(), self.scatter().filter(|_| !is_headless()));
         if let Some((scatter, planting)) = scatter.zip(self.planting.as_mut()) {
-            planting.draw(&scatter, viewer_for(&node), node.is_visible_in_tree(), finish);
+            planting.draw(&scatter, &cameras.viewers_of(&node), node.is_visible_in_tree(), finish);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec2;
 use godot::classes::RenderingServer;
 use godot::classes::rendering_server::VisibilityRangeFadeMode;
 use godot::prelude::*;
@@ -51,10 +51,9 @@ impl Planting {
         self.looks.iter_mut().zip(rules).for_each(|(look, rule)| look.tint(rule, rule.range(range)));
     }
 
-    pub fn draw(&mut self, scatter: &Arc<Scatter>, eye: Vec3, is_visible: bool, finish: bool) {
+    pub fn draw(&mut self, scatter: &Arc<Scatter>, viewers: &[Vec2], is_visible: bool, finish: bool) {
         self.drawn.set_visible(is_visible);
-        self.looks.iter_mut().for_each(|look| look.set_eye(eye));
-        self.drawn.update(scatter, (eye.xz(), scatter.view_distance()), finish, |key, batches| {
+        self.drawn.update(scatter, (viewers, scatter.view_distance()), finish, |key, batches| {
             let upload = |Batch { rule, variant, instances, low, high, largest, range }| {
                 let look: &Look = &self.looks[rule];
                 let reach = look.reach * largest;
