@@ -88,6 +88,28 @@ func test_each_player_sees_its_own_ground_and_grass_and_no_more() -> void:
 		await check_each_as_if_alone(case[0], 0.25)
 
 
+func test_grass_keeps_up_with_a_fast_camera_that_is_interpolated() -> void:
+	var was_interpolated := tree.physics_interpolation
+	afterwards(func() -> void: tree.physics_interpolation = was_interpolated)
+	tree.physics_interpolation = true
+	var rate := Engine.physics_ticks_per_second
+	afterwards(func() -> void: Engine.physics_ticks_per_second = rate)
+	Engine.physics_ticks_per_second = 25
+	sow()
+	stand(0, FAR)
+	stand(1, HOME)
+	var camera: Camera3D = players[1].camera
+	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_ON
+	camera.reset_physics_interpolation()
+	listen(
+		tree.physics_frame,
+		func() -> void: stand(1, HOME + Vector2(0, 12 * (Engine.get_physics_frames() % 2)))
+	)
+	for frame in 8:
+		var green: float = Studio.share((await draw([0, 1]))[1].picture, Studio.is_green)
+		check(green > 0.15, "blades cover %s of frame %d" % [green, frame])
+
+
 func test_a_player_does_not_pay_for_the_grass_of_one_who_is_ahead() -> void:
 	sow()
 	terrain.view_distance = 1

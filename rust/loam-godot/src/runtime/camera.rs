@@ -111,17 +111,29 @@ fn keeps_drawing(viewport: &Gd<Viewport>) -> bool {
     }
 }
 
+/// The left and right eyes' projections, if the camera is in a headset.
+fn eyes_of(camera: &Camera3D) -> Option<[Projection; 2]> {
+    let is_xr = camera.get_viewport().is_some_and(|viewport| viewport.is_using_xr());
+    let headset = XrServer::singleton().get_primary_interface().filter(|_| is_xr)?;
+    let aspect = headset.get_render_target_size().aspect().into();
+    let (near, far) = (camera.get_near().into(), camera.get_far().into());
+    Some(
+        [0, headset.get_view_count().saturating_sub(1)]
+            .map(|view| headset.get_projection_for_view(view, aspect, near, far)),
+    )
+}
+
+/// The one that a camera draws with. In a headset that is not the node's own, and this gives the left eye's.
+pub fn projection_of(camera: &Camera3D) -> Projection {
+    eyes_of(camera).map_or_else(|| camera.get_camera_projection(), |[left, _]| left)
+}
+
 /// The six planes round what a camera shows, facing out. In a headset Godot's own are those of the left eye alone.
 pub fn frustum_of(camera: &Camera3D) -> [Plane; 6] {
-    let is_xr = camera.get_viewport().is_some_and(|viewport| viewport.is_using_xr());
-    let Some(headset) = XrServer::singleton().get_primary_interface().filter(|_| is_xr) else {
+    let Some([left, right]) = eyes_of(camera) else {
         let planes = camera.get_frustum();
         return std::array::from_fn(|index| planes.get(index).unwrap_or(Plane::invalid()));
     };
-    let aspect = headset.get_render_target_size().aspect().into();
-    let (near, far) = (camera.get_near().into(), camera.get_far().into());
-    let [left, right] = [0, headset.get_view_count().saturating_sub(1)]
-        .map(|view| headset.get_projection_for_view(view, aspect, near, far));
     [(left, NEAR), (left, FAR), (left, LEFT), (left, TOP), (right, RIGHT), (left, BOTTOM)]
         .map(|(eye, side)| camera.get_camera_transform() * eye.get_projection_plane(side))
 }

@@ -24,7 +24,7 @@ mod world;
 
 pub use arrivals::Arrivals;
 pub use body::{ServerShape, StaticBody};
-pub use camera::{Cameras, MAX_CAMERAS, frustum_of};
+pub use camera::{Cameras, MAX_CAMERAS, frustum_of, projection_of};
 pub use drawing::{Instance, Occluder, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};
 pub use driver::{start, stop};
 pub use figures::{Figures, Pose};

@@ -9,7 +9,7 @@ use loam_core::terrain::{GrassSettings, Landscape};
 
 use super::field::Field;
 use super::placer::Placer;
-use crate::runtime::{MAX_CAMERAS, World};
+use crate::runtime::{MAX_CAMERAS, World, projection_of};
 
 /// Fields drop in order.
 pub(super) struct Fields {
@@ -44,10 +44,10 @@ impl Fields {
     }
 }
 
-/// `cameras` in `grass.gdshaderinc`.
+/// `cameras` in `grass.gdshaderinc`, which has two rows for each of [`MAX_CAMERAS`].
 fn signatures_of(cameras: &[Gd<Camera3D>]) -> PackedVector4Array {
     let signature = |camera: &Gd<Camera3D>| {
-        let (transform, [x, y, ..]) = (camera.get_camera_transform(), camera.get_camera_projection().cols);
+        let (transform, [x, y, ..]) = (camera.get_camera_transform(), projection_of(camera).cols);
         [(transform.origin, x.x), (transform.basis.col_c(), y.y)]
             .map(|(vector, zoom)| Vector4::new(vector.x, vector.y, vector.z, zoom.abs()))
     };
