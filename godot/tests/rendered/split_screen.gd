@@ -116,8 +116,10 @@ func test_a_player_does_not_pay_for_the_grass_of_one_who_is_ahead() -> void:
 	stand(0, HOME + Vector2(0, 15))
 	stand(1, HOME)
 	var alone: int = (await draw([0]))[0].triangles
-	var together: int = (await draw([0, 1]))[0].triangles
-	check(alone > 0 and together < alone * 1.1, "the triangles go from %d to %d" % [alone, together])
+	var together := await draw([0, 1])
+	check(Studio.share(together[1].picture, Studio.is_green) > 0.1, "the one ahead has no grass")
+	var triangles: int = together[0].triangles
+	check(triangles < alone * 1.1, "the triangles go from %d to %d" % [alone, triangles])
 
 
 func test_each_player_sees_the_trees_round_it() -> void:
