@@ -52,3 +52,18 @@ func test_a_bubble_listens_to_the_nearest_player():
 	check(bubble.is_in_reach(), "it ignores the second player")
 	add(LoamHealth.new(), second).health = 0
 	check(not bubble.is_in_reach(), "it listens to the dead")
+
+
+func test_on_a_split_screen_a_bubble_shows_to_its_listener_alone():
+	var views = range(2).map(func(_index): return add(made(SubViewport.new(), {"size": Vector2i(640, 360)})))
+	for index in 2:
+		var player_body = body([50, 0][index])
+		add(made(Camera3D.new(), {"position": player_body.position}), views[index])
+	var bubble = add(made(LoamDialogueBubble3D.new(), {"position": Vector3.FORWARD * 3}))
+	add(made(LoamDialogue.new(), {"file": "res://tests/fixtures/ferry.json"}), bubble)
+	await ticks(5)
+	var panels = func(view): return view.find_children("", "CanvasLayer", false, false).size()
+	check_equal([bubble.is_shown(), views.map(panels)], [true, [0, 1]])
+	bubble.free()
+	await ticks(2)
+	check_equal(views.map(panels), [0, 0])

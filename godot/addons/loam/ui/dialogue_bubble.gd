@@ -36,6 +36,8 @@ const _SHOWING := &"_loam_bubble"
 @export var theme: Theme
 
 var _speech: _SPEECH
+## The viewport that it last showed in.
+var _view: Viewport
 ## Lowest wins. It is infinite when it may not show.
 var _rank := INF
 
@@ -62,7 +64,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 ## Whether it is the bubble on show.
 func is_shown() -> bool:
-	return _shown_one() == self
+	return is_instance_valid(_view) and _shown_in(_view) == self
 
 
 ## Whether the listener is near enough to choose.
@@ -79,9 +81,16 @@ func _find_dialogue() -> LoamDialogue:
 	return null
 
 
-func _shown_one() -> Object:
-	var id: int = get_viewport().get_meta(_SHOWING, 0) if is_inside_tree() else 0
-	return instance_from_id(id)
+func _shown_in(view: Viewport) -> LoamDialogueBubble3D:
+	var id: int = view.get_meta(_SHOWING, 0)
+	return instance_from_id(id) as LoamDialogueBubble3D
+
+
+## Its own viewport's or, on a split screen, the listener's.
+func _camera() -> Camera3D:
+	var own := get_viewport().get_camera_3d()
+	var listener: Node3D = null if own else _listener()
+	return _PLAYERS.camera_of(listener) if listener else own
 
 
 func _listener() -> Node3D:
@@ -102,20 +111,22 @@ func _compete() -> void:
 	var is_near := _distance() <= maxf(view_distance, reach)
 	var source := _find_dialogue() if is_near or was_engaged else null
 	_rank = _rank_of(source) if is_near and source and is_visible_in_tree() else INF
-	var rival := _shown_one() as LoamDialogueBubble3D
-	if _rank == INF:
+	var view := _camera().get_viewport() if _rank < INF else null
+	if not view or (is_shown() and view != _view):
 		_close()
-	elif not rival or _rank < rival._rank - _MARGIN:
+	var rival := _shown_in(view) if view else null
+	if view and (not rival or _rank < rival._rank - _MARGIN):
 		if rival:
 			rival._close()
-		get_viewport().set_meta(_SHOWING, get_instance_id())
+		_view = view
+		view.set_meta(_SHOWING, get_instance_id())
 		set_process_internal(true)
 	if was_engaged and source and not is_near:
 		source.stop()
 
 
 func _rank_of(source: LoamDialogue) -> float:
-	var camera := get_viewport().get_camera_3d()
+	var camera := _camera()
 	if not camera or source.get_line_id().is_empty():
 		return INF
 	var angle := (global_position - camera.global_position).angle_to(-camera.global_basis.z)
@@ -129,7 +140,7 @@ func _rank_of(source: LoamDialogue) -> float:
 ## Walls count, but not characters or the speaker.
 func _is_in_sight() -> bool:
 	var listener := _listener()
-	var camera := get_viewport().get_camera_3d()
+	var camera := _camera()
 	var from := Vector3(listener.global_position.x, camera.global_position.y, listener.global_position.z)
 	var space := LoamTerrain3D._space_along(self, from, global_position, 0.0)
 	var hit := space.intersect_ray(PhysicsRayQueryParameters3D.create(from, global_position)) if space else {}
@@ -147,15 +158,16 @@ func _is_in_sight() -> bool:
 
 func _show() -> void:
 	var source := _find_dialogue()
-	var camera := get_viewport().get_camera_3d()
-	if not source or not camera:
+	var camera := _camera()
+	if not source or not camera or not is_shown():
 		return
-	if not _speech:
+	if not is_instance_valid(_speech):
 		_speech = _SCENE.instantiate()
 		_speech.chosen.connect(_choose)
-		add_child(_speech, false, INTERNAL_MODE_FRONT)
+		var home: Node = self if _view == get_viewport() else _view
+		home.add_child(_speech, false, INTERNAL_MODE_FRONT)
 	var head := get_global_transform_interpolated().origin
-	var screen := get_viewport().get_visible_rect()
+	var screen := _view.get_visible_rect()
 	_speech.show()
 	_speech.show_line(source, is_in_reach(), theme)
 	if camera.is_position_behind(head):
@@ -175,7 +187,10 @@ func _choose(index: int) -> void:
 
 func _close() -> void:
 	if is_shown():
-		get_viewport().remove_meta(_SHOWING)
+		_view.remove_meta(_SHOWING)
 		set_process_internal(false)
-		if _speech:
+		if is_instance_valid(_speech):
 			_speech.hide()
+			if _speech.get_parent() != self:
+				_speech.queue_free()
+				_speech = null

@@ -16,6 +16,21 @@ static func nearest(players: Array, point: Vector3) -> Node3D:
 	return best
 
 
+## The current camera of the player's world that is nearest to the player.
+static func camera_of(player: Node3D) -> Camera3D:
+	var best: Camera3D
+	var least := INF
+	# Godot puts every viewport in this group.
+	for view: Viewport in player.get_tree().get_nodes_in_group(&"_viewports"):
+		var camera := view.get_camera_3d()
+		if camera and camera.get_world_3d() == player.get_world_3d():
+			var distance := camera.global_position.distance_to(player.global_position)
+			if distance < least:
+				best = camera
+				least = distance
+	return best
+
+
 ## The first under the player. Failing that, the nearest in the tree that is neither under another body nor
 ## in a branch with another member of the group.
 static func inventory_of(player: Node, group: StringName) -> LoamInventory:

@@ -65,7 +65,7 @@ impl LoamDebugView3D {
 
 impl LoamDebugView3D {
     /// The middle of each place that it draws. There is none while it is hidden.
-    pub(super) fn centre(&self) -> Vec<Vec3> {
+    pub(super) fn centres(&self) -> Vec<Vec3> {
         if !self.base().is_visible_in_tree() {
             return Vec::new();
         }
@@ -78,7 +78,7 @@ impl LoamDebugView3D {
 
     pub(super) fn draw(&mut self) {
         self.drawn = None;
-        let centres = self.centre();
+        let centres = self.centres();
         let Some(world) = self.world.as_ref().filter(|_| !centres.is_empty()) else { return };
         let mut lines: [Vec<Vec3>; 4] = Default::default();
         for centre in centres {

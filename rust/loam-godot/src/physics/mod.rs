@@ -112,7 +112,7 @@ fn simulate<'a>(
     let mut characters: Vec<_> = nodes.iter_mut().map(Live::bind_mut).map(read).collect();
     let mut crowds: Vec<_> = crowds.iter_mut().map(Gd::bind_mut).collect();
     crowds.iter_mut().for_each(|crowd| crowd.read(tick));
-    VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centre()));
+    VIEWS.with(Roster::all).for_each(|view| tick.vicinity.extend(view.bind().centres()));
     dynamics::locate(&mut tick.vicinity);
     mirror::sync(tree, &tick.vicinity, &server);
     for world in World::all() {

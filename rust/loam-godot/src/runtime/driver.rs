@@ -1,15 +1,6 @@
-//! The one tick order. Two hidden nodes bracket all user code by physics priority:
+//! The one tick order, which `docs/architecture.md` sets out. Two hidden nodes bracket all user code by physics priority.
 //!
-//! 1. Early: the clock, routines, brains and behaviour trees.
-//! 2. Every user `_physics_process`.
-//! 3. Late: online clients, the mirror, terrain collision, steering, crowds, characters in the order in which they entered the
-//!    tree, fuses, the forces on rigid bodies, hitboxes, and then shots. The mirror is late so that a rider keeps up with a deck that a script moves.
-//!
-//! Edited dungeons are rebuilt before steps 1 and 3, and before each frame is drawn.
-//!
-//! None of that but the clients runs while the tree is paused, and only the mirror and ropes run in the editor. Terrain and scatter
-//! stream, and fish, the sky, crowds, ropes, pools and shots are drawn, after every frame's `_process` regardless, and grass is placed just before drawing,
-//! when the camera is final.
+//! In the editor only the mirror and ropes tick. Streaming and drawing follow every frame's `_process`, paused or not.
 
 use std::cell::RefCell;
 

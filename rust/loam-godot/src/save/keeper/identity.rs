@@ -56,8 +56,7 @@ fn next_number() -> u64 {
 
 /// The same on each visit, so that it takes the place of the one from the last. Also gives its place in that order.
 fn key_in_set_up(parent: &Gd<Node>, scene: &str) -> (String, u32) {
-    let start =
-        format!("#{:x}", loam_core::save::hash_of(&format!("{}:{scene}", join(&address::of(parent)))));
+    let start = format!("#{:x}", loam_core::save::hash_of(format!("{}:{scene}", join(&address::of(parent)))));
     ledger::with(|ledger| {
         let count = ledger.set_up.entry((parent.instance_id(), start.clone())).or_default();
         *count += 1;

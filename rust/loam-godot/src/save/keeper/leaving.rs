@@ -152,7 +152,9 @@ impl Keeper {
                 ledger::forget(&mut ledger.absent, key, self.is_a_parent.get());
             }
             ledger.stale.remove(key);
-            tombstone.map(|record| ledger.leave(key.into(), record));
+            if let Some(record) = tombstone {
+                ledger.leave(key.into(), record);
+            }
         });
     }
 
