@@ -3,13 +3,14 @@
 use std::collections::hash_map::Entry;
 
 use glam::{Affine3A, Mat3, Vec3};
-use godot::classes::{PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, Shape3D};
+use godot::classes::{PhysicsDirectBodyState3D, RigidBody3D, Shape3D};
 use godot::prelude::*;
 use loam_core::dynamics::Body;
 use loam_core::physics::{Hull, unstretched};
 use rustc_hash::FxHashMap;
 
 use crate::convert::{ToCore, ToEngine};
+use crate::runtime::body_state;
 use crate::runtime::mirror::to_solid;
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl Bodies {
 
 fn read(node: &Gd<RigidBody3D>) -> Option<(Gd<PhysicsDirectBodyState3D>, Body)> {
     let is_loose = node.is_inside_tree() && !node.is_freeze_enabled();
-    let state = is_loose.then(|| PhysicsServer3D::singleton().body_get_direct_state(node.get_rid()))??;
+    let state = is_loose.then(|| body_state(node.get_rid()))??;
     // The server hears of a script's move only after the tick.
     let pose = unstretched(node.get_global_transform().to_core())?;
     let body = Body {

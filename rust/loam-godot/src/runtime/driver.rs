@@ -77,8 +77,9 @@ impl INode for LoamDriver {
             net::tick();
         } else {
             save::age();
-            let root = tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
-            Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root));
+            let root =
+                || tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
+            Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root()));
         }
         // A tick of no length, as in a hit-stop, is a pause.
         if tree.is_paused() || delta <= 0.0 {

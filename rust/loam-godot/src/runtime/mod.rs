@@ -33,7 +33,7 @@ pub use multimesh::MultiMesh;
 pub use polling::{Live, Server};
 pub use roster::Roster;
 pub use settings::add_setting;
-pub use space::Space;
+pub use space::{Space, body_state};
 pub use subscription::Subscription;
 pub use troupe::{OwnSeat, Seat, Troupe, prefetch};
 pub use world::{Collider, World};

@@ -6,7 +6,9 @@
 
 use std::cell::{LazyCell, RefCell};
 
-use godot::classes::{Engine, PhysicsDirectSpaceState3D, PhysicsServer3D, ProjectSettings};
+use godot::classes::{
+    Engine, PhysicsDirectBodyState3D, PhysicsDirectSpaceState3D, PhysicsServer3D, ProjectSettings,
+};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -15,6 +17,15 @@ thread_local! {
         LazyCell::new(|| ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize())
     };
     static KEPT: RefCell<FxHashMap<Rid, InstanceId>> = RefCell::default();
+}
+
+/// A body's state as it will step, with every change made so far.
+pub fn body_state(body: Rid) -> Option<Gd<PhysicsDirectBodyState3D>> {
+    let mut server = PhysicsServer3D::singleton();
+    if IS_THREADED.with(|it| **it) {
+        server.body_get_mode(body);
+    }
+    server.body_get_direct_state(body)
 }
 
 pub struct Space {

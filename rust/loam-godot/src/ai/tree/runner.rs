@@ -236,7 +236,9 @@ impl Runner {
     }
 
     fn stop(&self, fault: &str, leaf: Option<InstanceId>) {
-        self.is_stopped.set(true);
+        if self.is_stopped.replace(true) {
+            return;
+        }
         let leaf = leaf.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
         let culprit = leaf.map_or("it".into(), |leaf| format!("its leaf '{}'", leaf.get_name()));
         godot_error!("LoamBehaviorTree {} has stopped, because {culprit} {fault}.", self.name());
