@@ -122,6 +122,21 @@ func test_a_long_chain_of_barrels_goes_off_once_each():
 	check_equal(bangs, range(400), "the order of bangs")
 
 
+func test_one_that_is_freed_while_it_waits_in_a_chain_spoils_no_other():
+	var blasts = range(3).map(func(_index): return blast(Vector3.ZERO))
+	var bangs = []
+	range(3).map(func(index): blasts[index].detonated.connect(func(): bangs.append(index)))
+	var chain = func():
+		blasts[1].detonate()
+		blasts[2].detonate()
+		blasts[1].free()
+	blasts[0].detonated.connect(chain, CONNECT_ONE_SHOT)
+	await ticks(2)
+	blasts[0].detonate()
+	blasts[0].detonate()
+	check_equal(bangs, [0, 2, 0])
+
+
 func test_a_handler_may_free_the_blast_and_the_others_that_it_hurts():
 	var victim = Props.script("extends StaticBody3D\nvar others\nfunc take_damage(_amount): others.free()")
 	var group = add(Node3D.new())

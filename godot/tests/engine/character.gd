@@ -140,3 +140,21 @@ func test_bad_numbers_are_refused():
 	check_logs("max_step_height", func(): walker.max_step_height = -1)
 	await ticks()
 	check_near(walker.position, Vector3.ZERO, 0.02)
+
+
+func test_a_backend_out_of_range_is_refused():
+	add(Props.ground())
+	var body = add(Props.character())
+	check_logs("backend", func(): body.backend = 7)
+	body.desired_velocity = Vector3.RIGHT * 3
+	await ticks(20)
+	check_near(body.position.x, 1.0, 0.06, "its walk")
+
+
+func test_many_in_one_spot_can_all_walk_out():
+	add(Props.ground())
+	var bodies = range(40).map(func(_index): return add(Props.character()))
+	for index in bodies.size():
+		bodies[index].desired_velocity = Vector3.RIGHT.rotated(Vector3.UP, TAU * index / bodies.size()) * 6
+	await ticks(120)
+	check(bodies.all(func(it): return it.position.length() > 5), "some are stuck")

@@ -186,3 +186,14 @@ func test_an_unsupported_shape_warns_once_with_its_path():
 	check(logged.size() == 1 and "/Stilts" in logged[0] and "SeparationRay" in logged[0], str(logged))
 	wall.get_node("Shape").shape.size.x = 3
 	await check_reach(1.6, "its other shape")
+
+
+func test_bodies_that_share_a_shape_follow_its_edits_and_outlast_each_other():
+	var far = add(Props.box(Vector3(0, 1, 9), Vector3.ONE, StaticBody3D.new()))
+	var shape = add_wall().get_child(0).shape
+	far.get_child(0).shape = shape
+	var first = await reach()
+	shape.size.x = 3
+	check_near(await reach(), first - 1, 0.01, "the reach after the edit")
+	far.free()
+	check_near(await reach(), first - 1, 0.01, "the reach once the other has gone")
