@@ -151,10 +151,13 @@ func test_a_backend_out_of_range_is_refused():
 	check_near(body.position.x, 1.0, 0.06, "its walk")
 
 
-func test_many_in_one_spot_can_all_walk_out():
+func test_many_in_one_spot_come_apart_as_they_walk():
 	add(Props.ground())
 	var bodies = range(40).map(func(_index): return add(Props.character()))
 	for index in bodies.size():
 		bodies[index].desired_velocity = Vector3.RIGHT.rotated(Vector3.UP, TAU * index / bodies.size()) * 6
 	await ticks(120)
-	check(bodies.all(func(it): return it.position.length() > 5), "some are stuck")
+	var width = 2 * bodies[0].get_child(0).shape.radius
+	for body in bodies:
+		var overlaps = bodies.filter(func(it): return it.position.distance_to(body.position) < 0.98 * width)
+		check_equal(overlaps, [body], "those inside one")
