@@ -25,7 +25,10 @@ func _initialize() -> void:
 	await process_frame
 	var before := resident_bytes()
 	var start := Time.get_ticks_usec()
-	root.add_child(_height_map(width) if is_stock else _terrain as Node)
+	if is_stock:
+		root.add_child(_height_map(width))
+	else:
+		root.add_child(_terrain)
 	var balls := _drop(arguments[1].to_int(), width)
 	await physics_frame
 	await physics_frame

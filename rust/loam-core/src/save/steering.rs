@@ -1,5 +1,6 @@
 //! Steering orders and crowds' agents, as a save holds them. A node that an order names goes by its path.
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Vector;
@@ -15,6 +16,8 @@ pub enum SavedTarget {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SavedOrder {
+    /// No order, and this `desired_velocity`.
+    Walk(Vector),
     Seek(SavedTarget),
     Arrive(SavedTarget),
     Flee(SavedTarget),
@@ -51,6 +54,14 @@ pub struct SavedAgent {
     pub pilot: Option<SavedPilot>,
 }
 
+impl SavedPilot {
+    /// `None` for one that stands.
+    pub fn walking(velocity: Vec3) -> Option<Self> {
+        let (order, travel) = (SavedOrder::Walk(Vector::new(velocity)), Vector::default());
+        (velocity != Vec3::ZERO).then_some(Self { order, travel, leg: 0, ticket: None, has_told: false })
+    }
+}
+
 impl SavedOrder {
     /// `None` for no order, and for one whose node has no path.
     pub fn of(order: &Order, mut path_of: impl FnMut(u64) -> Option<String>) -> Option<Self> {
@@ -79,6 +90,7 @@ impl SavedOrder {
             SavedTarget::Node(path) => key_of(path).map(Target::Mark),
         };
         Some(match self {
+            Self::Walk(_) => Order::Free,
             Self::Seek(target) => Order::Seek(read(target)?),
             Self::Arrive(target) => Order::Arrive(read(target)?),
             Self::Flee(target) => Order::Flee(read(target)?),

@@ -8,13 +8,10 @@ use loam_core::save::{FORMAT, Game};
 
 use super::keeper::Keeper;
 use super::ledger::{self, is_doomed};
-use super::{address, history, labels, loose, parts, properties, scenes, waiting};
+use super::{history, labels, loose, parts, properties, scenes, settling, waiting};
 use crate::clock::LoamClock;
 use crate::dialogue::FLAGS;
 use crate::report::name_of;
-
-/// For this many seconds of play after a load, a level that is replaced by a new copy of itself counts as having been loaded.
-const SETTLING_SECONDS: f64 = 30.0;
 
 /// Those above come first.
 fn present() -> Vec<(String, Rc<Keeper>)> {
@@ -106,12 +103,11 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<Keeper>> {
         (ledger.graves, ledger.chores, ledger.stale, ledger.replays) = Default::default();
         (ledger.absent, ledger.spawned, ledger.era) = (records, spawned, ledger.era + 1);
         (ledger.is_of_format_1, ledger.saved_scene) = (is_of_format_1, scene);
-        (ledger.unsettled, ledger.is_waiting, ledger.may_revive) =
-            (is_loaded.then_some(SETTLING_SECONDS), true, true);
+        (ledger.is_waiting, ledger.may_revive) = (true, true);
     });
     loose::begin_era(is_loaded.then_some(parts));
     present().iter().for_each(|(_, keeper)| _ = keeper.adopt_old_record());
-    plan_replays();
+    settling::begin(is_loaded);
     let mut staying = Vec::new();
     for (key, keeper) in present() {
         let Some(holder) = keeper.holder().filter(|_| ledger::with(|it| it.present.contains_key(&key)))
@@ -131,43 +127,12 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<Keeper>> {
     // First, so that those who stay find the nodes that they had their eyes on.
     waiting::make_again();
     staying.iter().for_each(|(keeper, record)| _ = keeper.restore(record.as_ref()));
-    loose::serve_all();
-    waiting::finish(false).into_iter().chain(staying.into_iter().map(|(keeper, _)| keeper)).collect()
-}
-
-/// Notes the records that need a load, and whose level is here to take them now.
-fn plan_replays() {
-    let records: Vec<_> = ledger::with(|ledger| {
-        ledger.absent.iter().filter(|it| it.1.needs_load).map(|(key, it)| (key.clone(), it.clone())).collect()
-    });
-    for (key, record) in records {
-        let (keeper, remains) =
-            ledger::with(|ledger| (ledger.present.get(&key).cloned(), ledger.remains.get(&key).cloned()));
-        let parent = keeper
-            .and_then(|keeper| keeper.holder()?.get_parent())
-            .or_else(|| remains?.site.parent())
-            .or_else(|| address::find(&record.spawn.as_ref()?.parent));
-        let Some(parent) = parent.filter(|parent| !is_doomed(parent)) else { continue };
-        ledger::with(|ledger| {
-            ledger.stale.extend(record.destroyed.then(|| key.clone()));
-            ledger.replays.insert(key, (record, parent.instance_id()));
-        });
+    if is_loaded {
+        loose::serve_all()
+    } else {
+        loose::restart()
     }
-}
-
-/// On each tick of play.
-pub fn tick(delta: f64) {
-    let is_settled = ledger::with(|ledger| {
-        ledger.unsettled = ledger.unsettled.map(|left| left - delta);
-        let is_settled = ledger.unsettled.take_if(|left| *left <= 0.0).is_some();
-        if is_settled {
-            let keys: Vec<_> = ledger.replays.keys().cloned().collect();
-            keys.iter().for_each(|key| ledger.replay_one(key));
-            ledger.replays.clear();
-        }
-        is_settled
-    });
-    loose::tick(is_settled);
+    waiting::finish(false).into_iter().chain(staying.into_iter().map(|(keeper, _)| keeper)).collect()
 }
 
 /// The names of all saved state that no node in the tree has.

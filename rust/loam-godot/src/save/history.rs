@@ -10,7 +10,7 @@ use godot::classes::{Area3D, CanvasLayer, CharacterBody3D, Control, Engine, Rigi
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{loose, persistent, waiting};
+use super::{loose, persistent, settling, waiting};
 use crate::ai::PLAYERS;
 use crate::combat::LoamHealth;
 use crate::convert::lineage;
@@ -87,6 +87,9 @@ fn notice(mut node: Gd<Node>) {
     if is_late && !is_actor(&node) {
         HISTORY.with_borrow_mut(|history| history.newest_level = Some(id));
     }
+    if is_late && is_level(&node) {
+        settling::notice_level(node.get_scene_file_path());
+    }
     persistent::add_if_implied(&node);
     loose::notice(&node);
     waiting::notice_arrival();
@@ -130,6 +133,16 @@ pub fn is_actor(node: &Gd<Node>) -> bool {
     (is_body || has_health()) && !node.is_in_group(PLAYERS)
 }
 
+fn is_menu(node: &Gd<Node>) -> bool {
+    node.clone().try_cast::<Control>().is_ok() || node.clone().try_cast::<CanvasLayer>().is_ok()
+}
+
+/// Whether it is a scene that the game has instantiated, and no actor, player or menu.
+pub fn is_level(node: &Gd<Node>) -> bool {
+    let is_instance = !node.get_scene_file_path().is_empty() && node.get_owner().is_none();
+    is_instance && !is_menu(node) && !is_actor(node) && !node.is_in_group(PLAYERS)
+}
+
 /// Whether it, or something above it, is an actor that has just come during play.
 pub fn is_in_late_actor(node: &Gd<Node>) -> bool {
     lineage(Some(node.clone())).any(|it| is_late(&it) && is_actor(&it))
@@ -142,7 +155,7 @@ fn note_scene() {
     else {
         return;
     };
-    if scene.clone().try_cast::<Control>().is_err() && scene.clone().try_cast::<CanvasLayer>().is_err() {
+    if !is_menu(&scene) {
         set_level_file(scene.get_scene_file_path().to_string());
     }
     HISTORY.with_borrow_mut(|history| history.current_scene = Some(scene.instance_id()));

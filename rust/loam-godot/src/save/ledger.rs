@@ -29,8 +29,6 @@ pub struct Ledger {
     /// The records that need a load and were put into a level that was there at the load, each with its parent there. That
     /// level is often about to be replaced, and its next copy then gets them.
     pub replays: BTreeMap<String, (Record, InstanceId)>,
-    /// The seconds of play for which such a level still counts as about to be replaced.
-    pub unsettled: Option<f64>,
     pub remains: BTreeMap<String, Rc<Remains>>,
     /// The parents that things were destroyed under, since the last load. A game that makes one again under the same
     /// parent means to have it.
@@ -42,6 +40,8 @@ pub struct Ledger {
     pub scenes: BTreeMap<String, Gd<PackedScene>>,
     /// The files that persistent nodes have come from in this run.
     pub origins: FxHashSet<String>,
+    /// The files of the levels that have been seen to hold a persistent node of their maker's.
+    pub kept_levels: FxHashSet<String>,
     pub spawned: u64,
     /// How many have been spawned by the set-up that is under way, by the start of their keys.
     pub set_up: FxHashMap<(InstanceId, String), u32>,

@@ -38,6 +38,8 @@ struct Tracked {
     is_in_late_actor: bool,
     /// The era that its state is of.
     era: u64,
+    /// What it had when its level was ready, for a new game.
+    start: Option<Part>,
 }
 
 struct Waiting {
@@ -75,6 +77,7 @@ pub fn notice(node: &Gd<Node>) {
         file: address::file_of(None, node),
         is_in_late_actor: history::is_in_late_actor(node),
         era: super::era(),
+        start: None,
     };
     with(|loose| {
         loose.tracked.insert(id, tracked);
@@ -174,6 +177,29 @@ pub fn begin_era(saved: Option<BTreeMap<String, Part>>) {
     });
 }
 
+/// Notes how a node begins, unless a persistent node does. A terrain's seed is the game's to choose.
+fn note_start(node: &Gd<Node>) {
+    let id = node.instance_id();
+    let is_due =
+        with(|loose| loose.tracked.get(&id).is_some_and(|it| it.start.is_none() && !it.is_in_late_actor));
+    if is_due && node.is_node_ready() && lineage(Some(node.clone())).all(|it| keeper_of(&it).is_none()) {
+        let start = parts::capture(node).ok().flatten().filter(|part| !matches!(part, Part::Terrain { .. }));
+        with(|loose| loose.tracked.get_mut(&id).map(|it| it.start = start));
+    }
+}
+
+/// Puts every node in the tree back as it began.
+pub fn restart() {
+    let mut all: Vec<_> =
+        with(|loose| loose.tracked.iter().filter_map(|(id, it)| Some((*id, it.start.clone()?))).collect());
+    all.sort_by_key(|(id, _)| *id);
+    for (id, part) in all {
+        if let Some(node) = node_of(id).filter(|node| !is_doomed(node)) {
+            waiting::restore_part(node, &part, false);
+        }
+    }
+}
+
 /// Gives every node in the tree its part of a save that has just been loaded.
 pub fn serve_all() {
     let mut all: Vec<_> = with(|loose| loose.tracked.keys().copied().collect());
@@ -197,6 +223,7 @@ pub fn claim(node: Gd<Node>) {
 }
 
 fn give(node: Gd<Node>, is_in_place: bool) {
+    note_start(&node);
     if with(|loose| loose.waiting.is_empty() && loose.departed.is_empty())
         || !node.is_node_ready()
         || is_doomed(&node)

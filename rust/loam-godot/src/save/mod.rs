@@ -19,6 +19,7 @@ mod references;
 mod remains;
 mod scenes;
 mod sentinel;
+mod settling;
 mod values;
 mod waiting;
 
@@ -32,12 +33,13 @@ use godot::prelude::*;
 use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
 
 pub use self::address::{find_path, follow, path_between};
-pub use self::game::tick;
 pub use self::history::{age, is_setting_up, start};
 pub use self::loose::claim;
 pub use self::motion::{motion_of, set_motion};
 pub use self::operation::Operation;
+pub use self::settling::tick;
 
+use self::keeper::Keeper;
 use crate::clock::{self, LoamClock};
 use crate::runtime::read_file;
 
@@ -109,13 +111,13 @@ impl LoamSave {
             clock::announce_load(clock.clone().upcast(), "time_set", String::new(), || {
                 clock.bind_mut().emit_time_set()
             });
-            restored.iter().for_each(|keeper| keeper.announce());
+            Keeper::announce(&restored);
         }
         error
     }
 
-    /// Starts afresh: resets `LoamClock`, clears the flags and forgets all that was kept. Persistent nodes that are in the tree,
-    /// autoloads included, go back to how they began.
+    /// Starts afresh: resets `LoamClock`, clears the flags and forgets all that was kept. Persistent nodes and Loam's own
+    /// that are in the tree, autoloads included, go back to how they began.
     #[func]
     fn new_game() {
         let (_operation, mut restored) = (Operation::begin(), Vec::new());
@@ -126,7 +128,7 @@ impl LoamSave {
         };
         if attempt(start) == Error::OK {
             LoamClock::singleton().bind_mut().reset();
-            restored.iter().for_each(|keeper| keeper.announce());
+            Keeper::announce(&restored);
         }
     }
 
@@ -191,6 +193,7 @@ pub fn era() -> u64 {
 
 pub fn stop() {
     history::stop();
+    settling::stop();
     loose::stop();
     ledger::clear();
 }

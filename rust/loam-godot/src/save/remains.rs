@@ -2,6 +2,7 @@
 //!
 //! It is a scene in memory, packed from the running game. Nothing in it comes from a save.
 
+use godot::classes::Script;
 use godot::classes::object::ConnectFlags;
 use godot::global::Error;
 use godot::prelude::*;
@@ -73,6 +74,12 @@ enum Tie {
         bound: VarArray,
         flags: i64,
     },
+    /// The same, to a lambda.
+    Calls {
+        signal: StringName,
+        lambda: Callable,
+        flags: i64,
+    },
     Group(StringName),
 }
 
@@ -92,10 +99,15 @@ impl Remains {
     pub fn of(top: &Gd<Node>, site: Site, heritage: Heritage) -> Option<Self> {
         let is_outside = |node: &Gd<Node>| node != top && !top.is_ancestor_of(node);
         let members = site.members.iter().filter_map(|&id| Gd::<Node>::try_from_instance_id(id).ok());
+        let members: Vec<_> = members.filter(|node| !is_outside(node)).collect();
+        let scripts = members
+            .iter()
+            .flat_map(|node| std::iter::successors(node.get_script(), |it| it.get_base_script()));
+        let scripts: Vec<_> = scripts.collect();
         let (mut ties, mut ids) = (Vec::new(), Vec::new());
-        for mut node in members.filter(|node| !is_outside(node)) {
+        for mut node in members {
             ids.push((node.instance_id(), top.get_path_to(&node)));
-            for tie in ties_of(&node, &is_outside) {
+            for tie in ties_of(&node, &is_outside, &scripts) {
                 // Godot cannot pack a reference to a node in another tree.
                 match &tie {
                     Tie::Property(name, value) if !top.is_inside_tree() => node.set(name, &emptied(value)),
@@ -149,18 +161,37 @@ impl Remains {
                 .iter()
                 .for_each(|(id, path)| _ = top.get_node_or_null(path).map(|node| successors.add(*id, &node)));
             for (path, tie) in &self.ties {
-                if let Some((Tie::Tells { signal, object, method, bound, flags }, mut node)) =
-                    Some(tie).zip(top.get_node_or_null(path))
-                    && let Ok(object) = Gd::<Object>::try_from_instance_id(*object)
-                    && !node.is_connected(signal, &object.callable(method))
-                {
-                    let bound: VarArray =
-                        bound.iter_shared().map(|it| successors.of(&it).unwrap_or(it)).collect();
-                    node.call("connect", vslice![*signal, object.callable(method).bindv(&bound), *flags]);
-                }
+                top.get_node_or_null(path).and_then(|node| reconnect(node, tie, &self.ties, successors));
             }
         }
     }
+}
+
+/// Makes a connection of another script's again, unless that script has done so on seeing the node arrive.
+fn reconnect(mut node: Gd<Node>, tie: &Tie, ties: &[(NodePath, Tie)], successors: &Successors) -> Option<()> {
+    let (signal, handler, flags) = match tie {
+        Tie::Tells { signal, object, method, bound, flags } => {
+            let handler = Gd::<Object>::try_from_instance_id(*object).ok()?.callable(method);
+            let bound: VarArray = bound.iter_shared().map(|it| successors.of(&it).unwrap_or(it)).collect();
+            (signal, (!node.is_connected(signal, &handler)).then(|| handler.bindv(&bound))?, flags)
+        }
+        Tie::Calls { signal, lambda, flags } => {
+            let is_its_twin = |connection: VarDictionary| {
+                let other = connection.at("callable").to::<Callable>();
+                let is_reconnected =
+                    ties.iter().any(|(_, it)| matches!(it, Tie::Calls { lambda, .. } if *lambda == other));
+                other.object_id() == lambda.object_id()
+                    && other.method_name() == lambda.method_name()
+                    && !is_reconnected
+            };
+            let is_due =
+                lambda.is_valid() && !node.get_signal_connection_list(signal).iter_shared().any(is_its_twin);
+            (signal, is_due.then(|| lambda.clone())?, flags)
+        }
+        _ => return None,
+    };
+    node.call("connect", vslice![*signal, handler, *flags]);
+    Some(())
 }
 
 fn unbound_by(handler: &Callable) -> usize {
@@ -171,7 +202,7 @@ fn emptied(value: &Variant) -> Variant {
     value.try_to::<AnyArray>().map_or(Variant::nil(), |_| value.call("slice", vslice![0, 0]))
 }
 
-fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool) -> Vec<Tie> {
+fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool, own_scripts: &[Gd<Script>]) -> Vec<Tie> {
     let leads_out = |value: &Variant| value.try_to::<Gd<Node>>().is_ok_and(|other| is_outside(&other));
     let stored = node.get_property_list();
     let values =
@@ -212,7 +243,22 @@ fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool) -> Vec<Tie>
                 Tie::Tells { signal, object: object.instance_id(), method, bound, flags }
             })
         };
-        ties.extend(connections.iter_shared().filter_map(by_script));
+        let to_lambda = |connection: VarDictionary| {
+            let (lambda, flags) = (connection.at("callable").to::<Callable>(), connection.at("flags").to());
+            // One that does not use `self` has its script for an object.
+            let is_anothers = match lambda.object()?.try_cast::<Script>() {
+                Ok(script) => !own_scripts.contains(&script),
+                Err(object) => is_far(Some(object.clone())) && !object.has_method(&lambda.method_name()?),
+            };
+            is_anothers.then(|| Tie::Calls {
+                signal: connection.at("signal").to::<Signal>().name(),
+                lambda,
+                flags,
+            })
+        };
+        ties.extend(
+            connections.iter_shared().filter_map(|it| by_script(it.clone()).or_else(|| to_lambda(it))),
+        );
     }
     for (signal, handler, flags) in node.get_incoming_connections().iter_shared().filter_map(read) {
         let (bound, unbound) = (handler.get_bound_arguments(), unbound_by(&handler));
@@ -236,6 +282,6 @@ fn retie(mut node: Gd<Node>, tie: &Tie) {
             let handler = if *unbound > 0 { handler.unbind(*unbound) } else { handler };
             signal.object().map(|mut source| source.call("connect", vslice![signal.name(), handler, *flags]));
         }
-        Tie::Emits { .. } | Tie::Tells { .. } => {}
+        Tie::Emits { .. } | Tie::Tells { .. } | Tie::Calls { .. } => {}
     }
 }

@@ -103,7 +103,7 @@ fn defer_serving() {
         let restoring = Operation::begin_restoring();
         let restored = finish(true);
         drop(restoring);
-        restored.iter().for_each(|keeper| keeper.announce());
+        Keeper::announce(&restored);
     };
     Callable::from_fn("loam", serve).call_deferred(&[]);
 }

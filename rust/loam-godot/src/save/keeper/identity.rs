@@ -47,6 +47,10 @@ fn scene_of(node: &Gd<LoamPersistent>, holder: &Gd<Node>) -> Option<String> {
         .or_else(|| is_loot.then(own)?.map(|file| scenes::name_of(&file).unwrap_or(file.into())))
 }
 
+fn level_file_of(holder: &Gd<Node>) -> Option<String> {
+    Some(address::file_of(None, &holder.get_parent()?)).filter(|file| !file.is_empty())
+}
+
 fn next_number() -> u64 {
     ledger::with(|ledger| {
         ledger.spawned = ledger.spawned.wrapping_add(1);
@@ -80,6 +84,8 @@ impl Keeper {
         let is_current_scene = holder.get_tree().get_current_scene().as_ref() == Some(&holder);
         let expected =
             is_first.then(|| ledger::with(|ledger| ledger.expected.remove(&holder.instance_id()))).flatten();
+        let is_kept = |file| ledger::with(|ledger| ledger.kept_levels.contains(&file));
+        self.is_in_kept_level.set(level_file_of(&holder).is_some_and(is_kept));
         let may_be_spawned = is_first && holder.get_owner().is_none() && !is_current_scene;
         let scene = may_be_spawned.then(|| scene_of(&node, &holder)).flatten();
         if let Some(expected) = expected {
@@ -88,6 +94,8 @@ impl Keeper {
             return self.key_as_spawned(scene, holder);
         }
         self.kind.set(self.classify(&holder, !id.is_empty(), is_current_scene));
+        let level = level_file_of(&holder).filter(|_| !node.bind().is_implied);
+        ledger::with(|ledger| ledger.kept_levels.extend(level));
         let keyed = if is_first { holder } else { node.upcast() };
         labels::give(&keyed);
         let address = address::from_above(&keyed, labels::of);
@@ -193,7 +201,9 @@ impl Keeper {
     /// Whether its user has asked for nothing to be kept here, so that a level which starts again starts without its record.
     pub(super) fn needs_load(&self) -> bool {
         let is_implied = match &*self.spawn.borrow() {
-            Some((scene, _)) => ledger::with(|ledger| !ledger.scenes.contains_key(scene)),
+            Some((scene, _)) => {
+                !self.is_in_kept_level.get() && ledger::with(|ledger| !ledger.scenes.contains_key(scene))
+            }
             None => self.node().is_some_and(|node| node.bind().is_implied),
         };
         is_implied

@@ -101,7 +101,9 @@ impl Keeper {
             ..Record::default()
         };
         match self.kind.get() {
-            Kind::Spawned { by_set_up: true } => Some(Record { spawn: record.spawn, ..bare }),
+            Kind::Spawned { by_set_up: true } => {
+                Some(Record { spawn: record.spawn, needs_load: record.needs_load, ..bare })
+            }
             Kind::Spawned { .. } => None,
             _ if !self.is_mortal() => Some(record),
             Kind::Passing => None,
@@ -148,7 +150,7 @@ impl Keeper {
         let last = ledger::with(|ledger| ledger.absent.remove(key));
         let tombstone = self.tombstone(last.unwrap_or_default());
         ledger::with(|ledger| {
-            if tombstone.as_ref().is_none_or(|it| it.needs_load) {
+            if self.is_spawned() || tombstone.as_ref().is_none_or(|it| it.needs_load) {
                 ledger::forget(&mut ledger.absent, key, self.is_a_parent.get());
             }
             ledger.stale.remove(key);

@@ -8,6 +8,7 @@ mod renames;
 mod state;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use godot::prelude::*;
@@ -38,7 +39,11 @@ pub struct Keeper {
     origin: RefCell<Option<Origin>>,
     /// Where its holder began, in its first parent.
     start_transform: Cell<Option<[Vector; 4]>>,
-    is_announced: Cell<bool>,
+    /// Whether its holder's first frame is over, and the parts of its record that wait for that.
+    is_settled: Cell<bool>,
+    postponed: RefCell<BTreeMap<String, Part>>,
+    /// Whether its level has a persistent node that its maker put there.
+    is_in_kept_level: Cell<bool>,
     /// Whether a load has made its holder.
     is_expected: Cell<bool>,
     /// Whether some save holds it, so that a load may want it back.

@@ -18,6 +18,8 @@ use crate::save::{address, labels, ledger, loose, parts};
 pub(super) struct Unclaimed {
     parts: BTreeMap<String, Part>,
     properties: Vec<(String, Value)>,
+    /// The paths of those parts that do not look as if their level were yet to come.
+    doubtful: Vec<String>,
 }
 
 impl Unclaimed {
@@ -49,6 +51,7 @@ impl Keeper {
         lost.retain(|(path, _)| !record.passing.contains(path) && !labels::is_fleeting(path));
         let mut unlisted: Vec<_> =
             record.properties.extract_if(.., |(entry, _)| !listed.contains(entry)).collect();
+        let mut doubtful = Vec::new();
         if !record.is_recent {
             let bare: Vec<_> =
                 initial.parts.iter().filter(|(path, _)| !record.parts.contains_key(*path)).collect();
@@ -57,6 +60,13 @@ impl Keeper {
             {
                 record.parts.insert(bare[other].0.clone(), lost.remove(own).1);
             }
+            let has_a_parent = |path: &str| {
+                path.rsplit_once('/').is_none_or(|(above, _)| address::follow(&holder, above).is_some())
+            };
+            let in_doubt = lost
+                .iter()
+                .filter(|(path, part)| has_a_parent(path) || bare.iter().any(|it| it.1.is_like(part)));
+            doubtful = in_doubt.map(|(path, _)| path.clone()).collect();
             let bare: Vec<_> =
                 listed.iter().filter(|entry| record.properties.iter().all(|it| it.0 != **entry)).collect();
             let fits = |own: &(String, Value), other: &&String| {
@@ -67,7 +77,11 @@ impl Keeper {
             }
             waiting::schedule(Chore::Match(self.clone()));
         }
-        self.unclaimed.replace(Unclaimed { parts: lost.into_iter().collect(), properties: unlisted });
+        self.unclaimed.replace(Unclaimed {
+            parts: lost.into_iter().collect(),
+            properties: unlisted,
+            doubtful,
+        });
         Some(record)
     }
 
@@ -121,7 +135,7 @@ impl Keeper {
             .iter()
             .filter(|(_, record)| !record.destroyed)
             .map(|(inner, _)| inner[key.len() + 1..].to_owned());
-        let names: Vec<_> = self.unclaimed.borrow().parts.keys().cloned().chain(inner).collect();
+        let names: Vec<_> = self.unclaimed.borrow().doubtful.iter().cloned().chain(inner).collect();
         if !names.is_empty() && holder.is_instance_valid() {
             godot_warn!(
                 "LoamSave: the save has state for '{}' under {}, and no node there plainly matches. It is kept until one comes; see LoamSave.get_unclaimed().",
@@ -144,7 +158,7 @@ impl Keeper {
     }
 
     pub fn discard_unclaimed(&self, name: &str) {
-        let Unclaimed { parts, properties } = &mut *self.unclaimed.borrow_mut();
+        let Unclaimed { parts, properties, .. } = &mut *self.unclaimed.borrow_mut();
         parts.remove(name);
         properties.retain(|(entry, _)| name.strip_prefix(':') != Some(entry));
     }

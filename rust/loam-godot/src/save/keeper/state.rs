@@ -40,14 +40,18 @@ impl Keeper {
             .unwrap_or_default()
     }
 
-    /// How its holder begins. What a level farther up sets is added when it is announced.
+    /// How its holder begins, in its first parent. What a level farther up sets is brought up to date by [`Self::end_first_frame`].
     pub(super) fn capture_start(&self) -> Record {
-        let mut start = self.capture(&mut Vec::new());
-        start.parts.retain(|_, part| !parts::is_set_from_above(part));
-        start.groups = self.holder().as_ref().map(groups_of);
+        let (holder, start) = (self.holder(), self.capture(&mut Vec::new()));
         self.start_transform
-            .set(self.holder().and_then(|it| motion::capture(&it, None, true)).map(|it| it.transform));
-        start
+            .set(holder.as_ref().and_then(|it| motion::capture(it, None, true)).map(|it| it.transform));
+        Record {
+            motion: holder.as_ref().and_then(|it| motion::capture(it, None, self.is_spawned())),
+            groups: holder.as_ref().map(groups_of),
+            moved_to: None,
+            carried: None,
+            ..start
+        }
     }
 
     pub(super) fn capture(&self, faults: &mut Vec<String>) -> Record {
@@ -88,6 +92,7 @@ impl Keeper {
             }
             record.parts.insert(path, part);
         }
+        record.parts.extend(self.postponed.borrow().clone());
         self.unclaimed.borrow().add_to(&mut record);
         record
     }
@@ -114,10 +119,17 @@ impl Keeper {
                 properties::restore(&holder()?, &entry, value);
             }
         }
+        self.postponed.take();
         let is_unsaved = |path: &String| record.parts.get(path).is_none_or(|part| *part == Part::Gone);
         for (path, part) in
             record.parts.iter().chain(initial.parts.iter().filter(|(path, _)| is_unsaved(path)))
         {
+            if parts::is_set_from_above(part) && !self.is_settled.get() {
+                self.postponed.borrow_mut().extend(
+                    (!self.is_blank.get() && !is_unsaved(path)).then(|| (path.clone(), part.clone())),
+                );
+                continue;
+            }
             let holder = holder()?;
             let Some(node) = address::follow(&holder, path) else { continue };
             let is_placed = record.motion.is_some() && node.get_parent() == Some(holder);
@@ -129,7 +141,7 @@ impl Keeper {
     /// A save that says nothing of groups may be of format 1, which leaves them alone.
     fn restore_groups(&self, mut holder: Gd<Node>, saved: Option<&Vec<String>>, first: Option<&Vec<String>>) {
         let is_silent = crate::save::ledger::with(|ledger| ledger.is_of_format_1);
-        let Some(wanted) = saved.or(first.filter(|_| !is_silent && self.is_announced.get())) else { return };
+        let Some(wanted) = saved.or(first.filter(|_| !is_silent && self.is_settled.get())) else { return };
         groups_of(&holder)
             .iter()
             .filter(|it| !wanted.contains(it))
@@ -140,18 +152,37 @@ impl Keeper {
             .for_each(|it| holder.add_to_group(it));
     }
 
-    pub fn announce(&self) {
-        let Some((node, key)) = self.node().zip(self.key()).filter(|_| self.is_present.get()) else { return };
-        if !self.is_announced.replace(true) && self.is_blank.get() {
-            // The `_ready` of each node above it has run by now.
-            let now = self.capture(&mut Vec::new());
-            if let Some(start) = self.initial.borrow_mut().as_mut() {
-                start.parts.extend(now.parts.into_iter().filter(|(_, part)| parts::is_set_from_above(part)));
-                start.groups = now.groups.or(start.groups.take());
-            }
+    /// Once the `_ready` of each node above it has run: notes what those have set as a part of how it began, and then puts
+    /// back what had to wait for that.
+    fn end_first_frame(&self) -> Option<()> {
+        let holder = self.holder().filter(|_| self.is_present.get() && !self.is_settled.replace(true))?;
+        let (postponed, now) = (
+            self.postponed.take(),
+            parts::gather(&holder, |node| keeper_of(node).is_some(), &mut Vec::new()),
+        );
+        if let Some(start) = self.initial.borrow_mut().as_mut() {
+            let now = now.into_iter().filter(|(_, part)| parts::is_set_from_above(part));
+            start
+                .parts
+                .extend(now.filter_map(|(node, part)| Some((address::path_between(&holder, &node)?, part))));
+            start.groups = self.is_blank.get().then(|| groups_of(&holder)).or(start.groups.take());
         }
-        clock::announce_load(node.clone().upcast(), "restored", key, || {
-            _ = node.upcast::<Object>().emit_signal("restored", &[])
-        });
+        for (path, part) in postponed {
+            address::follow(&holder, &path).and_then(|node| parts::restore(node, &part, false));
+        }
+        Some(())
+    }
+
+    /// Emits `restored` for each.
+    pub fn announce(all: &[Rc<Self>]) {
+        all.iter().for_each(|keeper| _ = keeper.end_first_frame());
+        for keeper in all {
+            let Some((node, key)) = keeper.node().zip(keeper.key()).filter(|_| keeper.is_present.get())
+            else {
+                continue;
+            };
+            let mut node = node.upcast::<Object>();
+            clock::announce_load(node.clone(), "restored", key, || _ = node.emit_signal("restored", &[]));
+        }
     }
 }
