@@ -55,8 +55,10 @@ func _terrain() -> void:
 
 
 func _bodies() -> void:
-	var cases: Array[String] = ["loam 1000 4000", "stock 1000 4000", "loam 1000 16000", "loam 4000 4000"]
-	var runs: Array[Array] = [[], [], [], []]
+	var cases: Array[String] = [
+		"loam 1000 4000", "stock 1000 4000", "loam 1000 16000", "loam 4000 4000", "stock 4000 4000"
+	]
+	var runs: Array[Array] = [[], [], [], [], []]
 	for turn in 5:
 		for index in cases.size():
 			runs[index].append(_run_bodies(cases[index]))
@@ -74,7 +76,11 @@ func _bodies() -> void:
 	var more := costs[3] / costs[0]
 	var growth := "  %s: %.2f times the time, and %.2f times the memory"
 	_require(growth % ["16 times the area", wider.x, wider.y], maxf(wider.x, wider.y) <= 1.25)
-	_require(growth % ["4 times the bodies", more.x, more.y], maxf(more.x, more.y) <= 5.0)
+	# The engine's own time grows faster than the bodies, as they leave the processor's cache.
+	var stock_growth := costs[4].x / costs[1].x
+	var is_in_step := more.x <= 1.25 * maxf(stock_growth, 4.0) and more.y <= 5.0
+	_require(growth % ["4 times the bodies", more.x, more.y], is_in_step)
+	print("  For stock, that is %.2f times the time" % stock_growth)
 	var lost := costs[0].w + costs[2].w + costs[3].w
 	_require("  %d fell through" % lost, lost == 0)
 

@@ -60,6 +60,17 @@ func test_a_new_game_puts_back_what_no_persistent_node_covers():
 	check_equal([bag.get_count(&"map"), bag.get_count(&"coin"), door.is_open], [1, 0, false])
 
 
+func test_an_autoload_with_health_is_no_passing_enemy():
+	use_setting("autoload/Party", "*res://party.gd")
+	var party = made(Node.new(), {"name": "Party"})
+	var health = add(LoamHealth.new(), party)
+	afterwards(add(party, tree.root).free)
+	await ticks(2)
+	health.take_damage(500)
+	LoamSave.new_game()
+	check_equal(health.health, 100.0)
+
+
 func test_a_new_game_sends_home_what_a_load_took_out_of_its_zone():
 	var game = add(Hamlet.new())
 	await game.play()

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use godot::classes::object::ConnectFlags;
-use godot::classes::{Area3D, CanvasLayer, CharacterBody3D, Control, Engine, RigidBody3D};
+use godot::classes::{Area3D, CanvasLayer, CharacterBody3D, Control, Engine, ProjectSettings, RigidBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -130,7 +130,12 @@ pub fn is_actor(node: &Gd<Node>) -> bool {
         _ => false,
     };
     let has_health = || node.get_children().iter_shared().any(|child| child.try_cast::<LoamHealth>().is_ok());
-    (is_body || has_health()) && !node.is_in_group(PLAYERS)
+    (is_body || has_health()) && !node.is_in_group(PLAYERS) && !is_autoload(node)
+}
+
+fn is_autoload(node: &Gd<Node>) -> bool {
+    let is_at_the_top = node.get_parent().is_some_and(|parent| parent.get_parent().is_none());
+    is_at_the_top && ProjectSettings::singleton().has_setting(&format!("autoload/{}", node.get_name()))
 }
 
 fn is_menu(node: &Gd<Node>) -> bool {
