@@ -35,7 +35,7 @@ struct History {
     /// The last current scene that was no menu.
     current_scene: Option<InstanceId>,
     level_file: String,
-    _watch: Option<Subscription>,
+    _subscriptions: Vec<Subscription>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,8 +45,11 @@ struct Arrival {
 }
 
 pub fn start(tree: &Gd<SceneTree>) {
-    let watch = Subscription::new(tree, "node_added", |arguments| notice(arguments[0].to()));
-    HISTORY.with_borrow_mut(|history| history._watch = Some(watch));
+    let subscriptions = vec![
+        Subscription::new(tree, "node_added", |arguments| notice(arguments[0].to())),
+        Subscription::new(tree, "scene_changed", |_| super::waiting::notice_scene_change()),
+    ];
+    HISTORY.with_borrow_mut(|history| history._subscriptions = subscriptions);
 }
 
 pub fn stop() {

@@ -89,6 +89,13 @@ pub fn notice_arrival() {
     }
 }
 
+/// The level's `_ready` is over, so its state can be back before anything that the game's own handlers of this defer.
+pub fn notice_scene_change() {
+    if IS_DUE.get() {
+        defer_serving();
+    }
+}
+
 /// At the end of this frame, after all that the `_ready` of a level defers.
 pub fn serve_soon() {
     if !IS_DUE.replace(true) {
