@@ -6,9 +6,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use glam::{Vec2, Vec3Swizzles};
-use loam_core::physics::PhysicsWorld;
-use loam_core::sim::{Crowd, Simulation};
-use loam_core::steering::{Order, Target};
+use loam_core::collision::CollisionWorld;
+use loam_core::navigation::{Crowd, MovementSolver, Order, Target};
 use peak_alloc::PeakAlloc;
 use rayon::ThreadPoolBuilder;
 
@@ -33,10 +32,10 @@ fn crossing(count: usize) -> impl Iterator<Item = (Vec2, Vec2)> {
 fn loam(count: usize) -> impl FnMut() {
     let pool = ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let (mut world, mut simulation, mut crowd) =
-        (PhysicsWorld::default(), Simulation::default(), Crowd::default());
+        (CollisionWorld::default(), MovementSolver::default(), Crowd::default());
     let starts: Vec<_> = crossing(count).map(|(start, _)| start.extend(0.0).xzy()).collect();
     for (id, (_, goal)) in crowd.add(&starts).unwrap().zip(crossing(count)) {
-        crowd.agent_mut(id).unwrap().pilot.give(Order::Arrive(Target::Point(goal.extend(0.0).xzy())));
+        crowd.agent_mut(id).unwrap().steering.give(Order::Arrive(Target::Point(goal.extend(0.0).xzy())));
     }
     move || simulation.step(&mut world, &mut [], &mut [&mut crowd], DELTA, &pool)
 }

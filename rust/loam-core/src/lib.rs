@@ -5,31 +5,17 @@
 
 #![forbid(unsafe_code)]
 
-pub mod ai;
+pub mod base;
 pub mod clock;
-pub mod combat;
-pub mod dialogue;
+pub mod collision;
 pub mod dynamics;
-pub mod gdscript;
-pub mod inventory;
-pub mod mesh;
+pub mod gameplay;
+pub mod geometry;
+pub mod movement;
+pub mod navigation;
 pub mod net;
-pub mod physics;
-pub mod pool;
-pub mod quality;
-pub mod routine;
 pub mod save;
-pub mod sim;
 pub mod sky;
 pub mod stats;
-pub mod steering;
 pub mod structures;
 pub mod terrain;
-
-mod curves;
-mod document;
-mod hash;
-mod limits;
-
-pub use document::DocumentError;
-pub use limits::OutOfRange;

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use crate::curves::{heading, smoothstep};
+use crate::base::curves::{heading, smoothstep};
 
 /// How far south (+z) of overhead the sun passes, in radians.
 const TILT: f32 = 25.0 * TAU / 360.0;

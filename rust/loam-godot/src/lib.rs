@@ -1,31 +1,19 @@
 //! Loam's Godot classes. Each converts, calls the core and reports; the rules are in `loam-core`.
 //!
 //! No class works in `ready` or a process callback, which a user's script would replace. Lifecycles
-//! are notifications, and ticks come from the driver in [`runtime`].
+//! are notifications, and ticks come from the driver in [`app`].
 
-mod ai;
-mod clock;
-mod combat;
-mod convert;
-mod dialogue;
-mod dynamics;
-mod editor;
-mod inventory;
+mod app;
 mod net;
-mod physics;
-mod quality;
-mod report;
-mod routine;
-mod runtime;
-mod save;
-mod short_names;
-mod sky;
-mod stats;
-mod steering;
-mod structures;
-mod terrain;
+mod nodes;
+mod persistence;
+mod support;
 
 use godot::prelude::*;
+
+use crate::app::{driver, short_names};
+use crate::nodes::{ai, clock, movement, quality, structures};
+use crate::support::jobs;
 
 struct Loam;
 
@@ -50,20 +38,20 @@ unsafe impl ExtensionLibrary for Loam {
             InitStage::Scene => {
                 clock::start();
                 ai::register_setting();
-                physics::register_setting();
+                movement::register_setting();
                 quality::start();
                 structures::keep_light_limit_unsaved();
                 short_names::register();
             }
             InitStage::Editor => short_names::add_help(),
-            InitStage::MainLoop => runtime::start(),
+            InitStage::MainLoop => driver::start(),
             _ => {}
         }
     }
 
     fn on_main_loop_frame() {
         // An editor that finds the addon while it is open has no main-loop stage left to give.
-        runtime::start();
+        driver::start();
     }
 
     fn on_stage_deinit(stage: InitStage) {
@@ -71,10 +59,10 @@ unsafe impl ExtensionLibrary for Loam {
             // The tree has gone by now, and the script language has not.
             InitStage::MainLoop => {
                 clock::release_scripts();
-                runtime::stop();
+                driver::stop();
             }
             InitStage::Scene => {
-                runtime::jobs::join();
+                jobs::join();
                 short_names::unregister();
             }
             _ => {}

@@ -2,7 +2,7 @@
 
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation};
-use loam_core::net::{Farewell, Hello, Identity};
+use loam_core::net::{DisconnectReason, Hello, Identity};
 use serde::Deserialize;
 
 use crate::options::{Options, read_file};
@@ -32,8 +32,8 @@ enum Subject {
     Number(u64),
 }
 
-fn refusal(kind: &ErrorKind) -> Farewell {
-    Farewell::Token(match kind {
+fn refusal(kind: &ErrorKind) -> DisconnectReason {
+    DisconnectReason::Token(match kind {
         ErrorKind::ExpiredSignature => "has expired",
         ErrorKind::ImmatureSignature => "is not valid yet",
         ErrorKind::InvalidSignature => "is not signed with this server's key",
@@ -78,14 +78,14 @@ impl Accounts {
     }
 
     /// With an account's name.
-    pub fn identify(&self, hello: &Hello) -> Result<(Identity, String), Farewell> {
+    pub fn identify(&self, hello: &Hello) -> Result<(Identity, String), DisconnectReason> {
         if hello.token.is_empty() {
             return self
                 .takes_guests
                 .then(|| (Identity::Guest(hello.guest_key), String::new()))
-                .ok_or(Farewell::NoGuests);
+                .ok_or(DisconnectReason::NoGuests);
         }
-        let (key, validation) = self.key.as_ref().ok_or(Farewell::NoAccounts)?;
+        let (key, validation) = self.key.as_ref().ok_or(DisconnectReason::NoAccounts)?;
         let Claims { sub, name } = jsonwebtoken::decode(&hello.token, key, validation)
             .map_err(|error| refusal(error.kind()))?
             .claims;
@@ -94,8 +94,10 @@ impl Accounts {
             Subject::Text(text) => text,
             Subject::Number(number) => number.to_string(),
         });
-        let account =
-            sub.filter(|sub| !sub.is_empty()).or(name.clone()).ok_or(Farewell::Token("has no name"))?;
+        let account = sub
+            .filter(|sub| !sub.is_empty())
+            .or(name.clone())
+            .ok_or(DisconnectReason::Token("has no name"))?;
         Ok((Identity::Account(account.clone()), name.unwrap_or(account)))
     }
 }

@@ -9,7 +9,7 @@ use futures_util::{SinkExt, StreamExt};
 use hyper::body::Bytes;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
-use loam_core::net::{Farewell, Hello, MAX_REQUEST_BYTES, Request};
+use loam_core::net::{DisconnectReason, Hello, MAX_REQUEST_BYTES, Request};
 use tokio::io::AsyncReadExt;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
@@ -20,8 +20,8 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tracing::info;
 
 use crate::Shared;
-use crate::meter::{MESSAGES, Metered, Ration};
-use crate::ticker::{Event, Link, Parcel};
+use crate::meter::{MESSAGES, Metered, TokenBucket};
+use crate::ticker::{Event, Link, OutgoingPacket};
 
 /// A ping goes this long after the last was answered, and must be answered within the second. The system's buffers would hide a
 /// client that does not read for many minutes, and it cannot answer without reading.
@@ -36,23 +36,23 @@ pub const PARTING: Duration = Duration::from_secs(1);
 const PARTING_BYTES: u64 = 4 << 20;
 
 /// `None` if the client has left by itself.
-type Ending = Option<Farewell>;
+type Ending = Option<DisconnectReason>;
 
 struct Connection<'a> {
     socket: WebSocketStream<Metered<'a, TokioIo<Upgraded>>>,
-    ration: Ration,
+    bucket: TokenBucket,
     link: Link,
     shared: &'a Shared,
 }
 
 fn ending_of(error: Error) -> Ending {
     match error {
-        Error::Capacity(_) => Some(Farewell::Oversized),
-        Error::Io(error) if error.kind() == ErrorKind::QuotaExceeded => Some(Farewell::Flooding),
+        Error::Capacity(_) => Some(DisconnectReason::Oversized),
+        Error::Io(error) if error.kind() == ErrorKind::QuotaExceeded => Some(DisconnectReason::Flooding),
         Error::Protocol(ProtocolError::ResetWithoutClosingHandshake | ProtocolError::SendAfterClosing) => {
             None
         }
-        Error::Protocol(_) | Error::Utf8(_) => Some(Farewell::Malformed),
+        Error::Protocol(_) | Error::Utf8(_) => Some(DisconnectReason::Malformed),
         _ => None,
     }
 }
@@ -67,23 +67,23 @@ pub async fn run(stream: TokioIo<Upgraded>, deadline: Instant, shared: &Shared) 
         WebSocketStream::from_raw_socket(Metered::new(stream, &shared.metrics), Role::Server, Some(config))
             .await;
     let link = LINKS.fetch_add(1, Ordering::Relaxed);
-    let mut connection = Connection { socket, ration: Ration::new(MESSAGES), link, shared };
+    let mut connection = Connection { socket, bucket: TokenBucket::new(MESSAGES), link, shared };
     let Err(ending) = connection.serve(deadline).await;
     shared.tell(Event::Left(link));
-    if let Some(farewell) = ending {
-        shared.metrics.dropped.with_label_values(&[farewell.label()]).inc();
-        info!("closed: {farewell}");
+    if let Some(disconnect_reason) = ending {
+        shared.metrics.dropped.with_label_values(&[disconnect_reason.label()]).inc();
+        info!("closed: {disconnect_reason}");
     }
     _ = timeout(PARTING, connection.part(ending)).await;
 }
 
 impl Connection<'_> {
     async fn serve(&mut self, deadline: Instant) -> Result<std::convert::Infallible, Ending> {
-        let hello = timeout_at(deadline, self.hello()).await.map_err(|_| Farewell::NoHello)??;
+        let hello = timeout_at(deadline, self.hello()).await.map_err(|_| DisconnectReason::NoHello)??;
         if self.shared.is_draining.load(Ordering::Relaxed) {
-            return Err(Some(Farewell::Closing));
+            return Err(Some(DisconnectReason::Closing));
         }
-        let ((identity, name), (outbox, mut parcels)) =
+        let ((identity, name), (outbox, mut packets)) =
             (self.shared.accounts.identify(&hello)?, mpsc::channel(OUTBOX));
         self.shared.tell(Event::Joined { link: self.link, identity, name, outbox });
         let mut alarm = std::pin::pin!(sleep_until(Instant::now() + PING_INTERVAL));
@@ -97,13 +97,13 @@ impl Connection<'_> {
                     }
                     _ => {}
                 },
-                parcel = parcels.recv() => match parcel.ok_or(Farewell::NotReading)? {
-                    Parcel::Messages(messages) => self.send(messages.into_iter().flatten().map(Message::Binary)).await?,
-                    Parcel::Farewell(farewell) => return Err(Some(farewell)),
+                packet = packets.recv() => match packet.ok_or(DisconnectReason::NotReading)? {
+                    OutgoingPacket::Messages(messages) => self.send(messages.into_iter().flatten().map(Message::Binary)).await?,
+                    OutgoingPacket::DisconnectReason(disconnect_reason) => return Err(Some(disconnect_reason)),
                 },
                 () = &mut alarm => {
                     let unguessable = Bytes::from(RandomState::new().hash_one(self.link).to_le_bytes().to_vec());
-                    challenge.replace(unguessable.clone()).map_or(Ok(()), |_| Err(Farewell::NotReading))?;
+                    challenge.replace(unguessable.clone()).map_or(Ok(()), |_| Err(DisconnectReason::NotReading))?;
                     alarm.as_mut().reset(Instant::now() + PING_TIMEOUT);
                     self.send([Message::Ping(unguessable)].into_iter()).await?;
                 }
@@ -123,8 +123,8 @@ impl Connection<'_> {
     async fn next(&mut self) -> Result<Message, Ending> {
         match self.socket.next().await.ok_or(None)?.map_err(ending_of)? {
             Message::Close(_) => Err(None),
-            Message::Text(_) => Err(Some(Farewell::Malformed)),
-            _ if !self.ration.take(1) => Err(Some(Farewell::Flooding)),
+            Message::Text(_) => Err(Some(DisconnectReason::Malformed)),
+            _ if !self.bucket.take(1) => Err(Some(DisconnectReason::Flooding)),
             message => Ok(message),
         }
     }
@@ -136,13 +136,16 @@ impl Connection<'_> {
             }
             self.socket.flush().await
         };
-        timeout(PING_TIMEOUT, write).await.map_err(|_| Farewell::NotReading)?.map_err(ending_of)
+        timeout(PING_TIMEOUT, write).await.map_err(|_| DisconnectReason::NotReading)?.map_err(ending_of)
     }
 
     /// Closing a socket with unread bytes resets it, and the client would lose the reason. So it waits for the client to close.
     async fn part(mut self, ending: Ending) -> Option<()> {
-        let Some(farewell) = ending else { return self.socket.flush().await.ok() };
-        let frame = CloseFrame { code: farewell.code().into(), reason: farewell.to_string().into() };
+        let Some(disconnect_reason) = ending else { return self.socket.flush().await.ok() };
+        let frame = CloseFrame {
+            code: disconnect_reason.code().into(),
+            reason: disconnect_reason.to_string().into(),
+        };
         self.socket.close(Some(frame)).await.ok()?;
         let mut rest = self.socket.get_mut().inner().take(PARTING_BYTES);
         tokio::io::copy(&mut rest, &mut tokio::io::sink()).await.ok().map(drop)

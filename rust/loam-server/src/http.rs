@@ -12,7 +12,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
-use loam_core::net::Farewell;
+use loam_core::net::DisconnectReason;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
@@ -36,7 +36,7 @@ pub async fn accept(listener: TcpListener, slots: Arc<Semaphore>, shared: Arc<Sh
                         drop(slot);
                     });
                 }
-                Err(_) => shared.metrics.dropped.with_label_values(&[Farewell::Full.label()]).inc(),
+                Err(_) => shared.metrics.dropped.with_label_values(&[DisconnectReason::Full.label()]).inc(),
             },
             Err(error) => {
                 warn!(%error, "cannot take a connection");
@@ -57,7 +57,7 @@ async fn attend(stream: TcpStream, peer: SocketAddr, shared: &Shared) -> Option<
         http1::Builder::new().max_buf_size(MAX_HEADER_BYTES).serve_connection(TokioIo::new(stream), service);
     let served = timeout_at(deadline, Box::pin(http.with_upgrades())).await;
     served
-        .inspect_err(|_| shared.metrics.dropped.with_label_values(&[Farewell::NoHello.label()]).inc())
+        .inspect_err(|_| shared.metrics.dropped.with_label_values(&[DisconnectReason::NoHello.label()]).inc())
         .ok()?
         .ok()?;
     let upgraded = upgrade.into_inner().ok()??.await.ok()?;

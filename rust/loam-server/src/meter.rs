@@ -13,13 +13,13 @@ use crate::metrics::Metrics;
 pub const MESSAGES: [f32; 2] = [60.0, 240.0];
 const BYTES: [f32; 2] = [8192.0, 32_768.0];
 
-pub struct Ration {
+pub struct TokenBucket {
     limits: [f32; 2],
     left: f32,
     counted_at: Instant,
 }
 
-impl Ration {
+impl TokenBucket {
     pub fn new(limits: [f32; 2]) -> Self {
         Self { limits, left: limits[1], counted_at: Instant::now() }
     }
@@ -36,13 +36,13 @@ impl Ration {
 /// Reading past the ration fails with `QuotaExceeded`.
 pub struct Metered<'a, S> {
     stream: S,
-    ration: Ration,
+    bucket: TokenBucket,
     metrics: &'a Metrics,
 }
 
 impl<'a, S> Metered<'a, S> {
     pub fn new(stream: S, metrics: &'a Metrics) -> Self {
-        Self { stream, ration: Ration::new(BYTES), metrics }
+        Self { stream, bucket: TokenBucket::new(BYTES), metrics }
     }
 
     pub fn inner(&mut self) -> &mut S {
@@ -60,7 +60,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Metered<'_, S> {
         ready!(Pin::new(&mut self.stream).poll_read(context, buffer))?;
         let count = buffer.filled().len() - before;
         self.metrics.received_bytes.inc_by(count as u64);
-        Poll::Ready(if self.ration.take(count) { Ok(()) } else { Err(io::ErrorKind::QuotaExceeded.into()) })
+        Poll::Ready(if self.bucket.take(count) { Ok(()) } else { Err(io::ErrorKind::QuotaExceeded.into()) })
     }
 }
 

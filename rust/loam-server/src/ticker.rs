@@ -4,7 +4,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use hyper::body::Bytes;
-use loam_core::net::{Farewell, Host, Id, Identity, Post, Report, Request, TICK};
+use loam_core::net::{DisconnectReason, Host, Id, Identity, Post, Report, Request, TICK};
 use rustc_hash::FxHashMap;
 use tokio::sync::{mpsc, watch};
 use tracing::{info, warn};
@@ -19,20 +19,20 @@ const MAX_ARREARS: Duration = Duration::from_secs(1);
 pub type Link = u64;
 
 pub enum Event {
-    Joined { link: Link, identity: Identity, name: String, outbox: mpsc::Sender<Parcel> },
+    Joined { link: Link, identity: Identity, name: String, outbox: mpsc::Sender<OutgoingPacket> },
     Asked(Link, Request),
     Left(Link),
     Announce(String),
     Stop,
 }
 
-pub enum Parcel {
+pub enum OutgoingPacket {
     Messages([Option<Bytes>; 4]),
-    Farewell(Farewell),
+    DisconnectReason(DisconnectReason),
 }
 
 struct Seat {
-    outbox: mpsc::Sender<Parcel>,
+    outbox: mpsc::Sender<OutgoingPacket>,
     /// Only the last of a tick is sent.
     notice: Option<Bytes>,
 }
@@ -50,7 +50,7 @@ pub fn run(
     metrics: &Metrics,
     players: &watch::Sender<usize>,
 ) -> Fallible<()> {
-    let pool = loam_core::pool::builder().thread_name(|index| format!("loam-{index}")).build()?;
+    let pool = loam_core::base::pool::builder().thread_name(|index| format!("loam-{index}")).build()?;
     let mut ticker = Ticker { host, ids: FxHashMap::default(), seats: FxHashMap::default() };
     let mut due = Instant::now();
     loop {
@@ -87,11 +87,15 @@ impl Ticker {
                 Ok(admission) => {
                     info!(id = admission.id, name = ?admission.name, "joined");
                     let former = admission.replaced.and_then(|id| self.seats.remove(&id));
-                    former.inspect(|seat| _ = seat.outbox.try_send(Parcel::Farewell(Farewell::Replaced)));
+                    former.inspect(|seat| {
+                        _ = seat.outbox.try_send(OutgoingPacket::DisconnectReason(DisconnectReason::Replaced))
+                    });
                     self.ids.insert(link, admission.id);
                     self.seats.insert(admission.id, Seat { outbox, notice: None });
                 }
-                Err(farewell) => _ = outbox.try_send(Parcel::Farewell(farewell)),
+                Err(disconnect_reason) => {
+                    _ = outbox.try_send(OutgoingPacket::DisconnectReason(disconnect_reason))
+                }
             },
             Event::Asked(link, request) => {
                 if let Some(id) = self.ids.get(&link)
@@ -107,9 +111,9 @@ impl Ticker {
                 self.seats.values_mut().for_each(|seat| seat.notice = message.clone());
             }
             Event::Stop => {
-                self.seats
-                    .values()
-                    .for_each(|seat| _ = seat.outbox.try_send(Parcel::Farewell(Farewell::Closing)));
+                self.seats.values().for_each(|seat| {
+                    _ = seat.outbox.try_send(OutgoingPacket::DisconnectReason(DisconnectReason::Closing))
+                });
                 return false;
             }
         }
@@ -122,19 +126,19 @@ impl Ticker {
     }
 
     /// One whose outbox is full loses its seat, and its connection finds that out by itself.
-    fn deliver(&mut self, Post { roster, news, letters }: Post) {
+    fn deliver(&mut self, Post { roster, news, packets }: Post) {
         let [roster, news] = [roster, news].map(|it| it.map(Bytes::from));
-        for letter in letters {
-            let Some(seat) = self.seats.get_mut(&letter.to) else { continue };
-            let names = if letter.welcome.is_some() { &roster } else { &news };
+        for packet in packets {
+            let Some(seat) = self.seats.get_mut(&packet.to) else { continue };
+            let names = if packet.welcome.is_some() { &roster } else { &news };
             let messages = [
-                letter.welcome.map(Bytes::from),
+                packet.welcome.map(Bytes::from),
                 names.clone(),
-                Some(letter.snapshot.into()),
+                Some(packet.snapshot.into()),
                 seat.notice.take(),
             ];
-            if seat.outbox.try_send(Parcel::Messages(messages)).is_err() {
-                self.remove(letter.to);
+            if seat.outbox.try_send(OutgoingPacket::Messages(messages)).is_err() {
+                self.remove(packet.to);
             }
         }
     }

@@ -32,12 +32,12 @@ impl Blast {
 
 /// The box round something that a blast may reach. Its pose has no scale.
 #[derive(Clone, Copy, Debug)]
-pub struct Bulk {
+pub struct OrientedBox {
     pub pose: Affine3A,
     pub half: Vec3,
 }
 
-impl Bulk {
+impl OrientedBox {
     pub fn upright(middle: Vec3, half: Vec3) -> Self {
         Self { pose: Affine3A::from_translation(middle), half }
     }

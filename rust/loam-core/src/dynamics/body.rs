@@ -69,11 +69,11 @@ pub struct Rider {
 }
 
 impl Rider {
-    pub fn press(&mut self, deck: &mut Body, point: Vec3, mass: f32, gravity: f32, delta: f32) {
+    pub fn press(&mut self, platform: &mut Body, point: Vec3, mass: f32, gravity: f32, delta: f32) {
         self.rise_speed -= gravity * delta;
-        let closing = deck.velocity_at(point).y - self.rise_speed;
-        let impulse = closing.max(0.0) / (mass.recip() + deck.mobility_at(point).y_axis.y);
+        let closing = platform.velocity_at(point).y - self.rise_speed;
+        let impulse = closing.max(0.0) / (mass.recip() + platform.mobility_at(point).y_axis.y);
         self.rise_speed += impulse / mass;
-        deck.push(Vec3::NEG_Y * impulse / delta, point);
+        platform.push(Vec3::NEG_Y * impulse / delta, point);
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::body::{Body, spring};
-use crate::physics::{Displacement, Hull};
+use crate::collision::{Displacement, Hull};
 
 /// What resists motion, for each kilogram of liquid: that displaced, a second; and that under the waterline's area, in metres a second.
 const VISCOUS_DRAG: f32 = 1.5;

@@ -11,10 +11,10 @@ mod ragdoll;
 mod ripples;
 mod rope;
 
-pub use blast::{Blast, Bulk};
+pub use blast::{Blast, OrientedBox};
 pub use body::{Body, Rider};
 pub use buoyancy::Liquid;
 pub use pool::Pool;
-pub use ragdoll::{Bone, LimbPlan, Muscles, Poise, Reference, Span, plan_limbs};
+pub use ragdoll::{Bone, LimbPlan, Muscles, RagdollState, Reference, Span, plan_limbs};
 pub use ripples::Ripples;
 pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope, Tube};

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, IVec2, Mat3A, Quat, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
-use crate::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pool {

@@ -7,15 +7,15 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::arena::Arena;
 use super::inbox::Inbox;
 use super::names::{Identity, guest_name, tidy_name};
 use super::pets::Pets;
-use super::protocol::{FIRST_PET, Farewell, Id, Report, Request, Roster, Snapshot, TICK, Welcome};
+use super::protocol::{DisconnectReason, FIRST_PET, Id, Report, Request, Roster, Snapshot, TICK, Welcome};
+use super::shared_world::SharedWorld;
 use super::view::{VIEW_DISTANCE, View};
 use super::world::{World, WorldError};
-use crate::curves::heading;
-use crate::physics::Character;
+use crate::base::curves::heading;
+use crate::movement::Character;
 
 /// One who comes back within this many ticks is where they were.
 const RETURN_TICKS: u64 = 1200;
@@ -64,21 +64,21 @@ pub struct Admission {
 
 /// One tick's messages, encoded.
 pub struct Post {
-    /// For each whose letter has a welcome, after that.
+    /// For each whose packet has a welcome, after that.
     pub roster: Option<Vec<u8>>,
     /// For the rest.
     pub news: Option<Vec<u8>>,
-    pub letters: Vec<Letter>,
+    pub packets: Vec<ClientPacket>,
 }
 
-pub struct Letter {
+pub struct ClientPacket {
     pub to: Id,
     pub welcome: Option<Vec<u8>>,
     pub snapshot: Vec<u8>,
 }
 
 pub struct Host {
-    arena: Arena,
+    shared_world: SharedWorld,
     limits: Limits,
     /// What is the same in every welcome, and the tick.
     welcome: Welcome,
@@ -102,11 +102,11 @@ impl Host {
             clock: world.clock,
             tick: 0,
             rules: world.player,
-            own: Character::default().stance(),
+            own: Character::default().snapshot(),
         };
         let (players, seats, pets, news, departed, view) = Default::default();
-        let arena = Arena::new(world, world.seed, world.player)?;
-        Ok(Self { arena, limits, welcome, players, seats, issued: 0, pets, news, departed, view })
+        let shared_world = SharedWorld::new(world, world.seed, world.player)?;
+        Ok(Self { shared_world, limits, welcome, players, seats, issued: 0, pets, news, departed, view })
     }
 
     pub fn player_count(&self) -> usize {
@@ -118,11 +118,11 @@ impl Host {
     }
 
     /// `name` is an account's.
-    pub fn join(&mut self, identity: Identity, name: &str) -> Result<Admission, Farewell> {
+    pub fn join(&mut self, identity: Identity, name: &str) -> Result<Admission, DisconnectReason> {
         let replaced = self.players.iter().find(|it| it.identity == identity).map(|it| it.id);
         replaced.inspect(|&id| self.leave(id));
         if self.players.len() >= self.limits.players {
-            return Err(Farewell::Full);
+            return Err(DisconnectReason::Full);
         }
         let former = self.departed.iter().position(|(_, it)| it.identity == identity);
         let former = former.and_then(|index| self.departed.remove(index)).map(|(_, player)| player);
@@ -132,21 +132,23 @@ impl Host {
                     .iter()
                     .map(|it| it.name.clone())
                     .chain((0..=u16::MAX).map(|it| guest_name(key, it.into())));
-                { names }.find(|name| self.players.iter().all(|it| it.name != *name)).ok_or(Farewell::Full)?
+                { names }
+                    .find(|name| self.players.iter().all(|it| it.name != *name))
+                    .ok_or(DisconnectReason::Full)?
             }
-            Identity::Account(_) => {
-                Some(tidy_name(name)).filter(|it| !it.is_empty()).ok_or(Farewell::Token("has no name"))?
-            }
+            Identity::Account(_) => Some(tidy_name(name))
+                .filter(|it| !it.is_empty())
+                .ok_or(DisconnectReason::Token("has no name"))?,
         };
         let ids = std::iter::repeat_with(|| {
             self.issued = self.issued % (FIRST_PET - 1) + 1;
             self.issued
         });
-        let id = { ids }.find(|id| !self.seats.contains_key(id)).ok_or(Farewell::Full)?;
+        let id = { ids }.find(|id| !self.seats.contains_key(id)).ok_or(DisconnectReason::Full)?;
         // A sunflower's spiral.
         let offset =
             heading((id % 1000) as f32 * 2.399_963) * SPAWN_RADIUS * (((id - 1) % 16) as f32 / 15.0).sqrt();
-        let body = former.as_ref().map_or_else(|| self.arena.spawn(offset), |it| it.body);
+        let body = former.as_ref().map_or_else(|| self.shared_world.spawn(offset), |it| it.body);
         let deploys = former.map_or(f32::MAX, |it| it.deploys);
         self.seats.insert(id, self.players.len());
         self.news.players.push((id, name.clone()));
@@ -199,7 +201,7 @@ impl Host {
         ];
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, words)| Err(words))?;
         player.deploys -= 1.0;
-        let pet = self.pets.deploy(&mut self.arena, player.id, player.body.feet, player.facing);
+        let pet = self.pets.deploy(&mut self.shared_world, player.id, player.body.feet, player.facing);
         self.news.pets.push((pet.ok_or("There is no room for a pet here.")?, player.id));
         Ok(())
     }
@@ -215,25 +217,25 @@ impl Host {
         let roster = self.players.iter().any(|it| it.is_new).then(everybody);
         let news = Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default());
         let [roster, news] = [roster, news].map(|it| it.map(|it| Report::Roster(it).encode()));
-        Post { roster, news, letters: self.write_letters(pool) }
+        Post { roster, news, packets: self.write_packets(pool) }
     }
 
     fn advance(&mut self, pool: &ThreadPool) {
-        let Self { arena, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
-        players.iter().for_each(|player| arena.prepare(player.body.feet));
+        let Self { shared_world, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
+        players.iter().for_each(|player| shared_world.prepare(player.body.feet));
         let walk = |player: &mut Player| {
             let before = player.body.feet;
-            player.inbox.run(arena, &mut player.body);
+            player.inbox.run(shared_world, &mut player.body);
             player.facing = (player.body.feet - before).xz().normalize_or(player.facing);
             player.deploys += TICK as f32;
         };
         pool.install(|| players.par_iter_mut().with_min_len(BATCH).for_each(walk));
-        pets.step(arena, |owner| players[seats[&owner]].body.feet, *tick, pool);
+        pets.step(shared_world, |owner| players[seats[&owner]].body.feet, *tick, pool);
 
         departed.drain(..departed.partition_point(|(left, _)| left + RETURN_TICKS < *tick));
     }
 
-    fn write_letters(&mut self, pool: &ThreadPool) -> Vec<Letter> {
+    fn write_packets(&mut self, pool: &ThreadPool) -> Vec<ClientPacket> {
         let Self { players, pets, view, welcome, .. } = self;
         view.index(
             players
@@ -242,10 +244,10 @@ impl Host {
                 .chain(pets.all.iter().map(|it| (it.id, it.feet()))),
         );
         let write = |found: &mut Vec<_>, Player { id, body, inbox, reach, is_new, .. }: &mut Player| {
-            let (own, others) = (body.stance(), view.sightings(*id, body.feet, reach, found));
+            let (own, others) = (body.snapshot(), view.sightings(*id, body.feet, reach, found));
             let greet = || Report::Welcome(Welcome { id: *id, own, ..welcome.clone() }).encode();
             let snapshot = Snapshot { tick: welcome.tick, inputs_taken: inbox.taken, own, others };
-            Letter {
+            ClientPacket {
                 to: *id,
                 welcome: std::mem::take(is_new).then(greet),
                 snapshot: Report::Snapshot(snapshot).encode(),

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::arena::Arena;
 use super::protocol::{Input, STEPS_A_TICK};
-use crate::physics::Character;
+use super::shared_world::SharedWorld;
+use crate::movement::Character;
 
 /// How much faster than the server's a client's clock may run.
 const DRIFT: f32 = 1.01;
@@ -41,15 +41,15 @@ impl Inbox {
     }
 
     /// One tick's steps.
-    pub fn run(&mut self, arena: &Arena, body: &mut Character) {
+    pub fn run(&mut self, shared_world: &SharedWorld, body: &mut Character) {
         self.credit = self.credit.min(MAX_CREDIT) + DRIFT * STEPS_A_TICK as f32;
         let pace = if self.queue.len() > CUSHION { CUSHION } else { STEPS_A_TICK };
         let steps = pace.min(self.queue.len()).min(self.credit as usize);
-        self.queue.drain(..steps).for_each(|input| arena.step(body, input));
+        self.queue.drain(..steps).for_each(|input| shared_world.step(body, input));
         (self.credit, self.taken) = (self.credit - steps as f32, self.taken + steps as u64);
         self.overdue =
             if body.is_grounded() { 0 } else { (self.overdue + STEPS_A_TICK).saturating_sub(steps) };
-        (MAX_HANG..self.overdue).for_each(|_| arena.step(body, Input::default()));
+        (MAX_HANG..self.overdue).for_each(|_| shared_world.step(body, Input::default()));
         self.overdue = self.overdue.min(MAX_HANG);
     }
 }

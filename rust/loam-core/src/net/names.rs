@@ -1,6 +1,6 @@
 //! Who a player is, and what others see them called.
 
-use crate::hash::derive;
+use crate::base::hash::derive;
 
 const MAX_NAME_CHARS: usize = 32;
 

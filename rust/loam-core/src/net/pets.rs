@@ -5,12 +5,12 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::ThreadPool;
 
-use super::arena::Arena;
 use super::protocol::{FIRST_PET, Id, TICK};
-use crate::curves::heading;
-use crate::physics::{Capsule, Character, CharacterSettings};
-use crate::sim::{Actor, Kit, Simulation};
-use crate::steering::{Mark, Order, Tuning};
+use super::shared_world::SharedWorld;
+use crate::base::curves::heading;
+use crate::collision::Capsule;
+use crate::movement::{Character, CharacterSettings};
+use crate::navigation::{Actor, AgentParams, MovementSolver, Order, TrackedTarget, Tuning};
 
 const BODY: Capsule = Capsule { radius: 0.25, height: 0.6 };
 
@@ -30,7 +30,7 @@ pub(super) struct Pet {
 #[derive(Default)]
 pub(super) struct Pets {
     pub all: Vec<Pet>,
-    simulation: Simulation,
+    simulation: MovementSolver,
     issued: Id,
 }
 
@@ -42,9 +42,9 @@ impl Pet {
 
 /// The nearest way to straight behind that it could walk to, so never past a wall or over a drop.
 fn landing(
-    arena: &Arena,
-    kit: &Kit,
-    owner: &Mark,
+    shared_world: &SharedWorld,
+    params: &AgentParams,
+    owner: &TrackedTarget,
     slot: u32,
     is_taken: impl Fn(Vec3) -> bool,
 ) -> Option<Character> {
@@ -54,7 +54,11 @@ fn landing(
     let turns = (0..BEARINGS).map(|it| it.div_ceil(2) as f32 * if it % 2 == 0 { 1.0 } else { -1.0 });
     turns
         .filter_map(|turn| {
-            arena.walk(&kit.body, owner.position, heading(turn * TAU / BEARINGS as f32).rotate(offset))
+            shared_world.walk(
+                &params.body,
+                owner.position,
+                heading(turn * TAU / BEARINGS as f32).rotate(offset),
+            )
         })
         .find(|body| !is_taken(body.feet))
 }
@@ -65,20 +69,29 @@ impl Pets {
     }
 
     /// `None` if there is no room for it.
-    pub fn deploy(&mut self, arena: &mut Arena, owner: Id, feet: Vec3, facing: Vec2) -> Option<Id> {
-        let body = CharacterSettings { figure: BODY.into(), ..arena.settings.clone() };
-        let kit = Kit { body, tuning: Some(Tuning::pet()), ..Kit::default() };
-        let mark = Mark { girth: arena.rules.radius, ..Mark::new(feet, facing.extend(0.0).xzy()) };
+    pub fn deploy(
+        &mut self,
+        shared_world: &mut SharedWorld,
+        owner: Id,
+        feet: Vec3,
+        facing: Vec2,
+    ) -> Option<Id> {
+        let body = CharacterSettings { shape: BODY.into(), ..shared_world.settings.clone() };
+        let params = AgentParams { body, tuning: Some(Tuning::pet()), ..AgentParams::default() };
+        let tracked = TrackedTarget {
+            girth: shared_world.rules.radius,
+            ..TrackedTarget::new(feet, facing.extend(0.0).xzy())
+        };
         let is_taken = |spot: Vec3| {
             self.all.iter().any(|it| it.owner == owner && it.feet().distance(spot) < 2.0 * BODY.radius)
         };
-        arena.prepare(feet);
-        let body = landing(arena, &kit, &mark, self.count_of(owner) as u32, is_taken)?;
+        shared_world.prepare(feet);
+        let body = landing(shared_world, &params, &tracked, self.count_of(owner) as u32, is_taken)?;
         let mut actor = Actor::default();
-        (actor.kit, actor.agent.body) = (kit, body);
-        actor.agent.pilot.reseed(self.simulation.new_seed());
-        actor.agent.pilot.give(Order::Formation(owner.into()));
-        self.simulation.marks.entry(owner.into()).or_insert(mark);
+        (actor.params, actor.agent.body) = (params, body);
+        actor.agent.steering.reseed(self.simulation.new_seed());
+        actor.agent.steering.give(Order::Formation(owner.into()));
+        self.simulation.targets.entry(owner.into()).or_insert(tracked);
         let ids = std::iter::repeat_with(|| {
             self.issued = (self.issued + 1) % FIRST_PET;
             FIRST_PET + self.issued
@@ -90,27 +103,33 @@ impl Pets {
 
     /// Gives their ids.
     pub fn recall(&mut self, owner: Id) -> impl Iterator<Item = Id> {
-        self.simulation.marks.remove(&owner.into());
+        self.simulation.targets.remove(&owner.into());
         self.all.extract_if(.., move |pet| pet.owner == owner).map(|pet| pet.id)
     }
 
     /// Ends the tick of the collision world too.
-    pub fn step(&mut self, arena: &mut Arena, feet_of: impl Fn(Id) -> Vec3, tick: u64, pool: &ThreadPool) {
-        let marks = &mut self.simulation.marks;
-        marks.iter_mut().for_each(|(&owner, mark)| mark.move_to(feet_of(owner as Id), TICK as f32));
+    pub fn step(
+        &mut self,
+        shared_world: &mut SharedWorld,
+        feet_of: impl Fn(Id) -> Vec3,
+        tick: u64,
+        pool: &ThreadPool,
+    ) {
+        let targets = &mut self.simulation.targets;
+        targets.iter_mut().for_each(|(&owner, tracked)| tracked.move_to(feet_of(owner as Id), TICK as f32));
         for Pet { id, owner, actor } in &mut self.all {
-            let mark = &marks[&u64::from(*owner)];
+            let tracked = &targets[&u64::from(*owner)];
             let is_due = (tick + u64::from(*id)).is_multiple_of(LEASH_TICKS);
             if is_due
-                && actor.agent.body.feet.distance(mark.position) > LEASH
-                && let Some(body) = landing(arena, &actor.kit, mark, *id % 3, |_| false)
+                && actor.agent.body.feet.distance(tracked.position) > LEASH
+                && let Some(body) = landing(shared_world, &actor.params, tracked, *id % 3, |_| false)
             {
                 actor.agent.body = body;
-                actor.agent.pilot.forget_motion();
+                actor.agent.steering.forget_motion();
             }
-            arena.prepare(actor.agent.body.feet);
+            shared_world.prepare(actor.agent.body.feet);
         }
         let mut actors: Vec<_> = self.all.iter_mut().map(|pet| &mut pet.actor).collect();
-        self.simulation.step(&mut arena.physics, &mut actors, &mut [], TICK as f32, pool);
+        self.simulation.step(&mut shared_world.physics, &mut actors, &mut [], TICK as f32, pool);
     }
 }

@@ -4,9 +4,9 @@ use glam::{IVec3, Vec2, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::arena::Rules;
+use super::shared_world::Rules;
 use super::world::{Time, WorldHash};
-use crate::physics::Stance;
+use crate::movement::CharacterSnapshot;
 
 /// A hello begins with these, in every version, so that any two releases can tell that they differ.
 const MAGIC: &[u8; 4] = b"LOAM";
@@ -78,7 +78,7 @@ pub struct Welcome {
     pub clock: Time,
     pub tick: u64,
     pub rules: Rules,
-    pub own: Stance,
+    pub own: CharacterSnapshot,
 }
 
 /// Who has come and gone. The first one lists everybody.
@@ -96,7 +96,7 @@ pub struct Snapshot {
     /// How many of the client's inputs have been used or dropped.
     pub inputs_taken: u64,
     /// Exact, so that the rest can be played again from it.
-    pub own: Stance,
+    pub own: CharacterSnapshot,
     pub others: Vec<Sighting>,
 }
 
@@ -123,7 +123,7 @@ impl Sighting {
 
 /// Why the server ends a connection. The words go in WebSocket's closing frame, which holds 123 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Farewell {
+pub enum DisconnectReason {
     #[error(
         "This game speaks protocol {0}, and the server speaks {PROTOCOL_VERSION}. Update whichever is older."
     )]
@@ -154,7 +154,7 @@ pub enum Farewell {
     Closing,
 }
 
-impl Farewell {
+impl DisconnectReason {
     /// The closing code after which a client should not try again.
     pub const REFUSED: u16 = 4000;
 
@@ -189,10 +189,10 @@ fn write(message: &impl Serialize, start: Vec<u8>) -> Vec<u8> {
     postcard::to_extend(message, start).expect("a message is plain data")
 }
 
-fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Farewell> {
+fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DisconnectReason> {
     match postcard::take_from_bytes(bytes) {
         Ok((message, [])) => Ok(message),
-        _ => Err(Farewell::Malformed),
+        _ => Err(DisconnectReason::Malformed),
     }
 }
 
@@ -201,12 +201,14 @@ impl Hello {
         write(self, [&MAGIC[..], &PROTOCOL_VERSION.to_le_bytes()].concat())
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, Farewell> {
-        let (version, rest) =
-            bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or(Farewell::Malformed)?;
+    pub fn decode(bytes: &[u8]) -> Result<Self, DisconnectReason> {
+        let (version, rest) = bytes
+            .strip_prefix(MAGIC)
+            .and_then(<[u8]>::split_first_chunk)
+            .ok_or(DisconnectReason::Malformed)?;
         match u16::from_le_bytes(*version) {
             PROTOCOL_VERSION => read(rest),
-            other => Err(Farewell::Version(other)),
+            other => Err(DisconnectReason::Version(other)),
         }
     }
 }
@@ -216,11 +218,11 @@ impl Request {
         write(self, Vec::new())
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, Farewell> {
+    pub fn decode(bytes: &[u8]) -> Result<Self, DisconnectReason> {
         match read(bytes)? {
-            Self::Inputs(inputs) if inputs.len() > MAX_INPUTS => Err(Farewell::Flooding),
+            Self::Inputs(inputs) if inputs.len() > MAX_INPUTS => Err(DisconnectReason::Flooding),
             Self::Inputs(inputs) if !inputs.iter().all(|it| it.direction.is_finite()) => {
-                Err(Farewell::NotFinite)
+                Err(DisconnectReason::NotFinite)
             }
             request => Ok(request),
         }

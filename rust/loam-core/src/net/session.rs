@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use glam::{Vec2, Vec3};
 
-use super::arena::Arena;
 use super::protocol::{Id, Input, MAX_INPUTS, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Welcome};
+use super::shared_world::SharedWorld;
 use super::timeline::{Remote, Timeline};
 use super::world::{Time, World};
-use crate::physics::Character;
+use crate::movement::Character;
 
 /// With this many inputs unanswered, it stands still until the server is heard from.
 const MAX_PENDING: usize = 120;
@@ -27,7 +27,7 @@ pub struct Session {
     pub players: BTreeMap<Id, String>,
     /// Each one's owner.
     pub pets: BTreeMap<Id, Id>,
-    arena: Arena,
+    shared_world: SharedWorld,
     body: Character,
     /// Its feet a step ago.
     before: Vec3,
@@ -61,7 +61,7 @@ impl Session {
                 "The server's world differs from this game's in its {parts}. Both need the same world file."
             ));
         }
-        let arena = Arena::new(world, welcome.seed, welcome.rules)
+        let shared_world = SharedWorld::new(world, welcome.seed, welcome.rules)
             .map_err(|error| format!("This game's world is broken {error}"))?;
         Ok(Self {
             id: welcome.id,
@@ -69,7 +69,7 @@ impl Session {
             clock: welcome.clock,
             players: BTreeMap::new(),
             pets: BTreeMap::new(),
-            arena,
+            shared_world,
             body: welcome.own.into(),
             before: welcome.own.feet,
             lag: Vec3::ZERO,
@@ -110,8 +110,8 @@ impl Session {
     }
 
     fn step(&mut self, input: Input) {
-        self.arena.prepare(self.body.feet);
-        self.arena.step(&mut self.body, input);
+        self.shared_world.prepare(self.body.feet);
+        self.shared_world.step(&mut self.body, input);
     }
 
     /// One of the game's ticks, at any rate. `velocity` is what the player wants, along x and z.
@@ -132,7 +132,7 @@ impl Session {
         }
         self.lag /= 1.0 + delta / EASING;
         (self.unsent >= STEPS_A_TICK).then(|| {
-            self.arena.physics.end_tick();
+            self.shared_world.physics.end_tick();
             let first = self.pending.len() - std::mem::take(&mut self.unsent);
             Request::Inputs(self.pending.range(first..).copied().collect())
         })
@@ -153,7 +153,7 @@ impl Session {
     }
 
     pub fn max_speed(&self) -> f32 {
-        self.arena.rules.max_speed
+        self.shared_world.rules.max_speed
     }
 
     pub fn remotes(&self) -> &BTreeMap<Id, Remote> {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::protocol::{Id, Snapshot, TICK};
 use crate::clock::{DAY, HOUR, to_seconds};
-use crate::steering::turn_towards;
+use crate::navigation::turn_towards;
 
 /// Others are shown this many seconds late, so that there is a snapshot on each side even if one is slow.
 const DELAY: f64 = 2.5 * TICK;

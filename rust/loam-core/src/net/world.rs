@@ -6,12 +6,12 @@ use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::arena::{Arena, Rules};
+use super::shared_world::{Rules, SharedWorld};
+use crate::base::document::{self, Document, DocumentError};
+use crate::base::hash::derive;
+use crate::base::limits::{OutOfRange, check};
 use crate::clock::{ClockSettings, MAX_SECONDS};
-use crate::document::{self, Document, DocumentError};
-use crate::hash::derive;
-use crate::limits::{OutOfRange, check};
-use crate::physics::Solid;
+use crate::geometry::Solid;
 use crate::structures::dungeon::Plan;
 use crate::structures::{Floor, Wall};
 use crate::terrain::flora::VARIANTS;
@@ -64,7 +64,7 @@ pub struct Land {
     pub roads: Vec<Line>,
     pub pads: Vec<Pad>,
     pub holes: Vec<Hole>,
-    pub scatter: Vec<Grove>,
+    pub scatter: Vec<SolidScatterLayer>,
 }
 
 /// A road before it is laid.
@@ -79,7 +79,7 @@ pub struct Line {
 /// The solid part of one scatter.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Grove {
+pub struct SolidScatterLayer {
     pub species: Vec<Species>,
     pub removed: BTreeSet<i64>,
 }
@@ -206,7 +206,7 @@ impl World {
 
     /// Whether a server could load it.
     pub fn check(&self) -> Result<(), WorldError> {
-        Arena::new(self, self.seed, self.player).map(drop)
+        SharedWorld::new(self, self.seed, self.player).map(drop)
     }
 
     pub fn to_json(&self) -> String {

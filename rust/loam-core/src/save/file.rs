@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Game, Part};
-use crate::combat::{Health, MAX_SHOTS, Shot};
-use crate::inventory::MAX_CAPACITY;
-use crate::sim::MAX_AGENTS;
+use crate::gameplay::combat::{Health, MAX_SHOTS, Shot};
+use crate::gameplay::inventory::MAX_CAPACITY;
+use crate::navigation::MAX_AGENTS;
 use crate::terrain::{Generator, TerrainSettings};
 
 pub const MAX_SAVE_BYTES: usize = 256 << 20;

@@ -3,8 +3,6 @@
 
 mod file;
 mod matching;
-mod steering;
-mod vector;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,13 +11,13 @@ use serde_json::Value;
 
 pub use self::file::{FORMAT, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
 pub use self::matching::plain_matches;
-pub use self::steering::{SavedAgent, SavedOrder, SavedPilot, SavedTarget};
-pub use self::vector::Vector;
-use crate::ai::SavedBrain;
+use crate::base::Vector;
 use crate::clock::SavedClock;
-use crate::dialogue::Flags;
-use crate::dynamics::{Poise, SavedRope};
-use crate::inventory::Inventory;
+use crate::dynamics::{RagdollState, SavedRope};
+use crate::gameplay::ai::SavedBrain;
+use crate::gameplay::dialogue::Flags;
+use crate::gameplay::inventory::Inventory;
+use crate::navigation::{SavedAgent, SavedSteering};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Game {
@@ -186,7 +184,7 @@ pub enum Part {
     },
     /// Its limbs are in global space, by the names of their bones.
     Ragdoll {
-        poise: Poise,
+        poise: RagdollState,
         limbs: BTreeMap<String, Motion>,
     },
     /// The seconds that are left, at the clock's normal speed.
@@ -194,7 +192,7 @@ pub enum Part {
         fuse: Option<f64>,
     },
     /// What `steer()` gave a character.
-    Steering(Option<SavedPilot>),
+    Steering(Option<SavedSteering>),
     /// `issued` counts the ids that it has given.
     Crowd {
         agents: Vec<SavedAgent>,
@@ -264,5 +262,5 @@ impl Game {
 
 /// The same in every run and every release.
 pub fn hash_of(text: impl AsRef<[u8]>) -> u64 {
-    text.as_ref().iter().fold(0, |hash, &byte| crate::hash::derive(hash, byte.into()))
+    text.as_ref().iter().fold(0, |hash, &byte| crate::base::hash::derive(hash, byte.into()))
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level::{Level, Section};
 use super::outline::{Flaw, MAX_CROSSINGS, MAX_POINTS, Outline, STOREY_HEIGHT, cross, shortlist};
-use crate::physics::Solid;
+use crate::geometry::Solid;
 
 const MATERIALS: [&str; 2] = ["planks", "plaster"];
 const TOP: u32 = 0;

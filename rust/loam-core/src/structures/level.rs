@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 
-use crate::mesh::Mesh;
-use crate::physics::Solid;
+use crate::geometry::Solid;
+use crate::geometry::mesh::Mesh;
 
 /// A smaller face hides too little to be worth testing against, in square metres.
 const MIN_OCCLUDER_AREA: f32 = 2.0;

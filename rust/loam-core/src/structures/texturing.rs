@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-use crate::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 /// The gap between two faces in a light map, in metres: three texels at Godot's default density.
 const GUTTER: f32 = 0.6;

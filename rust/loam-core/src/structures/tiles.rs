@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::texturing::faces;
 use super::{Level, Section, Surfaces};
-use crate::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 /// The side of a tile, in metres. With a lamp every 3 m, the eight nearest to a tile's centre include all that are in it.
 pub const TILE_SIZE: f32 = 6.0;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level::{Level, Section};
 use super::outline::{Corner, Flaw, MAX_SEGMENTS, Outline, STOREY_HEIGHT, shortlist};
-use crate::physics::Solid;
+use crate::geometry::Solid;
 
 const MATERIALS: [&str; 3] = ["plaster", "brick", "plaster"];
 const INSIDE: u32 = 0;

@@ -4,7 +4,7 @@
 use glam::{IVec2, Vec2, Vec3};
 
 use super::{Grid, Landscape, WORLD_LIMIT};
-use crate::physics::Solid;
+use crate::geometry::Solid;
 
 /// Cells along a chunk's side.
 pub const CHUNK_CELLS: i32 = 32;

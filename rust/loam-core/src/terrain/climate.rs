@@ -1,7 +1,7 @@
 //! Moisture and biomes, from the slow layers and the height above the water.
 
 use super::TerrainSettings;
-use crate::curves::smoothstep;
+use crate::base::curves::smoothstep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Biome {

@@ -9,9 +9,9 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::GroundWindow;
-use crate::curves::heading;
-use crate::hash::{Dice, derive, units};
-use crate::mesh::Mesh;
+use crate::base::curves::heading;
+use crate::base::hash::{Rng, derive, units};
+use crate::geometry::mesh::Mesh;
 
 /// The least water that a fish swims in and that a pod makes for, and a fish's room above and below, in metres.
 const FISH_DEPTH: f32 = 0.5;
@@ -125,16 +125,16 @@ impl<'a> Census<'a> {
 }
 
 #[derive(Default)]
-pub struct Shoal {
+pub struct FishSchool {
     /// `None` for one that has found no water. Pods and fish come in sets, each enough for one viewer.
     pods: Vec<Option<Pod>>,
     fish: Vec<Fish>,
     /// The pods and the fish in a set.
     set_size: (usize, usize),
-    dice: Dice,
+    rng: Rng,
 }
 
-impl Shoal {
+impl FishSchool {
     /// Those that are in the water.
     pub fn fish(&self) -> impl Iterator<Item = &Fish> + Clone {
         self.fish.iter().filter(|fish| self.pods[fish.pod].is_some())
@@ -168,7 +168,7 @@ impl Shoal {
             }
             let Some(pod) = &mut self.pods[index] else { continue };
             let Some((Viewer { position, water }, _)) = census.nearest(pod.centre) else { continue };
-            pod.swim(water, &mut self.dice, delta);
+            pod.swim(water, &mut self.rng, delta);
             let is_near =
                 |threat: &&Vec3| threat.xz().distance(pod.centre) < settings.flee_distance + Fish::LOST;
             let near: Vec<Vec3> = threats.iter().filter(is_near).copied().collect();
@@ -176,7 +176,7 @@ impl Shoal {
             let set = &mut self.fish[index / pod_count * fish_count..][..fish_count];
             for fish in set.iter_mut().skip(index % pod_count).step_by(pod_count) {
                 fish.keep_up(pod, water, f32::from(is_new || delta == 0.0));
-                fish.swim(pod, water, fish.fright(&near, settings.flee_distance), delta);
+                fish.swim(pod, water, fish.stimulus(&near, settings.flee_distance), delta);
                 fish.size = fish.age.min(fade);
             }
         }
@@ -205,9 +205,9 @@ impl Shoal {
     }
 
     fn find_water(&mut self, viewer: Viewer, census: &Census) -> Option<Pod> {
-        let way = heading(self.dice.between(0.0, TAU));
+        let way = heading(self.rng.between(0.0, TAU));
         let centre =
-            viewer.position + way * census.settings.view_distance * self.dice.between(0.0, 0.9).sqrt();
+            viewer.position + way * census.settings.view_distance * self.rng.between(0.0, 0.9).sqrt();
         let is_free = || self.pods.iter().flatten().all(|pod| pod.centre.distance(centre) > POD_SPACING);
         (viewer.water.depth(centre).0 > POD_DEPTH && census.has_room_at(centre) && is_free()).then(|| Pod {
             centre,
@@ -218,8 +218,8 @@ impl Shoal {
 }
 
 impl Pod {
-    fn swim(&mut self, water: &GroundWindow, dice: &mut Dice, delta: f32) {
-        self.turn = (self.turn + dice.between(-2.0, 2.0) * delta.sqrt()).clamp(-0.5, 0.5);
+    fn swim(&mut self, water: &GroundWindow, rng: &mut Rng, delta: f32) {
+        self.turn = (self.turn + rng.between(-2.0, 2.0) * delta.sqrt()).clamp(-0.5, 0.5);
         let (ahead, deeper) = water.depth(self.centre + self.heading * 2.0);
         let turn =
             if ahead < POD_DEPTH { 1.5_f32.copysign(self.heading.perp_dot(deeper)) } else { self.turn };
@@ -245,7 +245,7 @@ impl Fish {
     }
 
     /// Away from what is near, from 0 to 1 long.
-    fn fright(&self, threats: &[Vec3], range: f32) -> Vec2 {
+    fn stimulus(&self, threats: &[Vec3], range: f32) -> Vec2 {
         let away = |threat: &Vec3| {
             // A character's position is near its feet, and it may be wading on the bed.
             let distance =
@@ -256,12 +256,12 @@ impl Fish {
         threats.iter().map(away).sum::<Vec2>().clamp_length_max(1.0)
     }
 
-    fn swim(&mut self, pod: &Pod, water: &GroundWindow, fright: Vec2, delta: f32) {
+    fn swim(&mut self, pod: &Pod, water: &GroundWindow, stimulus: Vec2, delta: f32) {
         let home = pod.centre.extend(water.water_level).xzy() + self.place;
         let calm = ((home - self.position) * 0.7 + pod.heading.extend(0.0).xzy() * CRUISE)
             .clamp_length_max(2.5 * CRUISE);
-        let wanted = calm * (1.0 - fright.length()) + fright.extend(0.0).xzy() * DART;
-        self.velocity = self.velocity.lerp(wanted, ((2.0 + 8.0 * fright.length()) * delta).min(1.0));
+        let wanted = calm * (1.0 - stimulus.length()) + stimulus.extend(0.0).xzy() * DART;
+        self.velocity = self.velocity.lerp(wanted, ((2.0 + 8.0 * stimulus.length()) * delta).min(1.0));
 
         let (depth, deeper) = water.depth(self.position.xz());
         // At the shallows it turns along the shore.

@@ -9,9 +9,9 @@ use glam::IVec2;
 
 use super::slow::{Nodes, SlowLayer};
 use super::{Climate, Grid, Octaves, TerrainSettings};
-use crate::OutOfRange;
-use crate::curves::smoothstep;
-use crate::hash::{derive, fold};
+use crate::base::OutOfRange;
+use crate::base::curves::smoothstep;
+use crate::base::hash::{derive, fold};
 
 /// Stays 1 for ever, because Godot leaves a default out of the files that it saves.
 pub const DEFAULT_GENERATOR_VERSION: i64 = 1;
@@ -91,7 +91,7 @@ impl Relief {
 
     #[inline(always)]
     fn height(&self, layers: [f32; LAYERS], course: f32) -> f32 {
-        let [ranges, region, lakes, ridges, swell, spurs, hills, knolls, mounds, humps, bumps] = layers;
+        let [ranges, region, lakes, ridges, swell, spurs, hills, knolls, mounds, humps, collisions] = layers;
         let meander = hills * 0.1 + knolls * 0.018 + mounds * 0.002;
         let river = soft_abs((course + meander) * RIVER_METRES * self.scale, 2.0) - 2.0 - self.river_edge;
         let lake = (self.lake_edge - lakes - meander) * LAKE_METRES * self.scale;
@@ -115,7 +115,7 @@ impl Relief {
         let ridge = mass * (1.1 - gullies - soft_abs(mounds, 0.06) * 0.04 + humps * 0.006);
 
         let roughness = 0.25 + 0.75 * smoothstep(0.0, 40.0, shore);
-        let detail = (mounds * 1.1 * hilly + humps * 0.3 + bumps * 0.07) * roughness;
+        let detail = (mounds * 1.1 * hilly + humps * 0.3 + collisions * 0.07) * roughness;
         bank + rolling * self.hill_height + ridge * self.ridge_height + detail
     }
 }

@@ -8,8 +8,8 @@ use std::f32::consts::PI;
 
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
-use crate::mesh::Mesh;
-use crate::quality::Quality;
+use crate::base::quality::Quality;
+use crate::geometry::mesh::Mesh;
 
 /// The side of a tile, in metres.
 pub const GRASS_TILE: i32 = 2;

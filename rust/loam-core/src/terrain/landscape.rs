@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::generator::Memo;
 use super::grid::{check_point, normal_of, on_triangle, triangles};
 use super::{Climate, Generator, Grid, Hole, Pad, RegionError, Road, Stamps};
-use crate::hash::{derive, fold};
+use crate::base::hash::{derive, fold};
 
 /// Rows that one task fills: enough to pay for setting up its strips.
 const BAND_ROWS: usize = 64;

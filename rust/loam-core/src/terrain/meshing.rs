@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2, Vec3};
 use super::chunk::SIDE;
 use super::grid::triangles;
 use super::{CHUNK_CELLS, ChunkKey, Grid, Landscape, Source};
-use crate::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 /// With x and z measured from the chunk's origin. The first UV is the world's x and z. The second is the cover of a
 /// road, and the ground's height above the water. The ground's colour is the biomes' shares.

@@ -8,7 +8,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::Grid;
-use crate::hash::{derive, mix32};
+use crate::base::hash::{derive, mix32};
 
 /// Several layers of noise that are sampled together.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Generator;
 use super::generator::Memo;
 use super::landscape::MAX_CLEARANCE;
-use crate::curves::smoothstep;
-use crate::hash::fold;
-use crate::limits::{OutOfRange, check};
+use crate::base::curves::smoothstep;
+use crate::base::hash::fold;
+use crate::base::limits::{OutOfRange, check};
 
 /// The side of a cell of the index, in metres.
 const CELL: f32 = 16.0;

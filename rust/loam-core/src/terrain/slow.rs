@@ -7,7 +7,7 @@ use noise::core::perlin::perlin_2d;
 use noise::permutationtable::NoiseHasher;
 
 use super::Grid;
-use crate::hash::{derive, of_cell, units};
+use crate::base::hash::{derive, of_cell, units};
 
 const SPACING: i32 = 64;
 

@@ -3,8 +3,9 @@
 use std::f32::consts::PI;
 
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
+use loam_core::collision::Hull;
 use loam_core::dynamics::{Pool, Ripples};
-use loam_core::physics::{Hull, Solid};
+use loam_core::geometry::Solid;
 use proptest::prelude::*;
 
 use crate::support::seeded;

@@ -1,9 +1,9 @@
 //! The mover's contract, at each tick rate that games use.
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{
-    Capsule, Character, CharacterSettings, Figure, Form, Intent, PRECISE_RANGE, PhysicsWorld, Solid,
-};
+use loam_core::collision::{Capsule, CharacterShape, CollisionWorld, UnrotatedShape};
+use loam_core::geometry::Solid;
+use loam_core::movement::{Character, CharacterSettings, Intent, PRECISE_RANGE};
 use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad, TerrainSettings};
 use proptest::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::support::{
 };
 
 struct Walker<'a> {
-    world: &'a PhysicsWorld,
+    world: &'a CollisionWorld,
     body: Character,
     settings: CharacterSettings,
     rate: f32,
@@ -20,7 +20,7 @@ struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     /// Dropped at `feet` and left to settle.
-    fn new(world: &'a PhysicsWorld, feet: [f32; 3], rate: f32) -> Self {
+    fn new(world: &'a CollisionWorld, feet: [f32; 3], rate: f32) -> Self {
         let mut walker =
             Self { world, body: Character::at(feet.into()), settings: CharacterSettings::default(), rate };
         walker.walk(Vec3::ZERO, 1.0);
@@ -41,7 +41,7 @@ impl<'a> Walker<'a> {
 }
 
 /// A floor with a slope that rises along x from x = 0: as a wedge, a tilted box and two triangles.
-fn slopes(degrees: f32) -> [PhysicsWorld; 3] {
+fn slopes(degrees: f32) -> [CollisionWorld; 3] {
     let turn = Quat::from_rotation_z(degrees.to_radians());
     let top = turn * Vec3::X * 40.0;
     let [a, b, c, d] = [Vec3::NEG_Z * 9.0, Vec3::Z * 9.0, top.with_z(-9.0), top.with_z(9.0)];
@@ -62,7 +62,7 @@ fn slopes(degrees: f32) -> [PhysicsWorld; 3] {
 fn walking_speed_holds_within_one_percent_at_the_edge_of_the_precise_range() {
     let (land, edge) = (landscape(0), PRECISE_RANGE - 30.0);
     let pad = Pad { centre: Vec3::new(edge, 20.0, -edge), size: Vec2::splat(60.0), ..Pad::default() };
-    let mut world = PhysicsWorld::default();
+    let mut world = CollisionWorld::default();
     add_ground(
         &mut world,
         &Landscape { pads: vec![pad].into(), ..land },
@@ -149,7 +149,7 @@ fn a_step_within_the_limit_always_passes_and_a_taller_one_never_does() {
                 [(0.3, 0.0), (4.0, 0.0), (20.0, 0.0), (4.0, 45.0), (1.0, 75.0), (8.0, 80.0_f32)]
             {
                 let mut walker = Walker::new(&world, [0.0; 3], rate);
-                walker.settings.figure = Capsule { radius, height: 1.8 }.into();
+                walker.settings.shape = Capsule { radius, height: 1.8 }.into();
                 let velocity = Quat::from_rotation_y(degrees.to_radians()) * Vec3::X * speed;
                 let path = walker.walk(velocity, 2.0 / velocity.x);
                 let case = format!(
@@ -245,7 +245,7 @@ fn the_dungeons_ramps_lead_up_to_the_cold_store_and_down_again() {
 
 #[test]
 fn a_buried_character_surfaces_unless_there_is_a_cellar() {
-    let (land, mut world) = (landscape(5), PhysicsWorld::default());
+    let (land, mut world) = (landscape(5), CollisionWorld::default());
     add_ground(&mut world, &land, ChunkKey::around(0, Vec2::ZERO, 20.0));
     let surface = land.height_at(0.0, 0.0).unwrap();
     assert!((Walker::new(&world, [0.0, surface - 50.0, 0.0], 60.0).body.feet.y - surface).abs() < 0.1);
@@ -256,7 +256,7 @@ fn a_buried_character_surfaces_unless_there_is_a_cellar() {
 }
 
 /// A box, a cylinder, a pyramid and a capsule on its side, each with the distance from its middle to its +x.
-fn other_figures() -> [(Figure, f32); 4] {
+fn other_figures() -> [(CharacterShape, f32); 4] {
     let corners = [[-0.4, 0.0, -0.4], [0.4, 0.0, -0.4], [-0.4, 0.0, 0.4], [0.4, 0.0, 0.4], [0.0, 1.5, 0.0]];
     [
         (Solid::Box { half_extents: Vec3::new(0.5, 0.9, 0.3) }, 0.0, 0.5),
@@ -266,17 +266,17 @@ fn other_figures() -> [(Figure, f32); 4] {
     ]
     .map(|(solid, roll, front)| {
         let transform = Affine3A::from_rotation_z(roll);
-        (Form::new(transform, &solid).unwrap().placed(transform).0, front)
+        (UnrotatedShape::new(transform, &solid).unwrap().placed(transform).0, front)
     })
 }
 
 #[test]
 fn other_convex_shapes_slide_step_and_climb_as_a_capsule_does() {
-    for (kind, (figure, front)) in other_figures().into_iter().enumerate() {
+    for (kind, (shape, front)) in other_figures().into_iter().enumerate() {
         for rate in RATES {
-            let walk = |world: &PhysicsWorld, velocity: Vec3, seconds: f32| {
+            let walk = |world: &CollisionWorld, velocity: Vec3, seconds: f32| {
                 let mut walker = Walker::new(world, [-2.0, 0.0, 0.0], rate);
-                walker.settings.figure = figure.clone();
+                walker.settings.shape = shape.clone();
                 let path = walker.walk(velocity, seconds);
                 assert!(path.iter().all(Character::is_grounded), "shape {kind} at {rate} Hz left the ground");
                 walker.body.feet
@@ -333,7 +333,7 @@ fn a_knock_back_dies_away_and_a_wall_ends_it() {
 
 #[test]
 fn it_waits_for_ground_but_falls_off_the_edge_of_it() {
-    let (empty, world) = (PhysicsWorld::default(), floor());
+    let (empty, world) = (CollisionWorld::default(), floor());
     let mut walker = Walker::new(&empty, [199.0, 2.0, 0.0], 60.0);
     assert_eq!(walker.body.feet.y, 2.0);
     walker.world = &world;
@@ -358,7 +358,7 @@ fn a_height_map_is_walked_as_its_triangles_are() {
     let [map, mesh] =
         [Solid::HeightField { width: 20, heights: heights.clone() }, Solid::Triangles(triangles)].map(
             |solid| {
-                let mut world = PhysicsWorld::default();
+                let mut world = CollisionWorld::default();
                 add(&mut world, place, solid);
                 add_box(&mut world, [2.0, 0.0, -3.0], [3.0, 9.0, 0.0]);
                 Walker::new(&world, [-5.0, 4.0, -3.0], 60.0).walk(Vec3::new(3.0, 0.0, 1.0), 4.0)
@@ -376,7 +376,7 @@ proptest! {
         let without_cliffs = TerrainSettings { ridge_height: 0.0, hill_height: 35.0, ..TerrainSettings::default() };
         let land = Landscape { generator: Generator::new(seed, 1, without_cliffs).unwrap(), ..Landscape::default() };
         // Starting on a chunk's corner, four of the headings run exactly along borders.
-        let (mut world, start) = (PhysicsWorld::default(), Vec2::new((x / 32 * 32) as f32, 64.0));
+        let (mut world, start) = (CollisionWorld::default(), Vec2::new((x / 32 * 32) as f32, 64.0));
         add_ground(&mut world, &land, ChunkKey::around(0, start, 64.0));
         let ground = |at: Vec2| land.height_at(at.x.into(), at.y.into()).unwrap();
         let mut walker = Walker::new(&world, [start.x, ground(start) + 1.0, start.y], RATES[rate]);

@@ -1,9 +1,8 @@
 //! Avoidance: crowds among themselves, among walls and among characters.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::PhysicsWorld;
-use loam_core::sim::{Crowd, MAX_AGENTS};
-use loam_core::steering::{Order, Target, Tuning};
+use loam_core::collision::CollisionWorld;
+use loam_core::navigation::{Crowd, MAX_AGENTS, Order, Target, Tuning};
 use proptest::prelude::*;
 
 use crate::scene::Scene;
@@ -90,7 +89,7 @@ fn agents_put_on_one_spot_spread_out() {
 fn agents_and_characters_keep_out_of_each_other() {
     for (tuning, speed) in [(None, 2.0), (None, 9.0), (Some(Tuning::default()), 3.0)] {
         let mut scene = Scene::new(floor(), 60.0);
-        scene.add_actor(at(-8.0, 0.1), tuning).agent.pilot.free_velocity = Vec3::X * speed;
+        scene.add_actor(at(-8.0, 0.1), tuning).agent.steering.free_velocity = Vec3::X * speed;
         for i in 0..49 {
             let spot = at((i / 7) as f32 * 1.3, (i % 7) as f32 * 1.3 - 3.9);
             scene.add_agent(spot, spot);
@@ -113,12 +112,12 @@ fn agents_on_different_storeys_ignore_each_other() {
 #[test]
 fn a_crowd_follows_its_clock() {
     for (rate, seconds) in [(0.25, 20.0), (1.0, 5.0), (10.0, 0.5)] {
-        let mut scene = Scene::new(PhysicsWorld::default(), 60.0);
+        let mut scene = Scene::new(CollisionWorld::default(), 60.0);
         scene.add_agent(Vec3::ZERO, at(100.0, 0.0));
-        scene.crowd.kit.rate = rate;
+        scene.crowd.params.rate = rate;
         scene.run(seconds, |_| ());
         assert!((scene.feet()[0].x - 14.72).abs() < 0.06, "{} at rate {rate}", scene.feet()[0]);
-        scene.crowd.kit.rate = 0.0;
+        scene.crowd.params.rate = 0.0;
         assert_eq!(scene.unrest(), 0.0);
     }
 }
@@ -158,7 +157,7 @@ proptest! {
             scene.add_agent(at((i % 16) as f32 * 1.2 - 9.0, (i / 16) as f32 * -1.2 - 5.0), at(x, z));
         }
         // One far away makes the grid wrap round.
-        scene.add_actor(at(far + 50.0, far), None).agent.pilot.give(Order::Seek(Target::Point(Vec3::ZERO)));
+        scene.add_actor(at(far + 50.0, far), None).agent.steering.give(Order::Seek(Target::Point(Vec3::ZERO)));
         scene.run(50.0, apart);
         prop_assert!(scene.unrest() < 0.02, "{} arrived", scene.arrived());
     }

@@ -1,6 +1,6 @@
 //! A dialogue that has been read has no broken link, and a fault is named by its place.
 
-use loam_core::dialogue::{Flags, Script};
+use loam_core::gameplay::dialogue::{Flags, Script};
 
 const FERRY: &str = include_str!("../../../../godot/tests/fixtures/ferry.json");
 

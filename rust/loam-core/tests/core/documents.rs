@@ -1,7 +1,7 @@
 //! Comments and trailing commas change neither what a file means nor where its mistakes are reported.
 
-use loam_core::dialogue::Script;
-use loam_core::routine::read_stops;
+use loam_core::gameplay::dialogue::Script;
+use loam_core::gameplay::routine::read_stops;
 use loam_core::structures::dungeon::Plan;
 
 use crate::support::MEAT_PLANT;

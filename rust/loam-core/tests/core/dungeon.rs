@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
-use loam_core::physics::Solid;
+use loam_core::geometry::Solid;
 use loam_core::structures::dungeon::{self, Plan, STARTER_PLAN, generate};
 use loam_core::structures::{Level, lay_out_light_map, project_uvs};
 use proptest::prelude::*;
@@ -132,7 +132,7 @@ fn each_side_of_a_shared_wall_has_its_own_rooms_material() {
             "doorways": [{"x": [4, 4.5], "z": [1, 3]}]}"#,
     ).unwrap();
     let at = |x| {
-        let shows = |(_, mesh): &(_, &loam_core::mesh::Mesh)| {
+        let shows = |(_, mesh): &(_, &loam_core::geometry::mesh::Mesh)| {
             mesh.triangles().any(|it| holds(it, Vec3::new(x, 1.1, 0.5), 0.0))
         };
         &level.materials[*level.sections[0].surfaces.iter().find(shows).unwrap().0 as usize]

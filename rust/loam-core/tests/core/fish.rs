@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use loam_core::terrain::fish::{Fish, FishSettings, Shoal, Viewer};
+use loam_core::terrain::fish::{Fish, FishSchool, FishSettings, Viewer};
 use loam_core::terrain::{Landscape, Pad, WindowStream};
 use rayon::ThreadPool;
 
@@ -14,7 +14,7 @@ const RIVER: Vec2 = Vec2::new(0.0, -68.0);
 
 struct Pond {
     land: Arc<Landscape>,
-    shoal: Shoal,
+    school: FishSchool,
     windows: WindowStream,
     pool: ThreadPool,
 }
@@ -23,7 +23,7 @@ impl Pond {
     fn new() -> Self {
         Self {
             land: Arc::new(landscape(0)),
-            shoal: Shoal::default(),
+            school: FishSchool::default(),
             windows: WindowStream::default(),
             pool: pool(1),
         }
@@ -31,8 +31,8 @@ impl Pond {
 
     fn step(&mut self, viewer: Vec2, threats: &[Vec3], delta: f32) -> Vec<Vec3> {
         let (water, _) = self.windows.update(&self.pool, &self.land, viewer, 65);
-        self.shoal.step(&FishSettings::default(), &[Viewer { position: viewer, water }], threats, delta);
-        self.shoal.fish().map(|fish| fish.position).collect()
+        self.school.step(&FishSettings::default(), &[Viewer { position: viewer, water }], threats, delta);
+        self.school.fish().map(|fish| fish.position).collect()
     }
 
     fn check_wet(&self, fish: &[Vec3]) {
@@ -50,15 +50,15 @@ fn there_are_560_in_52_pods_which_keep_together_and_get_about() {
     let mut pond = Pond::new();
     let start = pond.step(RIVER, &[], 0.0);
     assert_eq!(
-        (start.len(), pond.shoal.fish().map(|fish| fish.pod).collect::<HashSet<_>>().len()),
+        (start.len(), pond.school.fish().map(|fish| fish.pod).collect::<HashSet<_>>().len()),
         (560, 52)
     );
     let end = (0..600).map(|_| pond.step(RIVER, &[], 1.0 / 60.0)).last().unwrap();
     assert!(start.iter().zip(&end).filter(|(a, b)| a.distance(**b) > 1.0).count() > 450);
     let near_a_mate = |a: &&Fish| {
-        pond.shoal.fish().any(|b| a.pod == b.pod && *a != b && a.position.distance(b.position) < 1.5)
+        pond.school.fish().any(|b| a.pod == b.pod && *a != b && a.position.distance(b.position) < 1.5)
     };
-    assert!(pond.shoal.fish().filter(near_a_mate).count() > 540);
+    assert!(pond.school.fish().filter(near_a_mate).count() > 540);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which scripts take a name that a native class could otherwise have.
 
-use loam_core::gdscript::declares;
+use loam_core::base::gdscript::declares;
 
 #[test]
 fn a_class_an_enum_or_a_member_takes_its_name() {

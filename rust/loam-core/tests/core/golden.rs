@@ -4,10 +4,9 @@
 use std::collections::HashSet;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{Character, CharacterSettings, Intent};
-use loam_core::sim::Actor;
+use loam_core::movement::{Character, CharacterSettings, Intent};
+use loam_core::navigation::{Actor, Order, Target, Tuning};
 use loam_core::stats::{CurveSettings, StatCurve};
-use loam_core::steering::{Order, Target, Tuning};
 use loam_core::terrain::flora::VARIANTS;
 use loam_core::terrain::scatter::Rule;
 use loam_core::terrain::{ChunkKey, Generator, Grid, Landscape, Road, RoadSettings, TerrainSettings};
@@ -148,11 +147,11 @@ fn golden_crowd_on_any_number_of_threads() {
             );
         }
         let pet: &mut Actor = scene.add_actor(Vec3::new(0.0, 0.0, 40.0), Some(Tuning::pet()));
-        pet.agent.pilot.give(Order::Wander(Target::Point(Vec3::new(0.0, 0.0, 20.0))));
+        pet.agent.steering.give(Order::Wander(Target::Point(Vec3::new(0.0, 0.0, 20.0))));
         for i in 0..300 {
             let walker =
                 scene.add_actor(Vec3::new((i % 20) as f32 * 2.0 + 40.0, 0.0, (i / 20) as f32 * 2.0), None);
-            walker.agent.pilot.free_velocity = Vec3::new((i % 7) as f32 - 3.0, 0.0, (i % 5) as f32 - 2.0);
+            walker.agent.steering.free_velocity = Vec3::new((i % 7) as f32 - 3.0, 0.0, (i % 5) as f32 - 2.0);
         }
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))

@@ -1,6 +1,6 @@
 //! Items are never made or lost, and no rule of the bag is ever broken.
 
-use loam_core::inventory::{Inventory, Kind, Rules};
+use loam_core::gameplay::inventory::{Inventory, Kind, Rules};
 use proptest::prelude::*;
 
 use crate::support::seeded;

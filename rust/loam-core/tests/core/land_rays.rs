@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Affine3A, IVec2, Vec2, Vec3};
-use loam_core::physics::{ItemShapes, Land, PhysicsWorld, Solid, SolidScatter};
+use loam_core::collision::{CollisionWorld, ItemShapes, Land, SolidScatter};
+use loam_core::geometry::Solid;
 use loam_core::terrain::scatter::{Rule, Scatter};
 use loam_core::terrain::{Generator, Grid, Hole, Landscape, Pad, RegionError, TerrainSettings};
 use proptest::prelude::*;
@@ -58,7 +59,7 @@ proptest! {
     ) {
         let hole = Hole(Pad { centre: place + aside / 2.0, size: Vec2::splat(5.0), falloff: 0.0, ..Pad::default() });
         let ground = Arc::new(Landscape { holes: vec![hole].into(), ..landscape(3) });
-        let (scatter, mut world) = (wood(&ground, BTreeSet::new()), PhysicsWorld::default());
+        let (scatter, mut world) = (wood(&ground, BTreeSet::new()), CollisionWorld::default());
         world.set_terrain(1, Some((&ground, 1)));
         world.set_scatter(2, Some((&scatter, 2)));
         [place, place + aside].into_iter().for_each(|point| world.prepare_ground(point));
@@ -103,7 +104,7 @@ proptest! {
 
 #[test]
 fn a_felled_item_stops_nothing() {
-    let (ground, mut world) = (Arc::new(landscape(3)), PhysicsWorld::default());
+    let (ground, mut world) = (Arc::new(landscape(3)), CollisionWorld::default());
     let standing = wood(&ground, BTreeSet::new());
     let item = standing.scatter.items_near(Vec2::ZERO, 200.0, None).unwrap()[0];
     let felled = SolidScatter { shapes: standing.shapes.clone(), ..wood(&ground, [item.id].into()) };

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use loam_core::net::{
-    Farewell, Host, Id, Identity, Input, Limits, MAX_IN_VIEW, Report, Request, Roster, STEP, Session,
+    DisconnectReason, Host, Id, Identity, Input, Limits, MAX_IN_VIEW, Report, Request, Roster, STEP, Session,
     Snapshot, VIEW_DISTANCE, World, clock_step, is_pet,
 };
 use rayon::ThreadPool;
@@ -90,10 +90,10 @@ impl Game {
         }
         if self.frame.is_multiple_of(3) {
             let post = self.host.tick(&self.pool);
-            for letter in post.letters {
-                let names = if letter.welcome.is_some() { &post.roster } else { &post.news };
-                let messages = [letter.welcome, names.clone(), Some(letter.snapshot)].into_iter().flatten();
-                let client = self.clients.iter_mut().find(|it| it.id == letter.to).unwrap();
+            for packet in post.packets {
+                let names = if packet.welcome.is_some() { &post.roster } else { &post.news };
+                let messages = [packet.welcome, names.clone(), Some(packet.snapshot)].into_iter().flatten();
+                let client = self.clients.iter_mut().find(|it| it.id == packet.to).unwrap();
                 client.down.extend(messages.map(|bytes| (due, bytes)));
             }
         }
@@ -289,7 +289,7 @@ fn a_pet_that_is_seen_before_it_is_listed_is_no_player() {
     let mut game = Game::new(world(FLAT), 1);
     game.ask(0, Request::DeployPet).unwrap();
     let post = game.host.tick(&game.pool);
-    let Some(Report::Snapshot(snapshot)) = Report::decode(&post.letters[0].snapshot) else { panic!() };
+    let Some(Report::Snapshot(snapshot)) = Report::decode(&post.packets[0].snapshot) else { panic!() };
     let session = game.clients[0].session.as_mut().unwrap();
     session.reconcile(&snapshot, 0.5);
     session.update_roster(Roster::default());
@@ -330,7 +330,7 @@ fn guests_have_names_of_their_own_and_accounts_keep_theirs_on_one_line() {
     let mut name_of = |name: &str| host.join(Identity::Account("a".into()), name).map(|it| it.name);
     assert_eq!(name_of(" [b]Zoë\n\u{202E}%s\0 李 "), Ok("[b]Zoë %s 李".into()));
     assert_eq!(name_of(&"é".repeat(99)), Ok("é".repeat(32)));
-    assert_eq!(host.join(Identity::Account("b".into()), "B"), Err(Farewell::Full));
+    assert_eq!(host.join(Identity::Account("b".into()), "B"), Err(DisconnectReason::Full));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! No bytes make a decoder panic, and nothing that one lets through upsets a host or a session.
 
 use glam::Vec2;
-use loam_core::net::{Farewell, Hello, Host, Identity, Input, Limits, Report, Request, STEP, Session, World};
+use loam_core::net::{
+    DisconnectReason, Hello, Host, Identity, Input, Limits, Report, Request, STEP, Session, World,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -12,8 +14,8 @@ fn opening() -> (Host, [Vec<u8>; 3]) {
     let mut host = Host::new(&World::default(), Limits::default()).unwrap();
     (1..=2).for_each(|key| _ = host.join(Identity::Guest([key; 16]), "").unwrap());
     let mut post = host.tick(&pool(1));
-    let letter = post.letters.swap_remove(0);
-    (host, [letter.welcome.unwrap(), post.roster.unwrap(), letter.snapshot])
+    let packet = post.packets.swap_remove(0);
+    (host, [packet.welcome.unwrap(), post.roster.unwrap(), packet.snapshot])
 }
 
 fn input() -> impl Strategy<Value = Input> {
@@ -34,17 +36,20 @@ fn version_1_has_these_bytes() {
 
 #[test]
 fn another_version_is_told_so_whatever_follows() {
-    assert_eq!(Hello::decode(b"LOAM\x02\0anything"), Err(Farewell::Version(2)));
-    assert!(Farewell::Version(u16::MAX).to_string().len() <= 123);
-    assert_eq!(Hello::decode(b"GET / HTTP/1.1"), Err(Farewell::Malformed));
+    assert_eq!(Hello::decode(b"LOAM\x02\0anything"), Err(DisconnectReason::Version(2)));
+    assert!(DisconnectReason::Version(u16::MAX).to_string().len() <= 123);
+    assert_eq!(Hello::decode(b"GET / HTTP/1.1"), Err(DisconnectReason::Malformed));
 }
 
 #[test]
 fn a_list_that_claims_to_be_huge_is_refused() {
-    assert_eq!(Request::decode(&[0, 255, 255, 255, 255, 255, 255, 255, 255, 127]), Err(Farewell::Malformed));
+    assert_eq!(
+        Request::decode(&[0, 255, 255, 255, 255, 255, 255, 255, 255, 127]),
+        Err(DisconnectReason::Malformed)
+    );
     assert_eq!(
         Request::decode(&Request::Inputs(vec![Input::default(); 33]).encode()),
-        Err(Farewell::Flooding)
+        Err(DisconnectReason::Flooding)
     );
 }
 
@@ -69,15 +74,15 @@ proptest! {
     fn inputs_of_any_bits_are_refused_or_held_to_the_top_speed(inputs in vec(input(), 0..12), cut in 1usize..9) {
         let (is_finite, request) = (inputs.iter().all(|it| it.direction.is_finite()), Request::Inputs(inputs));
         let bytes = request.encode();
-        prop_assert_eq!(Request::decode(&bytes[..bytes.len().saturating_sub(cut)]), Err(Farewell::Malformed));
-        prop_assert_eq!(Request::decode(&[&bytes[..], &[0]].concat()), Err(Farewell::Malformed));
+        prop_assert_eq!(Request::decode(&bytes[..bytes.len().saturating_sub(cut)]), Err(DisconnectReason::Malformed));
+        prop_assert_eq!(Request::decode(&[&bytes[..], &[0]].concat()), Err(DisconnectReason::Malformed));
         if !is_finite {
-            prop_assert_eq!(Request::decode(&bytes), Err(Farewell::NotFinite));
+            prop_assert_eq!(Request::decode(&bytes), Err(DisconnectReason::NotFinite));
             return Ok(());
         }
         let (mut host, [.., before]) = opening();
         host.hear(1, &Request::decode(&bytes).unwrap()).unwrap();
-        let after = host.tick(&pool(1)).letters.swap_remove(0).snapshot;
+        let after = host.tick(&pool(1)).packets.swap_remove(0).snapshot;
         let [Some(Report::Snapshot(before)), Some(Report::Snapshot(after))] = [before, after].map(|it| Report::decode(&it)) else {
             panic!("a snapshot cannot be read");
         };

@@ -45,7 +45,7 @@ fn format_1_keeps_its_hash_however_it_is_saved() {
 fn a_client_is_told_which_part_differs_and_takes_any_seed() {
     let mut host = Host::new(&World { seed: 99, ..village() }, Limits::default()).unwrap();
     host.join(Identity::Guest([0; 16]), "").unwrap();
-    let bytes = host.tick(&pool(1)).letters[0].welcome.clone().unwrap();
+    let bytes = host.tick(&pool(1)).packets[0].welcome.clone().unwrap();
     let Some(Report::Welcome(welcome)) = Report::decode(&bytes) else { panic!() };
     assert!(Session::new(&welcome, &village(), 0.0).is_ok());
     let edits: [(fn(&mut World), _); 7] = [

@@ -1,7 +1,8 @@
 //! An upright prism or cylinder is solved by arithmetic. One that leans by a hair is searched, and must give the same walk.
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
-use loam_core::physics::{Character, CharacterSettings, Intent, Solid};
+use loam_core::geometry::Solid;
+use loam_core::movement::{Character, CharacterSettings, Intent};
 use proptest::prelude::*;
 
 use crate::support::{add, floor, seeded};

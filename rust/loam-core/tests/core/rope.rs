@@ -1,8 +1,9 @@
 //! A rope with the shipped tuning, at 30, 60 and 120 ticks a second.
 
 use glam::{Affine3A, Vec3};
+use loam_core::collision::CollisionWorld;
 use loam_core::dynamics::{Body, End, Rope, RopeSettings, RopeWorkspace, Tube};
-use loam_core::physics::{PhysicsWorld, Solid};
+use loam_core::geometry::Solid;
 use proptest::prelude::*;
 
 use crate::support::{RATES, add, add_box, floor, seeded};
@@ -10,7 +11,7 @@ use crate::support::{RATES, add, add_box, floor, seeded};
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.8, 0.0);
 
 struct Rig {
-    world: PhysicsWorld,
+    world: CollisionWorld,
     rope: Rope,
     settings: RopeSettings,
     length: f32,

@@ -1,13 +1,14 @@
 //! Flow fields lead agents wherever a character could walk.
 
 use glam::{Affine3A, Vec3};
-use loam_core::physics::{Capsule, PhysicsWorld, Role, Shape, Solid};
+use loam_core::collision::{Capsule, CollisionWorld, Role, Shape};
+use loam_core::geometry::Solid;
 
 use crate::scene::Scene;
 use crate::support::{add, add_box, add_ground, floor, meadow, try_build, world_of};
 
 /// Where a lone agent ends, and the seconds that it took to arrive.
-fn journey(world: PhysicsWorld, from: [f32; 3], to: [f32; 3]) -> (Vec3, f32) {
+fn journey(world: CollisionWorld, from: [f32; 3], to: [f32; 3]) -> (Vec3, f32) {
     let mut scene = Scene::new(world, 60.0);
     scene.add_agent(from.into(), to.into());
     let mut seconds = 0.0;
@@ -16,7 +17,7 @@ fn journey(world: PhysicsWorld, from: [f32; 3], to: [f32; 3]) -> (Vec3, f32) {
     (scene.feet()[0], seconds)
 }
 
-fn wall_with_gap(gap: f32) -> PhysicsWorld {
+fn wall_with_gap(gap: f32) -> CollisionWorld {
     let mut world = floor();
     add_box(&mut world, [0.0, 0.0, -20.0], [0.05, 3.0, 3.1]);
     add_box(&mut world, [0.0, 0.0, 3.1 + gap], [0.05, 3.0, 20.0]);
@@ -60,7 +61,7 @@ fn open_stairs_are_taken_from_the_side_wherever_they_lie_in_the_grid() {
                 [8.0, (step + 1) as f32 * 0.18, shift],
             );
         }
-        scene.crowd.kit.body.figure = Capsule { radius, height: 1.8 }.into();
+        scene.crowd.params.body.shape = Capsule { radius, height: 1.8 }.into();
         scene.add_agent(Vec3::new(5.0, 0.0, 2.5), Vec3::new(6.0, 2.16, -1.0));
         scene.run(6.5, |_| ());
         assert_eq!(scene.arrived(), 1, "radius {radius}, shifted by {shift}: {}", scene.feet()[0]);
@@ -71,7 +72,7 @@ fn open_stairs_are_taken_from_the_side_wherever_they_lie_in_the_grid() {
 fn a_passerby_who_stands_square_in_the_way_is_got_round() {
     let mut world = floor();
     let solid = Solid::Box { half_extents: Vec3::new(0.5, 1.0, 0.8) };
-    let id = world.insert(Shape::new([(Affine3A::IDENTITY, &solid)]).into(), Role::Passerby, 2);
+    let id = world.insert(Shape::new([(Affine3A::IDENTITY, &solid)]).into(), Role::Walker, 2);
     world.place(&id, Affine3A::from_translation(Vec3::Y), 1);
     let (end, seconds) = journey(world, [-5.0, 0.0, 0.0], [5.0, 0.0, 0.0]);
     assert!(seconds < 8.0, "{end} after {seconds} s");
@@ -95,7 +96,7 @@ fn a_corner_that_several_triangles_share_is_passed_as_quickly_as_a_boxs() {
 
 #[test]
 fn a_bridge_is_crossed_and_nobody_falls_off() {
-    let mut scene = Scene::new(PhysicsWorld::default(), 60.0);
+    let mut scene = Scene::new(CollisionWorld::default(), 60.0);
     add_box(&mut scene.world, [-20.0, -1.0, -15.0], [-4.0, 0.0, 15.0]);
     add_box(&mut scene.world, [4.0, -1.0, -15.0], [20.0, 0.0, 15.0]);
     add_box(&mut scene.world, [-4.0, -0.2, 8.0], [4.0, 0.0, 10.0]);
@@ -135,7 +136,7 @@ fn a_crowd_finds_its_way_over_the_hills_and_through_the_dungeon() {
 
 #[test]
 fn a_door_that_shuts_sends_agents_another_way_and_one_that_opens_lets_them_in() {
-    let mut scene = Scene::new(PhysicsWorld::default(), 60.0);
+    let mut scene = Scene::new(CollisionWorld::default(), 60.0);
     add_box(&mut scene.world, [-15.0, -1.0, -15.0], [15.0, 0.0, 15.0]);
     for (from, to) in [(-16.0, -11.0), (-9.0, 2.0), (4.0, 16.0)] {
         add_box(&mut scene.world, [0.0, 0.0, from], [0.5, 3.0, to]);

@@ -1,7 +1,7 @@
 //! A timetable is a continuous function of the clock that repeats each day, and pays for the work that is done.
 
 use glam::Vec3;
-use loam_core::routine::{DEFAULT_PACE, Follower, Stop, Timetable, read_stops};
+use loam_core::gameplay::routine::{DEFAULT_PACE, Follower, Stop, Timetable, read_stops};
 use proptest::prelude::*;
 
 use crate::support::seeded;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use loam_core::mesh::INSTANCE_FLOATS;
+use loam_core::geometry::mesh::INSTANCE_FLOATS;
 use loam_core::terrain::scatter::{Item, Rule, Scatter};
 use loam_core::terrain::{Biome, ChunkKey, Landscape, Pad, Source};
 use proptest::prelude::*;

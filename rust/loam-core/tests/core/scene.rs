@@ -1,16 +1,18 @@
 //! A simulation with one crowd and any number of characters, for tests to run and measure.
 
 use glam::{Vec3, Vec3Swizzles};
-use loam_core::physics::{Character, PhysicsWorld};
-use loam_core::sim::{Actor, Crowd, Simulation};
-use loam_core::steering::{Mark, Order, Pilot, Target, Tuning};
+use loam_core::collision::CollisionWorld;
+use loam_core::movement::Character;
+use loam_core::navigation::{
+    Actor, Crowd, MovementSolver, Order, SteeringState, Target, TrackedTarget, Tuning,
+};
 use rayon::ThreadPool;
 
 use crate::support::pool;
 
 pub struct Scene {
-    pub world: PhysicsWorld,
-    pub sim: Simulation,
+    pub world: CollisionWorld,
+    pub sim: MovementSolver,
     pub actors: Vec<Actor>,
     pub crowd: Crowd,
     pub pool: ThreadPool,
@@ -18,10 +20,10 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(world: PhysicsWorld, rate: f32) -> Self {
+    pub fn new(world: CollisionWorld, rate: f32) -> Self {
         Self {
             world,
-            sim: Simulation::default(),
+            sim: MovementSolver::default(),
             actors: Vec::new(),
             crowd: Crowd::default(),
             pool: pool(1),
@@ -29,25 +31,29 @@ impl Scene {
         }
     }
 
-    /// Its index is also the key of its mark.
+    /// Its index is also the key of its tracked target.
     pub fn add_actor(&mut self, feet: Vec3, tuning: Option<Tuning>) -> &mut Actor {
         let (mut actor, key) = (Actor::default(), self.actors.len() as u64);
-        (actor.agent.body, actor.agent.pilot, actor.kit.tuning) =
-            (Character::at(feet), Pilot::new(key), tuning);
-        actor.presence = Some(self.world.insert_presence(actor.kit.body.figure.clone(), 0));
-        self.sim.marks.insert(key, Mark::new(feet, Vec3::NEG_Z));
+        (actor.agent.body, actor.agent.steering, actor.params.tuning) =
+            (Character::at(feet), SteeringState::new(key), tuning);
+        actor.character_collider =
+            Some(self.world.insert_character_collider(actor.params.body.shape.clone(), 0));
+        self.sim.targets.insert(key, TrackedTarget::new(feet, Vec3::NEG_Z));
         self.actors.push(actor);
         self.actors.last_mut().unwrap()
     }
 
     pub fn add_agent(&mut self, feet: Vec3, goal: Vec3) {
         let id = self.crowd.add(&[feet]).unwrap().start;
-        self.crowd.agent_mut(id).unwrap().pilot.give(Order::Arrive(Target::Point(goal)));
+        self.crowd.agent_mut(id).unwrap().steering.give(Order::Arrive(Target::Point(goal)));
     }
 
     pub fn tick(&mut self) {
         for (key, actor) in (0..).zip(&self.actors) {
-            self.sim.marks.entry(key).and_modify(|mark| mark.move_to(actor.agent.body.feet, 1.0 / self.rate));
+            self.sim
+                .targets
+                .entry(key)
+                .and_modify(|tracked| tracked.move_to(actor.agent.body.feet, 1.0 / self.rate));
         }
         let mut actors: Vec<_> = self.actors.iter_mut().collect();
         self.sim.step(&mut self.world, &mut actors, &mut [&mut self.crowd], 1.0 / self.rate, &self.pool);
@@ -87,7 +93,7 @@ impl Scene {
     }
 
     pub fn arrived(&self) -> usize {
-        self.crowd.agents().iter().filter(|agent| agent.pilot.has_arrived()).count()
+        self.crowd.agents().iter().filter(|agent| agent.steering.has_arrived()).count()
     }
 
     /// How far the farthest traveller goes in the next second.

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, EulerRot, Quat, Vec3};
-use loam_core::physics::{
-    Character, CharacterSettings, Intent, PhysicsWorld, Role, Shape, SharedSolid, Solid,
-};
+use loam_core::collision::{CollisionWorld, Role, Shape, SharedSolid};
+use loam_core::geometry::Solid;
+use loam_core::movement::{Character, CharacterSettings, Intent};
 use proptest::prelude::*;
 
 use crate::support::seeded;
 
-fn world_with(shape: Shape, place: Affine3A) -> PhysicsWorld {
-    let mut world = PhysicsWorld::default();
+fn world_with(shape: Shape, place: Affine3A) -> CollisionWorld {
+    let mut world = CollisionWorld::default();
     let id = world.insert(Arc::new(shape), Role::Obstacle, 1);
     world.place(&id, place, 1);
     world

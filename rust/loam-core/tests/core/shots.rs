@@ -1,7 +1,7 @@
 //! What stops a shot outside Godot's physics.
 
 use glam::Vec3;
-use loam_core::sim::Crowd;
+use loam_core::navigation::Crowd;
 use proptest::prelude::*;
 
 use crate::support::seeded;

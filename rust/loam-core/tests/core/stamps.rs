@@ -1,7 +1,8 @@
 //! Roads and holes.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{Character, CharacterSettings, Intent, PhysicsWorld};
+use loam_core::collision::CollisionWorld;
+use loam_core::movement::{Character, CharacterSettings, Intent};
 use loam_core::terrain::{ChunkKey, Generator, Grid, Hole, Landscape, Pad, Road, RoadSettings, Source};
 
 use crate::support::{add_box, add_ground, landscape};
@@ -69,7 +70,7 @@ fn a_road_that_is_too_long_or_not_finite_is_refused() {
 
 #[test]
 fn a_hole_is_the_same_to_the_eye_and_to_rays() {
-    let (land, mut world) = (with_hole(), PhysicsWorld::default());
+    let (land, mut world) = (with_hole(), CollisionWorld::default());
     add_ground(&mut world, &land, ChunkKey::around(0, Vec2::ZERO, 5.0));
     let mesh = land.build(ChunkKey { level: 0, x: 0, z: 0 }).ground;
     for point in (0..400).map(|i| Vec2::new((i % 20) as f32 * 0.25 + 0.07, (i / 20) as f32 * 0.25 + 0.11)) {
@@ -85,7 +86,7 @@ fn a_hole_is_the_same_to_the_eye_and_to_rays() {
 
 #[test]
 fn a_character_falls_through_a_hole_and_walks_on_under_the_ground() {
-    let mut world = PhysicsWorld::default();
+    let mut world = CollisionWorld::default();
     add_ground(&mut world, &with_hole(), ChunkKey::around(0, Vec2::ZERO, 5.0));
     add_box(&mut world, [-20.0, 5.0, -20.0], [20.0, 6.0, 20.0]);
     let mut body = Character::at(Vec3::new(-6.0, 10.0, 0.3));

@@ -1,18 +1,19 @@
 //! Each order, the limits of a tuning, flocks and formations.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{PhysicsWorld, Solid};
-use loam_core::steering::{Order, Target, Tuning};
+use loam_core::collision::CollisionWorld;
+use loam_core::geometry::Solid;
+use loam_core::navigation::{Order, Target, Tuning};
 
 use crate::scene::Scene;
 use crate::support::{RATES, add, add_ground, floor, landscape};
 
 /// The feet on each tick of a character that starts at the origin.
 fn trail(order: Order, tuning: Tuning, floating: bool, seconds: f32) -> Vec<Vec3> {
-    let mut scene = Scene::new(if floating { PhysicsWorld::default() } else { floor() }, 60.0);
+    let mut scene = Scene::new(if floating { CollisionWorld::default() } else { floor() }, 60.0);
     let actor = scene.add_actor(Vec3::ZERO, Some(tuning));
-    actor.kit.body.floating = floating;
-    actor.agent.pilot.give(order);
+    actor.params.body.floating = floating;
+    actor.agent.steering.give(order);
     let mut trail = Vec::new();
     scene.run(seconds, |scene| trail.push(scene.feet()[0]));
     trail
@@ -63,8 +64,8 @@ fn fleeing_ends_out_of_range() {
 fn pursuing_and_evading_lead_a_moving_target() {
     let chase = |order: fn(Target) -> Order| {
         let mut scene = Scene::new(floor(), 60.0);
-        scene.add_actor(Vec3::new(0.0, 0.0, 10.0), None).agent.pilot.free_velocity = Vec3::X * 2.0;
-        scene.add_actor(Vec3::ZERO, Some(Tuning::default())).agent.pilot.give(order(Target::Mark(0)));
+        scene.add_actor(Vec3::new(0.0, 0.0, 10.0), None).agent.steering.free_velocity = Vec3::X * 2.0;
+        scene.add_actor(Vec3::ZERO, Some(Tuning::default())).agent.steering.give(order(Target::Entity(0)));
         scene.run(2.0, |_| ());
         scene.feet()[1]
     };
@@ -110,7 +111,7 @@ fn a_turn_limit_slows_travel_but_not_avoidance() {
     assert!(trail(behind, slow, false, 12.0)[719].distance(Vec3::Z * 6.0) < 0.1);
     let mut scene = Scene::new(floor(), 60.0);
     scene.add_actor(Vec3::ZERO, Some(slow));
-    scene.add_actor(Vec3::new(-6.0, 0.0, 0.05), None).agent.pilot.free_velocity = Vec3::X * 2.5;
+    scene.add_actor(Vec3::new(-6.0, 0.0, 0.05), None).agent.steering.free_velocity = Vec3::X * 2.5;
     scene.run(4.0, |scene| assert!(scene.closest() > 0.81));
     assert!((scene.feet()[1].x - 4.0).abs() < 0.01);
 }
@@ -125,9 +126,9 @@ fn each_flocking_weight_does_its_part() {
                 let feet =
                     Vec3::new((i & 1) as f32, (i & 2) as f32 * f32::from(floating) / 2.0, (i / 2) as f32)
                         * 2.0;
-                scene.add_actor(feet, Some(tuning)).kit.body.floating = floating;
+                scene.add_actor(feet, Some(tuning)).params.body.floating = floating;
             }
-            scene.actors[0].agent.pilot.free_velocity = Vec3::NEG_X * lead;
+            scene.actors[0].agent.steering.free_velocity = Vec3::NEG_X * lead;
             scene.run(4.0, |_| ());
             let slowest = scene.actors.iter().map(|actor| -actor.agent.velocity.x).fold(f32::MAX, f32::min);
             (scene.feet()[0].distance(scene.feet()[7]), slowest)
@@ -141,14 +142,14 @@ fn each_flocking_weight_does_its_part() {
 }
 
 /// A leader and nine followers, put down as the preset says.
-fn mechs(world: PhysicsWorld, rate: f32, height: impl Fn(Vec3) -> f32) -> Scene {
+fn mechs(world: CollisionWorld, rate: f32, height: impl Fn(Vec3) -> f32) -> Scene {
     let mut scene = Scene::new(world, rate);
     scene.add_actor(Vec3::Y * height(Vec3::ZERO), Some(Tuning::mech()));
     for offset in (0..9).map(|index| Tuning::mech().spawn_offset(index)) {
         scene
             .add_actor(offset.with_y(height(offset)), Some(Tuning::mech()))
             .agent
-            .pilot
+            .steering
             .give(Order::Formation(0));
     }
     scene
@@ -156,7 +157,7 @@ fn mechs(world: PhysicsWorld, rate: f32, height: impl Fn(Vec3) -> f32) -> Scene 
 
 #[test]
 fn mechs_behind_a_turning_leader_never_overlap() {
-    let (mut slope, mut hills, land) = (PhysicsWorld::default(), PhysicsWorld::default(), landscape(3));
+    let (mut slope, mut hills, land) = (CollisionWorld::default(), CollisionWorld::default(), landscape(3));
     add(&mut slope, Affine3A::IDENTITY, Solid::HalfSpace { normal: Vec3::new(-0.4, 1.0, 0.0) });
     add_ground(&mut hills, &land, std::iter::empty());
     let on_hills = |at: Vec3| land.height_at(at.x.into(), at.z.into()).unwrap();
@@ -167,11 +168,11 @@ fn mechs_behind_a_turning_leader_never_overlap() {
             // It circles, and turns right round through its followers now and then.
             let heading =
                 Vec2::from_angle(tick as f32 * 0.004 + (tick / 400) as f32 * 3.0).rotate(Vec2::NEG_Y);
-            scene.actors[0].agent.pilot.free_velocity = heading.extend(0.0).xzy() * 4.0;
+            scene.actors[0].agent.steering.free_velocity = heading.extend(0.0).xzy() * 4.0;
             scene.tick();
             assert!(scene.closest() >= 3.2, "{} on tick {tick}", scene.closest());
         }
-        scene.actors[0].agent.pilot.free_velocity = Vec3::ZERO;
+        scene.actors[0].agent.steering.free_velocity = Vec3::ZERO;
         scene.run(30.0, |_| ());
         assert!((scene.closest() - 9.0).abs() < 0.8 && scene.unrest() < 0.01, "{:?}", scene.feet());
     }
@@ -183,9 +184,9 @@ fn a_formation_closes_up_when_one_leaves_and_a_newcomer_goes_last() {
     assert_eq!(scene.closest().round(), 6.0);
     scene.run(15.0, |_| ());
     let slots = scene.feet();
-    scene.actors[1].agent.pilot.give(Order::Arrive(Target::Point(Vec3::X * 50.0)));
+    scene.actors[1].agent.steering.give(Order::Arrive(Target::Point(Vec3::X * 50.0)));
     scene.run(20.0, |_| ());
-    scene.actors[1].agent.pilot.give(Order::Formation(0));
+    scene.actors[1].agent.steering.give(Order::Formation(0));
     scene.run(20.0, |_| ());
     for (member, slot) in [2, 3, 4, 5, 6, 7, 8, 9, 1].into_iter().zip(&slots[1..]) {
         assert!(scene.feet()[member].distance(*slot) < 0.8, "{member} is at {}", scene.feet()[member]);

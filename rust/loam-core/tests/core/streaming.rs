@@ -167,7 +167,7 @@ fn a_job_that_panics_ends_neither_the_process_nor_the_stream() {
         }
     }
     let (mut stream, pool) =
-        (ChunkStream::default(), loam_core::pool::builder().num_threads(1).build().unwrap());
+        (ChunkStream::default(), loam_core::base::pool::builder().num_threads(1).build().unwrap());
     stream.aim(&pool, &Arc::new(Faulty), &[Vec2::ZERO], 100.0);
     let built = std::iter::from_fn(|| stream.take_built(true)).count();
     assert_eq!(stream.take_swap().unwrap().show.len(), built + 1);

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use loam_core::physics::{ColliderId, PhysicsWorld, Role, Shape, Solid};
+use loam_core::collision::{ColliderId, CollisionWorld, Role, Shape};
+use loam_core::geometry::Solid;
 use loam_core::structures::Level;
 use loam_core::structures::dungeon::{self, Plan};
 use loam_core::terrain::scatter::{Rule, Scatter};
@@ -39,19 +40,19 @@ pub fn scatter(land: Landscape) -> Scatter {
     Scatter::new(Arc::new(land), &Rule::presets(), Arc::default(), 1.0)
 }
 
-pub fn add(world: &mut PhysicsWorld, transform: Affine3A, solid: Solid) -> ColliderId {
+pub fn add(world: &mut CollisionWorld, transform: Affine3A, solid: Solid) -> ColliderId {
     let id = world.insert(Arc::new(Shape::new([(Shape::stretch_of(transform), &solid)])), Role::Obstacle, 1);
     world.place(&id, transform, 1);
     id
 }
 
 /// Solid in these chunks, and wherever a simulation takes anyone.
-pub fn add_ground(world: &mut PhysicsWorld, landscape: &Landscape, keys: impl Iterator<Item = ChunkKey>) {
+pub fn add_ground(world: &mut CollisionWorld, landscape: &Landscape, keys: impl Iterator<Item = ChunkKey>) {
     world.set_terrain(0, Some((&Arc::new(landscape.clone()), 1)));
     keys.for_each(|key| world.prepare_ground(key.centre().extend(0.0).xzy()));
 }
 
-pub fn add_box(world: &mut PhysicsWorld, low: [f32; 3], high: [f32; 3]) -> ColliderId {
+pub fn add_box(world: &mut CollisionWorld, low: [f32; 3], high: [f32; 3]) -> ColliderId {
     let (low, high) = (Vec3::from(low), Vec3::from(high));
     add(
         world,
@@ -61,8 +62,8 @@ pub fn add_box(world: &mut PhysicsWorld, low: [f32; 3], high: [f32; 3]) -> Colli
 }
 
 /// Its top is at y = 0.
-pub fn floor() -> PhysicsWorld {
-    let mut world = PhysicsWorld::default();
+pub fn floor() -> CollisionWorld {
+    let mut world = CollisionWorld::default();
     add_box(&mut world, [-200.0, -1.0, -200.0], [200.0, 0.0, 200.0]);
     world
 }
@@ -84,8 +85,8 @@ pub fn try_build(text: &str) -> Result<Level, Vec<String>> {
     dungeon::build(&plan).map_err(|errors| errors.iter().map(ToString::to_string).collect())
 }
 
-pub fn world_of(level: &Level) -> PhysicsWorld {
-    let mut world = PhysicsWorld::default();
+pub fn world_of(level: &Level) -> CollisionWorld {
+    let mut world = CollisionWorld::default();
     let id = world.insert(Arc::new(Shape::new(level.solids())), Role::Obstacle, 1);
     world.place(&id, Affine3A::IDENTITY, 1);
     world

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
-use loam_core::physics::{PhysicsWorld, Solid};
+use loam_core::collision::CollisionWorld;
+use loam_core::geometry::Solid;
 use loam_core::structures::Level;
 
 use crate::support::{add, world_of};
@@ -54,8 +55,8 @@ pub fn check_no_overlap(level: &Level) {
     }
 }
 
-fn drawn_world(level: &Level) -> PhysicsWorld {
-    let mut world = PhysicsWorld::default();
+fn drawn_world(level: &Level) -> CollisionWorld {
+    let mut world = CollisionWorld::default();
     add(
         &mut world,
         Affine3A::IDENTITY,

@@ -1,6 +1,6 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use loam_core::mesh::Mesh;
-use loam_core::physics::PhysicsWorld;
+use loam_core::collision::CollisionWorld;
+use loam_core::geometry::mesh::Mesh;
 use loam_core::terrain::{
     ChunkKey, Generator, Grid, Landscape, Pad, SimdLevel, Source, TerrainSettings, WORLD_LIMIT, select_chunks,
 };
@@ -124,7 +124,7 @@ proptest! {
         let key = ChunkKey { level: 0, x, z };
         let land = with_pad(seed, Vec3::new(key.centre().x + 30.0, 0.0, key.centre().y), 40.0);
         let mesh = land.build(key).ground;
-        let mut world = PhysicsWorld::default();
+        let mut world = CollisionWorld::default();
         add_ground(&mut world, &land, ChunkKey::around(0, key.centre(), 30.0));
         for local in points.into_iter().map(Vec2::from) {
             let at = key.origin().as_vec2() + local;

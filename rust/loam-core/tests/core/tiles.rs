@@ -1,7 +1,7 @@
 //! Cutting a level into tiles changes nothing that is seen, and leaves no mesh too large for a few lamps.
 
 use glam::Vec3;
-use loam_core::mesh::Mesh;
+use loam_core::geometry::mesh::Mesh;
 use loam_core::structures::{Level, TILE_SIZE, cut_into_tiles};
 use rustc_hash::FxHashMap;
 

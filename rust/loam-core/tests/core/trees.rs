@@ -1,6 +1,6 @@
 //! Behaviour trees agree with a plain recursive reading of their rules, whatever the tree and whatever its leaves say.
 
-use loam_core::ai::tree::{Kind, Status, Step, Tree};
+use loam_core::gameplay::ai::tree::{Kind, Status, Step, Tree};
 use proptest::prelude::*;
 
 use crate::support::seeded;

@@ -8,16 +8,16 @@ use godot::classes::{
     SubViewport,
 };
 use godot::prelude::*;
+use loam_core::movement::CharacterSettings;
 use loam_core::net::{Baked, Placed, Rules, Time, World};
-use loam_core::physics::CharacterSettings;
 
 use super::client::LoamClient;
-use crate::clock::LoamClock;
-use crate::convert::ToCore;
-use crate::physics::LoamCharacter3D;
-use crate::runtime::mirror::{shapes_of, shapes_of_item, to_solid};
-use crate::structures;
-use crate::terrain::LoamTerrain3D;
+use crate::nodes::clock::LoamClock;
+use crate::nodes::collision::collider_sync::{shapes_of, shapes_of_item, to_solid};
+use crate::nodes::movement::LoamCharacter3D;
+use crate::nodes::structures;
+use crate::nodes::terrain::LoamTerrain3D;
+use crate::support::convert::ToCore;
 
 /// In the scene's order. What moves is left out with all that it carries, and so are other worlds.
 fn still_nodes(client: &Gd<Node>) -> Vec<Gd<Node3D>> {

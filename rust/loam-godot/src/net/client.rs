@@ -8,12 +8,12 @@ use loam_core::net::{Id, MAX_TOKEN_BYTES, MAX_WORLD_BYTES, Request, Rules, Sessi
 use loam_core::save::write_whole;
 
 use super::link::Link;
-use super::puppets::Puppets;
+use super::remote_players::RemotePlayers;
 use super::{CLIENTS, capture};
-use crate::convert::OptionalNode;
-use crate::physics::LoamCharacter3D;
-use crate::report::{assign, warnings};
-use crate::runtime::read_file;
+use crate::nodes::movement::LoamCharacter3D;
+use crate::support::convert::OptionalNode;
+use crate::support::read_file;
+use crate::support::report::{assign, warnings};
 
 const CLASS: &str = "LoamClient";
 const DEFAULT_FILE: &str = "res://world.json";
@@ -62,7 +62,7 @@ pub struct LoamClient {
     pub(super) session: Option<Session>,
     /// What `world_file` held on connecting.
     pub(super) world: Option<World>,
-    pub(super) puppets: Puppets,
+    pub(super) remote_players: RemotePlayers,
     guest_key: Option<[u8; 16]>,
     base: Base<Node>,
 }
@@ -181,7 +181,7 @@ impl LoamClient {
     /// The node of another player or a pet, or null while that is out of view.
     #[func]
     fn get_body(&self, id: i64) -> Option<Gd<Node3D>> {
-        self.puppets.get(Id::try_from(id).ok()?)
+        self.remote_players.get(Id::try_from(id).ok()?)
     }
 
     /// Whether an id is in the band that is kept for pets.

@@ -6,7 +6,7 @@ use godot::classes::web_socket_peer::State;
 use godot::classes::{TlsOptions, WebSocketPeer};
 use godot::global::Error;
 use godot::prelude::*;
-use loam_core::net::{Farewell, Hello, Report};
+use loam_core::net::{DisconnectReason, Hello, Report};
 
 /// A server that says nothing for this many seconds is lost.
 const PATIENCE: f64 = 10.0;
@@ -14,7 +14,7 @@ const PATIENCE: f64 = 10.0;
 /// The seconds before trying again, which double from the first to the second.
 const BACKOFF: [f64; 2] = [0.5, 8.0];
 
-/// Room for the roster of the fullest server.
+/// Room for the node list of the fullest server.
 const INBOUND_BYTES: i32 = 4 << 20;
 
 pub enum Heard {
@@ -92,7 +92,7 @@ impl Link {
             (self.deadline, self.backoff) = (now + PATIENCE, BACKOFF[0]);
         }
         let is_closed = peer.get_ready_state() == State::CLOSED;
-        if is_closed && peer.get_close_code() == i32::from(Farewell::REFUSED) {
+        if is_closed && peer.get_close_code() == i32::from(DisconnectReason::REFUSED) {
             heard.push(Heard::Refused(peer.get_close_reason().to_string()));
         } else if is_closed || now > self.deadline {
             heard.push(Heard::Lost(match peer.get_close_reason() {

@@ -4,7 +4,7 @@ mod capture;
 mod client;
 mod link;
 mod play;
-mod puppets;
+mod remote_players;
 
 use std::cell::RefCell;
 
@@ -13,7 +13,7 @@ use godot::prelude::*;
 use loam_core::net::clock_step;
 
 use self::client::LoamClient;
-use crate::clock::LoamClock;
+use crate::nodes::clock::LoamClock;
 
 thread_local! {
     static CLIENTS: RefCell<Vec<Gd<LoamClient>>> = const { RefCell::new(Vec::new()) };

@@ -6,9 +6,10 @@ use loam_core::net::{Report, Session, Welcome};
 
 use super::client::LoamClient;
 use super::link::Heard;
-use super::puppets;
-use crate::physics::{LoamCharacter3D, Placement};
-use crate::{clock::LoamClock, terrain};
+use super::remote_players;
+use crate::nodes::clock::LoamClock;
+use crate::nodes::movement::{LoamCharacter3D, Placement};
+use crate::nodes::terrain;
 
 /// A smaller correction is rounding, in metres.
 const LEAST_CORRECTION: f32 = 1e-4;
@@ -23,7 +24,7 @@ pub fn tick(mut this: Gd<LoamClient>, delta: f32) {
     if let Some((character, placement)) = step {
         LoamCharacter3D::put(character, placement);
     }
-    puppets::show(&this);
+    remote_players::show(&this);
     for (signal, argument) in news {
         if this.is_instance_valid() {
             this.emit_signal(signal, argument.as_slice());
@@ -40,8 +41,8 @@ fn hear(client: &mut LoamClient) -> Vec<News> {
             (Heard::Report(Report::Welcome(welcome)), None) => {
                 join(client, &welcome, now).map(|()| Some(("joined", welcome.seed.to_variant())))
             }
-            (Heard::Report(Report::Roster(roster)), Some(session)) => {
-                session.update_roster(roster);
+            (Heard::Report(Report::Roster(list)), Some(session)) => {
+                session.update_roster(list);
                 has_roster = true;
                 Ok(None)
             }

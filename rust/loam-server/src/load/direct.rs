@@ -10,11 +10,12 @@ use crate::{Bot, Figures, Options, percentile};
 
 pub fn measure(options: &Options) -> Fallible<Figures> {
     let limits = Limits { players: options.bots as usize, ..Limits::default() };
-    let (mut host, pool) = (Host::new(&options.world.load()?, limits)?, loam_core::pool::builder().build()?);
+    let (mut host, pool) =
+        (Host::new(&options.world.load()?, limits)?, loam_core::base::pool::builder().build()?);
     let join = |bot: Bot| Ok((host.join(Identity::Guest(bot.key()), "")?.id, bot));
     let mut bots =
         (0..options.bots).map(|number| Bot::new(number, options)).map(join).collect::<Fallible<Vec<_>>>()?;
-    let (seconds, mut bytes, mut letters) = (f64::from(options.seconds), [0; 2], 0);
+    let (seconds, mut bytes, mut packets) = (f64::from(options.seconds), [0; 2], 0);
     let (mut times, mut walks) = (Vec::new(), vec![(None::<Vec3>, 0.0); bots.len()]);
     for _ in 0..(seconds / TICK).round() as u32 {
         let said: Vec<_> =
@@ -27,12 +28,12 @@ pub fn measure(options: &Options) -> Fallible<Figures> {
         let post = host.tick(&pool);
         times.push(start.elapsed().as_secs_f64());
         bytes[1] += said.iter().map(|(_, message)| message.len()).sum::<usize>();
-        for (letter, (last, metres)) in post.letters.iter().zip(&mut walks) {
-            let Some(Report::Snapshot(snapshot)) = Report::decode(&letter.snapshot) else { continue };
+        for (packet, (last, metres)) in post.packets.iter().zip(&mut walks) {
+            let Some(Report::Snapshot(snapshot)) = Report::decode(&packet.snapshot) else { continue };
             *metres += last
                 .replace(snapshot.own.feet)
                 .map_or(0.0, |last| f64::from((snapshot.own.feet - last).xz().length()));
-            (bytes[0], letters) = (bytes[0] + letter.snapshot.len(), letters + 1);
+            (bytes[0], packets) = (bytes[0] + packet.snapshot.len(), packets + 1);
         }
     }
     let share = seconds * f64::from(options.bots);
@@ -42,7 +43,7 @@ pub fn measure(options: &Options) -> Fallible<Figures> {
         memory_bytes: memory_stats::memory_stats().ok_or("cannot read this process's memory")?.physical_mem
             as f64,
         pets: host.pet_count(),
-        snapshots_a_second: f64::from(letters) / share,
+        snapshots_a_second: f64::from(packets) / share,
         metres_a_second: percentile(&mut walks.iter().map(|walk| walk.1).collect::<Vec<_>>(), 0.5) / seconds,
     })
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-/// A bone gets a body if its flesh, with that of the small bones below it, is this share of the figure's size.
+/// A bone gets a body if its flesh, with that of the small bones below it, is this share of the character shape's size.
 const LEAST_SHARE: f32 = 0.08;
 const MAX_LIMBS: usize = 32;
 

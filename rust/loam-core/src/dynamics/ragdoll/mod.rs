@@ -18,7 +18,7 @@ const REACH: f32 = 0.5;
 
 /// A limb can hold up what its spring pulls with from this far, and limbs this near to the lowest share the load, in metres.
 const HOLD: f32 = 0.06;
-const STANCE: f32 = 0.1;
+const STATE: f32 = 0.1;
 
 /// A pose is followed no faster than this, in metres and in radians a second.
 const MAX_SPEED: f32 = 60.0;
@@ -50,7 +50,7 @@ impl Default for Muscles {
 
 /// How well it is holding itself up.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-pub struct Poise {
+pub struct RagdollState {
     /// From 0 for limp to 1.
     pub strength: f32,
     goal: f32,
@@ -61,13 +61,13 @@ pub struct Poise {
     footing: f32,
 }
 
-impl Default for Poise {
+impl Default for RagdollState {
     fn default() -> Self {
         Self { strength: 1.0, goal: 1.0, seconds_to_goal: 0.0, daze: 0.0, footing: 0.0 }
     }
 }
 
-impl Poise {
+impl RagdollState {
     pub fn blend_to(&mut self, goal: f32, seconds: f32) {
         (self.goal, self.seconds_to_goal) = (goal, seconds);
         if seconds == 0.0 {
@@ -108,7 +108,7 @@ fn turn_between(from: Affine3A, to: Affine3A) -> Vec3 {
 /// Moves up to `most` newtons of each limb's weight onto the lowest ones. The sum of the forces is unchanged.
 fn stand(limbs: &mut [(Body, [Affine3A; 2])], most: f32) {
     let lowest = limbs.iter().map(|(body, _)| body.centre.y).fold(f32::INFINITY, f32::min);
-    let share = |body: &Body| (1.0 - (body.centre.y - lowest) / STANCE).max(0.0);
+    let share = |body: &Body| (1.0 - (body.centre.y - lowest) / STATE).max(0.0);
     let lift = |body: &Body| (-body.gravity.y / body.inverse_mass).max(0.0).min(most);
     let (load, shares) =
         limbs.iter().fold((0.0, 0.0), |sum, (body, _)| (sum.0 + lift(body), sum.1 + share(body)));
@@ -119,7 +119,7 @@ fn stand(limbs: &mut [(Body, [Affine3A; 2])], most: f32) {
 
 impl Muscles {
     /// Each limb has its place in the animation on the last tick, and on this one. Velocity is measured against that.
-    pub fn pull(&self, poise: &Poise, limbs: &mut [(Body, [Affine3A; 2])], delta: f32) {
+    pub fn pull(&self, poise: &RagdollState, limbs: &mut [(Body, [Affine3A; 2])], delta: f32) {
         let effort = poise.effort();
         let tuning @ [stiffness, _] = [self.stiffness * effort * effort, self.damping * effort];
         let spot = |body: &Body, pose: Affine3A| {

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::turn_between;
-use crate::physics::unstretched;
+use crate::geometry::unstretched;
 
 /// A skeleton that moves this far in a tick has been teleported, in metres.
 const MAX_TRAVEL: f32 = 2.5;

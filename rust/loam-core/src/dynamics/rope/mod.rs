@@ -12,8 +12,8 @@ use self::block::Block;
 use self::solver::{Contact, Knot, Link, Solver};
 pub use self::tube::Tube;
 use super::Body;
-use crate::physics::{PhysicsWorld, Touch};
-use crate::save::Vector;
+use crate::base::Vector;
+use crate::collision::{CollisionWorld, Touch};
 
 /// In metres.
 pub const MIN_ROPE_LENGTH: f32 = 0.05;
@@ -135,7 +135,7 @@ impl Rope {
     /// gives the one that it has now: the second, if it had to be laid afresh.
     pub fn settle(
         &mut self,
-        world: &PhysicsWorld,
+        world: &CollisionWorld,
         settings: &RopeSettings,
         [mut length, wanted]: [f32; 2],
         start: &End,
@@ -196,7 +196,7 @@ impl Rope {
     /// force on each end.
     pub fn step(
         &mut self,
-        (world, space): (&mut PhysicsWorld, &mut RopeWorkspace),
+        (world, space): (&mut CollisionWorld, &mut RopeWorkspace),
         settings: &RopeSettings,
         [mut length, next_length]: [f32; 2],
         ends: [Option<&End>; 2],
@@ -318,7 +318,7 @@ impl Rope {
 
     fn find_contacts(
         &mut self,
-        (world, RopeWorkspace { solver, points, touches }): (&mut PhysicsWorld, &mut RopeWorkspace),
+        (world, RopeWorkspace { solver, points, touches }): (&mut CollisionWorld, &mut RopeWorkspace),
         settings: &RopeSettings,
         ends: [Option<&End>; 2],
         travel: f32,

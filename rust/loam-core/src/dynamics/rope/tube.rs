@@ -6,7 +6,7 @@ use std::f32::consts::FRAC_1_SQRT_2 as HALF;
 use fearless_simd::{Level, dispatch};
 use glam::{UVec4, Vec2, Vec3, Vec3A, Vec4};
 
-use crate::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 /// A ring has one more vertex, for the seam of its UVs.
 const SIDES: usize = 8;

@@ -10,7 +10,7 @@ use super::faces::{self, Face};
 use super::greedy::{self, Necks};
 use super::layout::{Layout, RAMP_MATERIAL, Ramp, Rect};
 use super::seams::Seams;
-use crate::physics::Solid;
+use crate::geometry::Solid;
 use crate::structures::{Level, Section};
 
 /// The side of a section, in metres.

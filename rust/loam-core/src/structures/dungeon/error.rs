@@ -4,7 +4,7 @@ use super::claims::MAX_CONTACTS;
 use super::columns::MAX_STACK;
 use super::layout::{MAX_ITEMS, MAX_METRES, MAX_ROWS};
 use super::plan::MAX_PLAN_BYTES;
-use crate::DocumentError;
+use crate::base::DocumentError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PlanError {

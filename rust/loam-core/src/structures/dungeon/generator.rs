@@ -7,8 +7,8 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::plan::{Doorway, Plan, Room, Side};
-use crate::hash::{derive, of_cell};
-use crate::limits::{OutOfRange, check};
+use crate::base::hash::{derive, of_cell};
+use crate::base::limits::{OutOfRange, check};
 
 const MAX_ROOMS: f32 = 50_000.0;
 

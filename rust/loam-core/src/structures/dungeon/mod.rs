@@ -13,11 +13,10 @@ mod layout;
 mod plan;
 mod seams;
 
+use super::Level;
 pub use error::PlanError;
 pub use generator::generate;
 pub use plan::{CELL_SIZES, Doorway, MAX_PLAN_BYTES, Plan, Ramp, Room, STARTER_PLAN, Side};
-
-use super::Level;
 
 /// Builds a plan, or lists what is wrong with it. Runs on the current rayon pool.
 pub fn build(plan: &Plan) -> Result<Level, Vec<PlanError>> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::PlanError;
-use crate::document::{self, Document, find_failing};
+use crate::base::document::{self, Document, find_failing};
 
 /// About 150,000 rooms as a program writes them.
 pub const MAX_PLAN_BYTES: usize = 32 << 20;

@@ -3,9 +3,9 @@
 use glam::{Vec2, Vec3};
 
 use super::{Branch, DETAILS, Species};
-use crate::curves::smoothstep;
-use crate::hash::Dice;
-use crate::mesh::Mesh;
+use crate::base::curves::smoothstep;
+use crate::base::hash::Rng;
+use crate::geometry::mesh::Mesh;
 
 /// At each level of detail: one card in so many is kept, and grows so many times.
 const DETAIL: [(usize, f32); DETAILS] = [(1, 1.0), (5, 1.55), (13, 2.2), (29, 2.9)];
@@ -45,7 +45,7 @@ pub(super) fn crown(
     branches: &[Branch],
     detail: usize,
     aspect: f32,
-    dice: &mut Dice,
+    rng: &mut Rng,
 ) -> Mesh {
     let twigs: Vec<&Branch> = branches.iter().filter(|branch| branch.end_radius == 0.0).collect();
     let (low, high) = twigs
@@ -62,22 +62,21 @@ pub(super) fn crown(
         let (along, length) = (twig.end - twig.start).normalize_and_length();
         let side = along.cross(Vec3::Y).normalize_or(Vec3::X);
         let middle = twig.start.lerp(twig.end, if species.is_combed { 0.55 } else { 0.8 });
-        let out = dice.direction() * species.tuft * length / growth.sqrt();
+        let out = rng.direction() * species.tuft * length / growth.sqrt();
         let centre = middle + along * out.x + side * out.y + side.cross(along) * out.z;
         let (facing, up) = match species.is_combed {
             true => (
-                Vec3::Y * 0.6 + dice.direction(),
+                Vec3::Y * 0.6 + rng.direction(),
                 (along + (centre - middle) / length + Vec3::NEG_Y * 0.15).normalize(),
             ),
-            false => ((centre - middle).normalize() + dice.direction() * 0.7, dice.direction()),
+            false => ((centre - middle).normalize() + rng.direction() * 0.7, rng.direction()),
         };
         let right = up.cross(facing).normalize_or(side);
         let up = if species.is_combed { up } else { facing.cross(right).normalize_or(Vec3::Y) };
         // Distant cards are few and large, so a conifer keeps its point only if they taper faster.
         let (least, gain) = if species.is_combed && detail > 0 { (0.1, 1.25) } else { (0.35, 0.65) };
-        let height =
-            species.card_height * growth * (least + gain * length / longest) * dice.between(0.9, 1.3);
-        let random = dice.between(0.0, 1.0);
+        let height = species.card_height * growth * (least + gain * length / longest) * rng.between(0.9, 1.3);
+        let random = rng.between(0.0, 1.0);
         let card = Card {
             centre,
             axes: (detail == 0).then_some((right, up)),
@@ -98,12 +97,12 @@ pub(super) fn crown(
 }
 
 /// A few heads, each on a stalk that takes its colour from the middle of the texture.
-pub(super) fn flowers(aspect: f32, dice: &mut Dice) -> Mesh {
+pub(super) fn flowers(aspect: f32, rng: &mut Rng) -> Mesh {
     let mut mesh = Mesh::default();
     for _ in 0..3 {
-        let head = (dice.direction() * 0.2).with_y(dice.between(0.42, 0.68));
-        let (right, up) = (Vec3::Y * 1.3 + dice.direction()).normalize().any_orthonormal_pair();
-        let (size, random) = (Vec2::new(aspect, 1.0) * dice.between(0.09, 0.13), dice.between(0.0, 1.0));
+        let head = (rng.direction() * 0.2).with_y(rng.between(0.42, 0.68));
+        let (right, up) = (Vec3::Y * 1.3 + rng.direction()).normalize().any_orthonormal_pair();
+        let (size, random) = (Vec2::new(aspect, 1.0) * rng.between(0.09, 0.13), rng.between(0.0, 1.0));
         let shade = |tinted: f32| {
             move |point: Vec3| (Vec3::Y, [0.4 + 0.6 * point.y / head.y, point.y, random, tinted])
         };

@@ -12,8 +12,8 @@ mod wood;
 
 pub use self::picture::Picture;
 pub use self::skeleton::{Branch, Species};
-use crate::hash::Dice;
-use crate::mesh::Mesh;
+use crate::base::hash::Rng;
+use crate::geometry::mesh::Mesh;
 
 /// Shapes of each model.
 pub const VARIANTS: usize = 2;
@@ -50,15 +50,15 @@ impl Model {
 
     /// `aspect` is the leaf texture's width over its height.
     pub fn build(self, variant: usize, detail: usize, aspect: f32) -> Parts {
-        let mut dice = Dice(self as u64 * 100 + variant as u64);
+        let mut rng = Rng(self as u64 * 100 + variant as u64);
         match (self, self.species()) {
             (_, Some(species)) => {
-                let branches = species.grow(dice.0);
-                let leaves = cards::crown(species, &branches, detail, aspect, &mut dice);
+                let branches = species.grow(rng.0);
+                let leaves = cards::crown(species, &branches, detail, aspect, &mut rng);
                 Parts { solid: wood::tubes(&branches, detail), leaves }
             }
-            (Self::Flower, _) => Parts { leaves: cards::flowers(aspect, &mut dice), ..Parts::default() },
-            _ => Parts { solid: rock::boulder(detail, &mut dice), ..Parts::default() },
+            (Self::Flower, _) => Parts { leaves: cards::flowers(aspect, &mut rng), ..Parts::default() },
+            _ => Parts { solid: rock::boulder(detail, &mut rng), ..Parts::default() },
         }
     }
 }

@@ -5,8 +5,8 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{UVec2, Vec2, Vec3};
 
 use super::Model;
-use crate::curves::heading;
-use crate::hash::Dice;
+use crate::base::curves::heading;
+use crate::base::hash::Rng;
 
 /// RGBA, row by row.
 pub struct Picture {
@@ -19,16 +19,16 @@ impl Picture {
         let size = UVec2::new(if model == Model::Conifer { 192 } else { 256 }, 256);
         // What is clear has a leaf's colour too, so that no fringe shows when it is scaled down.
         let mut picture = Self { size, pixels: vec![[225, 225, 225, 0]; size.element_product() as usize] };
-        let (dice, middle) = (&mut Dice(1), size.as_vec2() / 2.0);
+        let (rng, middle) = (&mut Rng(1), size.as_vec2() / 2.0);
         match model {
             Model::Conifer => {
                 for row in 0..15 {
                     let root = Vec2::new(middle.x, 246.0 - row as f32 * 13.5);
                     let length = (70.0 + row as f32 * 22.0).min(134.0 - row as f32 * 6.5);
                     for side in [-0.85, 0.0, 0.85] {
-                        let way = heading(side + dice.between(-0.08, 0.08) - FRAC_PI_2);
+                        let way = heading(side + rng.between(-0.08, 0.08) - FRAC_PI_2);
                         let length = if side == 0.0 { 54.0 } else { length };
-                        picture.leaf(root, way * length, 6.5, Vec3::splat(dice.between(0.72, 1.0)));
+                        picture.leaf(root, way * length, 6.5, Vec3::splat(rng.between(0.72, 1.0)));
                     }
                 }
             }
@@ -42,8 +42,8 @@ impl Picture {
                 for leaf in 0..74 {
                     let angle = leaf as f32 * 2.4;
                     let root = middle + heading(angle) * 86.0 * (1.0 - leaf as f32 / 74.0).sqrt();
-                    let run = heading(angle + dice.between(-0.9, 0.9)) * dice.between(30.0, 41.0);
-                    picture.leaf(root, run, 10.5, Vec3::splat(dice.between(0.76, 1.0)));
+                    let run = heading(angle + rng.between(-0.9, 0.9)) * rng.between(30.0, 41.0);
+                    picture.leaf(root, run, 10.5, Vec3::splat(rng.between(0.76, 1.0)));
                 }
             }
         }

@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 
-use crate::hash::Dice;
-use crate::mesh::Mesh;
+use crate::base::hash::Rng;
+use crate::geometry::mesh::Mesh;
 
 const RADII: Vec3 = Vec3::new(1.15, 0.85, 0.9);
 
-pub(super) fn boulder(detail: usize, dice: &mut Dice) -> Mesh {
-    let cuts: Vec<(Vec3, f32)> = (0..16).map(|_| (dice.direction(), dice.between(0.62, 0.9))).collect();
+pub(super) fn boulder(detail: usize, rng: &mut Rng) -> Mesh {
+    let cuts: Vec<(Vec3, f32)> = (0..16).map(|_| (rng.direction(), rng.between(0.62, 0.9))).collect();
     let surface = |way: Vec3| {
         let reach = cuts.iter().map(|(normal, depth)| depth / normal.dot(way).max(0.01)).fold(1.0, f32::min);
         way * reach * RADII + Vec3::Y * 0.22

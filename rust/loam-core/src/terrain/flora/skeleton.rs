@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use crate::curves::heading;
-use crate::hash::Dice;
+use crate::base::curves::heading;
+use crate::base::hash::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Branch {
@@ -102,12 +102,12 @@ impl Species {
             parent: None,
         };
         let mut branches = vec![trunk];
-        self.fork(&mut branches, &mut Dice(seed));
+        self.fork(&mut branches, &mut Rng(seed));
         branches
     }
 
     /// Grows all that springs from the last branch.
-    fn fork(&self, branches: &mut Vec<Branch>, dice: &mut Dice) {
+    fn fork(&self, branches: &mut Vec<Branch>, rng: &mut Rng) {
         let index = branches.len() - 1;
         let Branch { start, end, radius, .. } = branches[index];
         if radius < self.twig_radius {
@@ -115,8 +115,8 @@ impl Species {
         }
         let along = (end - start).normalize();
         let (first, second) = along.any_orthonormal_pair();
-        let leader_share = self.leader_share * dice.between(0.96, 1.04);
-        let turn = dice.between(0.0, TAU);
+        let leader_share = self.leader_share * rng.between(0.96, 1.04);
+        let turn = rng.between(0.0, TAU);
         for child in 0..=self.boughs {
             let is_leader = child == 0;
             let share = if is_leader { leader_share } else { (1.0 - leader_share) / self.boughs as f32 };
@@ -126,10 +126,9 @@ impl Species {
             } else {
                 (self.bough, self.spread, radius)
             };
-            let length = length * libm::powf(girth / self.trunk_radius, power) * dice.between(0.85, 1.15);
-            let around =
-                heading(turn + TAU * (child as f32 + dice.between(-0.15, 0.15)) / self.boughs as f32);
-            let tilt = heading(angle * dice.between(0.85, 1.15));
+            let length = length * libm::powf(girth / self.trunk_radius, power) * rng.between(0.85, 1.15);
+            let around = heading(turn + TAU * (child as f32 + rng.between(-0.15, 0.15)) / self.boughs as f32);
+            let tilt = heading(angle * rng.between(0.85, 1.15));
             let way = along * tilt.x + (first * around.x + second * around.y) * tilt.y + Vec3::Y * self.lift;
             branches[index].end_radius = branches[index].end_radius.max(child_radius);
             let tip = end + way.normalize() * length;
@@ -140,7 +139,7 @@ impl Species {
                 end_radius: 0.0,
                 parent: Some(index),
             });
-            self.fork(branches, dice);
+            self.fork(branches, rng);
         }
     }
 }

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::{Branch, DETAILS};
-use crate::curves::{heading, smoothstep};
-use crate::mesh::Mesh;
+use crate::base::curves::{heading, smoothstep};
+use crate::geometry::mesh::Mesh;
 
 /// At each level of detail: the sides of the trunk, and the thinnest branch drawn, as a share of the trunk.
 const DETAIL: [(f32, f32); DETAILS] = [(10.0, 0.0), (5.0, 0.42), (4.0, 0.6), (3.0, 0.85)];

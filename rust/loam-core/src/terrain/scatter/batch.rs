@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use super::{Item, Rule, Scatter, cell_of, cells_in, id_of};
-use crate::hash::{derive, fold};
+use crate::base::hash::{derive, fold};
 use crate::terrain::chunk::SIDE;
 use crate::terrain::flora::VARIANTS;
 use crate::terrain::grid::on_triangle;

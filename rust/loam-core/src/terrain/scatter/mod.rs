@@ -21,9 +21,9 @@ use super::grid::normal_of;
 use super::landscape::MAX_CLEARANCE;
 use super::ray::{MAX_RAY_LENGTH, Segment};
 use super::{Grid, Landscape, Octaves};
-use crate::curves::{heading, smoothstep};
-use crate::hash::{derive, of_cell, units};
-use crate::limits::{OutOfRange, check};
+use crate::base::curves::{heading, smoothstep};
+use crate::base::hash::{derive, of_cell, units};
+use crate::base::limits::{OutOfRange, check};
 
 pub const MAX_RULES: usize = 64;
 
@@ -191,7 +191,7 @@ impl Scatter {
 
 impl Layer<'_> {
     /// A cell's place within it, its rank, and the number that the density has to beat.
-    fn dice(&self, cell: IVec2) -> (Vec2, u64, f32) {
+    fn rng(&self, cell: IVec2) -> (Vec2, u64, f32) {
         let bits = of_cell(self.seed, cell.x, cell.y);
         let [x, z, roll, _] = units(bits);
         (Vec2::new(x, z), bits, roll)
@@ -199,14 +199,14 @@ impl Layer<'_> {
 
     fn is_crowded_out(&self, cell: IVec2, place: Vec2, rank: u64) -> bool {
         (0..9).map(|i| IVec2::new(i % 3, i / 3) - 1).any(|offset| {
-            let (other, their_rank, _) = self.dice(cell + offset);
+            let (other, their_rank, _) = self.rng(cell + offset);
             their_rank > rank && (other + offset.as_vec2()).distance_squared(place) < 1.0
         })
     }
 
     /// The tests go from cheap to dear.
     fn item(&mut self, land: &Landscape, cell: IVec2, is_wanted: impl Fn(DVec2) -> bool) -> Option<Item> {
-        let (rule, (place, rank, roll)) = (self.rule, self.dice(cell));
+        let (rule, (place, rank, roll)) = (self.rule, self.rng(cell));
         let point = (cell.as_dvec2() + place.as_dvec2()) * f64::from(rule.spacing);
         let densest = rule.densities().into_iter().fold(0.0, f32::max);
         if roll >= densest * (1.0 + rule.clustering)

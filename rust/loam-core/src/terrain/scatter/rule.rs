@@ -4,7 +4,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{OutOfRange, check};
+use crate::base::limits::{OutOfRange, check};
 use crate::terrain::flora::Model;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,93 @@
+//! Upright height fields, solved by arithmetic: the height at which a ball rests on one.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rapier3d::parry::shape::HeightField;
+
+/// Where a ball rests.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rest {
+    /// Of its centre.
+    pub height: f32,
+    /// The y of the contact's normal.
+    pub levelness: f32,
+}
+
+/// The tangent of a field's steepest triangle.
+pub(crate) fn steepest(field: &HeightField) -> f32 {
+    let (heights, rows) = (field.heights().data(), field.heights().nrows());
+    let run = Vec2::new(field.cell_width(), field.cell_height()) / field.scale().y;
+    let mut steepest = 0.0_f32;
+    for (west, east) in heights.chunks_exact(rows).zip(heights.chunks_exact(rows).skip(1)) {
+        for (west, east) in west.windows(2).zip(east.windows(2)) {
+            let first = Vec2::new(east[0] - west[0], west[1] - west[0]) / run;
+            let second = Vec2::new(east[1] - west[1], east[1] - east[0]) / run;
+            steepest = steepest.max(first.length_squared()).max(second.length_squared());
+        }
+    }
+    steepest.sqrt()
+}
+
+/// Lowers a ball onto the field, over `centre` in the field's own frame.
+pub(crate) fn rest(field: &HeightField, centre: Vec2, radius: f32) -> Option<Rest> {
+    let (heights, scale) = (field.heights(), field.scale());
+    let (rows, data) = (heights.nrows(), heights.data());
+    let cells = Vec2::new(field.ncols() as f32, field.nrows() as f32);
+    let (size, from_corner) = (scale.xz() / cells, centre + scale.xz() / 2.0);
+    let (low, high) = ((from_corner - radius) / size, (from_corner + radius) / size);
+    if high.min_element() < 0.0 {
+        return None;
+    }
+    let mut best = Rest { height: f32::NEG_INFINITY, levelness: 0.0 };
+    for x in low.x as usize..=(high.x as usize).min(field.ncols() - 1) {
+        for z in low.y as usize..=(high.y as usize).min(field.nrows() - 1) {
+            let corner = |dx: usize, dz: usize| {
+                let at = Vec2::new((x + dx) as f32, (z + dz) as f32) * size - from_corner;
+                Vec3::new(at.x, data[(x + dx) * rows + z + dz] * scale.y, at.y)
+            };
+            let (east, south) = (corner(1, 0), corner(0, 1));
+            best.raise_onto(corner(0, 0), east, south, radius);
+            best.raise_onto(corner(1, 1), south, east, radius);
+        }
+    }
+    best.height.is_finite().then_some(best)
+}
+
+impl Rest {
+    /// For a ball over the origin, and half a cell: its square corner, and the two along x and along z.
+    fn raise_onto(&mut self, corner: Vec3, along_x: Vec3, along_z: Vec3, radius: f32) {
+        let sides = Vec2::new(along_x.x - corner.x, along_z.z - corner.z);
+        let slope = Vec2::new(along_x.y - corner.y, along_z.y - corner.y) / sides;
+        let secant = (1.0 + slope.length_squared()).sqrt();
+        let on_plane = corner.y - slope.dot(corner.xz()) + radius * secant;
+        // Godot marks a hole with NaN.
+        if on_plane <= self.height || on_plane.is_nan() {
+            return;
+        }
+        let within = (slope * (radius / secant) - corner.xz()) / sides;
+        let beyond = [within.y < 0.0, within.x < 0.0, within.x + within.y > 1.0];
+        if beyond == [false; 3] {
+            *self = Self { height: on_plane, levelness: 1.0 / secant };
+        }
+        for (beyond, (a, b)) in
+            beyond.into_iter().zip([(corner, along_x), (corner, along_z), (along_x, along_z)])
+        {
+            if beyond {
+                self.raise_onto_edge(a, b - a, radius);
+            }
+        }
+    }
+
+    fn raise_onto_edge(&mut self, start: Vec3, edge: Vec3, radius: f32) {
+        let run = edge.xz().length_squared();
+        let room = radius * radius * run - start.xz().perp_dot(edge.xz()) * start.xz().perp_dot(edge.xz());
+        if room <= 0.0 {
+            return;
+        }
+        let along = (edge.y * (room / edge.length_squared()).sqrt() - start.xz().dot(edge.xz())) / run;
+        let contact = start + edge * along.clamp(0.0, 1.0);
+        let above = (radius * radius - contact.xz().length_squared()).sqrt();
+        if contact.y + above > self.height {
+            *self = Self { height: contact.y + above, levelness: above / radius };
+        }
+    }
+}

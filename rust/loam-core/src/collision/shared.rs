@@ -1,0 +1,55 @@
+//! A solid that many colliders use, and that is held in memory once.
+
+use std::cell::RefCell;
+
+use glam::{Affine3A, Mat3A};
+use rapier3d::parry::shape::SharedShape;
+
+use super::shape::{Part, Shape};
+use crate::geometry::{Solid, split};
+
+/// How many of a solid's last sizes are remembered.
+const MAX_SIZES: usize = 8;
+
+/// Stretches that differ by less than this are the same, but for the rounding of a turn.
+const ROUNDING: f32 = 1e-5;
+
+pub struct SharedSolid {
+    solid: Solid,
+    /// Latest first.
+    sizes: RefCell<Vec<(Mat3A, SharedShape)>>,
+}
+
+impl SharedSolid {
+    pub fn new(solid: Solid) -> Self {
+        Self { solid, sizes: RefCell::default() }
+    }
+
+    fn stretched(&self, stretch: Mat3A) -> Option<SharedShape> {
+        let mut sizes = self.sizes.borrow_mut();
+        if let Some((_, shape)) = sizes.iter().find(|(known, _)| known.abs_diff_eq(stretch, ROUNDING)) {
+            return Some(shape.clone());
+        }
+        sizes.truncate(MAX_SIZES - 1);
+        sizes.insert(0, (stretch, self.solid.stretched(stretch)?));
+        Some(sizes[0].1.clone())
+    }
+
+    /// A mesh, which may be large, is never copied: it is stretched as it is asked about.
+    fn part(&self, transform: Affine3A) -> Option<Part> {
+        let (pose, stretch) = split(transform)?;
+        if matches!(self.solid, Solid::Triangles(_)) {
+            let stretch = (!stretch.abs_diff_eq(Mat3A::IDENTITY, ROUNDING))
+                .then(|| [stretch, stretch.inverse()].into());
+            return Some(Part { stretch, ..Part::of(pose, self.stretched(Mat3A::IDENTITY)?) });
+        }
+        Some(Part::of(pose, self.stretched(stretch)?))
+    }
+}
+
+impl Shape {
+    /// As [`Shape::new`].
+    pub fn sharing<'a>(solids: impl IntoIterator<Item = (Affine3A, &'a SharedSolid)>) -> Self {
+        Self::of_parts(solids.into_iter().filter_map(|(transform, solid)| solid.part(transform)))
+    }
+}

@@ -1,0 +1,13 @@
+//! The character controller: it walks, slides, climbs steps, falls and floats in a collision world.
+
+mod character;
+mod mover;
+mod open_space;
+mod walk_probe;
+
+pub use character::{
+    Character, CharacterSettings, CharacterSnapshot, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Intent, Outcome,
+    PRECISE_RANGE, SlideCollision,
+};
+pub(crate) use open_space::{OpenSpaceCache, Openness};
+pub(crate) use walk_probe::WalkProbe;

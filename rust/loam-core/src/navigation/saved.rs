@@ -1,0 +1,106 @@
+//! Steering orders and crowds' agents, as a save holds them. A node that an order names goes by its path.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Order, Target};
+use crate::base::Vector;
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedTarget {
+    Point(Vector),
+    Node(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedOrder {
+    /// No order, and this `desired_velocity`.
+    Walk(Vector),
+    Seek(SavedTarget),
+    Arrive(SavedTarget),
+    Flee(SavedTarget),
+    Pursue(SavedTarget),
+    Evade(SavedTarget),
+    Wander(SavedTarget),
+    FollowPath(Vec<Vector>),
+    Patrol(Vec<Vector>),
+    Formation(String),
+}
+
+/// An order, and how far it has got.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedSteering {
+    pub order: SavedOrder,
+    /// The velocity that it has worked up to.
+    pub travel: Vector,
+    /// The points that it has passed.
+    pub leg: u32,
+    /// Its place in the queue for a formation's slots.
+    pub ticket: Option<u64>,
+    /// Whether its arrival has been announced.
+    pub has_told: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedAgent {
+    pub id: i64,
+    pub feet: Vector,
+    pub velocity: Vector,
+    /// Its fall, and its knock-back.
+    pub momentum: [Vector; 2],
+    pub heading: Vector,
+    #[serde(rename = "pilot")]
+    pub steering: Option<SavedSteering>,
+}
+
+impl SavedSteering {
+    /// `None` for one that stands.
+    pub fn walking(velocity: Vec3) -> Option<Self> {
+        let (order, travel) = (SavedOrder::Walk(Vector::new(velocity)), Vector::default());
+        (velocity != Vec3::ZERO).then_some(Self { order, travel, leg: 0, ticket: None, has_told: false })
+    }
+}
+
+impl SavedOrder {
+    /// `None` for no order, and for one whose node has no path.
+    pub fn of(order: &Order, mut path_of: impl FnMut(u64) -> Option<String>) -> Option<Self> {
+        let mut save = |target: &Target| match *target {
+            Target::Point(point) => Some(SavedTarget::Point(Vector::new(point))),
+            Target::Entity(key) => path_of(key).map(SavedTarget::Node),
+        };
+        Some(match order {
+            Order::Free => return None,
+            Order::Seek(target) => Self::Seek(save(target)?),
+            Order::Arrive(target) => Self::Arrive(save(target)?),
+            Order::Flee(target) => Self::Flee(save(target)?),
+            Order::Pursue(target) => Self::Pursue(save(target)?),
+            Order::Evade(target) => Self::Evade(save(target)?),
+            Order::Wander(target) => Self::Wander(save(target)?),
+            Order::FollowPath(points) => Self::FollowPath(points.iter().copied().map(Vector::new).collect()),
+            Order::Patrol(points) => Self::Patrol(points.iter().copied().map(Vector::new).collect()),
+            Order::Formation(key) => Self::Formation(path_of(*key)?),
+        })
+    }
+
+    /// `None` if its node is not there.
+    pub fn to_order(&self, mut key_of: impl FnMut(&str) -> Option<u64>) -> Option<Order> {
+        let mut read = |target: &SavedTarget| match target {
+            SavedTarget::Point(point) => Some(Target::Point(point.get())),
+            SavedTarget::Node(path) => key_of(path).map(Target::Entity),
+        };
+        Some(match self {
+            Self::Walk(_) => Order::Free,
+            Self::Seek(target) => Order::Seek(read(target)?),
+            Self::Arrive(target) => Order::Arrive(read(target)?),
+            Self::Flee(target) => Order::Flee(read(target)?),
+            Self::Pursue(target) => Order::Pursue(read(target)?),
+            Self::Evade(target) => Order::Evade(read(target)?),
+            Self::Wander(target) => Order::Wander(read(target)?),
+            Self::FollowPath(points) => Order::FollowPath(points.iter().map(|it| it.get()).collect()),
+            Self::Patrol(points) => Order::Patrol(points.iter().map(|it| it.get()).collect()),
+            Self::Formation(path) => Order::Formation(key_of(path)?),
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! A world made solid, and a player's step in it. The host and each client have one of their own.
+
+mod building;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::protocol::{Input, STEP};
+use super::world::{World, WorldError};
+use crate::base::limits::{OutOfRange, check};
+use crate::collision::{Capsule, CollisionWorld};
+use crate::movement::{Character, CharacterSettings, Intent, PRECISE_RANGE, WalkProbe};
+use crate::terrain::MAX_SEARCH;
+
+/// Whoever falls this far below both the spawn and the origin starts again, in metres.
+const ABYSS: f32 = 500.0;
+
+/// How players move.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    pub max_speed: f32,
+    pub radius: f32,
+    pub height: f32,
+    pub max_step_height: f32,
+    pub jump_height: f32,
+    /// In radians.
+    pub floor_max_angle: f32,
+    pub gravity: f32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::of(&CharacterSettings::default(), 9.0)
+    }
+}
+
+impl Rules {
+    pub fn of(settings: &CharacterSettings, max_speed: f32) -> Self {
+        let CharacterSettings { ref shape, max_step_height, jump_height, floor_max_angle, gravity, .. } =
+            *settings;
+        let (radius, height) = (shape.girth(), shape.height());
+        Self { max_speed, radius, height, max_step_height, jump_height, floor_max_angle, gravity }
+    }
+
+    pub(super) fn check(&self) -> Result<(), OutOfRange> {
+        check(&[
+            ("max_speed", self.max_speed, 0.1, 100.0),
+            ("radius", self.radius, 0.02, 8.0),
+            ("height", self.height, 0.04, 50.0),
+            ("max_step_height", self.max_step_height, 0.0, 10.0),
+            ("jump_height", self.jump_height, 0.0, 100.0),
+            ("floor_max_angle", self.floor_max_angle, 0.0, 3.2),
+            ("gravity", self.gravity, 0.0, 1000.0),
+        ])
+    }
+
+    fn settings(&self) -> CharacterSettings {
+        let Self { radius, height, max_step_height, jump_height, floor_max_angle, gravity, .. } = *self;
+        let shape = Capsule { radius, height }.into();
+        CharacterSettings {
+            shape,
+            max_step_height,
+            jump_height,
+            floor_max_angle,
+            gravity,
+            ..Default::default()
+        }
+    }
+}
+
+pub(super) struct SharedWorld {
+    pub physics: CollisionWorld,
+    pub rules: Rules,
+    pub settings: CharacterSettings,
+    spawn: Character,
+}
+
+impl SharedWorld {
+    pub fn new(world: &World, seed: i64, rules: Rules) -> Result<Self, WorldError> {
+        building::check_settings(world, &rules)?;
+        let mut physics = CollisionWorld::default();
+        let landscape = world.terrain.as_ref().map(|land| building::landscape(land, seed)).transpose()?;
+        physics.set_terrain(0, landscape.as_ref().map(|landscape| (landscape, 1)));
+        building::add_structures(&mut physics, world)?;
+        if let Some((land, landscape)) = world.terrain.as_ref().zip(landscape.as_ref()) {
+            building::add_scatter(&mut physics, land, landscape)?;
+        }
+        let dry = || landscape?.nearest_dry_ground(0.0, 0.0, MAX_SEARCH).ok()?;
+        let point = world.spawn.or_else(dry).unwrap_or_default();
+        let mut shared_world =
+            Self { physics, rules, settings: rules.settings(), spawn: Character::default() };
+        shared_world.prepare(point);
+        shared_world.spawn = WalkProbe::new(&shared_world.physics, &shared_world.settings).stand(point);
+        Ok(shared_world)
+    }
+
+    /// Makes everything solid as far round `point` as anyone moves in a tick.
+    pub fn prepare(&mut self, point: Vec3) {
+        self.physics.prepare_ground(point);
+    }
+
+    /// Whatever the input's length, it goes no faster than the rules allow.
+    pub fn step(&self, body: &mut Character, input: Input) {
+        let mut direction = input.direction.clamp(Vec2::splat(-1e6), Vec2::splat(1e6)).clamp_length_max(1.0);
+        let is_leaving = (body.feet.xz() * direction.signum()).cmpgt(Vec2::splat(PRECISE_RANGE - 100.0));
+        direction = Vec2::select(is_leaving, Vec2::ZERO, direction);
+        let velocity = (direction * self.rules.max_speed).extend(0.0).xzy();
+        body.step(
+            &self.physics,
+            None,
+            &self.settings,
+            Intent { velocity, jump: input.jump, careful: false },
+            STEP,
+        );
+        if body.feet.y < self.spawn.feet.y.min(0.0) - ABYSS || !body.snapshot().is_sound() {
+            *body = self.spawn;
+        }
+    }
+
+    /// At the spawn, or this far from it if that can be walked to.
+    pub fn spawn(&mut self, offset: Vec2) -> Character {
+        self.prepare(self.spawn.feet);
+        self.walk(&self.settings, self.spawn.feet, offset).unwrap_or(self.spawn)
+    }
+
+    /// Where a straight walk ends, unless something stops it or it falls.
+    pub fn walk(&self, settings: &CharacterSettings, from: Vec3, offset: Vec2) -> Option<Character> {
+        let (probe, hops) = (WalkProbe::new(&self.physics, settings), (offset.length() / 0.5).ceil());
+        let hop = |body, index: u32| {
+            let goal = from.xz() + offset * (index as f32 / hops);
+            probe.hop(body, goal, &mut 0).filter(|end| end.feet.xz().distance(goal) < 0.05)
+        };
+        (1..=hops as u32).try_fold(probe.stand(from), hop)
+    }
+}

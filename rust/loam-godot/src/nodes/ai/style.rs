@@ -1,0 +1,155 @@
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use loam_core::gameplay::ai::{Action, Style, StyleKind};
+
+use crate::support::report::{choose, setters};
+
+/// How a `LoamBrain3D` fights: the distance that it keeps, and what it tries.
+///
+/// It holds no state, so any number may share one. Ranges are between the two bodies' origins, and times are seconds at
+/// the clock's normal speed.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct LoamFightingStyle {
+    /// One of the `KIND_` constants. The inspector shows only the settings that it uses.
+    #[export(enum = (Melee, Ranged, Hybrid, Caster, Healer))]
+    #[var(set)]
+    kind: i64,
+    /// How far a strike reaches, in metres. For two large bodies it stretches, so that they can still fight.
+    #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Style::default().melee_range)]
+    melee_range: f32,
+    /// What a strike deals.
+    #[export(range = (0.0, 100.0, 0.5, or_greater))]
+    #[var(set)]
+    #[init(val = Style::default().melee_damage)]
+    melee_damage: f32,
+    /// The seconds between strikes.
+    #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = Style::default().melee_cooldown)]
+    melee_cooldown: f32,
+    /// How far shots and spells reach, in metres.
+    #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Style::default().ranged_range)]
+    ranged_range: f32,
+    /// What a shot deals.
+    #[export(range = (0.0, 100.0, 0.5, or_greater))]
+    #[var(set)]
+    #[init(val = Style::default().ranged_damage)]
+    ranged_damage: f32,
+    /// The seconds between shots.
+    #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = Style::default().ranged_cooldown)]
+    ranged_cooldown: f32,
+    /// What a spell deals or heals.
+    #[export(range = (0.0, 100.0, 0.5, or_greater))]
+    #[var(set)]
+    #[init(val = Style::default().spell_power)]
+    spell_power: f32,
+    /// The seconds between spells.
+    #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = Style::default().spell_cooldown)]
+    spell_cooldown: f32,
+    /// The mana that a spell takes.
+    #[export(range = (0.0, 100.0, 0.5, or_greater))]
+    #[var(set)]
+    #[init(val = Style::default().spell_cost)]
+    spell_cost: f32,
+    /// The mana that it starts with.
+    #[export(range = (0.0, 200.0, 0.5, or_greater))]
+    #[var(set)]
+    #[init(val = Style::default().max_mana)]
+    max_mana: f32,
+    /// The mana that comes back in a second.
+    #[export(range = (0.0, 20.0, 0.05, or_greater, suffix = "/s"))]
+    #[var(set)]
+    #[init(val = Style::default().mana_regen)]
+    mana_regen: f32,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for LoamFightingStyle {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let name = property.property_name.to_string();
+        let users: &[Action] = match name.split('_').next() {
+            _ if name == "ranged_range" => &[Action::Ranged, Action::Cast],
+            Some("melee") => &[Action::Melee],
+            Some("ranged") => &[Action::Ranged],
+            Some("spell" | "max" | "mana") => &[Action::Cast, Action::Heal],
+            _ => return,
+        };
+        if !self.to_core().kind.actions().iter().any(|action| users.contains(action)) {
+            property.usage = PropertyUsageFlags::STORAGE;
+        }
+    }
+}
+
+setters! {
+    LoamFightingStyle,
+    set_melee_range(melee_range: f32, 0.0..=1.0e4),
+    set_melee_damage(melee_damage: f32, 0.0..=1.0e9),
+    set_melee_cooldown(melee_cooldown: f32, 0.0..=1.0e9),
+    set_ranged_range(ranged_range: f32, 0.0..=1.0e4),
+    set_ranged_damage(ranged_damage: f32, 0.0..=1.0e9),
+    set_ranged_cooldown(ranged_cooldown: f32, 0.0..=1.0e9),
+    set_spell_power(spell_power: f32, 0.0..=1.0e9),
+    set_spell_cooldown(spell_cooldown: f32, 0.0..=1.0e9),
+    set_spell_cost(spell_cost: f32, 0.0..=1.0e9),
+    set_max_mana(max_mana: f32, 0.0..=1.0e9),
+    set_mana_regen(mana_regen: f32, 0.0..=1.0e9);
+
+    /// Closes to 70% of `melee_range`, and strikes.
+    #[constant]
+    const KIND_MELEE: i32 = StyleKind::Melee as i32;
+    /// Keeps between 30% and 85% of `ranged_range`, and shoots.
+    #[constant]
+    const KIND_RANGED: i32 = StyleKind::Ranged as i32;
+    /// Closes to 70% of `melee_range`, and shoots while it cannot strike.
+    #[constant]
+    const KIND_HYBRID: i32 = StyleKind::Hybrid as i32;
+    /// Keeps its distance and casts while it has the mana. It strikes what comes within `melee_range`.
+    #[constant]
+    const KIND_CASTER: i32 = StyleKind::Caster as i32;
+    /// Heals the most wounded brain in range that has its own `target_group`, itself included, and otherwise fights as
+    /// `KIND_RANGED` does.
+    #[constant]
+    const KIND_HEALER: i32 = StyleKind::Healer as i32;
+
+    #[func]
+    fn set_kind(&mut self, kind: i64) {
+        if choose("LoamFightingStyle.kind", &StyleKind::ALL, kind).is_some() {
+            self.kind = kind;
+            self.base_mut().notify_property_list_changed();
+            self.changed();
+        }
+    }
+}
+
+impl LoamFightingStyle {
+    fn changed(&mut self) {
+        self.base_mut().emit_changed();
+    }
+
+    pub(super) fn to_core(&self) -> Style {
+        Style {
+            kind: StyleKind::ALL[self.kind as usize],
+            melee_range: self.melee_range,
+            melee_damage: self.melee_damage,
+            melee_cooldown: self.melee_cooldown,
+            ranged_range: self.ranged_range,
+            ranged_damage: self.ranged_damage,
+            ranged_cooldown: self.ranged_cooldown,
+            spell_power: self.spell_power,
+            spell_cooldown: self.spell_cooldown,
+            spell_cost: self.spell_cost,
+            max_mana: self.max_mana,
+            mana_regen: self.mana_regen,
+        }
+    }
+}

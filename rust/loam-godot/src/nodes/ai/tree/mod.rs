@@ -1,0 +1,192 @@
+//! Behaviour trees. The nodes only describe a tree: it is compiled into the core's, and again after any edit.
+
+mod branches;
+mod leaf;
+mod leaves;
+mod node;
+mod runner;
+mod saving;
+mod verbs;
+
+use std::rc::Rc;
+
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use loam_core::gameplay::ai::tree::Status;
+
+pub(super) use self::runner::{Runner, take_turn};
+use super::{AiTickContext, TREES, WATCH, now};
+use crate::persistence::Operation;
+use crate::support::convert::lineage;
+use crate::support::report::{name_of, warnings};
+use crate::support::{OwnSeat, Seat};
+
+/// The statuses of a behaviour tree's nodes.
+///
+/// It only holds these constants. The nodes themselves extend `Node`, so `is LoamBTNode` is never true.
+#[derive(GodotClass)]
+#[class(no_init, tool, base = Node)]
+pub struct LoamBTNode {}
+
+#[godot_api]
+impl LoamBTNode {
+    /// It has finished, and did what it is for.
+    #[constant]
+    const SUCCESS: i32 = Status::Success as i32;
+    /// It has finished, and did not.
+    #[constant]
+    const FAILURE: i32 = Status::Failure as i32;
+    /// It needs another tick.
+    #[constant]
+    const RUNNING: i32 = Status::Running as i32;
+}
+
+/// Runs a behaviour tree, which is its one child and all below that, for the actor that is its parent.
+///
+/// When the tree finishes, the next tick starts it again. Waits and cooldowns count on `LoamClock`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct LoamBehaviorTree {
+    /// Ticks it on each physics tick on which the clock runs, before any `_physics_process`.
+    #[export]
+    #[var(get = is_auto_ticking, set)]
+    auto_tick: PhantomVar<bool>,
+    /// What its nodes share, by name. Trees that are given one dictionary share it.
+    #[export]
+    #[var(get, set)]
+    blackboard: PhantomVar<VarDictionary>,
+    /// What runs, the timers and a copy of the blackboard, as plain data for a save. Setting it carries on from there. One
+    /// from a tree of another shape is reported, and changes nothing.
+    #[var(get, set, usage_flags = [NONE])]
+    running_state: PhantomVar<VarDictionary>,
+
+    runner: OwnSeat<Runner>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamBehaviorTree {
+    fn on_notification(&mut self, what: NodeNotification) {
+        let runner = self.runner.clone();
+        match what {
+            NodeNotification::ENTER_TREE => {
+                runner.enter(&self.to_gd().upcast(), TREES.with(|all| all.join(&runner)))
+            }
+            NodeNotification::EXIT_TREE => {
+                runner.leave();
+                let _released = self.base_mut();
+                runner.exit();
+            }
+            NodeNotification::CHILD_ORDER_CHANGED => {
+                runner.note_edit();
+                self.base_mut().update_configuration_warnings();
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let count = node::branches_of(&self.base()).count();
+        warnings([
+            (count == 0, "Add a LoamBTSelector, a LoamBTSequence or another of the tree's nodes as a child."),
+            (count > 1, "Only its first child runs. Put them under a LoamBTSelector or a LoamBTSequence."),
+        ])
+    }
+}
+
+#[godot_api]
+impl LoamBehaviorTree {
+    /// Runs it once, and gives one of `LoamBTNode`'s statuses. `delta` is passed to its actions.
+    #[func(gd_self)]
+    fn tick(this: Gd<Self>, delta: f64) -> i64 {
+        if !(0.0..f64::INFINITY).contains(&delta) {
+            godot_error!("LoamBehaviorTree.tick needs a finite delta of 0 or more, not {delta}.");
+            return Status::Failure as i64;
+        }
+        let _operation = Operation::begin();
+        WATCH.with(|watch| {
+            watch.borrow_mut().forget();
+            runner::tick(&Self::runner(&this), &AiTickContext { now: now(), delta, watch, is_manual: true })
+                as i64
+        })
+    }
+
+    /// Interrupts whatever runs, so that the next tick starts afresh. It also starts a tree that has stopped.
+    #[func(gd_self)]
+    fn restart(this: Gd<Self>) {
+        Self::runner(&this).restart();
+    }
+
+    /// Whether an action has failed with an error, or freed the actor. Ticks then do nothing until `restart()`.
+    #[func]
+    fn is_stopped(&self) -> bool {
+        self.runner.is_stopped()
+    }
+
+    /// The status that one of its nodes gave on the latest tick, or 0 if that was not run or has been interrupted.
+    #[func]
+    fn get_status(&self, node: Gd<Node>) -> i64 {
+        self.runner.status_of(node.instance_id()).map_or(0, |status| status as i64)
+    }
+
+    #[func]
+    fn is_auto_ticking(&self) -> bool {
+        !self.runner.is_manual.get()
+    }
+
+    #[func]
+    fn set_auto_tick(&mut self, enabled: bool) {
+        let (runner, _released) = (self.runner.clone(), self.base_mut());
+        if !runner.is_manual.replace(!enabled) && !enabled {
+            runner.release_body();
+        }
+    }
+
+    #[func]
+    fn get_blackboard(&self) -> VarDictionary {
+        self.runner.blackboard.borrow().clone()
+    }
+
+    #[func]
+    fn set_blackboard(&mut self, blackboard: VarDictionary) {
+        self.runner.blackboard.replace(blackboard);
+    }
+
+    #[func]
+    pub fn get_running_state(&self) -> VarDictionary {
+        self.runner.owner.set(Some(self.base().instance_id()));
+        saving::save(&self.runner, &self.to_gd().upcast())
+    }
+
+    #[func]
+    pub fn set_running_state(&mut self, state: VarDictionary) {
+        let (runner, node) = (self.runner.clone(), self.base_mut());
+        runner.owner.set(Some(node.instance_id()));
+        if let Err(reason) = saving::restore(&runner, &node, &state) {
+            godot_error!(
+                "LoamBehaviorTree {}: cannot take this running_state, because {reason}.",
+                name_of(&node)
+            );
+        }
+    }
+}
+
+impl LoamBehaviorTree {
+    /// Nothing stays borrowed, since what the runner does may free this node.
+    fn runner(this: &Gd<Self>) -> Rc<Seat<Runner>> {
+        let runner = this.bind().runner.clone();
+        runner.owner.set(Some(this.instance_id()));
+        runner
+    }
+
+    /// Those of the nodes that a running state names.
+    pub fn paths_in(state: &VarDictionary) -> Vec<String> {
+        let paths = state.get_or_nil(saving::PATHS).try_to::<AnyDictionary>();
+        paths.iter().flat_map(|paths| paths.iter_shared()).map(|(_, path)| path.to_string()).collect()
+    }
+
+    /// The tree that a node is part of.
+    fn above(node: &Node) -> Option<Gd<Self>> {
+        lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
+    }
+}

@@ -1,0 +1,116 @@
+//! What all of a tree's nodes have in common. gdext's classes cannot extend each other, so a macro gives it to each.
+
+use std::rc::Weak;
+
+use godot::prelude::*;
+use loam_core::gameplay::ai::tree::Kind;
+
+use super::leaf::Leaf;
+use super::{LoamBehaviorTree, Runner};
+use crate::support::Seat;
+use crate::support::report::warnings;
+
+/// What a node is to its tree.
+pub enum Part {
+    Rule(Kind),
+    Leaf(Leaf),
+}
+
+impl Part {
+    pub fn kind(&self) -> Kind {
+        if let Self::Rule(kind) = self { *kind } else { Kind::Leaf }
+    }
+}
+
+/// The tree that last compiled a node.
+pub type Link = Weak<Seat<Runner>>;
+
+pub trait TreeNode {
+    fn part(&self) -> Part;
+    fn link(&mut self, link: Link);
+}
+
+/// The children that are a tree's nodes. Any other child is ignored.
+pub fn branches_of(node: &Node) -> impl Iterator<Item = DynGd<Node, dyn TreeNode>> + use<> {
+    let children: Vec<_> = node.get_children().iter_shared().collect();
+    children.into_iter().filter_map(|child| child.try_dynify().ok())
+}
+
+pub fn warnings_for(node: &Node, part: &Part) -> PackedStringArray {
+    let (count, most) = (branches_of(node).count(), part.kind().max_children());
+    let is_held = node.get_parent().is_some_and(|parent| {
+        parent.clone().try_cast::<LoamBehaviorTree>().is_ok() || parent.try_dynify::<dyn TreeNode>().is_ok()
+    });
+    let is_scene_root = node.get_owner().is_none();
+    let lack = if let Part::Leaf(leaf) = part { leaf.lack(node) } else { None };
+    warnings([
+        (
+            !is_held && !is_scene_root,
+            "It never runs. Put it under a LoamBehaviorTree, or under another of a tree's nodes.",
+        ),
+        (count == 0 && most > 0, "It has nothing to run. Add one of a tree's nodes as a child."),
+        (count > 1 && most == 1, "Only its first child runs. Put them under a LoamBTSequence."),
+        (count > 0 && most == 0, "It is a leaf, so its children never run."),
+        (lack.is_some(), lack.unwrap_or_default()),
+    ])
+}
+
+/// Declares one of a tree's nodes: its help, its properties, the part that it plays, and then what [`setters!`] takes.
+macro_rules! tree_node {
+    (
+        $(#[$($help:tt)*])*
+        $class:ident { $($fields:tt)* }
+        |$this:pat_param| $part:expr,
+        $($methods:tt)*
+    ) => {
+        $(#[$($help)*])*
+        #[derive(GodotClass)]
+        #[class(init, tool, base = Node)]
+        pub struct $class {
+            $($fields)*
+            link: $crate::nodes::ai::tree::node::Link,
+            base: Base<Node>,
+        }
+
+        #[godot_dyn]
+        impl TreeNode for $class {
+            fn part(&self) -> Part {
+                let $this = self;
+                $part
+            }
+
+            fn link(&mut self, link: $crate::nodes::ai::tree::node::Link) {
+                self.link = link;
+            }
+        }
+
+        #[godot_api]
+        impl INode for $class {
+            fn on_notification(&mut self, what: NodeNotification) {
+                match what {
+                    NodeNotification::CHILD_ORDER_CHANGED => self.changed(),
+                    // Here, and not when the tree leaves, so that an action is interrupted while it is still inside.
+                    NodeNotification::EXIT_TREE => {
+                        let (runner, node) = (self.link.upgrade(), self.base_mut());
+                        runner.inspect(|runner| runner.abandon(node.instance_id()));
+                    }
+                    _ => {}
+                }
+            }
+
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                $crate::nodes::ai::tree::node::warnings_for(&self.base(), &self.part())
+            }
+        }
+
+        impl $class {
+            fn changed(&mut self) {
+                self.link.upgrade().inspect(|runner| runner.note_edit());
+                self.base_mut().update_configuration_warnings();
+            }
+        }
+
+        $crate::support::report::setters! { $class, $($methods)* }
+    };
+}
+pub(super) use tree_node;

@@ -1,0 +1,49 @@
+use godot::prelude::*;
+use loam_core::clock::{Cooldown, Micros};
+
+use super::LoamClock;
+use crate::support::report::or_report;
+
+/// A wait measured on `LoamClock`. It needs no updating, and a new one is ready.
+#[derive(GodotClass)]
+#[class(init, tool)]
+pub struct LoamCooldown {
+    /// Game seconds until it is ready.
+    #[var(get, no_set)]
+    remaining: PhantomVar<f64>,
+    /// From 0 when started to 1 when ready.
+    #[var(get, no_set)]
+    progress: PhantomVar<f64>,
+
+    pub cooldown: Cooldown,
+}
+
+fn now() -> Micros {
+    LoamClock::singleton().bind().core().now()
+}
+
+#[godot_api]
+impl LoamCooldown {
+    /// Starts the wait afresh. 0 makes it ready at once.
+    #[func]
+    fn start(&mut self, game_seconds: f64) {
+        self.cooldown =
+            or_report("LoamCooldown", Cooldown::start(now(), game_seconds)).unwrap_or(self.cooldown);
+    }
+
+    /// Whether the wait is over.
+    #[func]
+    fn is_ready(&self) -> bool {
+        self.cooldown.is_ready(now())
+    }
+
+    #[func]
+    fn get_remaining(&self) -> f64 {
+        self.cooldown.remaining(now())
+    }
+
+    #[func]
+    fn get_progress(&self) -> f64 {
+        self.cooldown.progress(now())
+    }
+}

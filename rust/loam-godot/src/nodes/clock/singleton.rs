@@ -1,0 +1,312 @@
+use std::cell::Cell;
+use std::collections::VecDeque;
+
+use godot::prelude::*;
+use loam_core::clock::{Alarm, Changes, Clock, Micros, cycle_is_on};
+
+use super::alarm::LoamAlarm;
+use super::alarm_queue::AlarmQueue;
+use super::{rollback, settings};
+use crate::persistence::Operation;
+use crate::support::report::or_report;
+
+const CLASS: &str = "LoamClock";
+
+/// Advances that handlers may queue from one call, before it is taken for an endless loop.
+const MAX_QUEUED: usize = 100_000;
+
+thread_local! {
+    static ELAPSED: Cell<Micros> = const { Cell::new(0) };
+}
+
+/// The sum of the clock's advances, which setting the time does not change. It is asked too often to look the clock up.
+pub fn elapsed() -> Micros {
+    ELAPSED.get()
+}
+
+/// The game's one clock and calendar.
+///
+/// It advances on each physics tick, before any `_physics_process`, and stands still while the tree is paused.
+/// The calendar, the speed and the starting time are in the project settings, under Loam.
+#[derive(GodotClass)]
+#[class(init, singleton)]
+pub struct LoamClock {
+    /// Game seconds since midnight on day 1, month 1, year 1. Setting it emits only `time_set`.
+    #[var(get, set)]
+    total_seconds: PhantomVar<f64>,
+    /// Game seconds that pass in a real one.
+    #[var(get, set)]
+    time_scale: PhantomVar<f64>,
+    /// Stops the clock, and whatever follows its rate. `advance()` still moves it.
+    #[var(get = is_paused, set)]
+    paused: PhantomVar<bool>,
+    /// Turn this off for turn-based play, and call `advance()` yourself.
+    #[var(get = is_auto_advancing, set)]
+    auto_advance: PhantomVar<bool>,
+    /// From 0 to 59.
+    #[var(get, no_set)]
+    minute: PhantomVar<i64>,
+    /// From 0 to 23.
+    #[var(get, no_set)]
+    hour: PhantomVar<i64>,
+    /// The day of the month, from 1.
+    #[var(get, no_set)]
+    day: PhantomVar<i64>,
+    /// From 1.
+    #[var(get, no_set)]
+    month: PhantomVar<i64>,
+    /// From 1.
+    #[var(get, no_set)]
+    year: PhantomVar<i64>,
+    /// 0 at midnight, 0.5 at noon.
+    #[var(get, no_set)]
+    day_fraction: PhantomVar<f64>,
+
+    #[init(val = settings::new_clock())]
+    clock: Clock,
+    /// Present while handlers are running.
+    queued: Option<VecDeque<f64>>,
+    pub(super) alarm_queue: AlarmQueue,
+    times_set: u64,
+    base: Base<Object>,
+}
+
+#[godot_api]
+impl LoamClock {
+    /// Time has moved on. Comes before the signals of the units that changed.
+    #[signal]
+    fn advanced(game_seconds: f64);
+    /// One or more minutes have begun.
+    #[signal]
+    fn minute_changed();
+    /// One or more hours have begun.
+    #[signal]
+    fn hour_changed();
+    /// One or more days have begun.
+    #[signal]
+    fn day_changed();
+    /// One or more months have begun.
+    #[signal]
+    fn month_changed();
+    /// One or more years have begun.
+    #[signal]
+    fn year_changed();
+    /// The time was set or reset rather than advanced.
+    #[signal]
+    fn time_set();
+
+    /// Moves time on, then emits `advanced` and each unit's signal at most once. Zero or less does
+    /// nothing. A call from a handler waits until the current signals are done.
+    #[func]
+    pub fn advance(&mut self, game_seconds: f64) {
+        if let Some(None) | None = or_report(CLASS, self.clock.clone().advance(game_seconds)) {
+            return;
+        }
+        match &mut self.queued {
+            Some(queued) => queued.push_back(game_seconds),
+            None => self.announce(|this| this.step(game_seconds)),
+        }
+    }
+
+    /// How fast the game runs against the project's `time_scale`: 1 normally, 0 while paused.
+    #[func]
+    fn rate(&self) -> f64 {
+        self.clock.rate()
+    }
+
+    /// The game seconds that pass in `seconds` real ones at normal speed.
+    #[func]
+    fn real_seconds(&self, seconds: f64) -> f64 {
+        self.clock.real_seconds(seconds)
+    }
+
+    /// Starts again from the project settings, running, with every alarm cancelled. Emits `time_set`.
+    #[func]
+    pub fn reset(&mut self) {
+        self.clock = settings::new_clock();
+        self.queued.iter_mut().for_each(VecDeque::clear);
+        self.cancel_alarms();
+        self.announce_time_set();
+    }
+
+    /// An alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
+    #[func]
+    fn alarm_in(&mut self, game_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
+        Some(self.alarm_queue.add(or_report(CLASS, Alarm::new(self.clock.now(), game_seconds, interval))?))
+    }
+
+    /// An alarm that rings when the clock reaches `total_seconds`, and then every `interval` unless
+    /// that is 0. One that is due already rings at the next advance.
+    #[func]
+    fn alarm_at(&mut self, total_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
+        Some(self.alarm_queue.add(or_report(CLASS, Alarm::new(0, total_seconds, interval))?))
+    }
+
+    /// Whether something that is on for `on_seconds` and then off for `off_seconds`, for ever, is on
+    /// now. `phase` runs it that many game seconds ahead.
+    #[func]
+    fn is_cycle_on(&self, on_seconds: f64, off_seconds: f64, #[opt(default = 0.0)] phase: f64) -> bool {
+        or_report(CLASS, cycle_is_on(self.clock.now(), on_seconds, off_seconds, phase)).unwrap_or(false)
+    }
+
+    #[func]
+    fn get_total_seconds(&self) -> f64 {
+        self.clock.total_seconds()
+    }
+
+    #[func]
+    pub fn set_total_seconds(&mut self, seconds: f64) {
+        if or_report(CLASS, self.clock.set_total_seconds(seconds)).is_some() {
+            self.announce_time_set();
+        }
+    }
+
+    #[func]
+    fn get_time_scale(&self) -> f64 {
+        self.clock.time_scale()
+    }
+
+    #[func]
+    fn set_time_scale(&mut self, scale: f64) {
+        or_report(CLASS, self.clock.set_time_scale(scale));
+    }
+
+    #[func]
+    fn is_paused(&self) -> bool {
+        self.clock.paused
+    }
+
+    #[func]
+    fn set_paused(&mut self, paused: bool) {
+        self.clock.paused = paused;
+    }
+
+    #[func]
+    fn is_auto_advancing(&self) -> bool {
+        self.clock.auto_advance
+    }
+
+    #[func]
+    fn set_auto_advance(&mut self, enabled: bool) {
+        self.clock.auto_advance = enabled;
+    }
+
+    #[func]
+    fn get_minute(&self) -> i64 {
+        self.clock.date().minute
+    }
+
+    #[func]
+    fn get_hour(&self) -> i64 {
+        self.clock.date().hour
+    }
+
+    #[func]
+    fn get_day(&self) -> i64 {
+        self.clock.date().day
+    }
+
+    #[func]
+    fn get_month(&self) -> i64 {
+        self.clock.date().month
+    }
+
+    #[func]
+    fn get_year(&self) -> i64 {
+        self.clock.date().year
+    }
+
+    #[func]
+    fn get_day_fraction(&self) -> f64 {
+        self.clock.date().day_fraction
+    }
+}
+
+impl LoamClock {
+    pub fn core(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// As a server's runs.
+    pub fn run_at(&mut self, time_scale: f64) {
+        self.clock.paused = false;
+        self.set_time_scale(time_scale);
+    }
+
+    /// Counts the times that it was set or reset.
+    pub fn times_set(&self) -> u64 {
+        self.times_set
+    }
+
+    /// Takes on a saved clock. Scripts hear of it only from [`emit_time_set`](Self::emit_time_set).
+    pub fn restore(&mut self, clock: Clock) {
+        (self.clock, self.times_set) = (clock, self.times_set + 1);
+        self.queued.iter_mut().for_each(VecDeque::clear);
+    }
+
+    fn announce_time_set(&mut self) {
+        self.times_set += 1;
+        self.emit_time_set();
+    }
+
+    pub fn emit_time_set(&mut self) {
+        self.announce(|this| this.signals().time_set().emit());
+    }
+
+    /// Runs `emit`, and then the advances that its handlers asked for.
+    fn announce(&mut self, emit: impl FnOnce(&mut Self)) {
+        if self.queued.is_some() {
+            return emit(self);
+        }
+        self.queued = Some(VecDeque::new());
+        let operation = Operation::begin();
+        emit(self);
+        for _ in 0..MAX_QUEUED {
+            let Some(seconds) = self.queued.as_mut().and_then(VecDeque::pop_front) else { break };
+            self.step(seconds);
+        }
+        if self.queued.take().is_some_and(|left| !left.is_empty()) {
+            godot_error!(
+                "{CLASS}: handlers queued more than {MAX_QUEUED} advances, so the rest were dropped. Does one call advance() every time?"
+            );
+        }
+        let _released = self.base_mut();
+        drop(operation);
+    }
+
+    fn step(&mut self, seconds: f64) {
+        let before = self.clock.now();
+        let Some(Some(changes)) = or_report(CLASS, self.clock.advance(seconds)) else { return };
+        ELAPSED.set(ELAPSED.get().wrapping_add(self.clock.now() - before));
+        let Changes { minute, hour, day, month, year } = changes;
+        self.signals().advanced().emit(seconds);
+        for (changed, signal) in [
+            (minute, "minute_changed"),
+            (hour, "hour_changed"),
+            (day, "day_changed"),
+            (month, "month_changed"),
+            (year, "year_changed"),
+        ] {
+            if changed {
+                self.base_mut().emit_signal(signal, &[]);
+            }
+        }
+        self.ring_alarms();
+    }
+
+    fn ring_alarms(&mut self) {
+        for alarm in self.alarm_queue.due_between(Micros::MIN, self.clock.now()) {
+            // A handler may have loaded a save, or set the time.
+            let now = self.clock.now();
+            let _released = self.base_mut();
+            LoamAlarm::ring(alarm, now);
+        }
+    }
+
+    pub(super) fn cancel_alarms(&mut self) {
+        let alarms = self.alarm_queue.made_after(0);
+        let _released = self.base_mut();
+        alarms.into_iter().for_each(LoamAlarm::cancel);
+        rollback::forget_saves();
+    }
+}

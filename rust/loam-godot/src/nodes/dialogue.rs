@@ -1,0 +1,265 @@
+//! Conversations, and the game's one set of flags.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::global::Error;
+use godot::prelude::*;
+use loam_core::gameplay::dialogue::{Choice, Flags, Line, MAX_DIALOGUE_BYTES, Script};
+use loam_core::save::Part;
+
+use crate::persistence::Operation;
+use crate::support::read_file;
+use crate::support::report::{name_of, warnings};
+
+thread_local! {
+    pub static FLAGS: RefCell<Flags> = const { RefCell::new(Flags::new()) };
+}
+
+/// A conversation from a JSON file: its lines, branches and conditions. A `LoamDialogueBubble3D` shows it.
+///
+/// Until one is under way it offers its opening line, and choosing an option there begins it. All text is given
+/// translated. Flags belong to the whole game, and are in every save.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct LoamDialogue {
+    /// The JSON file. One that has a fault is reported, and the last one stands.
+    #[export(file = "*.json")]
+    #[var(set)]
+    file: GString,
+
+    script: Option<Rc<Script>>,
+    fault: Option<String>,
+    /// While a conversation is under way.
+    line: Option<usize>,
+    /// Whether `started` has come since `ended` last did.
+    has_started: bool,
+    /// Counts its moves, to tell whether a handler has made one.
+    moves: u64,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamDialogue {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        warnings([
+            (self.file.is_empty(), "It has nothing to say. Set File to a JSON dialogue."),
+            (self.fault.is_some(), self.fault.as_deref().unwrap_or_default()),
+        ])
+    }
+}
+
+#[godot_api]
+impl LoamDialogue {
+    /// A conversation is under way.
+    #[signal]
+    fn started();
+    /// A conversation has come to a line.
+    #[signal]
+    fn line_changed();
+    /// An option with this `"event"` was chosen. Its flags are set, and any that a handler sets count for the next line.
+    #[signal]
+    fn event(name: GString);
+    /// The conversation is over.
+    #[signal]
+    fn ended();
+
+    /// A flag's value. True is 1, and one that was never set is 0.
+    #[func]
+    fn get_flag(name: String) -> i64 {
+        FLAGS.with_borrow(|flags| flags.get(&name).copied().unwrap_or(0))
+    }
+
+    /// Sets a flag to a `bool` or an `int`.
+    #[func]
+    fn set_flag(name: String, value: Variant) {
+        match value.try_to::<i64>().or_else(|_| value.try_to::<bool>().map(i64::from)) {
+            Ok(number) => _ = FLAGS.with_borrow_mut(|flags| flags.insert(name, number)),
+            Err(_) => godot_error!("LoamDialogue.set_flag: '{name}' takes a bool or an int, not {value:?}."),
+        }
+    }
+
+    /// Reads a JSON dialogue, ends any conversation, and makes it the `file`. On failure it logs every fault, and nothing
+    /// changes.
+    #[func(gd_self)]
+    fn load_file(this: Gd<Self>, path: GString) -> Error {
+        match read(&path) {
+            Ok(script) => Self::replace(this, path, Some(script)),
+            Err((error, fault)) => {
+                godot_error!("LoamDialogue: {fault}");
+                return error;
+            }
+        }
+        Error::OK
+    }
+
+    /// Begins a conversation, or jumps within one, at the line with this id. With none it is the opening line.
+    #[func(gd_self)]
+    fn start(this: Gd<Self>, #[opt(default = "")] line: GString) {
+        let find =
+            |script: &Rc<Script>| if line.is_empty() { Some(0) } else { script.find(&line.to_string()) };
+        let index = this.bind().script.as_ref().and_then(find);
+        match index {
+            Some(_) => Self::go(this, index),
+            None => godot_error!("LoamDialogue {}: there is no line '{line}' in its file.", name_of(&this)),
+        }
+    }
+
+    /// Chooses one of `get_options()`, counting from 0.
+    #[func(gd_self)]
+    fn choose(mut this: Gd<Self>, index: i64) {
+        let choices = this.bind().choices();
+        let Some(choice) = usize::try_from(index).ok().and_then(|index| choices.get(index)) else {
+            return godot_error!(
+                "LoamDialogue {}: it has {} options, so {index} is none of them.",
+                name_of(&this),
+                choices.len()
+            );
+        };
+        let _operation = Operation::begin();
+        FLAGS.with_borrow_mut(|flags| choice.apply(flags));
+        // It has moved on already, so that a save which a handler makes does not offer this option again.
+        let (next, moves) = (this.bind().arrive(choice.goto), this.bind().moves + 1);
+        this.bind_mut().line = next;
+        this.bind_mut().moves = moves;
+        if !std::mem::replace(&mut this.bind_mut().has_started, true) {
+            this.emit_signal("started", &[]);
+        }
+        if let Some(event) = choice.event.as_ref().filter(|_| this.is_instance_valid()) {
+            this.emit_signal("event", vslice![event.as_str()]);
+        }
+        if Self::is_still(&this, moves) {
+            Self::go(this, choice.goto);
+        }
+    }
+
+    /// Ends the conversation, if one is under way.
+    #[func(gd_self)]
+    fn stop(this: Gd<Self>) {
+        Self::go(this, None);
+    }
+
+    /// Whether a conversation has begun and not ended.
+    #[func]
+    fn is_under_way(&self) -> bool {
+        self.has_started
+    }
+
+    /// The id of the line that it is at, or would open with.
+    #[func]
+    fn get_line_id(&self) -> GString {
+        self.line().map(|line| GString::from(&line.id)).unwrap_or_default()
+    }
+
+    /// Who says that line. It may be empty.
+    #[func]
+    fn get_speaker(&self) -> GString {
+        self.line().map(|line| self.translate(&line.speaker)).unwrap_or_default()
+    }
+
+    /// What they say.
+    #[func]
+    fn get_text(&self) -> GString {
+        self.line().map(|line| self.translate(&line.text)).unwrap_or_default()
+    }
+
+    /// The options whose conditions hold. Where there is none it offers "Continue" or "Goodbye".
+    #[func]
+    fn get_options(&self) -> PackedStringArray {
+        self.choices().iter().map(|choice| self.translate(&choice.text)).collect()
+    }
+
+    /// For the editor's translation templates. Any other JSON file has none.
+    #[func]
+    fn _messages_in(path: GString) -> PackedStringArray {
+        read(&path).map(|script| script.messages().map(GString::from).collect()).unwrap_or_default()
+    }
+
+    #[func]
+    fn set_file(&mut self, path: GString) {
+        let (mut this, _released) = (self.to_gd(), self.base_mut());
+        match (!path.is_empty()).then(|| read(&path)).transpose() {
+            Ok(script) => Self::replace(this, path, script),
+            Err((_, fault)) => {
+                godot_error!("LoamDialogue: {fault}");
+                this.bind_mut().fault = Some(fault);
+                this.bind_mut().file = path;
+                this.update_configuration_warnings();
+            }
+        }
+    }
+}
+
+fn read(path: &GString) -> Result<Script, (Error, String)> {
+    let bytes = read_file(path, "dialogue", MAX_DIALOGUE_BYTES)?;
+    Script::read(bytes.as_slice()).map_err(|error| (Error::ERR_PARSE_ERROR, format!("{path}: {error}")))
+}
+
+impl LoamDialogue {
+    fn current(&self) -> Option<usize> {
+        let script = self.script.as_ref()?;
+        Some(self.line.unwrap_or_else(|| FLAGS.with_borrow(|flags| script.arrive(0, flags))))
+    }
+
+    fn line(&self) -> Option<&Line> {
+        Some(self.script.as_ref()?.line(self.current()?))
+    }
+
+    fn choices(&self) -> Vec<Choice> {
+        FLAGS.with_borrow(|flags| self.line().iter().flat_map(|line| line.choices(flags)).cloned().collect())
+    }
+
+    fn translate(&self, text: &str) -> GString {
+        self.base().atr(text)
+    }
+
+    fn is_still(this: &Gd<Self>, moves: u64) -> bool {
+        this.is_instance_valid() && this.bind().moves == moves
+    }
+
+    fn replace(mut this: Gd<Self>, path: GString, script: Option<Script>) {
+        let mut node = this.bind_mut();
+        (node.file, node.script, node.fault) = (path, script.map(Rc::new), None);
+        node.line = None;
+        drop(node);
+        this.update_configuration_warnings();
+        Self::put(this, None);
+    }
+
+    fn arrive(&self, index: Option<usize>) -> Option<usize> {
+        FLAGS.with_borrow(|flags| Some(self.script.as_ref()?.arrive(index?, flags)))
+    }
+
+    fn go(this: Gd<Self>, index: Option<usize>) {
+        let line = this.bind().arrive(index);
+        Self::put(this, line);
+    }
+
+    fn put(mut this: Gd<Self>, line: Option<usize>) {
+        let _operation = Operation::begin();
+        let moves = this.bind().moves + 1;
+        this.bind_mut().line = line;
+        this.bind_mut().moves = moves;
+        if std::mem::replace(&mut this.bind_mut().has_started, line.is_some()) != line.is_some() {
+            this.emit_signal(if line.is_some() { "started" } else { "ended" }, &[]);
+        }
+        if line.is_some() && Self::is_still(&this, moves) {
+            this.emit_signal("line_changed", &[]);
+        }
+    }
+
+    pub fn save(&self) -> Part {
+        Part::Dialogue { line: self.line.and(self.line()).map(|line| line.id.clone()) }
+    }
+
+    pub fn restore(this: Gd<Self>, id: Option<&str>) {
+        let line = this.bind().script.as_ref().zip(id).and_then(|(script, id)| script.find(id));
+        if let Some(id) = id.filter(|_| line.is_none()) {
+            godot_warn!(
+                "LoamDialogue {}: it was saved at the line '{id}', which its file no longer has.",
+                name_of(&this)
+            );
+        }
+        Self::put(this, line);
+    }
+}

@@ -1,0 +1,321 @@
+mod drawing;
+mod tie;
+
+use glam::Vec3;
+use godot::classes::Material;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use loam_core::base::Vector;
+use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope};
+use loam_core::save::{Part, SavedTie};
+
+use self::drawing::Look;
+pub use self::drawing::Scratch;
+use self::tie::{Anchor, Tie};
+use super::ragdoll::Limbs;
+use super::{Bodies, ROPES, share_of_tick};
+use crate::nodes::collision::collider_sync::ActiveRegions;
+use crate::nodes::movement::Tick;
+use crate::support::convert::{OptionalNode, ToCore, ToEngine, to_place};
+use crate::support::report::{assign, or_report, setters, warnings};
+use crate::support::{World, is_headless};
+
+/// A rope that hangs, drapes over the level, pulls on what it is tied to, and reels in and out.
+///
+/// It starts at its own position, tied to the nearest body above it in the scene. It ends at `end_node`, or hangs free. It
+/// moves a `RigidBody3D`, a ragdoll's limb or a `LoamCharacter3D`, and anything else holds it fast.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamRope3D {
+    /// What its end is tied to: a body, a node on one, or any other node for a fixed point. With none it hangs free.
+    #[export]
+    #[var(get, set)]
+    end_node: PhantomVar<Option<Gd<Node3D>>>,
+    /// Where on `end_node` it is tied, in that node's space.
+    #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
+    #[var(set)]
+    end_offset: Vector3,
+    /// In metres, unstretched. Setting it stops a `reel()`.
+    #[export(range = (0.05, 50.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 4.0)]
+    length: f32,
+    /// The mass that it holds with less than 2% of stretch, and the most that `reel()` lifts, in kilograms. It never breaks.
+    #[export(range = (1.0, 100_000.0, 1.0, exp, suffix = "kg"))]
+    #[var(set)]
+    #[init(val = RopeSettings::default().rated_load)]
+    rated_load: f32,
+    /// Its own mass, in kilograms a metre.
+    #[export(range = (0.01, 50.0, 0.01, exp, suffix = "kg/m"))]
+    #[var(set)]
+    #[init(val = RopeSettings::default().mass_per_meter)]
+    mass_per_meter: f32,
+    /// Half its thickness, in metres.
+    #[export(range = (0.002, 0.5, 0.001, suffix = "m"))]
+    #[var(set)]
+    #[init(val = RopeSettings::default().radius)]
+    radius: f32,
+    /// The metres between its points. Shorter bends more smoothly, and costs more.
+    #[export(range = (0.05, 5.0, 0.01, suffix = "m"))]
+    #[var(set)]
+    #[init(val = RopeSettings::default().segment_length)]
+    segment_length: f32,
+    /// The layers that it lies on and wraps round.
+    #[export(flags_3d_physics)]
+    #[init(val = RopeSettings::default().mask)]
+    collision_mask: u32,
+    /// Replaces its twisted fibre. `UV.x` goes round it, and `UV.y` is the metres from its end.
+    #[export]
+    material: Option<Gd<Material>>,
+
+    #[init(val = OptionalNode::NULL)]
+    end: OptionalNode,
+    /// Its own node and `end_node`, as they were last found.
+    anchors: [Option<Anchor>; 2],
+    rope: Rope,
+    /// The length that `rope` has.
+    laid: f32,
+    /// The length that it is going to, and how fast.
+    reel: Option<[f32; 2]>,
+    /// Its points on the last tick, and on this one.
+    shown: [Vec<Vec3>; 2],
+    tube: Option<Look>,
+    world: Option<World>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LoamRope3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if let Some(world) = ROPES.with(|all| all.follow(what, || self.to_gd())) {
+            self.world = Some(world);
+        } else if what == Node3DNotification::EXIT_WORLD {
+            (self.tube, self.world, self.anchors) = Default::default();
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let span = self.base().is_inside_tree().then(|| self.span()).flatten();
+        warnings([(
+            span.is_some_and(|span| span > 1.05 * self.length),
+            "Its ends are farther apart than its Length.",
+        )])
+    }
+}
+
+setters! {
+    LoamRope3D,
+    set_rated_load(rated_load: f32, 1.0..=100_000.0),
+    set_mass_per_meter(mass_per_meter: f32, 0.01..=50.0),
+    set_radius(radius: f32, 0.002..=0.5);
+
+    /// Ties its end to a node at a global point, as a ray's `collider` and `position` give them. It is laid straight there,
+    /// and `length` becomes just what reaches.
+    #[func]
+    fn tie(&mut self, node: Option<Gd<Node3D>>, point: Vector3) {
+        let Some(node) = node.filter(|node| node.is_inside_tree() && self.world.is_some()) else {
+            return godot_error!("LoamRope3D.tie needs a node, and both it and the rope must be in the scene tree.");
+        };
+        let reach = to_place(point).map(|_| self.base().get_global_position().distance_to(point)).and_then(|reach| {
+            (reach <= MAX_ROPE_LENGTH).then_some(reach).ok_or_else(|| format!("{point} is more than {MAX_ROPE_LENGTH} m away"))
+        });
+        let Some(reach) = or_report("LoamRope3D.tie", reach) else { return };
+        self.set_end_offset(node.to_local(point));
+        self.set_end_node(Some(node));
+        self.set_length(reach.max(MIN_ROPE_LENGTH));
+        self.lay_afresh();
+    }
+
+    /// Takes `length` to `to_length`, at `speed` metres a second. It waits while the pull is more than `rated_load`, and
+    /// hauls what it is tied to by at most 0.4 of a segment a tick.
+    #[func]
+    fn reel(&mut self, to_length: f32, speed: f32) {
+        if !(0.0..=MAX_ROPE_LENGTH).contains(&to_length) || !(0.0..=100.0).contains(&speed) {
+            return godot_error!(
+                "LoamRope3D.reel needs a length from 0 to {MAX_ROPE_LENGTH} and a speed from 0 to 100, not {to_length} and {speed}."
+            );
+        }
+        self.reel = Some([to_length.max(MIN_ROPE_LENGTH), speed]);
+    }
+
+    /// Global, from its start to its end. There are none before its first tick.
+    #[func]
+    fn get_points(&self) -> PackedVector3Array {
+        self.shown[1].to_engine()
+    }
+
+    /// How hard it pulls at its start, in newtons.
+    #[func]
+    fn get_tension(&self) -> f32 {
+        self.rope.tension()
+    }
+
+    #[func]
+    fn get_end_node(&self) -> Option<Gd<Node3D>> {
+        self.end.to_godot()
+    }
+
+    #[func]
+    fn set_end_node(&mut self, node: Option<Gd<Node3D>>) {
+        let end = node.as_ref().map_or(OptionalNode::NULL, OptionalNode::of);
+        self.anchors[1] = None;
+        if std::mem::replace(&mut self.end, end).key() != end.key() && node.is_some() {
+            self.lay_afresh();
+        }
+        self.changed();
+    }
+
+    #[func]
+    fn set_end_offset(&mut self, offset: Vector3) {
+        self.end_offset = or_report("LoamRope3D.end_offset", to_place(offset)).map_or(self.end_offset, |_| offset);
+    }
+
+    #[func]
+    fn set_length(&mut self, metres: f32) {
+        assign("LoamRope3D.length", &mut self.length, metres, MIN_ROPE_LENGTH..=MAX_ROPE_LENGTH);
+        self.reel = None;
+        self.changed();
+    }
+
+    #[func]
+    fn set_segment_length(&mut self, metres: f32) {
+        assign("LoamRope3D.segment_length", &mut self.segment_length, metres, 0.05..=5.0);
+        self.lay_afresh();
+    }
+}
+
+impl LoamRope3D {
+    fn changed(&mut self) {
+        self.base_mut().update_configuration_warnings();
+    }
+
+    fn lay_afresh(&mut self) {
+        self.rope.clear();
+        self.shown = Default::default();
+    }
+
+    fn settings(&self) -> RopeSettings {
+        let Self { radius, segment_length, mass_per_meter, rated_load, collision_mask: mask, .. } = *self;
+        RopeSettings { radius, segment_length, mass_per_meter, rated_load, mask }
+    }
+
+    fn span(&self) -> Option<f32> {
+        Some(self.end.inside()?.to_global(self.end_offset).distance_to(self.base().get_global_position()))
+    }
+
+    fn find_anchors(&mut self) {
+        self.anchors.iter_mut().for_each(|slot| _ = slot.take_if(|anchor| anchor.is_stale()));
+        if self.anchors[0].is_none() {
+            self.anchors[0] = Some(Anchor::new(self.to_gd().upcast()));
+        }
+        if self.anchors[1].is_none() {
+            self.anchors[1] = self.end.inside().map(Anchor::new);
+        }
+    }
+
+    /// Each end, and the place on it.
+    fn ends(&self) -> [Option<(&Anchor, Vector3)>; 2] {
+        [(&self.anchors[0], Vector3::ZERO), (&self.anchors[1], self.end_offset)]
+            .map(|(it, offset)| Some((it.as_ref()?, offset)))
+    }
+
+    pub(super) fn locate(&self, regions: &mut ActiveRegions) {
+        let stride = (4.0 / self.segment_length).ceil() as usize;
+        let start = self.base().get_global_position().to_core();
+        regions
+            .extend(self.rope.points().step_by(stride).chain([start]).filter(|_| self.collision_mask != 0));
+    }
+
+    pub(super) fn step(
+        &mut self,
+        bodies: &mut Bodies,
+        limbs: &Limbs,
+        space: &mut RopeWorkspace,
+        tick: &Tick,
+    ) {
+        let Some(world) = self.world.clone().filter(|_| self.base().can_process()) else { return };
+        self.find_anchors();
+        let ties =
+            self.ends().map(|end| end.and_then(|(anchor, offset)| Tie::read(anchor, offset, bodies, tick)));
+        let ([Some(start), end], settings) =
+            (ties.each_ref().map(|tie| tie.as_ref().map(|tie| &tie.end)), self.settings())
+        else {
+            return;
+        };
+        let physics = &mut world.physics_mut();
+        self.laid = self.rope.settle(physics, &settings, [self.laid, self.length], start, end);
+        self.rope
+            .pass_through([Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)));
+        self.shown.swap(0, 1);
+        self.shown[1].clear();
+        self.shown[1].extend(self.rope.points());
+        if let Some([goal, speed]) = self.reel {
+            self.length = self.rope.reel(&settings, self.length, [goal, speed], end.is_some(), tick.delta);
+            self.reel.take_if(|_| self.length == goal);
+        }
+        let lengths = [std::mem::replace(&mut self.laid, self.length), self.length];
+        let forces = self.rope.step(
+            (physics, space),
+            &settings,
+            lengths,
+            [Some(start), end],
+            (Vec3::NEG_Y * tick.gravity, tick.delta),
+        );
+        for (tie, force) in ties.into_iter().zip(forces) {
+            tie.inspect(|tie| tie.pull(force, bodies, tick.delta));
+        }
+    }
+
+    /// Adds to each point's velocity what a blast gives that place, the rope's mass and that velocity.
+    pub(super) fn throw(&mut self, mut kick: impl FnMut(Vec3, (f32, Vec3)) -> Vec3) {
+        let mass = self.mass_per_meter * self.length;
+        let kicks: Vec<_> = self
+            .rope
+            .points()
+            .zip(self.rope.velocities())
+            .map(|(point, had)| kick(point, (mass, had)))
+            .collect();
+        self.rope.kick(kicks.into_iter());
+    }
+
+    pub(super) fn draw(&mut self, scratch: &mut Scratch) {
+        let is_shown = self.base().is_visible_in_tree() && !self.shown[1].is_empty() && !is_headless();
+        let Some(world) = self.world.as_ref().filter(|_| is_shown) else { return self.tube = None };
+        let ends = self.ends().map(|end| {
+            let (anchor, offset) = end.filter(|(anchor, _)| !anchor.is_stale())?;
+            Some((anchor.node.clone().get_global_transform_interpolated() * offset).to_core())
+        });
+        let points = drawing::between(&self.shown, share_of_tick(&self.base()), ends);
+        self.tube.get_or_insert_with(|| Look::new(world)).show(
+            points,
+            [self.radius, self.segment_length],
+            self.material.as_ref(),
+            scratch,
+        );
+    }
+
+    pub fn save(&self) -> Part {
+        let end = self
+            .end
+            .to_godot()
+            .and_then(|node| tie::save(&self.to_gd().upcast(), node, Vector::new(self.end_offset.to_core())));
+        Part::Rope { rope: self.rope.save(), length: self.length, reel: self.reel, end }
+    }
+
+    pub fn restore(
+        mut this: Gd<Self>,
+        rope: &SavedRope,
+        length: f32,
+        reel: Option<[f32; 2]>,
+        end: Option<&SavedTie>,
+    ) {
+        let node = end.and_then(|end| tie::find(&this.clone().upcast(), end));
+        let mut this = this.bind_mut();
+        this.set_end_node(node);
+        this.end_offset = end.map_or(this.end_offset, |end| end.offset.get().to_engine());
+        this.set_length(length);
+        reel.inspect(|&[goal, speed]| this.reel(goal, speed));
+        this.rope.restore(rope);
+        (this.laid, this.shown) = (this.length, [Vec::new(), this.rope.points().collect()]);
+    }
+}

@@ -1,0 +1,17 @@
+//! Loam's nodes and resources, with a folder for each system.
+
+pub mod ai;
+pub mod clock;
+pub mod collision;
+pub mod combat;
+pub mod dialogue;
+pub mod dynamics;
+pub mod inventory;
+pub mod movement;
+pub mod navigation;
+pub mod quality;
+pub mod routine;
+pub mod sky;
+pub mod stats;
+pub mod structures;
+pub mod terrain;

@@ -1,0 +1,105 @@
+use glam::Vec3;
+use godot::classes::ShaderMaterial;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+
+use super::VIEWS;
+use crate::nodes::navigation::CROWDS;
+use crate::support::convert::ToCore;
+use crate::support::report::assign;
+use crate::support::{Cameras, Instance, ServerMesh, World, addon_material};
+
+/// Of the level, of what moves, of characters and of agents.
+const COLOURS: [Color; 4] = [
+    Color::from_rgb(0.1, 0.75, 1.0),
+    Color::from_rgb(1.0, 0.55, 0.1),
+    Color::from_rgb(1.0, 0.2, 0.8),
+    Color::from_rgb(1.0, 1.0, 0.2),
+];
+
+/// Draws what Loam's characters and crowds collide with, around each camera.
+///
+/// The level is blue, and what moves is orange. Characters are pink. Each agent of a crowd is a yellow ring, with a
+/// line the way that it wants to go. Hide the node to turn it off.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamDebugView3D {
+    /// How far from the camera it draws, in metres.
+    #[export(range = (1.0, 64.0, 1.0, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 24.0)]
+    view_distance: f32,
+
+    drawn: Option<(Instance, ServerMesh)>,
+    materials: Vec<Gd<ShaderMaterial>>,
+    world: Option<World>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LoamDebugView3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                self.world = World::of(&self.base());
+                self.world
+                    .iter()
+                    .for_each(|world| VIEWS.with(|views| views.add(self.to_gd(), world.clone())));
+            }
+            Node3DNotification::EXIT_WORLD => {
+                VIEWS.with(|views| views.remove(self.base().instance_id()));
+                (self.drawn, self.world) = (None, None);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl LoamDebugView3D {
+    #[func]
+    fn set_view_distance(&mut self, metres: f32) {
+        assign("LoamDebugView3D.view_distance", &mut self.view_distance, metres, 1.0..=64.0);
+    }
+}
+
+impl LoamDebugView3D {
+    /// The middle of each place that it draws. There is none while it is hidden.
+    pub(super) fn centres(&self) -> Vec<Vec3> {
+        if !self.base().is_visible_in_tree() {
+            return Vec::new();
+        }
+        Cameras::default()
+            .of(&self.base())
+            .iter()
+            .map(|camera| camera.get_global_position().to_core())
+            .collect()
+    }
+
+    pub(super) fn draw(&mut self) {
+        self.drawn = None;
+        let centres = self.centres();
+        let Some(world) = self.world.as_ref().filter(|_| !centres.is_empty()) else { return };
+        let mut lines: [Vec<Vec3>; 4] = Default::default();
+        for centre in centres {
+            world.physics_mut().prepare_ground(centre);
+            let outline = world.physics().outline(centre, self.view_distance);
+            let agents = CROWDS.with(|crowds| {
+                crowds.read(world, |crowd| Some(crowd.bind().core().outline(centre, self.view_distance)))
+            });
+            let found = [outline.level, outline.moving, outline.characters, agents.concat()];
+            lines.iter_mut().zip(found).for_each(|(all, more)| all.extend(more));
+        }
+        if self.materials.is_empty() {
+            self.materials.extend(COLOURS.map(|colour| {
+                let mut material = addon_material("debug_lines");
+                material.set_shader_parameter("colour", &colour.to_variant());
+                material
+            }));
+        }
+        let mesh = ServerMesh::of_lines(
+            lines.iter().map(Vec::as_slice).zip(self.materials.iter().map(|material| material.get_rid())),
+        );
+        self.drawn = Some((Instance::new(world, mesh.rid(), Transform3D::IDENTITY, true), mesh));
+    }
+}

@@ -1,0 +1,64 @@
+//! The tier of drawing quality, which is one for the whole game.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use godot::classes::{Engine, ProjectSettings};
+use godot::prelude::*;
+use godot::register::info::PropertyHint;
+use loam_core::base::quality::Quality;
+
+use crate::support::add_setting;
+use crate::support::report::choose;
+
+const SETTING: &str = "loam/rendering/quality";
+
+static TIER: AtomicUsize = AtomicUsize::new(Quality::High as usize);
+
+/// How much grass, scatter and shadow is drawn. It never changes what is solid, or where anything is.
+///
+/// A game starts at the project setting `loam/rendering/quality`.
+#[derive(GodotClass)]
+#[class(no_init, tool, base = Object)]
+pub struct LoamQuality;
+
+#[godot_api]
+impl LoamQuality {
+    /// 0.3 of the grass's density, and half of each range.
+    #[constant]
+    const LOW: i32 = Quality::Low as i32;
+    /// 0.6 of the grass's density, and three quarters of each range.
+    #[constant]
+    const MEDIUM: i32 = Quality::Medium as i32;
+    /// Just what each node's properties say.
+    #[constant]
+    const HIGH: i32 = Quality::High as i32;
+
+    /// Switches to `LOW`, `MEDIUM` or `HIGH`, from the next frame.
+    #[func]
+    fn set_tier(tier: i64) {
+        choose("LoamQuality's tier", &Quality::ALL, tier)
+            .inspect(|&tier| TIER.store(tier as usize, Ordering::Relaxed));
+    }
+
+    /// `LOW`, `MEDIUM` or `HIGH`.
+    #[func]
+    fn get_tier() -> i64 {
+        current() as i64
+    }
+}
+
+fn of_project() -> i64 {
+    ProjectSettings::singleton().get_setting_with_override(SETTING).try_to_relaxed().unwrap_or(-1)
+}
+
+pub fn start() {
+    add_setting(SETTING, &(Quality::default() as i64).to_variant(), PropertyHint::ENUM, "Low,Medium,High");
+    LoamQuality::set_tier(of_project());
+}
+
+/// The editor follows the project setting as it is changed.
+pub fn current() -> Quality {
+    let edited =
+        Engine::singleton().is_editor_hint().then(|| Quality::ALL.get(of_project() as usize)).flatten();
+    *edited.unwrap_or(&Quality::ALL[TIER.load(Ordering::Relaxed)])
+}

@@ -1,0 +1,283 @@
+//! People on a timetable.
+
+mod placing;
+mod state;
+mod stop;
+
+use std::cell::RefCell;
+
+use godot::classes::Engine;
+use godot::classes::notify::NodeNotification;
+use godot::global::Error;
+use godot::prelude::*;
+use loam_core::base::Vector;
+use loam_core::gameplay::routine::{
+    DEFAULT_PACE, MAX_TIMETABLE_BYTES, TimetableError, TimetablePosition, read_stops,
+};
+use loam_core::save::Part;
+
+use self::state::{Lands, RoutineState, Time};
+use self::stop::LoamRoutineStop;
+use crate::nodes::ai::AiTickContext;
+use crate::persistence::{find_path, path_between};
+use crate::support::convert::{ToEngine, retyped, to_place};
+use crate::support::report::{name_of, or_report, setters, warnings};
+use crate::support::{OwnSeat, Subscription, TickScheduler, read_file};
+
+const FILE_WINS: &str = "Its Stops are ignored while it has a Timetable File. Clear one of the two.";
+
+thread_local! {
+    static ROUTINES: TickScheduler<RefCell<RoutineState>> = const { TickScheduler::new() };
+}
+
+pub fn tick(real_delta: f64, pulse: &AiTickContext) {
+    let (time, mut lands) = (Time::now(), Lands::default());
+    ROUTINES.with(|all| {
+        all.take_turns(
+            0,
+            |_| {},
+            |day| {
+                state::live(day, time, real_delta, &mut lands, pulse);
+                0
+            },
+        )
+    });
+}
+
+/// Takes its parent through a day by a timetable.
+///
+/// Where the timetable has them is a pure function of `LoamClock`. A `LoamCharacter3D` walks there, round obstacles and
+/// people, and any other `Node3D` glides there. A brain or a tree on the same body takes over while it has a use for it.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct LoamRoutine {
+    /// The timetable, in any order.
+    #[export]
+    #[var(get, set)]
+    stops: PhantomVar<Array<Option<Gd<LoamRoutineStop>>>>,
+    /// A JSON timetable to use in place of `stops`. One that cannot be read is reported, and the last one stands.
+    #[export(file = "*.json")]
+    #[var(set)]
+    timetable_file: GString,
+    /// How far they walk in a game minute, in metres. The default is 1.4 m/s on the default clock.
+    #[export(range = (0.1, 20.0, 0.1, or_greater, suffix = "m/min"))]
+    #[var(set)]
+    #[init(val = DEFAULT_PACE)]
+    pace: f32,
+    /// Puts the stops on the world's `LoamTerrain3D`, if it has one. Turn it off for those who live above or below that.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    follow_terrain: bool,
+    /// A talk ends when the speaker is more than this many metres away.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    talk_distance: f32,
+    /// The global position that offsets start from. Until you set one, it is where the body stood on its first tick.
+    #[var(get, set)]
+    home: PhantomVar<Vector3>,
+
+    /// What was wrong with the file when it was last read.
+    file_fault: Option<String>,
+    edits: Vec<Subscription>,
+    day: OwnSeat<RefCell<RoutineState>>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamRoutine {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE => {
+                self.copy_settings();
+                ROUTINES.with(|routines| routines.join(&self.day));
+                self.day.borrow_mut().enter(&self.to_gd().upcast());
+            }
+            NodeNotification::EXIT_TREE => {
+                self.day.leave();
+                let body = self.day.borrow_mut().exit();
+                let _released = self.base_mut();
+                body.inspect(|body| body.release());
+            }
+            _ => {}
+        }
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        property == "stops" && retyped(&value).map(|stops| self.set_stops(stops)).is_some()
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.copy_settings();
+        let fault = self.file_fault.clone().or_else(|| match self.day.borrow().draft(&mut Lands::default()) {
+            Ok(timetable) => timetable.first_hurried().map(|stop| {
+                format!("The stop at hour {} is too far to walk to before the next, so they will run. Raise Pace, or allow more time.", stop.hour)
+            }),
+            Err(TimetableError::NoStops) => Some("Add to Stops, or set Timetable File.".into()),
+            Err(error) => Some(format!("In Stops, {error}")),
+        });
+        let has_body = self.base().get_parent().is_some_and(|parent| parent.try_cast::<Node3D>().is_ok());
+        warnings([
+            (!has_body, "It has nobody to move. Put it under a LoamCharacter3D or another Node3D."),
+            (!self.timetable_file.is_empty() && !self.get_stops().is_empty(), FILE_WINS),
+            (fault.is_some(), &fault.unwrap_or_default()),
+        ])
+    }
+}
+
+setters! {
+    LoamRoutine,
+    set_pace(pace: f32, 0.001..=1.0e4),
+    set_follow_terrain(follow_terrain: bool),
+    set_talk_distance(talk_distance: f32, 0.0..=f32::INFINITY);
+
+    /// What `get_task()` gives has changed.
+    #[signal]
+    fn task_changed(task: GString);
+    /// They have finished one work period at a stop that has a `yield_item`.
+    #[signal]
+    fn yielded(item: GString);
+    /// The talk is over, by `end_talk()` or because the speaker has gone.
+    #[signal]
+    fn talk_ended();
+
+    /// Reads a JSON timetable, and makes it the `timetable_file`. On failure it logs why, and nothing changes.
+    #[func]
+    fn load_timetable(&mut self, path: GString) -> Error {
+        let Err((error, fault)) = self.read(&path) else {
+            (self.timetable_file, self.file_fault) = (path, None);
+            self.changed();
+            return Error::OK;
+        };
+        godot_error!("LoamRoutine: {fault}");
+        error
+    }
+
+    /// Where the timetable has them now, as a global position. The body may be behind it.
+    #[func]
+    fn get_point(&self) -> Vector3 {
+        self.ask(|now| now.point.to_engine()).unwrap_or_else(|| self.get_home())
+    }
+
+    /// Whether the timetable has them between two stops now.
+    #[func]
+    fn is_walking(&self) -> bool {
+        self.ask(|now| now.is_walking()).unwrap_or(false)
+    }
+
+    /// The `task` of the stop that the timetable has them at now, wherever the body is. It is empty on the way.
+    #[func]
+    fn get_task(&self) -> GString {
+        self.ask(|now| state::task_of(now).into()).unwrap_or_default()
+    }
+
+    /// Holds them, facing `speaker`, until `end_talk()` or until that is beyond `talk_distance`. They then catch up.
+    #[func]
+    fn begin_talk(&mut self, speaker: Option<Gd<Node3D>>) {
+        let Some(speaker) = speaker else { return godot_error!("LoamRoutine.begin_talk needs a speaker, not null.") };
+        self.day.borrow_mut().speaker = Some(speaker.instance_id());
+    }
+
+    /// Lets them go.
+    #[func]
+    fn end_talk(&mut self) {
+        let speaker = self.day.borrow_mut().speaker.take();
+        if speaker.is_some() {
+            // A handler may free this node, which must not happen while it is borrowed.
+            self.base_mut().call_deferred("emit_signal", vslice!["talk_ended"]);
+        }
+    }
+
+    /// Whether a talk holds them.
+    #[func]
+    fn is_talking(&self) -> bool {
+        self.day.borrow().speaker.is_some()
+    }
+
+    #[func]
+    fn get_stops(&self) -> Array<Option<Gd<LoamRoutineStop>>> {
+        self.day.borrow().stops.clone()
+    }
+
+    #[func]
+    fn set_stops(&mut self, stops: Array<Option<Gd<LoamRoutineStop>>>) {
+        // The inspector sets the whole array after any change to it, but not after a change to a stop.
+        if Engine::singleton().is_editor_hint() {
+            let handler = self.base().callable("update_configuration_warnings");
+            let mut distinct: Vec<_> = stops.iter_shared().flatten().collect();
+            distinct.sort_by_key(Gd::instance_id);
+            distinct.dedup();
+            self.edits.clear();
+            self.edits.extend(distinct.iter().map(|stop| Subscription::to(stop, "changed", handler.clone())));
+        } else if !self.timetable_file.is_empty() && !stops.is_empty() {
+            godot_warn!("LoamRoutine {}: {FILE_WINS}", name_of(&self.base()));
+        }
+        self.day.borrow_mut().stops = stops;
+        self.changed();
+    }
+
+    #[func]
+    fn set_timetable_file(&mut self, path: GString) {
+        self.file_fault = None;
+        if path.is_empty() {
+            self.day.borrow_mut().filed = None;
+        } else if let Err((_, fault)) = self.read(&path) {
+            godot_error!("LoamRoutine: {fault}");
+            self.file_fault = Some(fault);
+        }
+        self.timetable_file = path;
+        self.changed();
+    }
+
+    #[func]
+    fn get_home(&self) -> Vector3 {
+        self.day.borrow().home().to_engine()
+    }
+
+    #[func]
+    fn set_home(&mut self, home: Vector3) {
+        or_report("LoamRoutine.home", to_place(home)).inspect(|&home| self.day.borrow_mut().set_home(home));
+    }
+}
+
+impl LoamRoutine {
+    pub fn save(&self) -> Part {
+        let (home, speaker) = self.day.borrow().save();
+        let talks_to =
+            speaker.and_then(|id| path_between(&self.to_gd().upcast(), &Gd::try_from_instance_id(id).ok()?));
+        Part::Routine { home: home.map(Vector::new), talks_to }
+    }
+
+    /// `is_placed` says that the body has been put where it was, so that the timetable need not place it.
+    pub fn restore(&mut self, home: Option<Vector>, talks_to: &Option<String>, is_placed: bool) {
+        let speaker = find_path(&self.to_gd().upcast(), talks_to).map(|node| node.instance_id());
+        self.day.borrow_mut().restore(home.map(Vector::get), speaker, is_placed);
+    }
+
+    fn changed(&mut self) {
+        self.copy_settings();
+        self.day.borrow_mut().note_edit();
+        self.base_mut().update_configuration_warnings();
+    }
+
+    fn copy_settings(&self) {
+        let day = &mut *self.day.borrow_mut();
+        (day.pace, day.follow_terrain, day.talk_distance) =
+            (self.pace, self.follow_terrain, self.talk_distance);
+    }
+
+    fn read(&mut self, path: &GString) -> Result<(), (Error, String)> {
+        let bytes = read_file(path, "timetable", MAX_TIMETABLE_BYTES)?;
+        let stops = read_stops(bytes.as_slice())
+            .map_err(|error| (Error::ERR_PARSE_ERROR, format!("{path}: {error}")))?;
+        self.day.borrow_mut().filed = Some(stops);
+        Ok(())
+    }
+
+    fn ask<T>(&self, question: impl FnOnce(&TimetablePosition) -> T) -> Option<T> {
+        self.copy_settings();
+        let timetable = self.day.borrow_mut().timetable(&mut Lands::default())?;
+        Some(question(&timetable.at(Time::now().now)))
+    }
+}

@@ -1,0 +1,44 @@
+//! Keeps a building's lamps working within the limits of the Mobile and Compatibility renderers.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+use loam_core::structures::{Level, Surfaces, cut_into_tiles};
+
+use crate::support::{is_headless, is_renderer, jobs};
+
+/// Compatibility drops any further lights in view, near or far. Godot's default is 32.
+const LIGHT_LIMIT_SETTING: &str = "rendering/limits/opengl/max_renderable_lights";
+/// The top of the setting's range.
+const LIGHT_LIMIT: i32 = 256;
+
+thread_local! {
+    static IS_LIMIT_RAISED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The meshes to draw each section with. Only Forward+ lights a mesh with more than eight lamps.
+pub(super) fn meshes_by_section(level: &Level) -> Vec<Cow<'_, [Surfaces]>> {
+    if is_renderer("forward_plus") || is_headless() {
+        level.sections.iter().map(|section| Cow::Borrowed(std::slice::from_ref(&section.surfaces))).collect()
+    } else {
+        jobs::pool().install(|| cut_into_tiles(level)).into_iter().map(Cow::Owned).collect()
+    }
+}
+
+/// Call it before the renderer starts. Until then, the setting exists only if the project has chosen a value.
+pub fn raise_light_limit() {
+    let mut settings = ProjectSettings::singleton();
+    if !settings.has_setting(LIGHT_LIMIT_SETTING) {
+        settings.set_setting(LIGHT_LIMIT_SETTING, &LIGHT_LIMIT.to_variant());
+        IS_LIMIT_RAISED.set(true);
+    }
+}
+
+/// Call it once the renderer has declared its own default. The editor writes no default into `project.godot`.
+pub fn keep_light_limit_unsaved() {
+    if IS_LIMIT_RAISED.get() {
+        ProjectSettings::singleton().set_initial_value(LIGHT_LIMIT_SETTING, &LIGHT_LIMIT.to_variant());
+    }
+}

@@ -1,0 +1,272 @@
+//! Keeps the land under Godot's own moving bodies. They are watched only while there is a terrain.
+//!
+//! Each has patches built as far as it can go in a tick. A fast rigid body gets the engine's continuous collision detection. One
+//! that passes through the land all the same, as after a sudden force, is put back where it met it.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec3, Vec3Swizzles};
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::{CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
+use godot::prelude::*;
+use loam_core::collision::Land;
+use loam_core::terrain::Request;
+
+use super::{TERRAINS, land_in, solidify};
+use crate::nodes::collision::collider_sync::{BodyShapes, to_solid};
+use crate::nodes::movement::{LoamCharacter3D, teleport};
+use crate::support::convert::{ToCore, ToEngine};
+use crate::support::{Arrivals, Live, NodeList, Server, World};
+
+/// How far beyond its shapes the land is solid round a rigid body, in metres. It covers a vehicle's wheels.
+const RIGID_MARGIN: f32 = 3.0;
+
+/// The same for a character, whose script may change its velocity just before it moves.
+const CHARACTER_MARGIN: f32 = 8.0;
+
+/// A body's shapes are checked once in this many ticks.
+const MEASURE_INTERVAL: u64 = 30;
+
+thread_local! {
+    static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
+}
+
+struct Watch {
+    arrivals: Arrivals<PhysicsBody3D>,
+    bodies: BTreeMap<InstanceId, MovingBody>,
+    ticks: u64,
+}
+
+/// The point in a tick, which decides who has just moved and who is about to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    BeforeScripts,
+    BeforeStep,
+}
+
+struct MovingBody {
+    node: Gd<PhysicsBody3D>,
+    rid: Rid,
+    world: World,
+    character: Option<Gd<CharacterBody3D>>,
+    shapes: BodyShapes,
+    size: Option<Size>,
+    /// Its middle when it was last seen, and where its way has been checked to, if that is not there.
+    seen: Option<Vec3>,
+    checked: Option<Vec3>,
+    /// What it had before the last step.
+    speed: f32,
+    /// Whether Loam has turned on its continuous collision detection.
+    is_swept: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Size {
+    /// That of its first shape, in its own space.
+    middle: Vec3,
+    /// From there to the farthest corner of any shape, and half the width of its thinnest, in metres.
+    reach: f32,
+    thickness: f32,
+}
+
+/// How to put back a body that has passed through the land.
+struct Rescue {
+    node: Gd<PhysicsBody3D>,
+    offset: Vec3,
+    velocity: Vec3,
+}
+
+pub fn stop() {
+    WATCH.take();
+}
+
+pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
+    if TERRAINS.with(NodeList::is_empty) {
+        return stop();
+    }
+    let Some(server) = Live::new(&PhysicsServer3D::singleton()) else { return };
+    let new = || Watch { arrivals: Arrivals::watch(tree), bodies: BTreeMap::new(), ticks: 0 };
+    let mut watch = WATCH.take().unwrap_or_else(new);
+    for node in watch.arrivals.take() {
+        watch.bodies.remove(&node.instance_id());
+        watch.bodies.extend(MovingBody::of(&node).map(|body| (node.instance_id(), body)));
+    }
+    watch.ticks += u64::from(phase == Phase::BeforeStep);
+    let (mut turn, mut rescues) = (watch.ticks, Vec::new());
+    let mut worlds: Vec<(World, Land, Vec<Request>)> = Vec::new();
+    watch.bodies.retain(|_, body| {
+        let Some(live) = Live::new(&body.node).filter(Live::is_inside_tree) else { return false };
+        let index = worlds.iter().position(|it| it.0 == body.world).unwrap_or_else(|| {
+            worlds.push((body.world.clone(), land_in(&body.world), Vec::new()));
+            worlds.len() - 1
+        });
+        let ((_, land, requests), transform) = (&mut worlds[index], live.get_global_transform().to_core());
+        turn += 1;
+        if land.is_empty() || !transform.is_finite() {
+            return true;
+        }
+        if body.size.is_none() || (phase == Phase::BeforeStep && turn.is_multiple_of(MEASURE_INTERVAL)) {
+            body.measure(&live, &server, transform);
+        }
+        let mut middle = transform.transform_point3(body.size.map_or(Vec3::ZERO, |size| size.middle));
+        if let Some(rescue) = body.check_move(middle, land, phase, delta) {
+            middle += rescue.offset;
+            rescues.push(rescue);
+        }
+
+        if phase == Phase::BeforeStep || body.character.is_some() {
+            requests.push(body.prepare(middle, delta));
+        }
+        true
+    });
+    WATCH.set(Some(watch));
+    worlds.iter().for_each(|(world, _, requests)| solidify(world, requests));
+    // Last, since a script may hear of a move.
+    rescues.into_iter().filter(|rescue| rescue.node.is_instance_valid()).for_each(Rescue::apply);
+}
+
+impl MovingBody {
+    fn of(node: &Gd<PhysicsBody3D>) -> Option<Self> {
+        let character = match_class! { node.clone(),
+            // The land is solid round these anyway.
+            _ @ LoamCharacter3D => return None,
+            character @ CharacterBody3D => Some(character),
+            _ @ RigidBody3D => None,
+            _ @ PhysicalBone3D => None,
+            _ => return None,
+        };
+        let (node, rid, world, shapes) =
+            (node.clone(), node.get_rid(), World::of(node)?, BodyShapes::default());
+        Some(Self {
+            node,
+            rid,
+            world,
+            character,
+            shapes,
+            size: None,
+            seen: None,
+            checked: None,
+            speed: 0.0,
+            is_swept: false,
+        })
+    }
+
+    fn measure(&mut self, live: &Live<PhysicsBody3D>, server: &Server, transform: Affine3A) {
+        if !self.shapes.refresh(live, server) {
+            return;
+        }
+        let extent = |(place, shape): &(Transform3D, Gd<_>)| {
+            let ([half, middle], place) = (to_solid(Gd::clone(shape))?.1.extent()?, place.to_core());
+            Some((
+                place.transform_point3(middle),
+                half * (transform * place).to_scale_rotation_translation().0.abs(),
+            ))
+        };
+        let extents: Vec<_> = self.shapes.enabled().iter().filter_map(extent).collect();
+        (self.seen, self.checked) = (None, None);
+        self.size = extents.first().map(|&(middle, _)| {
+            let reaches = extents
+                .iter()
+                .map(|(other, half)| transform.transform_vector3(other - middle).length() + half.length());
+            let thickness = extents.iter().map(|(_, half)| half.min_element()).fold(f32::MAX, f32::min);
+            Size { middle, reach: reaches.fold(0.0, f32::max), thickness }
+        });
+    }
+
+    /// A node hears of an impulse only after the next step.
+    fn velocity(&self) -> Vec3 {
+        let of_rigid =
+            || PhysicsServer3D::singleton().body_get_state(self.rid, BodyState::LINEAR_VELOCITY).try_to();
+        let velocity = self.character.as_ref().map_or_else(of_rigid, |it| Ok(it.get_velocity()));
+        Some(velocity.unwrap_or_default().to_core()).filter(|it| it.is_finite()).unwrap_or_default()
+    }
+
+    fn prepare(&mut self, middle: Vec3, delta: f32) -> Request {
+        let (travel, size) = (self.velocity() * delta, self.size);
+        let is_fast = self.character.is_none() && size.is_some_and(|it| travel.length() > it.thickness / 2.0);
+        self.set_swept(is_fast);
+        self.speed = travel.length() / delta;
+        let margin = if self.character.is_some() { CHARACTER_MARGIN } else { RIGID_MARGIN };
+        // A move that meets the ground may carry on to either side.
+        let radius = size.map_or(0.0, |it| it.reach) + margin + travel.length().min(CHARACTER_MARGIN);
+        Request { from: middle.xz(), to: (middle + travel).xz(), radius }
+    }
+
+    fn set_swept(&mut self, is_swept: bool) {
+        if std::mem::replace(&mut self.is_swept, is_swept) != is_swept && self.node.is_instance_valid() {
+            let own = self
+                .node
+                .clone()
+                .try_cast::<RigidBody3D>()
+                .is_ok_and(|it| it.is_using_continuous_collision_detection());
+            PhysicsServer3D::singleton()
+                .body_set_enable_continuous_collision_detection(self.rid, is_swept || own);
+        }
+    }
+
+    /// Whether it has come this far by its velocity. Any other move is a script's, which may put a body where it likes.
+    fn is_own_move(&self, step: Vec3, size: Size, phase: Phase, delta: f32) -> bool {
+        let length = step.length();
+        match &self.character {
+            Some(it) => it.get_position_delta().to_core().distance(step) < 0.01 * length,
+            None if phase == Phase::BeforeStep => false,
+            None => {
+                let explains = |speed: f32| length < 2.0 * delta * speed + size.reach;
+                explains(self.speed) || explains(self.velocity().length())
+            }
+        }
+    }
+
+    /// Looks along its way each time that it has gone far enough to have passed through something.
+    fn check_move(&mut self, middle: Vec3, land: &Land, phase: Phase, delta: f32) -> Option<Rescue> {
+        let (last, size) = self.seen.replace(middle).zip(self.size).filter(|(last, _)| *last != middle)?;
+        let is_character = self.character.is_some();
+        // The engine sweeps a character, over all the land that was solid.
+        let is_doubtful = !is_character || last.distance(middle) > CHARACTER_MARGIN / 2.0;
+        if !is_doubtful || !self.is_own_move(middle - last, size, phase, delta) {
+            self.checked = None;
+            return None;
+        }
+        let from = *self.checked.get_or_insert(last);
+        self.checked.take_if(|_| from.distance(middle) > size.thickness / 2.0)?;
+        let hit = land
+            .intersect_ray(from, middle, self.node.get_collision_mask(), false)
+            .filter(|hit| hit.normal.y > -0.1)?;
+        let is_loose = || PhysicsServer3D::singleton().body_get_mode(self.rid).ord() >= BodyMode::RIGID.ord();
+        (is_character || is_loose()).then(|| {
+            let (place, velocity) = (
+                hit.point + hit.normal * if is_character { size.reach } else { size.thickness },
+                self.velocity(),
+            );
+            self.seen = Some(place);
+            let velocity = velocity - hit.normal * velocity.dot(hit.normal).min(0.0);
+            Rescue { node: self.node.clone(), offset: place - middle, velocity }
+        })
+    }
+}
+
+impl Drop for MovingBody {
+    fn drop(&mut self) {
+        self.set_swept(false);
+    }
+}
+
+impl Rescue {
+    fn apply(self) {
+        let (place, velocity) =
+            (self.node.get_global_transform().translated(self.offset.to_engine()), self.velocity.to_engine());
+        match_class! { self.node,
+            mut character @ CharacterBody3D => {
+                character.set_velocity(velocity);
+                teleport(character, |it| it.set_global_transform(place));
+            },
+            mut body => {
+                let mut server = PhysicsServer3D::singleton();
+                server.body_set_state(body.get_rid(), BodyState::TRANSFORM, &place.to_variant());
+                body.set("linear_velocity", &velocity.to_variant());
+                body.set_global_transform(place);
+            },
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! One camera's grass on the GPU. Its buffers are made once for each density and range, and travel with the camera.
+
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+use glam::{IVec2, Vec3, Vec3Swizzles};
+use godot::classes::image::Format;
+use godot::classes::rendering_server::VisibilityRangeFadeMode;
+use godot::classes::{Camera3D, Image, ImageTexture, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+use loam_core::terrain::{GRASS_TILE, GrassSettings, GroundWindow, Landscape, WindowStream};
+
+use super::computed::Computed;
+use super::placer::Placer;
+use super::runs;
+use crate::support::convert::{ToCore, ToEngine};
+use crate::support::{Instance, MultiMesh, ServerMesh, World, addon_material, jobs};
+
+/// No blade reaches farther from its root than this many average heights, or metres if that is more.
+const REACH: f32 = 4.0;
+
+/// The size of `walkers` in `grass.gdshaderinc`.
+const MAX_WALKERS: usize = 16;
+
+/// Metres by which the renderer's camera may be off from its node, as a headset's is.
+const CAMERA_SLACK: f32 = 2.0;
+
+/// A band of distances, as it is drawn.
+pub(super) struct Tier {
+    instance: Instance,
+    pub multimesh: MultiMesh,
+    _mesh: ServerMesh,
+}
+
+/// What both ways of placing need to know, besides the settings.
+pub(super) struct Uniforms {
+    pub eye: Vec3,
+    pub window_origin: IVec2,
+    pub water_level: f32,
+}
+
+enum Blades {
+    Computed(Computed),
+    Runs(Vec<Tier>),
+}
+
+/// Fields drop in order, here and below.
+struct Buffers {
+    blades: Blades,
+    maps: [Gd<ImageTexture>; 2],
+    /// The density and the range.
+    made_for: (f32, f32),
+}
+
+pub(super) struct Field {
+    buffers: Option<Buffers>,
+    material: Gd<ShaderMaterial>,
+    windows: WindowStream,
+    /// Of the box that Godot culls the tiers by.
+    middle: Vec3,
+    is_exclusive: bool,
+    world: World,
+}
+
+impl Tier {
+    pub fn new(world: &World, multimesh: MultiMesh, mesh: ServerMesh) -> Self {
+        let instance = Instance::new(world, multimesh.rid(), Transform3D::IDENTITY, false).without_shadow();
+        Self { instance, multimesh, _mesh: mesh }
+    }
+}
+
+impl Uniforms {
+    pub fn eye_tile(&self) -> IVec2 {
+        (self.eye.xz() / GRASS_TILE as f32).floor().as_ivec2()
+    }
+}
+
+impl Blades {
+    fn tiers(&self) -> Vec<&Tier> {
+        match self {
+            Self::Computed(computed) => computed.tiers().into(),
+            Self::Runs(tiers) => tiers.iter().collect(),
+        }
+    }
+}
+
+fn images(window: &GroundWindow) -> [Option<Gd<Image>>; 2] {
+    let side = window.grid.width as i32;
+    [(Format::RGF, cast_slice(&window.ground)), (Format::RGBA8, window.biomes.as_flattened())].map(
+        |(format, bytes)| Image::create_from_data(side, side, false, format, &PackedByteArray::from(bytes)),
+    )
+}
+
+impl Field {
+    /// With `is_computed`, it must be placed with a [`Placer`].
+    pub fn new(world: World, is_computed: bool) -> Self {
+        let material = addon_material(if is_computed { "grass" } else { "grass_runs" });
+        Self {
+            buffers: None,
+            material,
+            windows: WindowStream::default(),
+            middle: Vec3::ZERO,
+            is_exclusive: false,
+            world,
+        }
+    }
+
+    pub fn hide(&self) {
+        self.buffers
+            .iter()
+            .flat_map(|buffers| buffers.blades.tiers())
+            .for_each(|tier| tier.instance.set_visible(false));
+    }
+
+    pub fn place(
+        &mut self,
+        settings: &GrassSettings,
+        landscape: &Arc<Landscape>,
+        camera: &Camera3D,
+        mut placer: Option<&mut Placer>,
+    ) {
+        let Self { buffers, material, windows, middle, world, .. } = self;
+        let eye = camera.get_camera_transform().origin.to_core();
+        let (window, has_moved) = windows.update(&jobs::background(), landscape, eye.xz(), settings.reach());
+        let made_for = (settings.density, settings.view_distance);
+        buffers.take_if(|buffers| buffers.made_for != made_for);
+        if let Some(buffers) = buffers.as_mut().filter(|_| has_moved) {
+            buffers.maps.iter_mut().zip(images(window)).for_each(|(map, image)| map.update(image.as_ref()));
+        }
+        let Buffers { blades, .. } = buffers.get_or_insert_with(|| {
+            let maps = images(window)
+                .map(|image| ImageTexture::create_from_image(image.as_ref()).unwrap_or_default());
+            material.set_shader_parameter("ground_map", &maps[0].to_variant());
+            material.set_shader_parameter("biome_map", &maps[1].to_variant());
+            let (rids, material) = (maps.each_ref().map(|map| map.get_rid()), material.get_rid());
+            let blades = match &mut placer {
+                Some(placer) => Blades::Computed(Computed::new(placer, settings, rids, material, world)),
+                None => Blades::Runs(runs::tiers(settings, material, world)),
+            };
+            Buffers { blades, maps, made_for }
+        });
+
+        let uniforms = Uniforms { eye, window_origin: window.grid.origin, water_level: window.water_level };
+        let wind = settings.wind_direction.normalize_or_zero() * settings.wind_strength;
+        material.set_shader_parameter("wind", &wind.to_engine().to_variant());
+        material.set_shader_parameter("window_origin", &uniforms.window_origin.to_engine().to_variant());
+        set_walkers(material, world.characters().clone(), eye);
+        match (&mut *blades, placer) {
+            (Blades::Computed(computed), Some(placer)) => computed.place(placer, settings, &uniforms, camera),
+            _ => runs::place(material, settings, &uniforms),
+        }
+        // Godot cannot see the blades, and culls each whole tier by this box.
+        let (corner, reach) = (window.grid.origin.as_vec2(), REACH * settings.blade_height.max(1.0));
+        let (low, high) =
+            (corner.extend(window.lowest), (corner + window.grid.width as f32).extend(window.highest));
+        *middle = low.midpoint(high).xzy();
+        for tier in blades.tiers() {
+            tier.multimesh.set_bounds(low.xzy() - reach, high.xzy() + reach);
+            tier.instance.set_visible(true);
+        }
+    }
+
+    /// Keeps the blades from all cameras but this one, which is number `index` of the `count` that have `signatures`.
+    ///
+    /// Render layers would need each camera's cull mask to be changed. Instead Godot culls the field for any camera at
+    /// another distance from it, and the shader drops the blades for the few that are left.
+    pub fn show_only_to(
+        &mut self,
+        camera: &Camera3D,
+        index: usize,
+        count: usize,
+        signatures: &PackedVector4Array,
+    ) {
+        self.is_exclusive = true;
+        self.material.set_shader_parameter("cameras", &signatures.to_variant());
+        self.material.set_shader_parameter("camera_count", &(count as i32).to_variant());
+        self.material.set_shader_parameter("own_camera", &(index as i32).to_variant());
+        let distance = camera.get_camera_transform().origin.to_core().distance(self.middle);
+        self.set_visibility_range((distance - CAMERA_SLACK).max(0.0), distance + CAMERA_SLACK);
+    }
+
+    pub fn show_to_all(&mut self) {
+        if std::mem::take(&mut self.is_exclusive) {
+            self.material.set_shader_parameter("camera_count", &0.to_variant());
+            self.set_visibility_range(0.0, 0.0);
+        }
+    }
+
+    fn set_visibility_range(&self, begin: f32, end: f32) {
+        let (mut server, fade) = (RenderingServer::singleton(), VisibilityRangeFadeMode::DISABLED);
+        for tier in self.buffers.iter().flat_map(|buffers| buffers.blades.tiers()) {
+            server.instance_geometry_set_visibility_range(tier.instance.rid(), begin, end, 0.0, 0.0, fade);
+        }
+    }
+}
+
+/// Tells the shader of the characters that are nearest to the eye.
+fn set_walkers(material: &mut ShaderMaterial, mut feet: Vec<Vec3>, eye: Vec3) {
+    if feet.len() > MAX_WALKERS {
+        feet.select_nth_unstable_by(MAX_WALKERS, |a, b| {
+            a.distance_squared(eye).total_cmp(&b.distance_squared(eye))
+        });
+    }
+    material.set_shader_parameter("walker_count", &(feet.len().min(MAX_WALKERS) as i32).to_variant());
+    feet.resize(MAX_WALKERS, Vec3::ZERO);
+    material.set_shader_parameter("walkers", &feet.to_engine().to_variant());
+}

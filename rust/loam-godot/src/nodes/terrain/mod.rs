@@ -1,0 +1,119 @@
+//! The terrain, what is stamped on it and what lives on it, and their part of each tick and frame.
+
+mod bodies;
+mod collision;
+mod fish;
+mod grass;
+mod navigation;
+mod node;
+mod scatter;
+mod settings;
+mod stamps;
+mod streamed;
+mod surface;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use godot::classes::World3D;
+use godot::prelude::*;
+use loam_core::collision::Land;
+use loam_core::terrain::{Landscape, Request};
+
+pub use self::bodies::{Phase, hold as hold_bodies, stop};
+use self::collision::Demand;
+use self::fish::LoamFish3D;
+use self::grass::LoamGrass3D;
+pub use self::navigation::add_to_navigation;
+pub use self::node::LoamTerrain3D;
+pub use self::scatter::LoamScatter3D;
+use crate::support::convert::{ToCore, lineage};
+use crate::support::{Cameras, NodeList, World};
+
+thread_local! {
+    static TERRAINS: NodeList<LoamTerrain3D> = const { NodeList::new() };
+    static GRASSES: NodeList<LoamGrass3D> = const { NodeList::new() };
+    static SCATTERS: NodeList<LoamScatter3D> = const { NodeList::new() };
+    static SCHOOLS: NodeList<LoamFish3D> = const { NodeList::new() };
+}
+
+fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
+    lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
+}
+
+/// That of the world's first terrain.
+pub fn landscape_in(world: &World) -> Option<Arc<Landscape>> {
+    Some(terrain_in(world)?.bind_mut().landscape())
+}
+
+/// The same, with the density of its water, if things float in that.
+pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
+    let mut terrain = terrain_in(world)?;
+    let density = terrain.bind().water_density;
+    (density > 0.0).then(|| (terrain.bind_mut().landscape(), density))
+}
+
+/// All of a world's terrain and solid scatter, as it is now.
+pub fn land_in(world: &World) -> Land {
+    let terrain = |node: &Gd<LoamTerrain3D>| {
+        let (owner, mut node) = (node.instance_id().to_core(), node.clone());
+        let mut terrain = node.bind_mut();
+        Some((owner, terrain.collision_layer, terrain.landscape()))
+    };
+    let scatter = |node: &Gd<LoamScatter3D>| {
+        let (layer, solid) = node.clone().bind_mut().solid()?;
+        Some((node.instance_id().to_core(), layer, solid))
+    };
+    Land {
+        terrains: TERRAINS.with(|all| all.read(world, terrain)),
+        scatters: SCATTERS.with(|all| all.read(world, scatter)),
+    }
+}
+
+/// Makes these places solid to Godot's physics at once, for the next few ticks.
+pub fn solidify(world: &World, requests: &[Request]) {
+    if !requests.is_empty() {
+        let demand = Demand::Requests(requests);
+        TERRAINS.with(|all| all.visit(world, |terrain| terrain.update_collision(demand)));
+        SCATTERS.with(|all| all.visit(world, |scatter| scatter.update_collision(demand)));
+    }
+}
+
+/// Gives a world's first terrain a seed.
+pub fn sow(world: &Gd<World3D>, seed: i64) {
+    let mut terrains =
+        TERRAINS.with(NodeList::all).filter(|terrain| terrain.get_world_3d().as_ref() == Some(world));
+    if let Some(mut terrain) = terrains.next() {
+        terrain.bind_mut().sow(seed);
+    }
+}
+
+fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {
+    TERRAINS.with(|terrains| terrains.read(world, |terrain| Some(terrain.clone()))).into_iter().next()
+}
+
+pub fn update_collision() {
+    let (start, cameras) = (Instant::now(), Cameras::default());
+    for mut terrain in TERRAINS.with(NodeList::all) {
+        let viewers = cameras.viewers_of(&terrain);
+        terrain.bind_mut().update_collision(Demand::Tick(&viewers));
+    }
+    for mut scatter in SCATTERS.with(NodeList::all) {
+        let viewers = cameras.viewers_of(&scatter);
+        scatter.bind_mut().update_collision(Demand::Tick(&viewers));
+    }
+    streamed::charge(start);
+}
+
+pub fn draw(delta: f32) {
+    let cameras = Cameras::default();
+    TERRAINS.with(NodeList::all).for_each(|mut terrain| terrain.bind_mut().update_surface(&cameras, false));
+    SCATTERS.with(NodeList::all).for_each(|mut scatter| scatter.bind_mut().draw(&cameras, false));
+    streamed::end_frame();
+    SCHOOLS.with(NodeList::all).for_each(|mut fish| fish.bind_mut().swim(&cameras, delta));
+}
+
+pub fn place_grass() {
+    let cameras = Cameras::default();
+    GRASSES.with(NodeList::all).for_each(|mut grass| grass.bind_mut().place(&cameras));
+}

@@ -1,0 +1,372 @@
+use std::sync::Arc;
+
+use glam::Vec3Swizzles;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, Material, PhysicsDirectSpaceState3D};
+use godot::init::is_main_thread;
+use godot::prelude::*;
+use loam_core::dynamics::Liquid;
+use loam_core::net::Land;
+use loam_core::save::Part;
+use loam_core::terrain::{
+    Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
+    RegionError, Request, TerrainSettings,
+};
+
+use super::collision::{Collision, Demand};
+use super::settings::LoamTerrainSettings;
+use super::stamps::{self, Stamping};
+use super::surface::Surface;
+use super::{SCATTERS, TERRAINS, solidify};
+use crate::nodes::movement::locate_characters;
+use crate::persistence;
+use crate::support::convert::{ToCore, ToEngine};
+use crate::support::report::{ErrorLatch, assign, or_report, warnings};
+use crate::support::{Cameras, NodeList, Space, World, jobs};
+
+const CLASS: &str = "LoamTerrain3D";
+
+/// Endless hills, ridges, rivers and lakes from a seed.
+///
+/// It is drawn around each camera, and holds every body wherever that is. It
+/// lies in world space, wherever the node is. Give it `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` children, and
+/// shape it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamTerrain3D {
+    /// Picks the world. All 64 bits count, and a seed gives the same ground on every machine.
+    #[export]
+    world_seed: i64,
+    /// Which generator turns the seed into ground. A version's ground never changes.
+    #[export(range = (1.0, 1.0))]
+    #[var(set)]
+    #[init(val = DEFAULT_GENERATOR_VERSION)]
+    generator_version: i64,
+    /// The kind of land. Without it, the land is the default grassland.
+    #[export]
+    settings: Option<Gd<LoamTerrainSettings>>,
+    /// That of its rivers and lakes, in kilograms a cubic metre. Rigid bodies float in them as in a `LoamWater3D`, unless it is 0.
+    #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "kg/m³"))]
+    #[var(set)]
+    #[init(val = Liquid::default().density)]
+    pub(super) water_density: f32,
+    /// How far from the camera the ground is drawn, in metres.
+    #[export_group(name = "Drawing")]
+    #[export(range = (64.0, 16_384.0, 1.0, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = DEFAULT_VIEW_DISTANCE)]
+    view_distance: f32,
+    /// Replaces the ground's material. `UV` is the world's x and z. `UV2` is the cover of a road and the height above the
+    /// water. `COLOR` is the shares of forest, steppe, wetland and highland.
+    #[export]
+    #[var(set)]
+    material: Option<Gd<Material>>,
+    /// Replaces the water's material. `UV` is the world's x and z, and `-UV2.y` is the depth.
+    #[export]
+    #[var(set)]
+    water_material: Option<Gd<Material>>,
+    /// The physics layers that the ground is on.
+    #[export_group(name = "Collision", prefix = "collision_")]
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    pub(super) collision_layer: u32,
+
+    landscape: Arc<Landscape>,
+    stamping: Stamping,
+    error_latch: ErrorLatch,
+    built: Option<Built>,
+    base: Base<Node3D>,
+}
+
+/// What exists while the terrain is in a world.
+struct Built {
+    surface: Surface,
+    collision: Collision,
+    world: World,
+}
+
+#[godot_api]
+impl INode3D for LoamTerrain3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if let Some(world) = TERRAINS.with(|terrains| terrains.follow(what, || self.to_gd())) {
+            let mut surface = Surface::new(&world, self.base().is_visible_in_tree());
+            surface.set_materials(&self.material, &self.water_material);
+            let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
+            self.built = Some(Built { surface, collision, world });
+            stamps::note_edit();
+            self.base_mut().set_notify_transform(true);
+            stamps::update_warnings();
+        }
+        match what {
+            Node3DNotification::EXIT_WORLD => {
+                self.built = None;
+                stamps::note_edit();
+                stamps::update_warnings();
+            }
+            Node3DNotification::READY => {
+                // Before the scene's scripts ask it for heights.
+                let (node, _released) = (self.to_gd(), self.base_mut());
+                persistence::claim(node.upcast());
+            }
+            Node3DNotification::VISIBILITY_CHANGED => {
+                let visible = self.base().is_visible_in_tree();
+                self.built.iter_mut().for_each(|built| built.surface.set_visible(visible));
+            }
+            Node3DNotification::TRANSFORM_CHANGED => self.base_mut().update_configuration_warnings(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let moved =
+            self.base().is_inside_tree() && self.base().get_global_transform() != Transform3D::IDENTITY;
+        warnings([(
+            moved,
+            "The ground lies in world space, so this node's transform has no effect. Reset it.",
+        )])
+    }
+}
+
+#[godot_api]
+impl LoamTerrain3D {
+    /// Open, green grassland.
+    #[constant]
+    const BIOME_MEADOW: i32 = Biome::Meadow as i32;
+    /// Where most trees grow.
+    #[constant]
+    const BIOME_FOREST: i32 = Biome::Forest as i32;
+    /// Dry, golden grassland.
+    #[constant]
+    const BIOME_STEPPE: i32 = Biome::Steppe as i32;
+    /// Low, damp ground by the water.
+    #[constant]
+    const BIOME_WETLAND: i32 = Biome::Wetland as i32;
+    /// Above the tree line.
+    #[constant]
+    const BIOME_HIGHLAND: i32 = Biome::Highland as i32;
+
+    /// The height of the ground at a world position, whether or not it is loaded there.
+    #[func]
+    fn height_at(&mut self, x: f64, z: f64) -> f32 {
+        self.ask(|landscape| landscape.height_at(x, z)).unwrap_or(f32::NAN)
+    }
+
+    /// The normal of the ground's triangle at a world position.
+    #[func]
+    fn normal_at(&mut self, x: f64, z: f64) -> Vector3 {
+        self.ask(|landscape| landscape.normal_at(x, z)).map_or(Vector3::UP, |normal| normal.to_engine())
+    }
+
+    /// Casts a ray of any length against the ground, loaded or not. Returns a dictionary with the `position` and the
+    /// `normal` of the first hit, from above or below, or an empty one for a miss. It passes through holes, water and scatter.
+    #[func]
+    fn intersect_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
+        let hit = self.ask(|landscape| landscape.intersect_ray(from.to_core(), to.to_core())).flatten();
+        hit.map(|hit| vdict! { "position" => hit.point.to_engine(), "normal" => hit.normal.to_engine() })
+            .unwrap_or_default()
+    }
+
+    /// For the addon's scripts: the state of a node's physics space, with all terrain and scatter solid within `radius` of a line.
+    /// It is null only with a physics thread, before the first tick.
+    #[func]
+    fn _space_along(
+        node: Gd<Node3D>,
+        from: Vector3,
+        to: Vector3,
+        radius: f32,
+    ) -> Option<Gd<PhysicsDirectSpaceState3D>> {
+        let world = World::of(&node)?;
+        if (from + to).is_finite() && !Engine::singleton().is_editor_hint() {
+            solidify(&world, &[Request { from: from.to_core().xz(), to: to.to_core().xz(), radius }]);
+        }
+        Some(Space::of(world.space())?.state().clone())
+    }
+
+    /// `size.x` by `size.y` heights from the world position `origin`, one a metre, in rows along x.
+    #[func]
+    fn sample_heights(&mut self, origin: Vector2i, size: Vector2i) -> PackedFloat32Array {
+        let sample = |landscape: &Landscape| {
+            let grid = Grid::try_new(origin.to_core(), size.to_core())?;
+            let mut heights = PackedFloat32Array::new();
+            heights.resize(grid.sample_count());
+            landscape.fill_parallel(&jobs::pool(), grid, heights.as_mut_slice());
+            Ok(heights)
+        };
+        self.ask(sample).unwrap_or_default()
+    }
+
+    /// The height of every river and lake.
+    #[func]
+    fn get_water_level(&mut self) -> f32 {
+        self.ask(|landscape| Ok(landscape.water_level())).unwrap_or(f32::NAN)
+    }
+
+    /// How deep the water is at a world position, in metres. It is 0 on land.
+    #[func]
+    fn water_depth_at(&mut self, x: f64, z: f64) -> f32 {
+        self.ask(|landscape| landscape.water_depth_at(x, z)).unwrap_or(f32::NAN)
+    }
+
+    /// The main biome at a world position, as one of the `BIOME_` constants. Under water it is that of the bed.
+    #[func]
+    fn biome_at(&mut self, x: f64, z: f64) -> i32 {
+        self.ask(|landscape| landscape.climate_at(x, z)).map_or(-1, |climate| climate.biome() as i32)
+    }
+
+    /// From 0 for parched to 1 for sodden, at a world position.
+    #[func]
+    fn moisture_at(&mut self, x: f64, z: f64) -> f32 {
+        self.ask(|landscape| landscape.climate_at(x, z)).map_or(f32::NAN, |climate| climate.moisture)
+    }
+
+    /// The nearest point on the ground that is 0.25 m or more above the water, and not in a hole. It is `Vector3.INF` if
+    /// there is none within `max_distance`, which may be up to 1,024 m.
+    #[func]
+    fn nearest_dry_ground(&mut self, x: f64, z: f64, #[opt(default = 256.0)] max_distance: f32) -> Vector3 {
+        if !(0.0..=MAX_SEARCH).contains(&max_distance) {
+            godot_error!("{CLASS}: max_distance must be from 0 to {MAX_SEARCH}, not {max_distance}.");
+            return Vector3::INF;
+        }
+        let found = self.ask(|landscape| landscape.nearest_dry_ground(x, z, max_distance)).flatten();
+        found.map_or(Vector3::INF, |point| point.to_engine())
+    }
+
+    /// Blocks until everything around the cameras and the characters is drawn and solid, scatter included.
+    #[func(gd_self)]
+    fn finish_loading(mut this: Gd<Self>) {
+        let Some(world) = this.bind().built.as_ref().map(|built| built.world.clone()) else {
+            return godot_error!("{CLASS}: finish_loading() needs the terrain to be in the scene tree.");
+        };
+        locate_characters(&world);
+        this.bind_mut().look_for_moved_stamps();
+        let cameras = Cameras::default();
+        let viewers = cameras.viewers_of(&this);
+        this.bind_mut().update_collision(Demand::Finish(&viewers));
+        this.bind_mut().update_surface(&cameras, true);
+        for mut scatter in SCATTERS.with(NodeList::all).filter(|scatter| this.is_ancestor_of(scatter)) {
+            scatter.bind_mut().update_collision(Demand::Finish(&viewers));
+            scatter.bind_mut().draw(&cameras, true);
+        }
+    }
+
+    #[func]
+    fn set_generator_version(&mut self, version: i64) {
+        if or_report(CLASS, Generator::new(self.world_seed, version, TerrainSettings::default())).is_some() {
+            self.generator_version = version;
+        }
+    }
+
+    #[func]
+    fn set_water_density(&mut self, density: f32) {
+        assign("LoamTerrain3D.water_density", &mut self.water_density, density, 0.0..=1.0e6);
+    }
+
+    #[func]
+    fn set_view_distance(&mut self, metres: f32) {
+        assign("LoamTerrain3D.view_distance", &mut self.view_distance, metres, 1.0..=65_536.0);
+    }
+
+    #[func]
+    fn set_material(&mut self, material: Option<Gd<Material>>) {
+        self.material = material;
+        self.built
+            .iter_mut()
+            .for_each(|built| built.surface.set_materials(&self.material, &self.water_material));
+    }
+
+    #[func]
+    fn set_water_material(&mut self, material: Option<Gd<Material>>) {
+        self.water_material = material;
+        self.built
+            .iter_mut()
+            .for_each(|built| built.surface.set_materials(&self.material, &self.water_material));
+    }
+
+    #[func]
+    fn set_collision_layer(&mut self, layer: u32) {
+        self.collision_layer = layer;
+        self.built.iter_mut().for_each(|built| built.collision.set_layer(layer));
+    }
+}
+
+impl LoamTerrain3D {
+    pub fn save(&self) -> Part {
+        Part::Terrain { seed: self.world_seed, generator_version: self.generator_version }
+    }
+
+    pub fn restore(&mut self, seed: i64, generator_version: i64) {
+        (self.world_seed, self.generator_version) = (seed, generator_version);
+    }
+
+    pub(super) fn sow(&mut self, seed: i64) {
+        self.world_seed = seed;
+    }
+
+    /// Its seed, and all of it that is on `mask`, for a server.
+    pub fn export(mut this: Gd<Self>, mask: u32) -> (i64, Option<Land>) {
+        this.bind_mut().look_for_moved_stamps();
+        let landscape = this.bind_mut().landscape();
+        let scatters = SCATTERS.with(NodeList::all).filter(|scatter| this.is_ancestor_of(scatter));
+        let scatter = scatters.filter_map(|mut scatter| scatter.bind_mut().export(mask)).collect();
+        let this = this.bind();
+        let land = Land {
+            generator_version: this.generator_version,
+            settings: *landscape.generator.settings(),
+            roads: this.stamping.lines(),
+            pads: landscape.pads.to_vec(),
+            holes: landscape.holes.to_vec(),
+            scatter,
+        };
+        (this.world_seed, (this.collision_layer & mask != 0).then_some(land))
+    }
+
+    fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {
+        // The stamps are nodes, which only the main thread may read.
+        if self.built.is_some() && !is_main_thread() {
+            godot_error!(
+                "{CLASS}: a terrain in the scene tree answers only on the main thread. Give each thread its own, outside the tree, with the same seed."
+            );
+            return None;
+        }
+        self.look_for_moved_stamps();
+        or_report(CLASS, question(&self.landscape()))
+    }
+
+    /// Before answering a script, which may have just moved one.
+    pub(super) fn look_for_moved_stamps(&mut self) {
+        self.stamping.suspect();
+    }
+
+    /// The ground as it is now. It stays the same `Arc` until the seed, the settings or a stamp changes.
+    pub(super) fn landscape(&mut self) -> Arc<Landscape> {
+        let chosen = self
+            .settings
+            .as_ref()
+            .map_or_else(TerrainSettings::default, |settings| settings.bind().to_core());
+        let known = &self.landscape.generator;
+        let is_valid = self.error_latch.or_report("LoamTerrainSettings", chosen.check()).is_some();
+        let settings = if is_valid { chosen } else { *known.settings() };
+        if (self.world_seed, &settings) != (known.seed(), known.settings())
+            && let Ok(generator) = Generator::new(self.world_seed, self.generator_version, settings)
+        {
+            self.landscape = Arc::new(Landscape { generator, ..Landscape::default() });
+            self.stamping = Stamping::default();
+        }
+        self.stamping.apply(&mut self.landscape, self.built.as_ref().map(|built| &built.world));
+        self.landscape.clone()
+    }
+
+    pub(super) fn update_collision(&mut self, demand: Demand) {
+        let landscape = self.landscape();
+        self.built.iter_mut().for_each(|built| built.collision.update(&landscape, demand));
+    }
+
+    pub(super) fn update_surface(&mut self, cameras: &Cameras, finish: bool) {
+        self.stamping.begin_frame();
+        let (landscape, viewers) = (self.landscape(), cameras.viewers_of(&self.base()));
+        self.built
+            .iter_mut()
+            .for_each(|built| built.surface.update(&landscape, &viewers, self.view_distance, finish));
+    }
+}

@@ -1,0 +1,225 @@
+use glam::Vec3;
+use godot::classes::{Mesh, Texture2D};
+use godot::prelude::*;
+use loam_core::terrain::flora::Model;
+use loam_core::terrain::scatter::{Rule, Solidity};
+
+use super::look::RuleMaterials;
+use crate::support::convert::{linked_to_preset, shared_fields};
+use crate::support::report::{assign, choose};
+
+const MODELS: [Model; 5] = [Model::Broadleaf, Model::Conifer, Model::Shrub, Model::Flower, Model::Rock];
+const SOLIDITIES: [Solidity; 3] = [Solidity::None, Solidity::Trunk, Solidity::Hull];
+
+/// One kind of thing for a `LoamScatter3D` to place: where it may stand, how it looks and whether it is solid.
+///
+/// A value that is out of range is reported, and the scatter stays as it was.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct LoamScatterRule {
+    /// Sets every value but the meshes and the texture to one of the `PRESET_` constants. It reads `PRESET_CUSTOM` once
+    /// any differs, and is not saved.
+    #[var(get, set, hint = ENUM, hint_string = "Custom,Trees,Conifers,Shrubs,Flowers,Rocks", usage_flags = [EDITOR])]
+    preset: PhantomVar<i64>,
+    /// Picks the places, and is part of each id. Give each rule its own, so that their order does not matter.
+    #[export_group(name = "Placing")]
+    #[export(range = (0.0, 32_767.0))]
+    #[init(val = Rule::default().variation)]
+    variation: i32,
+    /// No two are nearer than this, in metres. Changing it moves them all.
+    #[export(range = (0.25, 100.0, 0.05, or_greater, suffix = "m"))]
+    #[init(val = Rule::default().spacing)]
+    spacing: f32,
+    /// From 0 for an even spread to 1 for patches with gaps between.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = Rule::default().clustering)]
+    clustering: f32,
+    /// The steepest ground that it stands on, in radians.
+    #[export(range = (0.0, 90.0, 0.5, radians_as_degrees))]
+    #[init(val = Rule::default().max_slope)]
+    max_slope: f32,
+    /// The least height of its ground above the water, in metres. Below 0 it stands in the water.
+    #[export(range = (-10.0, 200.0, 0.1, or_less, or_greater, suffix = "m"))]
+    #[init(val = Rule::default().min_above_water)]
+    min_above_water: f32,
+    /// The most, in metres.
+    #[export(range = (-10.0, 10_000.0, 0.1, or_less, suffix = "m"))]
+    #[init(val = Rule::default().max_above_water)]
+    max_above_water: f32,
+    /// The share of the places that it takes in meadow.
+    #[export_group(name = "Biomes")]
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[init(val = Rule::default().in_meadow)]
+    in_meadow: f32,
+    /// The share of the places that it takes in forest.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[init(val = Rule::default().in_forest)]
+    in_forest: f32,
+    /// The share of the places that it takes in steppe.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[init(val = Rule::default().in_steppe)]
+    in_steppe: f32,
+    /// The share of the places that it takes in wetland.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[init(val = Rule::default().in_wetland)]
+    in_wetland: f32,
+    /// The share of the places that it takes in highland.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[init(val = Rule::default().in_highland)]
+    in_highland: f32,
+    /// Which of Loam's own models it has when there is no `mesh`, as one of the `MODEL_` constants.
+    #[export_group(name = "Look")]
+    #[export(enum = (Broadleaf, Conifer, Shrub, Flower, Rock))]
+    #[var(set)]
+    #[init(val = Rule::default().model as i64)]
+    model: i64,
+    /// Of the leaves, petals or stone of Loam's models. Each patch has a blend of this and `second_color`.
+    #[export(color_no_alpha)]
+    #[init(val = to_colour(Rule::default().colours[0]))]
+    color: Color,
+    /// The other end of that blend.
+    #[export(color_no_alpha)]
+    #[init(val = to_colour(Rule::default().colours[1]))]
+    second_color: Color,
+    /// Replaces the picture on the cards of Loam's models. The colours tint it, and the cards take its proportions.
+    #[export]
+    leaf_texture: Option<Gd<Texture2D>>,
+    /// Your own mesh, standing on its origin. `INSTANCE_CUSTOM.x` is its blend of colours, and `y` is a random number.
+    #[export]
+    mesh: Option<Gd<Mesh>>,
+    /// Takes the place of `mesh` from about 100 m away.
+    #[export]
+    far_mesh: Option<Gd<Mesh>>,
+    /// The scale of the smallest. Small ones are the commoner.
+    #[export(range = (0.01, 10.0, 0.01, or_greater))]
+    #[init(val = Rule::default().min_scale)]
+    min_scale: f32,
+    /// The scale of the largest.
+    #[export(range = (0.01, 10.0, 0.01, or_greater))]
+    #[init(val = Rule::default().max_scale)]
+    max_scale: f32,
+    /// From 0 for upright to 1 for square to the ground.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = Rule::default().lean)]
+    lean: f32,
+    /// How far from the camera it is drawn, in metres. It is never more than 500 times `spacing`.
+    #[export(range = (1.0, 8192.0, 1.0, exp, suffix = "m"))]
+    #[init(val = Rule::default().view_distance)]
+    view_distance: f32,
+    /// What of it is solid, as one of the `COLLISION_` constants.
+    #[export_group(name = "Collision")]
+    #[export(enum = (None, Trunk, Hull))]
+    #[var(set)]
+    #[init(val = Rule::default().solidity as i64)]
+    collision: i64,
+    /// The radius of `COLLISION_TRUNK` at a scale of 1, in metres.
+    #[export(range = (0.01, 10.0, 0.01, suffix = "m"))]
+    #[init(val = Rule::default().trunk_radius)]
+    trunk_radius: f32,
+    base: Base<Resource>,
+}
+
+shared_fields!(LoamScatterRule, Rule: variation, spacing, clustering, max_slope, min_above_water, max_above_water,
+    in_meadow, in_forest, in_steppe, in_wetland, in_highland, min_scale, max_scale, lean, view_distance, trunk_radius);
+
+fn to_colour(rgb: Vec3) -> Color {
+    Color::from_rgb(rgb.x, rgb.y, rgb.z)
+}
+
+#[godot_api]
+impl LoamScatterRule {
+    /// No preset. Setting it changes nothing.
+    #[constant]
+    const PRESET_CUSTOM: i32 = 0;
+    /// Broadleaf trees: woods in low forest, and lone ones in the open.
+    #[constant]
+    const PRESET_TREES: i32 = 1;
+    /// Conifers, in forest on the hills.
+    #[constant]
+    const PRESET_CONIFERS: i32 = 2;
+    /// Thickets, mostly in forest and wetland.
+    #[constant]
+    const PRESET_SHRUBS: i32 = 3;
+    /// Drifts of flowers, mostly in meadow.
+    #[constant]
+    const PRESET_FLOWERS: i32 = 4;
+    /// Boulders, mostly in highland.
+    #[constant]
+    const PRESET_ROCKS: i32 = 5;
+    /// A round tree, about 10 m tall.
+    #[constant]
+    const MODEL_BROADLEAF: i32 = Model::Broadleaf as i32;
+    /// A pointed tree, about 15 m tall.
+    #[constant]
+    const MODEL_CONIFER: i32 = Model::Conifer as i32;
+    /// A bush, about 2 m tall.
+    #[constant]
+    const MODEL_SHRUB: i32 = Model::Shrub as i32;
+    /// Three flowers.
+    #[constant]
+    const MODEL_FLOWER: i32 = Model::Flower as i32;
+    /// A boulder, about 2 m across.
+    #[constant]
+    const MODEL_ROCK: i32 = Model::Rock as i32;
+    /// Nothing is solid.
+    #[constant]
+    const COLLISION_NONE: i32 = Solidity::None as i32;
+    /// A cylinder of `trunk_radius`, as tall as the mesh.
+    #[constant]
+    const COLLISION_TRUNK: i32 = Solidity::Trunk as i32;
+    /// The convex hull of the mesh.
+    #[constant]
+    const COLLISION_HULL: i32 = Solidity::Hull as i32;
+
+    #[func]
+    fn get_preset(&self) -> i64 {
+        Rule::presets()
+            .iter()
+            .position(|preset| *preset == self.to_core())
+            .map_or(0, |index| index as i64 + 1)
+    }
+
+    #[func]
+    fn set_preset(&mut self, preset: i64) {
+        let choices = [[self.to_core()].as_slice(), &Rule::presets()].concat();
+        let Some(rule) = choose("LoamScatterRule.preset", &choices, preset) else { return };
+        self.write_fields(&rule);
+        (self.model, self.collision) = (rule.model as i64, rule.solidity as i64);
+        [self.color, self.second_color] = rule.colours.map(to_colour);
+    }
+
+    #[func]
+    fn set_model(&mut self, model: i64) {
+        assign("LoamScatterRule.model", &mut self.model, model, 0..=MODELS.len() as i64 - 1);
+    }
+
+    #[func]
+    fn set_collision(&mut self, collision: i64) {
+        assign("LoamScatterRule.collision", &mut self.collision, collision, 0..=SOLIDITIES.len() as i64 - 1);
+    }
+
+    /// The inspector asks this, so that undoing a preset brings back every value.
+    #[func]
+    fn _get_linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
+        linked_to_preset(&self.base(), &property)
+    }
+}
+
+impl LoamScatterRule {
+    pub(super) fn to_core(&self) -> Rule {
+        Rule {
+            model: MODELS[self.model as usize],
+            solidity: SOLIDITIES[self.collision as usize],
+            colours: [self.color, self.second_color].map(|colour| Vec3::new(colour.r, colour.g, colour.b)),
+            ..self.read_fields()
+        }
+    }
+
+    pub(super) fn rule_materials(&self) -> RuleMaterials {
+        RuleMaterials {
+            mesh: self.mesh.clone(),
+            far_mesh: self.far_mesh.clone(),
+            leaf_texture: self.leaf_texture.clone(),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use loam_core::terrain::Pad;
+
+use super::{MAX_METRES, PADS, follow, lacks_terrain, note_edit, rectangle};
+use crate::support::convert::ToEngine;
+use crate::support::report::{assign, warnings};
+
+/// Levels a rectangle of terrain at this node's height and keeps grass and scatter off it, to build on.
+///
+/// It may be anywhere in the terrain's world, and turns and scales with its parents.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamTerrainPad3D {
+    /// Width along x and depth along z of the level part, in metres.
+    #[export]
+    #[var(set, hint = RANGE, hint_string = "0,256,0.1,or_greater,suffix:m")]
+    #[init(val = Pad::default().size.to_engine())]
+    size: Vector2,
+    /// Metres beyond the edge over which the ground returns to its own shape.
+    #[export(range = (0.0, 128.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Pad::default().falloff)]
+    falloff: f32,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LoamTerrainPad3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        PADS.with(|pads| follow(pads, what, || self.to_gd()));
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        warnings([lacks_terrain(&self.base())])
+    }
+}
+
+#[godot_api]
+impl LoamTerrainPad3D {
+    #[func]
+    fn set_size(&mut self, size: Vector2) {
+        assign("LoamTerrainPad3D.size.x", &mut self.size.x, size.x, 0.0..=MAX_METRES);
+        assign("LoamTerrainPad3D.size.y", &mut self.size.y, size.y, 0.0..=MAX_METRES);
+        note_edit();
+    }
+
+    #[func]
+    fn set_falloff(&mut self, metres: f32) {
+        assign("LoamTerrainPad3D.falloff", &mut self.falloff, metres, 0.0..=MAX_METRES);
+        note_edit();
+    }
+}
+
+impl LoamTerrainPad3D {
+    pub(super) fn to_pad(&self) -> Option<Pad> {
+        rectangle(&self.base(), self.size, self.falloff)
+    }
+}

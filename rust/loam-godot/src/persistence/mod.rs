@@ -1,0 +1,221 @@
+//! Persistent nodes, and one save for the whole game.
+//!
+//! A save is data. It sets only the properties that a node in the running game lists, only to plain values, and spawns only
+//! the scenes that the game registered, pickups, and persistent nodes that were carried out of the game's own scenes.
+
+mod address;
+mod destroyed;
+mod game;
+mod history;
+mod labels;
+mod loose;
+mod motion;
+mod operation;
+mod parts;
+mod persistent;
+mod properties;
+mod references;
+mod scenes;
+mod sentinel;
+mod settling;
+mod store;
+mod tracker;
+mod values;
+mod waiting;
+
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+
+use godot::classes::{Engine, ProjectSettings};
+use godot::global::Error;
+use godot::init::is_main_thread;
+use godot::prelude::*;
+use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
+
+pub use self::address::{find_path, follow, path_between};
+pub use self::history::{age, is_setting_up, start};
+pub use self::loose::claim;
+pub use self::motion::{motion_of, set_motion};
+pub use self::operation::Operation;
+pub use self::settling::tick;
+use self::tracker::PersistenceTracker;
+use crate::nodes::clock::{self, LoamClock};
+use crate::support::read_file;
+
+thread_local! {
+    static IS_BUSY: Cell<bool> = const { Cell::new(false) };
+    static LAST_ERROR: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+/// One save for the whole game.
+///
+/// It holds `LoamClock`, dialogue flags, what every `LoamPersistent` keeps whether loaded or not, and the state of Loam's own
+/// nodes, from brains and inventories to doors, pickups and crowds.
+#[derive(GodotClass)]
+#[class(no_init, tool, base = Object)]
+pub struct LoamSave;
+
+#[godot_api]
+impl LoamSave {
+    /// Writes the game to a file such as `user://save.json`. On failure it logs why, and the file is as it was.
+    #[func]
+    fn save_game(path: GString) -> Error {
+        if operation::is_restoring() {
+            operation::save_afterwards(&path);
+            return Error::OK;
+        }
+        attempt(|| {
+            let refuse =
+                |error, reason: String| (error, format!("cannot write the save '{path}': {reason}."));
+            let game = game::capture().map_err(|faults| refuse(Error::ERR_INVALID_DATA, faults))?;
+            let bytes =
+                game.to_bytes().map_err(|error| refuse(Error::ERR_INVALID_DATA, error.to_string()))?;
+            if path.get_file().is_empty() {
+                return Err(refuse(Error::ERR_FILE_BAD_PATH, "that is no file's name".into()));
+            }
+            let file = ProjectSettings::singleton().globalize_path(&absolute(&path)).to_string();
+            write_whole(Path::new(&file), &bytes)
+                .map_err(|error| refuse(Error::ERR_FILE_CANT_WRITE, error.to_string()))?;
+            clock::note_save(checksum_of(&bytes));
+            history::note_save();
+            operation::save_afterwards(&path);
+            Ok(())
+        })
+    }
+
+    /// Puts the game back as it was saved. What is not in the tree gets its state when it is added. A file that is cut off,
+    /// corrupt or newer is refused: it logs why, and nothing changes.
+    #[func]
+    fn load_game(path: GString) -> Error {
+        let (_operation, mut restored) = (Operation::begin(), Vec::new());
+        let error = attempt(|| {
+            let refuse = |error, reason: String| (error, format!("cannot load the save '{path}': {reason}."));
+            let bytes = read_file(&path, "save", MAX_SAVE_BYTES)?;
+            let game = Game::from_bytes(bytes.as_slice()).map_err(|error| {
+                let is_newer = matches!(error, SaveError::Newer(_));
+                refuse(
+                    if is_newer { Error::ERR_FILE_UNRECOGNIZED } else { Error::ERR_FILE_CORRUPT },
+                    error.to_string(),
+                )
+            })?;
+            let clock = game::check(&game).map_err(|reason| refuse(Error::ERR_INVALID_DATA, reason))?;
+            LoamClock::singleton().bind_mut().restore(clock);
+            clock::note_load(checksum_of(bytes.as_slice()));
+            let _restoring = Operation::begin_restoring();
+            restored = game::restore(Some(game));
+            Ok(())
+        });
+        if error == Error::OK {
+            let mut clock = LoamClock::singleton();
+            clock::announce_load(clock.clone().upcast(), "time_set", String::new(), || {
+                clock.bind_mut().emit_time_set()
+            });
+            PersistenceTracker::announce(&restored);
+        }
+        error
+    }
+
+    /// Starts afresh: resets `LoamClock`, clears the flags and forgets all that was kept. Persistent nodes and Loam's own
+    /// that are in the tree, autoloads included, go back to how they began.
+    #[func]
+    fn new_game() {
+        let (_operation, mut restored) = (Operation::begin(), Vec::new());
+        let start = || {
+            let _restoring = Operation::begin_restoring();
+            restored = game::restore(None);
+            Ok(())
+        };
+        if attempt(start) == Error::OK {
+            LoamClock::singleton().bind_mut().reset();
+            PersistenceTracker::announce(&restored);
+        }
+    }
+
+    /// Lets saves spawn a scene whose root has a `LoamPersistent`. Register it in every run, before it is spawned or loaded.
+    /// Saves know it by `name`, or else by its path.
+    #[func]
+    fn register_scene(scene: Option<Gd<PackedScene>>, #[opt(default = "")] name: GString) {
+        let Some(scene) = scene.filter(|scene| !scene.get_path().is_empty() && !scene.is_built_in()) else {
+            return godot_error!("LoamSave.register_scene needs a scene that was loaded from its own file.");
+        };
+        if !scene.get_state().is_some_and(|state| scenes::holds_persistent(&state)) {
+            godot_warn!(
+                "LoamSave.register_scene: {} has no LoamPersistent, so saves will not hold what is spawned from it.",
+                scene.get_path()
+            );
+        }
+        let name = if name.is_empty() { scene.get_path() } else { name }.to_string();
+        drop(store::with(|store| store.scenes.insert(name, scene)));
+    }
+
+    /// The file of the level that was being played in the save that was last loaded, for `change_scene_to_file()`. A current scene
+    /// that is a `Control` or a `CanvasLayer` is a menu, and does not count. It is empty if the save names none of the game's own.
+    #[func]
+    fn get_saved_scene() -> GString {
+        store::with(|store| GString::from(&store.saved_scene))
+    }
+
+    /// The names of what the last load held and no node has taken: zones that are yet to be visited, and whatever the game has
+    /// lost since it was saved. Later saves keep all of it.
+    #[func]
+    fn get_unclaimed() -> PackedStringArray {
+        game::unclaimed().iter().map(GString::from).collect()
+    }
+
+    /// Forgets one of `get_unclaimed()`, so that later saves do not hold it.
+    #[func]
+    fn discard_unclaimed(name: String) {
+        match game::unclaimed().contains(&name) {
+            true => game::discard(&name),
+            false => godot_error!("LoamSave.discard_unclaimed: '{name}' is not one of get_unclaimed()."),
+        }
+    }
+
+    /// For the addon's scripts: runs an action of which a save must hold all or nothing, and gives its result.
+    #[func]
+    fn _as_one(action: Callable) -> Variant {
+        let _operation = Operation::begin();
+        action.call(&[])
+    }
+
+    /// Why the last `save_game()` or `load_game()` failed. It is empty after one that worked.
+    #[func]
+    fn get_error_message() -> GString {
+        LAST_ERROR.with_borrow(|message| message.into())
+    }
+}
+
+/// Counts loads and new games. Whatever was under way when it changed belongs to a game that is over.
+pub fn era() -> u64 {
+    store::with(|store| store.era)
+}
+
+pub fn stop() {
+    history::stop();
+    settling::stop();
+    loose::stop();
+    store::clear();
+}
+
+/// Godot's own files take a relative path to be in the project.
+fn absolute(path: &GString) -> GString {
+    if path.is_relative_path() { GString::from("res://").path_join(path) } else { path.clone() }
+}
+
+fn attempt(job: impl FnOnce() -> Result<(), (Error, String)>) -> Error {
+    let outcome = if !is_main_thread() || Engine::singleton().is_editor_hint() {
+        Err((Error::ERR_UNAVAILABLE, "it works only in a running game, on the main thread.".into()))
+    } else if IS_BUSY.replace(true) {
+        Err((Error::ERR_BUSY, "a save or a load is under way. Call this deferred.".into()))
+    } else {
+        let outcome = job();
+        IS_BUSY.set(false);
+        outcome
+    };
+    let (error, message) = outcome.err().unwrap_or((Error::OK, String::new()));
+    if error != Error::OK {
+        godot_error!("LoamSave: {message}");
+    }
+    LAST_ERROR.set(message);
+    error
+}

@@ -1,0 +1,149 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::Engine;
+use godot::classes::node::InternalMode;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+
+use super::properties;
+use super::tracker::PersistenceTracker;
+
+thread_local! {
+    /// Those that are in a scene that is open in the editor.
+    static EDITED: RefCell<Vec<(InstanceId, GString)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Keeps its parent's state while that is unloaded, and in saves.
+///
+/// Besides `properties`, it keeps a body's place and motion, the state of Loam's own nodes at or below the parent, and whether
+/// the parent was spawned or destroyed. All of it is put back just after the parent's `_ready`, and by `LoamSave.load_game()`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct LoamPersistent {
+    /// Its name in saves, unique in the whole game. Without one it goes by its parent's path. Give one to whatever your code
+    /// frees and makes again as the same thing.
+    #[export]
+    #[var(set)]
+    pub(super) id: GString,
+    /// The parent's properties to keep, each of any plain type or a `LoamCooldown`. `Camera:rotation` names one of a child.
+    #[export]
+    #[var(set)]
+    pub(super) properties: PackedStringArray,
+    /// Whether a parent that is freed by itself stays gone. Turn it off for a zone that is unloaded that way.
+    #[export]
+    #[init(val = true)]
+    pub(super) remember_destruction: bool,
+
+    /// Whether Loam has added it, to a pickup that had none.
+    pub(super) is_implied: bool,
+    pub(super) tracker: Rc<PersistenceTracker>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for LoamPersistent {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if Engine::singleton().is_editor_hint() {
+            if let NodeNotification::ENTER_TREE | NodeNotification::EXIT_TREE = what {
+                self.list(what == NodeNotification::ENTER_TREE);
+            }
+            return;
+        }
+        let tracker = self.tracker.clone();
+        match what {
+            NodeNotification::ENTER_TREE => tracker.attach(self.to_gd()),
+            NodeNotification::POST_ENTER_TREE => {
+                let _released = self.base_mut();
+                tracker.enter();
+            }
+            NodeNotification::EXIT_TREE => {
+                let _released = self.base_mut();
+                tracker.depart();
+            }
+            NodeNotification::UNPARENTED => tracker.detach(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let parent = self.base().get_parent();
+        let unkept = self.properties.as_slice().iter().filter_map(|entry| {
+            let fault = properties::locate(parent.as_ref()?, &entry.to_string()).err()?;
+            Some(format!("It cannot keep '{entry}': {fault}."))
+        });
+        let twin = self.namesakes(&self.id).next().map(|other| {
+            let path = self.base().get_path_to(&other);
+            format!(
+                "{path} has the Id '{}' too. Give each its own, or clear both to go by their paths.",
+                self.id
+            )
+        });
+        twin.into_iter().chain(unkept).map(|text| GString::from(&text)).collect()
+    }
+}
+
+#[godot_api]
+impl LoamPersistent {
+    /// Its parent has its state, and all that was spawned round it is there. It comes at the end of each load, and at the end of
+    /// the frame in which it first enters the tree, even if there was nothing to put back.
+    #[signal]
+    fn restored();
+
+    #[func]
+    fn set_id(&mut self, id: GString) {
+        let is_new = std::mem::replace(&mut self.id, id) != self.id;
+        if is_new && self.base().is_inside_tree() {
+            if Engine::singleton().is_editor_hint() {
+                return self.list(true);
+            }
+            let (tracker, _released) = (self.tracker.clone(), self.base_mut());
+            tracker.rename();
+        }
+    }
+
+    #[func]
+    fn set_properties(&mut self, properties: PackedStringArray) {
+        self.properties = properties;
+        self.base_mut().update_configuration_warnings();
+    }
+}
+
+/// One of the addon's scripts that frees itself has a method with this name. It gives the scene that would make the node again,
+/// or nothing.
+pub(super) const OWN_SCENE: &str = "_loam_scene";
+
+pub(super) fn among_children(node: &Gd<Node>) -> Option<Gd<LoamPersistent>> {
+    node.get_children_ex().include_internal(true).done().iter_shared().find_map(|child| child.try_cast().ok())
+}
+
+/// Saves hold what becomes of such a node whether or not its user has given it a persistent node.
+pub(super) fn add_if_implied(node: &Gd<Node>) {
+    if node.has_method(OWN_SCENE) && among_children(node).is_none() {
+        let mut persistent = LoamPersistent::new_alloc();
+        persistent.bind_mut().is_implied = true;
+        node.clone().add_child_ex(&persistent).internal(InternalMode::FRONT).done();
+    }
+}
+
+impl LoamPersistent {
+    fn namesakes(&self, id: &GString) -> impl Iterator<Item = Gd<Node>> + use<> {
+        let own = self.base().instance_id();
+        let is_namesake = |it: &&(InstanceId, GString)| it.0 != own && it.1 == *id && !id.is_empty();
+        let ids: Vec<_> = EDITED.with_borrow(|all| all.iter().filter(is_namesake).map(|it| it.0).collect());
+        ids.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok())
+    }
+
+    /// Brings the editor's list up to date, and the warnings of all who share its old id or its new one.
+    fn list(&mut self, is_present: bool) {
+        let own = self.base().instance_id();
+        let old = EDITED.with_borrow_mut(|all| {
+            let old = all.extract_if(.., |it| it.0 == own).next().map(|it| it.1);
+            all.extend(is_present.then(|| (own, self.id.clone())));
+            old.unwrap_or_default()
+        });
+        for mut node in self.namesakes(&old).chain(self.namesakes(&self.id)).chain([self.to_gd().upcast()]) {
+            node.call_deferred("update_configuration_warnings", &[]);
+        }
+    }
+}
