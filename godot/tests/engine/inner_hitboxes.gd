@@ -6,7 +6,9 @@ var health
 
 func part(body, place, multiplier):
 	var hitbox = Props.with_shape(LoamHitbox3D.new(), made(SphereShape3D.new(), {"radius": 0.12}))
-	return add(made(hitbox, {"position": place, "damage_taken_multiplier": multiplier, "impact_damage": 0}), body)
+	return add(
+		made(hitbox, {"position": place, "damage_taken_multiplier": multiplier, "impact_damage": 0}), body
+	)
 
 
 ## It faces -z, with a shield slung on its back.

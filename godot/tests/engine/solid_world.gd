@@ -51,7 +51,9 @@ func lone_trunk(scatter):
 func test_every_kind_of_body_rests_on_the_ground_far_from_any_camera():
 	land()
 	var car = Props.box(on_ground(FAR + Vector2(300, 0), 1.5), Vector3(2, 0.5, 4), VehicleBody3D.new())
-	for corner in [Vector3(1, -0.4, 1.5), Vector3(-1, -0.4, 1.5), Vector3(1, -0.4, -1.5), Vector3(-1, -0.4, -1.5)]:
+	for corner in [
+		Vector3(1, -0.4, 1.5), Vector3(-1, -0.4, 1.5), Vector3(1, -0.4, -1.5), Vector3(-1, -0.4, -1.5)
+	]:
 		add(made(VehicleWheel3D.new(), {"position": corner, "suspension_stiffness": 50}), car)
 	var skeleton = add(made(Skeleton3D.new(), {"position": on_ground(FAR + Vector2(0, 600), 1)}))
 	skeleton.add_bone("hips")
@@ -61,7 +63,10 @@ func test_every_kind_of_body_rests_on_the_ground_far_from_any_camera():
 	add(bone, simulator)
 	simulator.physical_bones_start_simulation()
 	var bodies = [
-		add(car), bone, ball(RigidBody3D.new(), on_ground(FAR, 1)), ball(Props.script(WALKER).new(), on_ground(-FAR, 1))
+		add(car),
+		bone,
+		ball(RigidBody3D.new(), on_ground(FAR, 1)),
+		ball(Props.script(WALKER).new(), on_ground(-FAR, 1))
 	]
 	await ticks(180)
 	for body in bodies:
@@ -84,7 +89,9 @@ func test_no_speed_takes_a_rigid_body_through_the_ground():
 		body.linear_velocity = way * [8, 40, 150, 480][index / 25]
 		bodies.append(body)
 	await ticks(90)
-	check_equal(bodies.map(height_of).filter(func(height): return height < -0.1), [], "the depths of the lost")
+	check_equal(
+		bodies.map(height_of).filter(func(height): return height < -0.1), [], "the depths of the lost"
+	)
 	check(not bodies.any(func(it): return it.continuous_cd), "a node's own setting was changed")
 
 
@@ -133,7 +140,9 @@ func test_a_far_trunk_stops_fast_bodies_shots_sight_and_agents():
 	var crowd = add(LoamCrowd3D.new())
 	crowd.set_agent_goal(crowd.add_agent(before + Vector3.DOWN * 1.5), trunk + Vector3(0, 0, -6))
 	var nearest = [INF]
-	await each_tick(6, func(): nearest[0] = minf(nearest[0], flat_distance(crowd.get_agent_position(0), trunk)))
+	await each_tick(
+		6, func(): nearest[0] = minf(nearest[0], flat_distance(crowd.get_agent_position(0), trunk))
+	)
 	check(nearest[0] > 1.45 and crowd.get_agent_position(0).z < trunk.z - 5, "it came within %s m" % nearest)
 
 	var bullet = ball(RigidBody3D.new(), before + Vector3.BACK * 9, 0.05)
@@ -150,7 +159,9 @@ func test_a_far_ridge_blocks_sight_and_shields_from_a_blast():
 	Props.with_shape(hidden, SphereShape3D.new())
 	Props.with_shape(exposed, SphereShape3D.new())
 	var brain = sentry({}, add(made(Node3D.new(), {"position": middle + Vector3.BACK * 6})))
-	var blast = add(made(LoamBlast3D.new(), {"position": middle + Vector3(0, 1, 6), "radius": 20, "damage": 50}))
+	var blast = add(
+		made(LoamBlast3D.new(), {"position": middle + Vector3(0, 1, 6), "radius": 20, "damage": 50})
+	)
 	await ticks(LOOK)
 	blast.detonate()
 	check_equal([brain.state, hidden.taken.size(), exposed.taken.size()], [LoamBrain3D.STATE_IDLE, 0, 1])
@@ -159,7 +170,9 @@ func test_a_far_ridge_blocks_sight_and_shields_from_a_blast():
 func test_a_long_teleport_arc_lands_on_far_ground():
 	land()
 	var middle = plain_with_ridge()
-	var settings = {"position": middle + Vector3(100, 2, 80), "launch_speed": 40, "max_range": 400, "aiming": true}
+	var settings = {
+		"position": middle + Vector3(100, 2, 80), "launch_speed": 40, "max_range": 400, "aiming": true
+	}
 	var arc = add(made(LoamTeleportArc3D.new(), settings))
 	arc.rotation.x = 0.7
 	await ticks(3)
@@ -170,7 +183,9 @@ func test_a_long_teleport_arc_lands_on_far_ground():
 func test_intersect_ray_meets_the_ground_at_any_distance():
 	land()
 	for place in [Vector2.ZERO, FAR, FAR * 20]:
-		var hit = terrain.intersect_ray(on_ground(place + Vector2(0.3, 0.2), 1e5), on_ground(place + Vector2(0.3, 0.2), -1e5))
+		var hit = terrain.intersect_ray(
+			on_ground(place + Vector2(0.3, 0.2), 1e5), on_ground(place + Vector2(0.3, 0.2), -1e5)
+		)
 		check_near(hit.position.y, terrain.height_at(hit.position.x, hit.position.z), 0.002)
 		check_near(hit.normal, terrain.normal_at(hit.position.x, hit.position.z), 0.001)
 	var distant = terrain.intersect_ray(Vector3(0, 900, 0), Vector3(60000, -100, 0))
@@ -231,7 +246,9 @@ func test_scatter_that_cannot_be_afforded_is_refused_with_the_cause():
 
 func test_a_question_sees_a_stamp_that_has_just_moved_with_its_parent_among_many():
 	land()
-	var houses = range(600).map(func(index): return add(made(Node3D.new(), {"position": Vector3(5000 + 50 * index, 77, 0)})))
+	var houses = range(600).map(
+		func(index): return add(made(Node3D.new(), {"position": Vector3(5000 + 50 * index, 77, 0)}))
+	)
 	houses.map(func(house): return add(LoamTerrainPad3D.new(), house))
 	await ticks(2)
 	houses[7].position = Vector3(FAR.x, 99, FAR.y)

@@ -82,9 +82,7 @@ static func script(source):
 
 ## What Godot's physics finds along a line, in the world of `node`.
 static func ray(node, from, to, mask = 0xFFFFFFFF):
-	return space_of(node).intersect_ray(
-		PhysicsRayQueryParameters3D.create(from, to, mask)
-	)
+	return space_of(node).intersect_ray(PhysicsRayQueryParameters3D.create(from, to, mask))
 
 
 static func ray_down(node, x, z, mask = 0xFFFFFFFF):
