@@ -7,7 +7,7 @@ extends SceneTree
 
 const Crossing := preload("crossing.gd")
 const Kinematic := preload("kinematic.gd")
-const Minds := preload("minds.gd")
+const Ai := preload("ai.gd")
 const Ragdolls := preload("ragdolls.gd")
 const Ropes := preload("ropes.gd")
 const Shots := preload("shots.gd")
@@ -30,7 +30,7 @@ func _initialize() -> void:
 		"dungeon": _dungeon,
 		"characters": _characters,
 		"crowd": _crowd,
-		"minds": _minds,
+		"ai": _ai,
 		"shots": _shots,
 		"ropes": _ropes,
 		"ragdolls": _ragdolls,
@@ -119,7 +119,7 @@ func _dungeon() -> void:
 func _characters() -> void:
 	var loam := Walkers.new()
 	var stock := StockWalkers.new()
-	await _compare("1,000 characters, a tick", loam.run.bind(self), stock.run.bind(self), 8.0, 5)
+	await _compare("1,000 characters, a tick", loam.run.bind(self), stock.run.bind(self), 15.0, 5)
 	print("  Loam %s\n  stock %s" % [loam.stats, stock.stats])
 	var blocking := loam.run.bind(self, 1000, 60, 3)
 	await _compare(
@@ -152,9 +152,9 @@ func _crowd() -> void:
 		print("  stock at 10 s %s" % stock.stats)
 
 
-func _minds() -> void:
-	var loam := Minds.new()
-	var stock := Minds.new()
+func _ai() -> void:
+	var loam := Ai.new()
+	var stock := Ai.new()
 	await _compare(
 		"1,000 brains with sight, a tick",
 		loam.run_brains.bind(self, true),
@@ -176,7 +176,7 @@ func _minds() -> void:
 func _shots() -> void:
 	var loam := Shots.new()
 	var stock := StockShots.new()
-	await _compare("5,000 shots, a tick", loam.run.bind(self), stock.run.bind(self), 1.5, 7)
+	await _compare("5,000 shots, a tick", loam.run.bind(self), stock.run.bind(self), 3.0, 7)
 	var hits: Array[int] = [loam.stats.hits, stock.stats.hits]
 	_require("  %d hits against %d" % hits, absi(hits[0] - hits[1]) < 0.02 * hits[1])
 

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## A brain's states.
 
 const IDLE := LoamBrain3D.STATE_IDLE

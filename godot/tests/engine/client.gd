@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## What a LoamClient does with no server. The rest is in `tests/online`.
 
 

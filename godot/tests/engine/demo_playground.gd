@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## The playground, played with its own controls.
 
 const Presses := preload("../support/presses.gd")

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## `LoamDialogue` and its bubble.
 
 const Presses := preload("../support/presses.gd")

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## Fighting styles, and the verbs that a body may supply.
 
 const MELEE := LoamBrain3D.ACTION_MELEE

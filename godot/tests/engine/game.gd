@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## The demo's rules and screens. `playthrough/` plays it through.
 
 const Presses := preload("../support/presses.gd")

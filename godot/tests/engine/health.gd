@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## `LoamHealth` and `LoamHitbox3D`.
 
 

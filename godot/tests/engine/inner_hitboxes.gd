@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## A hitbox inside a body's own shape takes the hits that are aimed at it.
 
 var health

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## `LoamInventory`, its panel, and pickups.
 
 const Presses := preload("../support/presses.gd")

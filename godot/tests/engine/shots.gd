@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## `LoamProjectiles3D`.
 
 const CHEST := Vector3(0, 1, 0)

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## What a brain sees, and what that costs.
 
 const COUNTING_BODY := """extends Node3D

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## The land holds every body and stops every ray, wherever the camera is and with none at all.
 
 const FAR := Vector2(1700, -2300)

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## The dead do not move, strike, draw attacks or get healed.
 
 

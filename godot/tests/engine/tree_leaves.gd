@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## The ready-made leaves, and the overlay.
 
 const SUCCESS := LoamBTNode.SUCCESS

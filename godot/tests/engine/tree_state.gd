@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## A behaviour tree's `running_state`.
 
 const SUCCESS := LoamBTNode.SUCCESS

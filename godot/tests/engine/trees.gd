@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## A behaviour tree's rules.
 
 const SUCCESS := LoamBTNode.SUCCESS

@@ -1,4 +1,4 @@
-extends "../support/minds.gd"
+extends "../support/ai.gd"
 ## What must tell one player from another.
 
 

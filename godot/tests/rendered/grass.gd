@@ -17,7 +17,7 @@ var terrain
 var grass
 
 
-func sow():
+func add_grass():
 	studio = add(Studio.new())
 	terrain = LoamTerrain3D.new()
 	terrain.view_distance = 128
@@ -42,12 +42,12 @@ func check_covered(what):
 
 
 func test_it_draws_from_the_first_frame():
-	sow()
+	add_grass()
 	await check_covered("at first")
 
 
 func test_it_goes_when_hidden_thinned_out_or_removed_and_comes_back():
-	sow()
+	add_grass()
 	for change in [["visible", false, true], ["density", 0, 300]]:
 		grass.set(change[0], change[1])
 		check_equal(await cover(), 0.0, "cover without %s" % change[0])
@@ -60,7 +60,7 @@ func test_it_goes_when_hidden_thinned_out_or_removed_and_comes_back():
 
 
 func test_it_travels_with_the_camera_and_each_blade_keeps_its_place():
-	sow()
+	add_grass()
 	grass.wind_strength = 0
 	stand_at(31.99999, 5)
 	var before = await studio.picture()
@@ -74,7 +74,7 @@ func test_it_travels_with_the_camera_and_each_blade_keeps_its_place():
 
 
 func test_it_is_rooted_within_2_cm_of_the_drawn_ground():
-	sow()
+	add_grass()
 	grass.wind_strength = 0
 	grass.view_distance = 10
 	for place in [Vector2(3, 5)] + FAR_MEADOWS:
@@ -87,7 +87,7 @@ func test_it_is_rooted_within_2_cm_of_the_drawn_ground():
 
 
 func test_only_wind_moves_it():
-	sow()
+	add_grass()
 	for strength in [grass.wind_strength, 0.0]:
 		grass.wind_strength = strength
 		var before = await studio.picture()
@@ -97,7 +97,7 @@ func test_only_wind_moves_it():
 
 
 func test_culling_takes_no_blade_that_is_in_view():
-	sow()
+	add_grass()
 	grass.wind_strength = 0
 	stand_at(3, 5, 1.0, -0.4)
 	await check_covered("in the narrow view")
@@ -110,7 +110,7 @@ func test_culling_takes_no_blade_that_is_in_view():
 
 
 func test_pads_roads_and_holes_are_bare():
-	sow()
+	add_grass()
 	var place = Vector3(3, terrain.height_at(3, 5), 5)
 	stand_at(3, 5, 2.0, -PI / 2)
 	await check_covered("before any stamp")
@@ -126,7 +126,7 @@ func test_pads_roads_and_holes_are_bare():
 
 
 func test_none_grows_under_water_or_on_a_cliff():
-	sow()
+	add_grass()
 	terrain.water_material = Studio.material("void fragment() { discard; }")
 	stand_at(0, -68, 4.0, -PI / 2)
 	check_equal(await cover(), 0.0, "cover in the river")
@@ -140,7 +140,7 @@ func test_none_grows_under_water_or_on_a_cliff():
 
 
 func test_it_is_golden_in_the_steppe():
-	sow()
+	add_grass()
 	terrain.material = Studio.material("void fragment() { ALBEDO = vec3(0.0); }")
 	var is_steppe = func(x): return terrain.moisture_at(x, 0) < 0.2 and terrain.height_at(x, 0) < 50
 	for x in [0, range(0, 20000, 100).filter(is_steppe)[0]]:
@@ -150,7 +150,7 @@ func test_it_is_golden_in_the_steppe():
 
 
 func test_it_bends_away_from_a_character():
-	sow()
+	add_grass()
 	grass.wind_strength = 0
 	stand_at(3, 5, 2.5, -PI / 2)
 	# This hides whatever lies flat.
@@ -167,7 +167,7 @@ func test_it_bends_away_from_a_character():
 
 
 func test_a_lower_tier_thins_it_at_once():
-	sow()
+	add_grass()
 	var high = await cover()
 	use_quality(LoamQuality.LOW)
 	var low = await cover()
@@ -175,7 +175,7 @@ func test_a_lower_tier_thins_it_at_once():
 
 
 func test_200_chunks_of_travel_leave_the_gpus_resources_as_they_were():
-	sow()
+	add_grass()
 	studio.size = Vector2i(16, 16)
 	grass.view_distance = 12
 	terrain.view_distance = 1
@@ -201,7 +201,7 @@ func test_200_chunks_of_travel_leave_the_gpus_resources_as_they_were():
 
 
 func test_it_shows_on_all_eight_headings_from_a_high_hill_a_kilometre_out():
-	sow()
+	add_grass()
 	check(terrain.height_at(HILL.x, HILL.y) > 80 and HILL.length() > 1000, "this is no high, far hill")
 	stand_at(HILL.x, HILL.y)
 	terrain.finish_loading()

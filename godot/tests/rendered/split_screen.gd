@@ -31,7 +31,7 @@ func grow(child: Node3D) -> void:
 	add(child, terrain)
 
 
-func sow() -> void:
+func add_grass() -> void:
 	var grass := LoamGrass3D.new()
 	grass.wind_strength = 0
 	grass.view_distance = 20
@@ -75,7 +75,7 @@ func check_each_as_if_alone(what: String, least_green: float) -> void:
 
 
 func test_each_player_sees_its_own_ground_and_grass_and_no_more() -> void:
-	sow()
+	add_grass()
 	stand(0, HOME)
 	for case: Array in [
 		["10 km apart", FAR, 0.0, 75.0],
@@ -95,7 +95,7 @@ func test_grass_keeps_up_with_a_fast_camera_that_is_interpolated() -> void:
 	var rate := Engine.physics_ticks_per_second
 	afterwards(func() -> void: Engine.physics_ticks_per_second = rate)
 	Engine.physics_ticks_per_second = 25
-	sow()
+	add_grass()
 	stand(0, FAR)
 	stand(1, HOME)
 	var camera: Camera3D = players[1].camera
@@ -111,7 +111,7 @@ func test_grass_keeps_up_with_a_fast_camera_that_is_interpolated() -> void:
 
 
 func test_a_player_does_not_pay_for_the_grass_of_one_who_is_ahead() -> void:
-	sow()
+	add_grass()
 	terrain.view_distance = 1
 	stand(0, HOME + Vector2(0, 15))
 	stand(1, HOME)

@@ -1,4 +1,4 @@
-extends "mind_specimens.gd"
+extends "ai_specimens.gd"
 ## The part of `specimens.gd` that is about combat, items, dialogue, saves and online play.
 
 static var game := {

@@ -1,4 +1,4 @@
-extends "minds.gd"
+extends "ai.gd"
 ## Real servers, and clients of them. All is on the loopback address, and ends with the test.
 
 const Proxy := preload("proxy.gd")

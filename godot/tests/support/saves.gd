@@ -1,4 +1,4 @@
-extends "minds.gd"
+extends "ai.gd"
 ## What the tests of saves put on their stage.
 
 const THING := """extends %s

@@ -1,4 +1,4 @@
-extends "minds.gd"
+extends "ai.gd"
 ## What the tests of routines put on their stage.
 
 const HOUR := 3600.0

@@ -1,6 +1,6 @@
 //! Every rule and algorithm of Loam, free of any engine.
 //!
-//! The core returns values and events and takes no callbacks. Units are metres and seconds, on
+//! Start at [`sim`], which owns a game and steps it. Units are metres and seconds, on
 //! Godot's axes: Y is up, and triangles face the side from which they wind clockwise.
 
 #![forbid(unsafe_code)]
@@ -15,6 +15,7 @@ pub mod movement;
 pub mod navigation;
 pub mod net;
 pub mod save;
+pub mod sim;
 pub mod sky;
 pub mod stats;
 pub mod structures;

@@ -13,29 +13,20 @@ use godot::prelude::*;
 
 use crate::app::{driver, short_names};
 use crate::nodes::{ai, clock, movement, quality, structures};
-use crate::support::jobs;
+use crate::support::{hooks, jobs, ptrcall, runtime};
 
 struct Loam;
-
-/// One library serves the editor and exported games, and gdext warns in a game that carries F1 help.
-fn allow_help_in_exports() {
-    const SUPPRESSED: &str = "GDRUST_SUPPRESSED_WARNINGS";
-    if !godot::sys::is_editor_binary() {
-        let others = std::env::var(SUPPRESSED).unwrap_or_default();
-        // SAFETY: a game loads its extensions before it starts any thread that reads the environment.
-        unsafe { std::env::set_var(SUPPRESSED, format!("RegisterDocsInExport,{others}")) };
-    }
-}
 
 #[gdextension(entry_symbol = loam_init)]
 unsafe impl ExtensionLibrary for Loam {
     fn on_stage_init(stage: InitStage) {
         match stage {
             InitStage::Core => {
-                allow_help_in_exports();
+                ptrcall::allow_help_in_exports();
                 structures::raise_light_limit();
             }
             InitStage::Scene => {
+                hooks::set(app::hooks());
                 clock::start();
                 ai::register_setting();
                 movement::register_setting();
@@ -59,9 +50,10 @@ unsafe impl ExtensionLibrary for Loam {
             // The tree has gone by now, and the script language has not.
             InitStage::MainLoop => {
                 clock::release_scripts();
-                driver::stop();
+                runtime::shut_down();
             }
             InitStage::Scene => {
+                runtime::shut_down();
                 jobs::join();
                 short_names::unregister();
             }

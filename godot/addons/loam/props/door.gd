@@ -43,13 +43,8 @@ var _shown := 1.0
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_ENTER_TREE:
 		_fit()
-	elif what == NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
-		var goal := 0.0 if is_open else 1.0
-		_shown = move_toward(
-			_shown, goal, get_physics_process_delta_time() * LoamClock.rate() / _ROLL_SECONDS
-		)
-		set_physics_process_internal(_shown != goal)
-		_show_leaf()
+	elif what == NOTIFICATION_PREDELETE:
+		LoamSimulation._forget(self)
 
 
 ## Does nothing if it is open.
@@ -66,12 +61,24 @@ func _loam_properties() -> PackedStringArray:
 	return ["is_open"]
 
 
+func _loam_tick(delta: float) -> void:
+	var goal := 0.0 if is_open else 1.0
+	_shown = move_toward(_shown, goal, delta * LoamClock.rate() / _ROLL_SECONDS)
+	LoamSimulation._set_ticking(self, _shown != goal)
+	_show_leaf()
+
+
 func _move() -> void:
+	# Shapes that the game has added, such as a frame, stay solid.
+	LoamSimulation._set_door(self, is_open and get_shape_owners().size() == 1)
 	if is_node_ready() and not Engine.is_editor_hint():
 		# Godot refuses to change a shape while it is reporting contacts, which is when an area's
 		# signal opens a door.
-		_shape.set_deferred(&"disabled", is_open)
-		set_physics_process_internal(true)
+		if Engine.is_in_physics_frame():
+			_shape.set_deferred(&"disabled", is_open)
+		else:
+			_shape.disabled = is_open
+		LoamSimulation._set_ticking(self, true)
 		(opened if is_open else closed).emit()
 	else:
 		_shape.disabled = is_open

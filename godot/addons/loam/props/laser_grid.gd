@@ -48,23 +48,25 @@ func _add_beam() -> Node3D:
 
 
 func _fit() -> void:
-	_triggers.clear()
 	for index in _beams.size():
 		var foot := Vector3.UP * (_BEAM_HEIGHTS[index] - _BEAM_THICKNESS / 2.0)
-		_triggers.append(_PARTS.standing(Vector3(width, _BEAM_THICKNESS, _BEAM_THICKNESS), foot))
-		_PARTS.fit(_beams[index], _triggers[-1])
-		_PARTS.fit(_shapes[index], _triggers[-1])
+		var box := _PARTS.standing(Vector3(width, _BEAM_THICKNESS, _BEAM_THICKNESS), foot)
+		_PARTS.fit(_beams[index], box)
+		_PARTS.fit(_shapes[index], box)
 	for side in _posts.size():
 		_PARTS.fit(_posts[side], _PARTS.standing(_POST, Vector3.RIGHT * width * (side - 0.5)))
 
 
-func _tick() -> void:
+func _start() -> void:
+	LoamSimulation._set_ticking(self, true)
+
+
+func _loam_tick(_delta: float) -> void:
 	var is_armed := is_on()
 	for beam in _beams:
 		beam.visible = is_armed
-	for id in _sense(is_armed):
-		# A handler may free this body or a later one.
-		if is_instance_id_valid(id):
-			tripped.emit(instance_from_id(id))
-		if damage > 0.0 and is_instance_id_valid(id):
-			LoamHealth.deal_damage(instance_from_id(id) as Node, damage, self)
+	LoamSimulation._set_trigger(self, is_armed, damage, "")
+
+
+func _loam_entered(body: Node3D) -> void:
+	tripped.emit(body)

@@ -43,12 +43,17 @@ static var _catalog_source := 0
 		auto_collect = value
 		_dress()
 ## Who may take it.
-@export var collector_group := &"player"
+@export var collector_group := &"player":
+	set(value):
+		collector_group = value
+		_watch()
 
 var _look := _PARTS.add_mesh(self, Color(0.95, 0.72, 0.25), 0.4)
 var _box := _look.mesh
 var _shape := _PARTS.add_shape(self)
 var _label := _add_label()
+## The instance ids of the collectors that touch it.
+var _touching := PackedInt64Array()
 
 
 ## Lays items on the ground under a global position, to be taken with E.
@@ -76,9 +81,9 @@ static func _ground_under(node: Node3D, at: Vector3) -> Vector3:
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_POST_ENTER_TREE:
 		_dress()
-		if not Engine.is_editor_hint() and not body_entered.is_connected(_meet):
-			body_entered.connect(_meet)
-			body_exited.connect(_dress.unbind(1), CONNECT_DEFERRED)
+		_watch()
+	elif what == NOTIFICATION_PREDELETE:
+		LoamSimulation._forget(self)
 	elif what == NOTIFICATION_TRANSLATION_CHANGED:
 		_dress()
 
@@ -99,7 +104,12 @@ func _get_configuration_warnings() -> PackedStringArray:
 func collect(collector: Node3D) -> bool:
 	if is_queued_for_deletion() or not collector or LoamHealth._is_dead(collector):
 		return false
-	return LoamSave._as_one(_give.bind(collector))
+	var inventory := _PLAYERS.inventory_of(collector, collector_group) if item else null
+	if item and not inventory:
+		push_error(
+			"LoamPickup3D %s: %s has no LoamInventory to put '%s' in." % [get_path(), collector.name, item]
+		)
+	return LoamSimulation._collect(self, collector, inventory, item, count, healing)
 
 
 func _loam_properties() -> PackedStringArray:
@@ -113,30 +123,28 @@ func _loam_scene() -> String:
 	return _SCENE if is_plain else scene_file_path
 
 
-func _give(collector: Node3D) -> bool:
-	var inventory := _PLAYERS.inventory_of(collector, collector_group) if item else null
-	if item and not inventory:
-		push_error(
-			"LoamPickup3D %s: %s has no LoamInventory to put '%s' in." % [get_path(), collector.name, item]
-		)
-	var taken := 0
-	if inventory:
-		# Nobody hears of it until the items have left the ground, or a save could hold them twice.
-		inventory.set_block_signals(true)
-		taken = inventory.add_item(item, count)
-		inventory.set_block_signals(false)
-	var has_healed := healing > 0.0 and (taken > 0 or not item) and LoamHealth._heal(collector, healing)
-	if taken == 0 and not has_healed:
-		return false
-	if taken < count and item:
-		count -= taken
-		healing = 0.0
-	else:
+func _loam_touched(bodies: PackedInt64Array) -> void:
+	_touching = bodies
+	if not auto_collect:
+		_dress()
+
+
+func _loam_entered(body: Node3D) -> void:
+	if auto_collect:
+		collect(body)
+
+
+func _loam_given(left: int, is_spent: bool) -> void:
+	if is_spent:
 		queue_free()
-	if taken > 0:
-		inventory.changed.emit()
-	collected.emit(collector)
-	return true
+	else:
+		count = left
+		healing = 0.0
+
+
+func _watch() -> void:
+	if is_inside_tree() and not Engine.is_editor_hint():
+		LoamSimulation._set_trigger(self, not collector_group.is_empty(), 0.0, collector_group)
 
 
 func _catalog_item() -> LoamItem:
@@ -154,20 +162,10 @@ func _catalog_item() -> LoamItem:
 
 func _collectors() -> Array[Node3D]:
 	var bodies: Array[Node3D] = []
-	if monitoring:
-		bodies.assign(
-			get_overlapping_bodies().filter(
-				func(body: Node) -> bool: return body.is_in_group(collector_group)
-			)
-		)
+	for id in _touching:
+		if is_instance_id_valid(id):
+			bodies.append(instance_from_id(id))
 	return bodies
-
-
-func _meet(body: Node3D) -> void:
-	if not auto_collect:
-		_dress()
-	elif body.is_in_group(collector_group):
-		collect(body)
 
 
 func _add_label() -> Label3D:

@@ -25,22 +25,21 @@ const _REACH := 0.1
 
 var _plate := _PARTS.add_mesh(self, Color(0.75, 0.56, 0.16))
 var _shape := _PARTS.add_shape(self)
+var _is_pressed := false
 
 
 ## Whether anything was on it at the last tick.
 func is_pressed() -> bool:
-	return not _touching.is_empty()
+	return _is_pressed
 
 
 func _fit() -> void:
-	_triggers = [_PARTS.standing(Vector3(size.x, _REACH, size.y))]
-	_PARTS.fit(_shape, _triggers[0])
+	_PARTS.fit(_shape, _PARTS.standing(Vector3(size.x, _REACH, size.y)))
 	_PARTS.fit(_plate, _PARTS.standing(Vector3(size.x, _THICKNESS, size.y)))
 
 
-func _tick() -> void:
-	var was_pressed := is_pressed()
-	_sense(true)
-	if is_pressed() != was_pressed:
-		_plate.position.y = _THICKNESS * (-0.3 if is_pressed() else 0.5)
-		(pressed if is_pressed() else released).emit()
+func _loam_touched(bodies: PackedInt64Array) -> void:
+	if _is_pressed == bodies.is_empty():
+		_is_pressed = not _is_pressed
+		_plate.position.y = _THICKNESS * (-0.3 if _is_pressed else 0.5)
+		(pressed if _is_pressed else released).emit()

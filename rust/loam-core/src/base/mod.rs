@@ -1,4 +1,4 @@
-//! What every other module may use: hashes, limits, JSON documents, thread pools and the values that state is made of.
+//! What every other module may use: entity ids, the state interface, hashes, limits, JSON documents, thread pools and the values that state is made of.
 
 pub mod gdscript;
 pub mod pool;
@@ -10,8 +10,13 @@ pub(crate) mod hash;
 pub(crate) mod limits;
 pub(crate) mod spatial_hash;
 
+mod entity;
+mod state;
 mod vector;
 
 pub use document::DocumentError;
+pub use entity::{EntityId, SpaceId, Store};
 pub use limits::OutOfRange;
+pub(crate) use state::require;
+pub use state::{References, State};
 pub use vector::Vector;

@@ -73,6 +73,7 @@ pub struct Clock {
     /// What rounding to microseconds has left out so far, within half of one either way.
     carry: f64,
     time_scale: f64,
+    elapsed: Micros,
     pub paused: bool,
     pub auto_advance: bool,
 }
@@ -98,7 +99,7 @@ impl Clock {
         settings.calendar.validate()?;
         let time_scale = within("time_scale", settings.time_scale, 0.001, MAX_TIME_SCALE)?;
         let now = to_micros("start_seconds", settings.start_seconds)?;
-        Ok(Self { settings, now, carry: 0.0, time_scale, paused: false, auto_advance: true })
+        Ok(Self { settings, now, carry: 0.0, time_scale, elapsed: 0, paused: false, auto_advance: true })
     }
 
     pub fn save(&self) -> SavedClock {
@@ -112,11 +113,25 @@ impl Clock {
         within("the time", to_seconds(now), 0.0, MAX_SECONDS)?;
         within("the clock's carry", carry, -0.5, 0.5)?;
         within("time_scale", time_scale, 0.0, MAX_TIME_SCALE)?;
-        Ok(Self { settings: self.settings, now, carry, time_scale, paused, auto_advance })
+        Ok(Self { now, carry, time_scale, paused, auto_advance, ..self.clone() })
     }
 
     pub fn now(&self) -> Micros {
         self.now
+    }
+
+    /// The sum of its advances, which setting or restoring the time does not change.
+    pub fn elapsed(&self) -> Micros {
+        self.elapsed
+    }
+
+    /// Takes on another clock's settings and time.
+    pub fn replace(&mut self, clock: Self) {
+        *self = Self { elapsed: self.elapsed, ..clock };
+    }
+
+    pub(crate) fn set_elapsed(&mut self, elapsed: Micros) {
+        self.elapsed = elapsed;
     }
 
     pub fn date(&self) -> Date {
@@ -174,6 +189,7 @@ impl Clock {
         let before = self.now;
         self.now += seconds as Micros * MICROS_PER_SECOND + whole as Micros;
         self.carry = fraction - whole;
+        self.elapsed = self.elapsed.wrapping_add(self.now - before);
         Ok(Some(self.settings.calendar.changes(before, self.now)))
     }
 }

@@ -7,8 +7,9 @@ use glam::{Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use smallvec::SmallVec;
 
+use super::QueryFilter;
 use super::piece::{Gap, Piece};
-use super::world::{CollisionWorld, Filter};
+use super::world::CollisionWorld;
 
 /// Links that share one search of the world.
 const RUN: usize = 8;
@@ -33,7 +34,7 @@ impl CollisionWorld {
         exceptions: &[u64],
         touches: &mut Vec<Touch>,
     ) {
-        let filter = Filter { mask, exceptions, level_only: false };
+        let filter = QueryFilter::solid(mask, exceptions);
         for first in (0..points.len() - 1).step_by(RUN) {
             let run = &points[first..points.len().min(first + RUN + 1)];
             self.prepare_ground(run[0]);
@@ -75,7 +76,7 @@ impl CollisionWorld {
     }
 
     /// How far a point is under the terrain, unless it is in a cellar.
-    fn burial(&self, pieces: &[Piece], point: Vec3, origin: Vec3, filter: Filter) -> Option<f32> {
+    fn burial(&self, pieces: &[Piece], point: Vec3, origin: Vec3, filter: QueryFilter) -> Option<f32> {
         let depth = pieces.iter().find_map(|piece| piece.ground_height(point.xz()))? - point.y;
         (depth > 0.0 && !self.has_collider_below(origin + point, filter)).then_some(depth)
     }

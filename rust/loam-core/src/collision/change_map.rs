@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
+use serde::{Deserialize, Serialize};
 
 /// The farthest that a look may reach, in metres. It is also how far a change is felt.
 pub(crate) const MAX_REACH: f32 = 4.0;
@@ -12,7 +13,7 @@ const CELLS: i32 = 64;
 const CELL: f32 = 8.0;
 
 /// When anything last changed near each place.
-#[derive(Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct ChangeMap {
     pub latest: u64,
     cells: Vec<u64>,

@@ -5,8 +5,11 @@
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
-use rapier3d::parry::query::{self, Ray, RayCast, ShapeCastOptions};
-use rapier3d::parry::shape::{self, SharedShape};
+use rapier3d::parry::query::details::local_ray_intersection_with_support_map_with_params;
+use rapier3d::parry::query::gjk::VoronoiSimplex;
+use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
+use rapier3d::parry::shape::{self, SharedShape, SupportMap};
+use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Solid, split};
 
@@ -39,13 +42,14 @@ pub struct UnrotatedShape {
 }
 
 /// A form as it is turned now. Its feet are under its centre, level with its lowest point.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct CharacterShape {
     /// Of the shell.
     pub(crate) radius: f32,
     /// The height of the core.
     pub(crate) length: f32,
     /// `None` for an upright line. The pose is measured from the bottom of the core.
+    #[serde(skip)]
     pub(crate) core: Option<(Pose, SharedShape)>,
     /// How far it reaches sideways from its centre.
     pub(crate) reach: f32,
@@ -79,37 +83,79 @@ impl CharacterShape {
         if !self.bounds(from).merged(&self.bounds(to)).intersects(&block.aabb(&pose)) {
             return false;
         }
-        let line = shape::Segment::new(Vec3::ZERO, Vec3::Y * self.length);
-        let (offset, core) = self
-            .core
-            .as_ref()
-            .map_or((Pose::IDENTITY, &line as &dyn shape::Shape), |(pose, core)| (*pose, &**core));
-        let start = Pose::from_translation(from + Vec3::Y * self.radius) * offset;
-        let touches =
-            query::distance(&start, core, &pose, &block).is_ok_and(|gap| gap.distance <= self.radius);
         let options = ShapeCastOptions {
             target_distance: self.radius,
             ..ShapeCastOptions::with_max_time_of_impact(1.0)
         };
-        touches
-            || query::cast_shapes(&start, to - from, core, &pose, Vec3::ZERO, &block, options)
-                .is_ok_and(|hit| hit.is_some())
+        self.with_core(from, |start, core| {
+            query::distance(&start, core, &pose, &block).is_ok_and(|gap| gap.distance <= self.radius)
+                || query::cast_shapes(&start, to - from, core, &pose, Vec3::ZERO, &block, options)
+                    .is_ok_and(|hit| hit.is_some())
+        })
     }
 
-    /// Whether a point, measured from the feet, is in a capsule of this size.
-    pub(crate) fn holds(&self, point: Vec3) -> bool {
-        let axis = Vec3::Y * point.y.clamp(self.radius, self.radius + self.length);
-        point.distance_squared(axis) < self.radius * self.radius
+    /// Calls `visit` with its core and the pose of that, for feet at a point.
+    pub(crate) fn with_core<T>(&self, feet: Vec3, visit: impl FnOnce(Pose, &dyn shape::Shape) -> T) -> T {
+        let base = Pose::from_translation(feet + Vec3::Y * self.radius);
+        match &self.core {
+            Some((pose, core)) => visit(base * *pose, &**core),
+            None => visit(base, &shape::Segment::new(Vec3::ZERO, Vec3::Y * self.length)),
+        }
     }
 
-    /// The share of `line` at which it enters a capsule of this size, and the normal there. `from` is
-    /// measured from the feet.
-    pub(crate) fn cast_ray(&self, from: Vec3, line: Vec3) -> Option<(f32, Vec3)> {
-        let (length, base) = (line.length(), Vec3::Y * self.radius);
-        let capsule = shape::Capsule::new(base, base + Vec3::Y * self.length, self.radius);
-        let hit =
-            capsule.cast_local_ray_and_get_normal(&Ray::new(from, line.try_normalize()?), length, true)?;
-        (hit.time_of_impact > 0.0).then_some((hit.time_of_impact / length, hit.normal))
+    /// The distance along a ray at which it enters, and the normal there. A ray that starts inside enters at 0.
+    pub(crate) fn cast_ray(&self, feet: Vec3, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+        if self.core.is_none() {
+            return self
+                .cast_ray_upright(ray.origin - feet, ray.dir)
+                .filter(|(distance, _)| *distance <= limit);
+        }
+        // From beside the shape, since the search loses precision over a long way.
+        let skipped = ((feet - ray.origin).dot(ray.dir) - 2.0 * (self.reach + self.height())).max(0.0);
+        let near = Ray::new(ray.origin - feet + ray.dir * skipped, ray.dir);
+        let (distance, normal) = self.with_core(Vec3::ZERO, |pose, core| {
+            let shell = Shell(core.as_support_map()?, self.radius);
+            let (local, simplex) = (near.inverse_transform_by(&pose), &mut VoronoiSimplex::new());
+            let hit = local_ray_intersection_with_support_map_with_params(
+                &shell,
+                simplex,
+                &local,
+                limit - skipped,
+                true,
+            )?;
+            Some((hit.time_of_impact, pose.rotation * hit.normal))
+        })?;
+        Some((skipped + distance, if distance > 0.0 { normal } else { -ray.dir }))
+    }
+
+    /// The same for an upright capsule, from a point that is measured from its feet.
+    fn cast_ray_upright(&self, from: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
+        let (low, high) = (self.radius, self.radius + self.length);
+        let from_axis = |point: Vec3| point - Vec3::Y * point.y.clamp(low, high);
+        if from_axis(from).length_squared() <= self.radius * self.radius {
+            return Some((0.0, -direction));
+        }
+        // Measured back from the closest approach, which stays precise over a long way.
+        let entry = |offset: Vec3, direction: Vec3| {
+            let closest = -offset.dot(direction) / direction.length_squared();
+            let depth = self.radius * self.radius - (offset + direction * closest).length_squared();
+            Some(closest - (depth / direction.length_squared()).sqrt()).filter(|distance| *distance >= 0.0)
+        };
+        let side = entry(from.with_y(0.0), direction.with_y(0.0))
+            .filter(|it| (low..=high).contains(&(from.y + direction.y * it)));
+        let caps =
+            || [low, high].into_iter().filter_map(|y| entry(from - Vec3::Y * y, direction)).reduce(f32::min);
+        let distance = side.or_else(caps)?;
+        Some((distance, from_axis(from + direction * distance).normalize_or(-direction)))
+    }
+}
+
+/// A convex core, grown by a radius.
+struct Shell<'a>(&'a dyn SupportMap, f32);
+
+impl SupportMap for Shell<'_> {
+    fn local_support_point(&self, direction: Vec3) -> Vec3 {
+        self.0.local_support_point(direction) + direction.normalize_or_zero() * self.1
     }
 }
 
@@ -138,7 +184,7 @@ impl UnrotatedShape {
         Some(Self { core: core.stretched(shrink)?, radius: radius.max(MIN_RADIUS), centre })
     }
 
-    /// The character shape under the rotation of `transform`, and where its feet then are.
+    /// The shape under the rotation of `transform`, and where its feet then are.
     pub fn placed(&self, transform: Affine3A) -> (CharacterShape, Vec3) {
         let rotation = split(transform).map_or(Quat::IDENTITY, |(pose, _)| pose.rotation);
         let bounds = self.core.compute_aabb(&Pose::from_parts(Vec3::ZERO, rotation));

@@ -7,6 +7,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::shape::Part;
+use crate::base::EntityId;
 use crate::terrain::{ChunkKey, Landscape};
 
 /// A patch that nothing has come near for this many ticks is dropped.
@@ -21,14 +22,14 @@ struct Patch {
 }
 
 pub(crate) struct Ground {
-    pub owner: u64,
+    pub owner: EntityId,
     pub layer: u32,
-    landscape: Arc<Landscape>,
+    pub landscape: Arc<Landscape>,
     patches: FxHashMap<ChunkKey, Patch>,
 }
 
 impl Ground {
-    pub fn new(owner: u64) -> Self {
+    pub fn new(owner: EntityId) -> Self {
         Self { owner, layer: 0, landscape: Arc::default(), patches: FxHashMap::default() }
     }
 

@@ -5,8 +5,9 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::shape::{Capsule, Shape, TypedShape};
 
+use super::QueryFilter;
 use super::piece::Piece;
-use super::world::{CollisionWorld, Filter};
+use super::world::CollisionWorld;
 
 /// Segments in a circle.
 const ROUNDNESS: u32 = 16;
@@ -24,7 +25,7 @@ impl CollisionWorld {
     pub fn outline(&self, centre: Vec3, range: f32) -> Outline {
         let mut outline = Outline::default();
         let bounds = Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(range));
-        let everything = Filter { mask: !0, exceptions: &[], level_only: false };
+        let everything = QueryFilter::solid(!0, &[]);
         self.parts_in(centre, bounds, everything, |found| {
             let is_level = found.collider.is_none_or(|index| self.colliders[index as usize].is_level());
             let lines = if is_level { &mut outline.level } else { &mut outline.moving };

@@ -1,5 +1,5 @@
 //! Convex pieces of the world, and the one question that the mover asks of each: how far is it from
-//! a character shape's core, and which way? For a core that is an upright line, ground, planes, upright boxes, pillars and
+//! a shape's core, and which way? For a core that is an upright line, ground, planes, upright boxes, pillars and
 //! triangles answer by arithmetic. Every other pair asks rapier.
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
@@ -69,7 +69,7 @@ impl Gap {
 impl<'a> Piece<'a> {
     /// Gives the pieces of a part that may reach into `bounds`.
     pub(crate) fn collect(
-        Found { part, pose, collider }: Found<'a>,
+        Found { part, pose, collider, .. }: Found<'a>,
         mut bounds: Aabb,
         mut add: impl FnMut(Self),
     ) {
@@ -116,7 +116,7 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// The gap to the core of a character shape, with the bottom of that core at `base`.
+    /// The gap to the core of a shape, with the bottom of that core at `base`.
     #[inline]
     pub(crate) fn gap(&self, base: Vec3, shape: &CharacterShape) -> Gap {
         match (self, &shape.core) {

@@ -1,4 +1,4 @@
-//! Rays through the collision world. They pass through characters.
+//! Raycasts through the collision world.
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::Aabb;
@@ -6,72 +6,162 @@ use rapier3d::parry::math::Pose;
 use rapier3d::parry::query::Ray;
 
 use super::shape::Part;
-use super::world::{CollisionWorld, Filter};
+use super::{CollisionWorld, Hit, Kinds, QueryFilter};
+use crate::base::EntityId;
 
 /// How far down anything looks for a floor, in metres.
 pub(crate) const DEPTH: f32 = 1.0e5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RayHit {
-    pub distance: f32,
-    pub point: Vec3,
-    pub normal: Vec3,
+/// How much larger a tree's boxes are taken to be, so that a ray along a side still enters. In metres.
+const PADDING: f32 = 0.01;
+
+/// A ray, ready to be tested against many boxes.
+struct Slab {
+    origin: Vec3,
+    inverse: Vec3,
+    length: f32,
+}
+
+impl Slab {
+    fn new(ray: &Ray, length: f32) -> Self {
+        Self {
+            origin: ray.origin,
+            inverse: ray.dir.recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30)),
+            length,
+        }
+    }
+
+    fn enters(&self, bounds: Aabb) -> bool {
+        let [first, second] =
+            [bounds.mins - PADDING, bounds.maxs + PADDING].map(|it| (it - self.origin) * self.inverse);
+        first.min(second).max_element().max(0.0) <= first.max(second).min_element().min(self.length)
+    }
+}
+
+/// The nearest hit so far.
+struct Search<'a> {
+    ray: Ray,
+    length: f32,
+    filter: QueryFilter<'a>,
+    /// With a number that settles a tie, whatever the order in which the trees list their leaves.
+    nearest: Option<(Hit, u64)>,
+}
+
+impl Search<'_> {
+    fn limit(&self) -> f32 {
+        self.nearest.map_or(self.length, |(hit, _)| hit.distance)
+    }
+
+    fn end(&self) -> Vec3 {
+        self.ray.point_at(self.limit())
+    }
+
+    fn offer(&mut self, hit: Hit, rank: u64) {
+        let is_nearer = self.nearest.is_none_or(|(known, its)| (hit.distance, rank) <= (known.distance, its));
+        if is_nearer && self.filter.accepts(hit.entity) {
+            self.nearest = Some((hit, rank));
+        }
+    }
+
+    fn offer_at(&mut self, entity: EntityId, (distance, normal): (f32, Vec3), rank: u64) {
+        if distance > 0.0 || (distance == 0.0 && self.filter.from_inside) {
+            let normal = if normal.length_squared() > 0.5 { normal } else { -self.ray.dir };
+            self.offer(
+                Hit { entity, agent: None, point: self.ray.point_at(distance), normal, distance },
+                rank,
+            );
+        }
+    }
+
+    fn test(&mut self, part: &Part, holder: Pose, entity: EntityId, rank: u64) {
+        if let Some((distance, normal)) = part.cast_ray(&self.ray.inverse_transform_by(&holder), self.limit())
+        {
+            self.offer_at(entity, (distance, holder.rotation * normal), rank);
+        }
+    }
 }
 
 impl CollisionWorld {
-    /// The first thing on a layer of `mask` along a unit `direction`. Terrain counts where it has been
-    /// [prepared](Self::prepare_ground).
-    pub fn cast_ray(&self, from: Vec3, direction: Vec3, max_distance: f32, mask: u32) -> Option<RayHit> {
-        self.first_hit(
-            Ray::new(from, direction),
-            max_distance,
-            Filter { mask, exceptions: &[], level_only: false },
-        )
+    /// The first thing on the line between two points. Meshes and height fields are hit from either side.
+    pub fn cast_ray(&self, from: Vec3, to: Vec3, filter: QueryFilter) -> Option<Hit> {
+        let (direction, length) = (to - from).normalize_and_length();
+        (length > 0.0).then(|| self.first_hit(Ray::new(from, direction), length, filter))?
     }
 
-    pub(crate) fn first_hit(&self, ray: Ray, max_distance: f32, filter: Filter) -> Option<RayHit> {
-        let end = ray.point_at(max_distance);
-        let grounds = self.grounds.iter().filter(|ground| ground.layer & filter.mask != 0);
-        let patches = grounds.flat_map(|ground| ground.parts_in(ray.origin.min(end), ray.origin.max(end)));
-        let hits = patches.filter_map(|part| hit(part, Pose::IDENTITY, ray, max_distance));
-        hits.chain(self.first_built(ray, max_distance, filter))
-            .min_by(|a, b| a.distance.total_cmp(&b.distance))
+    pub(crate) fn first_hit(&self, ray: Ray, length: f32, filter: QueryFilter) -> Option<Hit> {
+        let mut search = Search { ray, length, filter, nearest: None };
+        self.search_colliders(&mut search);
+        if filter.kinds.contains(Kinds::CHARACTERS) {
+            self.search_characters(&mut search);
+        }
+        if filter.kinds.contains(Kinds::PREPARED_LAND) {
+            self.search_ground(&mut search);
+        }
+        if filter.kinds.contains(Kinds::LAND) && !self.land.is_empty() {
+            let hit = self.land.intersect_ray(ray.origin, search.end(), filter.mask, filter.from_inside);
+            hit.into_iter().for_each(|hit| search.offer(hit, 0));
+        }
+        for group in self.agent_groups.iter().filter(|_| filter.kinds.contains(Kinds::AGENTS)) {
+            let hit = group.cast_ray(ray.origin, search.end(), filter);
+            hit.into_iter().for_each(|hit| search.offer(hit, 0));
+        }
+        search.nearest.map(|(hit, _)| hit)
     }
 
     /// Whether something other than terrain lies anywhere under `point`.
-    pub(crate) fn has_collider_below(&self, point: Vec3, filter: Filter) -> bool {
-        !self.colliders.is_empty() && self.first_built(Ray::new(point, Vec3::NEG_Y), DEPTH, filter).is_some()
+    pub(crate) fn has_collider_below(&self, point: Vec3, filter: QueryFilter) -> bool {
+        self.has_collider_along(Ray::new(point, Vec3::NEG_Y), DEPTH, filter)
     }
 
     /// The same, within `height` metres over it.
-    pub(crate) fn has_collider_above(&self, point: Vec3, height: f32, filter: Filter) -> bool {
-        height > 0.0 && self.first_built(Ray::new(point, Vec3::Y), height, filter).is_some()
+    pub(crate) fn has_collider_above(&self, point: Vec3, height: f32, filter: QueryFilter) -> bool {
+        height > 0.0 && self.has_collider_along(Ray::new(point, Vec3::Y), height, filter)
     }
 
-    fn first_built(&self, ray: Ray, max_distance: f32, filter: Filter) -> Option<RayHit> {
-        // Trees are asked with a box around each node, because their own ray test misses a ray that
-        // runs exactly along a node's side.
-        let crosses = |ray: &Ray, bounds: Aabb| {
-            let padded = Aabb::new(bounds.mins - 0.01, bounds.maxs + 0.01);
-            padded.clip_ray_parameters(ray).is_some_and(|(entry, _)| entry <= max_distance)
-        };
-        let mut nearest: Option<RayHit> = None;
-        for index in self.tree.leaves(|node| crosses(&ray, node.aabb())) {
+    fn has_collider_along(&self, ray: Ray, length: f32, filter: QueryFilter) -> bool {
+        let mut search = Search { ray, length, filter, nearest: None };
+        self.search_colliders(&mut search);
+        search.nearest.is_some()
+    }
+
+    fn search_colliders(&self, search: &mut Search) {
+        // A scatter's patches are left to the land's own ray, which reaches farther.
+        let filter = QueryFilter { kinds: search.filter.kinds - Kinds::LAND, ..search.filter };
+        let slab = Slab::new(&search.ray, search.length);
+        for index in self.trees(filter.kinds).flat_map(|tree| tree.leaves(|node| slab.enters(node.aabb()))) {
             let collider = &self.colliders[index as usize];
-            if !collider.passes(filter) {
+            if !collider.passes(&filter) {
                 continue;
             }
-            let local = ray.inverse_transform_by(&collider.pose);
-            for index in collider.shape.tree.leaves(|node| crosses(&local, node.aabb())) {
-                let limit = nearest.map_or(max_distance, |hit| hit.distance);
-                nearest = hit(&collider.shape.parts[index as usize], collider.pose, ray, limit).or(nearest);
+            let rank = collider.serial;
+            if let [part] = &collider.shape.parts[..] {
+                search.test(part, collider.pose, collider.owner, rank);
+                continue;
+            }
+            let local = Slab::new(&search.ray.inverse_transform_by(&collider.pose), search.limit());
+            for index in collider.shape.tree.leaves(|node| local.enters(node.aabb())) {
+                search.test(&collider.shape.parts[index as usize], collider.pose, collider.owner, rank);
             }
         }
-        nearest
     }
-}
 
-fn hit(part: &Part, holder: Pose, ray: Ray, limit: f32) -> Option<RayHit> {
-    let (distance, normal) = part.cast_ray(&ray.inverse_transform_by(&holder), limit)?;
-    Some(RayHit { distance, point: ray.point_at(distance), normal: holder.rotation * normal })
+    fn search_characters(&self, search: &mut Search) {
+        let (slab, mask) = (Slab::new(&search.ray, search.limit()), search.filter.mask);
+        for index in self.character_tree.leaves(|node| slab.enters(node.aabb())) {
+            let character = &self.character_colliders[index as usize];
+            let hit = || character.shape.cast_ray(character.feet, &search.ray, search.limit());
+            if let Some(hit) = (character.layer & mask != 0).then(hit).flatten() {
+                search.offer_at(character.owner, hit, character.serial);
+            }
+        }
+    }
+
+    fn search_ground(&self, search: &mut Search) {
+        let (start, end, mask) = (search.ray.origin, search.ray.point_at(search.length), search.filter.mask);
+        for ground in self.grounds.iter().filter(|ground| ground.layer & mask != 0) {
+            for part in ground.parts_in(start.min(end), start.max(end)) {
+                search.test(part, Pose::IDENTITY, ground.owner, 0);
+            }
+        }
+    }
 }

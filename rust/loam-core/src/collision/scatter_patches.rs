@@ -11,6 +11,7 @@ use super::ground::KEEP_TICKS;
 use super::scatter::SolidScatter;
 use super::shape::ENDLESS;
 use super::world::CollisionWorld;
+use crate::base::EntityId;
 use crate::terrain::{CHUNK_CELLS, ChunkKey, Source};
 
 struct Patch {
@@ -22,15 +23,15 @@ struct Patch {
 }
 
 pub(crate) struct ScatterPatches {
-    owner: u64,
-    layer: u32,
-    solid: SolidScatter,
+    pub owner: EntityId,
+    pub layer: u32,
+    pub solid: SolidScatter,
     patches: FxHashMap<ChunkKey, Patch>,
 }
 
 impl CollisionWorld {
     /// Adds, changes or removes the solid scatter of `owner`, with its layers.
-    pub fn set_scatter(&mut self, owner: u64, scatter: Option<(&SolidScatter, u32)>) {
+    pub fn set_scatter(&mut self, owner: EntityId, scatter: Option<(&SolidScatter, u32)>) {
         let known = self.scatters.iter().position(|it| it.owner == owner);
         if known.map(|index| (&self.scatters[index].solid, self.scatters[index].layer)) == scatter {
             return;
@@ -61,6 +62,7 @@ impl CollisionWorld {
         let stale = old.into_iter().flat_map(|old| old.patches.into_values());
         stale.filter_map(|patch| patch.collider).for_each(|index| self.remove_unseen(index));
         changes.into_iter().for_each(|bounds| self.note_change_in(bounds));
+        self.gather_land();
     }
 
     pub(crate) fn prepare_scatter(&mut self, point: Vec2) {

@@ -1,6 +1,6 @@
 //! A solid that many colliders use, and that is held in memory once.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 
 use glam::{Affine3A, Mat3A};
 use rapier3d::parry::shape::SharedShape;
@@ -17,16 +17,20 @@ const ROUNDING: f32 = 1e-5;
 pub struct SharedSolid {
     solid: Solid,
     /// Latest first.
-    sizes: RefCell<Vec<(Mat3A, SharedShape)>>,
+    sizes: Mutex<Vec<(Mat3A, SharedShape)>>,
 }
 
 impl SharedSolid {
     pub fn new(solid: Solid) -> Self {
-        Self { solid, sizes: RefCell::default() }
+        Self { solid, sizes: Mutex::default() }
+    }
+
+    pub fn solid(&self) -> &Solid {
+        &self.solid
     }
 
     fn stretched(&self, stretch: Mat3A) -> Option<SharedShape> {
-        let mut sizes = self.sizes.borrow_mut();
+        let mut sizes = self.sizes.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, shape)) = sizes.iter().find(|(known, _)| known.abs_diff_eq(stretch, ROUNDING)) {
             return Some(shape.clone());
         }
@@ -36,7 +40,7 @@ impl SharedSolid {
     }
 
     /// A mesh, which may be large, is never copied: it is stretched as it is asked about.
-    fn part(&self, transform: Affine3A) -> Option<Part> {
+    pub(crate) fn part(&self, transform: Affine3A) -> Option<Part> {
         let (pose, stretch) = split(transform)?;
         if matches!(self.solid, Solid::Triangles(_)) {
             let stretch = (!stretch.abs_diff_eq(Mat3A::IDENTITY, ROUNDING))

@@ -1,7 +1,7 @@
-//! The pieces within reach of one short move, and a character shape's sweeps and contacts among them.
+//! The pieces within reach of one short move, and a shape's sweeps and contacts among them.
 //!
-//! Positions are those of the bottom of the character shape's core, measured from where it started.
-//! The character shape rests [`SKIN`] away from everything.
+//! Positions are those of the bottom of the shape's core, measured from where it started.
+//! The shape rests [`SKIN`] away from everything.
 
 use std::cell::RefCell;
 
@@ -13,14 +13,15 @@ use smallvec::SmallVec;
 use super::character_shape::CharacterShape;
 use super::field::{self, Rest};
 use super::piece::{Gap, Piece, is_upright};
-use super::world::{CharacterColliderId, CollisionWorld, Filter, Found};
+use super::world::{CollisionWorld, Found};
+use super::{CharacterColliderId, QueryFilter};
 
 pub(crate) const SKIN: f32 = 0.002;
 
 /// A sweep may cut this far into the skin, which lets it pass the seams of a flat wall or floor.
 const SLOP: f32 = 0.001;
 
-/// Contacts within this distance can hold the character shape up.
+/// Contacts within this distance can hold the shape up.
 const TOUCHING: f32 = 2.0 * SKIN;
 
 /// Where the surface behind an edge is looked at: this far in from the edge, and this far above it.
@@ -29,22 +30,22 @@ const EDGE_PROBE: Vec2 = Vec2::new(0.03, 0.04);
 /// How many of the last searches are looked through before another is made.
 const MAX_RECALLED: usize = 64;
 
-/// A character shape that is inside this many others only walks out of them, so it need not know of more.
+/// A shape that is inside this many others only walks out of them, so it need not know of more.
 const MAX_OVERLAPPED: usize = 12;
 
-pub(crate) struct Hit {
+pub(crate) struct SweepHit {
     /// The share of the motion that is free.
     pub fraction: f32,
     pub normal: Vec3,
     pub collider: Option<u32>,
 }
 
-/// What a character shape stands on.
+/// What a shape stands on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Support {
     /// Of the point of contact.
     pub height: f32,
-    /// Too steep for a floor when the character shape hangs on the edge of a step.
+    /// Too steep for a floor when the shape hangs on the edge of a step.
     pub normal: Vec3,
     pub collider: Option<u32>,
 }
@@ -59,18 +60,18 @@ pub(crate) struct Surroundings<'a> {
     searched: RefCell<Vec<Searched>>,
 }
 
-/// A gap that took a search: where the character shape was, and the piece's pose and shape. A move asks for most of them several times.
+/// A gap that took a search: where the shape was, and the piece's pose and shape. A move asks for most of them several times.
 type Searched = ((Vec3, Pose, *const ()), Gap);
 
 impl<'a> Surroundings<'a> {
-    /// Everything that a character shape can touch after its `feet` move by up to `reach` along each axis. Only a
+    /// Everything that a shape can touch after its `feet` move by up to `reach` along each axis. Only a
     /// character with a character collider of its `own` meets those of others.
     pub(crate) fn gather(
         world: &'a CollisionWorld,
         feet: Vec3,
         shape: &'a CharacterShape,
         reach: Vec3,
-        filter: Filter,
+        filter: QueryFilter,
         own: Option<&CharacterColliderId>,
     ) -> Self {
         let origin = feet + Vec3::Y * shape.radius;
@@ -92,13 +93,14 @@ impl<'a> Surroundings<'a> {
         });
         if let Some(own) = own {
             let mut overlapped = 0;
-            for (index, other) in world
+            let own_serial = world.character_colliders[own.0 as usize].serial;
+            for (_, other) in world
                 .character_colliders_in(bounds.translated(origin), filter)
                 .filter(|(index, _)| *index != own.0)
             {
                 let base = other.feet - origin + Vec3::Y * other.shape.radius;
                 if base.xz().abs().max_element() < reach.x + other.shape.reach {
-                    let apart = Vec3::new(0.8, 0.0, 0.6) * if index < own.0 { 1.0 } else { -1.0 };
+                    let apart = Vec3::new(0.8, 0.0, 0.6) * if other.serial < own_serial { 1.0 } else { -1.0 };
                     around.pieces.push((Piece::Character { base, shape: &other.shape, apart }, None));
                     overlapped += usize::from(base.length() < 0.9 * (shape.radius + other.shape.radius));
                 }
@@ -212,7 +214,7 @@ impl<'a> Surroundings<'a> {
         self.pieces.iter().map(move |(piece, _)| self.gap(piece, at))
     }
 
-    /// The walk that takes the character shape out of the characters that it overlaps.
+    /// The walk that takes the shape out of the characters that it overlaps.
     pub(crate) fn parting(&self) -> Vec3 {
         let gaps = self
             .pieces
@@ -222,7 +224,7 @@ impl<'a> Surroundings<'a> {
         gaps.filter(|gap| gap.distance < 0.0).map(|gap| gap.normal * (SKIN - gap.distance)).sum()
     }
 
-    /// Keeps only what the character shape is on the right side of.
+    /// Keeps only what the shape is on the right side of.
     pub(crate) fn forget_overlapped(&mut self) {
         let shape = self.shape;
         self.pieces.retain(|(piece, _)| piece.gap(Vec3::ZERO, shape).distance > shape.radius - 10.0 * SKIN);
@@ -232,7 +234,7 @@ impl<'a> Surroundings<'a> {
         self.pieces.retain(|(piece, _)| !piece.is_character());
     }
 
-    /// The push that takes the character shape out of what it overlaps most, if anything. Out of a floor it goes
+    /// The push that takes the shape out of what it overlaps most, if anything. Out of a floor it goes
     /// straight up, so that standing on a slope never creeps.
     pub(crate) fn push_out(&self, floor_cos: f32, pushes: impl Fn(u32) -> bool) -> Option<Vec3> {
         let level = self
@@ -246,10 +248,10 @@ impl<'a> Surroundings<'a> {
         Some(if normal.y >= floor_cos.max(0.5) { Vec3::Y / normal.y } else { normal } * (SKIN - distance))
     }
 
-    pub(crate) fn sweep(&self, from: Vec3, motion: Vec3) -> Option<Hit> {
+    pub(crate) fn sweep(&self, from: Vec3, motion: Vec3) -> Option<SweepHit> {
         let hit = |(piece, collider): &(Piece, _)| {
             let (fraction, normal) = self.sweep_piece(piece, from, motion)?;
-            Some(Hit { fraction, normal, collider: *collider })
+            Some(SweepHit { fraction, normal, collider: *collider })
         };
         self.pieces.iter().filter_map(hit).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
@@ -258,7 +260,7 @@ impl<'a> Surroundings<'a> {
     /// touch and can never pass it, at any speed.
     fn sweep_piece(&self, piece: &Piece, from: Vec3, motion: Vec3) -> Option<(f32, Vec3)> {
         let mut gap = self.gap(piece, from);
-        // A character shape that is already squeezed may move along the piece, but no deeper.
+        // A shape that is already squeezed may move along the piece, but no deeper.
         let limit = (SKIN - SLOP).min(gap.distance - SLOP / 4.0);
         let (mut time, mut closing) = (0.0, -gap.normal.dot(motion));
         for _ in 0..16 {
@@ -281,8 +283,8 @@ impl<'a> Surroundings<'a> {
         from + motion * self.sweep(from, motion).map_or(1.0, |hit| hit.fraction)
     }
 
-    /// What holds the character shape up at `at`: a surface that is level enough, or failing that the edge of
-    /// one, at most `step_height` above the character shape's bottom.
+    /// What holds the shape up at `at`: a surface that is level enough, or failing that the edge of
+    /// one, at most `step_height` above the shape's bottom.
     pub(crate) fn support(&self, at: Vec3, floor_cos: f32, step_height: f32) -> Option<Support> {
         let mut edge = None;
         let radius = self.shape.radius;

@@ -1,23 +1,30 @@
-//! The colliders, the characters' character colliders and the terrain, and the trees that find them.
+//! The colliders and the terrain, and the trees that find them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::Bvh;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use slab::Slab;
+use smallvec::SmallVec;
 
 use super::change_map::ChangeMap;
-use super::character_shape::CharacterShape;
+use super::characters::CharacterCollider;
 use super::ground::Ground;
 use super::scatter_patches::ScatterPatches;
 use super::shape::{ENDLESS, Part, Shape};
+use super::{AgentGroup, Kinds, Land, QueryFilter};
+use crate::base::EntityId;
+use crate::base::hash::fold;
 use crate::geometry::split;
 use crate::terrain::Landscape;
 
 /// A collider moves this many metres before the tree has to hear of it.
-const TREE_MARGIN: f32 = 0.5;
+pub(super) const TREE_MARGIN: f32 = 0.5;
 
 /// An obstacle is part of the level again when it has been still for this many ticks.
 const STILL_TICKS: u64 = 10;
@@ -29,46 +36,35 @@ const MAX_CHANGES: usize = 64;
 #[derive(Debug, PartialEq, Eq)]
 pub struct ColliderId(u32);
 
-/// The right to one character collider: a character, as other characters meet it.
-#[derive(Debug, PartialEq, Eq)]
-pub struct CharacterColliderId(pub(crate) u32);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Part of the level while it is still, so routes lead over it or round it.
     Obstacle,
-    /// An obstacle that something else keeps out of characters, so it never pushes one.
-    Loose,
-    /// Solid, but never part of the level.
+    /// A rigid body. It is an obstacle that something else keeps out of characters, so it never pushes one.
+    Dynamic,
+    /// A character that the host moves. It is solid, but never part of the level.
     Walker,
+    /// Blocks nothing. Only queries that ask for sensors meet it.
+    Sensor,
+    /// All the shapes of a character that has several. Only queries meet them, and the character moves by its first.
+    CharacterShapes,
 }
 
 pub(crate) struct Collider {
     pub shape: Arc<Shape>,
     pub pose: Pose,
     pub layer: u32,
-    pub owner: u64,
+    pub owner: EntityId,
     pub role: Role,
+    /// Counts colliders as they are added. Results are sorted by it, so that none depends on the shape of a tree.
+    pub serial: u64,
+    /// Whether it is a patch of solid scatter.
+    is_land: bool,
+    /// Whether it blocks nothing for now, as an open door does.
+    is_passable: bool,
     /// Where it was when this tick began, if it has moved since.
     previous: Option<Pose>,
     moved_at: Option<u64>,
-}
-
-pub(crate) struct CharacterCollider {
-    pub shape: CharacterShape,
-    pub feet: Vec3,
-    pub layer: u32,
-    pub owner: u64,
-}
-
-/// What a query may meet.
-#[derive(Clone, Copy)]
-pub(crate) struct Filter<'a> {
-    pub mask: u32,
-    /// Owners to pass through.
-    pub exceptions: &'a [u64],
-    /// Leaves out whatever moves.
-    pub level_only: bool,
 }
 
 /// One part of a collider or of the terrain, as a query meets it.
@@ -79,22 +75,41 @@ pub(crate) struct Found<'a> {
     pub pose: Pose,
     /// `None` for terrain.
     pub collider: Option<u32>,
+    pub owner: EntityId,
 }
 
 #[derive(Default)]
 pub struct CollisionWorld {
     pub(crate) colliders: Slab<Collider>,
-    pub(crate) tree: Bvh,
-    pub(crate) character_colliders: Slab<CharacterCollider>,
+    tree: Bvh,
+    /// Those that only queries meet.
+    sensor_tree: Bvh,
+    by_owner: BTreeSet<(EntityId, u32)>,
+    passable: FxHashSet<EntityId>,
+    pub(super) character_colliders: Slab<CharacterCollider>,
+    pub(super) character_tree: Bvh,
+    pub(super) characters_by_owner: FxHashMap<EntityId, u32>,
+    /// Every layer that a character has been on, so that a mask without them skips their tree.
+    pub(super) character_layers: u32,
+    pub(super) agent_groups: Vec<AgentGroup>,
     pub(crate) grounds: Vec<Ground>,
-    pub(crate) scatters: Vec<ScatterPatches>,
+    pub(super) scatters: Vec<ScatterPatches>,
+    pub(super) land: Land,
     pub(crate) changes: ChangeMap,
-    character_collider_tree: Bvh,
-    /// Every layer that a character collider has been on, so that a mask without them skips their tree.
-    character_collider_layers: u32,
     moving: Vec<u32>,
     level_changes: Vec<Aabb>,
-    pub(crate) tick: u64,
+    pub(super) tick: u64,
+    pub(super) serials: u64,
+}
+
+/// What pathfinding has yet to hear of, for a snapshot.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct PendingChanges(ChangeMap, Vec<(Vec3, Vec3)>);
+
+impl Role {
+    pub fn is_solid(self) -> bool {
+        !matches!(self, Self::Sensor | Self::CharacterShapes)
+    }
 }
 
 impl Collider {
@@ -103,11 +118,25 @@ impl Collider {
     }
 
     pub fn is_level(&self) -> bool {
-        self.role != Role::Walker && self.moved_at.is_none()
+        matches!(self.role, Role::Obstacle | Role::Dynamic) && self.moved_at.is_none()
     }
 
-    pub fn passes(&self, filter: Filter) -> bool {
+    fn kind(&self) -> Kinds {
+        match self.role {
+            _ if self.is_land => Kinds::LAND | Kinds::PREPARED_LAND,
+            Role::Obstacle => Kinds::STATIC,
+            Role::Dynamic => Kinds::DYNAMIC,
+            Role::Walker => Kinds::WALKERS,
+            Role::Sensor => Kinds::SENSORS,
+            Role::CharacterShapes => Kinds::CHARACTERS,
+        }
+    }
+
+    /// All of a filter but its predicate, which may be costly, and is left until there is a hit.
+    pub fn passes(&self, filter: &QueryFilter) -> bool {
         self.layer & filter.mask != 0
+            && !self.is_passable
+            && filter.kinds.intersects(self.kind())
             && (!filter.level_only || self.is_level())
             && !filter.exceptions.contains(&self.owner)
     }
@@ -116,10 +145,27 @@ impl Collider {
 impl CollisionWorld {
     /// Adds a collider, which blocks nothing until it is [placed](Self::place). Collisions and exceptions
     /// name it by its `owner`.
-    pub fn insert(&mut self, shape: Arc<Shape>, role: Role, owner: u64) -> ColliderId {
-        let collider =
-            Collider { shape, role, owner, pose: Pose::IDENTITY, layer: 0, previous: None, moved_at: None };
-        ColliderId(self.colliders.insert(collider) as u32)
+    pub fn insert(&mut self, shape: Arc<Shape>, role: Role, owner: EntityId) -> ColliderId {
+        let collider = Collider {
+            shape,
+            role,
+            owner,
+            pose: Pose::IDENTITY,
+            layer: 0,
+            serial: self.next_serial(),
+            is_land: false,
+            is_passable: self.passable.contains(&owner),
+            previous: None,
+            moved_at: None,
+        };
+        let index = self.colliders.insert(collider) as u32;
+        self.by_owner.insert((owner, index));
+        ColliderId(index)
+    }
+
+    pub(super) fn next_serial(&mut self) -> u64 {
+        self.serials += 1;
+        self.serials
     }
 
     /// Moves and turns a collider, and sets the layers that it is on. The stretch of `transform` is
@@ -132,7 +178,7 @@ impl CollisionWorld {
         }
         self.note_change(id.0);
         let collider = &mut self.colliders[id.0 as usize];
-        if collider.layer != 0 && pose != collider.pose {
+        if collider.layer != 0 && pose != collider.pose && collider.role.is_solid() {
             collider.previous.get_or_insert(collider.pose);
             if collider.moved_at.replace(self.tick).is_none() {
                 self.moving.push(id.0);
@@ -149,48 +195,125 @@ impl CollisionWorld {
         self.index(id.0);
     }
 
+    /// From one solid role to another.
     pub fn set_role(&mut self, id: &ColliderId, role: Role) {
         self.note_change(id.0);
         self.colliders[id.0 as usize].role = role;
         self.note_change(id.0);
     }
 
-    /// How far the colliders and the character collider of `owner` reach from a point, along x or z.
-    pub fn girth_of(&self, owner: u64, point: Vec3) -> f32 {
-        let colliders = self
-            .colliders
-            .iter()
-            .filter(|(_, it)| it.owner == owner && it.layer != 0)
-            .filter_map(|(_, it)| it.bounds());
-        let character_colliders = self
-            .character_colliders
-            .iter()
-            .filter(|(_, it)| it.owner == owner)
-            .map(|(_, it)| it.shape.bounds(point));
+    /// Makes an entity's colliders block nothing, as those of an open door, or block again.
+    pub fn set_passable(&mut self, owner: EntityId, is_passable: bool) {
+        let has_changed =
+            if is_passable { self.passable.insert(owner) } else { self.passable.remove(&owner) };
+        for index in self.indices_of(owner).filter(|_| has_changed).collect::<Vec<_>>() {
+            self.colliders[index as usize].is_passable = is_passable;
+            self.note_change(index);
+        }
+    }
+
+    fn indices_of(&self, owner: EntityId) -> impl Iterator<Item = u32> {
+        self.by_owner.range((owner, 0)..=(owner, u32::MAX)).map(|&(_, index)| index)
+    }
+
+    fn colliders_of(&self, owner: EntityId) -> impl Iterator<Item = &Collider> {
+        self.indices_of(owner).map(|index| &self.colliders[index as usize]).filter(|it| it.layer != 0)
+    }
+
+    fn character_of(&self, owner: EntityId) -> Option<&CharacterCollider> {
+        self.character_colliders.get(*self.characters_by_owner.get(&owner)? as usize)
+    }
+
+    /// Whether an entity has a collider here, or is part of the land.
+    pub fn has_entity(&self, entity: EntityId) -> bool {
+        self.indices_of(entity).next().is_some()
+            || self.character_of(entity).is_some()
+            || self.land.owners().any(|it| it == entity)
+    }
+
+    /// That of an entity's first collider. A character that the simulation moves may have none.
+    pub fn role_of(&self, owner: EntityId) -> Option<Role> {
+        self.colliders_of(owner).next().map(|collider| collider.role)
+    }
+
+    /// How far an entity's solid colliders reach from a point, along x or z.
+    pub fn girth_of(&self, owner: EntityId, point: Vec3) -> f32 {
+        let colliders = self.colliders_of(owner).filter(|it| it.role.is_solid()).filter_map(Collider::bounds);
+        let character = self.character_of(owner).map(|it| it.shape.bounds(point));
         let reach = |bounds: Aabb| (bounds.maxs - point).max(point - bounds.mins).xz().max_element();
-        colliders.chain(character_colliders).map(reach).fold(0.0, f32::max)
+        colliders.chain(character).map(reach).fold(0.0, f32::max)
+    }
+
+    /// The box round an entity's first collider: its pose, and half its size.
+    pub fn box_of(&self, owner: EntityId) -> Option<(Affine3A, Vec3)> {
+        let of_collider = |it: &Collider| Some((it.pose, it.shape.bounds()?));
+        let of_character =
+            |it: &CharacterCollider| (Pose::from_translation(it.feet), it.shape.bounds(Vec3::ZERO));
+        let (pose, bounds) = self
+            .colliders_of(owner)
+            .find_map(of_collider)
+            .or_else(|| self.character_of(owner).map(of_character))?;
+        Some((
+            Affine3A::from_rotation_translation(pose.rotation, pose * bounds.center()),
+            bounds.half_extents(),
+        ))
+    }
+
+    /// Replaces the crowds that rays meet.
+    pub fn set_agent_groups(&mut self, groups: Vec<AgentGroup>) {
+        self.agent_groups = groups;
+    }
+
+    pub fn land(&self) -> &Land {
+        &self.land
+    }
+
+    pub(super) fn gather_land(&mut self) {
+        self.land = Land {
+            terrains: self.grounds.iter().map(|it| (it.owner, it.layer, it.landscape.clone())).collect(),
+            scatters: self.scatters.iter().map(|it| (it.owner, it.layer, it.solid.clone())).collect(),
+        };
+    }
+
+    /// The trees that may hold colliders of these kinds.
+    pub(super) fn trees(&self, kinds: Kinds) -> impl Iterator<Item = &Bvh> {
+        let has_sensors = kinds.intersects(Kinds::SENSORS | Kinds::CHARACTERS);
+        std::iter::once(&self.tree).chain(has_sensors.then_some(&self.sensor_tree))
+    }
+
+    fn tree_of(&mut self, index: u32) -> &mut Bvh {
+        if self.colliders[index as usize].role.is_solid() { &mut self.tree } else { &mut self.sensor_tree }
     }
 
     pub fn remove(&mut self, id: ColliderId) {
         self.note_change(id.0);
-        if self.colliders.remove(id.0 as usize).moved_at.is_some() {
+        if self.colliders[id.0 as usize].moved_at.is_some() {
             self.moving.retain(|&index| index != id.0);
         }
-        self.tree.remove(id.0);
+        self.remove_unseen(id.0);
     }
 
     /// Adds a part of the level that has been there all along, so that nobody hears of a change.
-    pub(crate) fn insert_unseen(&mut self, shape: Shape, transform: Affine3A, layer: u32, owner: u64) -> u32 {
+    pub(crate) fn insert_unseen(
+        &mut self,
+        shape: Shape,
+        transform: Affine3A,
+        layer: u32,
+        owner: EntityId,
+    ) -> u32 {
         let ColliderId(index) = self.insert(Arc::new(shape), Role::Obstacle, owner);
         let collider = &mut self.colliders[index as usize];
         (collider.pose, collider.layer) = (Pose::from_translation(transform.translation.into()), layer);
+        // Patches come in whatever order things walk, so their places number them.
+        (collider.is_land, collider.serial) = (true, fold(0, transform.translation.to_array()) | 1 << 62);
         self.reinsert(index);
         index
     }
 
     pub(crate) fn remove_unseen(&mut self, index: u32) {
-        self.colliders.remove(index as usize);
-        self.tree.remove(index);
+        self.tree_of(index).remove(index);
+        let owner = self.colliders.remove(index as usize).owner;
+        self.by_owner.remove(&(owner, index));
     }
 
     fn index(&mut self, index: u32) {
@@ -201,15 +324,18 @@ impl CollisionWorld {
     fn reinsert(&mut self, index: u32) {
         match self.colliders[index as usize].bounds() {
             Some(bounds) => {
-                _ = self.tree.reinsert_or_update_with_change_detection(bounds, index, TREE_MARGIN)
+                _ = self.tree_of(index).reinsert_or_update_with_change_detection(bounds, index, TREE_MARGIN)
             }
-            None => self.tree.remove(index),
+            None => self.tree_of(index).remove(index),
         }
     }
 
     fn note_change(&mut self, index: u32) {
         let collider = &self.colliders[index as usize];
-        let Some(bounds) = collider.bounds().filter(|_| collider.layer != 0) else { return };
+        let Some(bounds) = collider.bounds().filter(|_| collider.layer != 0 && collider.role.is_solid())
+        else {
+            return;
+        };
         if collider.is_level() { self.note_change_in(bounds) } else { self.changes.note(bounds) }
     }
 
@@ -222,7 +348,7 @@ impl CollisionWorld {
     }
 
     /// Adds, changes or removes the terrain of `owner`, with its layers.
-    pub fn set_terrain(&mut self, owner: u64, terrain: Option<(&Arc<Landscape>, u32)>) {
+    pub fn set_terrain(&mut self, owner: EntityId, terrain: Option<(&Arc<Landscape>, u32)>) {
         let known = self.grounds.iter().position(|ground| ground.owner == owner);
         let changed = match terrain {
             Some((landscape, layer)) => {
@@ -233,6 +359,7 @@ impl CollisionWorld {
             None => known.map(|index| self.grounds.remove(index)).is_some(),
         };
         if changed {
+            self.gather_land();
             self.note_change_in(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)));
         }
     }
@@ -241,60 +368,6 @@ impl CollisionWorld {
     pub fn prepare_ground(&mut self, point: Vec3) {
         self.grounds.iter_mut().for_each(|ground| ground.prepare(point.xz(), self.tick));
         self.prepare_scatter(point.xz());
-    }
-
-    /// Adds a character collider, which blocks nothing until it is [placed](Self::place_presence).
-    pub fn insert_character_collider(&mut self, shape: CharacterShape, owner: u64) -> CharacterColliderId {
-        CharacterColliderId(self.character_colliders.insert(CharacterCollider {
-            shape,
-            feet: Vec3::ZERO,
-            layer: 0,
-            owner,
-        }) as u32)
-    }
-
-    pub fn place_character_collider(
-        &mut self,
-        id: &CharacterColliderId,
-        shape: &CharacterShape,
-        feet: Vec3,
-        layer: u32,
-    ) {
-        let character_collider = &mut self.character_colliders[id.0 as usize];
-        (character_collider.shape, character_collider.feet, character_collider.layer) =
-            (shape.clone(), feet, layer);
-        self.character_collider_layers |= layer;
-        self.character_collider_tree.reinsert_or_update_with_change_detection(
-            shape.bounds(feet),
-            id.0,
-            TREE_MARGIN,
-        );
-    }
-
-    /// Whether a character comes within `margin` of another that blocks it. One that has not been placed where it
-    /// is has to assume so.
-    pub(crate) fn has_company(
-        &self,
-        own: &CharacterColliderId,
-        (shape, mask): (&CharacterShape, u32),
-        feet: Vec3,
-        margin: f32,
-    ) -> bool {
-        let character_collider = &self.character_colliders[own.0 as usize];
-
-        let (bounds, filter) =
-            (shape.bounds(feet).loosened(margin), Filter { mask, exceptions: &[], level_only: false });
-        let is_near = |(index, other): (u32, &CharacterCollider)| {
-            index != own.0 && other.shape.bounds(other.feet).intersects(&bounds)
-        };
-        character_collider.feet != feet
-            || character_collider.layer == 0
-            || self.character_colliders_in(bounds, filter).any(is_near)
-    }
-
-    pub fn remove_character_collider(&mut self, id: CharacterColliderId) {
-        self.character_colliders.remove(id.0 as usize);
-        self.character_collider_tree.remove(id.0);
     }
 
     /// Call it when everyone has moved. Riders have then been carried by this tick's motion.
@@ -319,12 +392,21 @@ impl CollisionWorld {
         self.level_changes.iter().map(|bounds| (bounds.mins, bounds.maxs))
     }
 
+    pub(crate) fn pending_changes(&self) -> PendingChanges {
+        PendingChanges(self.changes.clone(), self.level_changes().collect())
+    }
+
+    pub(crate) fn set_pending_changes(&mut self, PendingChanges(changes, places): PendingChanges) {
+        (self.changes, self.level_changes) =
+            (changes, places.into_iter().map(|(low, high)| Aabb::new(low, high)).collect());
+    }
+
     pub(crate) fn has_terrain(&self) -> bool {
         !(self.grounds.is_empty() && self.scatters.is_empty())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.colliders.is_empty() && !self.has_terrain()
+        self.tree.is_empty() && !self.has_terrain()
     }
 
     /// Where a collider was when this tick began and where it is now, if it has moved.
@@ -333,44 +415,36 @@ impl CollisionWorld {
         Some((collider.previous?, collider.pose))
     }
 
-    /// Every part that may reach into `bounds`, which is measured from `origin`.
+    /// Every part that may reach into `bounds`, which is measured from `origin`. The newest collider comes first.
     pub(crate) fn parts_in<'a>(
         &'a self,
         origin: Vec3,
         bounds: Aabb,
-        filter: Filter,
+        filter: QueryFilter,
         mut found: impl FnMut(Found<'a>),
     ) {
         let global = bounds.translated(origin);
         let near = |pose: Pose| Pose::from_parts(pose.translation - origin, pose.rotation);
-        for ground in self.grounds.iter().filter(|ground| ground.layer & filter.mask != 0) {
+        let has_land = filter.kinds.intersects(Kinds::LAND | Kinds::PREPARED_LAND);
+        for ground in self.grounds.iter().filter(|ground| has_land && ground.layer & filter.mask != 0) {
             for part in ground.parts_in(global.mins, global.maxs) {
-                found(Found { part, pose: near(part.pose), collider: None });
+                found(Found { part, pose: near(part.pose), collider: None, owner: ground.owner });
             }
         }
-        for index in self.tree.intersect_aabb(&global) {
+        let mut indices = SmallVec::<[u32; 8]>::new();
+        for tree in self.trees(filter.kinds) {
+            indices.extend(
+                tree.intersect_aabb(&global).filter(|&index| self.colliders[index as usize].passes(&filter)),
+            );
+        }
+        indices.sort_unstable_by_key(|&index| std::cmp::Reverse(self.colliders[index as usize].serial));
+        for index in indices {
             let collider = &self.colliders[index as usize];
-            if !collider.passes(filter) {
-                continue;
-            }
             let (pose, shape) = (near(collider.pose), &collider.shape);
             for part in shape.tree.intersect_aabb(&bounds.transform_by(&pose.inverse())) {
                 let part = &shape.parts[part as usize];
-                found(Found { part, pose: pose * part.pose, collider: Some(index) });
+                found(Found { part, pose: pose * part.pose, collider: Some(index), owner: collider.owner });
             }
         }
-    }
-
-    /// Every character collider that may reach into `bounds`, with its index.
-    pub(crate) fn character_colliders_in(
-        &self,
-        bounds: Aabb,
-        filter: Filter,
-    ) -> impl Iterator<Item = (u32, &CharacterCollider)> {
-        let search = || self.character_collider_tree.leaves(move |node| node.aabb().intersects(&bounds));
-        let indices = (self.character_collider_layers & filter.mask != 0).then(search);
-        let found =
-            indices.into_iter().flatten().map(|index| (index, &self.character_colliders[index as usize]));
-        found.filter(move |(_, it)| it.layer & filter.mask != 0 && !filter.exceptions.contains(&it.owner))
     }
 }

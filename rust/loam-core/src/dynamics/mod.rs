@@ -10,6 +10,7 @@ mod pool;
 mod ragdoll;
 mod ripples;
 mod rope;
+mod saved;
 
 pub use blast::{Blast, OrientedBox};
 pub use body::{Body, Rider};
@@ -18,3 +19,4 @@ pub use pool::Pool;
 pub use ragdoll::{Bone, LimbPlan, Muscles, RagdollState, Reference, Span, plan_limbs};
 pub use ripples::Ripples;
 pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope, Tube};
+pub use saved::{Motion, SavedTie};

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::{References, State, require};
+
 pub const DEFAULT_CAPACITY: usize = 40;
 pub const MAX_CAPACITY: usize = 10_000;
 
@@ -145,5 +147,42 @@ impl Inventory {
         }
         self.worn.entry(wearer.into()).or_default().remove(slot);
         Ok(())
+    }
+}
+
+/// The inventory component.
+#[derive(Clone, Debug)]
+pub struct Bag {
+    pub inventory: Inventory,
+    pub rules: Rules,
+}
+
+impl Default for Bag {
+    fn default() -> Self {
+        Self {
+            inventory: Inventory::default(),
+            rules: Rules { capacity: DEFAULT_CAPACITY, ..Rules::default() },
+        }
+    }
+}
+
+impl State for Bag {
+    type Saved = Inventory;
+    type Working = ();
+
+    fn save(&self, _: &mut dyn References) -> Inventory {
+        self.inventory.clone()
+    }
+
+    fn restore(&mut self, saved: &Inventory, _: &mut dyn References) {
+        self.inventory.clone_from(saved);
+    }
+
+    fn working(&self) {}
+
+    fn resume(&mut self, (): ()) {}
+
+    fn check(saved: &Inventory) -> Result<(), String> {
+        require(saved.capacity <= Some(MAX_CAPACITY), "an inventory is too large")
     }
 }

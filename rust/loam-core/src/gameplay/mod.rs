@@ -1,7 +1,10 @@
-//! The rules of a game: combat, AI, routines, dialogue and items.
+//! The components of a game and their rules: combat, AI, characters, routines, dialogue, items and props.
 
 pub mod ai;
+pub mod character;
 pub mod combat;
+pub mod crowd;
 pub mod dialogue;
 pub mod inventory;
+pub mod props;
 pub mod routine;

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::mover::{MAX_RIDE, Mover};
-use crate::collision::world::{CharacterColliderId, CollisionWorld, Role};
-use crate::collision::{Capsule, CharacterShape};
+use crate::base::EntityId;
+use crate::collision::world::{CollisionWorld, Role};
+use crate::collision::{Capsule, CharacterColliderId, CharacterShape};
 
 /// The farthest that a character moves in one tick, in metres, along the ground and up or down.
-pub(super) const MAX_TRAVEL: f32 = 16.0;
+pub(crate) const MAX_TRAVEL: f32 = 16.0;
 const MAX_STRIDES: f32 = 64.0;
 
 /// In metres a second.
@@ -33,7 +34,7 @@ pub const DEFAULT_PUSH_FORCE: f32 = 600.0;
 /// What a character weighs, in kilograms.
 pub const DEFAULT_MASS: f32 = 80.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct CharacterSettings {
     pub shape: CharacterShape,
     /// Moves freely in three dimensions, with no gravity and no ground.
@@ -49,7 +50,7 @@ pub struct CharacterSettings {
     /// The layers that block it.
     pub mask: u32,
     /// The owners of colliders that it passes through.
-    pub exceptions: Vec<u64>,
+    pub exceptions: Vec<EntityId>,
 }
 
 impl Default for CharacterSettings {
@@ -80,7 +81,7 @@ pub struct Intent {
 /// A collider that a character ran into.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SlideCollision {
-    pub owner: u64,
+    pub owner: EntityId,
     /// Into the collider.
     pub direction: Vec3,
     /// How fast the character was trying to go that way.
@@ -104,7 +105,7 @@ pub struct Outcome {
     pub touched: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Character {
     /// Under its centre, level with its lowest point.
     pub feet: Vec3,
@@ -167,9 +168,9 @@ impl Character {
 
     /// The owner of the loose body that it stands on, and where on that its weight comes down. That is well inside the
     /// body, since a round foot may hang past an edge.
-    pub fn footing(&self, world: &CollisionWorld) -> Option<(u64, Vec3)> {
+    pub fn footing(&self, world: &CollisionWorld) -> Option<(EntityId, Vec3)> {
         let platform =
-            world.colliders.get(self.platform? as usize).filter(|platform| platform.role == Role::Loose)?;
+            world.colliders.get(self.platform? as usize).filter(|platform| platform.role == Role::Dynamic)?;
         let bounds = platform.shape.bounds()?;
         let inner = bounds.half_extents() * 0.8;
         let offset =

@@ -5,6 +5,7 @@ mod mover;
 mod open_space;
 mod walk_probe;
 
+pub(crate) use character::MAX_TRAVEL;
 pub use character::{
     Character, CharacterSettings, CharacterSnapshot, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Intent, Outcome,
     PRECISE_RANGE, SlideCollision,

@@ -7,8 +7,9 @@ use rapier3d::parry::math::Pose;
 use smallvec::SmallVec;
 
 use super::character::{Character, CharacterSettings, SlideCollision};
-use crate::collision::surroundings::{Hit, SKIN, Support, Surroundings};
-use crate::collision::world::{CharacterColliderId, CollisionWorld, Filter, Role};
+use crate::collision::surroundings::{SKIN, Support, Surroundings, SweepHit};
+use crate::collision::world::{CollisionWorld, Role};
+use crate::collision::{CharacterColliderId, QueryFilter};
 
 /// Surfaces that one move slides along before it gives up.
 const MAX_SLIDES: usize = 5;
@@ -23,7 +24,7 @@ pub(super) struct Mover<'a> {
     world: &'a CollisionWorld,
     own: Option<&'a CharacterColliderId>,
     settings: &'a CharacterSettings,
-    pub filter: Filter<'a>,
+    pub filter: QueryFilter<'a>,
     pub careful: bool,
     pub floor_cos: f32,
     pub floor_tan: f32,
@@ -43,7 +44,7 @@ impl<'a> Mover<'a> {
             world,
             own,
             settings,
-            filter: Filter { mask: settings.mask, exceptions: &settings.exceptions, level_only: false },
+            filter: QueryFilter::solid(settings.mask, &settings.exceptions),
             careful: false,
             floor_cos: cos,
             floor_tan: sin / cos,
@@ -66,7 +67,7 @@ impl<'a> Mover<'a> {
     pub fn has_ground_below(&self, feet: Vec3) -> bool {
         let head = feet + Vec3::Y * self.settings.shape.height();
         !self.world.grounds.is_empty()
-            || self.world.has_collider_below(head, Filter { mask: !0, ..self.filter })
+            || self.world.has_collider_below(head, QueryFilter { mask: !0, ..self.filter })
     }
 
     pub fn gather(&self, feet: Vec3, reach: Vec3) -> Surroundings<'a> {
@@ -175,7 +176,7 @@ impl<'a> Mover<'a> {
                         self.world.grounds.iter().any(|it| it.has_hole_at(character.feet.xz()))
                 }
             }
-            let pushes = |collider: u32| self.world.colliders[collider as usize].role != Role::Loose;
+            let pushes = |collider: u32| self.world.colliders[collider as usize].role != Role::Dynamic;
             let push =
                 push.or_else(|| Some(self.squeeze(character.feet, around.push_out(self.floor_cos, pushes)?)));
             let Some(push) = push.filter(|push| pushes_left > 0 && push.length_squared() > 1e-8) else {
@@ -343,7 +344,7 @@ impl<'a> Mover<'a> {
         around: &Surroundings,
         mut at: Vec3,
         motion: Vec3,
-        stops: impl Fn(&Hit, Vec3) -> bool,
+        stops: impl Fn(&SweepHit, Vec3) -> bool,
     ) -> Vec3 {
         let mut left = motion;
         let mut last_normal: Option<Vec3> = None;
@@ -365,7 +366,7 @@ impl<'a> Mover<'a> {
         at
     }
 
-    fn collision(&self, hit: &Hit, direction: Vec3) {
+    fn collision(&self, hit: &SweepHit, direction: Vec3) {
         let owner = hit.collider.map_or(0, |index| self.world.colliders[index as usize].owner);
         let mut collisions = self.collisions.borrow_mut();
         if collisions.iter().all(|collision| collision.owner != owner) {

@@ -1,6 +1,7 @@
 //! What a body remembers of the open ground round it, so that it need not ask the world on every tick.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::character::{Character, CharacterSettings};
 use super::mover::Mover;
@@ -11,7 +12,7 @@ use crate::collision::world::CollisionWorld;
 /// How far a body goes before it looks round again, along the ground and up or down, in metres.
 const RANGE: Vec2 = Vec2::new(1.5, 0.25);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) enum Openness {
     #[default]
     Cluttered,
@@ -21,7 +22,7 @@ pub(crate) enum Openness {
     Level,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct OpenSpaceCache {
     centre: Vec3,
     seen: u64,

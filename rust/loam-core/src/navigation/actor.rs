@@ -93,7 +93,8 @@ impl Actor {
         (self.agent.velocity, self.outcome) = (outcome.velocity, outcome);
     }
 
-    fn show(&self, world: &mut CollisionWorld) {
+    /// Puts its collider where it is.
+    pub(crate) fn show(&self, world: &mut CollisionWorld) {
         if let Some(character_collider) = &self.character_collider {
             world.place_character_collider(
                 character_collider,

@@ -1,6 +1,7 @@
 //! What steering knows of one body, and what the bodies of one kind share.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Order, SteeringState, Tuning};
 use crate::movement::{Character, CharacterSettings, Intent, OpenSpaceCache};
@@ -49,7 +50,7 @@ impl AgentParams {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Agent {
     pub body: Character,
     pub steering: SteeringState,

@@ -6,6 +6,7 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::order::turn_towards;
 use super::snapshot::{AgentSnapshot, Found, Snapshot, Spot};
@@ -49,7 +50,7 @@ const MAX_SQUATTER: f32 = 1.0;
 const FREE_TURN_SPEED: f32 = 10.0;
 
 /// What an agent remembers of the crowd round it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(super) struct AvoidanceState {
     /// As [`Snapshot::near`] measures it.
     sight: f32,

@@ -1,16 +1,15 @@
 //! Many agents of one kind, by id, and the questions that can be asked of them.
 
+use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::{Agent, AgentParams, SavedAgent, SteeringState, Tuning};
-use crate::base::Vector;
-use crate::base::spatial_hash::SpatialHash;
-use crate::collision::{Capsule, CharacterShape};
+use super::{Agent, AgentParams, SavedAgent, SavedCrowd, SteeringState, Tuning};
+use crate::base::{EntityId, References, State, Vector, require};
+use crate::collision::{AgentGroup, Capsule, Hit, first_agent};
 use crate::movement::{Character, CharacterSettings};
-use crate::save::Part;
 
 pub const MAX_AGENTS: usize = 1_000_000;
 
@@ -20,47 +19,6 @@ pub const DEFAULT_AGENT: Capsule = Capsule { radius: 0.5, height: 1.8 };
 #[error("a crowd holds {MAX_AGENTS} agents at most")]
 pub struct CrowdFull;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct AgentHit {
-    pub id: i64,
-    pub point: Vec3,
-    pub normal: Vec3,
-}
-
-fn first_hit(
-    shape: &CharacterShape,
-    agents: impl Iterator<Item = (Vec3, i64)>,
-    from: Vec3,
-    to: Vec3,
-) -> Option<AgentHit> {
-    let line = to - from;
-    let width = shape.girth() * line.xz().length();
-    let near = agents.filter(|(feet, _)| (*feet - from).xz().perp_dot(line.xz()).abs() <= width);
-    let hits = near.filter_map(|(feet, id)| Some((shape.cast_ray(from - feet, line)?, id)));
-    let ((share, normal), id) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
-    Some(AgentHit { id, point: from + line * share, normal })
-}
-
-/// A crowd's agents, sorted by place.
-pub struct Targets {
-    shape: CharacterShape,
-    grid: SpatialHash,
-    agents: Vec<(Vec3, i64)>,
-}
-
-impl Targets {
-    /// As [`Crowd::intersect_ray`], but that an agent which has walked onto the line's start is met there.
-    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<AgentHit> {
-        let range = (to - from).xz().length() / 2.0 + self.shape.girth();
-        let near =
-            || self.grid.near(from.midpoint(to).xz(), range).flat_map(|run| &self.agents[run]).copied();
-        let around = near().find(|(feet, _)| self.shape.holds(from - *feet));
-        around
-            .map(|(_, id)| AgentHit { id, point: from, normal: (from - to).normalize_or(Vec3::Y) })
-            .or_else(|| first_hit(&self.shape, near(), from, to))
-    }
-}
-
 /// Agents stay in the order in which they were added, but that the last takes the place of one removed.
 pub struct Crowd {
     pub params: AgentParams,
@@ -68,6 +26,8 @@ pub struct Crowd {
     ids: Vec<i64>,
     indices: FxHashMap<i64, u32>,
     issued: i64,
+    /// With each agent's id, it decides where that agent wanders.
+    seed: u64,
 }
 
 impl Default for Crowd {
@@ -79,6 +39,7 @@ impl Default for Crowd {
             ids: Vec::new(),
             indices: FxHashMap::default(),
             issued: 0,
+            seed: 0,
         }
     }
 }
@@ -95,7 +56,7 @@ impl Crowd {
         self.ids.extend(ids.clone());
         let agent = |(&feet, id)| Agent {
             body: Character::at(feet),
-            steering: SteeringState::new(id as u64),
+            steering: SteeringState::new(id as u64 ^ self.seed),
             before: (feet, Vec2::NEG_Y),
             ..Agent::default()
         };
@@ -113,45 +74,19 @@ impl Crowd {
     }
 
     pub fn clear(&mut self) {
-        *self = Self { params: self.params.clone(), issued: self.issued, ..Self::default() };
+        *self = Self { params: self.params.clone(), issued: self.issued, seed: self.seed, ..Self::default() };
     }
 
-    pub fn save(&self, mut path_of: impl FnMut(u64) -> Option<String>) -> Part {
-        let save = |(agent, &id): (&Agent, _)| SavedAgent {
-            id,
-            feet: Vector::new(agent.body.feet),
-            velocity: Vector::new(agent.velocity),
-            momentum: agent.body.momentum().map(Vector::new),
-            heading: Vector::new(agent.steering.heading().extend(0.0).xzy()),
-            steering: agent.steering.save(&mut path_of),
-        };
-        Part::Crowd { agents: self.agents.iter().zip(&self.ids).map(save).collect(), issued: self.issued }
+    pub fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+        self.agents
+            .iter_mut()
+            .zip(&self.ids)
+            .for_each(|(agent, &id)| agent.steering.reseed(id as u64 ^ seed));
     }
 
-    /// For agents whose ids are distinct, and less than `issued`.
-    pub fn restore(
-        &mut self,
-        saved: &[SavedAgent],
-        issued: i64,
-        mut key_of: impl FnMut(&str) -> Option<u64>,
-    ) {
-        let restore = |saved: &SavedAgent| {
-            let (mut body, mut steering) =
-                (Character::at(saved.feet.get()), SteeringState::new(saved.id as u64));
-            body.set_momentum(saved.momentum.map(Vector::get));
-            steering.face(saved.heading.get().xz());
-            steering.restore(saved.steering.as_ref(), &mut key_of);
-            Agent {
-                before: (body.feet, steering.heading()),
-                velocity: saved.velocity.get(),
-                body,
-                steering,
-                ..Agent::default()
-            }
-        };
-        self.agents = saved.iter().map(restore).collect();
-        self.ids = saved.iter().map(|agent| agent.id).collect();
-        (self.indices, self.issued) = (self.ids.iter().copied().zip(0..).collect(), issued);
+    pub fn forget_routes(&mut self) {
+        self.agents.iter_mut().for_each(|agent| agent.steering.forget_route());
     }
 
     pub fn ids(&self) -> &[i64] {
@@ -188,23 +123,22 @@ impl Crowd {
     }
 
     /// The first agent that a line meets. One that the line starts in is not met.
-    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<AgentHit> {
-        first_hit(&self.params.body.shape, self.places(), from, to)
+    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<Hit> {
+        first_agent(0, &self.params.body.shape, self.places(), [from, to], false)
     }
 
     fn places(&self) -> impl Iterator<Item = (Vec3, i64)> {
         self.agents.iter().zip(&self.ids).map(|(agent, &id)| (agent.body.feet, id))
     }
 
-    /// The agents as they stand now, for many lines to be tested against.
-    pub fn targets(&self) -> Targets {
-        let (shape, mut grid) = (self.params.body.shape.clone(), SpatialHash::default());
-        let points: Vec<_> = self.places().map(|(feet, _)| feet.xz()).collect();
-        let mut agents = vec![Default::default(); points.len()];
-        for (&place, agent) in grid.sort(&points, 4.0 * shape.girth()).iter().zip(self.places()) {
-            agents[place as usize] = agent;
-        }
-        Targets { shape, grid, agents }
+    /// The agents as they stand now, for a collision world's rays.
+    pub fn group(&self, owner: EntityId) -> AgentGroup {
+        AgentGroup::new(
+            owner,
+            self.params.layer,
+            self.params.body.shape.clone(),
+            &self.places().collect::<Vec<_>>(),
+        )
     }
 
     /// Those that have arrived since it was last asked.
@@ -233,5 +167,60 @@ impl Crowd {
 
     pub(super) fn split(&mut self) -> (&AgentParams, &mut [Agent]) {
         (&self.params, &mut self.agents)
+    }
+}
+
+impl State for Crowd {
+    type Saved = SavedCrowd;
+    type Working = (Vec<Agent>, u64);
+
+    fn save(&self, references: &mut dyn References) -> SavedCrowd {
+        let save = |(agent, &id): (&Agent, _)| SavedAgent {
+            id,
+            feet: Vector::new(agent.body.feet),
+            velocity: Vector::new(agent.velocity),
+            momentum: agent.body.momentum().map(Vector::new),
+            heading: Vector::new(agent.steering.heading().extend(0.0).xzy()),
+            steering: agent.steering.save(references),
+        };
+        SavedCrowd { agents: self.agents.iter().zip(&self.ids).map(save).collect(), issued: self.issued }
+    }
+
+    fn restore(&mut self, SavedCrowd { agents, issued }: &SavedCrowd, references: &mut dyn References) {
+        let restore = |saved: &SavedAgent| {
+            let (mut body, mut steering) =
+                (Character::at(saved.feet.get()), SteeringState::new(saved.id as u64 ^ self.seed));
+            body.set_momentum(saved.momentum.map(Vector::get));
+            steering.face(saved.heading.get().xz());
+            steering.restore(saved.steering.as_ref(), references);
+            Agent {
+                before: (body.feet, steering.heading()),
+                velocity: saved.velocity.get(),
+                body,
+                steering,
+                ..Agent::default()
+            }
+        };
+        self.agents = agents.iter().map(restore).collect();
+        self.ids = agents.iter().map(|agent| agent.id).collect();
+        (self.indices, self.issued) = (self.ids.iter().copied().zip(0..).collect(), *issued);
+    }
+
+    fn working(&self) -> Self::Working {
+        (self.agents.clone(), self.seed)
+    }
+
+    fn resume(&mut self, working: Self::Working) {
+        (self.agents, self.seed) = working;
+    }
+
+    fn check(SavedCrowd { agents, issued }: &SavedCrowd) -> Result<(), String> {
+        let ids: BTreeSet<_> =
+            agents.iter().map(|agent| agent.id).filter(|id| (0..*issued).contains(id)).collect();
+        require(agents.len() <= MAX_AGENTS, "a crowd has too many agents")?;
+        require(
+            ids.len() == agents.len() && (0..i64::MAX / 2).contains(issued),
+            "a crowd's ids are out of range",
+        )
     }
 }

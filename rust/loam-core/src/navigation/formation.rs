@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// A slot's place to the right of the leader and behind it, in spacings. Each row holds one more than
 /// the last, and every neighbour is one spacing away.
@@ -13,7 +14,7 @@ pub(super) fn slot(index: u32) -> Vec2 {
 }
 
 /// For each leader, the tickets of those who follow it now. Whoever joined first is nearest.
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub(crate) struct FormationSlots {
     tickets: FxHashMap<u64, Vec<u64>>,
     issued: u64,

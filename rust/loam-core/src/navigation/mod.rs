@@ -24,10 +24,10 @@ mod tuning;
 
 pub use actor::Actor;
 pub use agent::{Agent, AgentParams};
-pub use crowd::{AgentHit, Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS, Targets};
+pub use crowd::{Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS};
 pub(crate) use order::turn_towards;
 pub use order::{Order, Target, TrackedTarget, TrackedTargets};
-pub use saved::{SavedAgent, SavedOrder, SavedSteering, SavedTarget};
+pub use saved::{SavedAgent, SavedCrowd, SavedOrder, SavedSteering, SavedTarget};
 pub use solver::MovementSolver;
 pub use steering::SteeringState;
 pub use tuning::{InvalidTuning, Tuning};

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::base::EntityId;
 
 /// A tracked target that moves faster than this has been teleported. In metres a second.
 const MAX_TARGET_SPEED: f32 = 200.0;
@@ -11,14 +14,14 @@ const MAX_TARGET_SPEED: f32 = 200.0;
 /// How fast a formation wheels round its leader, in radians a second.
 const WHEEL_SPEED: f32 = 2.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Target {
     Point(Vec3),
     /// A key into the [`TrackedTargets`]. While it is missing there, the agent stands still.
-    Entity(u64),
+    Entity(EntityId),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub enum Order {
     /// Goes at the agent's own `free_velocity`.
     #[default]
@@ -39,11 +42,11 @@ pub enum Order {
     /// Passes each point, and starts again.
     Patrol(Arc<[Vec3]>),
     /// Keeps a slot behind the tracked target with this key.
-    Formation(u64),
+    Formation(EntityId),
 }
 
 /// Something that moves, as those who steer by it see it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct TrackedTarget {
     pub position: Vec3,
     /// In metres a real second.
@@ -54,7 +57,7 @@ pub struct TrackedTarget {
     pub girth: f32,
 }
 
-pub type TrackedTargets = FxHashMap<u64, TrackedTarget>;
+pub type TrackedTargets = FxHashMap<EntityId, TrackedTarget>;
 
 impl TrackedTarget {
     pub fn new(position: Vec3, facing: Vec3) -> Self {
@@ -72,8 +75,8 @@ impl TrackedTarget {
 }
 
 impl Order {
-    /// The key of the tracked target that it needs.
-    pub fn tracked(&self) -> Option<u64> {
+    /// The entity that it steers by.
+    pub fn tracked(&self) -> Option<EntityId> {
         match *self {
             Self::Seek(target)
             | Self::Arrive(target)

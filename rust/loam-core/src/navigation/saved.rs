@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Order, Target};
-use crate::base::Vector;
+use crate::base::{References, Vector};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,6 +55,13 @@ pub struct SavedAgent {
     pub steering: Option<SavedSteering>,
 }
 
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedCrowd {
+    pub agents: Vec<SavedAgent>,
+    /// How many ids it has given out.
+    pub issued: i64,
+}
+
 impl SavedSteering {
     /// `None` for one that stands.
     pub fn walking(velocity: Vec3) -> Option<Self> {
@@ -65,10 +72,10 @@ impl SavedSteering {
 
 impl SavedOrder {
     /// `None` for no order, and for one whose node has no path.
-    pub fn of(order: &Order, mut path_of: impl FnMut(u64) -> Option<String>) -> Option<Self> {
+    pub fn of(order: &Order, references: &mut dyn References) -> Option<Self> {
         let mut save = |target: &Target| match *target {
             Target::Point(point) => Some(SavedTarget::Point(Vector::new(point))),
-            Target::Entity(key) => path_of(key).map(SavedTarget::Node),
+            Target::Entity(key) => references.name_of(key).map(SavedTarget::Node),
         };
         Some(match order {
             Order::Free => return None,
@@ -80,15 +87,15 @@ impl SavedOrder {
             Order::Wander(target) => Self::Wander(save(target)?),
             Order::FollowPath(points) => Self::FollowPath(points.iter().copied().map(Vector::new).collect()),
             Order::Patrol(points) => Self::Patrol(points.iter().copied().map(Vector::new).collect()),
-            Order::Formation(key) => Self::Formation(path_of(*key)?),
+            Order::Formation(key) => Self::Formation(references.name_of(*key)?),
         })
     }
 
     /// `None` if its node is not there.
-    pub fn to_order(&self, mut key_of: impl FnMut(&str) -> Option<u64>) -> Option<Order> {
+    pub fn to_order(&self, references: &mut dyn References) -> Option<Order> {
         let mut read = |target: &SavedTarget| match target {
             SavedTarget::Point(point) => Some(Target::Point(point.get())),
-            SavedTarget::Node(path) => key_of(path).map(Target::Entity),
+            SavedTarget::Node(path) => references.entity_named(path).map(Target::Entity),
         };
         Some(match self {
             Self::Walk(_) => Order::Free,
@@ -100,7 +107,7 @@ impl SavedOrder {
             Self::Wander(target) => Order::Wander(read(target)?),
             Self::FollowPath(points) => Order::FollowPath(points.iter().map(|it| it.get()).collect()),
             Self::Patrol(points) => Order::Patrol(points.iter().map(|it| it.get()).collect()),
-            Self::Formation(path) => Order::Formation(key_of(path)?),
+            Self::Formation(path) => Order::Formation(references.entity_named(path)?),
         })
     }
 }

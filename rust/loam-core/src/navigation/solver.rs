@@ -2,6 +2,7 @@
 //! agents all at once, then characters.
 
 use rayon::ThreadPool;
+use serde::{Deserialize, Serialize};
 
 use super::actor::{self, Step};
 use super::avoidance::Scratch;
@@ -22,24 +23,18 @@ const MAX_STEPS: f32 = 8.0;
 /// Bodies that one thread takes at a time.
 const BATCH: usize = 256;
 
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct MovementSolver {
     pub targets: TrackedTargets,
     routes: Routes,
     slots: FormationSlots,
+    #[serde(skip)]
     snapshot: Snapshot,
     /// The first body in line for a route.
     turn: usize,
-    seeds: u64,
 }
 
 impl MovementSolver {
-    /// For a character's agent. They come in the same order in every run.
-    pub fn new_seed(&mut self) -> u64 {
-        self.seeds += 1;
-        !self.seeds
-    }
-
     /// `delta` is in real seconds.
     pub fn step(
         &mut self,

@@ -1,6 +1,7 @@
 //! One body's steering state, and the first half of its tick: from its order to the velocity that it wants.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::avoidance::AvoidanceState;
 use super::formation::FormationSlots;
@@ -8,8 +9,8 @@ use super::order::{Order, Target, TrackedTarget, TrackedTargets, turn_towards};
 use super::routes::{Guidance, Route};
 use super::tuning::Tuning;
 use super::{SavedOrder, SavedSteering};
-use crate::base::Vector;
 use crate::base::hash::derive;
+use crate::base::{References, Vector};
 
 /// This near a goal is on it, in metres.
 const ON_GOAL: f32 = 0.05;
@@ -71,7 +72,7 @@ impl Aim {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct SteeringState {
     /// What it wants under [`Order::Free`].
     pub free_velocity: Vec3,
@@ -122,10 +123,10 @@ impl SteeringState {
     }
 
     /// `None` if it has no order, or that names a node that has no path.
-    pub fn save(&self, path_of: impl FnMut(u64) -> Option<String>) -> Option<SavedSteering> {
+    pub fn save(&self, references: &mut dyn References) -> Option<SavedSteering> {
         let Self { leg, ticket, has_told, .. } = *self;
         Some(SavedSteering {
-            order: SavedOrder::of(&self.order, path_of)?,
+            order: SavedOrder::of(&self.order, references)?,
             travel: Vector::new(self.travel),
             leg,
             ticket,
@@ -133,9 +134,10 @@ impl SteeringState {
         })
     }
 
-    pub fn restore(&mut self, saved: Option<&SavedSteering>, key_of: impl FnMut(&str) -> Option<u64>) {
+    pub fn restore(&mut self, saved: Option<&SavedSteering>, references: &mut dyn References) {
         *self = Self { heading: self.heading, free_velocity: self.free_velocity, ..Self::new(self.seed) };
-        if let Some((saved, order)) = saved.and_then(|saved| Some((saved, saved.order.to_order(key_of)?))) {
+        if let Some((saved, order)) = saved.and_then(|saved| Some((saved, saved.order.to_order(references)?)))
+        {
             (self.order, self.leg, self.ticket) = (order, saved.leg, saved.ticket);
             (self.arrived, self.has_told, self.travel) = (saved.has_told, saved.has_told, saved.travel.get());
         }
@@ -172,6 +174,11 @@ impl SteeringState {
 
     pub fn face(&mut self, heading: Vec2) {
         self.heading = heading.normalize_or(self.heading);
+    }
+
+    /// For a body that has come from another space, whose paths mean nothing here.
+    pub fn forget_route(&mut self) {
+        self.route = Route::default();
     }
 
     /// For a body that has been put somewhere else.

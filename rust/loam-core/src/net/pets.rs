@@ -30,7 +30,8 @@ pub(super) struct Pet {
 #[derive(Default)]
 pub(super) struct Pets {
     pub all: Vec<Pet>,
-    simulation: MovementSolver,
+    solver: MovementSolver,
+    seeded: u64,
     issued: Id,
 }
 
@@ -89,9 +90,10 @@ impl Pets {
         let body = landing(shared_world, &params, &tracked, self.count_of(owner) as u32, is_taken)?;
         let mut actor = Actor::default();
         (actor.params, actor.agent.body) = (params, body);
-        actor.agent.steering.reseed(self.simulation.new_seed());
+        self.seeded += 1;
+        actor.agent.steering.reseed(!self.seeded);
         actor.agent.steering.give(Order::Formation(owner.into()));
-        self.simulation.targets.entry(owner.into()).or_insert(tracked);
+        self.solver.targets.entry(owner.into()).or_insert(tracked);
         let ids = std::iter::repeat_with(|| {
             self.issued = (self.issued + 1) % FIRST_PET;
             FIRST_PET + self.issued
@@ -103,7 +105,7 @@ impl Pets {
 
     /// Gives their ids.
     pub fn recall(&mut self, owner: Id) -> impl Iterator<Item = Id> {
-        self.simulation.targets.remove(&owner.into());
+        self.solver.targets.remove(&owner.into());
         self.all.extract_if(.., move |pet| pet.owner == owner).map(|pet| pet.id)
     }
 
@@ -115,7 +117,7 @@ impl Pets {
         tick: u64,
         pool: &ThreadPool,
     ) {
-        let targets = &mut self.simulation.targets;
+        let targets = &mut self.solver.targets;
         targets.iter_mut().for_each(|(&owner, tracked)| tracked.move_to(feet_of(owner as Id), TICK as f32));
         for Pet { id, owner, actor } in &mut self.all {
             let tracked = &targets[&u64::from(*owner)];
@@ -130,6 +132,6 @@ impl Pets {
             shared_world.prepare(actor.agent.body.feet);
         }
         let mut actors: Vec<_> = self.all.iter_mut().map(|pet| &mut pet.actor).collect();
-        self.simulation.step(&mut shared_world.physics, &mut actors, &mut [], TICK as f32, pool);
+        self.solver.step(&mut shared_world.physics, &mut actors, &mut [], TICK as f32, pool);
     }
 }

@@ -1,6 +1,5 @@
 //! One line of JSON: `{"format":2,"crc32":N,"game":{...}}`. The checksum is of the game's text.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,9 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Game, Part};
-use crate::gameplay::combat::{Health, MAX_SHOTS, Shot};
-use crate::gameplay::inventory::MAX_CAPACITY;
-use crate::navigation::MAX_AGENTS;
 use crate::terrain::{Generator, TerrainSettings};
 
 pub const MAX_SAVE_BYTES: usize = 256 << 20;
@@ -88,39 +84,11 @@ impl Game {
 }
 
 fn check(part: &Part) -> Result<(), SaveError> {
-    let require =
-        |holds: bool, fault: &str| holds.then_some(()).ok_or_else(|| SaveError::Corrupt(fault.into()));
-    match part {
-        Part::Terrain { seed, generator_version } => {
-            let generator = Generator::new(*seed, *generator_version, TerrainSettings::default());
-            generator
-                .map(drop)
-                .map_err(|_| SaveError::Newer(format!("its terrain needs generator {generator_version}")))
-        }
-        Part::Health { points, max } => require(
-            *max > 0.0 && *max <= Health::LIMIT && (0.0..=*max).contains(points),
-            "a health is out of range",
-        ),
-        Part::Shots(shots) => {
-            require(shots.len() <= MAX_SHOTS, "it has too many shots")?;
-            let mut made =
-                shots.iter().map(|it| Shot::new(it.position.get(), it.velocity.get(), it.range, it.damage));
-            made.try_for_each(|shot| shot.map(drop)).map_err(|error| SaveError::Corrupt(error.to_string()))
-        }
-        Part::Crowd { agents, issued } => {
-            let ids: BTreeSet<_> =
-                agents.iter().map(|agent| agent.id).filter(|id| (0..*issued).contains(id)).collect();
-            require(agents.len() <= MAX_AGENTS, "a crowd has too many agents")?;
-            require(
-                ids.len() == agents.len() && (0..i64::MAX / 2).contains(issued),
-                "a crowd's ids are out of range",
-            )
-        }
-        Part::Inventory(inventory) => {
-            require(inventory.capacity <= Some(MAX_CAPACITY), "an inventory is too large")
-        }
-        _ => Ok(()),
+    if let Part::Terrain { seed, generator_version } = *part {
+        let newer = |_| SaveError::Newer(format!("its terrain needs generator {generator_version}"));
+        Generator::new(seed, generator_version, TerrainSettings::default()).map_err(newer)?;
     }
+    part.check().map_err(SaveError::Corrupt)
 }
 
 /// Tells one save from another.

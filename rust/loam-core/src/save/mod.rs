@@ -13,11 +13,9 @@ pub use self::file::{FORMAT, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole
 pub use self::matching::plain_matches;
 use crate::base::Vector;
 use crate::clock::SavedClock;
-use crate::dynamics::{RagdollState, SavedRope};
-use crate::gameplay::ai::SavedBrain;
+use crate::dynamics::Motion;
 use crate::gameplay::dialogue::Flags;
-use crate::gameplay::inventory::Inventory;
-use crate::navigation::{SavedAgent, SavedSteering};
+use crate::sim::Part;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Game {
@@ -112,18 +110,6 @@ pub struct Origin {
     pub path: String,
 }
 
-/// Where a body is, and how it moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Motion {
-    /// The transform's axes and then its origin, in the space of the parent that it started under.
-    pub transform: [Vector; 4],
-    pub velocity: Vector,
-    pub angular_velocity: Vector,
-    /// A character's.
-    pub knock_back: Vector,
-    pub sleeping: bool,
-}
-
 /// How to make again something that the game made while it ran.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Spawn {
@@ -142,116 +128,6 @@ pub struct Spawn {
 pub struct Address {
     pub key: Option<String>,
     pub path: String,
-}
-
-/// The state of one of Loam's own nodes. Paths start from that node.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Part {
-    Brain {
-        mind: Box<SavedBrain>,
-        wounds: f32,
-        sees: Option<String>,
-        target: Option<String>,
-    },
-    Tree(Value),
-    Routine {
-        home: Option<Vector>,
-        talks_to: Option<String>,
-    },
-    Dialogue {
-        line: Option<String>,
-    },
-    Inventory(Inventory),
-    Health {
-        points: f64,
-        max: f64,
-    },
-    Shots(Vec<SavedShot>),
-    Terrain {
-        seed: i64,
-        generator_version: i64,
-    },
-    Scatter {
-        removed: Vec<i64>,
-    },
-    /// `reel` is the length that it is going to, and how fast.
-    Rope {
-        rope: SavedRope,
-        length: f32,
-        reel: Option<[f32; 2]>,
-        end: Option<SavedTie>,
-    },
-    /// Its limbs are in global space, by the names of their bones.
-    Ragdoll {
-        poise: RagdollState,
-        limbs: BTreeMap<String, Motion>,
-    },
-    /// The seconds that are left, at the clock's normal speed.
-    Blast {
-        fuse: Option<f64>,
-    },
-    /// What `steer()` gave a character.
-    Steering(Option<SavedSteering>),
-    /// `issued` counts the ids that it has given.
-    Crowd {
-        agents: Vec<SavedAgent>,
-        issued: i64,
-    },
-    /// Those that it has struck, and still touches.
-    Hitbox {
-        struck: Vec<String>,
-    },
-    /// Those of one of the addon's scripts, such as a door.
-    Properties(Vec<(String, Value)>),
-    /// The node had been freed.
-    Gone,
-}
-
-impl Part {
-    pub fn is_dead(&self) -> bool {
-        matches!(self, Self::Health { points: 0.0, .. })
-    }
-
-    /// Whether it holds nothing that a player could miss.
-    pub fn is_blank(&self) -> bool {
-        match self {
-            Self::Steering(None)
-            | Self::Gone
-            | Self::Blast { fuse: None }
-            | Self::Dialogue { line: None } => true,
-            Self::Hitbox { .. } => true,
-            Self::Shots(shots) => shots.is_empty(),
-            _ => false,
-        }
-    }
-
-    /// Whether the two are of the same kind of node.
-    pub fn is_like(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Properties(own), Self::Properties(others)) => {
-                own.iter().map(|it| &it.0).eq(others.iter().map(|it| &it.0))
-            }
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub struct SavedShot {
-    pub position: Vector,
-    pub velocity: Vector,
-    pub range: f32,
-    pub damage: f64,
-    pub shooter: Option<String>,
-}
-
-/// What a rope's end is tied to: a node, or the limb of a bone if that node is a ragdoll.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub struct SavedTie {
-    pub node: String,
-    pub bone: Option<String>,
-    pub offset: Vector,
 }
 
 impl Game {

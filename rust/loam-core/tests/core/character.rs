@@ -8,7 +8,7 @@ use loam_core::terrain::{ChunkKey, Generator, Landscape, Pad, TerrainSettings};
 use proptest::prelude::*;
 
 use crate::support::{
-    MEAT_PLANT, RATES, add, add_box, add_ground, floor, landscape, seeded, try_build, world_of,
+    MEAT_PLANT, Probe, RATES, add, add_box, add_ground, floor, landscape, seeded, try_build, world_of,
 };
 
 struct Walker<'a> {
@@ -411,7 +411,7 @@ proptest! {
                 prop_assert!(at.feet.is_finite() && at.feet.y > -0.01);
                 for (ray, height) in (0..24).zip([0.4, 0.9, 1.4].into_iter().cycle()) {
                     let direction = Quat::from_rotation_y(ray as f32) * Quat::from_rotation_z(ray as f32 * 0.7) * Vec3::X;
-                    let hit = world.cast_ray(at.feet + Vec3::Y * height, direction, 0.39, 1);
+                    let hit = world.probe(at.feet + Vec3::Y * height, direction, 0.39, 1);
                     prop_assert!(hit.is_none(), "{:?} overlaps {:?}", at, hit);
                 }
             }

@@ -131,10 +131,15 @@ fn ids_outlive_removals_and_queries_find_them() {
     assert_eq!(crowd.agent(2).unwrap().body.feet.x, 6.0);
     assert_eq!(crowd.within(at(4.0, 0.0), 2.0).collect::<Vec<_>>(), [2, 1]);
     let hit = crowd.intersect_ray(Vec3::Y, Vec3::new(20.0, 1.0, 0.0)).unwrap();
-    assert!(hit.id == 1 && hit.point.distance(Vec3::new(2.5, 1.0, 0.0)) < 1e-3 && hit.normal.x < -0.99);
-    assert_eq!(crowd.intersect_ray(Vec3::new(3.0, 9.0, 0.0), at(3.0, 0.0)).map(|hit| hit.id), Some(1));
+    assert!(
+        hit.agent == Some(1) && hit.point.distance(Vec3::new(2.5, 1.0, 0.0)) < 1e-3 && hit.normal.x < -0.99
+    );
     assert_eq!(
-        crowd.intersect_ray(Vec3::new(3.0, 1.0, 0.0), Vec3::new(20.0, 1.0, 0.0)).map(|hit| hit.id),
+        crowd.intersect_ray(Vec3::new(3.0, 9.0, 0.0), at(3.0, 0.0)).and_then(|hit| hit.agent),
+        Some(1)
+    );
+    assert_eq!(
+        crowd.intersect_ray(Vec3::new(3.0, 1.0, 0.0), Vec3::new(20.0, 1.0, 0.0)).and_then(|hit| hit.agent),
         Some(2)
     );
     assert_eq!(crowd.intersect_ray(Vec3::Y * 2.0, Vec3::new(20.0, 2.0, 0.0)), None);

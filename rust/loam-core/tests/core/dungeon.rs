@@ -7,7 +7,7 @@ use loam_core::structures::{Level, lay_out_light_map, project_uvs};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::support::{GRID_1000, MEAT_PLANT, seeded, try_build, world_of};
+use crate::support::{GRID_1000, MEAT_PLANT, Probe, seeded, try_build, world_of};
 use crate::surfaces::{
     check_closed, check_drawn_is_solid, check_no_overlap, check_no_ray_escapes, holds, triangles,
 };
@@ -119,7 +119,7 @@ fn walls_and_bands_are_as_tall_as_the_tallest_thing_that_they_touch() {
             "doorways": [{"x": [4, 4.5], "z": [1, 3], "height": 2}]}"#,
     );
     let world = world_of(&level.unwrap());
-    let height = |from: Vec3, direction| world.cast_ray(from, direction, 50.0, 1).unwrap().point.y;
+    let height = |from: Vec3, direction| world.probe(from, direction, 50.0, 1).unwrap().point.y;
     let tops = [(-0.25, -0.25), (2.0, 2.0), (4.25, 0.5), (4.25, 2.0), (8.25, 4.25)];
     assert_eq!(tops.map(|(x, z)| height(Vec3::new(x, 20.0, z), Vec3::NEG_Y)), [3.5, 3.5, 6.5, 6.5, 6.5]);
     assert_eq!(height(Vec3::new(4.25, 1.0, 2.0), Vec3::Y), 2.0);
@@ -146,13 +146,13 @@ fn a_ramp_rises_the_way_that_it_says_and_is_drawn_where_it_is_solid() {
         let plan = json!({"rooms": [{"x": [-4, 4], "z": [-4, 4]}], "ramps": [{"x": [-2, 2], "z": [-2, 2], "to": 1, "rises": rises}]});
         let level = try_build(&plan.to_string()).unwrap();
         let world = world_of(&level);
-        let hit = world.cast_ray(high + Vec3::Y * 2.0, Vec3::NEG_Y, 5.0, 1).unwrap();
+        let hit = world.probe(high + Vec3::Y * 2.0, Vec3::NEG_Y, 5.0, 1).unwrap();
         assert!((hit.point.y - 0.75).abs() < 1e-3, "{rises}");
         let mesh = level.meshes().last().unwrap();
         for ([a, b, c], corner) in mesh.triangles().zip(mesh.indices.iter().step_by(3)) {
             let normal = (c - a).cross(b - a).normalize();
             assert!(normal.distance(mesh.normals[*corner as usize]) < 1e-4);
-            let hit = world.cast_ray((a + b + c) / 3.0 + normal * 0.1, -normal, 1.0, 1).unwrap();
+            let hit = world.probe((a + b + c) / 3.0 + normal * 0.1, -normal, 1.0, 1).unwrap();
             assert!((hit.distance - 0.1).abs() < 1e-3, "{rises}");
         }
     }
@@ -161,7 +161,7 @@ fn a_ramp_rises_the_way_that_it_says_and_is_drawn_where_it_is_solid() {
 #[test]
 fn a_doorway_that_opens_leads_outside() {
     let escapes = |text: &str| {
-        world_of(&try_build(text).unwrap()).cast_ray(Vec3::new(0.9, 1.0, -4.0), Vec3::Z, 99.0, 1).is_none()
+        world_of(&try_build(text).unwrap()).probe(Vec3::new(0.9, 1.0, -4.0), Vec3::Z, 99.0, 1).is_none()
     };
     assert!(escapes(STARTER_PLAN));
     assert!(!escapes(&STARTER_PLAN.replace(r#", "opens": "+z""#, "")));
@@ -173,8 +173,8 @@ fn a_storey_laid_right_on_another_has_a_floor() {
         r#"{"rooms": [{"x": [0, 4], "z": [0, 4]}, {"x": [0, 4], "z": [0, 4], "floor": 3}, {"x": [4, 6], "z": [0, 4], "height": 6}]}"#,
     );
     let world = world_of(&level.unwrap());
-    assert_eq!(world.cast_ray(Vec3::new(2.0, 4.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap().point.y, 3.0);
-    assert_eq!(world.cast_ray(Vec3::new(2.0, 1.0, 2.0), Vec3::Y, 9.0, 1).unwrap().point.y, 2.5);
+    assert_eq!(world.probe(Vec3::new(2.0, 4.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap().point.y, 3.0);
+    assert_eq!(world.probe(Vec3::new(2.0, 1.0, 2.0), Vec3::Y, 9.0, 1).unwrap().point.y, 2.5);
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_ramp_cuts_a_stairwell_to_the_room_above() {
         let ramps = json!([{"x": [1, 8], "z": [1, 3], "to": upstairs, "rises": "+x"}]);
         let level = try_build(&json!({"rooms": rooms, "ramps": ramps}).to_string()).unwrap();
         let floor_at = |x| {
-            world_of(&level).cast_ray(Vec3::new(x, upstairs + 1.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap().point.y
+            world_of(&level).probe(Vec3::new(x, upstairs + 1.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap().point.y
         };
         assert!((floor_at(4.5) - upstairs / 2.0).abs() < 1e-3 && (floor_at(8.5) - upstairs).abs() < 1e-3);
         check_no_ray_escapes(&level, Vec3::new(2.0, upstairs - 0.6, 2.1));
@@ -247,7 +247,7 @@ proptest! {
             // A tree has a doorway for each room, counting the way in.
             prop_assert_eq!(plan.rooms.len() as i64, rooms);
             prop_assert_eq!(plan.doorways.len() > plan.rooms.len(), loops > 0.0 && rooms >= 4);
-            prop_assert!(world_of(&level).cast_ray(Vec3::new(0.0, 1.0, -6.0), Vec3::Z, 999.0, 1).is_none());
+            prop_assert!(world_of(&level).probe(Vec3::new(0.0, 1.0, -6.0), Vec3::Z, 999.0, 1).is_none());
             prop_assert_eq!(Plan::parse(&plan.to_json()).unwrap(), plan);
         }
     }

@@ -2,7 +2,7 @@ use glam::{Vec2, Vec3};
 use loam_core::structures::Floor;
 use proptest::prelude::*;
 
-use crate::support::{seeded, world_of};
+use crate::support::{Probe, seeded, world_of};
 use crate::surfaces::{check_watertight, volume};
 use crate::walls::{path, star};
 
@@ -22,7 +22,7 @@ fn holes_may_overlap_each_other_and_the_edge() {
     let (level, flaws) = Floor { storey: 1, thickness: 0.5, ..floor(SQUARE, &holes) }.build();
     assert!(flaws.is_empty() && (volume(&level) / 0.5 - 28.0).abs() < 0.05);
     let meets =
-        |x, y, way| world_of(&level).cast_ray(Vec3::new(x, y, x + 0.1), way, 9.0, 1).map(|hit| hit.point.y);
+        |x, y, way| world_of(&level).probe(Vec3::new(x, y, x + 0.1), way, 9.0, 1).map(|hit| hit.point.y);
     assert_eq!([meets(0.5, 4.0, Vec3::NEG_Y), meets(0.5, 0.0, Vec3::Y)], [Some(2.5), Some(2.0)]);
     assert_eq!([1.5, 2.5, 5.5].map(|x| meets(x, 4.0, Vec3::NEG_Y)), [None; 3]);
 }

@@ -10,7 +10,7 @@ use loam_core::terrain::scatter::{Rule, Scatter};
 use loam_core::terrain::{Generator, Grid, Hole, Landscape, Pad, RegionError, TerrainSettings};
 use proptest::prelude::*;
 
-use crate::support::{landscape, seeded};
+use crate::support::{Probe, landscape, seeded};
 
 fn points(reach: f32) -> impl Strategy<Value = Vec3> {
     (-reach..reach, -reach..reach).prop_map(|(x, z)| Vec3::new(x, 0.0, z))
@@ -66,11 +66,11 @@ proptest! {
         let (from, to) = (on_ground(&ground, place) + Vec3::Y * 1.5, on_ground(&ground, place + aside) + Vec3::Y * rise);
         let land = Land { terrains: vec![(1, 1, ground.clone())], scatters: vec![(2, 2, scatter)] };
         let [on_terrain, on_item] = [1, 2].map(|mask| land.intersect_ray(from, to, mask, true).map(|hit| hit.point));
-        let built = world.cast_ray(from, (to - from).normalize(), from.distance(to), 2).map(|hit| hit.point);
+        let built = world.probe(from, (to - from).normalize(), from.distance(to), 2).map(|hit| hit.point);
         prop_assert_eq!(built.is_some(), on_item.is_some());
         prop_assert!(built.zip(on_item).is_none_or(|(a, b)| a.distance(b) < 0.02), "{built:?} {on_item:?}");
 
-        let floor_at = |at: Vec3| world.cast_ray(at + Vec3::Y * 50.0, Vec3::NEG_Y, 100.0, 1).map(|hit| hit.point.y);
+        let floor_at = |at: Vec3| world.probe(at + Vec3::Y * 50.0, Vec3::NEG_Y, 100.0, 1).map(|hit| hit.point.y);
         prop_assert!(on_terrain.is_none_or(|hit| floor_at(hit).is_some_and(|y| (y - hit.y).abs() < 0.002)));
         let sides = (0..400).map(|step| from.lerp(on_terrain.unwrap_or(to), step as f32 / 400.0));
         let sides: Vec<_> = sides.map(|at| floor_at(at).map(|y| at.y > y)).collect();
@@ -112,7 +112,7 @@ fn a_felled_item_stops_nothing() {
     for (scatter, is_there) in [(&standing, true), (&felled, false), (&standing, true)] {
         world.set_scatter(2, Some((scatter, 1)));
         world.prepare_ground(foot);
-        assert_eq!(world.cast_ray(foot + Vec3::Y * 9.0, Vec3::NEG_Y, 9.0, 1).is_some(), is_there);
+        assert_eq!(world.probe(foot + Vec3::Y * 9.0, Vec3::NEG_Y, 9.0, 1).is_some(), is_there);
         assert_eq!(scatter.intersect_ray(foot + Vec3::Y * 9.0, foot, false).is_some(), is_there);
     }
 }

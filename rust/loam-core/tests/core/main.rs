@@ -1,5 +1,6 @@
 //! The core's tests, in one binary so that they link once.
 
+mod ai;
 mod buoyancy;
 mod character;
 mod clock;
@@ -7,6 +8,7 @@ mod crowd;
 mod dialogue;
 mod documents;
 mod dungeon;
+mod entities;
 mod fish;
 mod floors;
 mod flora;
@@ -15,13 +17,14 @@ mod golden;
 mod inventory;
 mod land;
 mod land_rays;
-mod minds;
+mod layers;
 mod net_play;
 mod net_protocol;
 mod net_worlds;
 mod pillars;
 mod plans;
 mod platforms;
+mod queries;
 mod rope;
 mod routes;
 mod routine;
@@ -30,6 +33,7 @@ mod scatter;
 mod scene;
 mod shared_solids;
 mod shots;
+mod skirmish;
 mod sky;
 mod stamps;
 mod stats;

@@ -8,7 +8,7 @@ use loam_core::geometry::Solid;
 use loam_core::movement::{Character, CharacterSettings, Intent};
 use proptest::prelude::*;
 
-use crate::support::seeded;
+use crate::support::{Probe, seeded};
 
 fn world_with(shape: Shape, place: Affine3A) -> CollisionWorld {
     let mut world = CollisionWorld::default();
@@ -31,7 +31,7 @@ proptest! {
         let _other_user = Shape::sharing([(Affine3A::IDENTITY, &shared)]);
         let [own, sharing] = [Shape::new([(stretch, &solid)]), Shape::sharing([(stretch, &shared)])].map(|shape| {
             let (world, start) = (world_with(shape, place), Vec3::new(1.0, 1.0, 0.5));
-            let (hit, mut body) = (world.cast_ray(start, Vec3::NEG_Y, 20.0, 1).unwrap(), Character::at(start));
+            let (hit, mut body) = (world.probe(start, Vec3::NEG_Y, 20.0, 1).unwrap(), Character::at(start));
             (0..90).for_each(|_| _ = body.step(&world, None, &CharacterSettings::default(), Intent::default(), 1.0 / 60.0));
             [hit.point, hit.normal, body.feet]
         });

@@ -5,7 +5,7 @@ use loam_core::collision::CollisionWorld;
 use loam_core::movement::{Character, CharacterSettings, Intent};
 use loam_core::terrain::{ChunkKey, Generator, Grid, Hole, Landscape, Pad, Road, RoadSettings, Source};
 
-use crate::support::{add_box, add_ground, landscape};
+use crate::support::{Probe, add_box, add_ground, landscape};
 
 /// Along x = 0, from z = 100 to -150. The default world's river crosses it at about -68.
 fn with_road(settings: RoadSettings, height: f32) -> Landscape {
@@ -77,7 +77,7 @@ fn a_hole_is_the_same_to_the_eye_and_to_rays() {
         let covers = |corners: [Vec3; 3]| {
             (0..3).all(|i| (corners[(i + 1) % 3] - corners[i]).xz().perp_dot(point - corners[i].xz()) > 0.0)
         };
-        let is_solid = world.cast_ray(point.extend(20.0).xzy(), Vec3::NEG_Y, 50.0, 1).is_some();
+        let is_solid = world.probe(point.extend(20.0).xzy(), Vec3::NEG_Y, 50.0, 1).is_some();
         assert_eq!(is_solid, mesh.triangles().any(covers), "{point}");
         assert!(is_solid == (point.max_element() > 3.0) || point.min_element() > 2.0, "{point}");
     }

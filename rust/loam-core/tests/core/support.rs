@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use loam_core::collision::{ColliderId, CollisionWorld, Role, Shape};
+use loam_core::collision::{ColliderId, CollisionWorld, Hit, QueryFilter, Role, Shape};
 use loam_core::geometry::Solid;
 use loam_core::structures::Level;
 use loam_core::structures::dungeon::{self, Plan};
@@ -90,4 +90,15 @@ pub fn world_of(level: &Level) -> CollisionWorld {
     let id = world.insert(Arc::new(Shape::new(level.solids())), Role::Obstacle, 1);
     world.place(&id, Affine3A::IDENTITY, 1);
     world
+}
+
+pub trait Probe {
+    /// The first solid thing along a unit direction, as the character controller would meet it.
+    fn probe(&self, from: Vec3, direction: Vec3, distance: f32, mask: u32) -> Option<Hit>;
+}
+
+impl Probe for CollisionWorld {
+    fn probe(&self, from: Vec3, direction: Vec3, distance: f32, mask: u32) -> Option<Hit> {
+        self.cast_ray(from, from + direction * distance, QueryFilter::solid(mask, &[]))
+    }
 }

@@ -7,7 +7,7 @@ use loam_core::collision::CollisionWorld;
 use loam_core::geometry::Solid;
 use loam_core::structures::Level;
 
-use crate::support::{add, world_of};
+use crate::support::{Probe, add, world_of};
 
 /// Each with its normal, which it must have an area and be wound for.
 pub fn triangles(level: &Level) -> Vec<([Vec3; 3], Vec3)> {
@@ -75,13 +75,13 @@ fn directions() -> impl Iterator<Item = Vec3> {
 
 pub fn check_no_ray_escapes(level: &Level, from: Vec3) {
     for world in [drawn_world(level), world_of(level)] {
-        assert_eq!(directions().find(|&way| world.cast_ray(from, way, 500.0, 1).is_none()), None);
+        assert_eq!(directions().find(|&way| world.probe(from, way, 500.0, 1).is_none()), None);
     }
 }
 
 pub fn check_drawn_is_solid(level: &Level, from: Vec3) {
     let worlds = [drawn_world(level), world_of(level)];
-    let agree = |from, way| match worlds.each_ref().map(|world| world.cast_ray(from, way, 500.0, 1)) {
+    let agree = |from, way| match worlds.each_ref().map(|world| world.probe(from, way, 500.0, 1)) {
         [Some(drawn), Some(solid)] => (drawn.point - solid.point).dot(drawn.normal).abs() < 0.001,
         [drawn, solid] => drawn.is_some() == solid.is_some(),
     };

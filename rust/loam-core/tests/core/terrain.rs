@@ -6,7 +6,7 @@ use loam_core::terrain::{
 };
 use proptest::prelude::*;
 
-use crate::support::{add_ground, hash, landscape, pool, seeded};
+use crate::support::{Probe, add_ground, hash, landscape, pool, seeded};
 
 fn with_pad(seed: i64, centre: Vec3, falloff: f32) -> Landscape {
     let pad = Pad { centre, axis: Vec2::new(0.8, 0.6), size: Vec2::new(30.0, 12.0), falloff };
@@ -130,7 +130,7 @@ proptest! {
             let at = key.origin().as_vec2() + local;
             let height = land.height_at(at.x.into(), at.y.into()).unwrap();
             prop_assert!((mesh_height(&mesh, local).unwrap() - height).abs() < 1e-3);
-            let hit = world.cast_ray(Vec3::new(at.x, height + 100.0, at.y), Vec3::NEG_Y, 400.0, 1);
+            let hit = world.probe(Vec3::new(at.x, height + 100.0, at.y), Vec3::NEG_Y, 400.0, 1);
             prop_assert!(hit.is_some_and(|hit| (hit.point.y - height).abs() < 1e-3), "{:?} at {}", hit, local);
         }
     }

@@ -2,7 +2,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use loam_core::structures::{Floor, Level, Wall};
 use proptest::prelude::*;
 
-use crate::support::{seeded, world_of};
+use crate::support::{Probe, seeded, world_of};
 use crate::surfaces::{check_no_ray_escapes, check_watertight, triangles, volume};
 
 pub fn path(points: &[(i32, i32)]) -> Vec<Vec2> {
@@ -45,7 +45,7 @@ fn segments_are_numbered_along_the_whole_path_and_a_diagonal_step_is_one() {
 fn openings_are_where_their_numbers_say_and_have_reveals() {
     let level = sound(&Wall { doorways: vec![1, 2], windows: vec![4], storey: 2, ..wall(&[(0, 0), (6, 0)]) });
     let world = world_of(&level);
-    let is_open = |x, y: f32| world.cast_ray(Vec3::new(x, 5.0 + y, 1.0), Vec3::NEG_Z, 2.0, 1).is_none();
+    let is_open = |x, y: f32| world.probe(Vec3::new(x, 5.0 + y, 1.0), Vec3::NEG_Z, 2.0, 1).is_none();
     assert_eq!(
         [0.93, 0.94, 2.0, 3.06, 3.07, 4.1, 4.5, 4.9].map(|x| u8::from(is_open(x, 1.5))),
         [0, 1, 1, 1, 0, 0, 1, 0]

@@ -1,120 +1,138 @@
-//! The one tick order, which `docs/architecture.md` sets out. Two hidden nodes bracket all user code by physics priority.
+//! Ties the simulation to Godot's loop. Two hidden nodes bracket all user code by physics priority.
 //!
-//! In the editor only the collider sync and ropes tick. Streaming and drawing follow every frame's `_process`, paused or not.
+//! Streaming and drawing follow every frame's `_process`, paused or not.
 
-use std::cell::RefCell;
+use std::time::Instant;
 
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
-use crate::nodes::collision::collider_sync;
+use super::monitors::{self, Monitors};
+use super::stages;
 use crate::nodes::terrain::{self, Phase};
-use crate::nodes::{ai, clock, combat, dynamics, movement, sky, structures};
-use crate::support::{Space, Subscription, World, drawing, navigation};
+use crate::nodes::{combat, dynamics, movement, sky, structures};
+use crate::support::navigation::Parser;
+use crate::support::scene::scene_tree;
+use crate::support::{Operation, Space, Stepping, Subscription, World, runtime};
 use crate::{net, persistence};
 
-thread_local! {
-    /// Present once the drivers are in the tree.
-    static BEFORE_DRAW: RefCell<Option<Subscription>> = const { RefCell::new(None) };
+/// What Godot calls back, for as long as the drivers run.
+struct Callbacks {
+    _before_draw: Subscription,
+    _parser: Option<Parser>,
+    _monitors: Option<Monitors>,
 }
 
 /// Does nothing if the drivers are running already.
 pub fn start() {
-    if BEFORE_DRAW.with_borrow(Option::is_some) {
-        return;
-    }
-    let Some(tree) = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok())
+    let is_started = runtime::read(Option::<Callbacks>::is_some);
+    let Some((tree, mut root)) =
+        (!is_started).then(scene_tree).flatten().and_then(|tree| Some((tree.clone(), tree.get_root()?)))
     else {
         return;
     };
-    let Some(mut root) = tree.get_root() else { return };
-    for (name, late, priority) in [("LoamEarly", false, i32::MIN), ("LoamLate", true, i32::MAX)] {
-        let mut driver = Gd::from_init_fn(|base| LoamDriver { late, base });
+    for (name, is_late, priority) in [("LoamEarly", false, i32::MIN), ("LoamLate", true, i32::MAX)] {
+        let mut driver = Gd::from_init_fn(|base| LoamDriver { is_late, base });
         driver.set_name(name);
         driver.set_process_mode(ProcessMode::ALWAYS);
         driver.set_process_priority(priority);
         driver.set_physics_process_priority(priority);
         root.add_child_ex(&driver).internal(InternalMode::FRONT).done();
     }
-    BEFORE_DRAW.set(Some(Subscription::new(&RenderingServer::singleton(), "frame_pre_draw", |_| {
-        terrain::place_grass()
-    })));
-    if !Engine::singleton().is_editor_hint() {
+    let is_game = !Engine::singleton().is_editor_hint();
+    runtime::replace(Some(Callbacks {
+        _before_draw: Subscription::new(&RenderingServer::singleton(), "frame_pre_draw", |_| {
+            terrain::place_grass()
+        }),
+        _parser: Parser::new(|bake| {
+            terrain::add_to_navigation(bake);
+            structures::add_to_navigation(bake);
+        }),
+        _monitors: is_game.then(Monitors::add).flatten(),
+    }));
+    if is_game {
         persistence::start(&tree);
     }
-    navigation::start(|bake| {
-        terrain::add_to_navigation(bake);
-        structures::add_to_navigation(bake);
-    });
-}
-
-pub fn stop() {
-    BEFORE_DRAW.take();
-    navigation::stop();
-    collider_sync::clear();
-    dynamics::stop();
-    terrain::stop();
-    ai::stop();
-    persistence::stop();
-    drawing::release_shaders();
 }
 
 #[derive(GodotClass)]
 #[class(no_init, internal, tool, base = Node)]
 struct LoamDriver {
-    late: bool,
+    is_late: bool,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for LoamDriver {
     fn physics_process(&mut self, delta: f64) {
-        let tree = self.base().get_tree();
-        let late = self.late;
+        let (tree, is_late) = (self.base().get_tree(), self.is_late);
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
-        let _operation = persistence::Operation::begin();
-        if late {
-            net::tick();
-        } else {
-            persistence::age();
-            let root =
-                || tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
-            Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root()));
-        }
-        // A tick of no length, as in a hit-stop, is a pause.
-        if tree.is_paused() || delta <= 0.0 {
-            return;
-        }
-        let is_running = !Engine::singleton().is_editor_hint();
-        structures::refresh();
-        if late {
-            movement::tick(&tree, delta);
-            combat::tick(delta);
-            if is_running {
-                // After the calls that scripts have deferred, which often add bodies.
-                let hold = move |_: &[&Variant]| terrain::hold_bodies(&tree, Phase::BeforeStep, delta as f32);
-                Callable::from_fn("loam", hold).call_deferred(&[]);
-            }
-        } else if is_running {
-            terrain::hold_bodies(&tree, Phase::BeforeScripts, delta as f32);
-            persistence::tick(delta);
-            if !net::tick_clock() {
-                clock::tick(delta);
-            }
-            ai::tick(delta);
-        }
+        let _operation = Operation::begin();
+        if is_late { after_scripts(tree, delta) } else { before_scripts(&tree, delta) }
     }
 
     fn process(&mut self, delta: f64) {
-        if self.late {
-            structures::refresh();
-            terrain::draw(delta as f32);
-            sky::draw();
-            movement::draw();
-            dynamics::draw(delta as f32);
-            combat::draw();
+        if self.is_late {
+            draw(delta as f32);
         }
     }
+}
+
+/// A tick of no length, as in a hit-stop, is a pause.
+fn is_paused(tree: &SceneTree, delta: f64) -> bool {
+    tree.is_paused() || delta <= 0.0
+}
+
+fn is_automatic() -> bool {
+    !runtime::read(|it: &Stepping| it.is_manual)
+}
+
+fn before_scripts(tree: &Gd<SceneTree>, delta: f64) {
+    persistence::age();
+    let root = || tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
+    Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root()));
+    if is_paused(tree, delta) {
+        return;
+    }
+    if !Engine::singleton().is_editor_hint() {
+        structures::refresh();
+        terrain::hold_bodies(tree, Phase::BeforeScripts, delta as f32);
+        persistence::tick(delta);
+    }
+    if is_automatic() {
+        stages::run(tree, stages::halves()[0], delta);
+    }
+}
+
+fn after_scripts(tree: Gd<SceneTree>, delta: f64) {
+    net::tick();
+    if is_paused(&tree, delta) {
+        return;
+    }
+    if is_automatic() {
+        stages::run(&tree, stages::halves()[1], delta);
+    } else {
+        // Godot's own bodies still need the ground.
+        terrain::update_collision();
+    }
+    if !Engine::singleton().is_editor_hint() {
+        // After the calls that scripts have deferred, which often add bodies.
+        let hold = move |_: &[&Variant]| terrain::hold_bodies(&tree, Phase::BeforeStep, delta as f32);
+        Callable::from_fn("loam", hold).call_deferred(&[]);
+    }
+}
+
+fn draw(delta: f32) {
+    let (start, stepped) =
+        (Instant::now(), runtime::with(|it: &mut Stepping| std::mem::take(&mut it.undrawn)));
+    let delta = if is_automatic() { delta } else { stepped };
+    structures::refresh();
+    terrain::draw(delta);
+    sky::draw();
+    movement::draw();
+    dynamics::draw(delta);
+    combat::draw();
+    monitors::record_drawing(start);
 }

@@ -4,3 +4,45 @@ pub mod driver;
 pub mod short_names;
 
 mod editor;
+mod events;
+mod monitors;
+mod simulation;
+mod stages;
+
+use crate::nodes::ai::{LoamBehaviorTree, LoamBrain3D};
+use crate::nodes::combat::{LoamBlast3D, LoamHealth, LoamHitbox3D, LoamProjectiles3D};
+use crate::nodes::dialogue::LoamDialogue;
+use crate::nodes::dynamics::{LoamRagdoll3D, LoamRope3D};
+use crate::nodes::inventory::LoamInventory;
+use crate::nodes::movement::LoamCharacter3D;
+use crate::nodes::navigation::LoamCrowd3D;
+use crate::nodes::routine::LoamRoutine;
+use crate::nodes::terrain::{LoamScatter3D, LoamTerrain3D};
+use crate::persistence;
+use crate::support::hooks::Hooks;
+use crate::support::state::StatefulClass;
+
+pub fn hooks() -> Hooks {
+    Hooks {
+        handle_event: events::handle,
+        stateful_classes: vec![
+            StatefulClass::new::<LoamBehaviorTree>(),
+            StatefulClass::new::<LoamBlast3D>(),
+            StatefulClass::new::<LoamBrain3D>(),
+            StatefulClass::new::<LoamCharacter3D>(),
+            StatefulClass::new::<LoamCrowd3D>(),
+            StatefulClass::new::<LoamDialogue>(),
+            StatefulClass::new::<LoamHealth>(),
+            StatefulClass::new::<LoamHitbox3D>(),
+            StatefulClass::new::<LoamInventory>(),
+            StatefulClass::new::<LoamProjectiles3D>(),
+            StatefulClass::new::<LoamRagdoll3D>(),
+            StatefulClass::new::<LoamRope3D>(),
+            StatefulClass::new::<LoamRoutine>(),
+            StatefulClass::new::<LoamScatter3D>(),
+            StatefulClass::new::<LoamTerrain3D>(),
+        ],
+        claim_state: persistence::claim,
+        is_setting_up: persistence::is_setting_up,
+    }
+}

@@ -12,12 +12,13 @@ use loam_core::movement::CharacterSettings;
 use loam_core::net::{Baked, Placed, Rules, Time, World};
 
 use super::client::LoamClient;
-use crate::nodes::clock::LoamClock;
-use crate::nodes::collision::collider_sync::{shapes_of, shapes_of_item, to_solid};
+use crate::nodes::collision::shapes_of_item;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::structures;
 use crate::nodes::terrain::LoamTerrain3D;
 use crate::support::convert::ToCore;
+use crate::support::runtime;
+use crate::support::shapes::{shapes_of, to_solid};
 
 /// In the scene's order. What moves is left out with all that it carries, and so are other worlds.
 fn still_nodes(client: &Gd<Node>) -> Vec<Gd<Node3D>> {
@@ -79,7 +80,7 @@ pub fn world_of(client: &Gd<Node>, character: Option<Gd<LoamCharacter3D>>, max_s
         .unwrap_or(0.0);
     let settings =
         CharacterSettings { gravity, ..described.map(|(settings, _)| settings).unwrap_or_default() };
-    let clock = LoamClock::singleton().bind().core().clone();
+    let clock = runtime::clock();
     let mut world = World {
         spawn,
         player: Rules::of(&settings, max_speed),

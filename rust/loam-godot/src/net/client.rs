@@ -9,11 +9,11 @@ use loam_core::save::write_whole;
 
 use super::link::Link;
 use super::remote_players::RemotePlayers;
-use super::{CLIENTS, capture};
+use super::{Clients, capture};
 use crate::nodes::movement::LoamCharacter3D;
 use crate::support::convert::OptionalNode;
-use crate::support::read_file;
 use crate::support::report::{assign, warnings};
+use crate::support::{read_file, runtime};
 
 const CLASS: &str = "LoamClient";
 const DEFAULT_FILE: &str = "res://world.json";
@@ -71,10 +71,8 @@ pub struct LoamClient {
 impl INode for LoamClient {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE => CLIENTS.with_borrow_mut(|all| all.push(self.to_gd())),
-            NodeNotification::EXIT_TREE => {
-                CLIENTS.with_borrow_mut(|all| all.retain(|it| *it != self.to_gd()))
-            }
+            NodeNotification::ENTER_TREE => runtime::with(|Clients(all)| all.push(self.to_gd())),
+            NodeNotification::EXIT_TREE => runtime::with(|Clients(all)| all.retain(|it| *it != self.to_gd())),
             _ => {}
         }
     }

@@ -6,18 +6,16 @@ mod link;
 mod play;
 mod remote_players;
 
-use std::cell::RefCell;
-
 use godot::classes::Engine;
 use godot::prelude::*;
 use loam_core::net::clock_step;
 
 use self::client::LoamClient;
 use crate::nodes::clock::LoamClock;
+use crate::support::runtime;
 
-thread_local! {
-    static CLIENTS: RefCell<Vec<Gd<LoamClient>>> = const { RefCell::new(Vec::new()) };
-}
+#[derive(Default)]
+struct Clients(Vec<Gd<LoamClient>>);
 
 /// The server's time does not heed `Engine.time_scale`, which changes a tick's delta and not how often it comes.
 fn real_delta() -> f64 {
@@ -26,7 +24,7 @@ fn real_delta() -> f64 {
 
 /// It runs while the tree is paused too, or the server would drop the player.
 pub fn tick() {
-    let clients = CLIENTS.with_borrow(Vec::clone);
+    let clients = runtime::read(|Clients(all)| all.clone());
     clients
         .into_iter()
         .filter(Gd::is_instance_valid)
@@ -36,12 +34,12 @@ pub fn tick() {
 /// Moves the clock towards a server's. It is false if there is none.
 pub fn tick_clock() -> bool {
     let Some((host, scale)) =
-        CLIENTS.with_borrow(|all| all.iter().find_map(|client| client.bind().host_time()))
+        runtime::read(|Clients(all)| all.iter().find_map(|client| client.bind().host_time()))
     else {
         return false;
     };
     let (mut clock, delta) = (LoamClock::singleton(), real_delta());
-    let local = clock.bind().core().total_seconds();
+    let local = runtime::clock().total_seconds();
     match clock_step(local, host + scale * delta, scale, delta) {
         // Routines put their walkers in place when the time is set, and would walk them there after an advance.
         leap if leap > 2.0 * scale * delta => clock.bind_mut().set_total_seconds(local + leap),

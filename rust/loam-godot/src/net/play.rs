@@ -8,8 +8,9 @@ use super::client::LoamClient;
 use super::link::Heard;
 use super::remote_players;
 use crate::nodes::clock::LoamClock;
-use crate::nodes::movement::{LoamCharacter3D, Placement};
+use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::terrain;
+use loam_core::gameplay::character::Placement;
 
 /// A smaller correction is rounding, in metres.
 const LEAST_CORRECTION: f32 = 1e-4;
@@ -85,7 +86,7 @@ fn conform(this: &Gd<LoamClient>) -> Option<()> {
     let (seed, time_scale) =
         this.bind().session.as_ref().map(|session| (session.seed, session.clock.time_scale))?;
     LoamClock::singleton().bind_mut().run_at(time_scale);
-    terrain::sow(&this.get_viewport()?.find_world_3d()?, seed);
+    terrain::set_seed_in(&this.get_viewport()?.find_world_3d()?, seed);
     Some(())
 }
 

@@ -8,9 +8,10 @@ use godot::prelude::*;
 use loam_core::net::{Id, is_pet};
 
 use super::client::LoamClient;
-use crate::nodes::movement::{LoamCharacter3D, Placement};
+use crate::nodes::movement::LoamCharacter3D;
 use crate::support::convert::{OptionalNode, ToEngine};
 use crate::support::report::or_report;
+use loam_core::gameplay::character::Placement;
 
 const STAND_IN: &str = "res://addons/loam/props/stand_in.tscn";
 

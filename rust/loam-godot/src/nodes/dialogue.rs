@@ -1,19 +1,18 @@
 //! Conversations, and the game's one set of flags.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::global::Error;
 use godot::prelude::*;
 use loam_core::gameplay::dialogue::{Choice, Flags, Line, MAX_DIALOGUE_BYTES, Script};
-use loam_core::save::Part;
+use loam_core::sim::Part;
 
-use crate::persistence::Operation;
-use crate::support::read_file;
 use crate::support::report::{name_of, warnings};
+use crate::support::state::Stateful;
+use crate::support::{Operation, read_file, runtime};
 
-thread_local! {
-    pub static FLAGS: RefCell<Flags> = const { RefCell::new(Flags::new()) };
+fn with_flags<R>(work: impl FnOnce(&mut Flags) -> R) -> R {
+    runtime::simulation(|sim| work(&mut sim.flags))
 }
 
 /// A conversation from a JSON file: its lines, branches and conditions. A `LoamDialogueBubble3D` shows it.
@@ -67,14 +66,14 @@ impl LoamDialogue {
     /// A flag's value. True is 1, and one that was never set is 0.
     #[func]
     fn get_flag(name: String) -> i64 {
-        FLAGS.with_borrow(|flags| flags.get(&name).copied().unwrap_or(0))
+        with_flags(|flags| flags.get(&name).copied().unwrap_or(0))
     }
 
     /// Sets a flag to a `bool` or an `int`.
     #[func]
     fn set_flag(name: String, value: Variant) {
         match value.try_to::<i64>().or_else(|_| value.try_to::<bool>().map(i64::from)) {
-            Ok(number) => _ = FLAGS.with_borrow_mut(|flags| flags.insert(name, number)),
+            Ok(number) => _ = with_flags(|flags| flags.insert(name, number)),
             Err(_) => godot_error!("LoamDialogue.set_flag: '{name}' takes a bool or an int, not {value:?}."),
         }
     }
@@ -117,7 +116,7 @@ impl LoamDialogue {
             );
         };
         let _operation = Operation::begin();
-        FLAGS.with_borrow_mut(|flags| choice.apply(flags));
+        with_flags(|flags| choice.apply(flags));
         // It has moved on already, so that a save which a handler makes does not offer this option again.
         let (next, moves) = (this.bind().arrive(choice.goto), this.bind().moves + 1);
         this.bind_mut().line = next;
@@ -198,7 +197,7 @@ fn read(path: &GString) -> Result<Script, (Error, String)> {
 impl LoamDialogue {
     fn current(&self) -> Option<usize> {
         let script = self.script.as_ref()?;
-        Some(self.line.unwrap_or_else(|| FLAGS.with_borrow(|flags| script.arrive(0, flags))))
+        Some(self.line.unwrap_or_else(|| with_flags(|flags| script.arrive(0, flags))))
     }
 
     fn line(&self) -> Option<&Line> {
@@ -206,7 +205,8 @@ impl LoamDialogue {
     }
 
     fn choices(&self) -> Vec<Choice> {
-        FLAGS.with_borrow(|flags| self.line().iter().flat_map(|line| line.choices(flags)).cloned().collect())
+        let line = self.line();
+        with_flags(|flags| line.iter().flat_map(|line| line.choices(flags)).cloned().collect())
     }
 
     fn translate(&self, text: &str) -> GString {
@@ -227,7 +227,7 @@ impl LoamDialogue {
     }
 
     fn arrive(&self, index: Option<usize>) -> Option<usize> {
-        FLAGS.with_borrow(|flags| Some(self.script.as_ref()?.arrive(index?, flags)))
+        with_flags(|flags| Some(self.script.as_ref()?.arrive(index?, flags)))
     }
 
     fn go(this: Gd<Self>, index: Option<usize>) {
@@ -247,19 +247,24 @@ impl LoamDialogue {
             this.emit_signal("line_changed", &[]);
         }
     }
+}
 
-    pub fn save(&self) -> Part {
-        Part::Dialogue { line: self.line.and(self.line()).map(|line| line.id.clone()) }
+impl Stateful for LoamDialogue {
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        let this = this.bind();
+        Ok(Some(Part::Dialogue { line: this.line.and(this.line()).map(|line| line.id.clone()) }))
     }
 
-    pub fn restore(this: Gd<Self>, id: Option<&str>) {
-        let line = this.bind().script.as_ref().zip(id).and_then(|(script, id)| script.find(id));
-        if let Some(id) = id.filter(|_| line.is_none()) {
+    fn restore(this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        let Part::Dialogue { line: id } = part else { return None };
+        let line = this.bind().script.as_ref().zip(id.as_ref()).and_then(|(script, id)| script.find(id));
+        if let Some(id) = id.as_ref().filter(|_| line.is_none()) {
             godot_warn!(
                 "LoamDialogue {}: it was saved at the line '{id}', which its file no longer has.",
                 name_of(&this)
             );
         }
         Self::put(this, line);
+        Some(())
     }
 }

@@ -9,6 +9,7 @@ pub mod dynamics;
 pub mod inventory;
 pub mod movement;
 pub mod navigation;
+pub mod props;
 pub mod quality;
 pub mod routine;
 pub mod sky;

@@ -3,41 +3,13 @@
 use godot::prelude::*;
 use loam_core::save::Address;
 
-use super::labels;
 use super::store::{self, is_doomed, root, tracker_of};
 use crate::support::convert::lineage;
-
-/// How each step of a path is spelt: by [`labels::of`], or by [`name_of`].
-pub type Spelling = fn(&Gd<Node>) -> String;
+use crate::support::labels::{self, Spelling, follow, steps_down};
 
 /// As format 1 spells a step.
 pub fn name_of(node: &Gd<Node>) -> String {
     node.get_name().to_string()
-}
-
-fn steps_down(anchor: Option<&Gd<Node>>, node: &Gd<Node>, spell: Spelling) -> Vec<String> {
-    let mut steps: Vec<_> =
-        lineage(Some(node.clone())).take_while(|it| Some(it) != anchor).map(|it| spell(&it)).collect();
-    steps.reverse();
-    steps
-}
-
-/// `None` unless the two are in one tree of nodes, which need not be the scene tree.
-pub fn path_between(from: &Gd<Node>, to: &Gd<Node>) -> Option<String> {
-    let above: Vec<_> = lineage(Some(to.clone())).collect();
-    let (ups, fork) = lineage(Some(from.clone())).enumerate().find(|(_, it)| above.contains(it))?;
-    let steps = [vec!["..".to_owned(); ups], steps_down(Some(&fork), to, labels::of)].concat();
-    Some(if steps.is_empty() { ".".into() } else { steps.join("/") })
-}
-
-/// The node at the end of such a path.
-pub fn follow(from: &Gd<Node>, path: &str) -> Option<Gd<Node>> {
-    path.split('/')
-        .try_fold(from.clone(), |node, step| (!step.is_empty()).then(|| labels::find(&node, step))?)
-}
-
-pub fn find_path(from: &Gd<Node>, path: &Option<String>) -> Option<Gd<Node3D>> {
-    follow(from, path.as_deref()?)?.try_cast().ok()
 }
 
 /// That of the nearest scene that code has instantiated, at or above a node and below `anchor`. For a node that is not being

@@ -8,10 +8,9 @@ use loam_core::save::{FORMAT, Game};
 
 use super::store::{self, is_doomed};
 use super::tracker::PersistenceTracker;
-use super::{history, labels, loose, parts, properties, scenes, settling, waiting};
-use crate::nodes::clock::LoamClock;
-use crate::nodes::dialogue::FLAGS;
+use super::{history, labelling, loose, parts, properties, scenes, settling, waiting};
 use crate::support::report::name_of;
+use crate::support::{labels, runtime};
 
 /// Those above come first.
 fn present() -> Vec<(String, Rc<PersistenceTracker>)> {
@@ -27,7 +26,7 @@ fn count_the_dying() {
 
 fn warn_if_unregistered(key: &str, tracker: &PersistenceTracker) {
     let holder =
-        tracker.holder().filter(|it| labels::is_fleeting(key) && labels::is_fleeting(&labels::of(it)));
+        tracker.holder().filter(|it| labelling::is_fleeting(key) && labelling::is_fleeting(&labels::of(it)));
     if let Some((file, holder)) =
         holder.map(|it| (it.get_scene_file_path(), it)).filter(|(file, _)| !file.is_empty())
     {
@@ -42,7 +41,7 @@ pub fn capture() -> Result<Game, String> {
     count_the_dying();
     let mut faults = Vec::new();
     let (mut records, spawned) = store::with(|store| (store.absent.clone(), store.spawned));
-    records.retain(|key, _| !labels::is_fleeting(key));
+    records.retain(|key, _| !labelling::is_fleeting(key));
     let mut gone = Vec::new();
     for (key, tracker) in present() {
         warn_if_unregistered(&key, &tracker);
@@ -55,7 +54,7 @@ pub fn capture() -> Result<Game, String> {
     }
     gone.iter().for_each(|(key, is_a_parent)| store::forget(&mut records, key, *is_a_parent));
     let (loose, scene) = (loose::capture(&mut faults), history::level_file());
-    let (clock, flags) = (LoamClock::singleton().bind().core().save(), FLAGS.with_borrow(Clone::clone));
+    let (clock, flags) = (runtime::clock().save(), runtime::simulation(|sim| sim.flags.clone()));
     if faults.is_empty() {
         Ok(Game { format: FORMAT, clock, flags, records, loose, spawned, scene })
     } else {
@@ -83,11 +82,7 @@ pub fn check(game: &Game) -> Result<Clock, String> {
     if !game.parts().all(parts::is_readable) {
         return Err("it is corrupt: the state of a behaviour tree or a prop is not plain data".into());
     }
-    LoamClock::singleton()
-        .bind()
-        .core()
-        .restored(game.clock)
-        .map_err(|error| format!("it is corrupt: {error}"))
+    runtime::clock().restored(game.clock).map_err(|error| format!("it is corrupt: {error}"))
 }
 
 /// With no save, everything goes back to how it began. Gives those who are to be told.
@@ -96,16 +91,19 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
     let (flags, records, parts, spawned, scene) =
         game.map(|it| (it.flags, it.records, it.loose, it.spawned, it.scene)).unwrap_or_default();
     count_the_dying();
-    FLAGS.set(flags);
+    runtime::simulation(|sim| {
+        sim.flags = flags;
+        sim.begin_epoch();
+    });
     let scene = Some(scene).filter(|file| scenes::is_the_games_own(file)).unwrap_or_default();
     history::set_level_file(scene.clone());
     store::with(|store| {
-        (store.snapshots, store.deferred, store.stale, store.replays) = Default::default();
-        (store.absent, store.spawned, store.era) = (records, spawned, store.era + 1);
+        (store.destroyed_under, store.deferred, store.stale, store.replays) = Default::default();
+        (store.absent, store.spawned) = (records, spawned);
         (store.is_of_format_1, store.saved_scene) = (is_of_format_1, scene);
         (store.is_waiting, store.may_revive) = (true, true);
     });
-    loose::begin_era(is_loaded.then_some(parts));
+    loose::begin_epoch(is_loaded.then_some(parts));
     present().iter().for_each(|(_, tracker)| _ = tracker.adopt_old_record());
     settling::begin(is_loaded);
     let mut staying = Vec::new();
@@ -120,7 +118,7 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
         } else if holder.is_queued_for_deletion() || !tracker.belongs(record.as_ref()) {
             tracker.retire();
         } else {
-            tracker.join_era();
+            tracker.join_epoch();
             staying.push((tracker, store::with(|store| store.absent.remove(&key))));
         }
     }

@@ -3,25 +3,19 @@
 //! A path names the same thing on each visit only if the level puts it there. So a node is *late* if its parent was there well
 //! before it. A late *actor*, such as an enemy or a dropped item, is a new one, whatever has had its path before.
 
-use std::cell::RefCell;
-
 use godot::classes::object::ConnectFlags;
 use godot::classes::{Area3D, CanvasLayer, CharacterBody3D, Control, Engine, ProjectSettings, RigidBody3D};
 use godot::prelude::*;
+use loam_core::gameplay::ai::PLAYERS;
 use rustc_hash::FxHashMap;
 
 use super::{loose, persistent, settling, waiting};
-use crate::nodes::ai::PLAYERS;
-use crate::nodes::combat::LoamHealth;
-use crate::support::Subscription;
-use crate::support::convert::lineage;
+use crate::support::convert::{ToCore, lineage};
+use crate::support::scene::scene_tree;
+use crate::support::{Subscription, runtime};
 
 /// A node is new for this many physics ticks, and as many frames, so a level may wait a moment before it fills itself.
 const NEW_FOR: u64 = 3;
-
-thread_local! {
-    static HISTORY: RefCell<History> = RefCell::default();
-}
 
 #[derive(Default)]
 struct History {
@@ -49,18 +43,14 @@ pub fn start(tree: &Gd<SceneTree>) {
         Subscription::new(tree, "node_added", |arguments| notice(arguments[0].to())),
         Subscription::new(tree, "scene_changed", |_| super::waiting::notice_scene_change()),
     ];
-    HISTORY.with_borrow_mut(|history| history._subscriptions = subscriptions);
-}
-
-pub fn stop() {
-    HISTORY.take();
+    runtime::with(|history: &mut History| history._subscriptions = subscriptions);
 }
 
 /// On each physics tick, paused or not.
 pub fn age() {
     let engine = Engine::singleton();
     let now = [engine.get_physics_frames(), engine.get_process_frames()];
-    HISTORY.with_borrow_mut(|history| {
+    runtime::with(|history: &mut History| {
         history.new.retain(|_, it| now[0] < it.at[0] + NEW_FOR || now[1] < it.at[1] + NEW_FOR);
         history.new.shrink_to(2 * history.new.len());
         (history.now, history.readying) = (now, None);
@@ -75,7 +65,7 @@ fn notice(mut node: Gd<Node>) {
     }
     let (id, parent) = (node.instance_id(), node.get_parent().map(|parent| parent.instance_id()));
     let is_unready = !node.is_node_ready();
-    let (is_late, is_top) = HISTORY.with_borrow_mut(|history| {
+    let (is_late, is_top) = runtime::with(|history: &mut History| {
         // The root is no level, and all that is put straight under it is late.
         let is_late = parent.is_none_or(|parent| !history.new.contains_key(&parent));
         history.new.extend(parent.map(|_| (id, Arrival { at: history.now, is_late })));
@@ -84,11 +74,12 @@ fn notice(mut node: Gd<Node>) {
         (is_late, is_top)
     });
     if is_top {
-        let end = Callable::from_fn("loam", |_| HISTORY.with_borrow_mut(|history| history.readying = None));
+        let end =
+            Callable::from_fn("loam", |_| runtime::with(|history: &mut History| history.readying = None));
         node.call("connect", vslice!["ready", end, ConnectFlags::ONE_SHOT.ord() as i64]);
     }
     if is_late && !is_actor(&node) {
-        HISTORY.with_borrow_mut(|history| history.newest_level = Some(id));
+        runtime::with(|history: &mut History| history.newest_level = Some(id));
     }
     if is_late && is_level(&node) {
         settling::notice_level(node.get_scene_file_path());
@@ -99,28 +90,29 @@ fn notice(mut node: Gd<Node>) {
 }
 
 pub fn is_new(node: &Gd<Node>) -> bool {
-    HISTORY.with_borrow(|history| history.new.contains_key(&node.instance_id()))
+    runtime::read(|history: &History| history.new.contains_key(&node.instance_id()))
 }
 
 /// It is known only while the node is new.
 pub fn is_late(node: &Gd<Node>) -> bool {
-    HISTORY.with_borrow(|history| history.new.get(&node.instance_id()).is_some_and(|it| it.is_late))
+    runtime::read(|history: &History| history.new.get(&node.instance_id()).is_some_and(|it| it.is_late))
 }
 
 /// Whether it is being added by the `_ready` of something above it.
 pub fn is_part_of_set_up(node: &Gd<Node>) -> bool {
-    let top = HISTORY.with_borrow(|history| history.readying);
+    let top = runtime::read(|history: &History| history.readying);
     top.is_some() && lineage(node.get_parent()).any(|above| Some(above.instance_id()) == top)
 }
 
 /// Whether a `_ready` is running, or a level has only just come.
 pub fn is_setting_up() -> bool {
-    HISTORY
-        .with_borrow(|it| it.readying.is_some() || it.newest_level.is_some_and(|id| it.new.contains_key(&id)))
+    runtime::read(|it: &History| {
+        it.readying.is_some() || it.newest_level.is_some_and(|id| it.new.contains_key(&id))
+    })
 }
 
 pub fn note_save() {
-    HISTORY.with_borrow_mut(|history| history.newest_level = None);
+    runtime::with(|history: &mut History| history.newest_level = None);
 }
 
 /// Whether it is something that comes and goes in play, and not a level or a part of one. The player is never replaced by
@@ -132,7 +124,9 @@ pub fn is_actor(node: &Gd<Node>) -> bool {
         _ @ Area3D => true,
         _ => false,
     };
-    let has_health = || node.get_children().iter_shared().any(|child| child.try_cast::<LoamHealth>().is_ok());
+    let has_health = || {
+        runtime::simulation(|sim| sim.entities.health_links.first_of(node.instance_id().to_core()).is_some())
+    };
     (is_body || has_health()) && !node.is_in_group(PLAYERS) && !is_autoload(node)
 }
 
@@ -157,25 +151,25 @@ pub fn is_in_late_actor(node: &Gd<Node>) -> bool {
 }
 
 fn note_scene() {
-    let scene = super::store::tree().and_then(|tree| tree.get_current_scene());
+    let scene = scene_tree().and_then(|tree| tree.get_current_scene());
     let Some(scene) =
-        scene.filter(|it| HISTORY.with_borrow(|history| history.current_scene != Some(it.instance_id())))
+        scene.filter(|it| runtime::read(|history: &History| history.current_scene != Some(it.instance_id())))
     else {
         return;
     };
     if !is_menu(&scene) {
         set_level_file(scene.get_scene_file_path().to_string());
     }
-    HISTORY.with_borrow_mut(|history| history.current_scene = Some(scene.instance_id()));
+    runtime::with(|history: &mut History| history.current_scene = Some(scene.instance_id()));
 }
 
 /// That of the current scene or, while that is a menu, of the level that was last played or loaded.
 pub fn level_file() -> String {
-    HISTORY.with_borrow_mut(|history| history.current_scene = None);
+    runtime::with(|history: &mut History| history.current_scene = None);
     note_scene();
-    HISTORY.with_borrow(|history| history.level_file.clone())
+    runtime::read(|history: &History| history.level_file.clone())
 }
 
 pub fn set_level_file(file: String) {
-    HISTORY.with_borrow_mut(|history| history.level_file = file);
+    runtime::with(|history: &mut History| history.level_file = file);
 }

@@ -1,24 +1,20 @@
 //! The state of Loam's nodes that no persistent node covers. It belongs to one run of a level: a save holds it even when the
 //! level has gone, but a level that starts again gets it back only after a load.
 
-use std::cell::RefCell;
+use crate::support::state::StatefulClass;
 use std::collections::BTreeMap;
 
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use loam_core::save::Part;
+use loam_core::gameplay::ai::PLAYERS;
+use loam_core::sim::Part;
 use rustc_hash::FxHashMap;
 
 use super::sentinel::{LoamSentinel, SentinelEvent};
 use super::store::{self, is_doomed, root, tracker_of};
-use super::{address, history, labels, parts, waiting};
-use crate::nodes::ai::LoamBehaviorTree;
-use crate::nodes::terrain::LoamTerrain3D;
+use super::{address, history, labelling, parts, waiting};
 use crate::support::convert::lineage;
-
-thread_local! {
-    static LOOSE: RefCell<Loose> = RefCell::default();
-}
+use crate::support::{labels, runtime};
 
 #[derive(Default)]
 struct Loose {
@@ -36,8 +32,8 @@ struct Tracked {
     /// Its level's, which cannot be found once that is being freed.
     file: String,
     is_in_late_actor: bool,
-    /// The era that its state is of.
-    era: u64,
+    /// The epoch that its state is of.
+    epoch: u64,
     /// What it had when its level was ready, for a new game.
     start: Option<Part>,
 }
@@ -50,11 +46,7 @@ struct Waiting {
 }
 
 fn with<T>(use_it: impl FnOnce(&mut Loose) -> T) -> T {
-    LOOSE.with_borrow_mut(use_it)
-}
-
-pub fn stop() {
-    LOOSE.take();
+    runtime::with(use_it)
 }
 
 fn node_of(id: InstanceId) -> Option<Gd<Node>> {
@@ -72,11 +64,11 @@ pub fn notice(node: &Gd<Node>) {
         return;
     }
     let id = node.instance_id();
-    labels::give(node);
+    labelling::give(node);
     let tracked = Tracked {
         file: address::file_of(None, node),
         is_in_late_actor: history::is_in_late_actor(node),
-        era: super::era(),
+        epoch: runtime::epoch(),
         start: None,
     };
     with(|loose| {
@@ -85,7 +77,7 @@ pub fn notice(node: &Gd<Node>) {
     });
     connect_once(node.clone(), "tree_exiting", move || depart(id));
     // Its running nodes are interrupted as they leave, which is before it does.
-    if node.clone().try_cast::<LoamBehaviorTree>().is_ok() && !LoamSentinel::guards(node) {
+    if StatefulClass::of(node).is_some_and(|it| it.needs_children) && !LoamSentinel::guards(node) {
         LoamSentinel::post(node.clone(), move |_, event| {
             if event == SentinelEvent::Leaving {
                 depart(id);
@@ -102,20 +94,19 @@ pub fn is_in_late_actor(node: &Gd<Node>) -> bool {
 /// Whether what goes with this node is over, and not just unloaded.
 fn ends_for_good(top: &Gd<Node>) -> bool {
     let is_level =
-        || !top.get_scene_file_path().is_empty() || top.clone().try_cast::<LoamTerrain3D>().is_ok();
-    history::is_actor(top)
-        || (parts::has_part(top) && !top.is_in_group(crate::nodes::ai::PLAYERS) && !is_level())
+        || !top.get_scene_file_path().is_empty() || StatefulClass::of(top).is_some_and(|it| it.is_level);
+    history::is_actor(top) || (parts::has_part(top) && !top.is_in_group(PLAYERS) && !is_level())
 }
 
 fn depart(id: InstanceId) {
     let Some((tracked, node)) = with(|loose| loose.tracked.remove(&id)).zip(node_of(id)) else { return };
-    if tracked.era != super::era() || lineage(Some(node.clone())).any(|it| tracker_of(&it).is_some()) {
+    if tracked.epoch != runtime::epoch() || lineage(Some(node.clone())).any(|it| tracker_of(&it).is_some()) {
         return;
     }
     let path = address::path_in(&tracked.file, None, &node, labels::of);
     let part = parts::capture(&node).ok().flatten();
     let part =
-        part.filter(|part| !(labels::is_fleeting(&path) || tracked.is_in_late_actor && part.is_dead()));
+        part.filter(|part| !(labelling::is_fleeting(&path) || tracked.is_in_late_actor && part.is_dead()));
     with(|loose| loose.departed.extend(part.map(|part| (path.clone(), part))));
     // Only then is it known which node was taken out.
     connect_once(node, "tree_exited", move || {
@@ -142,8 +133,8 @@ pub fn capture(faults: &mut Vec<String>) -> BTreeMap<String, Part> {
         .unwrap_or_default();
     // A level that is on its way out gives way to its next copy, and has no place in a game that was loaded since.
     found.retain(|(node, _)| {
-        let era = with(|loose| loose.tracked.get(&node.instance_id()).map(|it| it.era));
-        node.is_inside_tree() && era.is_some_and(|era| era == super::era() || !is_doomed(node))
+        let epoch = with(|loose| loose.tracked.get(&node.instance_id()).map(|it| it.epoch));
+        node.is_inside_tree() && epoch.is_some_and(|epoch| epoch == runtime::epoch() || !is_doomed(node))
     });
     found.sort_by_cached_key(|(node, _)| !is_doomed(node));
     let found: Vec<_> = found
@@ -152,7 +143,7 @@ pub fn capture(faults: &mut Vec<String>) -> BTreeMap<String, Part> {
         .collect();
     with(|loose| {
         let waiting =
-            loose.waiting.iter().filter(|(path, it)| it.taker.is_none() && !labels::is_fleeting(path));
+            loose.waiting.iter().filter(|(path, it)| it.taker.is_none() && !labelling::is_fleeting(path));
         let mut all: BTreeMap<_, _> = waiting.map(|(path, it)| (path.clone(), it.part.clone())).collect();
         all.extend(loose.departed.clone());
         for (id, path, part) in found {
@@ -164,15 +155,15 @@ pub fn capture(faults: &mut Vec<String>) -> BTreeMap<String, Part> {
 }
 
 /// With no save, the nodes in the tree carry on as they are.
-pub fn begin_era(saved: Option<BTreeMap<String, Part>>) {
+pub fn begin_epoch(saved: Option<BTreeMap<String, Part>>) {
     let staying: Vec<_> = with(|loose| loose.tracked.keys().copied().collect());
     let staying: Vec<_> = staying
         .into_iter()
         .filter(|id| saved.is_none() && node_of(*id).is_some_and(|it| !is_doomed(&it)))
         .collect();
-    let era = super::era();
+    let epoch = runtime::epoch();
     with(|loose| {
-        staying.iter().for_each(|id| _ = loose.tracked.get_mut(id).map(|it| it.era = era));
+        staying.iter().for_each(|id| _ = loose.tracked.get_mut(id).map(|it| it.epoch = epoch));
         loose.waiting =
             saved.into_iter().flatten().map(|(path, part)| (path, Waiting { part, taker: None })).collect();
         loose.departed.clear();
@@ -232,7 +223,7 @@ fn give(node: Gd<Node>, is_in_place: bool) {
     {
         return;
     }
-    let (id, path, era) = (node.instance_id(), address::from_root(&node, labels::of), super::era());
+    let (id, path, epoch) = (node.instance_id(), address::from_root(&node, labels::of), runtime::epoch());
     let old_path =
         store::with(|store| store.is_of_format_1).then(|| address::from_root(&node, address::name_of));
     let is_newborn = !is_in_place && is_in_late_actor(&node);
@@ -243,7 +234,7 @@ fn give(node: Gd<Node>, is_in_place: bool) {
         let (part, taker) = (waiting.part, if is_news { Some((id, is_in_place)) } else { waiting.taker });
         (!(is_newborn && part.is_dead())).then_some(())?;
         loose.waiting.insert(path, Waiting { part: part.clone(), taker });
-        loose.tracked.get_mut(&id)?.era = era;
+        loose.tracked.get_mut(&id)?.epoch = epoch;
         is_news.then_some(part)
     });
     part.inspect(|part| waiting::restore_part(node, part, false));
@@ -252,13 +243,13 @@ fn give(node: Gd<Node>, is_in_place: bool) {
 /// A part stops waiting once its node has had a tick, or with `is_settled` if that node was there at the load.
 pub fn tick(is_settled: bool) {
     let stays = |id| node_of(id).is_some_and(|node| !is_doomed(&node));
-    let era = super::era();
+    let epoch = runtime::epoch();
     with(|loose| {
         loose.waiting.retain(|_, it| {
             !it.taker.take_if(|(_, is_in_place)| is_settled || !*is_in_place).is_some_and(|it| stays(it.0))
         });
         if is_settled {
-            loose.tracked.values_mut().for_each(|it| it.era = era);
+            loose.tracked.values_mut().for_each(|it| it.epoch = epoch);
         }
     });
 }

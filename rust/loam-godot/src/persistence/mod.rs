@@ -7,10 +7,8 @@ mod address;
 mod destroyed;
 mod game;
 mod history;
-mod labels;
+mod labelling;
 mod loose;
-mod motion;
-mod operation;
 mod parts;
 mod persistent;
 mod properties;
@@ -20,10 +18,8 @@ mod sentinel;
 mod settling;
 mod store;
 mod tracker;
-mod values;
 mod waiting;
 
-use std::cell::{Cell, RefCell};
 use std::path::Path;
 
 use godot::classes::{Engine, ProjectSettings};
@@ -32,20 +28,12 @@ use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
 
-pub use self::address::{find_path, follow, path_between};
 pub use self::history::{age, is_setting_up, start};
 pub use self::loose::claim;
-pub use self::motion::{motion_of, set_motion};
-pub use self::operation::Operation;
 pub use self::settling::tick;
 use self::tracker::PersistenceTracker;
 use crate::nodes::clock::{self, LoamClock};
-use crate::support::read_file;
-
-thread_local! {
-    static IS_BUSY: Cell<bool> = const { Cell::new(false) };
-    static LAST_ERROR: RefCell<String> = const { RefCell::new(String::new()) };
-}
+use crate::support::{Operation, read_file};
 
 /// One save for the whole game.
 ///
@@ -60,8 +48,8 @@ impl LoamSave {
     /// Writes the game to a file such as `user://save.json`. On failure it logs why, and the file is as it was.
     #[func]
     fn save_game(path: GString) -> Error {
-        if operation::is_restoring() {
-            operation::save_afterwards(&path);
+        if Operation::is_restoring() {
+            Operation::save_afterwards(&path, |path| _ = Self::save_game(path));
             return Error::OK;
         }
         attempt(|| {
@@ -78,7 +66,7 @@ impl LoamSave {
                 .map_err(|error| refuse(Error::ERR_FILE_CANT_WRITE, error.to_string()))?;
             clock::note_save(checksum_of(&bytes));
             history::note_save();
-            operation::save_afterwards(&path);
+            Operation::save_afterwards(&path, |path| _ = Self::save_game(path));
             Ok(())
         })
     }
@@ -171,30 +159,11 @@ impl LoamSave {
         }
     }
 
-    /// For the addon's scripts: runs an action of which a save must hold all or nothing, and gives its result.
-    #[func]
-    fn _as_one(action: Callable) -> Variant {
-        let _operation = Operation::begin();
-        action.call(&[])
-    }
-
     /// Why the last `save_game()` or `load_game()` failed. It is empty after one that worked.
     #[func]
     fn get_error_message() -> GString {
-        LAST_ERROR.with_borrow(|message| message.into())
+        store::with(|store| GString::from(&store.last_error))
     }
-}
-
-/// Counts loads and new games. Whatever was under way when it changed belongs to a game that is over.
-pub fn era() -> u64 {
-    store::with(|store| store.era)
-}
-
-pub fn stop() {
-    history::stop();
-    settling::stop();
-    loose::stop();
-    store::clear();
 }
 
 /// Godot's own files take a relative path to be in the project.
@@ -205,17 +174,17 @@ fn absolute(path: &GString) -> GString {
 fn attempt(job: impl FnOnce() -> Result<(), (Error, String)>) -> Error {
     let outcome = if !is_main_thread() || Engine::singleton().is_editor_hint() {
         Err((Error::ERR_UNAVAILABLE, "it works only in a running game, on the main thread.".into()))
-    } else if IS_BUSY.replace(true) {
+    } else if store::with(|store| std::mem::replace(&mut store.is_busy, true)) {
         Err((Error::ERR_BUSY, "a save or a load is under way. Call this deferred.".into()))
     } else {
         let outcome = job();
-        IS_BUSY.set(false);
+        store::with(|store| store.is_busy = false);
         outcome
     };
     let (error, message) = outcome.err().unwrap_or((Error::OK, String::new()));
     if error != Error::OK {
         godot_error!("LoamSave: {message}");
     }
-    LAST_ERROR.set(message);
+    store::with(|store| store.last_error = message);
     error
 }

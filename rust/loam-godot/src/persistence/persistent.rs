@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::Engine;
@@ -8,11 +7,11 @@ use godot::prelude::*;
 
 use super::properties;
 use super::tracker::PersistenceTracker;
+use crate::support::runtime;
 
-thread_local! {
-    /// Those that are in a scene that is open in the editor.
-    static EDITED: RefCell<Vec<(InstanceId, GString)>> = const { RefCell::new(Vec::new()) };
-}
+/// Those that are in a scene that is open in the editor, with their ids.
+#[derive(Default)]
+struct Edited(Vec<(InstanceId, GString)>);
 
 /// Keeps its parent's state while that is unloaded, and in saves.
 ///
@@ -130,14 +129,15 @@ impl LoamPersistent {
     fn namesakes(&self, id: &GString) -> impl Iterator<Item = Gd<Node>> + use<> {
         let own = self.base().instance_id();
         let is_namesake = |it: &&(InstanceId, GString)| it.0 != own && it.1 == *id && !id.is_empty();
-        let ids: Vec<_> = EDITED.with_borrow(|all| all.iter().filter(is_namesake).map(|it| it.0).collect());
+        let ids: Vec<_> =
+            runtime::read(|Edited(all)| all.iter().filter(is_namesake).map(|it| it.0).collect());
         ids.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok())
     }
 
     /// Brings the editor's list up to date, and the warnings of all who share its old id or its new one.
     fn list(&mut self, is_present: bool) {
         let own = self.base().instance_id();
-        let old = EDITED.with_borrow_mut(|all| {
+        let old = runtime::with(|Edited(all)| {
             let old = all.extract_if(.., |it| it.0 == own).next().map(|it| it.1);
             all.extend(is_present.then(|| (own, self.id.clone())));
             old.unwrap_or_default()

@@ -5,10 +5,11 @@ use godot::prelude::*;
 use loam_core::clock::Cooldown;
 use serde_json::{Value, json};
 
-use super::values::{decode, encode};
-use crate::nodes::clock::{LoamClock, LoamCooldown};
+use crate::nodes::clock::LoamCooldown;
 use crate::support::convert::stored_names;
 use crate::support::report::name_of;
+use crate::support::runtime;
+use crate::support::values::{decode, encode};
 
 /// The key of a list of `[where in the property, start, end]`.
 const COOLDOWNS: &str = "LoamCooldown";
@@ -98,7 +99,7 @@ pub fn restore(holder: &Gd<Node>, entry: &str, value: &Value) {
     let current = node.get(&name);
     let is_taken = match (saved, cooldowns_in(&current)) {
         (Saved::Cooldowns(saved), timers) => {
-            let (mut timers, now) = (timers.unwrap_or_default(), LoamClock::singleton().bind().core().now());
+            let (mut timers, now) = (timers.unwrap_or_default(), runtime::clock().now());
             for (place, timer) in &mut timers {
                 timer.bind_mut().cooldown =
                     saved.iter().find(|it| it.0 == *place).map(|it| it.1).unwrap_or_default();

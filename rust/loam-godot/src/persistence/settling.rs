@@ -1,7 +1,6 @@
 //! The time just after a load, in which the level that was there is often replaced, behind a fade or a loading screen. What
 //! replaces it must have the loaded state, and not what play has made of that since.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use godot::prelude::*;
@@ -11,16 +10,13 @@ use rustc_hash::FxHashMap;
 use super::store::{self, is_doomed};
 use super::{address, history, loose};
 use crate::support::convert::lineage;
+use crate::support::runtime;
 
 /// For this many seconds of play, a new copy of a level gets the state that needs a load.
 const SETTLING_SECONDS: f64 = 30.0;
 
 /// If the old level goes within this many, its persistent nodes lose what they have done meanwhile.
 const FADE_SECONDS: f64 = 10.0;
-
-thread_local! {
-    static SETTLING: RefCell<Option<Settling>> = const { RefCell::new(None) };
-}
 
 struct Settling {
     seconds: f64,
@@ -38,15 +34,11 @@ impl Settling {
     }
 }
 
-pub fn stop() {
-    SETTLING.take();
-}
-
 /// Once the record store has the loaded records, and before any node has taken one.
 pub fn begin(is_loaded: bool) {
     let (trackers, records): (Vec<_>, _) =
         store::with(|store| (store.present.values().cloned().collect(), store.absent.clone()));
-    let scene = store::tree().and_then(|tree| tree.get_current_scene());
+    let scene = crate::support::scene::scene_tree().and_then(|tree| tree.get_current_scene());
     let above = trackers.iter().flat_map(|tracker| lineage(tracker.holder())).chain(scene);
     let levels =
         above.filter(history::is_level).map(|it| (it.instance_id(), it.get_scene_file_path())).collect();
@@ -54,13 +46,13 @@ pub fn begin(is_loaded: bool) {
         .iter()
         .filter(|(_, record)| record.needs_load)
         .for_each(|(key, record)| _ = plan_replay(key, record));
-    SETTLING.set(is_loaded.then_some(Settling { seconds: 0.0, levels, records: Some(records) }));
+    runtime::replace(is_loaded.then_some(Settling { seconds: 0.0, levels, records: Some(records) }));
 }
 
 /// For a record that needs a load, if its level is here to take it now.
 fn plan_replay(key: &str, record: &Record) -> Option<()> {
     let (tracker, snapshot) =
-        store::with(|store| (store.present.get(key).cloned(), store.snapshot.get(key).cloned()));
+        store::with(|store| (store.present.get(key).cloned(), store.snapshots.get(key).cloned()));
     let parent = tracker
         .and_then(|tracker| tracker.holder()?.get_parent())
         .or_else(|| snapshot?.site.parent())
@@ -76,7 +68,7 @@ fn plan_replay(key: &str, record: &Record) -> Option<()> {
 /// For a level that has just entered the tree, before anything in it has taken a record.
 pub fn notice_level(file: GString) {
     let is_saved_one = store::with(|store| file == store.saved_scene.as_str());
-    let records = SETTLING.with_borrow_mut(|settling| {
+    let records = runtime::with(|settling: &mut Option<Settling>| {
         let settling = settling.as_mut().filter(|it| it.gone_levels().next().is_some())?;
         let is_return = is_saved_one || settling.gone_levels().any(|gone| *gone == file);
         settling.records.take().filter(|_| is_return)
@@ -89,14 +81,14 @@ pub fn notice_level(file: GString) {
         .for_each(|tracker| tracker.put_away());
     store::with(|store| {
         store.absent = records.into_iter().filter(|(key, _)| !store.present.contains_key(key)).collect();
-        (store.stale, store.snapshots) = Default::default();
+        (store.stale, store.destroyed_under) = Default::default();
         (store.is_waiting, store.may_revive) = (true, true);
     });
 }
 
 /// On each tick of play.
 pub fn tick(delta: f64) {
-    let is_settled = SETTLING.with_borrow_mut(|settling| {
+    let is_settled = runtime::with(|settling: &mut Option<Settling>| {
         let Some(own) = settling else { return false };
         own.seconds += delta;
         if own.seconds > FADE_SECONDS && own.gone_levels().next().is_none() {

@@ -1,11 +1,9 @@
 //! All that the game remembers between saves. Never run a script while it is borrowed.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
-use godot::classes::Engine;
 use godot::prelude::*;
 use loam_core::save::{Origin, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,10 +12,8 @@ use super::destroyed::DestroyedNodeSnapshot;
 use super::tracker::PersistenceTracker;
 use super::waiting::DeferredRestore;
 use crate::support::convert::lineage;
-
-thread_local! {
-    static STORE: RefCell<RecordStore> = RefCell::default();
-}
+use crate::support::runtime;
+use crate::support::scene::scene_tree;
 
 #[derive(Default)]
 pub struct RecordStore {
@@ -29,10 +25,10 @@ pub struct RecordStore {
     /// The records that need a load and were put into a level that was there at the load, each with its parent there. That
     /// level is often about to be replaced, and its next copy then gets them.
     pub replays: BTreeMap<String, (Record, InstanceId)>,
-    pub snapshot: BTreeMap<String, Rc<DestroyedNodeSnapshot>>,
+    pub snapshots: BTreeMap<String, Rc<DestroyedNodeSnapshot>>,
     /// The parents that things were destroyed under, since the last load. A game that makes one again under the same
     /// parent means to have it.
-    pub snapshots: BTreeMap<String, InstanceId>,
+    pub destroyed_under: BTreeMap<String, InstanceId>,
     /// By the node that each keeps.
     pub trackers: FxHashMap<InstanceId, Weak<PersistenceTracker>>,
     /// Each node that is being made again.
@@ -45,15 +41,18 @@ pub struct RecordStore {
     pub spawned: u64,
     /// How many have been spawned by the set-up that is under way, by the start of their keys.
     pub set_up: FxHashMap<(InstanceId, String), u32>,
-    /// Counts loads and new games.
-    pub era: u64,
     /// Whether the last load was of format 1, which has no labels.
     pub is_of_format_1: bool,
     pub saved_scene: String,
     pub deferred: Vec<DeferredRestore>,
+    /// Whether a deferred call to do those is on its way.
+    pub is_due: bool,
+    /// Whether a save or a load is under way, and why the last one failed.
+    pub is_busy: bool,
+    pub last_error: String,
     /// Whether some record waits for its parent to appear.
     pub is_waiting: bool,
-    /// Whether a load may have made some of the snapshot due.
+    /// Whether a load may have made some of the snapshots due.
     pub may_revive: bool,
 }
 
@@ -95,19 +94,11 @@ impl RecordStore {
 }
 
 pub fn with<T>(use_it: impl FnOnce(&mut RecordStore) -> T) -> T {
-    STORE.with_borrow_mut(use_it)
-}
-
-pub fn clear() {
-    drop(STORE.take());
-}
-
-pub fn tree() -> Option<Gd<SceneTree>> {
-    Engine::singleton().get_main_loop()?.try_cast().ok()
+    runtime::with(use_it)
 }
 
 pub fn root() -> Option<Gd<Node>> {
-    Some(tree()?.get_root()?.upcast())
+    Some(scene_tree()?.get_root()?.upcast())
 }
 
 pub fn tracker_of(node: &Gd<Node>) -> Option<Rc<PersistenceTracker>> {

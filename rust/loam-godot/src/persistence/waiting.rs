@@ -1,22 +1,18 @@
 //! What waits for a whole scene to be there: things to make again once their parent is, and whatever refers to them.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use loam_core::save::{Address, Part, Record, Spawn};
+use loam_core::save::{Address, Record, Spawn};
+use loam_core::sim::Part;
 use rustc_hash::FxHashSet;
 
 use super::address::find;
-use super::operation::Operation;
 use super::references::Successors;
 use super::store::{self, Expected};
 use super::tracker::PersistenceTracker;
-use super::{loose, motion, parts, persistent, properties, scenes};
-
-thread_local! {
-    static IS_DUE: Cell<bool> = const { Cell::new(false) };
-}
+use super::{loose, parts, persistent, properties, scenes};
+use crate::support::{Operation, motion};
 
 /// In the order in which they are done.
 pub enum DeferredRestore {
@@ -93,21 +89,21 @@ pub fn notice_arrival() {
 
 /// The level's `_ready` is over, so its state can be back before anything that the game's own handlers of this defer.
 pub fn notice_scene_change() {
-    if IS_DUE.get() {
+    if store::with(|store| store.is_due) {
         defer_serving();
     }
 }
 
 /// At the end of this frame, after all that the `_ready` of a level defers.
 pub fn serve_soon() {
-    if !IS_DUE.replace(true) {
+    if !store::with(|store| std::mem::replace(&mut store.is_due, true)) {
         Callable::from_fn("loam", |_| defer_serving()).call_deferred(&[]);
     }
 }
 
 fn defer_serving() {
     let serve = |_: &[&Variant]| {
-        IS_DUE.set(false);
+        store::with(|store| store.is_due = false);
         let _operation = Operation::begin();
         let restoring = Operation::begin_restoring();
         let restored = finish(true);
@@ -147,7 +143,7 @@ fn revive(successors: &mut Successors) -> bool {
             return Vec::new();
         }
         let (absent, present) = (&store.absent, &store.present);
-        let due = store.snapshot.extract_if(.., |key, it| {
+        let due = store.snapshots.extract_if(.., |key, it| {
             let record = absent.get(key);
             it.inherited.exists_with(record)
                 && it.has_a_home()

@@ -7,6 +7,7 @@ use loam_core::geometry::Solid;
 
 use super::World;
 use super::convert::{ToCore, ToEngine};
+use super::scene::KnownBody;
 
 pub struct ServerShape(Rid);
 
@@ -54,7 +55,7 @@ impl Drop for ServerShape {
 }
 
 /// Drop it before its shapes, or the server rebuilds it as each one goes.
-pub struct StaticBody(Rid);
+pub struct StaticBody(Rid, #[expect(dead_code, reason = "it acts when dropped")] KnownBody);
 
 impl StaticBody {
     /// Rays and contacts report `owner` as what they met.
@@ -66,7 +67,8 @@ impl StaticBody {
         layer: u32,
     ) -> Self {
         let mut server = PhysicsServer3D::singleton();
-        let body = Self(server.body_create());
+        let rid = server.body_create();
+        let body = Self(rid, KnownBody::new(rid));
         server.body_set_mode(body.0, BodyMode::STATIC);
         server.body_attach_object_instance_id(body.0, owner.to_core());
         server.body_set_collision_mask(body.0, 0);

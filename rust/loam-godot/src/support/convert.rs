@@ -4,9 +4,10 @@ use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
 use godot::classes::ClassDb;
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
-use godot::meta::{Element, GodotImmutable, PackedElement};
+use godot::meta::{Element, PackedElement};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use loam_core::base::EntityId;
 
 pub trait ToCore {
     type Core;
@@ -130,17 +131,17 @@ macro_rules! shared_fields {
 }
 pub(crate) use shared_fields;
 
-/// The key of a mark, a flock or a collider's owner.
+/// A node's entity.
 impl ToCore for InstanceId {
-    type Core = u64;
-    fn to_core(&self) -> u64 {
+    type Core = EntityId;
+    fn to_core(&self) -> EntityId {
         self.to_i64() as u64
     }
 }
 
-/// The node that such a key stands for.
-pub fn node_of<T: GodotClass>(key: u64) -> Option<Gd<T>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
+/// The node that an entity stands for.
+pub fn node_of<T: GodotClass>(entity: EntityId) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(entity as i64)?).ok()
 }
 
 /// Another handle to an object that a script may have freed. Cloning a freed one panics.
@@ -207,7 +208,7 @@ impl OptionalNode {
         Self(Some(node.instance_id()))
     }
 
-    pub fn key(self) -> Option<u64> {
+    pub fn entity(self) -> Option<EntityId> {
         self.0.map(|id| id.to_core())
     }
 
@@ -216,9 +217,6 @@ impl OptionalNode {
         self.to_godot().filter(|node| node.is_inside_tree())
     }
 }
-
-// SAFETY: it is `Copy`, and holds no reference.
-unsafe impl GodotImmutable for OptionalNode {}
 
 impl GodotConvert for OptionalNode {
     type Via = Option<Gd<Node3D>>;

@@ -1,8 +1,6 @@
 //! Meshes and instances in Godot's rendering server, freed when dropped. They are not nodes, so
 //! nothing generated is ever saved into a scene or copied by `duplicate()`.
 
-use std::cell::RefCell;
-
 use glam::Vec3;
 use godot::classes::rendering_server::{ArrayType, PrimitiveType, ShadowCastingSetting};
 use godot::classes::{DisplayServer, RenderingServer, Shader, ShaderMaterial};
@@ -11,21 +9,20 @@ use godot::prelude::*;
 use loam_core::geometry::mesh::Mesh;
 use rustc_hash::FxHashMap;
 
-use super::World;
 use super::convert::{ToEngine, packed};
 use super::packing::pack;
 use super::report::or_report;
+use super::{World, runtime};
 
-thread_local! {
-    /// Kept between scenes, since Godot compiles a shader afresh each time that it loads one.
-    static SHADERS: RefCell<FxHashMap<&'static str, Option<Gd<Shader>>>> = RefCell::default();
-}
+/// Kept between scenes, since Godot compiles a shader afresh each time that it loads one.
+#[derive(Default)]
+struct Shaders(FxHashMap<&'static str, Option<Gd<Shader>>>);
 
 /// A new material with one of the addon's shaders.
 pub fn addon_material(name: &'static str) -> Gd<ShaderMaterial> {
     let load = || or_report("Loam", try_load(&format!("res://addons/loam/shaders/{name}.gdshader")));
     let mut material = ShaderMaterial::new_gd();
-    SHADERS.with_borrow_mut(|shaders| material.set_shader(shaders.entry(name).or_insert_with(load).as_ref()));
+    runtime::with(|Shaders(shaders)| material.set_shader(shaders.entry(name).or_insert_with(load).as_ref()));
     material
 }
 
@@ -36,10 +33,6 @@ pub fn is_headless() -> bool {
 /// `forward_plus`, `mobile` or `gl_compatibility`.
 pub fn is_renderer(method: &str) -> bool {
     RenderingServer::singleton().get_current_rendering_method() == method
-}
-
-pub fn release_shaders() {
-    SHADERS.take();
 }
 
 pub struct ServerMesh(Rid);

@@ -1,38 +1,55 @@
-//! What every node shares: the driver that ticks them, their worlds, the thread pools, and owners for
-//! server resources. All of it but the pools belongs to the main thread.
+//! What every node shares: the running simulation, conversions, error reports, thread pools, and owners of server resources.
 
 pub mod convert;
-pub mod drawing;
+pub mod events;
+pub mod hooks;
 pub mod jobs;
+pub mod labels;
+pub mod motion;
 pub mod navigation;
+pub mod ptrcall;
 pub mod report;
+pub mod runtime;
+pub mod scene;
+pub mod shapes;
+pub mod state;
+pub mod teleport;
+pub mod values;
 
 mod arrivals;
 mod body;
 mod camera;
+mod component;
+mod drawing;
 mod file;
 mod instance_batch;
 mod multimesh;
 mod node_list;
+mod operation;
 mod packing;
-mod ptrcall;
+mod preview;
 mod scheduler;
 mod settings;
 mod space;
 mod subscription;
+mod tick;
 mod world;
 
 pub use arrivals::Arrivals;
 pub use body::{ServerShape, StaticBody};
 pub use camera::{Cameras, MAX_CAMERAS, frustum_of, projection_of};
+pub use component::{Component, parent_after};
 pub use drawing::{Instance, Occluder, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};
 pub use file::read_file;
 pub use instance_batch::{InstanceBatch, Pose};
 pub use multimesh::MultiMesh;
 pub use node_list::NodeList;
-pub use ptrcall::{Live, Server};
-pub use scheduler::{OwnSeat, Seat, TickScheduler, prefetch};
+pub use operation::Operation;
+pub use preview::EditorPreview;
+pub use scene::GodotScene;
+pub use scheduler::{Scheduled, ScheduledHandle, TickScheduler};
 pub use settings::add_setting;
 pub use space::{Space, body_state};
 pub use subscription::Subscription;
+pub use tick::{Stepping, Tick, share_of_tick};
 pub use world::{Collider, World};

@@ -2,8 +2,6 @@
 //!
 //! Godot marks its navigation classes as experimental and gdext leaves them out, so they are called by name.
 
-use std::cell::RefCell;
-
 use glam::Vec3;
 use godot::classes::{Engine, Window};
 use godot::prelude::*;
@@ -15,8 +13,10 @@ const SERVER: &str = "NavigationServer3D";
 /// `NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS`.
 const STATIC_COLLIDERS: i64 = 1;
 
-thread_local! {
-    static PARSER: RefCell<Option<(Gd<Object>, Variant)>> = const { RefCell::new(None) };
+/// Loam's place among the baker's parsers, for as long as this lives.
+pub struct Parser {
+    server: Gd<Object>,
+    rid: Variant,
 }
 
 /// One bake, as it reaches one node.
@@ -76,23 +76,22 @@ impl Bake {
     }
 }
 
-/// Does nothing in an engine that was built without navigation.
-pub fn start(parse: fn(&Bake)) {
-    let engine = Engine::singleton();
-    let Some(mut server) = engine.has_singleton(SERVER).then(|| engine.get_singleton(SERVER)).flatten()
-    else {
-        return;
-    };
-    let parser = server.call("source_geometry_parser_create", &[]);
-    let callback = Callable::from_fn("loam", move |arguments| {
-        parse(&Bake { mesh: arguments[0].to(), geometry: arguments[1].clone(), node: arguments[2].to() })
-    });
-    server.call("source_geometry_parser_set_callback", vslice![parser, callback]);
-    PARSER.set(Some((server, parser)));
+impl Parser {
+    /// `None` in an engine that was built without navigation.
+    pub fn new(parse: fn(&Bake)) -> Option<Self> {
+        let engine = Engine::singleton();
+        let mut server = engine.has_singleton(SERVER).then(|| engine.get_singleton(SERVER))??;
+        let rid = server.call("source_geometry_parser_create", &[]);
+        let callback = Callable::from_fn("loam", move |arguments| {
+            parse(&Bake { mesh: arguments[0].to(), geometry: arguments[1].clone(), node: arguments[2].to() })
+        });
+        server.call("source_geometry_parser_set_callback", vslice![rid, callback]);
+        Some(Self { server, rid })
+    }
 }
 
-pub fn stop() {
-    if let Some((mut server, parser)) = PARSER.take() {
-        server.call("free_rid", &[parser]);
+impl Drop for Parser {
+    fn drop(&mut self) {
+        self.server.call("free_rid", vslice![self.rid]);
     }
 }

@@ -1,75 +1,92 @@
-//! The engine calls that are made for every body on every tick.
+//! Direct calls into the engine, for what is asked of every body on every tick. With the library's entry point, this is all of
+//! Loam's `unsafe` code.
 //!
-//! gdext takes two locks round each call to check that its object is alive, which costs more than the call.
-//! [`Live`] checks once, and then calls the engine's methods directly.
+//! gdext takes two locks round each call to check that its object is alive, which costs more than the call. Each public function
+//! here takes an instance id, checks the object's life and class once, and makes any call that can run a script last. No pointer
+//! leaves this module.
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use godot::classes::{
-    CharacterBody3D, CollisionObject3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
-    PhysicsServer3D,
+    Area3D, CharacterBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
 };
-use godot::obj::Bounds;
-use godot::obj::bounds::DeclUser;
+use godot::meta::GodotImmutable;
 use godot::prelude::*;
-use godot::sys::{self, GodotFfi};
+use godot::sys::{self, interface_fn};
+use loam_core::base::EntityId;
+use loam_core::sim::BodyKind;
+use smallvec::SmallVec;
 
-/// An object that was alive when this was made. Never keep one in a field that outlasts a script's call, and do not use it after
-/// any script has run, as one can when a transform is set.
-pub struct Live<T: GodotClass>(sys::GDExtensionObjectPtr, InstanceId, PhantomData<Gd<T>>);
+use super::convert::{OptionalNode, ToCore};
 
-pub type Server = Live<PhysicsServer3D>;
+// SAFETY: it is `Copy`, and holds no reference.
+unsafe impl GodotImmutable for OptionalNode {}
 
-impl<T: GodotClass> Live<T> {
-    pub fn new(object: &Gd<T>) -> Option<Self> {
-        object.is_instance_valid().then(|| Self::of(object))
+/// An object that is alive, and of the class `T`.
+struct Raw<T>(sys::GDExtensionObjectPtr, PhantomData<T>);
+
+trait Class: GodotClass {
+    fn tag() -> usize;
+}
+
+macro_rules! classes {
+    ($($class:ident),*) => {$(
+        impl Class for $class {
+            fn tag() -> usize {
+                static TAG: OnceLock<usize> = OnceLock::new();
+                // SAFETY: the name outlives the call.
+                *TAG.get_or_init(|| unsafe { interface_fn!(classdb_get_class_tag)(StringName::from(stringify!($class)).string_sys()) as usize })
+            }
+        }
+    )*};
+}
+
+classes!(
+    Node,
+    Node3D,
+    CollisionObject3D,
+    Area3D,
+    PhysicsBody3D,
+    RigidBody3D,
+    CharacterBody3D,
+    PhysicsServer3D
+);
+
+impl<T: Class> Raw<T> {
+    fn of(entity: EntityId) -> Option<Self> {
+        // SAFETY: the engine returns null for any id that names no object.
+        Self::checked(unsafe { interface_fn!(object_get_instance_from_id)(entity) })
     }
 
-    /// Binding is itself a check.
-    pub fn bind_mut(object: &mut Gd<T>) -> (Self, GdMut<'_, T>)
-    where
-        T: Bounds<Declarer = DeclUser>,
-    {
-        (Self::of(object), object.bind_mut())
+    /// `object` is null or alive.
+    fn checked(object: sys::GDExtensionObjectPtr) -> Option<Self> {
+        // SAFETY: the object is alive, and the tag is the engine's.
+        let is_of_class =
+            !object.is_null() && !unsafe { interface_fn!(object_cast_to)(object, T::tag() as _) }.is_null();
+        is_of_class.then_some(Self(object, PhantomData))
     }
 
-    fn of(object: &Gd<T>) -> Self {
-        Self(object.obj_sys(), object.instance_id_unchecked(), PhantomData)
-    }
-
-    /// The same object, as the class of another handle to it.
-    pub fn as_same<U: GodotClass>(&self, object: &Gd<U>) -> Live<U> {
-        assert_eq!(object.instance_id_unchecked(), self.1);
-        Live::of(object)
-    }
-
-    pub fn id(&self) -> InstanceId {
-        self.1
-    }
-
-    /// For the calls that are not here.
-    pub fn to_gd(&self) -> Gd<T> {
-        Gd::from_instance_id(self.1)
+    fn is<U: Class>(&self) -> bool {
+        Raw::<U>::checked(self.0).is_some()
     }
 }
 
-/// Declares methods by their names and hashes in Godot's `extension_api.json`, which later versions keep. Each
-/// type must be the one that the engine passes by pointer: `i64` for any integer and `f64` for any float.
+/// Declares methods by their names and hashes in Godot's `extension_api.json`, which later versions keep. Each type must be
+/// the one that the engine passes by pointer: `i64` for any integer, `f64` for any float and `u64` for a RID.
 macro_rules! methods {
     ($class:ident { $($hash:literal fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)* }) => {
-        impl<T: Inherits<$class>> Live<T> {$(
-            pub fn $name(&self, $($argument: $type),*) $(-> $result)? {
+        impl<T: Inherits<$class>> Raw<T> {$(
+            fn $name(&self, $($argument: $type),*) $(-> $result)? {
                 static BIND: OnceLock<usize> = OnceLock::new();
                 let bind = *BIND.get_or_init(|| find(stringify!($class), stringify!($name), $hash));
                 let arguments: &[*const c_void] = &[$((&raw const $argument).cast()),*];
-                // SAFETY: the object is alive and of this class. The types match the hash's signature, and are
-                // plain data for which all zeros is a value.
+                // SAFETY: the object is alive and of this class. The types match the hash's signature, and are plain data for
+                // which all zeros is a value.
                 unsafe {
                     let mut result = std::mem::MaybeUninit::zeroed();
-                    let call = sys::interface_fn!(object_method_bind_ptrcall);
-                    call(bind as _, self.0, arguments.as_ptr().cast(), result.as_mut_ptr() as _);
+                    interface_fn!(object_method_bind_ptrcall)(bind as _, self.0, arguments.as_ptr().cast(), result.as_mut_ptr() as _);
                     result.assume_init()
                 }
             }
@@ -81,7 +98,7 @@ fn find(class: &str, method: &str, hash: i64) -> usize {
     let (class_name, method_name) = (StringName::from(class), StringName::from(method));
     // SAFETY: both names outlive the call.
     let bind = unsafe {
-        sys::interface_fn!(classdb_get_method_bind)(class_name.string_sys(), method_name.string_sys(), hash)
+        interface_fn!(classdb_get_method_bind)(class_name.string_sys(), method_name.string_sys(), hash)
     };
     assert!(!bind.is_null(), "this Godot lacks {class}.{method}");
     bind as usize
@@ -94,6 +111,7 @@ methods!(Object {
 methods!(Node {
     36873697 fn is_inside_tree() -> bool;
     36873697 fn can_process() -> bool;
+    3160264692 fn get_parent() -> sys::GDExtensionObjectPtr;
 });
 
 methods!(Node3D {
@@ -103,6 +121,7 @@ methods!(Node3D {
 });
 
 methods!(CollisionObject3D {
+    2944877500 fn get_rid() -> u64;
     3905245786 fn get_collision_layer() -> i64;
     3905245786 fn get_collision_mask() -> i64;
     923996154 fn shape_find_owner(index: i64) -> i64;
@@ -116,37 +135,200 @@ methods!(CharacterBody3D {
     3460891852 fn set_velocity(velocity: Vector3);
 });
 
-methods!(PhysicsRayQueryParameters3D {
-    3460891852 fn set_from(from: Vector3);
-    3460891852 fn set_to(to: Vector3);
-});
-
-impl Live<PhysicsDirectSpaceState3D> {
-    /// Whether `intersect_ray` found anything, which it leaves in `found`.
-    pub fn intersects_ray(
-        &self,
-        query: &Live<PhysicsRayQueryParameters3D>,
-        found: &mut VarDictionary,
-    ) -> bool {
-        static BIND: OnceLock<usize> = OnceLock::new();
-        let bind = *BIND.get_or_init(|| find("PhysicsDirectSpaceState3D", "intersect_ray", 3957970750));
-        let arguments: [*const c_void; 1] = [(&raw const query.0).cast()];
-        // SAFETY: both objects are alive and of these classes, and the engine assigns to a dictionary that exists.
-        unsafe {
-            sys::interface_fn!(object_method_bind_ptrcall)(
-                bind as _,
-                self.0,
-                arguments.as_ptr().cast(),
-                found.sys_mut(),
-            )
-        };
-        !found.is_empty()
-    }
-}
-
-// A RID is a `u64` here.
 methods!(PhysicsServer3D {
     2198884583 fn body_get_shape_count(body: u64) -> i64;
     1066463050 fn body_get_shape(body: u64, index: i64) -> u64;
     3814569979 fn body_get_space(body: u64) -> u64;
+    2198884583 fn area_get_shape_count(area: u64) -> i64;
+    1066463050 fn area_get_shape(area: u64, index: i64) -> u64;
+    3814569979 fn area_get_space(area: u64) -> u64;
 });
+
+fn server() -> Option<Raw<PhysicsServer3D>> {
+    static ID: OnceLock<EntityId> = OnceLock::new();
+    Raw::of(*ID.get_or_init(|| PhysicsServer3D::singleton().instance_id().to_core()))
+}
+
+fn inside<T: Class + Inherits<Node>>(entity: EntityId) -> Option<Raw<T>> {
+    Raw::of(entity).filter(Raw::is_inside_tree)
+}
+
+/// False for a node that is freed or outside the tree, too.
+pub fn can_process(entity: EntityId) -> bool {
+    inside::<Node>(entity).is_some_and(|node| node.can_process())
+}
+
+pub fn is_queued_for_deletion(entity: EntityId) -> bool {
+    Raw::<Node>::of(entity).is_some_and(|node| node.is_queued_for_deletion())
+}
+
+pub fn parent(entity: EntityId) -> Option<EntityId> {
+    let parent = Raw::<Node>::checked(Raw::<Node>::of(entity)?.get_parent())?;
+    // SAFETY: the object is alive.
+    Some(unsafe { interface_fn!(object_get_instance_id)(parent.0) })
+}
+
+pub fn kind(entity: EntityId) -> BodyKind {
+    match Raw::<CollisionObject3D>::of(entity) {
+        Some(it) if it.is::<CharacterBody3D>() => BodyKind::Character,
+        Some(it) if it.is::<RigidBody3D>() => BodyKind::Rigid,
+        Some(it) if it.is::<PhysicsBody3D>() => BodyKind::Static,
+        Some(_) => BodyKind::Area,
+        None => BodyKind::None,
+    }
+}
+
+/// The global transform of a `Node3D` in the tree.
+pub fn transform(entity: EntityId) -> Option<Transform3D> {
+    Some(inside::<Node3D>(entity)?.get_global_transform())
+}
+
+/// The same, unless it is paused.
+pub fn active_transform(entity: EntityId) -> Option<Transform3D> {
+    Some(inside::<Node3D>(entity).filter(Raw::can_process)?.get_global_transform())
+}
+
+/// One of a body's or an area's shapes: its RID, its owner, its place, and whether it is switched off.
+pub type ShapeSlot = (u64, i64, Transform3D, bool);
+
+/// Brings a list of a body's or an area's shapes up to date, and returns whether it has changed.
+pub fn poll_shapes(entity: EntityId, slots: &mut SmallVec<[ShapeSlot; 1]>) -> Option<bool> {
+    let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server()?);
+    let (rid, is_area) = (object.get_rid(), object.is::<Area3D>());
+    let count = if is_area { server.area_get_shape_count(rid) } else { server.body_get_shape_count(rid) };
+    let found = (0..count).map(|index| {
+        let shape =
+            if is_area { server.area_get_shape(rid, index) } else { server.body_get_shape(rid, index) };
+        let owner = object.shape_find_owner(index);
+        (shape, owner, object.shape_owner_get_transform(owner), object.is_shape_owner_disabled(owner))
+    });
+    let has_changed = !found.clone().eq(slots.iter().copied());
+    if has_changed {
+        *slots = found.collect();
+    }
+    Some(has_changed)
+}
+
+/// The layers of a body or an area. They are none while it is in no space, as when its processing is disabled.
+pub fn live_layer(entity: EntityId) -> Option<u32> {
+    let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server()?);
+    let space = if object.is::<Area3D>() {
+        server.area_get_space(object.get_rid())
+    } else {
+        server.body_get_space(object.get_rid())
+    };
+    Some(if space == 0 { 0 } else { object.get_collision_layer() as u32 })
+}
+
+/// What a character inherits, and may change with no signal.
+pub struct CharacterProperties {
+    pub transform: Transform3D,
+    pub can_process: bool,
+    pub motion_mode: i64,
+    pub floor_max_angle: f32,
+    pub layer: u32,
+    pub mask: u32,
+}
+
+pub fn poll_character(entity: EntityId) -> Option<CharacterProperties> {
+    inside::<CharacterBody3D>(entity).map(|node| CharacterProperties {
+        transform: node.get_global_transform(),
+        can_process: node.can_process(),
+        motion_mode: node.get_motion_mode(),
+        floor_max_angle: node.get_floor_max_angle() as f32,
+        layer: node.get_collision_layer() as u32,
+        mask: node.get_collision_mask() as u32,
+    })
+}
+
+/// Moves a node to a global position and turns it about y, which may run a script.
+pub fn move_node(entity: EntityId, origin: Option<Vector3>, turn: f32) {
+    inside::<Node3D>(entity).into_iter().for_each(|node| place(node, origin, turn));
+}
+
+/// The same, after setting a character's velocity.
+pub fn move_character(entity: EntityId, velocity: Vector3, origin: Option<Vector3>, turn: f32) {
+    if let Some(node) = inside::<CharacterBody3D>(entity) {
+        node.set_velocity(velocity);
+        place(node, origin, turn);
+    }
+}
+
+fn place(node: Raw<impl Inherits<Node3D>>, origin: Option<Vector3>, turn: f32) {
+    if turn != 0.0 {
+        let before = node.get_global_transform();
+        node.set_global_transform(Transform3D::new(
+            before.basis.rotated(Vector3::UP, turn),
+            origin.unwrap_or(before.origin),
+        ));
+    } else if let Some(origin) = origin {
+        node.set_global_position(origin);
+    }
+}
+
+/// Asks the processor for the first of `count` values, and for an `Rc`'s counts before them.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch<T>(start: *const T, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..(count * size_of::<T>() + 16).min(1536)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(start.cast::<i8>().wrapping_add(offset).wrapping_sub(16)) }
+    }
+}
+
+/// An abstract subclass with nothing of its own. gdext registers its classes unconditionally, so this goes through Godot's C
+/// interface. No object can be of it.
+pub struct ClassAlias(&'static str);
+
+impl ClassAlias {
+    pub fn register(name: &'static str, base: &str) -> Self {
+        let (own, base) = (StringName::from(name), StringName::from(base));
+        // SAFETY: all zeroes is a class with no callbacks, which is enough for an abstract one. Godot copies its arguments.
+        unsafe {
+            let info =
+                sys::GDExtensionClassCreationInfo4 { is_abstract: 1, is_exposed: 1, ..std::mem::zeroed() };
+            interface_fn!(classdb_register_extension_class4)(
+                sys::get_library(),
+                own.string_sys(),
+                base.string_sys(),
+                &info,
+            );
+        }
+        Self(name)
+    }
+
+    pub fn unregister(self) {
+        // SAFETY: this library registered the class, and the name outlives the call.
+        unsafe {
+            interface_fn!(classdb_unregister_extension_class)(
+                sys::get_library(),
+                StringName::from(self.0).string_sys(),
+            )
+        };
+    }
+}
+
+/// Adds a page of XML to the F1 help. It does nothing outside the editor.
+pub fn add_help(page: &str) {
+    if sys::is_editor_binary() {
+        // SAFETY: an editor build has this function, and it copies the text.
+        unsafe {
+            interface_fn!(editor_help_load_xml_from_utf8_chars_and_len)(
+                page.as_ptr().cast(),
+                page.len() as i64,
+            )
+        };
+    }
+}
+
+/// One library serves the editor and exported games, and gdext warns in a game that carries F1 help. It acts only during
+/// Godot's first start-up stage.
+pub fn allow_help_in_exports() {
+    const SUPPRESSED: &str = "GDRUST_SUPPRESSED_WARNINGS";
+    if !sys::is_editor_binary() && !godot::init::is_singleton_available::<godot::classes::RenderingServer>() {
+        let others = std::env::var(SUPPRESSED).unwrap_or_default();
+        // SAFETY: a game loads its extensions before it starts any thread that reads the environment.
+        unsafe { std::env::set_var(SUPPRESSED, format!("RegisterDocsInExport,{others}")) };
+    }
+}

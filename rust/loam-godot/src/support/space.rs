@@ -4,7 +4,7 @@
 //! returns a value first empties the queue, and so waits for a step that is under way. The physics thread is then idle
 //! until the next change, and a state that was kept from a tick is safe to ask.
 
-use std::cell::{LazyCell, RefCell};
+use std::sync::LazyLock;
 
 use godot::classes::{
     Engine, PhysicsDirectBodyState3D, PhysicsDirectSpaceState3D, PhysicsServer3D, ProjectSettings,
@@ -12,17 +12,20 @@ use godot::classes::{
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-thread_local! {
-    static IS_THREADED: LazyCell<bool> = const {
-        LazyCell::new(|| ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize())
-    };
-    static KEPT: RefCell<FxHashMap<Rid, InstanceId>> = RefCell::default();
-}
+use super::runtime;
+
+/// With a physics thread: the state of each space, kept from the last tick.
+#[derive(Default)]
+struct KeptStates(FxHashMap<Rid, InstanceId>);
+
+static IS_THREADED: LazyLock<bool> = LazyLock::new(|| {
+    ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize()
+});
 
 /// A body's state as it will step, with every change made so far.
 pub fn body_state(body: Rid) -> Option<Gd<PhysicsDirectBodyState3D>> {
     let mut server = PhysicsServer3D::singleton();
-    if IS_THREADED.with(|it| **it) {
+    if *IS_THREADED {
         server.body_get_mode(body);
     }
     server.body_get_direct_state(body)
@@ -37,9 +40,10 @@ pub struct Space {
 impl Space {
     /// `None` only with a physics thread, before the space's first tick.
     pub fn of(rid: Rid) -> Option<Self> {
-        let is_threaded = IS_THREADED.with(|it| **it);
+        let is_threaded = *IS_THREADED;
         let ask = || PhysicsServer3D::singleton().space_get_direct_state(rid);
-        let kept = || Gd::try_from_instance_id(KEPT.with_borrow(|kept| kept.get(&rid).copied())?).ok();
+        let kept =
+            || Gd::try_from_instance_id(runtime::read(|KeptStates(kept)| kept.get(&rid).copied())?).ok();
         let state = match is_threaded {
             false => ask(),
             true => kept().or_else(|| Engine::singleton().is_in_physics_frame().then(ask)?),
@@ -49,8 +53,10 @@ impl Space {
 
     /// Call it during a physics tick, with the spaces that may be asked before the next.
     pub fn keep<I: Iterator<Item = Rid>>(spaces: impl FnOnce() -> I) {
-        if IS_THREADED.with(|it| **it) {
-            KEPT.set(spaces().filter_map(|rid| Some((rid, Self::of(rid)?.state.instance_id()))).collect());
+        if *IS_THREADED {
+            runtime::replace(KeptStates(
+                spaces().filter_map(|rid| Some((rid, Self::of(rid)?.state.instance_id()))).collect(),
+            ));
         }
     }
 

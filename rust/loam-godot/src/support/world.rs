@@ -1,26 +1,31 @@
-//! One collision world for each `World3D`, made for its first user and gone with its last.
+//! A handle to the simulation's space for one `World3D`. The space is made for its first user, and goes with its last.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Ref, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use godot::classes::World3D;
 use godot::prelude::*;
+use loam_core::base::SpaceId;
 use loam_core::collision::{ColliderId, CollisionWorld, Role, Shape};
-use loam_core::navigation::MovementSolver;
 
 use super::convert::ToCore;
+use super::{ptrcall, runtime};
 
-thread_local! {
-    static WORLDS: RefCell<Vec<Weak<Shared>>> = const { RefCell::new(Vec::new()) };
-}
+#[derive(Default)]
+struct Worlds(Vec<Weak<Shared>>);
 
 struct Shared {
     engine: Gd<World3D>,
-    physics: RefCell<CollisionWorld>,
-    simulation: RefCell<MovementSolver>,
+    space: Rid,
     characters: RefCell<Vec<Vec3>>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        runtime::simulation(|sim| sim.spaces.remove(self.space.to_u64()));
+    }
 }
 
 #[derive(Clone)]
@@ -36,12 +41,12 @@ impl World {
     /// For a node that is inside a world.
     pub fn of(node: &Node3D) -> Option<Self> {
         let engine = node.get_world_3d()?;
-        WORLDS.with_borrow_mut(|worlds| {
+        runtime::with(|Worlds(worlds)| {
             worlds.retain(|world| world.strong_count() > 0);
             let known = worlds.iter().filter_map(Weak::upgrade).find(|world| world.engine == engine);
             Some(Self(known.unwrap_or_else(|| {
-                let (physics, simulation, characters) = Default::default();
-                let world = Rc::new(Shared { engine, physics, simulation, characters });
+                let world =
+                    Rc::new(Shared { space: engine.get_space(), engine, characters: RefCell::default() });
                 worlds.push(Rc::downgrade(&world));
                 world
             })))
@@ -49,7 +54,11 @@ impl World {
     }
 
     pub fn all() -> Vec<Self> {
-        WORLDS.with_borrow(|worlds| worlds.iter().filter_map(Weak::upgrade).map(Self).collect())
+        runtime::read(|Worlds(worlds)| worlds.iter().filter_map(Weak::upgrade).map(Self).collect())
+    }
+
+    pub fn id(&self) -> SpaceId {
+        self.0.space.to_u64()
     }
 
     pub fn scenario(&self) -> Rid {
@@ -57,28 +66,34 @@ impl World {
     }
 
     pub fn space(&self) -> Rid {
-        self.0.engine.get_space()
+        self.0.space
     }
 
-    pub fn physics(&self) -> Ref<'_, CollisionWorld> {
-        self.0.physics.borrow()
+    pub fn collision<R>(&self, work: impl FnOnce(&mut CollisionWorld) -> R) -> R {
+        runtime::simulation(|sim| work(sim.collision_mut(self.id())))
     }
 
-    pub fn physics_mut(&self) -> RefMut<'_, CollisionWorld> {
-        self.0.physics.borrow_mut()
-    }
-
-    /// Where their feet were when the last tick began.
+    /// Where its characters' feet were when the last tick began.
     pub fn characters(&self) -> Ref<'_, Vec<Vec3>> {
         self.0.characters.borrow()
     }
 
-    pub fn set_characters(&self, feet: Vec<Vec3>) {
-        self.0.characters.replace(feet);
+    /// Between ticks, brings that list up to date.
+    pub fn locate_characters(&self) {
+        let position =
+            |entity| Some(ptrcall::transform(entity)?.origin.to_core()).filter(|at| at.is_finite());
+        self.set_characters(runtime::simulation(|sim| {
+            sim.entities
+                .characters
+                .iter()
+                .filter(|(_, it)| it.space() == Some(self.id()))
+                .filter_map(|(entity, _)| position(entity))
+                .collect()
+        }));
     }
 
-    pub fn simulation(&self) -> RefMut<'_, MovementSolver> {
-        self.0.simulation.borrow_mut()
+    pub fn set_characters(&self, feet: Vec<Vec3>) {
+        self.0.characters.replace(feet);
     }
 }
 
@@ -90,24 +105,24 @@ pub struct Collider {
 
 impl Collider {
     pub fn new(world: &World, shape: Arc<Shape>, role: Role, owner: InstanceId) -> Self {
-        Self { world: world.clone(), id: Some(world.physics_mut().insert(shape, role, owner.to_core())) }
+        Self { world: world.clone(), id: Some(world.collision(|it| it.insert(shape, role, owner.to_core()))) }
     }
 
     pub fn set_role(&self, role: Role) {
         if let Some(id) = &self.id {
-            self.world.physics_mut().set_role(id, role);
+            self.world.collision(|it| it.set_role(id, role));
         }
     }
 
     pub fn reshape(&self, shape: Arc<Shape>) {
         if let Some(id) = &self.id {
-            self.world.physics_mut().reshape(id, shape);
+            self.world.collision(|it| it.reshape(id, shape));
         }
     }
 
     pub fn place(&self, transform: Affine3A, layer: u32) {
         if let Some(id) = &self.id {
-            self.world.physics_mut().place(id, transform, layer);
+            self.world.collision(|it| it.place(id, transform, layer));
         }
     }
 }
@@ -115,7 +130,7 @@ impl Collider {
 impl Drop for Collider {
     fn drop(&mut self) {
         if let Some(id) = self.id.take() {
-            self.world.physics_mut().remove(id);
+            self.world.collision(|it| it.remove(id));
         }
     }
 }

@@ -13,7 +13,7 @@ use self::solver::{Contact, Knot, Link, Solver};
 pub use self::tube::Tube;
 use super::Body;
 use crate::base::Vector;
-use crate::collision::{CollisionWorld, Touch};
+use crate::collision::{CollisionWorld, QueryFilter, Touch};
 
 /// In metres.
 pub const MIN_ROPE_LENGTH: f32 = 0.05;
@@ -152,7 +152,11 @@ impl Rope {
             length = wanted;
             let floor = || {
                 world
-                    .cast_ray(start.point, Vec3::NEG_Y, length, settings.mask)
+                    .cast_ray(
+                        start.point,
+                        start.point - Vec3::Y * length,
+                        QueryFilter::solid(settings.mask, &[]),
+                    )
                     .filter(|hit| hit.distance > 0.0)
             };
             let drop = || floor().map_or(length, |hit| hit.distance - 2.0 * settings.radius);

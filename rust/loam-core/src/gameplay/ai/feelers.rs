@@ -2,6 +2,7 @@
 //! It keeps to the side that it has chosen, so that it goes round a wall instead of dithering before it.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// How far the rays reach, in metres. On a detour those towards the goal reach farther, so as not to lose the wall.
 const REACH: f32 = 3.0;
@@ -20,7 +21,7 @@ pub struct Feeler {
     pub reach: Vec3,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Feelers {
     /// The unit vector that it flies along in place of the straight way.
     detour: Option<Vec3>,

@@ -1,20 +1,27 @@
-//! Minds: sight, the brain's states, fighting styles and behaviour trees. A mind only decides. It is told what its
-//! body senses, and gives back an [`MoveCommand`] and the actions to try.
+//! AI: sight, the brain's state machine, fighting styles and behaviour trees. Each only decides. It is told what its body
+//! senses, and returns a [`MoveCommand`] and the actions to try.
 //!
 //! Time is in seconds of the clock at its normal speed. Timers hold moments, so they follow its pauses and jumps.
 
 mod brain;
+mod controller;
 mod feelers;
 mod fighting;
+mod gaze;
 mod move_command;
 mod sight;
 mod threat_response;
 mod timestamp;
 pub mod tree;
 
-pub use brain::{Brain, BrainInput, BrainSettings, Decision, SavedBrain, State};
+pub use brain::{
+    Brain, BrainComponent, BrainInput, BrainSettings, Decision, PLAYERS, SavedBrain, SavedBrainComponent,
+    State,
+};
+pub use controller::{Controller, Priority};
 pub use feelers::{Feeler, Feelers};
 pub use fighting::{Action, CombatState, Style, StyleKind};
+pub use gaze::{Gaze, Glance, TargetInfo, View, Wanted};
 pub use move_command::{Goal, MoveCommand, gap, roam, turn_to_face};
 pub use sight::{Cone, RayBudget, SightSchedule};
 pub use timestamp::Timestamp;

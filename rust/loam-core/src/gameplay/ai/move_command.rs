@@ -3,7 +3,9 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
+use crate::base::EntityId;
 use crate::base::hash::{Rng, derive};
 use crate::navigation::{Order, Target, Tuning};
 
@@ -16,18 +18,18 @@ const ROAM_SECONDS: f64 = 6.0;
 /// How fast a body with no turn limit of its own comes round to face something, in radians a second.
 const FACING_SPEED: f32 = 1.25 * TAU;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub enum Goal {
     #[default]
     Stand,
     /// Goes there and stops.
     Point(Vec3),
-    /// Makes for the mark with this key, which is now at this point.
-    Entity(u64, Vec3),
+    /// Makes for an entity, which is now at this point.
+    Entity(EntityId, Vec3),
     AwayFrom(Vec3),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct MoveCommand {
     pub goal: Goal,
     /// A point to face. With none, the body faces the way that it goes.

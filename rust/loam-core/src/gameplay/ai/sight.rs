@@ -1,6 +1,7 @@
 //! What can be told about sight without a ray, and whose turn it is to cast one.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// The time between two looks of one eye, in seconds.
 const LOOK_SECONDS: f32 = 0.1;
@@ -33,7 +34,7 @@ impl Cone {
 
 /// Hands out each tick's sight rays. An eye that finds none left is booked into a later tick, first come first
 /// served, so that a shortage slows all alike.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct RayBudget {
     tick: u64,
     interval: u64,
@@ -57,6 +58,10 @@ impl RayBudget {
         self.tick
     }
 
+    pub fn forget_bookings(&mut self) {
+        self.booked = (self.tick, 0);
+    }
+
     /// Books a ray, and gives its tick. Call it too for each ray that was cast unasked.
     pub fn book(&mut self) -> u64 {
         if self.booked.1 >= self.rays_a_tick {
@@ -68,7 +73,7 @@ impl RayBudget {
 }
 
 /// One looker's turn. A new one looks at once.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct SightSchedule {
     phase: u64,
     due: u64,
@@ -108,7 +113,7 @@ impl SightSchedule {
     pub fn rest(&mut self, budget: &RayBudget) {
         let (interval, has_waited) =
             (budget.interval.max(1), self.asked.take().is_some_and(|tick| tick < budget.tick));
-        self.due =
-            budget.tick + interval - if has_waited { 0 } else { (budget.tick + self.phase) % interval };
+        self.due = budget.tick + interval
+            - if has_waited { 0 } else { budget.tick.wrapping_add(self.phase) % interval };
     }
 }

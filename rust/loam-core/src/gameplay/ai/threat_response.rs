@@ -1,6 +1,7 @@
 //! What startles a brain: pain, and shots that are going to hit it.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Timestamp;
 
@@ -11,15 +12,15 @@ const PAIN_SECONDS: f32 = 3.0;
 const NEAR_MISS: f32 = 1.25;
 const WARNING_SECONDS: f32 = 2.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stimulus {
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Stimulus {
     /// Where it came from, if that is known.
     pub source: Option<Vec3>,
     pub reaction: Reaction,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Reaction {
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub enum Reaction {
     Look,
     Recoil,
     /// Along this unit vector.

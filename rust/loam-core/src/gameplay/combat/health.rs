@@ -1,5 +1,9 @@
 //! Hit points. They stay from 0 to the most, and only being set raises the dead.
 
+use serde::{Deserialize, Serialize};
+
+use crate::base::{References, State, require};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Health {
     max: f64,
@@ -28,6 +32,11 @@ impl Health {
         self.points() == 0.0
     }
 
+    /// How many points it lacks.
+    pub fn missing(&self) -> f64 {
+        self.max - self.points()
+    }
+
     pub fn set_max(&mut self, max: f64) {
         (self.max, self.points) = (max, self.points.map(|points| points.min(max)));
     }
@@ -43,5 +52,33 @@ impl Health {
             self.set_points(before + amount);
         }
         self.points() - before
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedHealth {
+    pub points: f64,
+    pub max: f64,
+}
+
+impl State for Health {
+    type Saved = SavedHealth;
+    type Working = ();
+
+    fn save(&self, _: &mut dyn References) -> SavedHealth {
+        SavedHealth { points: self.points(), max: self.max }
+    }
+
+    fn restore(&mut self, saved: &SavedHealth, _: &mut dyn References) {
+        self.set_max(saved.max);
+        self.set_points(saved.points);
+    }
+
+    fn working(&self) {}
+
+    fn resume(&mut self, (): ()) {}
+
+    fn check(&SavedHealth { points, max }: &SavedHealth) -> Result<(), String> {
+        require(max > 0.0 && max <= Self::LIMIT && (0.0..=max).contains(&points), "a health is out of range")
     }
 }

@@ -1,6 +1,7 @@
 //! A shot flies straight, and is asked on each tick for the line that it has covered since the last.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 pub const MAX_SHOTS: usize = 200_000;
 
@@ -18,11 +19,13 @@ pub enum ShotError {
     Speed(f32),
     #[error("max_distance must be more than 0 and at most {LIMIT} m, not {0}")]
     Range(f32),
+    #[error("{MAX_SHOTS} shots are in flight already, so this one was not fired")]
+    TooMany,
     #[error("the damage must be finite and 0 or more, not {0}")]
     Damage(f64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Shot {
     pub position: Vec3,
     pub velocity: Vec3,

@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Guidance;
 use super::graph::{Graph, Key, SIDES};
@@ -23,7 +24,7 @@ const MAX_NODES: usize = 250_000;
 /// How many nodes on a body looks for one that it can head straight for.
 const SIGHT: usize = 48;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 struct Step {
     cost: u32,
     next: Key,
@@ -35,6 +36,7 @@ struct Step {
 /// The cost so far and to come, then the cost to come, so that ties go to whichever is farther along.
 type Candidate = Reverse<(u32, u32, [i32; 3])>;
 
+#[derive(Deserialize, Serialize)]
 pub(super) struct Flow {
     pub target: Vec3,
     pub used_at: u64,

@@ -3,6 +3,7 @@
 
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::collision::CollisionWorld;
 use crate::movement::{Character, CharacterSettings, WalkProbe};
@@ -19,7 +20,7 @@ pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::N
 /// A cell's x, its storey, and its z.
 pub(super) type Key = IVec3;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 enum Link {
     Untried,
     Blocked,
@@ -27,7 +28,7 @@ enum Link {
     Open(i8),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub(super) struct Node {
     pub state: Character,
     /// Whether a wall keeps it off the middle of its cell, or one of its sides is blocked.
@@ -35,6 +36,7 @@ pub(super) struct Node {
     links: [Link; 4],
 }
 
+#[derive(Deserialize, Serialize)]
 pub(super) struct Graph {
     pub body: CharacterSettings,
     pub cell: f32,

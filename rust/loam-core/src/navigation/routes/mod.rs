@@ -7,8 +7,10 @@
 mod flow;
 mod graph;
 
+use std::collections::BTreeMap;
+
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
-use slab::Slab;
+use serde::{Deserialize, Serialize};
 
 use self::flow::Flow;
 use self::graph::Graph;
@@ -50,7 +52,7 @@ pub(crate) enum Guidance {
     Unreachable,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 enum Way {
     #[default]
     Untried,
@@ -60,7 +62,7 @@ enum Way {
 }
 
 /// What one body knows of its way.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Route {
     way: Way,
     /// As it was when last tried, and how far from it a body can stand.
@@ -75,15 +77,16 @@ pub(crate) struct Route {
 }
 
 /// The graph and the fields for one size of body.
+#[derive(Deserialize, Serialize)]
 struct RouteCache {
     id: u32,
     size: [u32; 5],
     graph: Graph,
-    flows: Slab<Flow>,
+    flows: BTreeMap<u32, Flow>,
     used_at: u64,
 }
 
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Routes {
     caches: Vec<RouteCache>,
     issued: u32,
@@ -153,7 +156,7 @@ impl Routes {
         let cell = cache.graph.cell;
         // A field that nobody follows is dropped, and another may have its number by now.
         let flow_of = |way| match way {
-            Way::Flow(index) => cache.flows.get(index as usize),
+            Way::Flow(index) => cache.flows.get(&index),
             _ => None,
         };
         let is_lost = matches!(route.way, Way::Flow(_))
@@ -180,7 +183,7 @@ impl Routes {
                 graph.clear();
                 flows.iter_mut().for_each(|(_, flow)| flow.notice_change((IVec3::MIN, IVec3::MAX)));
             }
-            if flows.iter().map(|(_, flow)| flow.node_count()).sum::<usize>() > MAX_NODES {
+            if flows.values().map(|flow| flow.node_count()).sum::<usize>() > MAX_NODES {
                 effort = 0;
             }
             for (_, flow) in flows.iter_mut().filter(|(_, flow)| flow.used_at == self.tick) {
@@ -195,7 +198,7 @@ impl Routes {
             let shape = Capsule { radius: radius as f32 / 100.0, height: height as f32 / 100.0 }.into();
             let graph = Graph::new(CharacterSettings { shape, exceptions: Vec::new(), ..settings.clone() });
             self.issued += 1;
-            self.caches.push(RouteCache { id: self.issued, size, graph, flows: Slab::new(), used_at: 0 });
+            self.caches.push(RouteCache { id: self.issued, size, graph, flows: BTreeMap::new(), used_at: 0 });
             self.caches.len() - 1
         });
         self.caches[index].used_at = self.tick;
@@ -249,7 +252,7 @@ impl RouteCache {
             Way::Straight => Guidance::Straight(goal + route.shift),
             Way::Blocked => Guidance::Unreachable,
             Way::Flow(index) => {
-                let flow = &mut self.flows[index as usize];
+                let Some(flow) = self.flows.get_mut(&index) else { return Guidance::Unknown };
                 flow.used_at = tick;
                 flow.guide(&self.graph, feet, route.is_stuck)
             }
@@ -271,17 +274,16 @@ impl RouteCache {
         let way = if self.is_straight(world, *body, end.feet, effort) {
             Way::Straight
         } else if may_detour {
-            let mut near: Vec<(f32, usize)> =
-                self.flows.iter().map(|(index, flow)| (flow.target.distance(end.feet), index)).collect();
+            let mut near: Vec<(f32, u32)> =
+                self.flows.iter().map(|(&index, flow)| (flow.target.distance(end.feet), index)).collect();
             near.retain(|(distance, _)| *distance < SHARE_CELLS * self.graph.cell);
             // The one that it is on comes first, then the nearest.
-            let order = |&(distance, index): &(f32, usize)| {
-                (route.way != Way::Flow(index as u32), distance.to_bits(), index)
-            };
+            let order =
+                |&(distance, index): &(f32, u32)| (route.way != Way::Flow(index), distance.to_bits(), index);
             near.sort_unstable_by_key(order);
             let mut near = near.into_iter().take(3).map(|(_, index)| index);
-            let shared = near.find(|&index| self.is_straight(world, end, self.flows[index].target, effort));
-            Way::Flow(shared.unwrap_or_else(|| self.flows.insert(Flow::new(end.feet, tick))) as u32)
+            let shared = near.find(|&index| self.is_straight(world, end, self.flows[&index].target, effort));
+            Way::Flow(shared.unwrap_or_else(|| self.add_flow(Flow::new(end.feet, tick))))
         } else {
             Way::Blocked
         };
@@ -295,6 +297,13 @@ impl RouteCache {
             near_wall: false,
             is_stuck: route.is_stuck,
         };
+    }
+
+    /// Returns its number, which is the lowest that is free.
+    fn add_flow(&mut self, flow: Flow) -> u32 {
+        let index = (0..).zip(self.flows.keys()).take_while(|(free, taken)| free == *taken).count() as u32;
+        self.flows.insert(index, flow);
+        index
     }
 
     /// Whether a body can walk straight to `end`, or at least as far towards it as lines are tried.

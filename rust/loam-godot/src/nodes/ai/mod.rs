@@ -1,47 +1,61 @@
-//! Brains and behaviour trees, the bodies that they drive, and their part of each tick.
+//! Brains and behaviour trees, the bodies that they control, and the nodes' side of the AI stages.
+
+pub mod overrides;
 
 mod body;
 mod brain;
-mod gaze;
-mod rays;
 mod style;
 mod tree;
-mod watch;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use loam_core::gameplay::ai::RayBudget;
 
-pub use self::body::{Body, Rank};
-pub use self::brain::{LoamBrain3D, PLAYERS};
+pub use self::body::Body;
+pub use self::brain::LoamBrain3D;
 pub use self::tree::LoamBehaviorTree;
-pub use self::watch::{WATCH, Watch, middle_of};
-use crate::nodes::clock::LoamClock;
-use crate::support::{TickScheduler, add_setting};
+use crate::nodes::collision::collider_sync;
+use crate::nodes::{movement, terrain};
+use crate::support::{NodeList, TickScheduler, add_setting, runtime};
 
 const RAYS_SETTING: &str = "loam/minds/sight_rays_per_tick";
 
-thread_local! {
-    static BRAINS: TickScheduler<RefCell<brain::Mind>> = const { TickScheduler::new() };
-    static TREES: TickScheduler<tree::Runner> = const { TickScheduler::new() };
-    static LAST_THOUGHT: Cell<f64> = const { Cell::new(f64::NAN) };
-}
-
-/// What is the same for every mind on one tick. Times are seconds at the clock's normal speed.
-pub struct AiTickContext<'a> {
+/// What is the same for all AI on one tick. Times are seconds at the clock's normal speed.
+pub struct AiTickContext {
     pub now: f64,
     pub delta: f64,
-    /// Never borrowed while a script runs.
-    pub watch: &'a RefCell<Watch>,
     /// Whether a script asked for the tick. Its rays are not budgeted.
     pub is_manual: bool,
+    has_rays: Cell<bool>,
 }
 
-fn now() -> f64 {
-    LoamClock::singleton().bind().core().normal_seconds()
+/// The count of edits to fighting styles that the brains have taken on.
+#[derive(Default)]
+struct StyleEdits(u64);
+
+impl AiTickContext {
+    /// For a tick of `delta` real seconds.
+    pub fn new(delta: f64) -> Self {
+        let (now, rate) = runtime::simulation(|sim| (sim.clock.normal_seconds(), sim.clock.rate()));
+        Self { now, delta: delta * rate, is_manual: false, has_rays: Cell::new(false) }
+    }
+
+    fn manual(delta: f64) -> Self {
+        movement::show_new_characters();
+        runtime::simulation(|sim| sim.forget_targets());
+        Self { delta, is_manual: true, ..Self::new(delta) }
+    }
+
+    /// Brings the collision worlds up to date, before the tick's first ray.
+    fn prepare_rays(&self) {
+        if !self.has_rays.replace(true) {
+            terrain::publish_land();
+            if self.is_manual { collider_sync::refresh(false) } else { collider_sync::for_sight() }
+        }
+    }
 }
 
 pub fn register_setting() {
@@ -53,30 +67,29 @@ pub fn register_setting() {
     );
 }
 
-pub fn stop() {
-    WATCH.take();
+/// Before the first of the AI stages.
+pub fn begin_tick() {
+    let rays = ProjectSettings::singleton().get_setting_with_override(RAYS_SETTING);
+    runtime::simulation(|sim| {
+        sim.settings.sight_rays_per_tick = rays.try_to_relaxed().unwrap_or(RayBudget::DEFAULT_RAYS);
+        sim.settings.usual_delta = 1.0 / f64::from(Engine::singleton().get_physics_ticks_per_second());
+    });
+    movement::show_new_characters();
 }
 
-/// Routines, then brains, then trees. The last two stand still with the clock.
-pub fn tick(delta: f64) {
-    let (now, rate) = (now(), LoamClock::singleton().bind().core().rate());
-    let rays = ProjectSettings::singleton().get_setting_with_override(RAYS_SETTING);
-    WATCH.with(|watch| {
-        let rays = rays.try_to_relaxed().unwrap_or(RayBudget::DEFAULT_RAYS);
-        // Looks are planned in ticks, so one planned in slow motion would come long after that had ended.
-        let length = delta.max(1.0 / f64::from(Engine::singleton().get_physics_ticks_per_second()));
-        watch.borrow_mut().budget.begin_tick(rays, length as f32, rate as f32);
-        watch.borrow_mut().begin_tick();
-        let pulse = AiTickContext { now, delta: delta * rate, watch, is_manual: false };
-        crate::nodes::routine::tick(delta, &pulse);
-        if LAST_THOUGHT.replace(now) != now || rate > 0.0 {
-            let tick = watch.borrow().budget.tick();
-            BRAINS.with(|all| {
-                all.take_turns(tick, |mind| mind.borrow().warm(), |mind| brain::take_turn(mind, &pulse))
-            });
-            TREES.with(|all| {
-                all.take_turns(tick, tree::Runner::warm, |runner| tree::take_turn(runner, &pulse))
-            });
-        }
-    });
+pub fn prepare_brains(delta: f64) {
+    if runtime::replace(StyleEdits(style::edits())).0 != style::edits() {
+        NodeList::<LoamBrain3D>::visit_all(|brain| brain.copy_style());
+    }
+    if !NodeList::<LoamBrain3D>::is_empty() {
+        AiTickContext::new(delta).prepare_rays();
+    }
+}
+
+/// Returns how many there are. They stand still with the clock.
+pub fn tick_trees(delta: f64) -> usize {
+    let (context, is_running) = (AiTickContext::new(delta), runtime::simulation(|sim| sim.is_ai_running()));
+    TickScheduler::take_turns(tree::Runner::warm, |runner| {
+        _ = is_running.then(|| tree::take_turn(runner, &context))
+    })
 }

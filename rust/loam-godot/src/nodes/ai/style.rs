@@ -1,8 +1,17 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use loam_core::gameplay::ai::{Action, Style, StyleKind};
 
 use crate::support::report::{choose, setters};
+
+/// Counts the edits to all styles, so that none needs to know which brains use it.
+static EDITS: AtomicU64 = AtomicU64::new(0);
+
+pub(super) fn edits() -> u64 {
+    EDITS.load(Ordering::Relaxed)
+}
 
 /// How a `LoamBrain3D` fights: the distance that it keeps, and what it tries.
 ///
@@ -133,6 +142,7 @@ setters! {
 
 impl LoamFightingStyle {
     fn changed(&mut self) {
+        EDITS.fetch_add(1, Ordering::Relaxed);
         self.base_mut().emit_changed();
     }
 

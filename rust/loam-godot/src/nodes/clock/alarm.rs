@@ -3,6 +3,7 @@ use loam_core::clock::{Alarm, Micros, to_seconds};
 
 use super::rollback::{self, Origin};
 use super::{LoamClock, drop_lambdas};
+use crate::support::runtime;
 
 /// Rings at a game time. Made by `LoamClock.alarm_in()` or `alarm_at()`, which keeps it until it is done.
 #[derive(GodotClass)]
@@ -49,7 +50,7 @@ impl LoamAlarm {
 
     #[func]
     fn get_remaining(&self) -> f64 {
-        let now = LoamClock::singleton().bind().core().now();
+        let now = runtime::clock().now();
         self.schedule.map_or(0.0, |schedule| to_seconds((schedule.due() - now).max(0)))
     }
 }

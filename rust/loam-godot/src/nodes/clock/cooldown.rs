@@ -1,8 +1,8 @@
 use godot::prelude::*;
 use loam_core::clock::{Cooldown, Micros};
 
-use super::LoamClock;
 use crate::support::report::or_report;
+use crate::support::runtime;
 
 /// A wait measured on `LoamClock`. It needs no updating, and a new one is ready.
 #[derive(GodotClass)]
@@ -19,7 +19,7 @@ pub struct LoamCooldown {
 }
 
 fn now() -> Micros {
-    LoamClock::singleton().bind().core().now()
+    runtime::clock().now()
 }
 
 #[godot_api]

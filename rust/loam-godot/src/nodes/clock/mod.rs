@@ -11,16 +11,17 @@ use godot::prelude::*;
 
 pub use self::cooldown::LoamCooldown;
 pub use self::rollback::{announce_load, note_load, note_save};
-pub use self::singleton::{LoamClock, elapsed};
+pub use self::singleton::LoamClock;
+use crate::support::runtime;
 
 pub fn start() {
     settings::register();
+    singleton::restart();
 }
 
+/// The tick's advance goes through the singleton, which queues those of its handlers.
 pub fn tick(delta: f64) {
-    let mut clock = LoamClock::singleton();
-    let seconds = clock.bind().core().tick_seconds(delta);
-    clock.bind_mut().advance(seconds);
+    LoamClock::singleton().bind_mut().advance(runtime::clock().tick_seconds(delta));
 }
 
 /// A lambda that outlives the script language corrupts the heap when it is finally dropped.

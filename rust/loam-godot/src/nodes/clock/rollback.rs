@@ -1,6 +1,5 @@
 //! What a load does to alarms. A file cannot hold their handlers, so each save of this run keeps its alarms in memory.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use godot::classes::Engine;
@@ -11,17 +10,18 @@ use rustc_hash::FxHashSet;
 
 use super::LoamClock;
 use super::alarm::LoamAlarm;
-use crate::persistence;
+use crate::support::{hooks, runtime};
 
 /// The latest saves whose alarms are kept.
 const MAX_SNAPSHOTS: usize = 8;
 
-thread_local! {
-    /// By checksum, oldest first.
-    static SNAPSHOTS: RefCell<VecDeque<(u32, Snapshot)>> = RefCell::default();
-    /// What alarms come from while handlers hear of a load.
-    static ANNOUNCED: RefCell<Option<Origin>> = const { RefCell::new(None) };
-}
+/// By checksum, oldest first.
+#[derive(Default)]
+struct Snapshots(VecDeque<(u32, Snapshot)>);
+
+/// What alarms come from while handlers hear of a load.
+#[derive(Default)]
+struct Announced(Option<Origin>);
 
 type Snapshot = Vec<(Gd<LoamAlarm>, Alarm)>;
 
@@ -38,8 +38,8 @@ pub(super) enum Origin {
 
 impl Origin {
     pub fn now() -> Self {
-        let in_play = || if persistence::is_setting_up() { Self::SetUp } else { Self::Play(frame()) };
-        ANNOUNCED.with_borrow(Clone::clone).unwrap_or_else(in_play)
+        let in_play = || if (hooks::get().is_setting_up)() { Self::SetUp } else { Self::Play(frame()) };
+        runtime::read(|Announced(origin)| origin.clone()).unwrap_or_else(in_play)
     }
 }
 
@@ -55,7 +55,7 @@ fn active() -> Snapshot {
 pub fn note_save(checksum: u32) {
     let snapshot = active();
     snapshot.iter().for_each(|(alarm, _)| alarm.clone().bind_mut().snapshots += 1);
-    let dropped = SNAPSHOTS.with_borrow_mut(|all| {
+    let dropped = runtime::with(|Snapshots(all)| {
         let same = all.iter().position(|it| it.0 == checksum);
         all.push_back((checksum, snapshot));
         all.remove(same.or((all.len() > MAX_SNAPSHOTS).then_some(0))?)
@@ -64,7 +64,7 @@ pub fn note_save(checksum: u32) {
 }
 
 pub(super) fn forget_saves() {
-    release(SNAPSHOTS.take());
+    release(runtime::take::<Snapshots>().0);
 }
 
 fn release(snapshots: impl IntoIterator<Item = (u32, Snapshot)>) {
@@ -76,8 +76,9 @@ fn release(snapshots: impl IntoIterator<Item = (u32, Snapshot)>) {
 
 /// Once the clock has the save's time.
 pub fn note_load(checksum: u32) {
-    let snapshot = SNAPSHOTS.with_borrow(|all| all.iter().find(|it| it.0 == checksum).map(|it| it.1.clone()));
-    let now = LoamClock::singleton().bind().core().now();
+    let snapshot =
+        runtime::read(|Snapshots(all)| all.iter().find(|it| it.0 == checksum).map(|it| it.1.clone()));
+    let now = runtime::clock().now();
     for (alarm, schedule) in active() {
         let (origin, first) = (alarm.bind().origin.clone(), alarm.bind().first);
         let stays = match origin {
@@ -93,7 +94,7 @@ pub fn note_load(checksum: u32) {
 
 /// Whether handlers are hearing of a load. What they cancel then, they replace.
 pub(super) fn is_announcing() -> bool {
-    ANNOUNCED.with_borrow(Option::is_some)
+    runtime::read(|Announced(origin)| origin.is_some())
 }
 
 fn connections(object: &Gd<Object>, signal: &str) -> impl Iterator<Item = VarDictionary> {
@@ -116,7 +117,8 @@ pub fn announce_load(object: Gd<Object>, signal: &str, key: String, emit: impl F
     let is_awaited = flags.iter().all(|flags| flags & ConnectFlags::ONE_SHOT.ord() != 0);
     let clock = LoamClock::singleton();
     let (last, made) = (clock.bind().alarm_queue.made_for(&key), clock.bind().alarm_queue.made);
-    let outer = ANNOUNCED.replace(Some(if is_awaited { Origin::SetUp } else { Origin::Restored(key) }));
+    let outer =
+        runtime::replace(Announced(Some(if is_awaited { Origin::SetUp } else { Origin::Restored(key) })));
     last.into_iter().for_each(LoamAlarm::cancel);
     emit();
     let new = clock.bind().alarm_queue.made_after(made);
@@ -127,5 +129,5 @@ pub fn announce_load(object: Gd<Object>, signal: &str, key: String, emit: impl F
         };
         twins.into_iter().flatten().filter(is_its_last).for_each(LoamAlarm::cancel);
     }
-    ANNOUNCED.set(outer);
+    runtime::replace(outer);
 }

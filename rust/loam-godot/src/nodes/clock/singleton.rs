@@ -1,4 +1,3 @@
-use std::cell::Cell;
 use std::collections::VecDeque;
 
 use godot::prelude::*;
@@ -7,21 +6,22 @@ use loam_core::clock::{Alarm, Changes, Clock, Micros, cycle_is_on};
 use super::alarm::LoamAlarm;
 use super::alarm_queue::AlarmQueue;
 use super::{rollback, settings};
-use crate::persistence::Operation;
 use crate::support::report::or_report;
+use crate::support::{Operation, runtime};
 
 const CLASS: &str = "LoamClock";
 
 /// Advances that handlers may queue from one call, before it is taken for an endless loop.
 const MAX_QUEUED: usize = 100_000;
 
-thread_local! {
-    static ELAPSED: Cell<Micros> = const { Cell::new(0) };
+fn edit<R>(edit: impl FnOnce(&mut Clock) -> R) -> R {
+    runtime::simulation(|sim| edit(&mut sim.clock))
 }
 
-/// The sum of the clock's advances, which setting the time does not change. It is asked too often to look the clock up.
-pub fn elapsed() -> Micros {
-    ELAPSED.get()
+/// Sets the simulation's clock from the project settings.
+pub(super) fn restart() {
+    let clock = settings::new_clock();
+    edit(|own| own.replace(clock));
 }
 
 /// The game's one clock and calendar.
@@ -62,8 +62,6 @@ pub struct LoamClock {
     #[var(get, no_set)]
     day_fraction: PhantomVar<f64>,
 
-    #[init(val = settings::new_clock())]
-    clock: Clock,
     /// Present while handlers are running.
     queued: Option<VecDeque<f64>>,
     pub(super) alarm_queue: AlarmQueue,
@@ -99,7 +97,7 @@ impl LoamClock {
     /// nothing. A call from a handler waits until the current signals are done.
     #[func]
     pub fn advance(&mut self, game_seconds: f64) {
-        if let Some(None) | None = or_report(CLASS, self.clock.clone().advance(game_seconds)) {
+        if let Some(None) | None = or_report(CLASS, runtime::clock().advance(game_seconds)) {
             return;
         }
         match &mut self.queued {
@@ -111,19 +109,19 @@ impl LoamClock {
     /// How fast the game runs against the project's `time_scale`: 1 normally, 0 while paused.
     #[func]
     fn rate(&self) -> f64 {
-        self.clock.rate()
+        runtime::clock().rate()
     }
 
     /// The game seconds that pass in `seconds` real ones at normal speed.
     #[func]
     fn real_seconds(&self, seconds: f64) -> f64 {
-        self.clock.real_seconds(seconds)
+        runtime::clock().real_seconds(seconds)
     }
 
     /// Starts again from the project settings, running, with every alarm cancelled. Emits `time_set`.
     #[func]
     pub fn reset(&mut self) {
-        self.clock = settings::new_clock();
+        restart();
         self.queued.iter_mut().for_each(VecDeque::clear);
         self.cancel_alarms();
         self.announce_time_set();
@@ -132,7 +130,10 @@ impl LoamClock {
     /// An alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
     #[func]
     fn alarm_in(&mut self, game_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
-        Some(self.alarm_queue.add(or_report(CLASS, Alarm::new(self.clock.now(), game_seconds, interval))?))
+        Some(
+            self.alarm_queue
+                .add(or_report(CLASS, Alarm::new(runtime::clock().now(), game_seconds, interval))?),
+        )
     }
 
     /// An alarm that rings when the clock reaches `total_seconds`, and then every `interval` unless
@@ -146,90 +147,86 @@ impl LoamClock {
     /// now. `phase` runs it that many game seconds ahead.
     #[func]
     fn is_cycle_on(&self, on_seconds: f64, off_seconds: f64, #[opt(default = 0.0)] phase: f64) -> bool {
-        or_report(CLASS, cycle_is_on(self.clock.now(), on_seconds, off_seconds, phase)).unwrap_or(false)
+        or_report(CLASS, cycle_is_on(runtime::clock().now(), on_seconds, off_seconds, phase)).unwrap_or(false)
     }
 
     #[func]
     fn get_total_seconds(&self) -> f64 {
-        self.clock.total_seconds()
+        runtime::clock().total_seconds()
     }
 
     #[func]
     pub fn set_total_seconds(&mut self, seconds: f64) {
-        if or_report(CLASS, self.clock.set_total_seconds(seconds)).is_some() {
+        if or_report(CLASS, edit(|clock| clock.set_total_seconds(seconds))).is_some() {
             self.announce_time_set();
         }
     }
 
     #[func]
     fn get_time_scale(&self) -> f64 {
-        self.clock.time_scale()
+        runtime::clock().time_scale()
     }
 
     #[func]
     fn set_time_scale(&mut self, scale: f64) {
-        or_report(CLASS, self.clock.set_time_scale(scale));
+        or_report(CLASS, edit(|clock| clock.set_time_scale(scale)));
     }
 
     #[func]
     fn is_paused(&self) -> bool {
-        self.clock.paused
+        runtime::clock().paused
     }
 
     #[func]
     fn set_paused(&mut self, paused: bool) {
-        self.clock.paused = paused;
+        edit(|clock| clock.paused = paused);
     }
 
     #[func]
     fn is_auto_advancing(&self) -> bool {
-        self.clock.auto_advance
+        runtime::clock().auto_advance
     }
 
     #[func]
     fn set_auto_advance(&mut self, enabled: bool) {
-        self.clock.auto_advance = enabled;
+        edit(|clock| clock.auto_advance = enabled);
     }
 
     #[func]
     fn get_minute(&self) -> i64 {
-        self.clock.date().minute
+        runtime::clock().date().minute
     }
 
     #[func]
     fn get_hour(&self) -> i64 {
-        self.clock.date().hour
+        runtime::clock().date().hour
     }
 
     #[func]
     fn get_day(&self) -> i64 {
-        self.clock.date().day
+        runtime::clock().date().day
     }
 
     #[func]
     fn get_month(&self) -> i64 {
-        self.clock.date().month
+        runtime::clock().date().month
     }
 
     #[func]
     fn get_year(&self) -> i64 {
-        self.clock.date().year
+        runtime::clock().date().year
     }
 
     #[func]
     fn get_day_fraction(&self) -> f64 {
-        self.clock.date().day_fraction
+        runtime::clock().date().day_fraction
     }
 }
 
 impl LoamClock {
-    pub fn core(&self) -> &Clock {
-        &self.clock
-    }
-
     /// As a server's runs.
     pub fn run_at(&mut self, time_scale: f64) {
-        self.clock.paused = false;
+        edit(|clock| clock.paused = false);
         self.set_time_scale(time_scale);
     }
 
@@ -240,7 +237,8 @@ impl LoamClock {
 
     /// Takes on a saved clock. Scripts hear of it only from [`emit_time_set`](Self::emit_time_set).
     pub fn restore(&mut self, clock: Clock) {
-        (self.clock, self.times_set) = (clock, self.times_set + 1);
+        edit(|own| own.replace(clock));
+        self.times_set += 1;
         self.queued.iter_mut().for_each(VecDeque::clear);
     }
 
@@ -275,9 +273,7 @@ impl LoamClock {
     }
 
     fn step(&mut self, seconds: f64) {
-        let before = self.clock.now();
-        let Some(Some(changes)) = or_report(CLASS, self.clock.advance(seconds)) else { return };
-        ELAPSED.set(ELAPSED.get().wrapping_add(self.clock.now() - before));
+        let Some(Some(changes)) = or_report(CLASS, edit(|clock| clock.advance(seconds))) else { return };
         let Changes { minute, hour, day, month, year } = changes;
         self.signals().advanced().emit(seconds);
         for (changed, signal) in [
@@ -295,9 +291,9 @@ impl LoamClock {
     }
 
     fn ring_alarms(&mut self) {
-        for alarm in self.alarm_queue.due_between(Micros::MIN, self.clock.now()) {
+        for alarm in self.alarm_queue.due_between(Micros::MIN, runtime::clock().now()) {
             // A handler may have loaded a save, or set the time.
-            let now = self.clock.now();
+            let now = runtime::clock().now();
             let _released = self.base_mut();
             LoamAlarm::ring(alarm, now);
         }

@@ -1,13 +1,13 @@
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::gameplay::combat::Health;
-use loam_core::save::Part;
+use loam_core::sim::{Command, Damage};
 
-use super::{damage, dead};
-use crate::nodes::ai::LoamBrain3D;
-use crate::persistence::Operation;
-use crate::support::convert::OptionalNode;
+use super::damage;
+use crate::support::convert::{OptionalNode, ToCore};
 use crate::support::report::assign;
+use crate::support::state::Stateful;
+use crate::support::{Component, GodotScene, events, parent_after, runtime};
 
 /// Its parent's hit points.
 ///
@@ -24,15 +24,16 @@ pub struct LoamHealth {
     #[var(get, set)]
     health: PhantomVar<f64>,
 
-    core: Health,
+    #[init(val = Component::new(&base, |it| &mut it.healths))]
+    component: Component<Health>,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for LoamHealth {
     fn on_notification(&mut self, what: NodeNotification) {
-        if let NodeNotification::ENTER_TREE | NodeNotification::EXIT_TREE = what {
-            dead::record(&self.to_gd(), what == NodeNotification::ENTER_TREE && self.is_dead());
+        if let Some(body) = parent_after(what.into(), || self.base().get_parent()) {
+            runtime::simulation(|sim| sim.entities.health_links.attach(self.component.entity(), body));
         }
     }
 }
@@ -57,72 +58,60 @@ impl LoamHealth {
         amount: f64,
         #[opt(default = OptionalNode::NULL)] source: OptionalNode,
     ) -> bool {
-        damage::check("LoamHealth.deal_damage", amount)
-            && target.is_some_and(|target| damage::deal(&target, amount, source))
+        let Some(target) = target.filter(|_| damage::check("LoamHealth.deal_damage", amount)) else {
+            return false;
+        };
+        let target = target.instance_id().to_core();
+        let is_taken = runtime::simulation(|sim| sim.takes_damage(&GodotScene, target));
+        events::apply(Command::Damage(Damage { target, amount, source: source.entity() }));
+        is_taken
     }
 
     /// For the addon's scripts: whether a node's health has run out.
     #[func]
     fn _is_dead(node: Gd<Node>) -> bool {
-        dead::is_dead(node.instance_id())
-    }
-
-    /// For pickups: heals a node as a healer does. Returns false if it is dead, has no health, or has all of it.
-    #[func]
-    fn _heal(patient: Gd<Node>, amount: f64) -> bool {
-        damage::heal(&patient, amount)
+        runtime::simulation(|sim| sim.entities.is_dead(node.instance_id().to_core()))
     }
 
     /// Takes this much away. The dead take none.
     #[func(gd_self)]
-    fn take_damage(mut this: Gd<Self>, amount: f64) {
-        if !damage::check("LoamHealth.take_damage", amount) {
-            return;
-        }
-        let _operation = Operation::begin();
-        let (lost, source) = (-this.bind_mut().core.change(-amount), damage::source());
-        if lost > 0.0 {
-            let has_died = this.bind().is_dead();
-            Self::brain(&this).inspect(|brain| brain.bind().hurt(damage::narrow(lost), source));
-            Self::announce(&this);
-            emit(&this, "damaged", vslice![lost, source]);
-            // A handler may have raised it, or loaded a save.
-            if has_died && this.is_instance_valid() && this.bind().is_dead() {
-                emit(&this, "died", &[]);
-            }
+    fn take_damage(this: Gd<Self>, amount: f64) {
+        if let Some(damage) = damage::received("LoamHealth.take_damage", this.instance_id().to_core(), amount)
+        {
+            events::apply(Command::DamageHealth(damage));
         }
     }
 
     /// Gives this much back, up to `max_health`. The dead take none.
     #[func(gd_self)]
-    fn heal(mut this: Gd<Self>, amount: f64) {
-        if damage::check("LoamHealth.heal", amount) && this.bind_mut().core.change(amount) > 0.0 {
-            Self::announce(&this);
+    fn heal(this: Gd<Self>, amount: f64) {
+        if damage::check("LoamHealth.heal", amount) {
+            events::apply(Command::HealHealth { health: this.instance_id().to_core(), amount });
         }
     }
 
     /// Whether `health` is 0.
     #[func]
     fn is_dead(&self) -> bool {
-        self.core.is_dead()
+        self.component.with(|it| it.is_dead())
     }
 
     #[func]
     fn get_max_health(&self) -> f64 {
-        self.core.max()
+        self.component.with(|it| it.max())
     }
 
     #[func]
     fn set_max_health(&mut self, points: f64) {
-        let mut max = self.core.max();
+        let mut max = self.get_max_health();
         assign("LoamHealth.max_health", &mut max, points, 0.001..=Health::LIMIT);
-        let (this, _released) = (self.to_gd(), self.base_mut());
-        Self::edit(this, |core| core.set_max(max));
+        let (health, _released) = (self.component.entity(), self.base_mut());
+        events::apply(Command::SetMaxHealth { health, max });
     }
 
     #[func]
     fn get_health(&self) -> f64 {
-        self.core.points()
+        self.component.with(|it| it.points())
     }
 
     #[func]
@@ -130,52 +119,9 @@ impl LoamHealth {
         if points.is_nan() {
             return godot_error!("LoamHealth.health must be a number, not NaN.");
         }
-        let (this, _released) = (self.to_gd(), self.base_mut());
-        Self::edit(this, |core| core.set_points(points));
+        let (health, _released) = (self.component.entity(), self.base_mut());
+        events::apply(Command::SetHealth { health, points });
     }
 }
 
-/// An earlier handler may have freed it.
-fn emit(this: &Gd<LoamHealth>, signal: &str, arguments: &[Variant]) {
-    if this.is_instance_valid() {
-        this.clone().emit_signal(signal, arguments);
-    }
-}
-
-impl LoamHealth {
-    pub(super) fn is_full(&self) -> bool {
-        self.core.points() == self.core.max()
-    }
-
-    fn brain(this: &Gd<Self>) -> Option<Gd<LoamBrain3D>> {
-        LoamBrain3D::of(&*this.get_parent()?)
-    }
-
-    fn announce(this: &Gd<Self>) {
-        let core = this.bind().core;
-        dead::record(this, core.is_dead());
-        if let Some(mut brain) = Self::brain(this) {
-            brain.bind_mut().set_wounds(damage::narrow(core.max() - core.points()));
-        }
-        emit(this, "changed", &[]);
-    }
-
-    fn edit(mut this: Gd<Self>, edit: impl FnOnce(&mut Health)) {
-        let before = this.bind().save();
-        edit(&mut this.bind_mut().core);
-        if this.bind().save() != before {
-            Self::announce(&this);
-        }
-    }
-
-    pub fn save(&self) -> Part {
-        Part::Health { points: self.core.points(), max: self.core.max() }
-    }
-
-    pub fn restore(this: Gd<Self>, points: f64, max: f64) {
-        Self::edit(this, |core| {
-            core.set_max(max);
-            core.set_points(points);
-        });
-    }
-}
+impl Stateful for LoamHealth {}

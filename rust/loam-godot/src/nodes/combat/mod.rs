@@ -1,29 +1,20 @@
-//! Shots, hitboxes and health, and their part of each tick and frame.
+//! The nodes of health, hitboxes, projectiles and explosives.
 
 pub mod damage;
 
-mod dead;
+mod blast;
 mod health;
 mod hitbox;
-mod inner;
 mod projectiles;
+mod shot_batch;
 
-pub use self::dead::is_dead;
+pub use self::blast::LoamBlast3D;
 pub use self::health::LoamHealth;
-pub use self::hitbox::{LoamHitbox3D, victim_of};
+pub use self::hitbox::LoamHitbox3D;
 pub use self::projectiles::LoamProjectiles3D;
 use crate::support::NodeList;
 
-thread_local! {
-    static HITBOXES: NodeList<LoamHitbox3D> = const { NodeList::new() };
-    static VOLLEYS: NodeList<LoamProjectiles3D> = const { NodeList::new() };
-}
-
-pub fn tick(delta: f64) {
-    HITBOXES.with(NodeList::all).for_each(|hitbox| LoamHitbox3D::tick(hitbox, delta as f32));
-    VOLLEYS.with(NodeList::all).for_each(LoamProjectiles3D::tick);
-}
-
 pub fn draw() {
-    VOLLEYS.with(NodeList::all).for_each(|mut shots| shots.bind_mut().draw());
+    NodeList::<LoamBlast3D>::visit_all(LoamBlast3D::draw);
+    NodeList::<LoamProjectiles3D>::visit_all(LoamProjectiles3D::draw);
 }

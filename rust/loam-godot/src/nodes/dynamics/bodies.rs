@@ -10,9 +10,9 @@ use loam_core::dynamics::Body;
 use loam_core::geometry::unstretched;
 use rustc_hash::FxHashMap;
 
-use crate::nodes::collision::collider_sync::to_solid;
 use crate::support::body_state;
 use crate::support::convert::{ToCore, ToEngine};
+use crate::support::shapes::to_solid;
 
 #[derive(Default)]
 pub struct Bodies(FxHashMap<InstanceId, (Gd<PhysicsDirectBodyState3D>, Body)>);

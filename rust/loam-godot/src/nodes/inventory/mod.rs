@@ -3,13 +3,13 @@
 mod item;
 
 use godot::prelude::*;
-use loam_core::gameplay::inventory::{DEFAULT_CAPACITY, Inventory, MAX_CAPACITY, Refusal, Rules};
-use loam_core::save::Part;
+use loam_core::gameplay::inventory::{Bag, DEFAULT_CAPACITY, Inventory, MAX_CAPACITY, Refusal, Rules};
 
 use self::item::LoamItem;
-use crate::persistence::Operation;
 use crate::support::convert::retyped;
 use crate::support::report::{assign, name_of, warnings};
+use crate::support::state::Stateful;
+use crate::support::{Component, Operation};
 
 /// One bag of stacks, and the equipment slots of all who share it.
 ///
@@ -30,7 +30,8 @@ pub struct LoamInventory {
     #[init(val = DEFAULT_CAPACITY)]
     first_capacity: usize,
 
-    core: Inventory,
+    #[init(val = Component::new(&base, |it| &mut it.bags))]
+    bag: Component<Bag>,
     base: Base<Node>,
 }
 
@@ -91,14 +92,17 @@ impl LoamInventory {
     /// How many are in the bag. Those that are equipped do not count.
     #[func]
     fn get_count(&self, item: StringName) -> i64 {
-        self.core.count(&item.to_string()) as i64
+        self.bag.with(|bag| bag.inventory.count(&item.to_string())) as i64
     }
 
     /// The bag, oldest first. Each stack is a dictionary with its `item` and its `count`.
     #[func]
     fn get_stacks(&self) -> Array<VarDictionary> {
-        let stacks = self.core.stacks().iter();
-        stacks.map(|it| vdict! { "item" => &StringName::from(&it.item), "count" => it.count }).collect()
+        let stacks = self.bag.with(|bag| bag.inventory.stacks().to_vec());
+        stacks
+            .iter()
+            .map(|it| vdict! { "item" => &StringName::from(&it.item), "count" => it.count })
+            .collect()
     }
 
     /// The catalog's entry for an item, or a plain one if it has none.
@@ -137,7 +141,7 @@ impl LoamInventory {
     #[func]
     fn get_equipment(&self, wearer: StringName) -> VarDictionary {
         let mut equipment = VarDictionary::new();
-        for (slot, item) in self.core.worn_by(&wearer.to_string()) {
+        for (slot, item) in self.bag.with(|bag| bag.inventory.clone()).worn_by(&wearer.to_string()) {
             equipment.set(&StringName::from(slot), &StringName::from(item));
         }
         equipment
@@ -145,7 +149,7 @@ impl LoamInventory {
 
     #[func]
     fn get_capacity(&self) -> i64 {
-        self.core.capacity.unwrap_or(self.first_capacity) as i64
+        self.bag.with(|bag| bag.inventory.capacity).unwrap_or(self.first_capacity) as i64
     }
 
     #[func]
@@ -155,7 +159,9 @@ impl LoamInventory {
         if !self.base().is_node_ready() {
             self.first_capacity = capacity as usize;
         }
-        self.core.capacity = Some(capacity as usize).filter(|it| *it != self.first_capacity);
+        self.bag.with(|bag| {
+            bag.inventory.capacity = Some(capacity as usize).filter(|it| *it != self.first_capacity)
+        });
     }
 }
 
@@ -173,7 +179,7 @@ impl LoamInventory {
     }
 
     /// What an old save holds stays usable after the catalog has lost it.
-    fn check(&self, item: &StringName, count: i64) -> Option<u64> {
+    pub fn check(&self, item: &StringName, count: i64) -> Option<u64> {
         let is_known =
             self.catalog.is_empty() || self.find(item).is_some() || self.get_count(item.clone()) > 0;
         if item.is_empty() || !is_known {
@@ -187,29 +193,27 @@ impl LoamInventory {
         u64::try_from(count).inspect_err(refuse).ok()
     }
 
-    fn rules(&self) -> Rules {
+    /// Gives the component its capacity and its catalog, which may change with no signal.
+    pub fn refresh_rules(&self) {
         let mut rules = Rules { capacity: self.get_capacity() as usize, ..Rules::default() };
         for item in self.items() {
             rules.kinds.entry(item.bind().id.to_string()).or_insert_with(|| item.bind().to_core());
         }
-        rules
+        self.bag.with(|bag| bag.rules = rules);
     }
 
     fn edit<T>(mut this: Gd<Self>, edit: impl FnOnce(&mut Inventory, &Rules) -> T) -> T {
         let _operation = Operation::begin();
-        let (before, rules) = (this.bind().core.clone(), this.bind().rules());
-        let result = edit(&mut this.bind_mut().core, &rules);
-        if this.bind().core != before {
+        this.bind().refresh_rules();
+        let (result, has_changed) = this.bind().bag.with(|Bag { inventory, rules }| {
+            let before = inventory.clone();
+            (edit(inventory, rules), *inventory != before)
+        });
+        if has_changed {
             this.emit_signal("changed", &[]);
         }
         result
     }
-
-    pub fn save(&self) -> Part {
-        Part::Inventory(self.core.clone())
-    }
-
-    pub fn restore(this: Gd<Self>, saved: &Inventory) {
-        Self::edit(this, |core, _| *core = saved.clone());
-    }
 }
+
+impl Stateful for LoamInventory {}

@@ -1,4 +1,4 @@
-//! The choice between Loam's mover and Godot's.
+//! The choice between Loam's character controller and Godot's.
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
@@ -8,9 +8,7 @@ use crate::support::add_setting;
 
 const SETTING: &str = "loam/characters/backend";
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Backend {
-    #[default]
+pub(super) enum Backend {
     Project,
     Loam,
     Godot,
@@ -21,10 +19,8 @@ pub fn register_setting() {
 }
 
 impl Backend {
-    pub(super) const ALL: [Self; 3] = [Self::Project, Self::Loam, Self::Godot];
-
-    pub(super) fn of_project() -> Self {
+    pub(super) fn is_godot_by_default() -> bool {
         let chosen = ProjectSettings::singleton().get_setting_with_override(SETTING).try_to_relaxed();
-        if chosen.is_ok_and(|number: i64| number == Self::Godot as i64) { Self::Godot } else { Self::Loam }
+        chosen.is_ok_and(|number: i64| number == Self::Godot as i64)
     }
 }

@@ -3,11 +3,9 @@ use godot::classes::ShaderMaterial;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
-use super::VIEWS;
-use crate::nodes::navigation::CROWDS;
 use crate::support::convert::ToCore;
 use crate::support::report::assign;
-use crate::support::{Cameras, Instance, ServerMesh, World, addon_material};
+use crate::support::{Cameras, Instance, NodeList, ServerMesh, World, addon_material, runtime};
 
 /// Of the level, of what moves, of characters and of agents.
 const COLOURS: [Color; 4] = [
@@ -39,18 +37,8 @@ pub struct LoamDebugView3D {
 #[godot_api]
 impl INode3D for LoamDebugView3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_WORLD => {
-                self.world = World::of(&self.base());
-                self.world
-                    .iter()
-                    .for_each(|world| VIEWS.with(|views| views.add(self.to_gd(), world.clone())));
-            }
-            Node3DNotification::EXIT_WORLD => {
-                VIEWS.with(|views| views.remove(self.base().instance_id()));
-                (self.drawn, self.world) = (None, None);
-            }
-            _ => {}
+        if let Node3DNotification::ENTER_WORLD | Node3DNotification::EXIT_WORLD = what {
+            (self.drawn, self.world) = (None, NodeList::follow(what, || self.to_gd()));
         }
     }
 }
@@ -82,12 +70,13 @@ impl LoamDebugView3D {
         let Some(world) = self.world.as_ref().filter(|_| !centres.is_empty()) else { return };
         let mut lines: [Vec<Vec3>; 4] = Default::default();
         for centre in centres {
-            world.physics_mut().prepare_ground(centre);
-            let outline = world.physics().outline(centre, self.view_distance);
-            let agents = CROWDS.with(|crowds| {
-                crowds.read(world, |crowd| Some(crowd.bind().core().outline(centre, self.view_distance)))
+            world.collision(|it| it.prepare_ground(centre));
+            let outline = world.collision(|it| it.outline(centre, self.view_distance));
+            let agents = runtime::simulation(|sim| {
+                let crowds = sim.entities.crowds.values().filter(|it| it.space() == Some(world.id()));
+                crowds.flat_map(|it| it.crowd.outline(centre, self.view_distance)).collect()
             });
-            let found = [outline.level, outline.moving, outline.characters, agents.concat()];
+            let found = [outline.level, outline.moving, outline.characters, agents];
             lines.iter_mut().zip(found).for_each(|(all, more)| all.extend(more));
         }
         if self.materials.is_empty() {

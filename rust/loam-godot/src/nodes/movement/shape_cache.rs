@@ -4,8 +4,8 @@ use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 use loam_core::collision::{Capsule, CharacterShape, Shape, UnrotatedShape};
 
-use crate::nodes::collision::collider_sync::{BodyShapes, to_solid};
 use crate::support::convert::ToCore;
+use crate::support::shapes::{BodyShapes, to_solid};
 
 #[derive(Default)]
 pub(super) struct CharacterShapeCache {
@@ -41,6 +41,11 @@ impl CharacterShapeCache {
         let shape;
         (shape, self.to_feet) = form.placed(basis * *offset);
         Some(shape)
+    }
+
+    /// Whether it has shapes besides the convex one that it moves by.
+    pub fn has_other_shapes(&self) -> bool {
+        self.shapes.enabled().len() > usize::from(self.form.is_some())
     }
 
     /// Whether it has shapes, and has switched them all off.

@@ -3,17 +3,17 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{CapsuleMesh, Engine, Material, Mesh};
 use godot::prelude::*;
 use loam_core::collision::Capsule;
+use loam_core::collision::CharacterShape;
+use loam_core::gameplay::crowd::CrowdBody;
 use loam_core::movement::CharacterSettings;
-use loam_core::navigation::{Agent, Crowd, DEFAULT_AGENT, Order, SavedAgent, Target, Targets, Tuning};
-use loam_core::save::Part;
-use rustc_hash::{FxHashMap, FxHashSet};
+use loam_core::navigation::{Agent, Crowd, DEFAULT_AGENT, Order, Target, Tuning};
 
-use super::{CROWDS, LoamSteering, to_order};
-use crate::nodes::movement::Tick;
-use crate::persistence;
-use crate::support::convert::{ToCore, ToEngine, node_of, to_place};
-use crate::support::report::{assign, or_report};
-use crate::support::{InstanceBatch, Pose, World};
+use super::{LoamSteering, to_order};
+use crate::nodes::collision::ActiveRegions;
+use crate::support::convert::{ToCore, ToEngine, packed, to_place};
+use crate::support::report::{or_report, setters};
+use crate::support::state::Stateful;
+use crate::support::{Component, InstanceBatch, NodeList, Pose, World, runtime, share_of_tick};
 
 const CLASS: &str = "LoamCrowd3D";
 
@@ -23,29 +23,26 @@ const CLASS: &str = "LoamCrowd3D";
 /// positions are global, and are those of their feet. Godot's physics does not see them: use `intersect_ray()` and
 /// `get_agents_in_radius()`.
 #[derive(GodotClass)]
-#[class(init, tool, base = Node3D)]
+#[class(tool, base = Node3D)]
 pub struct LoamCrowd3D {
     /// Of each agent's capsule, in metres.
     #[export(range = (0.1, 4.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
-    #[init(val = DEFAULT_AGENT.radius)]
     agent_radius: f32,
     /// Of each agent's capsule, in metres. It is never less than twice the radius.
     #[export(range = (0.2, 8.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
-    #[init(val = DEFAULT_AGENT.height)]
     agent_height: f32,
     /// The agents' top speed, in metres a second.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
     #[var(set)]
-    #[init(val = Tuning::default().max_speed)]
     max_speed: f32,
     /// The rest of how they steer. Without one they steer as a new `LoamSteering` does.
     #[export]
     steering: Option<Gd<LoamSteering>>,
     /// Whether they speed up, slow and stop with `LoamClock.rate()`.
     #[export]
-    #[init(val = true)]
+    #[var(set)]
     follow_clock: bool,
     /// Drawn for each agent, standing on its lowest point and facing -Z. Without one they are capsules.
     #[export_group(name = "Drawing")]
@@ -58,16 +55,14 @@ pub struct LoamCrowd3D {
     /// Agents stop a character that does not steer if its mask has one of these layers.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
-    #[init(val = 1)]
+    #[var(set)]
     collision_layer: u32,
     /// The layers that agents walk on and round.
     #[export(flags_3d_physics)]
-    #[init(val = CharacterSettings::default().mask)]
+    #[var(set)]
     collision_mask: u32,
 
-    crowd: Crowd,
-    /// The nodes that any agent has been told to steer by.
-    targets: FxHashSet<u64>,
+    component: Component<CrowdBody>,
     batch: Option<InstanceBatch>,
     world: Option<World>,
     base: Base<Node3D>,
@@ -75,25 +70,47 @@ pub struct LoamCrowd3D {
 
 #[godot_api]
 impl INode3D for LoamCrowd3D {
+    fn init(base: Base<Node3D>) -> Self {
+        let mut this = Self {
+            agent_radius: DEFAULT_AGENT.radius,
+            agent_height: DEFAULT_AGENT.height,
+            max_speed: Tuning::default().max_speed,
+            steering: None,
+            follow_clock: true,
+            mesh: None,
+            material: None,
+            collision_layer: 1,
+            collision_mask: CharacterSettings::default().mask,
+            component: Component::new(&base, |it| &mut it.crowds),
+            batch: None,
+            world: None,
+            base,
+        };
+        this.changed();
+        this
+    }
+
     fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_WORLD => {
-                self.world = World::of(&self.base());
-                self.world
-                    .iter()
-                    .for_each(|world| CROWDS.with(|crowds| crowds.add(self.to_gd(), world.clone())));
-            }
-            Node3DNotification::EXIT_WORLD => {
-                CROWDS.with(|crowds| crowds.remove(self.base().instance_id()));
-                (self.batch, self.world) = (None, None);
-            }
-            _ => {}
+        if let Node3DNotification::ENTER_WORLD | Node3DNotification::EXIT_WORLD = what {
+            let world = NodeList::follow(what, || self.to_gd());
+            let space = world.as_ref().filter(|_| !Engine::singleton().is_editor_hint()).map(World::id);
+            runtime::simulation(|sim| sim.set_crowd_space(self.component.entity(), space));
+            (self.batch, self.world) = (None, world);
         }
     }
 }
 
-#[godot_api]
-impl LoamCrowd3D {
+impl Stateful for LoamCrowd3D {}
+
+setters! {
+    LoamCrowd3D,
+    set_agent_radius(agent_radius: f32, 0.02..=16.0),
+    set_agent_height(agent_height: f32, 0.04..=100.0),
+    set_max_speed(max_speed: f32, 0.0..=Tuning::MAX_SPEED),
+    set_follow_clock(follow_clock: bool),
+    set_collision_layer(collision_layer: u32),
+    set_collision_mask(collision_mask: u32);
+
     /// These agents have just arrived. Each is named once for each goal that it is given.
     #[signal]
     fn agents_arrived(ids: PackedInt64Array);
@@ -111,20 +128,20 @@ impl LoamCrowd3D {
     /// Adds an agent at each position, and gives their ids. If one is refused, none is added.
     #[func]
     fn add_agents(&mut self, positions: PackedVector3Array) -> PackedInt64Array {
-        let ids = places(&positions).and_then(|feet| self.crowd.add(&feet).map_err(|full| full.to_string()));
+        let ids = places(&positions).and_then(|feet| self.crowd(|it| it.add(&feet)).map_err(|full| full.to_string()));
         or_report(CLASS, ids).unwrap_or_default().collect()
     }
 
     /// Removes an agent. The last agent takes its place in the arrays that the crowd gives.
     #[func]
     fn remove_agent(&mut self, id: i64) {
-        or_report(CLASS, self.crowd.remove(id).ok_or_else(|| no_agent(id)));
+        or_report(CLASS, self.crowd(|it| it.remove(id)).ok_or_else(|| no_agent(id)));
     }
 
     /// Removes every agent.
     #[func]
     fn clear(&mut self) {
-        self.crowd.clear();
+        self.crowd(Crowd::clear);
     }
 
     /// Sends an agent to arrive at a position.
@@ -155,7 +172,7 @@ impl LoamCrowd3D {
         else {
             return;
         };
-        self.targets.extend(order.tracked());
+        self.component.with(|it| it.targets.extend(order.tracked()));
         let stays_put = matches!(order, Order::Wander(_)) && target.is_nil();
         self.give(&ids, |_, agent| {
             if stays_put { Order::Wander(Target::Point(agent.body.feet)) } else { order.clone() }
@@ -165,57 +182,52 @@ impl LoamCrowd3D {
     /// Whether there is an agent with this id.
     #[func]
     fn has_agent(&self, id: i64) -> bool {
-        self.crowd.agent(id).is_some()
+        self.crowd(|it| it.agent(id).is_some())
     }
 
     /// How many agents there are.
     #[func]
     fn get_agent_count(&self) -> i64 {
-        self.crowd.ids().len() as i64
+        self.crowd(|it| it.ids().len() as i64)
     }
 
     /// Where an agent's feet are.
     #[func]
     fn get_agent_position(&self, id: i64) -> Vector3 {
-        or_report(CLASS, self.crowd.agent(id).ok_or_else(|| no_agent(id)))
-            .map_or(Vector3::ZERO, |agent| agent.body.feet.to_engine())
+        let feet = self.crowd(|it| Some(it.agent(id)?.body.feet));
+        or_report(CLASS, feet.ok_or_else(|| no_agent(id))).unwrap_or_default().to_engine()
     }
 
     /// Every agent's id, in the order of `get_positions()`.
     #[func]
     fn get_agent_ids(&self) -> PackedInt64Array {
-        self.crowd.ids().into()
+        self.crowd(|it| it.ids().into())
     }
 
     /// Where every agent's feet are. They are in the order of adding while none has been removed.
     #[func]
     fn get_positions(&self) -> PackedVector3Array {
-        self.crowd.agents().iter().map(|agent| agent.body.feet).collect::<Vec<_>>().to_engine()
+        self.crowd(|it| packed(it.agents(), |agent| agent.body.feet.to_engine()))
     }
 
     /// Every agent's velocity on the last tick, in the order of `get_positions()`.
     #[func]
     fn get_velocities(&self) -> PackedVector3Array {
-        self.crowd
-            .agents()
-            .iter()
-            .map(|agent| agent.velocity * self.crowd.params.rate)
-            .collect::<Vec<_>>()
-            .to_engine()
+        self.crowd(|it| packed(it.agents(), |agent| (agent.velocity * it.params.rate).to_engine()))
     }
 
     /// The ids of the agents whose feet are within `radius` of `center`.
     #[func]
     fn get_agents_in_radius(&self, center: Vector3, radius: f32) -> PackedInt64Array {
-        self.crowd.within(center.to_core(), radius).collect()
+        self.crowd(|it| it.within(center.to_core(), radius).collect())
     }
 
     /// The first agent that a line meets, as a dictionary with its `id`, and the `position` and `normal` of the hit. It
     /// is empty if the line meets none. Walls do not stop the line, and an agent that it starts in is not met.
     #[func]
     fn intersect_ray(&self, from: Vector3, to: Vector3) -> VarDictionary {
-        let hit = self.crowd.intersect_ray(from.to_core(), to.to_core());
-        hit.map(|hit| vdict! { "id" => hit.id, "position" => hit.point.to_engine(), "normal" => hit.normal.to_engine() })
+        let hit = self.crowd(|it| it.intersect_ray(from.to_core(), to.to_core()));
+        hit.map(|hit| vdict! { "id" => hit.agent.unwrap_or(-1), "position" => hit.point.to_engine(), "normal" => hit.normal.to_engine() })
             .unwrap_or_default()
     }
 
@@ -223,25 +235,14 @@ impl LoamCrowd3D {
     #[func]
     fn _around(node: Gd<Node3D>, mask: u32) -> Array<Gd<Self>> {
         let on_mask = |crowd: &Gd<Self>| (crowd.bind().collision_layer & mask != 0).then(|| crowd.clone());
-        World::of(&node).into_iter().flat_map(|world| CROWDS.with(|all| all.read(&world, on_mask))).collect()
+        World::of(&node).into_iter().flat_map(|world| NodeList::<LoamCrowd3D>::read(&world, on_mask)).collect()
     }
 
-    #[func]
-    fn set_agent_radius(&mut self, metres: f32) {
-        assign("LoamCrowd3D.agent_radius", &mut self.agent_radius, metres, 0.02..=16.0);
-        self.resize();
-    }
 
-    #[func]
-    fn set_agent_height(&mut self, metres: f32) {
-        assign("LoamCrowd3D.agent_height", &mut self.agent_height, metres, 0.04..=100.0);
-        self.resize();
-    }
 
-    #[func]
-    fn set_max_speed(&mut self, speed: f32) {
-        assign("LoamCrowd3D.max_speed", &mut self.max_speed, speed, 0.0..=Tuning::MAX_SPEED);
-    }
+
+
+
 
     #[func]
     fn set_mesh(&mut self, mesh: Option<Gd<Mesh>>) {
@@ -263,84 +264,48 @@ impl LoamCrowd3D {
         if let Some(&id) = ids.as_slice().iter().find(|&&id| !self.has_agent(id)) {
             return godot_error!("{CLASS}: {}.", no_agent(id));
         }
-        for (index, &id) in ids.as_slice().iter().enumerate() {
-            self.crowd.agent_mut(id).into_iter().for_each(|agent| agent.steering.give(order(index, agent)));
-        }
+        self.crowd(|crowd| {
+            for (index, &id) in ids.as_slice().iter().enumerate() {
+                crowd.agent_mut(id).into_iter().for_each(|agent| agent.steering.give(order(index, agent)));
+            }
+        });
     }
 
-    fn resize(&mut self) {
-        self.crowd.params.body.shape =
-            Capsule { radius: self.agent_radius, height: self.agent_height }.into();
-        self.batch = None;
+    fn crowd<R>(&self, work: impl FnOnce(&mut Crowd) -> R) -> R {
+        self.component.with(|it| work(&mut it.crowd))
     }
 
-    pub fn save(&self) -> Part {
-        let (node, mut paths) = (self.to_gd().upcast(), FxHashMap::default());
-        self.crowd.save(|key| {
-            paths.entry(key).or_insert_with(|| persistence::path_between(&node, &node_of(key)?)).clone()
-        })
+    fn changed(&mut self) {
+        let shape = CharacterShape::from(Capsule { radius: self.agent_radius, height: self.agent_height });
+        let is_resized = self.component.with(|CrowdBody { crowd, ignores_clock, .. }| {
+            (crowd.params.layer, crowd.params.body.mask, *ignores_clock) =
+                (self.collision_layer, self.collision_mask, !self.follow_clock);
+            let old = std::mem::replace(&mut crowd.params.body.shape, shape.clone());
+            (old.girth(), old.height()) != (shape.girth(), shape.height())
+        });
+        self.batch.take_if(|_| is_resized);
     }
 
-    pub fn restore(&mut self, agents: &[SavedAgent], issued: i64) {
-        let node = self.to_gd().upcast();
-        self.crowd
-            .restore(agents, issued, |path| Some(persistence::follow(&node, path)?.instance_id().to_core()));
-        self.targets =
-            self.crowd.agents().iter().filter_map(|agent| agent.steering.order().tracked()).collect();
-    }
-
-    pub fn core(&self) -> &Crowd {
-        &self.crowd
-    }
-
-    /// `None` if it has no agent on these layers.
-    pub fn targets_on(&self, mask: u32) -> Option<Targets> {
-        (self.collision_layer & mask != 0 && !self.crowd.ids().is_empty()).then(|| self.crowd.targets())
-    }
-
-    /// An earlier hit of the same tick may have had the agent removed.
-    pub fn report_hit(mut this: Gd<Self>, id: i64, damage: f64) {
-        if this.bind().has_agent(id) {
-            this.emit_signal("agent_hit", vslice![id, damage]);
-        }
-    }
-
-    pub fn crowd_on(&mut self, mask: u32) -> Option<&mut Crowd> {
-        (self.collision_layer & mask != 0).then_some(&mut self.crowd)
-    }
-
-    pub fn crowd_in(&mut self, world: &World) -> Option<&mut Crowd> {
-        (self.world.as_ref() == Some(world)).then_some(&mut self.crowd)
-    }
-
-    pub fn read(&mut self, tick: &mut Tick) {
-        let is_active = self.base().can_process();
-        let id = self.steering.as_ref().map_or(self.base().instance_id(), Gd::instance_id);
-        let tuning = self.steering.as_mut().map(LoamSteering::tuning).unwrap_or_default();
-        let params = &mut self.crowd.params;
-        (params.tuning, params.flock) = (Some(Tuning { max_speed: self.max_speed, ..tuning }), id.to_core());
-        (params.layer, params.body.mask, params.body.gravity) =
-            (self.collision_layer, self.collision_mask, tick.gravity);
-        params.rate = f32::from(is_active) * if self.follow_clock { tick.rate } else { 1.0 };
-        self.targets.retain(|&key| node_of::<Node3D>(key).is_some());
-        tick.targets.extend(&self.targets);
-        tick.regions.extend_by_turns(self.crowd.agents().iter().map(|agent| agent.body.feet));
-    }
-
-    pub fn announce(mut this: Gd<Self>) {
-        let ids: PackedInt64Array = this.bind_mut().crowd.take_arrivals().collect();
-        if !ids.is_empty() {
-            this.signals().agents_arrived().emit(&ids);
-        }
+    /// Before the movement stage. A steering resource does not say when it changes.
+    pub fn read(&mut self, regions: &mut ActiveRegions) {
+        let flock = self.steering.as_ref().map_or(self.component.entity(), |it| it.instance_id().to_core());
+        let tuning = Tuning {
+            max_speed: self.max_speed,
+            ..self.steering.as_mut().map(LoamSteering::tuning).unwrap_or_default()
+        };
+        self.crowd(|crowd| {
+            (crowd.params.tuning, crowd.params.flock) = (Some(tuning), flock);
+            regions.extend_by_turns(crowd.agents().iter().map(|agent| agent.body.feet));
+        });
     }
 
     pub fn draw(&mut self) {
         let node = self.to_gd();
-        let is_sample = self.crowd.ids().is_empty();
+        let is_sample = self.crowd(|it| it.ids().is_empty());
         let is_shown = node.is_visible_in_tree() && (!is_sample || Engine::singleton().is_editor_hint());
         let Some(world) = self.world.as_ref().filter(|_| is_shown) else { return self.batch = None };
         let batch = self.batch.get_or_insert_with(|| {
-            let shape = &self.crowd.params.body.shape;
+            let shape = self.component.with(|it| it.crowd.params.body.shape.clone());
             InstanceBatch::new(
                 world,
                 self.mesh.clone().unwrap_or_else(|| capsule_mesh(shape.girth(), shape.height())),
@@ -362,17 +327,17 @@ impl LoamCrowd3D {
                 material,
             );
         }
-        let is_gliding = node.is_physics_interpolated_and_enabled() && node.can_process();
-        let share =
-            if is_gliding { Engine::singleton().get_physics_interpolation_fraction() as f32 } else { 1.0 };
-        let poses = self.crowd.poses(share).zip(self.crowd.agents()).zip(self.crowd.ids());
-        let poses = poses.map(|(((feet, heading), agent), &id)| Pose {
-            feet,
-            heading,
-            size: 1.0,
-            custom: Vec2::new(agent.velocity.length(), id as f32),
+        let share = share_of_tick(&node);
+        self.component.with(|CrowdBody { crowd, .. }| {
+            let poses = crowd.poses(share).zip(crowd.agents()).zip(crowd.ids());
+            let pose = |(((feet, heading), agent), &id): ((_, &Agent), &i64)| Pose {
+                feet,
+                heading,
+                size: 1.0,
+                custom: Vec2::new(agent.velocity.length(), id as f32),
+            };
+            batch.show(crowd.ids().len(), poses.map(pose), material);
         });
-        batch.show(self.crowd.ids().len(), poses, material);
     }
 }
 

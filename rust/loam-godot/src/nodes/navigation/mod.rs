@@ -1,4 +1,4 @@
-//! Steering's tunings and orders, and crowds.
+//! Steering settings, steering orders and crowds.
 
 mod crowd;
 mod order;
@@ -7,8 +7,3 @@ mod resource;
 pub use self::crowd::LoamCrowd3D;
 pub use self::order::to_order;
 pub use self::resource::LoamSteering;
-use crate::support::NodeList;
-
-thread_local! {
-    pub static CROWDS: NodeList<LoamCrowd3D> = const { NodeList::new() };
-}

@@ -14,34 +14,26 @@ use loam_core::base::Vector;
 use loam_core::gameplay::routine::{
     DEFAULT_PACE, MAX_TIMETABLE_BYTES, TimetableError, TimetablePosition, read_stops,
 };
-use loam_core::save::Part;
+use loam_core::sim::Part;
 
 use self::state::{Lands, RoutineState, Time};
 use self::stop::LoamRoutineStop;
 use crate::nodes::ai::AiTickContext;
-use crate::persistence::{find_path, path_between};
 use crate::support::convert::{ToEngine, retyped, to_place};
+use crate::support::labels::{find_path, path_between};
 use crate::support::report::{name_of, or_report, setters, warnings};
-use crate::support::{OwnSeat, Subscription, TickScheduler, read_file};
+use crate::support::state::Stateful;
+use crate::support::{ScheduledHandle, Subscription, TickScheduler, read_file};
 
 const FILE_WINS: &str = "Its Stops are ignored while it has a Timetable File. Clear one of the two.";
 
-thread_local! {
-    static ROUTINES: TickScheduler<RefCell<RoutineState>> = const { TickScheduler::new() };
-}
-
-pub fn tick(real_delta: f64, pulse: &AiTickContext) {
-    let (time, mut lands) = (Time::now(), Lands::default());
-    ROUTINES.with(|all| {
-        all.take_turns(
-            0,
-            |_| {},
-            |day| {
-                state::live(day, time, real_delta, &mut lands, pulse);
-                0
-            },
-        )
-    });
+/// Returns how many there are.
+pub fn tick(delta: f64) -> usize {
+    let (time, context, mut lands) = (Time::now(), AiTickContext::new(delta), Lands::default());
+    TickScheduler::take_turns(
+        |_| {},
+        |routine| _ = state::take_turn(routine, time, delta, &mut lands, &context),
+    )
 }
 
 /// Takes its parent through a day by a timetable.
@@ -81,7 +73,7 @@ pub struct LoamRoutine {
     /// What was wrong with the file when it was last read.
     file_fault: Option<String>,
     edits: Vec<Subscription>,
-    day: OwnSeat<RefCell<RoutineState>>,
+    state: ScheduledHandle<RefCell<RoutineState>>,
     base: Base<Node>,
 }
 
@@ -91,12 +83,12 @@ impl INode for LoamRoutine {
         match what {
             NodeNotification::ENTER_TREE => {
                 self.copy_settings();
-                ROUTINES.with(|routines| routines.join(&self.day));
-                self.day.borrow_mut().enter(&self.to_gd().upcast());
+                TickScheduler::join(&self.state);
+                self.state.borrow_mut().enter(&self.to_gd().upcast());
             }
             NodeNotification::EXIT_TREE => {
-                self.day.leave();
-                let body = self.day.borrow_mut().exit();
+                self.state.leave();
+                let body = self.state.borrow_mut().exit();
                 let _released = self.base_mut();
                 body.inspect(|body| body.release());
             }
@@ -110,7 +102,7 @@ impl INode for LoamRoutine {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         self.copy_settings();
-        let fault = self.file_fault.clone().or_else(|| match self.day.borrow().draft(&mut Lands::default()) {
+        let fault = self.file_fault.clone().or_else(|| match self.state.borrow().draft(&mut Lands::default()) {
             Ok(timetable) => timetable.first_hurried().map(|stop| {
                 format!("The stop at hour {} is too far to walk to before the next, so they will run. Raise Pace, or allow more time.", stop.hour)
             }),
@@ -176,13 +168,13 @@ setters! {
     #[func]
     fn begin_talk(&mut self, speaker: Option<Gd<Node3D>>) {
         let Some(speaker) = speaker else { return godot_error!("LoamRoutine.begin_talk needs a speaker, not null.") };
-        self.day.borrow_mut().speaker = Some(speaker.instance_id());
+        self.state.borrow_mut().speaker = Some(speaker.instance_id());
     }
 
     /// Lets them go.
     #[func]
     fn end_talk(&mut self) {
-        let speaker = self.day.borrow_mut().speaker.take();
+        let speaker = self.state.borrow_mut().speaker.take();
         if speaker.is_some() {
             // A handler may free this node, which must not happen while it is borrowed.
             self.base_mut().call_deferred("emit_signal", vslice!["talk_ended"]);
@@ -192,12 +184,12 @@ setters! {
     /// Whether a talk holds them.
     #[func]
     fn is_talking(&self) -> bool {
-        self.day.borrow().speaker.is_some()
+        self.state.borrow().speaker.is_some()
     }
 
     #[func]
     fn get_stops(&self) -> Array<Option<Gd<LoamRoutineStop>>> {
-        self.day.borrow().stops.clone()
+        self.state.borrow().stops.clone()
     }
 
     #[func]
@@ -213,7 +205,7 @@ setters! {
         } else if !self.timetable_file.is_empty() && !stops.is_empty() {
             godot_warn!("LoamRoutine {}: {FILE_WINS}", name_of(&self.base()));
         }
-        self.day.borrow_mut().stops = stops;
+        self.state.borrow_mut().stops = stops;
         self.changed();
     }
 
@@ -221,7 +213,7 @@ setters! {
     fn set_timetable_file(&mut self, path: GString) {
         self.file_fault = None;
         if path.is_empty() {
-            self.day.borrow_mut().filed = None;
+            self.state.borrow_mut().filed = None;
         } else if let Err((_, fault)) = self.read(&path) {
             godot_error!("LoamRoutine: {fault}");
             self.file_fault = Some(fault);
@@ -232,38 +224,41 @@ setters! {
 
     #[func]
     fn get_home(&self) -> Vector3 {
-        self.day.borrow().home().to_engine()
+        self.state.borrow().home().to_engine()
     }
 
     #[func]
     fn set_home(&mut self, home: Vector3) {
-        or_report("LoamRoutine.home", to_place(home)).inspect(|&home| self.day.borrow_mut().set_home(home));
+        or_report("LoamRoutine.home", to_place(home)).inspect(|&home| self.state.borrow_mut().set_home(home));
+    }
+}
+
+impl Stateful for LoamRoutine {
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        let (home, speaker) = this.bind().state.borrow().save();
+        let talks_to =
+            speaker.and_then(|id| path_between(&this.clone().upcast(), &Gd::try_from_instance_id(id).ok()?));
+        Ok(Some(Part::Routine { home: home.map(Vector::new), talks_to }))
+    }
+
+    fn restore(this: Gd<Self>, part: &Part, is_placed: bool) -> Option<()> {
+        let Part::Routine { home, talks_to } = part else { return None };
+        let speaker = find_path(&this.clone().upcast(), talks_to).map(|node| node.instance_id());
+        this.bind().state.borrow_mut().restore(home.map(Vector::get), speaker, is_placed);
+        Some(())
     }
 }
 
 impl LoamRoutine {
-    pub fn save(&self) -> Part {
-        let (home, speaker) = self.day.borrow().save();
-        let talks_to =
-            speaker.and_then(|id| path_between(&self.to_gd().upcast(), &Gd::try_from_instance_id(id).ok()?));
-        Part::Routine { home: home.map(Vector::new), talks_to }
-    }
-
-    /// `is_placed` says that the body has been put where it was, so that the timetable need not place it.
-    pub fn restore(&mut self, home: Option<Vector>, talks_to: &Option<String>, is_placed: bool) {
-        let speaker = find_path(&self.to_gd().upcast(), talks_to).map(|node| node.instance_id());
-        self.day.borrow_mut().restore(home.map(Vector::get), speaker, is_placed);
-    }
-
     fn changed(&mut self) {
         self.copy_settings();
-        self.day.borrow_mut().note_edit();
+        self.state.borrow_mut().note_edit();
         self.base_mut().update_configuration_warnings();
     }
 
     fn copy_settings(&self) {
-        let day = &mut *self.day.borrow_mut();
-        (day.pace, day.follow_terrain, day.talk_distance) =
+        let state = &mut *self.state.borrow_mut();
+        (state.pace, state.follow_terrain, state.talk_distance) =
             (self.pace, self.follow_terrain, self.talk_distance);
     }
 
@@ -271,13 +266,13 @@ impl LoamRoutine {
         let bytes = read_file(path, "timetable", MAX_TIMETABLE_BYTES)?;
         let stops = read_stops(bytes.as_slice())
             .map_err(|error| (Error::ERR_PARSE_ERROR, format!("{path}: {error}")))?;
-        self.day.borrow_mut().filed = Some(stops);
+        self.state.borrow_mut().filed = Some(stops);
         Ok(())
     }
 
     fn ask<T>(&self, question: impl FnOnce(&TimetablePosition) -> T) -> Option<T> {
         self.copy_settings();
-        let timetable = self.day.borrow_mut().timetable(&mut Lands::default())?;
+        let timetable = self.state.borrow_mut().timetable(&mut Lands::default())?;
         Some(question(&timetable.at(Time::now().now)))
     }
 }

@@ -22,9 +22,8 @@ pub enum Place {
     ShortOfWall(Vec3),
 }
 
-pub fn find(body: &Body, timetable: &Timetable, now: &TimetablePosition, pulse: &AiTickContext) -> Place {
-    let rays = &mut pulse.watch.borrow_mut().rays;
-    let mut wall = |from, to| Some(rays.first_wall(body.caster(body.mask()), from, to)?.point);
+pub fn find(body: &Body, timetable: &Timetable, now: &TimetablePosition, context: &AiTickContext) -> Place {
+    let mut wall = |from, to| body.first_wall([from, to], context);
     let (line, here) = timetable.trail(now);
     let decks = decks_over(&line, timetable, &mut wall);
     if let Some(deck) = decks[here] {

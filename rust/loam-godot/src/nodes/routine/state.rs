@@ -7,17 +7,17 @@ use std::sync::Arc;
 use glam::Vec3;
 use godot::prelude::*;
 use loam_core::clock::Micros;
-use loam_core::gameplay::ai::{Goal, MoveCommand, gap};
+use loam_core::gameplay::ai::{Goal, MoveCommand, Priority, gap};
 use loam_core::gameplay::routine::{Follower, Sighting, Stop, Timetable, TimetableError, TimetablePosition};
 use loam_core::terrain::Landscape;
 
 use super::placing::{self, Place};
 use super::stop::{LoamRoutineStop, edits};
-use crate::nodes::ai::{AiTickContext, Body, Rank};
+use crate::nodes::ai::{AiTickContext, Body};
 use crate::nodes::clock::LoamClock;
 use crate::nodes::terrain::landscape_in;
 use crate::support::convert::{ToCore, alive};
-use crate::support::{Live, Seat, World};
+use crate::support::{GodotScene, Scheduled, World, ptrcall, runtime};
 
 #[derive(Clone, Copy)]
 pub struct Time {
@@ -30,11 +30,9 @@ pub struct Time {
 
 impl Time {
     pub fn now() -> Self {
-        let singleton = LoamClock::singleton();
-        let singleton = singleton.bind();
-        let clock = singleton.core();
+        let (clock, times_set) = (runtime::clock(), LoamClock::singleton().bind().times_set());
         let scale = clock.real_seconds(1.0) as f32;
-        Self { now: clock.now(), scale, is_automatic: clock.auto_advance, times_set: singleton.times_set() }
+        Self { now: clock.now(), scale, is_automatic: clock.auto_advance, times_set }
     }
 }
 
@@ -160,8 +158,7 @@ impl RoutineState {
 
     fn body(&mut self) -> Option<Rc<Body>> {
         if self.body.is_none() {
-            let node = self.node.as_ref()?;
-            let body = Body::new(parent_of(node)?, Rank::Routine, node.instance_id())?;
+            let body = Body::of(self.node.as_ref()?, Priority::Routine)?;
             self.home = Some(self.home.unwrap_or_else(|| self.home() + body.offset_to_feet()));
             self.body = Some(body);
         }
@@ -169,8 +166,9 @@ impl RoutineState {
     }
 
     /// Where the speaker is, while the talk holds.
-    fn find_speaker(&self, feet: Vec3, pulse: &AiTickContext) -> Option<Vec3> {
-        let speaker = pulse.watch.borrow_mut().find(self.speaker?)?;
+    fn find_speaker(&self, feet: Vec3) -> Option<Vec3> {
+        let speaker = self.speaker?.to_core();
+        let speaker = runtime::simulation(|sim| sim.find_target(&GodotScene, speaker))?;
         (gap(feet, speaker.origin) <= self.talk_distance).then_some(speaker.origin)
     }
 
@@ -192,94 +190,98 @@ impl RoutineState {
 }
 
 /// `None` if the routine has left the scene tree, before or meanwhile.
-fn emit(seat: &Seat<RefCell<RoutineState>>, signal: &str, arguments: &[Variant]) -> Option<()> {
-    let mut node = alive(seat.borrow().node.as_ref()?)?;
+fn emit(scheduled: &Scheduled<RefCell<RoutineState>>, signal: &str, arguments: &[Variant]) -> Option<()> {
+    let mut node = alive(scheduled.borrow().node.as_ref()?)?;
     node.emit_signal(signal, arguments);
-    seat.is_taken().then_some(())
+    scheduled.is_scheduled().then_some(())
 }
 
 /// Puts the body in its place when it is new or the clock has been set. The place is checked again on the next tick,
 /// since CSG has no collision on a scene's first.
 fn place(
-    seat: &Seat<RefCell<RoutineState>>,
+    scheduled: &Scheduled<RefCell<RoutineState>>,
     body: Option<&Body>,
     timetable: &Timetable,
     time: Time,
-    pulse: &AiTickContext,
+    context: &AiTickContext,
 ) {
-    let mut day = seat.borrow_mut();
-    let is_new = day.placed.replace(time.times_set) != Some(time.times_set);
+    let mut state = scheduled.borrow_mut();
+    let is_new = state.placed.replace(time.times_set) != Some(time.times_set);
     if is_new {
-        day.follower = Follower::default();
+        state.follower = Follower::default();
     }
     let Some(body) = body else { return };
-    if !std::mem::replace(&mut day.was_just_placed, is_new) && !is_new {
+    if !std::mem::replace(&mut state.was_just_placed, is_new) && !is_new {
         return;
     }
     let now = timetable.at(time.now);
-    let feet = match placing::find(body, timetable, &now, pulse) {
+    let feet = match placing::find(body, timetable, &now, context) {
         Place::AtPoint => is_new.then_some(now.point),
         Place::OnBridge(deck) => Some(deck),
         Place::ShortOfWall(feet) => {
-            day.follower.fall_in(&now);
+            state.follower.fall_in(&now);
             Some(feet)
         }
     };
-    drop(day);
+    drop(state);
     feet.inspect(|feet| body.put_at(feet - body.offset_to_feet()));
 }
 
 /// `real_delta` is the tick's seconds, whatever the clock does.
-pub fn live(
-    seat: &Seat<RefCell<RoutineState>>,
+pub fn take_turn(
+    scheduled: &Scheduled<RefCell<RoutineState>>,
     time: Time,
     real_delta: f64,
     lands: &mut Lands,
-    pulse: &AiTickContext,
+    context: &AiTickContext,
 ) -> Option<()> {
-    let mut day = seat.borrow_mut();
-    let body = day.body();
-    let is_active =
-        Live::new(day.node.as_ref()?)?.can_process() && !body.as_ref().is_some_and(|body| body.is_dead());
-    let timetable = day.timetable(lands).filter(|_| is_active);
+    let mut state = scheduled.borrow_mut();
+    let body = state.body();
+    let is_active = ptrcall::can_process(state.node.as_ref()?.instance_id_unchecked().to_core())
+        && !body.as_ref().is_some_and(|body| body.is_dead());
+    let timetable = state.timetable(lands).filter(|_| is_active);
     let now = timetable.as_ref().map(|timetable| timetable.at(time.now));
     if let Some(timetable) = &timetable {
-        drop(day);
-        place(seat, body.as_deref(), timetable, time, pulse);
-        day = seat.is_taken().then(|| seat.borrow_mut())?;
+        drop(state);
+        place(scheduled, body.as_deref(), timetable, time, context);
+        state = scheduled.is_scheduled().then(|| scheduled.borrow_mut())?;
     }
 
-    let feet = body.as_ref().map(|body| body.transform().origin.to_core() + body.offset_to_feet());
-    let feet = feet.or(now.map(|now| now.point)).unwrap_or(day.home());
-    let speaker = day.find_speaker(feet, pulse);
-    let has_talk_ended = speaker.is_none() && day.speaker.take().is_some();
+    let feet = body
+        .as_ref()
+        .and_then(|body| Some(Vec3::from(body.transform()?.translation) + body.offset_to_feet()));
+    let feet = feet.or(now.map(|now| now.point)).unwrap_or(state.home());
+    let speaker = state.find_speaker(feet);
+    let has_talk_ended = speaker.is_none() && state.speaker.take().is_some();
     let command = match (speaker.filter(|_| is_active), now.zip(body.as_ref())) {
         (Some(speaker), _) => Some(MoveCommand::default().facing(speaker)),
-        (None, Some((now, body))) => Some(day.walk(&now, body, feet, time)),
+        (None, Some((now, body))) => Some(state.walk(&now, body, feet, time)),
         (None, None) => None,
     };
-    let finished = now.and_then(|now| day.follower.collect(&now, feet));
-    let task = now.map(|now| task_of(&now)).filter(|task| *task != day.task);
-    task.inspect(|task| day.task = (*task).into());
-    drop(day);
+    let finished = now.and_then(|now| state.follower.collect(&now, feet));
+    let task = now.map(|now| task_of(&now)).filter(|task| *task != state.task);
+    task.inspect(|task| state.task = (*task).into());
+    drop(state);
 
     if let Some(body) = body {
-        if !command.is_some_and(|command| body.carry_out(command, pulse)) || speaker.is_some() {
-            seat.borrow_mut().follower.lose_step();
+        if !command.is_some_and(|command| body.control(command, context)) || speaker.is_some() {
+            scheduled.borrow_mut().follower.lose_step();
         }
         if command.is_none() {
             body.release();
         }
         // A dialogue often pauses the clock.
-        if let Some(speaker) = speaker.filter(|_| is_active && pulse.delta == 0.0 && seat.is_taken()) {
+        if let Some(speaker) =
+            speaker.filter(|_| is_active && context.delta == 0.0 && scheduled.is_scheduled())
+        {
             body.face(speaker, real_delta);
         }
     }
     if has_talk_ended {
-        emit(seat, "talk_ended", &[])?;
+        emit(scheduled, "talk_ended", &[])?;
     }
     if let Some((item, count)) = finished {
-        (0..count).try_for_each(|_| emit(seat, "yielded", vslice![item]))?;
+        (0..count).try_for_each(|_| emit(scheduled, "yielded", vslice![item]))?;
     }
-    emit(seat, "task_changed", vslice![task?])
+    emit(scheduled, "task_changed", vslice![task?])
 }

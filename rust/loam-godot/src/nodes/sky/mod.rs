@@ -15,15 +15,10 @@ use loam_core::sky::{DEFAULT_CLOUD_COVER, DEFAULT_HOUR, Daylight, SHADOW_DISTANC
 use loam_core::terrain::DEFAULT_VIEW_DISTANCE;
 
 use self::environment::SkyEnvironment;
-use crate::nodes::clock::LoamClock;
 use crate::nodes::quality;
 use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
-use crate::support::{NodeList, addon_material, is_renderer};
-
-thread_local! {
-    static SKIES: NodeList<LoamSky3D> = const { NodeList::new() };
-}
+use crate::support::{NodeList, addon_material, is_renderer, runtime};
 
 /// A sun, a moon, clouds, stars, ambient light and fog, which follow `LoamClock` from day to night.
 ///
@@ -75,7 +70,7 @@ struct Parts {
 #[godot_api]
 impl INode3D for LoamSky3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        SKIES.with(|skies| skies.follow(what, || self.to_gd()));
+        NodeList::follow(what, || self.to_gd());
         // Children can be added safely only once those that it has are in the tree.
         if what == Node3DNotification::POST_ENTER_TREE {
             self.draw();
@@ -150,7 +145,7 @@ impl LoamSky3D {
         }
         let is_edited = Engine::singleton().is_editor_hint();
         let days = match self.follow_clock && !is_edited {
-            true => LoamClock::singleton().bind().core().total_seconds() / 86_400.0,
+            true => runtime::clock().total_seconds() / 86_400.0,
             false => f64::from(self.hour) / 24.0,
         };
         if let Some(parts) = &mut self.parts {
@@ -161,7 +156,7 @@ impl LoamSky3D {
 }
 
 pub fn draw() {
-    SKIES.with(NodeList::all).for_each(|mut sky| sky.bind_mut().draw());
+    NodeList::<LoamSky3D>::all().for_each(|mut sky| sky.bind_mut().draw());
 }
 
 fn to_colour(linear: Vec3) -> Color {

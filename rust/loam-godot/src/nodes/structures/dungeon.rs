@@ -8,10 +8,9 @@ use godot::prelude::*;
 use loam_core::structures::Level;
 use loam_core::structures::dungeon::{self, MAX_PLAN_BYTES, Plan, PlanError};
 
-use super::DUNGEONS;
 use super::building::Building;
 use super::plan::{LoamDungeonPlan, Revision};
-use crate::support::{Cameras, jobs, read_file};
+use crate::support::{Cameras, NodeList, jobs, read_file};
 
 /// A level built from a floor plan: floors, walls, roofs and ramps, drawn and solid.
 ///
@@ -48,7 +47,7 @@ pub struct LoamDungeon3D {
 #[godot_api]
 impl INode3D for LoamDungeon3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if DUNGEONS.with(|dungeons| dungeons.follow(what, || self.to_gd())).is_some() {
+        if NodeList::follow(what, || self.to_gd()).is_some() {
             self.refresh();
         }
         if Building::follows(what) {

@@ -1,7 +1,7 @@
 //! Keeps a building's lamps working within the limits of the Mobile and Compatibility renderers.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
@@ -14,9 +14,7 @@ const LIGHT_LIMIT_SETTING: &str = "rendering/limits/opengl/max_renderable_lights
 /// The top of the setting's range.
 const LIGHT_LIMIT: i32 = 256;
 
-thread_local! {
-    static IS_LIMIT_RAISED: Cell<bool> = const { Cell::new(false) };
-}
+static IS_LIMIT_RAISED: AtomicBool = AtomicBool::new(false);
 
 /// The meshes to draw each section with. Only Forward+ lights a mesh with more than eight lamps.
 pub(super) fn meshes_by_section(level: &Level) -> Vec<Cow<'_, [Surfaces]>> {
@@ -32,13 +30,13 @@ pub fn raise_light_limit() {
     let mut settings = ProjectSettings::singleton();
     if !settings.has_setting(LIGHT_LIMIT_SETTING) {
         settings.set_setting(LIGHT_LIMIT_SETTING, &LIGHT_LIMIT.to_variant());
-        IS_LIMIT_RAISED.set(true);
+        IS_LIMIT_RAISED.store(true, Ordering::Relaxed);
     }
 }
 
 /// Call it once the renderer has declared its own default. The editor writes no default into `project.godot`.
 pub fn keep_light_limit_unsaved() {
-    if IS_LIMIT_RAISED.get() {
+    if IS_LIMIT_RAISED.load(Ordering::Relaxed) {
         ProjectSettings::singleton().set_initial_value(LIGHT_LIMIT_SETTING, &LIGHT_LIMIT.to_variant());
     }
 }

@@ -22,14 +22,10 @@ use crate::support::convert::ToCore;
 use crate::support::navigation::Bake;
 use crate::support::{Cameras, NodeList};
 
-thread_local! {
-    static DUNGEONS: NodeList<LoamDungeon3D> = const { NodeList::new() };
-}
-
 /// Rebuilds each dungeon whose plan or materials have been edited.
 pub fn refresh() {
     let cameras = Cameras::default();
-    for mut dungeon in DUNGEONS.with(NodeList::all) {
+    for mut dungeon in NodeList::<LoamDungeon3D>::all() {
         let mut dungeon = dungeon.bind_mut();
         dungeon.refresh();
         dungeon.follow_occlusion(&cameras);

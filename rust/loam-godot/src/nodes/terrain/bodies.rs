@@ -3,7 +3,6 @@
 //! Each has patches built as far as it can go in a tick. A fast rigid body gets the engine's continuous collision detection. One
 //! that passes through the land all the same, as after a sudden force, is put back where it met it.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
@@ -13,11 +12,11 @@ use godot::prelude::*;
 use loam_core::collision::Land;
 use loam_core::terrain::Request;
 
-use super::{TERRAINS, land_in, solidify};
-use crate::nodes::collision::collider_sync::{BodyShapes, to_solid};
-use crate::nodes::movement::{LoamCharacter3D, teleport};
+use super::{LoamTerrain3D, land_in, solidify};
 use crate::support::convert::{ToCore, ToEngine};
-use crate::support::{Arrivals, Live, NodeList, Server, World};
+use crate::support::shapes::{BodyShapes, to_solid};
+use crate::support::teleport::teleport;
+use crate::support::{Arrivals, NodeList, World, ptrcall, runtime};
 
 /// How far beyond its shapes the land is solid round a rigid body, in metres. It covers a vehicle's wheels.
 const RIGID_MARGIN: f32 = 3.0;
@@ -28,11 +27,7 @@ const CHARACTER_MARGIN: f32 = 8.0;
 /// A body's shapes are checked once in this many ticks.
 const MEASURE_INTERVAL: u64 = 30;
 
-thread_local! {
-    static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
-}
-
-struct Watch {
+struct MovingBodies {
     arrivals: Arrivals<PhysicsBody3D>,
     bodies: BTreeMap<InstanceId, MovingBody>,
     ticks: u64,
@@ -77,37 +72,32 @@ struct Rescue {
     velocity: Vec3,
 }
 
-pub fn stop() {
-    WATCH.take();
-}
-
 pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
-    if TERRAINS.with(NodeList::is_empty) {
-        return stop();
+    if NodeList::<LoamTerrain3D>::is_empty() {
+        return drop(runtime::take::<Option<MovingBodies>>());
     }
-    let Some(server) = Live::new(&PhysicsServer3D::singleton()) else { return };
-    let new = || Watch { arrivals: Arrivals::watch(tree), bodies: BTreeMap::new(), ticks: 0 };
-    let mut watch = WATCH.take().unwrap_or_else(new);
-    for node in watch.arrivals.take() {
-        watch.bodies.remove(&node.instance_id());
-        watch.bodies.extend(MovingBody::of(&node).map(|body| (node.instance_id(), body)));
+    let new = || MovingBodies { arrivals: Arrivals::watch(tree), bodies: BTreeMap::new(), ticks: 0 };
+    let mut moving = runtime::take::<Option<MovingBodies>>().unwrap_or_else(new);
+    for node in moving.arrivals.take() {
+        moving.bodies.remove(&node.instance_id());
+        moving.bodies.extend(MovingBody::of(&node).map(|body| (node.instance_id(), body)));
     }
-    watch.ticks += u64::from(phase == Phase::BeforeStep);
-    let (mut turn, mut rescues) = (watch.ticks, Vec::new());
+    moving.ticks += u64::from(phase == Phase::BeforeStep);
+    let (mut turn, mut rescues) = (moving.ticks, Vec::new());
     let mut worlds: Vec<(World, Land, Vec<Request>)> = Vec::new();
-    watch.bodies.retain(|_, body| {
-        let Some(live) = Live::new(&body.node).filter(Live::is_inside_tree) else { return false };
+    moving.bodies.retain(|id, body| {
+        let Some(transform) = ptrcall::transform(id.to_core()) else { return false };
         let index = worlds.iter().position(|it| it.0 == body.world).unwrap_or_else(|| {
             worlds.push((body.world.clone(), land_in(&body.world), Vec::new()));
             worlds.len() - 1
         });
-        let ((_, land, requests), transform) = (&mut worlds[index], live.get_global_transform().to_core());
+        let ((_, land, requests), transform) = (&mut worlds[index], transform.to_core());
         turn += 1;
         if land.is_empty() || !transform.is_finite() {
             return true;
         }
         if body.size.is_none() || (phase == Phase::BeforeStep && turn.is_multiple_of(MEASURE_INTERVAL)) {
-            body.measure(&live, &server, transform);
+            body.measure(transform);
         }
         let mut middle = transform.transform_point3(body.size.map_or(Vec3::ZERO, |size| size.middle));
         if let Some(rescue) = body.check_move(middle, land, phase, delta) {
@@ -120,7 +110,7 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
         }
         true
     });
-    WATCH.set(Some(watch));
+    runtime::replace(Some(moving));
     worlds.iter().for_each(|(world, _, requests)| solidify(world, requests));
     // Last, since a script may hear of a move.
     rescues.into_iter().filter(|rescue| rescue.node.is_instance_valid()).for_each(Rescue::apply);
@@ -128,9 +118,10 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
 
 impl MovingBody {
     fn of(node: &Gd<PhysicsBody3D>) -> Option<Self> {
+        // The land is solid round Loam's own characters anyway.
+        runtime::simulation(|sim| !sim.entities.characters.contains(node.instance_id().to_core()))
+            .then_some(())?;
         let character = match_class! { node.clone(),
-            // The land is solid round these anyway.
-            _ @ LoamCharacter3D => return None,
             character @ CharacterBody3D => Some(character),
             _ @ RigidBody3D => None,
             _ @ PhysicalBone3D => None,
@@ -152,8 +143,8 @@ impl MovingBody {
         })
     }
 
-    fn measure(&mut self, live: &Live<PhysicsBody3D>, server: &Server, transform: Affine3A) {
-        if !self.shapes.refresh(live, server) {
+    fn measure(&mut self, transform: Affine3A) {
+        if !self.shapes.refresh(self.node.instance_id_unchecked().to_core()) {
             return;
         }
         let extent = |(place, shape): &(Transform3D, Gd<_>)| {

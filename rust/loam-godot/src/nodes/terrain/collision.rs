@@ -61,7 +61,7 @@ impl Collision {
     }
 
     pub fn update(&mut self, landscape: &Arc<Landscape>, demand: Demand) {
-        self.world.physics_mut().set_terrain(self.owner.to_core(), Some((landscape, self.layer)));
+        self.world.collision(|it| it.set_terrain(self.owner.to_core(), Some((landscape, self.layer))));
         let changes = demand.apply(&mut self.set, landscape, &self.world);
         for key in &changes.remove {
             self.patches.remove(key);
@@ -82,6 +82,6 @@ impl Collision {
 
 impl Drop for Collision {
     fn drop(&mut self) {
-        self.world.physics_mut().set_terrain(self.owner.to_core(), None);
+        self.world.collision(|it| it.set_terrain(self.owner.to_core(), None));
     }
 }

@@ -6,11 +6,12 @@ use godot::prelude::*;
 use loam_core::terrain::WindowStream;
 use loam_core::terrain::fish::{self, FishSchool, FishSettings, Viewer};
 
-use super::{LoamTerrain3D, SCHOOLS, terrain_above};
-use crate::nodes::clock::LoamClock;
+use super::{LoamTerrain3D, terrain_above};
 use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
-use crate::support::{Cameras, InstanceBatch, Pose, World, addon_material, arrays_of, jobs};
+use crate::support::{
+    Cameras, InstanceBatch, NodeList, Pose, World, addon_material, arrays_of, jobs, runtime,
+};
 
 /// Pods of fish in the rivers and lakes of the `LoamTerrain3D` above it in the tree, around each camera.
 ///
@@ -55,7 +56,7 @@ pub struct LoamFish3D {
 #[godot_api]
 impl INode3D for LoamFish3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if let Some(world) = SCHOOLS.with(|schools| schools.follow(what, || self.to_gd())) {
+        if let Some(world) = NodeList::follow(what, || self.to_gd()) {
             self.home = terrain_above(&self.to_gd()).zip(Some(world));
         } else if what == Node3DNotification::EXIT_WORLD {
             (self.school, self.water, self.batch, self.home) = Default::default();
@@ -127,7 +128,7 @@ impl LoamFish3D {
             flee_distance: self.flee_distance,
         };
         let is_moving = node.can_process() && !Engine::singleton().is_editor_hint();
-        let rate = if is_moving { LoamClock::singleton().bind().core().rate() as f32 } else { 0.0 };
+        let rate = if is_moving { runtime::clock().rate() as f32 } else { 0.0 };
         let (landscape, places) = (terrain.bind_mut().landscape(), cameras.viewers_of(&node));
         let (pool, reach) = (jobs::background(), self.view_distance as i32 + 1);
         self.water.resize_with(places.len(), WindowStream::default);

@@ -20,7 +20,7 @@ use godot::prelude::*;
 use loam_core::collision::Land;
 use loam_core::terrain::{Landscape, Request};
 
-pub use self::bodies::{Phase, hold as hold_bodies, stop};
+pub use self::bodies::{Phase, hold as hold_bodies};
 use self::collision::Demand;
 use self::fish::LoamFish3D;
 use self::grass::LoamGrass3D;
@@ -29,13 +29,6 @@ pub use self::node::LoamTerrain3D;
 pub use self::scatter::LoamScatter3D;
 use crate::support::convert::{ToCore, lineage};
 use crate::support::{Cameras, NodeList, World};
-
-thread_local! {
-    static TERRAINS: NodeList<LoamTerrain3D> = const { NodeList::new() };
-    static GRASSES: NodeList<LoamGrass3D> = const { NodeList::new() };
-    static SCATTERS: NodeList<LoamScatter3D> = const { NodeList::new() };
-    static SCHOOLS: NodeList<LoamFish3D> = const { NodeList::new() };
-}
 
 fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
     lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
@@ -54,7 +47,7 @@ pub fn lakes_in(world: &World) -> Option<(Arc<Landscape>, f32)> {
 }
 
 /// All of a world's terrain and solid scatter, as it is now.
-pub fn land_in(world: &World) -> Land {
+fn land_in(world: &World) -> Land {
     let terrain = |node: &Gd<LoamTerrain3D>| {
         let (owner, mut node) = (node.instance_id().to_core(), node.clone());
         let mut terrain = node.bind_mut();
@@ -65,8 +58,21 @@ pub fn land_in(world: &World) -> Land {
         Some((node.instance_id().to_core(), layer, solid))
     };
     Land {
-        terrains: TERRAINS.with(|all| all.read(world, terrain)),
-        scatters: SCATTERS.with(|all| all.read(world, scatter)),
+        terrains: NodeList::<LoamTerrain3D>::read(world, terrain),
+        scatters: NodeList::<LoamScatter3D>::read(world, scatter),
+    }
+}
+
+/// Shows each world's land to the simulation's rays, as it is now.
+pub fn publish_land() {
+    for world in (!NodeList::<LoamTerrain3D>::is_empty()).then(World::all).into_iter().flatten() {
+        let Land { terrains, scatters } = land_in(&world);
+        world.collision(|it| {
+            terrains
+                .iter()
+                .for_each(|(owner, layer, landscape)| it.set_terrain(*owner, Some((landscape, *layer))));
+            scatters.iter().for_each(|(owner, layer, solid)| it.set_scatter(*owner, Some((solid, *layer))));
+        });
     }
 }
 
@@ -74,31 +80,31 @@ pub fn land_in(world: &World) -> Land {
 pub fn solidify(world: &World, requests: &[Request]) {
     if !requests.is_empty() {
         let demand = Demand::Requests(requests);
-        TERRAINS.with(|all| all.visit(world, |terrain| terrain.update_collision(demand)));
-        SCATTERS.with(|all| all.visit(world, |scatter| scatter.update_collision(demand)));
+        NodeList::<LoamTerrain3D>::visit(world, |terrain| terrain.update_collision(demand));
+        NodeList::<LoamScatter3D>::visit(world, |scatter| scatter.update_collision(demand));
     }
 }
 
 /// Gives a world's first terrain a seed.
-pub fn sow(world: &Gd<World3D>, seed: i64) {
+pub fn set_seed_in(world: &Gd<World3D>, seed: i64) {
     let mut terrains =
-        TERRAINS.with(NodeList::all).filter(|terrain| terrain.get_world_3d().as_ref() == Some(world));
+        NodeList::<LoamTerrain3D>::all().filter(|terrain| terrain.get_world_3d().as_ref() == Some(world));
     if let Some(mut terrain) = terrains.next() {
-        terrain.bind_mut().sow(seed);
+        terrain.bind_mut().use_seed(seed);
     }
 }
 
 fn terrain_in(world: &World) -> Option<Gd<LoamTerrain3D>> {
-    TERRAINS.with(|terrains| terrains.read(world, |terrain| Some(terrain.clone()))).into_iter().next()
+    NodeList::<LoamTerrain3D>::read(world, |terrain| Some(terrain.clone())).into_iter().next()
 }
 
 pub fn update_collision() {
     let (start, cameras) = (Instant::now(), Cameras::default());
-    for mut terrain in TERRAINS.with(NodeList::all) {
+    for mut terrain in NodeList::<LoamTerrain3D>::all() {
         let viewers = cameras.viewers_of(&terrain);
         terrain.bind_mut().update_collision(Demand::Tick(&viewers));
     }
-    for mut scatter in SCATTERS.with(NodeList::all) {
+    for mut scatter in NodeList::<LoamScatter3D>::all() {
         let viewers = cameras.viewers_of(&scatter);
         scatter.bind_mut().update_collision(Demand::Tick(&viewers));
     }
@@ -107,13 +113,14 @@ pub fn update_collision() {
 
 pub fn draw(delta: f32) {
     let cameras = Cameras::default();
-    TERRAINS.with(NodeList::all).for_each(|mut terrain| terrain.bind_mut().update_surface(&cameras, false));
-    SCATTERS.with(NodeList::all).for_each(|mut scatter| scatter.bind_mut().draw(&cameras, false));
+    NodeList::<LoamTerrain3D>::all()
+        .for_each(|mut terrain| terrain.bind_mut().update_surface(&cameras, false));
+    NodeList::<LoamScatter3D>::all().for_each(|mut scatter| scatter.bind_mut().draw(&cameras, false));
     streamed::end_frame();
-    SCHOOLS.with(NodeList::all).for_each(|mut fish| fish.bind_mut().swim(&cameras, delta));
+    NodeList::<LoamFish3D>::all().for_each(|mut fish| fish.bind_mut().swim(&cameras, delta));
 }
 
 pub fn place_grass() {
     let cameras = Cameras::default();
-    GRASSES.with(NodeList::all).for_each(|mut grass| grass.bind_mut().place(&cameras));
+    NodeList::<LoamGrass3D>::all().for_each(|mut grass| grass.bind_mut().place(&cameras));
 }

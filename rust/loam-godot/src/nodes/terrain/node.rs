@@ -7,7 +7,7 @@ use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::dynamics::Liquid;
 use loam_core::net::Land;
-use loam_core::save::Part;
+use loam_core::sim::Part;
 use loam_core::terrain::{
     Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
     RegionError, Request, TerrainSettings,
@@ -17,12 +17,11 @@ use super::collision::{Collision, Demand};
 use super::settings::LoamTerrainSettings;
 use super::stamps::{self, Stamping};
 use super::surface::Surface;
-use super::{SCATTERS, TERRAINS, solidify};
-use crate::nodes::movement::locate_characters;
-use crate::persistence;
+use super::{LoamScatter3D, solidify};
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::report::{ErrorLatch, assign, or_report, warnings};
-use crate::support::{Cameras, NodeList, Space, World, jobs};
+use crate::support::state::Stateful;
+use crate::support::{Cameras, NodeList, Space, World, hooks, jobs};
 
 const CLASS: &str = "LoamTerrain3D";
 
@@ -89,7 +88,7 @@ struct Built {
 #[godot_api]
 impl INode3D for LoamTerrain3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if let Some(world) = TERRAINS.with(|terrains| terrains.follow(what, || self.to_gd())) {
+        if let Some(world) = NodeList::follow(what, || self.to_gd()) {
             let mut surface = Surface::new(&world, self.base().is_visible_in_tree());
             surface.set_materials(&self.material, &self.water_material);
             let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
@@ -107,7 +106,7 @@ impl INode3D for LoamTerrain3D {
             Node3DNotification::READY => {
                 // Before the scene's scripts ask it for heights.
                 let (node, _released) = (self.to_gd(), self.base_mut());
-                persistence::claim(node.upcast());
+                (hooks::get().claim_state)(node.upcast());
             }
             Node3DNotification::VISIBILITY_CHANGED => {
                 let visible = self.base().is_visible_in_tree();
@@ -238,13 +237,13 @@ impl LoamTerrain3D {
         let Some(world) = this.bind().built.as_ref().map(|built| built.world.clone()) else {
             return godot_error!("{CLASS}: finish_loading() needs the terrain to be in the scene tree.");
         };
-        locate_characters(&world);
+        world.locate_characters();
         this.bind_mut().look_for_moved_stamps();
         let cameras = Cameras::default();
         let viewers = cameras.viewers_of(&this);
         this.bind_mut().update_collision(Demand::Finish(&viewers));
         this.bind_mut().update_surface(&cameras, true);
-        for mut scatter in SCATTERS.with(NodeList::all).filter(|scatter| this.is_ancestor_of(scatter)) {
+        for mut scatter in NodeList::<LoamScatter3D>::all().filter(|scatter| this.is_ancestor_of(scatter)) {
             scatter.bind_mut().update_collision(Demand::Finish(&viewers));
             scatter.bind_mut().draw(&cameras, true);
         }
@@ -291,15 +290,7 @@ impl LoamTerrain3D {
 }
 
 impl LoamTerrain3D {
-    pub fn save(&self) -> Part {
-        Part::Terrain { seed: self.world_seed, generator_version: self.generator_version }
-    }
-
-    pub fn restore(&mut self, seed: i64, generator_version: i64) {
-        (self.world_seed, self.generator_version) = (seed, generator_version);
-    }
-
-    pub(super) fn sow(&mut self, seed: i64) {
+    pub(super) fn use_seed(&mut self, seed: i64) {
         self.world_seed = seed;
     }
 
@@ -307,7 +298,7 @@ impl LoamTerrain3D {
     pub fn export(mut this: Gd<Self>, mask: u32) -> (i64, Option<Land>) {
         this.bind_mut().look_for_moved_stamps();
         let landscape = this.bind_mut().landscape();
-        let scatters = SCATTERS.with(NodeList::all).filter(|scatter| this.is_ancestor_of(scatter));
+        let scatters = NodeList::<LoamScatter3D>::all().filter(|scatter| this.is_ancestor_of(scatter));
         let scatter = scatters.filter_map(|mut scatter| scatter.bind_mut().export(mask)).collect();
         let this = this.bind();
         let land = Land {
@@ -368,5 +359,24 @@ impl LoamTerrain3D {
         self.built
             .iter_mut()
             .for_each(|built| built.surface.update(&landscape, &viewers, self.view_distance, finish));
+    }
+}
+
+impl Stateful for LoamTerrain3D {
+    const IS_LEVEL: bool = true;
+
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        Ok(Some(Part::Terrain {
+            seed: this.bind().world_seed,
+            generator_version: this.bind().generator_version,
+        }))
+    }
+
+    fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        let (&Part::Terrain { seed, generator_version }, mut this) = (part, this.bind_mut()) else {
+            return None;
+        };
+        (this.world_seed, this.generator_version) = (seed, generator_version);
+        Some(())
     }
 }

@@ -1,6 +1,5 @@
 //! Streamed chunks in the renderer: each is uploaded hidden, shown with the rest of its set, and freed later.
 
-use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,7 +7,7 @@ use glam::Vec2;
 use loam_core::terrain::{Chunk, ChunkKey, ChunkStream, Source};
 use rustc_hash::FxHashMap;
 
-use crate::support::{Instance, jobs};
+use crate::support::{Instance, jobs, runtime};
 
 /// No more chunks are uploaded or freed once a frame has spent this long on all the streams and on collision. It is
 /// longer while the view is wrong under a camera.
@@ -18,17 +17,17 @@ const URGENT_BUDGET: Duration = Duration::from_millis(8);
 /// After this many frames with no time left for it, a stream takes a turn anyway.
 const PATIENCE: u8 = 2;
 
-thread_local! {
-    static SPENT: Cell<Duration> = const { Cell::new(Duration::ZERO) };
-}
+/// Of this frame's budget.
+#[derive(Default)]
+struct Spent(Duration);
 
 /// Counts the time since `start` against this frame's budget.
 pub(super) fn charge(start: Instant) {
-    SPENT.set(SPENT.get() + start.elapsed());
+    runtime::with(|Spent(spent)| *spent += start.elapsed());
 }
 
 pub(super) fn end_frame() {
-    SPENT.take();
+    runtime::take::<Spent>();
 }
 
 /// What is kept alive for an instance comes after it, so that it is dropped after it.
@@ -77,7 +76,7 @@ impl<S: Source, K> Streamed<S, K> {
             let pool = if finish { jobs::pool() } else { jobs::background() };
             self.stream.aim(&pool, source, viewers, view_distance);
             let budget = if self.stream.is_urgent() { URGENT_BUDGET } else { BUDGET };
-            let has_time = || finish || SPENT.get() + start.elapsed() < budget;
+            let has_time = || finish || runtime::read(|Spent(spent)| *spent) + start.elapsed() < budget;
             if !has_time() && self.frames_waited < PATIENCE {
                 self.frames_waited += 1;
                 break;

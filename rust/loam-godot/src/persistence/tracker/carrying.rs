@@ -1,11 +1,13 @@
 //! A holder that has been given another parent, and may have left its zone.
 
 use godot::prelude::*;
-use loam_core::save::{Carried, Motion, Record};
+use loam_core::dynamics::Motion;
+use loam_core::save::{Carried, Record};
 
 use super::PersistenceTracker;
+use crate::persistence::address;
 use crate::persistence::store::{self, is_doomed, tracker_of};
-use crate::persistence::{address, motion};
+use crate::support::motion;
 
 impl PersistenceTracker {
     /// While nothing above its holder is being freed.
@@ -17,7 +19,7 @@ impl PersistenceTracker {
         for tracker in crate::support::convert::lineage(parent.clone()).filter_map(|it| tracker_of(&it)) {
             tracker.is_a_parent.set(true);
         }
-        parent.as_ref().inspect(|parent| crate::persistence::labels::give(parent));
+        parent.as_ref().inspect(|parent| crate::persistence::labelling::give(parent));
         self.parent.replace(parent.map(|it| address::of(&it)));
     }
 

@@ -4,13 +4,15 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
+use loam_core::gameplay::ai::PLAYERS;
 use loam_core::save::{Address, Origin};
 
 use super::PersistenceTracker;
 use crate::persistence::persistent::{LoamPersistent, OWN_SCENE};
 use crate::persistence::store::{self, Expected, is_doomed, tracker_of};
-use crate::persistence::{address, history, labels, scenes};
+use crate::persistence::{address, history, labelling, scenes};
 use crate::support::convert::lineage;
+use crate::support::labels;
 use crate::support::report::name_of;
 
 /// `LoamPickup3D.drop()` marks what it makes with this.
@@ -99,7 +101,7 @@ impl PersistenceTracker {
         let level = level_file_of(&holder).filter(|_| !node.bind().is_implied);
         store::with(|store| store.kept_levels.extend(level));
         let keyed = if is_first { holder } else { node.upcast() };
-        labels::give(&keyed);
+        labelling::give(&keyed);
         let address = address::from_above(&keyed, labels::of);
         let spawned =
             address.key.as_deref().filter(|key| key.starts_with('#')).and_then(|key| key.split('/').next());
@@ -117,11 +119,7 @@ impl PersistenceTracker {
         let is_instance = is_from_code && !holder.get_scene_file_path().is_empty();
         if is_current_scene || (is_instance && (has_id || !history::is_actor(holder))) {
             Kind::Zone
-        } else if is_from_code
-            && !has_id
-            && history::is_late(holder)
-            && !holder.is_in_group(crate::nodes::ai::PLAYERS)
-        {
+        } else if is_from_code && !has_id && history::is_late(holder) && !holder.is_in_group(PLAYERS) {
             Kind::Passing
         } else if is_instance {
             Kind::Instanced
@@ -141,7 +139,7 @@ impl PersistenceTracker {
             self.site.borrow_mut().iter_mut().for_each(|site| site.parent = home);
         }
         self.is_expected.set(true);
-        labels::give(holder);
+        labelling::give(holder);
         key
     }
 

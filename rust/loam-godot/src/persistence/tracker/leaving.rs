@@ -10,7 +10,7 @@ use super::PersistenceTracker;
 use super::identity::Kind;
 use crate::persistence::destroyed::{DestroyedNodeSnapshot, Site};
 use crate::persistence::persistent::LoamPersistent;
-use crate::persistence::{labels, store, waiting};
+use crate::persistence::{labelling, store, waiting};
 
 /// What only the first holder could know of itself.
 pub struct InheritedState {
@@ -84,10 +84,10 @@ impl PersistenceTracker {
             site.filter(|_| is_wanted).and_then(|site| DestroyedNodeSnapshot::of(holder, site, inherited));
         let Some((key, snapshot)) = self.key().zip(snapshot) else { return };
         store::with(|store| {
-            if store.snapshot.len().is_power_of_two() {
-                store.snapshot.retain(|_, snapshot| snapshot.site.parent.lookup_validity());
+            if store.snapshots.len().is_power_of_two() {
+                store.snapshots.retain(|_, snapshot| snapshot.site.parent.lookup_validity());
             }
-            store.snapshot.insert(key, snapshot.into());
+            store.snapshots.insert(key, snapshot.into());
         });
     }
 
@@ -179,9 +179,9 @@ impl PersistenceTracker {
             self.holder().filter(|_| is_whole).inspect(|holder| self.keep_remains(holder));
             self.end(&key);
             store::with(|store| {
-                store.snapshots.extend(store.absent.contains_key(&key).then_some((key, parent)))
+                store.destroyed_under.extend(store.absent.contains_key(&key).then_some((key, parent)))
             });
-        } else if labels::is_fleeting(&key) {
+        } else if labelling::is_fleeting(&key) {
             // Nothing will ever have its path again.
             store::with(|store| store::forget(&mut store.absent, &key, self.is_a_parent.get()));
         }

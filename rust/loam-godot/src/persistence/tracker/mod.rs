@@ -13,19 +13,19 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use loam_core::base::Vector;
-use loam_core::save::{Address, Origin, Part, Record};
+use loam_core::save::{Address, Origin, Record};
+use loam_core::sim::Part;
 
 use self::identity::Kind;
 pub use self::leaving::InheritedState;
 use self::renames::Unclaimed;
 use super::destroyed::Site;
-use super::operation::Operation;
 use super::persistent::LoamPersistent;
 use super::sentinel::{LoamSentinel, SentinelEvent};
 use super::store::{self, tracker_of};
 use super::waiting::{self, DeferredRestore};
 use super::{address, history, scenes};
-use crate::support::Subscription;
+use crate::support::{Operation, Subscription, runtime};
 
 #[derive(Default)]
 pub struct PersistenceTracker {
@@ -60,7 +60,7 @@ pub struct PersistenceTracker {
     /// Its state before anything was restored, for a save that has none.
     initial: RefCell<Option<Record>>,
     /// The record store's when it last had its state.
-    era: Cell<Option<u64>>,
+    epoch: Cell<Option<u64>>,
     is_present: Cell<bool>,
     /// It is on its way out, and has nothing more to say.
     is_retired: Cell<bool>,
@@ -128,7 +128,7 @@ impl PersistenceTracker {
         self.ids.take();
         self.key.take();
         self.initial.take();
-        self.era.take();
+        self.epoch.take();
     }
 
     pub fn enter(self: &Rc<Self>) {
@@ -152,7 +152,7 @@ impl PersistenceTracker {
     }
 
     fn is_current(&self) -> bool {
-        !self.is_retired.get() && self.era.get() == Some(store::with(|store| store.era))
+        !self.is_retired.get() && self.epoch.get() == Some(runtime::epoch())
     }
 
     /// For a new id.
@@ -160,7 +160,7 @@ impl PersistenceTracker {
         if self.is_present.get() && !self.is_spawned() {
             self.withdraw();
             self.key.take();
-            self.era.take();
+            self.epoch.take();
             self.settle();
         }
     }
@@ -181,17 +181,17 @@ impl PersistenceTracker {
         let is_back_from_a_pool = self.was_taken_out.take() && self.is_spawned();
         if is_back_from_a_pool && !self.is_current() {
             self.key.take();
-            self.era.take();
+            self.epoch.take();
         }
         let Some(key) = self.claim_key() else { return };
         let _operation = Operation::begin_restoring();
-        let (is_current, has_been_here) = (self.is_current(), self.era.get().is_some());
+        let (is_current, has_been_here) = (self.is_current(), self.epoch.get().is_some());
         let record = self.take_record(&key);
         store::with(|store| {
             store.present.insert(key.clone(), self.clone());
-            store.snapshot.remove(&key);
+            store.snapshots.remove(&key);
         });
-        self.join_era();
+        self.join_epoch();
         self.is_present.set(true);
         self.note_parent();
         if self.initial.borrow().is_none() {
@@ -218,11 +218,11 @@ impl PersistenceTracker {
         self.adopt_old_record();
         let (record, is_remade) = store::with(|store| {
             store.replay_one(key);
-            (store.take(key), store.snapshots.remove(key).is_some_and(|grave| Some(grave) == parent))
+            (store.take(key), store.destroyed_under.remove(key).is_some_and(|grave| Some(grave) == parent))
         });
         let mut record = record?;
         let is_new_life =
-            self.era.get().is_none() && !self.is_expected.get() && (is_remade || history::is_late(&holder));
+            self.epoch.get().is_none() && !self.is_expected.get() && (is_remade || history::is_late(&holder));
         let is_another = match self.kind.get() {
             Kind::Passing => record.destroyed || record.is_dead(),
             _ => is_remade && !has_id,
@@ -265,7 +265,7 @@ impl PersistenceTracker {
         }
     }
 
-    pub fn join_era(&self) {
-        self.era.set(Some(store::with(|store| store.era)));
+    pub fn join_epoch(&self) {
+        self.epoch.set(Some(runtime::epoch()));
     }
 }

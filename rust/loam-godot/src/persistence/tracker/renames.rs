@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use loam_core::save::{Part, Record, plain_matches};
+use loam_core::save::{Record, plain_matches};
+use loam_core::sim::Part;
 use serde_json::Value;
 
 use super::PersistenceTracker;
 use super::identity::Kind;
 use crate::persistence::waiting::{self, DeferredRestore};
-use crate::persistence::{address, labels, loose, parts, store};
+use crate::persistence::{labelling, loose, parts, store};
+use crate::support::labels;
 use crate::support::report::name_of;
 
 #[derive(Default)]
@@ -44,11 +46,11 @@ impl PersistenceTracker {
         let (holder, listed, mut record) = (self.holder()?, self.listed(), record.clone());
         let has_a_node = |path: &str, part: &Part| match initial.parts.get(path) {
             Some(own) => own.is_like(part),
-            None => address::follow(&holder, path).is_some_and(|node| parts::has_part(&node)),
+            None => labels::follow(&holder, path).is_some_and(|node| parts::has_part(&node)),
         };
         let is_lost = |path: &String, part: &mut Part| !part.is_blank() && !has_a_node(path, part);
         let mut lost: Vec<_> = record.parts.extract_if(.., is_lost).collect();
-        lost.retain(|(path, _)| !record.passing.contains(path) && !labels::is_fleeting(path));
+        lost.retain(|(path, _)| !record.passing.contains(path) && !labelling::is_fleeting(path));
         let mut unlisted: Vec<_> =
             record.properties.extract_if(.., |(entry, _)| !listed.contains(entry)).collect();
         let mut doubtful = Vec::new();
@@ -61,7 +63,7 @@ impl PersistenceTracker {
                 record.parts.insert(bare[other].0.clone(), lost.remove(own).1);
             }
             let has_a_parent = |path: &str| {
-                path.rsplit_once('/').is_none_or(|(above, _)| address::follow(&holder, above).is_some())
+                path.rsplit_once('/').is_none_or(|(above, _)| labels::follow(&holder, above).is_some())
             };
             let in_doubt = lost
                 .iter()
@@ -89,7 +91,7 @@ impl PersistenceTracker {
     pub fn offer_unclaimed(&self, node: &Gd<Node>) -> Option<()> {
         let is_eligible = !self.unclaimed.borrow().parts.is_empty() && !loose::is_in_late_actor(node);
         let (holder, own) = is_eligible.then(|| self.holder().zip(parts::capture(node).ok()?))??;
-        let path = address::path_between(&holder, node)?;
+        let path = labels::path_between(&holder, node)?;
         let waiting = &mut self.unclaimed.borrow_mut().parts;
         let part =
             waiting.get(&path).is_some_and(|part| part.is_like(&own)).then(|| waiting.remove(&path))??;

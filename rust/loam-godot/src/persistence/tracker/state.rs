@@ -3,15 +3,17 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use loam_core::save::{Part, Record, Spawn};
+use loam_core::save::{Record, Spawn};
+use loam_core::sim::Part;
 
 use super::PersistenceTracker;
 use super::identity::Kind;
 use crate::nodes::clock;
 use crate::persistence::store::tracker_of;
 use crate::persistence::waiting::{self, DeferredRestore};
-use crate::persistence::{address, loose, motion, parts, properties};
+use crate::persistence::{loose, parts, properties};
 use crate::support::report::name_of;
+use crate::support::{labels, motion};
 
 /// Godot's own begin with an underscore.
 fn groups_of(node: &Gd<Node>) -> Vec<String> {
@@ -86,7 +88,7 @@ impl PersistenceTracker {
         let gone = initial.iter().flat_map(|it| it.parts.keys());
         record.parts = gone.map(|path| (path.clone(), Part::Gone)).collect();
         for (node, part) in parts::gather(&holder, |node| tracker_of(node).is_some(), faults) {
-            let Some(path) = address::path_between(&holder, &node) else { continue };
+            let Some(path) = labels::path_between(&holder, &node) else { continue };
             if initial.is_some() && !record.parts.contains_key(&path) && loose::is_in_late_actor(&node) {
                 record.passing.insert(path.clone());
             }
@@ -131,7 +133,7 @@ impl PersistenceTracker {
                 continue;
             }
             let holder = holder()?;
-            let Some(node) = address::follow(&holder, path) else { continue };
+            let Some(node) = labels::follow(&holder, path) else { continue };
             let is_placed = record.motion.is_some() && node.get_parent() == Some(holder);
             waiting::restore_part(node, part, is_placed);
         }
@@ -164,11 +166,11 @@ impl PersistenceTracker {
             let now = now.into_iter().filter(|(_, part)| parts::is_set_from_above(part));
             start
                 .parts
-                .extend(now.filter_map(|(node, part)| Some((address::path_between(&holder, &node)?, part))));
+                .extend(now.filter_map(|(node, part)| Some((labels::path_between(&holder, &node)?, part))));
             start.groups = self.is_blank.get().then(|| groups_of(&holder)).or(start.groups.take());
         }
         for (path, part) in postponed {
-            address::follow(&holder, &path).and_then(|node| parts::restore(node, &part, false));
+            labels::follow(&holder, &path).and_then(|node| parts::restore(node, &part, false));
         }
         Some(())
     }

@@ -1,14 +1,17 @@
 //! An enemy's six states. Each thought settles the state first, and then says what the body does in it.
 
+mod component;
 mod saved;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+pub use self::component::{BrainComponent, PLAYERS, SavedBrainComponent};
 pub use self::saved::SavedBrain;
 use super::fighting::Positioning;
 use super::threat_response::{Reaction, Stimulus, ThreatResponse};
 use super::{CombatState, Goal, MoveCommand, Style, Timestamp, gap, roam};
+use crate::base::EntityId;
 use crate::base::curves::heading;
 
 /// This near a place is at it, in metres. Others may be standing on the place itself.
@@ -93,7 +96,7 @@ pub struct BrainInput {
     pub position: Vec3,
     pub forward: Vec3,
     /// The key of the target that it saw on its last look, and where that is now.
-    pub target: Option<(u64, Vec3)>,
+    pub target: Option<(EntityId, Vec3)>,
     /// Whether that look was on this tick. Only then does it know where the target is.
     pub has_looked: bool,
 }
@@ -110,7 +113,7 @@ pub struct Decision {
 pub struct Brain {
     pub settings: BrainSettings,
     pub fighter: CombatState,
-    /// Decides where it roams.
+    /// Decides where it roams. It is 0 until it has been given one.
     pub seed: u64,
     state: State,
     since: Timestamp,

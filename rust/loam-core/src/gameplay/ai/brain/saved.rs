@@ -24,6 +24,12 @@ pub struct SavedBrain {
     fighter: CombatState,
 }
 
+impl SavedBrain {
+    pub fn state(&self) -> State {
+        self.state
+    }
+}
+
 impl Brain {
     pub fn save(&self) -> SavedBrain {
         SavedBrain {

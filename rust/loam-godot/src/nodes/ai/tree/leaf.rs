@@ -6,15 +6,16 @@ use glam::Vec3;
 use godot::builtin::VariantOperator;
 use godot::prelude::*;
 use loam_core::gameplay::ai::tree::Status;
-use loam_core::gameplay::ai::{Action, Cone, Goal, MoveCommand, gap, roam, turn_to_face};
+use loam_core::gameplay::ai::{
+    Action, Cone, Gaze, Goal, MoveCommand, TargetInfo, View, Wanted, gap, roam, turn_to_face,
+};
+use loam_core::sim::Attempt;
 
 use super::{LoamBehaviorTree, Runner};
 use crate::nodes::ai::brain::LoamBrain3D;
-use crate::nodes::ai::gaze::{Gaze, Glance, View, Wanted};
-use crate::nodes::ai::watch::TargetInfo;
 use crate::nodes::ai::{AiTickContext, Body};
-use crate::nodes::combat::is_dead;
 use crate::support::convert::{ToCore, ToEngine, to_place};
+use crate::support::{GodotScene, events, runtime};
 
 pub const TARGET: &str = "target";
 const LAST_SEEN: &str = "last_seen";
@@ -56,7 +57,7 @@ pub enum Verb {
     Move(Way, f32, Option<f32>),
     Face,
     /// With a group and a mask.
-    See(StringName, Cone, u32),
+    See(String, Cone, u32),
     /// With a reach and a damage.
     Attack(Action, f32, f32),
 }
@@ -75,7 +76,8 @@ pub struct AimedVerb {
     /// The entry that holds its target.
     key: StringName,
     verb: Verb,
-    pub gaze: Cell<Gaze>,
+    /// `None` until its first look.
+    gaze: Cell<Option<Gaze>>,
 }
 
 /// One of a compiled tree's nodes.
@@ -93,7 +95,7 @@ enum Target {
 pub struct Turn<'a> {
     pub runner: &'a Runner,
     pub slot: &'a Slot,
-    pub pulse: &'a AiTickContext<'a>,
+    pub context: &'a AiTickContext,
 }
 
 impl Leaf {
@@ -155,7 +157,9 @@ impl Turn<'_> {
         if is_fresh && has_start() {
             self.call("_start", &[])?;
         }
-        let Some(result) = self.call("_tick", vslice![self.pulse.delta])? else { return Ok(Status::Failure) };
+        let Some(result) = self.call("_tick", vslice![self.context.delta])? else {
+            return Ok(Status::Failure);
+        };
         let statuses = [Status::Success, Status::Failure, Status::Running];
         statuses.into_iter().find(|&status| result.try_to::<i64>().is_ok_and(|it| it == status as i64)).ok_or_else(|| {
             format!("gave {result} from _tick(), which must give SUCCESS, FAILURE or RUNNING, with no error and no await")
@@ -197,20 +201,21 @@ impl Turn<'_> {
             VariantType::OBJECT => value.try_to::<Gd<Node>>().ok()?.instance_id(),
             _ => return to_place(value.try_to_relaxed().ok()?).ok().map(Target::Point),
         };
-        self.pulse.watch.borrow_mut().find(id).map(Target::Node)
+        runtime::simulation(|sim| sim.find_target(&GodotScene, id.to_core())).map(Target::Node)
     }
 
     fn run_verb(&self, aimed: &AimedVerb) -> Option<Status> {
         let body = self.runner.body().filter(|body| !body.is_dead())?;
-        let transform = Some(body.transform()).filter(Transform3D::is_finite)?;
+        let transform = body.transform()?;
         let (position, forward) =
-            (transform.origin.to_core(), -transform.basis.col_c().to_core().normalize_or(Vec3::Z));
+            (transform.translation.into(), -Vec3::from(transform.z_axis).normalize_or(Vec3::Z));
+        let clearance = |target: &TargetInfo| body.ask(|sim, it| sim.clearance(it, target));
         let eye = body.middle(transform);
         match (&aimed.verb, self.target(&aimed.key)) {
             (Verb::See(group, cone, mask), target) => {
                 let wanted = match target {
                     _ if !group.is_empty() => Wanted::Group(group),
-                    Some(Target::Node(quarry)) => Wanted::Node(quarry.id),
+                    Some(Target::Node(target)) => Wanted::Entity(target.id),
                     _ => return None,
                 };
                 self.look(&body, View { eye, forward, cone: *cone, tracks: true }, wanted, *mask, aimed)
@@ -218,8 +223,8 @@ impl Turn<'_> {
             (&Verb::Move(way, distance, speed), Some(target)) => {
                 let (goal, distance) = match target {
                     Target::Node(it) => (
-                        Goal::Entity(it.id.to_core(), if body.floats() { it.middle } else { it.origin }),
-                        distance.max(body.clearance(&it, self.pulse)),
+                        Goal::Entity(it.id, if body.floats() { it.middle } else { it.origin }),
+                        distance.max(clearance(&it)),
                     ),
                     Target::Point(point) => (Goal::Point(point), distance),
                 };
@@ -231,12 +236,17 @@ impl Turn<'_> {
                 Some(if is_facing { Status::Success } else { Status::Running })
             }
             (&Verb::Attack(action, reach, damage), Some(Target::Node(target))) => {
-                let is_in_reach =
-                    gap(position, target.origin) <= reach.max(body.clearance(&target, self.pulse));
-                (is_in_reach && body.try_action(action, damage, &target, (eye, u32::MAX), self.pulse))
-                    .then_some(())?;
-                let victim = Gd::<Node3D>::try_from_instance_id(target.id).ok();
-                Gd::<Node>::try_from_instance_id(self.slot.id).ok()?.emit_signal("acted", vslice![victim]);
+                let is_in_reach = gap(position, target.origin) <= reach.max(clearance(&target));
+                (is_in_reach
+                    && body.try_action(
+                        Attempt { action, target: target.id, power: damage },
+                        eye,
+                        self.context,
+                    ))
+                .then_some(())?;
+                Gd::<Node>::try_from_instance_id(self.slot.id)
+                    .ok()?
+                    .emit_signal("acted", &[events::argument(target.id)]);
                 Some(Status::Success)
             }
             _ => None,
@@ -244,22 +254,15 @@ impl Turn<'_> {
     }
 
     fn look(&self, body: &Body, view: View, wanted: Wanted, mask: u32, aimed: &AimedVerb) -> Option<Status> {
-        let mut gaze = aimed.gaze.get();
-        let is_due = self.pulse.is_manual || gaze.eye.is_due(&self.pulse.watch.borrow().budget);
-        match is_due.then(|| gaze.glance(view, wanted, body, self.pulse)) {
-            None | Some(Glance::Later) => {}
-            Some(Glance::At(quarry)) if body.can_see(view.eye, &quarry, mask, self.pulse) => {
-                gaze.settle(Some(quarry.id), self.pulse);
-                self.write(
-                    &aimed.key.to_variant(),
-                    &Gd::<Node3D>::try_from_instance_id(quarry.id).ok().to_variant(),
-                );
-                self.write(&LAST_SEEN.to_variant(), &quarry.origin.to_engine().to_variant());
-            }
-            Some(_) => gaze.settle(None, self.pulse),
+        let mut gaze = aimed.gaze.get().unwrap_or_else(|| Gaze::new(body.ask(|_, it| it.phase)));
+        if let Some(target) = body.look(&mut gaze, (view, wanted), mask, self.context) {
+            self.write(&aimed.key.to_variant(), &events::argument(target.id));
+            self.write(&LAST_SEEN.to_variant(), &target.origin.to_engine().to_variant());
         }
-        aimed.gaze.set(gaze);
-        self.pulse.watch.borrow_mut().find(gaze.seen.filter(|id| !is_dead(*id))?).map(|_| Status::Success)
+        aimed.gaze.set(Some(gaze));
+        let seen = gaze.seen?;
+        runtime::simulation(|sim| sim.find_target(&GodotScene, seen).filter(|_| !sim.entities.is_dead(seen)))
+            .map(|_| Status::Success)
     }
 
     fn go(&self, body: &Body, position: Vec3, target: Goal, how: (Way, f32, Option<f32>)) -> Option<Status> {
@@ -273,9 +276,13 @@ impl Turn<'_> {
             },
             Way::Away if gap(position, point) >= distance => return Some(Status::Success),
             Way::Away => Goal::AwayFrom(point),
-            Way::Around => {
-                Goal::Point(roam(point, distance, body.floats(), self.runner.seed.get(), self.pulse.now))
-            }
+            Way::Around => Goal::Point(roam(
+                point,
+                distance,
+                body.floats(),
+                body.ask(|sim, it| sim.seed_for(it.number)),
+                self.context.now,
+            )),
         };
         self.runner
             .command

@@ -13,13 +13,15 @@ use std::rc::Rc;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::gameplay::ai::tree::Status;
+use loam_core::sim::Part;
 
 pub(super) use self::runner::{Runner, take_turn};
-use super::{AiTickContext, TREES, WATCH, now};
-use crate::persistence::Operation;
+use super::AiTickContext;
 use crate::support::convert::lineage;
 use crate::support::report::{name_of, warnings};
-use crate::support::{OwnSeat, Seat};
+use crate::support::state::Stateful;
+use crate::support::values::{decode, encode};
+use crate::support::{Operation, Scheduled, ScheduledHandle, TickScheduler};
 
 /// The statuses of a behaviour tree's nodes.
 ///
@@ -60,7 +62,7 @@ pub struct LoamBehaviorTree {
     #[var(get, set, usage_flags = [NONE])]
     running_state: PhantomVar<VarDictionary>,
 
-    runner: OwnSeat<Runner>,
+    runner: ScheduledHandle<Runner>,
     base: Base<Node>,
 }
 
@@ -70,7 +72,8 @@ impl INode for LoamBehaviorTree {
         let runner = self.runner.clone();
         match what {
             NodeNotification::ENTER_TREE => {
-                runner.enter(&self.to_gd().upcast(), TREES.with(|all| all.join(&runner)))
+                TickScheduler::join(&runner);
+                runner.enter(&self.to_gd().upcast());
             }
             NodeNotification::EXIT_TREE => {
                 runner.leave();
@@ -104,11 +107,7 @@ impl LoamBehaviorTree {
             return Status::Failure as i64;
         }
         let _operation = Operation::begin();
-        WATCH.with(|watch| {
-            watch.borrow_mut().forget();
-            runner::tick(&Self::runner(&this), &AiTickContext { now: now(), delta, watch, is_manual: true })
-                as i64
-        })
+        runner::tick(&Self::runner(&this), &AiTickContext::manual(delta)) as i64
     }
 
     /// Interrupts whatever runs, so that the next tick starts afresh. It also starts a tree that has stopped.
@@ -153,13 +152,13 @@ impl LoamBehaviorTree {
     }
 
     #[func]
-    pub fn get_running_state(&self) -> VarDictionary {
+    fn get_running_state(&self) -> VarDictionary {
         self.runner.owner.set(Some(self.base().instance_id()));
         saving::save(&self.runner, &self.to_gd().upcast())
     }
 
     #[func]
-    pub fn set_running_state(&mut self, state: VarDictionary) {
+    fn set_running_state(&mut self, state: VarDictionary) {
         let (runner, node) = (self.runner.clone(), self.base_mut());
         runner.owner.set(Some(node.instance_id()));
         if let Err(reason) = saving::restore(&runner, &node, &state) {
@@ -173,20 +172,37 @@ impl LoamBehaviorTree {
 
 impl LoamBehaviorTree {
     /// Nothing stays borrowed, since what the runner does may free this node.
-    fn runner(this: &Gd<Self>) -> Rc<Seat<Runner>> {
+    fn runner(this: &Gd<Self>) -> Rc<Scheduled<Runner>> {
         let runner = this.bind().runner.clone();
         runner.owner.set(Some(this.instance_id()));
         runner
     }
 
-    /// Those of the nodes that a running state names.
-    pub fn paths_in(state: &VarDictionary) -> Vec<String> {
-        let paths = state.get_or_nil(saving::PATHS).try_to::<AnyDictionary>();
-        paths.iter().flat_map(|paths| paths.iter_shared()).map(|(_, path)| path.to_string()).collect()
-    }
-
     /// The tree that a node is part of.
     fn above(node: &Node) -> Option<Gd<Self>> {
         lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
+    }
+}
+
+fn running_state(part: &Part) -> Option<VarDictionary> {
+    let Part::Tree(state) = part else { return None };
+    decode(state)?.try_to().ok()
+}
+
+impl Stateful for LoamBehaviorTree {
+    const NEEDS_CHILDREN: bool = true;
+
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        Ok(Some(Part::Tree(encode(&this.bind().get_running_state().to_variant())?)))
+    }
+
+    fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        running_state(part).map(|state| this.bind_mut().set_running_state(state))
+    }
+
+    fn references(part: &Part) -> Vec<String> {
+        let paths = running_state(part)
+            .and_then(|state| state.get_or_nil(saving::PATHS).try_to::<AnyDictionary>().ok());
+        paths.iter().flat_map(|paths| paths.iter_shared()).map(|(_, path)| path.to_string()).collect()
     }
 }

@@ -7,7 +7,7 @@ use loam_core::gameplay::ai::tree::Kind;
 
 use super::leaf::Leaf;
 use super::{LoamBehaviorTree, Runner};
-use crate::support::Seat;
+use crate::support::Scheduled;
 use crate::support::report::warnings;
 
 /// What a node is to its tree.
@@ -23,7 +23,7 @@ impl Part {
 }
 
 /// The tree that last compiled a node.
-pub type Link = Weak<Seat<Runner>>;
+pub type Link = Weak<Scheduled<Runner>>;
 
 pub trait TreeNode {
     fn part(&self) -> Part;

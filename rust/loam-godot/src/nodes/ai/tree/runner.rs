@@ -6,17 +6,18 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use godot::prelude::*;
-use loam_core::gameplay::ai::MoveCommand;
 use loam_core::gameplay::ai::tree::{MAX_DEPTH, MAX_NODES, Status, Step, Tree};
+use loam_core::gameplay::ai::{MoveCommand, Priority};
 use rustc_hash::FxHashMap;
 
 use super::leaf::{Leaf, Slot, Turn};
 use super::node::{Part, branches_of};
-use crate::nodes::ai::gaze::Gaze;
-use crate::nodes::ai::{AiTickContext, Body, Rank};
+
+use crate::nodes::ai::{AiTickContext, Body};
+use crate::support::Scheduled;
 use crate::support::convert::{ToCore, alive};
+use crate::support::ptrcall::{can_process, prefetch};
 use crate::support::report::{call_script, name_of};
-use crate::support::{Live, Seat, prefetch};
 
 /// What cuts a tick short.
 enum Break {
@@ -46,23 +47,17 @@ pub struct Runner {
     pub(super) brain: Cell<Option<InstanceId>>,
     /// Where the actor was on its first tick.
     pub(super) home: Cell<Option<Vec3>>,
-    pub(super) seed: Cell<u64>,
 }
 
-/// Gives the tick of its next turn.
-pub fn take_turn(runner: &Rc<Seat<Runner>>, pulse: &AiTickContext) -> u64 {
-    if runner.is_manual.get() {
-        return 0;
+pub fn take_turn(runner: &Rc<Scheduled<Runner>>, context: &AiTickContext) {
+    match runner.owner.get().filter(|_| !runner.is_manual.get()) {
+        Some(node) if can_process(node.to_core()) => _ = tick(runner, context),
+        Some(_) => runner.release_body(),
+        None => {}
     }
-    if runner.inside.borrow().as_ref().and_then(Live::new).is_some_and(|live| live.can_process()) {
-        tick(runner, pulse);
-    } else {
-        runner.release_body();
-    }
-    0
 }
 
-pub(super) fn tick(runner: &Rc<Seat<Runner>>, pulse: &AiTickContext) -> Status {
+pub(super) fn tick(runner: &Rc<Scheduled<Runner>>, context: &AiTickContext) -> Status {
     if runner.is_stopped.get() {
         return Status::Failure;
     }
@@ -71,19 +66,19 @@ pub(super) fn tick(runner: &Rc<Seat<Runner>>, pulse: &AiTickContext) -> Status {
         return Status::Failure;
     }
     compile(runner);
-    let status = runner.walk(pulse);
+    let status = runner.walk(context);
     let command = runner.command.take().filter(|_| status == Status::Running && !runner.is_broken_off());
     runner.is_ticking.set(false);
     runner.settle();
     match command.and_then(|command| Some((command, runner.body()?))) {
-        Some((command, body)) => drop(body.carry_out(command, pulse)),
+        Some((command, body)) => drop(body.control(command, context)),
         None => runner.release_body(),
     }
     status
 }
 
 /// Brings the core's tree up to date with the nodes. What still runs, runs on.
-pub(super) fn compile(runner: &Rc<Seat<Runner>>) {
+pub(super) fn compile(runner: &Rc<Scheduled<Runner>>) {
     let Some(root) = (!runner.is_compiled.replace(true)).then(|| runner.node()).flatten() else { return };
     let (mut tree, mut slots) = (Tree::default(), Vec::new());
     let mut open: Vec<_> = branches_of(&root).take(1).map(|node| (node, None, 1)).collect();
@@ -98,9 +93,6 @@ pub(super) fn compile(runner: &Rc<Seat<Runner>>) {
         let children: Vec<_> = branches_of(&node).take(part.kind().max_children()).collect();
         open.extend(children.into_iter().rev().map(|child| (child, Some(index), depth + 1)));
         let leaf = if let Part::Leaf(leaf) = part { Some(leaf) } else { None };
-        if let Some(Leaf::Verb(verb)) = &leaf {
-            verb.gaze.set(Gaze::new(runner.seed.get()));
-        }
         slots.push(Slot { id: node.instance_id(), leaf });
     }
     let old_slots = runner.slots.replace(slots.into());
@@ -123,10 +115,9 @@ fn interrupt(slot: &Slot) {
 }
 
 impl Runner {
-    pub(super) fn enter(&self, node: &Gd<Node>, number: u64) {
+    pub(super) fn enter(&self, node: &Gd<Node>) {
         self.owner.set(Some(node.instance_id()));
         self.inside.replace(Some(node.clone()));
-        self.seed.set(number);
     }
 
     pub(super) fn exit(&self) {
@@ -187,8 +178,8 @@ impl Runner {
         let mut body = self.body.borrow_mut();
         if body.is_none() {
             let node = alive(self.inside.borrow().as_ref()?)?;
-            *body = Body::new(node.get_parent()?.try_cast().ok()?, Rank::Tree, node.instance_id());
-            self.home.set(self.home.get().or(Some(body.as_ref()?.transform().origin.to_core())));
+            *body = Body::of(&node, Priority::Tree);
+            self.home.set(self.home.get().or(Some(body.as_ref()?.transform()?.translation.into())));
         }
         body.clone()
     }
@@ -252,12 +243,12 @@ impl Runner {
         }
     }
 
-    fn walk(&self, pulse: &AiTickContext) -> Status {
+    fn walk(&self, context: &AiTickContext) -> Status {
         if self.is_broken_off() {
             return Status::Failure;
         }
         let slots = self.slots.borrow().clone();
-        let mut step = self.tree.borrow_mut().start(pulse.now);
+        let mut step = self.tree.borrow_mut().start(context.now);
         loop {
             if self.interrupt_abandoned() {
                 self.stop_if_freed();
@@ -267,7 +258,7 @@ impl Runner {
                 Step::Leaf { .. } if self.is_broken_off() => return Status::Failure,
                 Step::Leaf { index, is_fresh } => (index, is_fresh),
             };
-            let status = self.run_leaf(&slots[index], index, is_fresh, pulse);
+            let status = self.run_leaf(&slots[index], index, is_fresh, context);
             if self.is_broken_off() {
                 self.tree.borrow_mut().conclude(index, status);
                 return Status::Failure;
@@ -276,10 +267,10 @@ impl Runner {
         }
     }
 
-    fn run_leaf(&self, slot: &Slot, index: usize, is_fresh: bool, pulse: &AiTickContext) -> Status {
+    fn run_leaf(&self, slot: &Slot, index: usize, is_fresh: bool, context: &AiTickContext) -> Status {
         let Some(leaf) = &slot.leaf else { return Status::Failure };
         self.current.set(Some(index));
-        let result = Turn { runner: self, slot, pulse }.run(leaf, is_fresh);
+        let result = Turn { runner: self, slot, context }.run(leaf, is_fresh);
         self.current.set(None);
         if matches!(leaf, Leaf::Action | Leaf::Check) {
             self.stop_if_freed();

@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::Runner;
 use super::runner::compile;
-use crate::support::Seat;
+use crate::support::Scheduled;
 use crate::support::convert::{ToEngine, path_between, to_place};
 
 const NODES: &str = "nodes";
@@ -17,7 +17,7 @@ const HOME: &str = "home";
 
 const MAX_DEPTH: usize = 100;
 
-fn bring_up_to_date(runner: &Rc<Seat<Runner>>) {
+fn bring_up_to_date(runner: &Rc<Scheduled<Runner>>) {
     if !runner.is_ticking() {
         compile(runner);
     }
@@ -37,7 +37,7 @@ fn is_plain(value: &Variant, depth: usize) -> bool {
     }
 }
 
-pub fn save(runner: &Rc<Seat<Runner>>, tree: &Gd<Node>) -> VarDictionary {
+pub fn save(runner: &Rc<Scheduled<Runner>>, tree: &Gd<Node>) -> VarDictionary {
     let (mut values, mut paths, mut unsaved) = (VarDictionary::new(), VarDictionary::new(), VarArray::new());
     for (key, value) in runner.blackboard.borrow().iter_shared().filter(|(key, _)| is_plain(key, 0)) {
         match value.try_to::<Gd<Node>>().ok().and_then(|node| path_between(tree, &node)) {
@@ -54,7 +54,7 @@ pub fn save(runner: &Rc<Seat<Runner>>, tree: &Gd<Node>) -> VarDictionary {
 
 /// A path that leads to no node yet stays a path, which the built-in leaves follow. Entries that could not be
 /// saved are left as they are.
-pub fn restore(runner: &Rc<Seat<Runner>>, tree: &Node, state: &VarDictionary) -> Result<(), String> {
+pub fn restore(runner: &Rc<Scheduled<Runner>>, tree: &Node, state: &VarDictionary) -> Result<(), String> {
     let entries = |key| state.get_or_nil(key).try_to::<AnyDictionary>().ok();
     let nodes = state.get_or_nil(NODES).try_to::<String>().ok();
     let (Some(nodes), Some(values), Some(paths)) = (nodes, entries(VALUES), entries(PATHS)) else {

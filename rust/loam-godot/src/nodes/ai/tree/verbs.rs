@@ -2,11 +2,10 @@
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use loam_core::gameplay::ai::{Action, BrainSettings, Cone, Style};
+use loam_core::gameplay::ai::{Action, BrainSettings, Cone, PLAYERS, Style};
 
 use super::leaf::{Leaf, TARGET, Verb, Way};
 use super::node::{Part, TreeNode, tree_node};
-use crate::nodes::ai::brain::PLAYERS;
 
 tree_node! {
     /// A leaf that moves the actor. It fails if there is no such target, or no way to it.
@@ -98,7 +97,7 @@ tree_node! {
     }
     |node| {
         let cone = Cone::new(node.sight_distance, node.field_of_view_degrees);
-        Part::Leaf(Leaf::verb(&node.key, Verb::See(node.target_group.clone(), cone, node.sight_mask)))
+        Part::Leaf(Leaf::verb(&node.key, Verb::See(node.target_group.to_string(), cone, node.sight_mask)))
     },
     set_target_group(target_group: StringName),
     set_key(key: StringName),

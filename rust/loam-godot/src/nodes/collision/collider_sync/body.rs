@@ -1,22 +1,23 @@
-//! A physics body or a CSG tree, as one collider.
+//! A physics body, an area or a CSG tree, as one collider.
 
 use std::sync::Arc;
 
 use glam::Affine3A;
-use godot::classes::{CharacterBody3D, CsgShape3D, PhysicsBody3D, RigidBody3D, Shape3D};
+use godot::classes::{Area3D, CharacterBody3D, CsgShape3D, GridMap, PhysicsBody3D, RigidBody3D, Shape3D};
 use godot::prelude::*;
+use loam_core::base::EntityId;
 use loam_core::collision::{Role, Shape};
 
-use super::shapes::BodyShapes;
+use super::ActiveRegions;
 use super::solids::{SolidCache, Solids};
-use super::{ActiveRegions, SyncedNode};
-use crate::nodes::movement::LoamCharacter3D;
+use super::synced::SyncedNode;
 use crate::support::convert::ToCore;
-use crate::support::{Collider, Live, Server, World};
+use crate::support::scene::KnownBody;
+use crate::support::shapes::BodyShapes;
+use crate::support::{Collider, World, ptrcall, runtime};
 
 enum Source {
-    /// With whether it was last seen to be in a space. One whose processing is disabled leaves it.
-    Body(Gd<PhysicsBody3D>, BodyShapes, bool),
+    Object(EntityId, BodyShapes),
     /// With its mesh, which CSG makes anew at each edit.
     Csg(Gd<CsgShape3D>, Option<InstanceId>),
 }
@@ -32,18 +33,14 @@ pub(super) struct SyncedBody {
     /// `None` while it has no shape.
     reach: Option<f32>,
     placed: Option<(Transform3D, u32)>,
+    _known: Option<KnownBody>,
 }
 
 impl Source {
-    /// Looks again, and gives its shapes if they have changed.
-    fn refresh(&mut self, node: &Live<Node3D>, server: &Server) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
+    /// Looks again, and returns its shapes if they have changed.
+    fn refresh(&mut self) -> Option<Vec<(Transform3D, Gd<Shape3D>)>> {
         match self {
-            Self::Body(body, shapes, was_in_space) => {
-                let is_reshaped = shapes.refresh(&node.as_same(body), server);
-                let is_in_space = shapes.is_in_space(server);
-                (std::mem::replace(was_in_space, is_in_space) != is_in_space || is_reshaped)
-                    .then(|| if is_in_space { shapes.enabled().to_vec() } else { Vec::new() })
-            }
+            Self::Object(entity, shapes) => shapes.refresh(*entity).then(|| shapes.enabled().to_vec()),
             Self::Csg(csg, seen) => {
                 let is_solid = csg.is_root_shape() && csg.is_using_collision();
                 let mesh = is_solid.then(|| csg.get_meshes().get(1)?.object_id()).flatten();
@@ -58,52 +55,67 @@ impl Source {
         }
     }
 
-    fn layer(&self, node: &Live<Node3D>) -> u32 {
+    fn layer(&self) -> u32 {
         match self {
-            Self::Body(body, ..) => node.as_same(body).get_collision_layer() as u32,
+            Self::Object(entity, _) => ptrcall::live_layer(*entity).unwrap_or(0),
             Self::Csg(csg, _) => csg.get_collision_layer(),
         }
     }
 }
 
 impl SyncedBody {
-    pub fn of(node: &Gd<Node3D>) -> Option<Box<dyn SyncedNode>> {
-        let (source, role) = match_class! { node.clone(),
-            // Loam's characters put themselves in the world.
-            _ @ LoamCharacter3D => return None,
-            body @ CharacterBody3D => (Source::Body(body.upcast(), BodyShapes::default(), false), Role::Walker),
-            body @ PhysicsBody3D => (Source::Body(body, BodyShapes::default(), false), Role::Obstacle),
-            csg @ CsgShape3D => (Source::Csg(csg, None), Role::Obstacle),
-            _ => return None,
-        };
-        let collider = Collider::new(&World::of(node)?, Arc::new(Shape::new([])), role, node.instance_id());
-        let (node, solids, stretch) = (node.clone(), Solids::default(), Affine3A::IDENTITY);
-        let rigid = node.clone().try_cast().ok().map(|rigid| (rigid, true));
-        Some(Box::new(Self { node, rigid, source, collider, solids, stretch, reach: None, placed: None }))
+    /// `None` for a node with no colliders to copy. Loam's characters put themselves in the world.
+    pub fn role_of(node: &Gd<Node3D>) -> Option<Role> {
+        let is_loams =
+            || runtime::simulation(|sim| sim.entities.characters.contains(node.instance_id().to_core()));
+        match_class! { node.clone(),
+            _ @ CharacterBody3D => (!is_loams()).then_some(Role::Walker),
+            _ @ PhysicsBody3D => Some(Role::Obstacle),
+            _ @ CsgShape3D => Some(Role::Obstacle),
+            _ @ GridMap => Some(Role::Obstacle),
+            _ @ Area3D => Some(Role::Sensor),
+            _ => None,
+        }
+    }
+
+    pub fn of(node: &Gd<Node3D>, role: Role) -> Option<Box<dyn SyncedNode>> {
+        let object = Source::Object(node.instance_id().to_core(), BodyShapes::default());
+        let body = node.clone().try_cast::<PhysicsBody3D>().ok().filter(|_| role.is_solid());
+        Some(Box::new(Self {
+            node: node.clone(),
+            source: node.clone().try_cast().map_or(object, |csg| Source::Csg(csg, None)),
+            rigid: node.clone().try_cast().ok().map(|rigid| (rigid, true)),
+            collider: Collider::new(&World::of(node)?, Arc::new(Shape::new([])), role, node.instance_id()),
+            solids: if role.is_solid() { Solids::default() } else { Solids::silent() },
+            stretch: Affine3A::IDENTITY,
+            reach: None,
+            placed: None,
+            _known: body.map(|body| KnownBody::new(body.get_rid())),
+        }))
     }
 }
 
 impl SyncedNode for SyncedBody {
     fn update(
         &mut self,
-        node: &Live<Node3D>,
+        transform: Transform3D,
         regions: &ActiveRegions,
         is_due: bool,
-        server: &Server,
         cache: &mut SolidCache,
     ) {
-        let transform = node.get_global_transform();
-        let is_near = self.reach.is_none_or(|reach| regions.touches(transform.origin.to_core(), reach));
         let has_moved = self.placed.is_none_or(|(placed, _)| placed != transform);
-        if !(is_due || is_near || has_moved) {
+        if !(is_due
+            || has_moved
+            || self.reach.is_none_or(|reach| regions.touches(transform.origin.to_core(), reach)))
+        {
             return;
         }
         if let Some((rigid, is_frozen)) = &mut self.rigid
             && std::mem::replace(is_frozen, rigid.is_freeze_enabled()) != *is_frozen
         {
-            self.collider.set_role(if *is_frozen { Role::Obstacle } else { Role::Loose });
+            self.collider.set_role(if *is_frozen { Role::Obstacle } else { Role::Dynamic });
         }
-        let shapes = self.source.refresh(node, server);
+        let shapes = self.source.refresh();
         let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };
         if shapes.is_some() || !stretch.abs_diff_eq(self.stretch, 1e-4) {
             if let Some(shapes) = shapes {
@@ -113,7 +125,7 @@ impl SyncedNode for SyncedBody {
             (self.stretch, self.reach) = (stretch, (shape.solid_count() > 0).then(|| shape.reach()));
             self.collider.reshape(Arc::new(shape));
         }
-        let place = (transform, self.source.layer(node));
+        let place = (transform, self.source.layer());
         if self.placed.replace(place) != Some(place) {
             self.collider.place(transform.to_core(), place.1);
         }

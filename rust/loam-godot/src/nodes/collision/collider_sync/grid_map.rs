@@ -8,11 +8,12 @@ use godot::prelude::*;
 use loam_core::collision::{Role, Shape};
 use rustc_hash::FxHashMap;
 
-use super::shapes::Edits;
+use super::ActiveRegions;
 use super::solids::{SolidCache, Solids};
-use super::{ActiveRegions, SyncedNode};
+use super::synced::SyncedNode;
 use crate::support::convert::ToCore;
-use crate::support::{Collider, Live, Server, World};
+use crate::support::shapes::Edits;
+use crate::support::{Collider, World};
 
 /// An item, and its orientation.
 type Tile = (i32, i32);
@@ -136,13 +137,12 @@ impl SyncedGridMap {
 impl SyncedNode for SyncedGridMap {
     fn update(
         &mut self,
-        node: &Live<Node3D>,
+        transform: Transform3D,
         regions: &ActiveRegions,
         is_due: bool,
-        _: &Server,
         cache: &mut SolidCache,
     ) {
-        let place = (node.get_global_transform(), self.map.get_collision_layer());
+        let place = (transform, self.map.get_collision_layer());
         let has_moved = std::mem::replace(&mut self.placed, place) != place;
         if is_due || has_moved || regions.touches(place.0.origin.to_core(), self.reach) {
             self.check_layout();

@@ -1,80 +1,192 @@
-//! Copies the scene's own colliders into the collision world, so that nobody describes a level twice.
+//! Copies the scene's own colliders into the collision worlds, so that nobody describes a level twice.
 //!
-//! Collision nodes have no change signal, so they are polled: where each one is on every tick, and what
-//! it is made of when something that moves is near. A game with nothing that moves pays nothing.
+//! Collision nodes have no change signal, so they are polled, and only as closely as the tick needs. Reading where one is costs
+//! little. A full check, of its shapes and layers too, is for those that have moved, are near a mover, or whose turn it is. A game
+//! that makes no query pays nothing.
 
 mod body;
 mod grid_map;
 mod regions;
-mod shapes;
 mod solids;
+mod synced;
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-
+use godot::classes::Engine;
 use godot::prelude::*;
+use loam_core::base::EntityId;
+use loam_core::sim::Simulation;
 
-use self::body::SyncedBody;
-use self::grid_map::SyncedGridMap;
 pub use self::grid_map::shapes_of_item;
 pub use self::regions::ActiveRegions;
-pub use self::shapes::{BodyShapes, shapes_of, to_solid};
-use self::solids::SolidCache;
-use crate::support::{Arrivals, Live, Server};
+use self::synced::{Group, MAX_INTERVAL, SyncedScene, Turns};
+use crate::support::runtime;
+use crate::support::scene::{find_other_bodies, scene_tree};
 
-/// A node that is far from everything is checked once in this many ticks, in case it has grown.
-const FAR_INTERVAL: usize = 30;
+/// While rays or shapes are being cast, this many nodes get a full check on each tick, wherever they are.
+const CHECKS_PER_TICK: usize = 256;
+/// For sight alone this many are read on each tick, and each at least once between two looks.
+const READS_PER_TICK: usize = 64;
+const TICKS_PER_LOOK: usize = 6;
+/// The copy is dropped when nothing has needed it for this many ticks.
+const KEEP_TICKS: usize = 600;
 
-thread_local! {
-    static SYNC: RefCell<Option<ColliderSync>> = const { RefCell::new(None) };
+/// What the stages after movement have to find.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+enum Contacts {
+    None,
+    /// The bodies in triggers.
+    Bodies,
+    /// Anything that a shot or a hitbox can strike.
+    All,
 }
 
-struct ColliderSync {
-    synced_nodes: BTreeMap<InstanceId, (Gd<Node3D>, Box<dyn SyncedNode>)>,
-    ticks: usize,
-    arrivals: Arrivals<Node3D>,
-    cache: SolidCache,
-}
-
-/// One node's colliders.
-trait SyncedNode {
-    /// `is_due` asks for a full check, near or not.
-    fn update(
-        &mut self,
-        node: &Live<Node3D>,
-        regions: &ActiveRegions,
-        is_due: bool,
-        server: &Server,
-        cache: &mut SolidCache,
-    );
-}
-
-pub fn clear() {
-    SYNC.take();
-}
-
-pub fn sync(tree: &Gd<SceneTree>, regions: &ActiveRegions, server: &Server) {
-    if regions.is_empty() {
-        return clear();
+impl Contacts {
+    fn needed() -> Self {
+        runtime::simulation(|Simulation { entities, .. }| {
+            let has_shots = entities.projectiles.values().any(|it| !it.flights().is_empty());
+            if has_shots || entities.hitboxes.values().any(|it| !it.impact.is_harmless()) {
+                Self::All
+            } else if entities.triggers.is_empty() {
+                Self::None
+            } else {
+                Self::Bodies
+            }
+        })
     }
-    SYNC.with_borrow_mut(|sync| {
-        let sync = sync.get_or_insert_with(|| ColliderSync {
-            synced_nodes: BTreeMap::new(),
-            ticks: 0,
-            arrivals: Arrivals::watch(tree),
-            cache: SolidCache::default(),
-        });
-        for node in sync.arrivals.take() {
-            let synced = SyncedBody::of(&node).or_else(|| SyncedGridMap::of(&node));
-            sync.synced_nodes.extend(synced.map(|synced| (node.instance_id(), (node, synced))));
+}
+
+#[derive(Default)]
+struct ColliderSync {
+    regions: ActiveRegions,
+    /// What has been made ready since the last movement stage.
+    contacts: Option<Contacts>,
+    scene: Option<SyncedScene>,
+    tick: usize,
+    /// The last ticks on which anything needed the copy, on which a query did, and on which every solid was read.
+    needed: usize,
+    queried: Option<usize>,
+    read: Option<usize>,
+    /// The physics frame and the drawn frame of the last full check between ticks.
+    refreshed: Option<(u64, u64)>,
+    /// The characters whose shapes have to be added.
+    characters: Vec<EntityId>,
+}
+
+impl ColliderSync {
+    /// With the nodes that have come and gone since it was last asked for.
+    fn scene(&mut self) -> Option<&mut SyncedScene> {
+        if self.scene.is_none() {
+            self.scene = Some(SyncedScene::watch(&scene_tree()?));
         }
-        sync.ticks += 1;
-        let mut turn = sync.ticks;
-        sync.synced_nodes.retain(|_, (node, synced)| {
-            turn += 1;
-            let Some(node) = Live::new(node).filter(Live::is_inside_tree) else { return false };
-            synced.update(&node, regions, turn.is_multiple_of(FAR_INTERVAL), server, &mut sync.cache);
-            true
-        });
+        if self.scene.as_mut()?.remove_departed() {
+            self.restart();
+        }
+        self.needed = self.tick;
+        let scene = self.scene.as_mut()?;
+        scene.add_arrived(self.characters.drain(..), self.tick);
+        Some(scene)
+    }
+
+    fn restart(&mut self) {
+        (self.tick, self.needed, self.queried, self.read) = (0, 0, None, None);
+        self.regions.restart();
+        self.scene.iter_mut().for_each(SyncedScene::restart);
+    }
+
+    fn is_recent(&self, tick: Option<usize>) -> bool {
+        tick.is_some_and(|tick| tick + 1 >= self.tick)
+    }
+
+    fn read_solids(&mut self) -> Option<()> {
+        let count = self.scene()?.len();
+        let checks = if self.is_recent(self.queried) { query_interval(count) } else { MAX_INTERVAL };
+        self.read = Some(self.tick);
+        self.scene.as_mut()?.poll(Group::Solids, Turns { tick: self.tick, reads: 1, checks }, &self.regions);
+        Some(())
+    }
+}
+
+fn query_interval(count: usize) -> usize {
+    count.div_ceil(CHECKS_PER_TICK).clamp(1, MAX_INTERVAL)
+}
+
+pub fn begin_tick() {
+    runtime::with(|sync: &mut ColliderSync| {
+        sync.tick += 1;
+        if sync.tick > sync.needed + KEEP_TICKS {
+            *sync = ColliderSync::default();
+        }
     });
+}
+
+/// Starts the turns again, so that they do not depend on what ran earlier.
+pub fn restart() {
+    runtime::with(ColliderSync::restart);
+}
+
+/// For one of Loam's characters that is more than the one convex shape that it moves by.
+pub fn add_character_shapes(entity: EntityId) {
+    runtime::with(|sync: &mut ColliderSync| sync.characters.push(entity));
+}
+
+/// Before AI looks.
+pub fn for_sight() {
+    let is_due = runtime::with(|sync: &mut ColliderSync| {
+        let count = sync.scene()?.len();
+        let was_looking = (sync.queried != Some(sync.tick)).then(|| sync.is_recent(sync.queried))?;
+        sync.queried = Some(sync.tick);
+        if !sync.is_recent(sync.read) {
+            let reads = if was_looking { count.div_ceil(READS_PER_TICK).clamp(1, TICKS_PER_LOOK) } else { 1 };
+            let turns =
+                Turns { tick: sync.tick, reads, checks: query_interval(count).next_multiple_of(reads) };
+            sync.scene.as_mut()?.poll(Group::Solids, turns, &ActiveRegions::default());
+        }
+        (!was_looking || sync.tick.is_multiple_of(TICKS_PER_LOOK)).then_some(())
+    });
+    is_due.inspect(|()| find_other_bodies());
+}
+
+/// Before anything moves. `locate` adds the places where something is about to.
+pub fn for_movement(locate: impl FnOnce(&mut ActiveRegions)) {
+    let mut regions = runtime::with(|sync: &mut ColliderSync| std::mem::take(&mut sync.regions));
+    regions.age();
+    locate(&mut regions);
+    let contacts = Contacts::needed();
+    runtime::with(|sync: &mut ColliderSync| {
+        let is_needed = contacts != Contacts::None || !regions.is_empty();
+        is_needed.then(|| sync.scene());
+        (sync.regions, sync.contacts) = (regions, None);
+        sync.queried = sync.queried.max((contacts == Contacts::All).then_some(sync.tick));
+        is_needed.then(|| sync.read_solids());
+    });
+}
+
+/// Before triggers, hitboxes and shots. Areas are read only now, since they have moved with their characters.
+pub fn for_contacts() {
+    let contacts = Contacts::needed();
+    let is_due = runtime::with(|sync: &mut ColliderSync| {
+        (Some(contacts) > sync.contacts.max(Some(Contacts::None))).then(|| sync.contacts = Some(contacts))?;
+        let checks = query_interval(sync.scene()?.len());
+        let is_first_query = contacts == Contacts::All && sync.queried.replace(sync.tick) != Some(sync.tick);
+        if is_first_query || sync.read != Some(sync.tick) {
+            sync.read_solids();
+        }
+        let (scene, turns) = (sync.scene.as_mut()?, Turns { tick: sync.tick, reads: 1, checks });
+        scene.poll(Group::Characters, turns, &sync.regions);
+        (contacts == Contacts::All).then(|| scene.poll(Group::Areas, turns, &sync.regions))
+    });
+    is_due.inspect(|()| find_other_bodies());
+}
+
+/// Checks everything now, for a query that a script has caused. It does so once in a frame, or each time if the query
+/// `is_rare` and the scene is small.
+pub fn refresh(is_rare: bool) {
+    let frame = Some((Engine::singleton().get_physics_frames(), Engine::singleton().get_process_frames()));
+    let is_due = runtime::with(|sync: &mut ColliderSync| {
+        let is_cheap = sync.scene()?.len() <= CHECKS_PER_TICK && is_rare;
+        (std::mem::replace(&mut sync.refreshed, frame) != frame || is_cheap).then_some(())?;
+        let (scene, turns) = (sync.scene.as_mut()?, Turns { tick: sync.tick, reads: 1, checks: 1 });
+        Group::ALL.into_iter().for_each(|group| scene.poll(group, turns, &ActiveRegions::default()));
+        Some(())
+    });
+    is_due.inspect(|()| find_other_bodies());
 }

@@ -33,11 +33,16 @@ impl Extend<Vec3> for ActiveRegions {
 
 impl ActiveRegions {
     /// Call it before adding each tick's places. It forgets old ones only now and then, which is cheaper.
-    pub fn age(&mut self) {
+    pub(super) fn age(&mut self) {
         self.ticks += 1;
         if self.ticks > KEEP_TICKS {
             *self = Self::default();
         }
+    }
+
+    /// The next tick forgets them all.
+    pub(super) fn restart(&mut self) {
+        self.ticks = KEEP_TICKS;
     }
 
     /// For many points that come again on every tick. Since places are kept, a share of them at a time is enough.

@@ -9,8 +9,8 @@ use loam_core::collision::{Shape, SharedSolid};
 use loam_core::geometry::Solid;
 use rustc_hash::FxHashMap;
 
-use super::shapes::{Edits, to_solid};
 use crate::support::convert::ToCore;
+use crate::support::shapes::{Edits, to_solid};
 
 struct Entry {
     /// With its place in the shape. It is `None` for a shape that has no data yet, which is nothing to Godot either.
@@ -52,6 +52,11 @@ pub(super) struct Solids {
 }
 
 impl Solids {
+    /// For a node that blocks no character.
+    pub fn silent() -> Self {
+        Self { has_warned: true, ..Self::default() }
+    }
+
     pub fn read(&mut self, shapes: &[(Transform3D, Gd<Shape3D>)], node: &Node, cache: &mut SolidCache) {
         let _kept = std::mem::take(&mut self.entries);
         for (offset, shape) in shapes {

@@ -100,8 +100,8 @@ impl Frame {
         }
         self.probe.set_exclude(&own);
         self.carrier = carrier;
-        if let Some(mut character) = self.character() {
-            character.bind_mut().reread_exceptions();
+        if let Some(character) = self.character() {
+            character.bind().reread_exceptions();
         }
     }
 

@@ -1,6 +1,6 @@
 //! One bone's rigid body, and the joint to the limb above it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::physics_server_3d::{BodyParameter, ConeTwistJointParam};
@@ -8,22 +8,17 @@ use godot::classes::rigid_body_3d::CenterOfMassMode;
 use godot::classes::{CollisionShape3D, ConvexPolygonShape3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use loam_core::base::Vector;
-use loam_core::dynamics::{LimbPlan, Span};
+use loam_core::dynamics::{LimbPlan, Motion, Span};
 use loam_core::geometry::unstretched;
-use loam_core::save::Motion;
-use rustc_hash::FxHashMap;
 
 use super::LoamRagdoll3D;
-use crate::persistence::{motion_of, set_motion};
-use crate::support::convert::{ToCore, ToEngine};
-
-thread_local! {
-    static RAGDOLLS_BY_LIMB: RefCell<FxHashMap<InstanceId, InstanceId>> = RefCell::default();
-}
+use crate::support::convert::{ToCore, ToEngine, node_of};
+use crate::support::motion::{motion_of, set_motion};
+use crate::support::runtime;
 
 /// If this is a limb.
 pub fn ragdoll_of(node: InstanceId) -> Option<Gd<LoamRagdoll3D>> {
-    Gd::try_from_instance_id(RAGDOLLS_BY_LIMB.with_borrow(|all| all.get(&node).copied())?).ok()
+    node_of(runtime::simulation(|sim| sim.entities.limbs.get(&node.to_core()).copied())?)
 }
 
 /// The instance ids of each ragdoll's limbs, with its carrier's.
@@ -45,7 +40,7 @@ impl Limbs {
         Self(ragdolls.filter_map(ids).collect())
     }
 
-    /// Those of the character shape that a body is part of.
+    /// Those of the ragdoll that a body is part of.
     pub fn beside(&self, body: u64) -> impl Iterator<Item = u64> {
         self.0.iter().filter(move |ids| ids.contains(&body)).flatten().copied()
     }
@@ -96,7 +91,7 @@ impl Limb {
         node.set_angular_damp(1.5);
         node.set_center_of_mass_mode(CenterOfMassMode::CUSTOM);
         node.set_center_of_mass(space.inverse().transform_point3(plan.centre).to_engine());
-        RAGDOLLS_BY_LIMB.with_borrow_mut(|limbs| limbs.insert(node.instance_id(), ragdoll));
+        runtime::simulation(|sim| sim.entities.limbs.insert(node.instance_id().to_core(), ragdoll.to_core()));
         let head = Vec3::from(space.translation);
         let frame = Affine3A::from_rotation_translation(
             Quat::from_rotation_arc(Vec3::X, (plan.centre - head).normalize_or(Vec3::Y)),
@@ -119,7 +114,7 @@ impl Limb {
         }
     }
 
-    pub fn outfit(&mut self, mass: f32, [layer, mask]: [u32; 2]) {
+    pub fn configure(&mut self, mass: f32, [layer, mask]: [u32; 2]) {
         self.node.set_mass(mass);
         self.node.set_inertia(Vector3::ONE * mass * self.gyration);
         self.node.set_collision_layer(layer);
@@ -183,7 +178,7 @@ impl Limb {
 
 impl Drop for Limb {
     fn drop(&mut self) {
-        RAGDOLLS_BY_LIMB.with_borrow_mut(|limbs| limbs.remove(&self.node.instance_id_unchecked()));
+        runtime::simulation(|sim| sim.despawn(self.node.instance_id_unchecked().to_core()));
     }
 }
 

@@ -8,18 +8,18 @@ use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, RigidBody3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use loam_core::dynamics::{Muscles, RagdollState, plan_limbs};
-use loam_core::save::{Motion, Part};
+use loam_core::dynamics::{Motion, Muscles, RagdollState, plan_limbs};
+use loam_core::sim::Part;
 
 use self::frame::{Build, Frame};
 use self::limb::{Limb, shape_of, space_of};
 pub use self::limb::{Limbs, ragdoll_of};
 use self::skin_vertices::{bones_of, rests_of};
-use super::preview::EditorPreview;
-use super::{Bodies, RAGDOLLS, carrier_of, share_of_tick};
-use crate::support::World;
+use super::{Bodies, carrier_of, share_of_tick};
 use crate::support::convert::{ToCore, ToEngine, alive};
 use crate::support::report::{name_of, setters, warnings};
+use crate::support::state::Stateful;
+use crate::support::{EditorPreview, NodeList, World};
 
 const NO_LIMBS: &str =
     "The skeleton has no bone that is big enough for a limb. Give its bones rest poses that lie apart.";
@@ -74,7 +74,7 @@ pub struct LoamRagdoll3D {
 #[godot_api]
 impl ISkeletonModifier3D for LoamRagdoll3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        RAGDOLLS.with(|all| all.follow(what, || self.to_gd()));
+        NodeList::follow(what, || self.to_gd());
         if what == Node3DNotification::EXIT_WORLD {
             self.preview = None;
             self.frame.iter_mut().for_each(Frame::leave_carrier);
@@ -146,7 +146,7 @@ setters! {
 impl LoamRagdoll3D {
     fn changed(&mut self) {
         let (mass, layers) = (self.limb_mass, [self.collision_layer, self.collision_mask]);
-        self.limbs_mut().for_each(|limb| limb.outfit(mass, layers));
+        self.limbs_mut().for_each(|limb| limb.configure(mass, layers));
     }
 
     fn blend(&mut self, method: &str, goal: f32, seconds: f32) {
@@ -280,14 +280,20 @@ impl LoamRagdoll3D {
         };
         preview.place(bones.iter().map(|bone| place(bone).to_engine()));
     }
+}
 
-    pub fn save(&self) -> Part {
-        let limbs = self.limbs().filter_map(Limb::save).chain(self.waiting.clone()).collect();
-        Part::Ragdoll { poise: self.poise, limbs }
+impl Stateful for LoamRagdoll3D {
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        let this = this.bind();
+        Ok(Some(Part::Ragdoll {
+            poise: this.poise,
+            limbs: this.limbs().filter_map(Limb::save).chain(this.waiting.clone()).collect(),
+        }))
     }
 
     /// One that was saved before it had limbs goes back to its pose.
-    pub fn restore(mut this: Gd<Self>, poise: RagdollState, limbs: &BTreeMap<String, Motion>) {
+    fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        let Part::Ragdoll { poise, ref limbs } = *part else { return None };
         let has_limbs = {
             let this = &mut *this.bind_mut();
             (this.poise, this.waiting) = (poise, limbs.clone());
@@ -306,5 +312,6 @@ impl LoamRagdoll3D {
         if has_limbs {
             Self::prepare(this);
         }
+        Some(())
     }
 }

@@ -6,19 +6,19 @@ use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::base::Vector;
-use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope};
-use loam_core::save::{Part, SavedTie};
+use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace};
+use loam_core::sim::Part;
 
 use self::drawing::Look;
 pub use self::drawing::Scratch;
 use self::tie::{Anchor, Tie};
 use super::ragdoll::Limbs;
-use super::{Bodies, ROPES, share_of_tick};
+use super::{Bodies, share_of_tick};
 use crate::nodes::collision::collider_sync::ActiveRegions;
-use crate::nodes::movement::Tick;
 use crate::support::convert::{OptionalNode, ToCore, ToEngine, to_place};
 use crate::support::report::{assign, or_report, setters, warnings};
-use crate::support::{World, is_headless};
+use crate::support::state::Stateful;
+use crate::support::{NodeList, Tick, World, is_headless};
 
 /// A rope that hangs, drapes over the level, pulls on what it is tied to, and reels in and out.
 ///
@@ -87,7 +87,7 @@ pub struct LoamRope3D {
 #[godot_api]
 impl INode3D for LoamRope3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if let Some(world) = ROPES.with(|all| all.follow(what, || self.to_gd())) {
+        if let Some(world) = NodeList::follow(what, || self.to_gd()) {
             self.world = Some(world);
         } else if what == Node3DNotification::EXIT_WORLD {
             (self.tube, self.world, self.anchors) = Default::default();
@@ -159,7 +159,7 @@ setters! {
     fn set_end_node(&mut self, node: Option<Gd<Node3D>>) {
         let end = node.as_ref().map_or(OptionalNode::NULL, OptionalNode::of);
         self.anchors[1] = None;
-        if std::mem::replace(&mut self.end, end).key() != end.key() && node.is_some() {
+        if std::mem::replace(&mut self.end, end).entity() != end.entity() && node.is_some() {
             self.lay_afresh();
         }
         self.changed();
@@ -242,25 +242,28 @@ impl LoamRope3D {
         else {
             return;
         };
-        let physics = &mut world.physics_mut();
-        self.laid = self.rope.settle(physics, &settings, [self.laid, self.length], start, end);
-        self.rope
-            .pass_through([Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)));
-        self.shown.swap(0, 1);
-        self.shown[1].clear();
-        self.shown[1].extend(self.rope.points());
-        if let Some([goal, speed]) = self.reel {
-            self.length = self.rope.reel(&settings, self.length, [goal, speed], end.is_some(), tick.delta);
-            self.reel.take_if(|_| self.length == goal);
-        }
-        let lengths = [std::mem::replace(&mut self.laid, self.length), self.length];
-        let forces = self.rope.step(
-            (physics, space),
-            &settings,
-            lengths,
-            [Some(start), end],
-            (Vec3::NEG_Y * tick.gravity, tick.delta),
-        );
+        let forces = world.collision(|physics| {
+            self.laid = self.rope.settle(physics, &settings, [self.laid, self.length], start, end);
+            self.rope.pass_through(
+                [Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)),
+            );
+            self.shown.swap(0, 1);
+            self.shown[1].clear();
+            self.shown[1].extend(self.rope.points());
+            if let Some([goal, speed]) = self.reel {
+                self.length =
+                    self.rope.reel(&settings, self.length, [goal, speed], end.is_some(), tick.delta);
+                self.reel.take_if(|_| self.length == goal);
+            }
+            let lengths = [std::mem::replace(&mut self.laid, self.length), self.length];
+            self.rope.step(
+                (physics, space),
+                &settings,
+                lengths,
+                [Some(start), end],
+                (Vec3::NEG_Y * tick.gravity, tick.delta),
+            )
+        });
         for (tie, force) in ties.into_iter().zip(forces) {
             tie.inspect(|tie| tie.pull(force, bodies, tick.delta));
         }
@@ -293,22 +296,21 @@ impl LoamRope3D {
             scratch,
         );
     }
+}
 
-    pub fn save(&self) -> Part {
-        let end = self
+impl Stateful for LoamRope3D {
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        let own = this.bind();
+        let end = own
             .end
             .to_godot()
-            .and_then(|node| tie::save(&self.to_gd().upcast(), node, Vector::new(self.end_offset.to_core())));
-        Part::Rope { rope: self.rope.save(), length: self.length, reel: self.reel, end }
+            .and_then(|node| tie::save(&this.clone().upcast(), node, Vector::new(own.end_offset.to_core())));
+        Ok(Some(Part::Rope { rope: own.rope.save(), length: own.length, reel: own.reel, end }))
     }
 
-    pub fn restore(
-        mut this: Gd<Self>,
-        rope: &SavedRope,
-        length: f32,
-        reel: Option<[f32; 2]>,
-        end: Option<&SavedTie>,
-    ) {
+    fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        let Part::Rope { ref rope, length, reel, ref end } = *part else { return None };
+        let end = end.as_ref();
         let node = end.and_then(|end| tie::find(&this.clone().upcast(), end));
         let mut this = this.bind_mut();
         this.set_end_node(node);
@@ -317,5 +319,6 @@ impl LoamRope3D {
         reel.inspect(|&[goal, speed]| this.reel(goal, speed));
         this.rope.restore(rope);
         (this.laid, this.shown) = (this.length, [Vec::new(), this.rope.points().collect()]);
+        Some(())
     }
 }

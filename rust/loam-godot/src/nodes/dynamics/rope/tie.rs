@@ -7,14 +7,13 @@ use glam::Vec3;
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
 use loam_core::base::Vector;
-use loam_core::dynamics::End;
-use loam_core::save::SavedTie;
+use loam_core::dynamics::{End, SavedTie};
 
 use crate::nodes::dynamics::{Bodies, LoamRagdoll3D, carrier_of, ragdoll_of};
-use crate::nodes::movement::{LoamCharacter3D, Tick};
-use crate::persistence::{follow, path_between};
-use crate::support::Subscription;
+use crate::nodes::movement::LoamCharacter3D;
 use crate::support::convert::{ToCore, to_place};
+use crate::support::labels::{follow, path_between};
+use crate::support::{Subscription, Tick};
 
 pub struct Tie {
     pub end: End,
@@ -79,7 +78,7 @@ impl Tie {
     pub fn pull(&self, force: Vec3, bodies: &mut Bodies, delta: f32) {
         match &self.load {
             Load::Rigid(node) => _ = bodies.get(node).map(|body| body.push(force, self.end.point)),
-            Load::Character(node) => node.clone().bind_mut().tug(force, delta),
+            Load::Character(node) => node.bind().tug(force, delta),
             Load::Fixed => {}
         }
     }

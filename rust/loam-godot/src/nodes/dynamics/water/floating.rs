@@ -1,24 +1,22 @@
 //! Every rigid body's turn in the pools, rivers and lakes of its world. They are watched only while there is some water.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use godot::classes::{PhysicsServer3D, RigidBody3D};
+use godot::classes::RigidBody3D;
 use godot::prelude::*;
 use loam_core::collision::{Hull, Shape};
 use loam_core::dynamics::{Liquid, Pool};
 use loam_core::terrain::Landscape;
 
 use super::LoamWater3D;
-use crate::nodes::collision::collider_sync::BodyShapes;
+use crate::nodes::dynamics::Bodies;
 use crate::nodes::dynamics::bodies::hull_of;
-use crate::nodes::dynamics::{Bodies, WATERS};
-use crate::nodes::movement::Tick;
 use crate::nodes::terrain;
 use crate::support::convert::ToCore;
-use crate::support::{Arrivals, Live, Server, World};
+use crate::support::shapes::BodyShapes;
+use crate::support::{Arrivals, NodeList, Tick, World, ptrcall, runtime};
 
 /// The shapes of a dry or sleeping body are checked once in this many ticks.
 const DRY_INTERVAL: u64 = 30;
@@ -30,15 +28,11 @@ const REST_SECONDS: f32 = 1.0;
 /// One that was woken at once is left awake until it has gone this fast.
 const STIR_SPEED: f32 = 0.5;
 
-thread_local! {
-    static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
-}
-
-struct Watch {
+struct Floaters {
     arrivals: Arrivals<RigidBody3D>,
     floaters: BTreeMap<InstanceId, Floater>,
     /// Where each world's characters were on the last tick.
-    waders: Vec<Vec<Vec3>>,
+    characters: Vec<Vec<Vec3>>,
 }
 
 /// All the water of one world.
@@ -61,29 +55,25 @@ struct Floater {
     is_new: bool,
 }
 
-pub fn stop() {
-    WATCH.take();
-}
-
 pub fn tick(tree: &Gd<SceneTree>, bodies: &mut Bodies, tick: &Tick) {
     let mut waters: Vec<_> = World::all().into_iter().filter_map(Waters::of).collect();
-    let Some(server) = Live::new(&PhysicsServer3D::singleton()) else { return };
     let is_dry = waters.is_empty();
-    let watch = || Watch { arrivals: Arrivals::watch(tree), floaters: BTreeMap::new(), waders: Vec::new() };
-    let Some(mut watch) = WATCH.take().or_else(|| (!is_dry).then(watch)) else { return };
-    watch.floaters.extend(watch.arrivals.take().map(|node| (node.instance_id(), Floater::new(node))));
+    let new =
+        || Floaters { arrivals: Arrivals::watch(tree), floaters: BTreeMap::new(), characters: Vec::new() };
+    let Some(mut all) = runtime::take::<Option<Floaters>>().or_else(|| (!is_dry).then(new)) else { return };
+    all.floaters.extend(all.arrivals.take().map(|node| (node.instance_id(), Floater::new(node))));
     let mut turn = tree.get_frame() as u64;
-    watch.floaters.retain(|_, floater| {
+    all.floaters.retain(|id, floater| {
         turn += 1;
-        let Some(live) = Live::new(&floater.node).filter(Live::is_inside_tree) else { return false };
+        let Some(transform) = ptrcall::transform(id.to_core()) else { return false };
         let waters = waters.iter_mut().find(|it| Some(&it.world) == floater.world.as_ref());
-        floater.float((&live, &server), waters, bodies, (turn.is_multiple_of(DRY_INTERVAL), tick));
+        floater.float(transform.to_core(), waters, bodies, (turn.is_multiple_of(DRY_INTERVAL), tick));
         true
     });
-    watch.waders.resize(waters.len(), Vec::new());
-    waters.iter_mut().zip(&mut watch.waders).for_each(|(waters, before)| waters.wade(before, tick.delta));
-    // The last tick of a watch wakes those whose water has gone.
-    WATCH.set((!is_dry).then_some(watch));
+    all.characters.resize(waters.len(), Vec::new());
+    waters.iter_mut().zip(&mut all.characters).for_each(|(waters, before)| waters.wade(before, tick.delta));
+    // The last tick of a set of floaters wakes those whose water has gone.
+    runtime::replace((!is_dry).then_some(all));
 }
 
 impl Waters {
@@ -93,7 +83,7 @@ impl Waters {
             let pools = node.can_process().then(|| water.pools())?;
             Some(pools.into_iter().map(|pool| (pool, water.liquid(), mask, node.clone())).collect::<Vec<_>>())
         };
-        let pools = WATERS.with(|all| all.read(&world, pools)).concat();
+        let pools = NodeList::<LoamWater3D>::read(&world, pools).concat();
         let lakes =
             terrain::lakes_in(&world).map(|(land, density)| (land, Liquid { density, ..Liquid::default() }));
         (!pools.is_empty() || lakes.is_some()).then_some(Self { world, pools, lakes })
@@ -137,29 +127,30 @@ impl Floater {
         Self { node, world, shapes, stretch: Affine3A::IDENTITY, hull, bath: None, rest: 0.0, is_new: true }
     }
 
-    fn measure(&mut self, live: &Live<RigidBody3D>, server: &Server, transform: Affine3A) {
+    fn measure(&mut self, transform: Affine3A) {
         let stretch = Shape::stretch_of(transform);
-        if self.shapes.refresh(live, server) || !stretch.abs_diff_eq(self.stretch, 1e-3) {
+        if self.shapes.refresh(self.node.instance_id_unchecked().to_core())
+            || !stretch.abs_diff_eq(self.stretch, 1e-3)
+        {
             (self.stretch, self.hull) = (stretch, hull_of(self.shapes.enabled(), stretch));
         }
     }
 
     fn float(
         &mut self,
-        (live, server): (&Live<RigidBody3D>, &Server),
+        transform: Affine3A,
         waters: Option<&mut Waters>,
         bodies: &mut Bodies,
-        (is_due, &Tick { delta, gravity, .. }): (bool, &Tick),
+        (is_due, &Tick { delta, gravity }): (bool, &Tick),
     ) -> Option<()> {
         let is_new = std::mem::take(&mut self.is_new);
-        let transform = live.get_global_transform().to_core();
         if is_due || self.hull.reach() == 0.0 {
-            self.measure(live, server, transform);
+            self.measure(transform);
         }
         let (middle, reach) =
             (transform.transform_point3(self.hull.middle()), self.hull.half_size().length());
         let bath =
-            waters.as_ref().and_then(|it| it.bath_at(middle, reach, || live.get_collision_layer() as u32));
+            waters.as_ref().and_then(|it| it.bath_at(middle, reach, || self.node.get_collision_layer()));
         let before = std::mem::replace(&mut self.bath, bath);
         if before != bath && before.is_some() {
             self.node.set_sleeping(false);
@@ -169,7 +160,7 @@ impl Floater {
             self.rest = 0.0;
             return None;
         }
-        self.measure(live, server, transform);
+        self.measure(transform);
         let body = bodies.get(&self.node)?;
         // The engine knows a body's gravity only once it has stepped it.
         if is_new && body.gravity == Vec3::ZERO {

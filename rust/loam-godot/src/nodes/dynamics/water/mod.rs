@@ -8,14 +8,13 @@ use godot::prelude::*;
 use loam_core::dynamics::{Liquid, Pool};
 use loam_core::geometry::Solid;
 
-pub use self::floating::{stop, tick};
+pub use self::floating::tick;
 use self::surface::Surface;
-use super::WATERS;
 use super::bodies::hull_of;
-use crate::nodes::collision::collider_sync::{shapes_of, to_solid};
 use crate::support::convert::{ToCore, to_place};
 use crate::support::report::{or_report, setters, warnings};
-use crate::support::{World, is_headless};
+use crate::support::shapes::{shapes_of, to_solid};
+use crate::support::{NodeList, World, is_headless};
 
 /// Of the pool that it is until it has a shape, in metres.
 const BARE_HALF_SIZE: Vec3 = Vec3::new(4.0, 1.0, 4.0);
@@ -56,7 +55,7 @@ pub struct LoamWater3D {
 #[godot_api]
 impl IArea3D for LoamWater3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if let Some(world) = WATERS.with(|all| all.follow(what, || self.to_gd())) {
+        if let Some(world) = NodeList::follow(what, || self.to_gd()) {
             self.world = Some(world);
         } else if what == Node3DNotification::EXIT_WORLD {
             (self.surfaces, self.world) = (Vec::new(), None);

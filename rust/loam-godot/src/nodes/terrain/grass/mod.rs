@@ -13,11 +13,11 @@ use godot::prelude::*;
 use loam_core::terrain::GrassSettings;
 
 use self::fields::Fields;
-use super::{GRASSES, LoamTerrain3D, terrain_above};
+use super::{LoamTerrain3D, terrain_above};
 use crate::nodes::quality;
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::report::{assign, warnings};
-use crate::support::{Cameras, is_headless};
+use crate::support::{Cameras, NodeList, is_headless};
 
 /// Blades of grass on the `LoamTerrain3D` above it in the tree, around each camera, swaying in the wind.
 ///
@@ -64,7 +64,7 @@ pub struct LoamGrass3D {
 #[godot_api]
 impl INode3D for LoamGrass3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if let Some(world) = GRASSES.with(|grasses| grasses.follow(what, || self.to_gd())) {
+        if let Some(world) = NodeList::follow(what, || self.to_gd()) {
             let terrain = terrain_above(&self.base()).filter(|_| !is_headless());
             self.growing = terrain.map(|terrain| (Fields::new(world), terrain));
         } else if what == Node3DNotification::EXIT_WORLD {

@@ -14,6 +14,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::collision::SolidScatter;
 use loam_core::net::{Placed, SolidScatterLayer, Species};
+use loam_core::sim::Part;
 use loam_core::terrain::Grid;
 use loam_core::terrain::scatter::{Item, MAX_RULES, Rule, Scatter};
 
@@ -21,12 +22,13 @@ use self::look::{Body, RuleMaterials};
 use self::planting::Planting;
 use self::rule::LoamScatterRule;
 use super::collision::Demand;
-use super::{SCATTERS, terrain_above};
+use super::terrain_above;
 use crate::nodes::quality;
 use crate::support::convert::{ToEngine, retyped, to_place};
 use crate::support::navigation::Obstruction;
 use crate::support::report::{ErrorLatch, or_report, warnings};
-use crate::support::{Cameras, is_headless};
+use crate::support::state::Stateful;
+use crate::support::{Cameras, NodeList, is_headless};
 
 const CLASS: &str = "LoamScatter3D";
 const NO_TERRAIN: &str = "Scatter stands on terrain. Make this a child of a LoamTerrain3D";
@@ -63,7 +65,7 @@ pub struct LoamScatter3D {
 #[godot_api]
 impl INode3D for LoamScatter3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if let Some(world) = SCATTERS.with(|scatters| scatters.follow(what, || self.to_gd())) {
+        if let Some(world) = NodeList::follow(what, || self.to_gd()) {
             self.planting = Some(Planting::new(world, self.base().instance_id()));
             (self.scatter, self.tried, self.chosen) = Default::default();
         } else if what == Node3DNotification::EXIT_WORLD {
@@ -250,5 +252,17 @@ impl LoamScatter3D {
             .into_iter()
             .filter_map(obstruction)
             .collect()
+    }
+}
+
+impl Stateful for LoamScatter3D {
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        Ok(Some(Part::Scatter { removed: this.bind().get_removed_items().to_vec() }))
+    }
+
+    fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        let Part::Scatter { removed } = part else { return None };
+        this.bind_mut().set_removed_items(removed.as_slice().into());
+        Some(())
     }
 }

@@ -36,7 +36,7 @@ impl Solids {
     }
 
     pub fn update(&mut self, solid: &SolidScatter, looks: &[Look], layer: u32, demand: Demand) {
-        self.world.physics_mut().set_scatter(self.owner.to_core(), Some((solid, layer)));
+        self.world.collision(|it| it.set_scatter(self.owner.to_core(), Some((solid, layer))));
         self.set.overhang = solid.overhang();
         let changes = demand.apply(&mut self.set, &solid.scatter, &self.world);
         changes.remove.iter().for_each(|key| drop(self.patches.remove(key)));
@@ -60,6 +60,6 @@ impl Solids {
 
 impl Drop for Solids {
     fn drop(&mut self) {
-        self.world.physics_mut().set_scatter(self.owner.to_core(), None);
+        self.world.collision(|it| it.set_scatter(self.owner.to_core(), None));
     }
 }

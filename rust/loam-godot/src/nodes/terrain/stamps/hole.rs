@@ -2,7 +2,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::terrain::Hole;
 
-use super::{HOLES, MAX_METRES, follow, lacks_terrain, note_edit, rectangle};
+use super::{MAX_METRES, follow, lacks_terrain, note_edit, rectangle};
 use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
 
@@ -24,7 +24,7 @@ pub struct LoamTerrainHole3D {
 #[godot_api]
 impl INode3D for LoamTerrainHole3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        HOLES.with(|holes| follow(holes, what, || self.to_gd()));
+        follow(what, || self.to_gd());
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -4,6 +4,7 @@ mod hole;
 mod pad;
 mod road;
 
+use super::LoamTerrain3D;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -16,18 +17,11 @@ use loam_core::terrain::{Landscape, Pad, Road};
 use self::hole::LoamTerrainHole3D;
 use self::pad::LoamTerrainPad3D;
 use self::road::{Line, LoamTerrainRoad3D};
-use super::TERRAINS;
 use crate::support::convert::ToCore;
 use crate::support::report::or_report;
 use crate::support::{NodeList, World};
 
 const MAX_METRES: f32 = 100_000.0;
-
-thread_local! {
-    static PADS: NodeList<LoamTerrainPad3D> = const { NodeList::new() };
-    static HOLES: NodeList<LoamTerrainHole3D> = const { NodeList::new() };
-    static ROADS: NodeList<LoamTerrainRoad3D> = const { NodeList::new() };
-}
 
 /// Godot tells a stamp of a move only at the end of a step, so a script's question reads all the stamps first. Once a frame's
 /// questions have read this many and found no change, the rest do not.
@@ -41,16 +35,12 @@ pub(super) fn note_edit() {
 }
 
 /// Keeps a stamp on its node list, and listens for its moves. Gives its world as it enters that.
-fn follow<T: Inherits<Node3D>>(
-    list: &NodeList<T>,
-    what: Node3DNotification,
-    node: impl Fn() -> Gd<T>,
-) -> Option<World> {
+fn follow<T: Inherits<Node3D>>(what: Node3DNotification, node: impl Fn() -> Gd<T>) -> Option<World> {
     use Node3DNotification as N;
     if matches!(what, N::ENTER_WORLD | N::EXIT_WORLD | N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED) {
         note_edit();
     }
-    list.follow(what, &node).inspect(|_| {
+    NodeList::follow(what, &node).inspect(|_| {
         let mut node = node().upcast();
         node.set_notify_transform(true);
         node.set_notify_local_transform(true);
@@ -92,9 +82,9 @@ impl Stamping {
         }
         let read = |world| {
             (
-                PADS.with(|pads| pads.read(world, |pad| pad.bind().to_pad())),
-                HOLES.with(|holes| holes.read(world, |hole| hole.bind().to_hole())),
-                ROADS.with(|roads| roads.read(world, |road| road.bind().line())),
+                NodeList::<LoamTerrainPad3D>::read(world, |pad| pad.bind().to_pad()),
+                NodeList::<LoamTerrainHole3D>::read(world, |hole| hole.bind().to_hole()),
+                NodeList::<LoamTerrainRoad3D>::read(world, |road| road.bind().line()),
             )
         };
         let (pads, holes, lines) = world.map(read).unwrap_or_default();
@@ -120,15 +110,15 @@ impl Stamping {
 
 /// A stamp warns when it has no terrain.
 pub(super) fn update_warnings() {
-    PADS.with(NodeList::all).for_each(|mut pad| pad.update_configuration_warnings());
-    HOLES.with(NodeList::all).for_each(|mut hole| hole.update_configuration_warnings());
-    ROADS.with(NodeList::all).for_each(|mut road| road.update_configuration_warnings());
+    NodeList::<LoamTerrainPad3D>::all().for_each(|mut pad| pad.update_configuration_warnings());
+    NodeList::<LoamTerrainHole3D>::all().for_each(|mut hole| hole.update_configuration_warnings());
+    NodeList::<LoamTerrainRoad3D>::all().for_each(|mut road| road.update_configuration_warnings());
 }
 
 fn lacks_terrain(stamp: &Node3D) -> (bool, &'static str) {
     let world = stamp.is_inside_tree().then(|| World::of(stamp)).flatten();
     let is_alone =
-        world.is_some_and(|world| TERRAINS.with(|terrains| terrains.read(&world, |_| Some(())).is_empty()));
+        world.is_some_and(|world| NodeList::<LoamTerrain3D>::read(&world, |_| Some(())).is_empty());
     (is_alone, "There is no LoamTerrain3D in this scene for it to shape.")
 }
 

@@ -2,7 +2,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::terrain::Pad;
 
-use super::{MAX_METRES, PADS, follow, lacks_terrain, note_edit, rectangle};
+use super::{MAX_METRES, follow, lacks_terrain, note_edit, rectangle};
 use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
 
@@ -28,7 +28,7 @@ pub struct LoamTerrainPad3D {
 #[godot_api]
 impl INode3D for LoamTerrainPad3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        PADS.with(|pads| follow(pads, what, || self.to_gd()));
+        follow(what, || self.to_gd());
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -8,7 +8,7 @@ use godot::classes::{IPath3D, Path3D};
 use godot::prelude::*;
 use loam_core::terrain::{Road, RoadSettings};
 
-use super::{ROADS, follow, lacks_terrain, note_edit};
+use super::{follow, lacks_terrain, note_edit};
 use crate::support::Subscription;
 use crate::support::convert::ToCore;
 use crate::support::report::{assign, warnings};
@@ -52,7 +52,7 @@ pub(super) struct Line {
 #[godot_api]
 impl IPath3D for LoamTerrainRoad3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if ROADS.with(|roads| follow(roads, what, || self.to_gd())).is_some() {
+        if follow(what, || self.to_gd()).is_some() {
             let (line, node) = (self.line.clone(), self.to_gd());
             self.curve_changed = Some(Subscription::new(&self.to_gd(), "curve_changed", move |_| {
                 line.take();

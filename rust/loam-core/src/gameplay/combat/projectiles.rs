@@ -1,0 +1,115 @@
+//! The projectiles component: any number of shots in flight.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{MAX_SHOTS, Shot, ShotError};
+use crate::base::{EntityId, References, State, Vector, require};
+use crate::clock::Micros;
+use crate::collision::Land;
+
+#[derive(Clone)]
+pub struct Projectiles {
+    /// The layers that stop its shots.
+    pub mask: u32,
+    pub(crate) flights: Vec<Flight>,
+    /// Sensors that shots have lately passed through, because they take no damage. Latest first.
+    pub(crate) harmless: Vec<EntityId>,
+    /// The land that the flights' `free` distances were measured on.
+    pub(crate) land: (Land, u32),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Flight {
+    pub shot: Shot,
+    pub shooter: Option<EntityId>,
+    /// Where it was before its last move.
+    pub before: Vec3,
+    /// The clock's elapsed time when it last moved.
+    pub(crate) moved_at: Micros,
+    /// The metres ahead that are known to be free of land.
+    pub(crate) free: f32,
+    /// Until its first tick: its shooter's middle when it was fired, if it has a shooter.
+    pub(crate) launch: Option<Option<Vec3>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedShot {
+    pub position: Vector,
+    pub velocity: Vector,
+    pub range: f32,
+    pub damage: f64,
+    pub shooter: Option<String>,
+}
+
+impl Default for Projectiles {
+    fn default() -> Self {
+        Self { mask: u32::MAX, flights: Vec::new(), harmless: Vec::new(), land: Default::default() }
+    }
+}
+
+impl Flight {
+    pub(crate) fn new(shot: Shot, shooter: Option<EntityId>, moved_at: Micros) -> Self {
+        Self { shot, shooter, before: shot.position, moved_at, free: 0.0, launch: None }
+    }
+}
+
+impl Projectiles {
+    /// Oldest first.
+    pub fn flights(&self) -> &[Flight] {
+        &self.flights
+    }
+
+    pub fn clear(&mut self) {
+        self.flights.clear();
+    }
+
+    /// Lets time pass without moving its shots. `elapsed` is the clock's.
+    pub fn hold(&mut self, elapsed: Micros) {
+        self.flights.iter_mut().for_each(|it| (it.moved_at, it.before) = (elapsed, it.shot.position));
+    }
+}
+
+impl SavedShot {
+    fn to_shot(&self) -> Result<Shot, ShotError> {
+        Shot::new(self.position.get(), self.velocity.get(), self.range, self.damage)
+    }
+}
+
+impl State for Projectiles {
+    type Saved = Vec<SavedShot>;
+    type Working = Vec<Flight>;
+
+    fn save(&self, references: &mut dyn References) -> Vec<SavedShot> {
+        let save = |Flight { shot, shooter, .. }: &Flight| SavedShot {
+            position: Vector::new(shot.position),
+            velocity: Vector::new(shot.velocity),
+            range: shot.range,
+            damage: shot.damage,
+            shooter: shooter.and_then(|shooter| references.name_of(shooter)),
+        };
+        let is_in_bounds = |it: &&Flight| Shot::new(it.shot.position, it.shot.velocity, 1.0, 0.0).is_ok();
+        self.flights.iter().filter(is_in_bounds).map(save).collect()
+    }
+
+    fn restore(&mut self, saved: &Vec<SavedShot>, references: &mut dyn References) {
+        let restore = |saved: &SavedShot| {
+            let shooter = saved.shooter.as_ref().and_then(|name| references.entity_named(name));
+            Some(Flight::new(saved.to_shot().ok()?, shooter, 0))
+        };
+        self.flights = saved.iter().filter_map(restore).collect();
+    }
+
+    fn working(&self) -> Vec<Flight> {
+        self.flights.iter().map(|flight| Flight { free: 0.0, ..*flight }).collect()
+    }
+
+    fn resume(&mut self, flights: Vec<Flight>) {
+        self.flights = flights;
+    }
+
+    fn check(saved: &Vec<SavedShot>) -> Result<(), String> {
+        require(saved.len() <= MAX_SHOTS, "it has too many shots")?;
+        saved.iter().try_for_each(|shot| shot.to_shot().map(drop).map_err(|error| error.to_string()))
+    }
+}

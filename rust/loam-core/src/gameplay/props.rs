@@ -1,0 +1,114 @@
+//! The components of doors, triggers and pickups.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{EntityId, References, State};
+use crate::gameplay::inventory::Bag;
+
+/// While it is open, its entity's colliders block nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Door {
+    pub is_open: bool,
+}
+
+/// Senses the bodies in its entity's area: a pressure plate, a laser grid, or a pickup's reach.
+#[derive(Clone, Debug, Default)]
+pub struct Trigger {
+    pub is_disarmed: bool,
+    /// What it deals to each body that enters.
+    pub damage: f64,
+    /// If set, it senses only the members of this group. Otherwise it senses characters and rigid bodies.
+    pub group: Option<String>,
+    pub(crate) touching: Vec<EntityId>,
+    /// A ball round its shapes when it last looked, and the ticks until it looks again even if nobody is near.
+    pub(crate) last_look: Option<(Vec3, f32, u8)>,
+}
+
+/// Items or healing that lie in the world.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Pickup {
+    /// Empty for one that only heals.
+    pub item: String,
+    pub count: u64,
+    pub healing: f64,
+}
+
+/// What a collector gets from a pickup.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Collection {
+    pub items: u64,
+    pub healing: f64,
+    /// Whether nothing is left.
+    pub is_spent: bool,
+}
+
+impl Trigger {
+    pub fn touching(&self) -> &[EntityId] {
+        &self.touching
+    }
+}
+
+impl Pickup {
+    /// Moves what fits into the bag. Its healing goes with the first item. `None` if the collector has no use for it.
+    pub(crate) fn give(&mut self, bag: Option<&mut Bag>, needs_healing: bool) -> Option<Collection> {
+        let has_item = !self.item.is_empty();
+        let items =
+            bag.filter(|_| has_item).map_or(0, |bag| bag.inventory.add(&bag.rules, &self.item, self.count));
+        let is_taken = if has_item { items > 0 } else { self.healing > 0.0 && needs_healing };
+        is_taken.then(|| {
+            self.count -= items;
+            Collection {
+                items,
+                healing: std::mem::take(&mut self.healing),
+                is_spent: !has_item || self.count == 0,
+            }
+        })
+    }
+}
+
+/// For a component that is all state, and names no entity.
+macro_rules! plain_state {
+    ($($component:ty),*) => {$(
+        impl State for $component {
+            type Saved = Self;
+            type Working = ();
+
+            fn save(&self, _: &mut dyn References) -> Self {
+                self.clone()
+            }
+
+            fn restore(&mut self, saved: &Self, _: &mut dyn References) {
+                self.clone_from(saved);
+            }
+
+            fn working(&self) {}
+
+            fn resume(&mut self, (): ()) {}
+        }
+    )*};
+}
+
+plain_state!(Door, Pickup);
+
+/// A save holds the bodies that are in it, so that they do not enter again.
+impl State for Trigger {
+    type Saved = Vec<String>;
+    type Working = Option<(Vec3, f32, u8)>;
+
+    fn save(&self, references: &mut dyn References) -> Vec<String> {
+        self.touching.iter().filter_map(|&body| references.name_of(body)).collect()
+    }
+
+    fn restore(&mut self, saved: &Vec<String>, references: &mut dyn References) {
+        self.touching = saved.iter().filter_map(|name| references.entity_named(name)).collect();
+    }
+
+    fn working(&self) -> Self::Working {
+        self.last_look
+    }
+
+    fn resume(&mut self, last_look: Self::Working) {
+        self.last_look = last_look;
+    }
+}

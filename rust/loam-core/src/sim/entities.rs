@@ -1,0 +1,166 @@
+//! The one list of components. To add one that is saved, implement [`State`] for it and add a line here.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use smallvec::SmallVec;
+
+use crate::base::{EntityId, References, State, Store, Vector};
+use crate::dynamics::{Motion, RagdollState, SavedRope, SavedTie};
+use crate::gameplay::ai::BrainComponent;
+use crate::gameplay::character::CharacterBody;
+use crate::gameplay::combat::{Explosive, Health, Hitbox, Projectiles};
+use crate::gameplay::crowd::CrowdBody;
+use crate::gameplay::inventory::Bag;
+use crate::gameplay::props::{Door, Pickup, Trigger};
+
+/// Takes each component: its store, its type, and its name in saves, which never changes.
+macro_rules! components {
+    ($($store:ident: $component:ty => $name:ident,)*) => {
+        #[derive(Default)]
+        pub struct Entities {
+            $(pub $store: Store<$component>,)*
+            /// A health or a brain may be an entity of its own, attached to a body.
+            pub health_links: Attachments,
+            pub brain_links: Attachments,
+            /// The ragdoll of each limb.
+            pub limbs: FxHashMap<EntityId, EntityId>,
+        }
+
+        /// The state of one component, or of one thing that the host keeps. Every name here is in players' files.
+        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Part {
+            $($name(<$component as State>::Saved),)*
+            Tree(Value),
+            Routine { home: Option<Vector>, talks_to: Option<String> },
+            Dialogue { line: Option<String> },
+            Terrain { seed: i64, generator_version: i64 },
+            Scatter { removed: Vec<i64> },
+            /// `reel` is the length that it is going to, and how fast.
+            Rope { rope: SavedRope, length: f32, reel: Option<[f32; 2]>, end: Option<SavedTie> },
+            /// Its limbs are in global space, by the names of their bones.
+            Ragdoll { poise: RagdollState, limbs: BTreeMap<String, Motion> },
+            /// Those of one of the addon's scripts, such as a door.
+            Properties(Vec<(String, Value)>),
+            /// The node had been freed.
+            Gone,
+        }
+
+        impl Part {
+            /// Says what is wrong with one that was read from a file.
+            pub fn check(&self) -> Result<(), String> {
+                match self {
+                    $(Self::$name(saved) => <$component>::check(saved),)*
+                    _ => Ok(()),
+                }
+            }
+        }
+
+        impl Entities {
+            /// The state of each of an entity's components.
+            pub fn save(&self, entity: EntityId, references: &mut dyn References) -> Vec<Part> {
+                [$(self.$store.get(entity).map(|it| Part::$name(it.save(references)))),*].into_iter().flatten().collect()
+            }
+
+            /// The state of the entity's component of the same kind as `like`.
+            pub(super) fn save_like(&self, entity: EntityId, like: &Part, references: &mut dyn References) -> Option<Part> {
+                match like {
+                    $(Part::$name(_) => Some(Part::$name(self.$store.get(entity)?.save(references))),)*
+                    _ => None,
+                }
+            }
+
+            /// `None` if the entity has no such component.
+            pub(super) fn restore(&mut self, entity: EntityId, part: &Part, references: &mut dyn References) -> Option<()> {
+                match part {
+                    $(Part::$name(saved) => self.$store.get_mut(entity).map(|it| it.restore(saved, references)),)*
+                    _ => None,
+                }
+            }
+
+            /// The state and the working state of every component.
+            pub(super) fn save_all(&self, references: &mut dyn References) -> postcard::Result<Vec<(EntityId, Part, Vec<u8>)>> {
+                let mut all = Vec::new();
+                $(for (entity, it) in self.$store.iter() {
+                    all.push((entity, Part::$name(it.save(references)), postcard::to_stdvec(&it.working())?));
+                })*
+                Ok(all)
+            }
+
+            /// Gives the component that a part is of its working state.
+            pub(super) fn resume(&mut self, entity: EntityId, part: &Part, working: &[u8]) -> postcard::Result<()> {
+                match part {
+                    $(Part::$name(_) => self.$store.get_or_default(entity).resume(postcard::from_bytes(working)?),)*
+                    _ => {}
+                }
+                Ok(())
+            }
+
+            pub(super) fn remove(&mut self, entity: EntityId) {
+                $(self.$store.remove(entity);)*
+                self.health_links.attach(entity, None);
+                self.brain_links.attach(entity, None);
+                self.limbs.remove(&entity);
+            }
+        }
+    };
+}
+
+components! {
+    characters: CharacterBody => Steering,
+    crowds: CrowdBody => Crowd,
+    healths: Health => Health,
+    brains: BrainComponent => Brain,
+    hitboxes: Hitbox => Hitbox,
+    projectiles: Projectiles => Shots,
+    explosives: Explosive => Blast,
+    bags: Bag => Inventory,
+    doors: Door => Door,
+    triggers: Trigger => Trigger,
+    pickups: Pickup => Pickup,
+}
+
+/// Which body each component of one kind belongs to. A body's first is the one that counts.
+#[derive(Default)]
+pub struct Attachments {
+    bodies: FxHashMap<EntityId, EntityId>,
+    by_body: FxHashMap<EntityId, SmallVec<[EntityId; 1]>>,
+}
+
+impl Attachments {
+    /// With `None` it belongs to no body.
+    pub fn attach(&mut self, entity: EntityId, body: Option<EntityId>) {
+        if let Some(old) = self.bodies.remove(&entity) {
+            let siblings = self.by_body.entry(old).or_default();
+            siblings.retain(|it| *it != entity);
+            if siblings.is_empty() {
+                self.by_body.remove(&old);
+            }
+        }
+        if let Some(body) = body {
+            self.bodies.insert(entity, body);
+            self.by_body.entry(body).or_default().push(entity);
+        }
+    }
+
+    pub fn body_of(&self, entity: EntityId) -> Option<EntityId> {
+        self.bodies.get(&entity).copied()
+    }
+
+    pub fn first_of(&self, body: EntityId) -> Option<EntityId> {
+        self.by_body.get(&body)?.first().copied()
+    }
+}
+
+impl Entities {
+    /// Whether a body's health has run out. The dead do not move, attack, draw attacks or get healed.
+    pub fn is_dead(&self, body: EntityId) -> bool {
+        self.health_links
+            .first_of(body)
+            .and_then(|health| self.healths.get(health))
+            .is_some_and(Health::is_dead)
+    }
+}

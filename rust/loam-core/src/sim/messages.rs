@@ -1,0 +1,237 @@
+//! What goes into a simulation, and what comes out.
+//!
+//! A host handles events in order, with nothing borrowed. The events that come from handling one go before the rest, so a
+//! handler may deal damage, spawn, despawn, save or load. Every id is checked again when it is next used.
+
+use glam::Vec3;
+
+use super::{Explosion, Plan};
+use crate::base::EntityId;
+use crate::clock::Changes;
+use crate::collision::Hit;
+use crate::dynamics::Blast;
+use crate::gameplay::ai::{Action, State};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Damage {
+    pub target: EntityId,
+    pub amount: f64,
+    pub source: Option<EntityId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Damages any entity, through whatever takes damage for it.
+    Damage(Damage),
+    /// The ends of that path, for a target that is itself a health or a hitbox.
+    DamageHealth(Damage),
+    DamageHitbox(Damage),
+    /// Announces a death, unless a handler has revived the body meanwhile.
+    ConfirmDeath {
+        health: EntityId,
+    },
+    /// Heals any entity that is alive, through whatever takes healing for it.
+    Heal {
+        target: EntityId,
+        amount: f64,
+    },
+    HealHealth {
+        health: EntityId,
+        amount: f64,
+    },
+    /// This alone revives the dead.
+    SetHealth {
+        health: EntityId,
+        points: f64,
+    },
+    SetMaxHealth {
+        health: EntityId,
+        max: f64,
+    },
+    /// Answers [`Request::CanSee`].
+    ReportSight {
+        brain: EntityId,
+        seen: Option<EntityId>,
+        delta: f64,
+    },
+    /// Starts the first of a brain's attempts that can be made.
+    Act(Box<Plan>),
+    /// Answers [`Request::TryAction`].
+    FinishAction {
+        plan: Box<Plan>,
+        is_done: bool,
+    },
+    /// Sets an explosive off now, or after those that wait in a chain reaction.
+    Detonate {
+        explosive: EntityId,
+    },
+    /// The same, unless its fuse has been put out meanwhile.
+    BurnOut {
+        explosive: EntityId,
+    },
+    ContinueChain {
+        index: usize,
+    },
+    SetDoor {
+        door: EntityId,
+        is_open: bool,
+    },
+    /// `bag` is the inventory that takes the items.
+    Collect {
+        pickup: EntityId,
+        collector: EntityId,
+        bag: Option<EntityId>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    ClockAdvanced(Changes),
+    Arrived {
+        character: EntityId,
+    },
+    AgentsArrived {
+        crowd: EntityId,
+        agents: Vec<i64>,
+    },
+    BrainStateChanged {
+        brain: EntityId,
+        state: State,
+        previous: State,
+    },
+    Acted {
+        brain: EntityId,
+        action: Action,
+        target: EntityId,
+    },
+    /// A shot has ended, and its damage follows.
+    ShotHit {
+        projectiles: EntityId,
+        hit: Hit,
+        damage: f64,
+        shooter: Option<EntityId>,
+    },
+    /// A hitbox has struck, and its damage follows.
+    Struck {
+        hitbox: EntityId,
+        target: EntityId,
+        amount: f64,
+    },
+    AgentHit {
+        crowd: EntityId,
+        agent: i64,
+        damage: f64,
+    },
+    /// The target is a health or a hitbox, and the amount is what it took.
+    Damaged(Damage),
+    HealthChanged {
+        health: EntityId,
+    },
+    Died {
+        health: EntityId,
+    },
+    /// This comes before an explosion's damage, for the host to throw what only it knows of.
+    Exploded(Box<Explosion>),
+    /// This comes after that damage.
+    Detonated {
+        explosive: EntityId,
+    },
+    DoorMoved {
+        door: EntityId,
+        is_open: bool,
+    },
+    /// The bodies in a trigger are not those of the last tick.
+    TriggerChanged {
+        trigger: EntityId,
+    },
+    TriggerEntered {
+        trigger: EntityId,
+        body: EntityId,
+    },
+    /// A pickup has given something. This comes before anything else hears of it.
+    PickupChanged {
+        pickup: EntityId,
+        is_spent: bool,
+    },
+    InventoryChanged {
+        bag: EntityId,
+    },
+    Collected {
+        pickup: EntityId,
+        collector: EntityId,
+    },
+    Request(Request),
+    /// The host applies this command when its turn comes.
+    Then(Command),
+}
+
+/// What only the host can do, because it needs a script or a change to the scene. Angles are in radians.
+#[derive(Clone, Debug)]
+pub enum Request {
+    /// The host answers with [`Command::ReportSight`].
+    CanSee {
+        brain: EntityId,
+        body: EntityId,
+        target: EntityId,
+        delta: f64,
+    },
+    /// For the plan's first attempt. The host answers with [`Command::FinishAction`].
+    TryAction(Box<Plan>),
+    /// The target is the entity that overrides it.
+    TakeDamage(Damage),
+    Heal {
+        target: EntityId,
+        amount: f64,
+    },
+    /// With no point, the body is to stay where it is.
+    MoveToward {
+        body: EntityId,
+        point: Option<Vec3>,
+        delta: f64,
+    },
+    /// Turns a body towards a point for one tick, through its override if `is_overridden`.
+    Face {
+        body: EntityId,
+        point: Vec3,
+        delta: f64,
+        is_overridden: bool,
+    },
+    /// Moves a body that has no physics.
+    Slide {
+        body: EntityId,
+        origin: Vec3,
+    },
+    Teleport {
+        body: EntityId,
+        origin: Vec3,
+    },
+    /// Makes a character float.
+    TakeOff {
+        body: EntityId,
+    },
+    /// Pitches a brain about its own x.
+    Tilt {
+        brain: EntityId,
+        angle: f32,
+    },
+    /// Pushes a body that the host moves, at a point. It lies `way` from the blast, and feels `share` of it.
+    Throw {
+        body: EntityId,
+        blast: Blast,
+        way: Vec3,
+        share: f32,
+        point: Vec3,
+    },
+}
+
+impl From<Request> for Event {
+    fn from(request: Request) -> Self {
+        Self::Request(request)
+    }
+}
+
+impl From<Command> for Event {
+    fn from(command: Command) -> Self {
+        Self::Then(command)
+    }
+}

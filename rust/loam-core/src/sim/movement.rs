@@ -1,0 +1,131 @@
+//! The movement stage: each space's characters and crowds steer, and then move.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use rayon::ThreadPool;
+
+use super::{Entities, Event, Scene, Simulation, Space};
+use crate::base::{EntityId, SpaceId};
+use crate::navigation::{MovementSolver, TrackedTarget};
+
+impl Simulation {
+    /// Puts a character into a space, or takes it out. Characters that meet move in the order in which they were put in.
+    pub fn set_character_space(&mut self, entity: EntityId, space: Option<SpaceId>) {
+        if let Some(character) = self.entities.characters.get_mut(entity) {
+            let old = character.space.take().and_then(|old| self.spaces.get_mut(old));
+            if let Some((old, collider)) = old.zip(character.actor.character_collider.take()) {
+                old.collision.remove_character_collider(collider);
+            }
+            character.has_started = false;
+            character.forget_place();
+        }
+        if let Some(space) = space {
+            let (character, world) = (
+                self.entities.characters.move_to_end(entity),
+                &mut self.spaces.get_or_default(space).collision,
+            );
+            character.actor.character_collider =
+                Some(world.insert_character_collider(character.actor.params.body.shape.clone(), entity));
+            character.space = Some(space);
+        }
+    }
+
+    pub fn set_crowd_space(&mut self, entity: EntityId, space: Option<SpaceId>) {
+        let crowd = self.entities.crowds.move_to_end(entity);
+        (crowd.space, crowd.has_started) = (space, false);
+        space.inspect(|&space| _ = self.spaces.get_or_default(space));
+    }
+
+    /// Brings a character's collider to where it has been observed, so that queries find it before its next move.
+    pub fn show_character(&mut self, entity: EntityId) -> Option<()> {
+        let character = self.entities.characters.get_mut(entity).filter(|it| it.is_placed())?;
+        character.actor.params.layer = if character.is_active { character.layer } else { 0 };
+        character.actor.show(&mut self.spaces.get_mut(character.space?)?.collision);
+        Some(())
+    }
+
+    pub(super) fn run_movement(&mut self, scene: &dyn Scene, delta: f32, pool: &ThreadPool) {
+        let mut spaces = std::mem::take(&mut self.spaces);
+        for (id, space) in spaces.iter_mut() {
+            self.start_newcomers(id, space);
+            let targets = self.prepare_bodies(scene, id);
+            space.track(scene, &targets, delta);
+            let Entities { characters, crowds, .. } = &mut self.entities;
+            let characters = characters.values_mut().filter(|it| it.space == Some(id) && it.is_placed());
+            let mut actors: Vec<_> = characters.map(|it| &mut it.actor).collect();
+            let mut crowds: Vec<_> =
+                crowds.values_mut().filter(|it| it.space == Some(id)).map(|it| &mut it.crowd).collect();
+            space.solver.step(&mut space.collision, &mut actors, &mut crowds, delta, pool);
+        }
+        self.spaces = spaces;
+        for (character, body) in self.entities.characters.iter_mut().filter(|(_, it)| it.is_placed()) {
+            self.events.extend(body.finish(delta).then_some(Event::Arrived { character }));
+        }
+        for (crowd, body) in self.entities.crowds.iter_mut().filter(|(_, it)| it.space.is_some()) {
+            let agents: Vec<_> = body.crowd.take_arrivals().collect();
+            self.events.extend((!agents.is_empty()).then_some(Event::AgentsArrived { crowd, agents }));
+        }
+    }
+
+    /// A space in which nobody has started forgets its past, so a scene plays the same whatever came before it.
+    fn start_newcomers(&mut self, id: SpaceId, space: &mut Space) {
+        let Entities { characters, crowds, .. } = &self.entities;
+        let is_under_way = characters.values().any(|it| it.has_started && it.space == Some(id))
+            || crowds.values().any(|it| it.has_started && it.space == Some(id));
+        if !is_under_way {
+            (space.solver, space.seeded) = (MovementSolver::default(), 0);
+        }
+        let seed = self.seed_for(0);
+        for character in
+            self.entities.characters.values_mut().filter(|it| !it.has_started && it.space == Some(id))
+        {
+            (character.has_started, space.seeded) = (true, space.seeded + 1);
+            character.actor.agent.steering.reseed(!space.seeded ^ seed);
+            character.actor.agent.steering.forget_route();
+        }
+        for body in self.entities.crowds.values_mut().filter(|it| !it.has_started && it.space == Some(id)) {
+            body.has_started = true;
+            body.crowd.reseed(seed);
+            body.crowd.forget_routes();
+        }
+    }
+
+    /// Returns the entities that they steer by.
+    fn prepare_bodies(&mut self, scene: &dyn Scene, id: SpaceId) -> BTreeSet<EntityId> {
+        let (rate, gravity, mut targets) = (self.clock.rate() as f32, self.settings.gravity, BTreeSet::new());
+        let mut characters = std::mem::take(&mut self.entities.characters);
+        for (entity, character) in characters.iter_mut().filter(|(_, it)| it.space == Some(id)) {
+            character.prepare(rate, gravity, self.entities.is_dead(entity));
+            targets.extend(character.actor.agent.steering.order().tracked());
+        }
+        self.entities.characters = characters;
+        for (entity, body) in self.entities.crowds.iter_mut().filter(|(_, it)| it.space == Some(id)) {
+            let (is_active, crowd) = (scene.active_transform(entity).is_some(), &mut body.crowd);
+            crowd.params.body.gravity = gravity;
+            crowd.params.rate = f32::from(is_active) * if body.ignores_clock { 1.0 } else { rate };
+            let is_wanted =
+                |target| crowd.agents().iter().any(|it| it.steering.order().tracked() == Some(target));
+            body.targets.retain(|&target| scene.transform(target).is_some() || is_wanted(target));
+            targets.extend(&body.targets);
+        }
+        targets
+    }
+}
+
+impl Space {
+    fn track(&mut self, scene: &dyn Scene, targets: &BTreeSet<EntityId>, delta: f32) {
+        let known = std::mem::take(&mut self.solver.targets);
+        self.solver.targets.extend(targets.iter().filter_map(|&entity| {
+            let transform = scene.transform(entity)?;
+            let origin = Vec3::from(transform.translation);
+            let mut tracked = known
+                .get(&entity)
+                .copied()
+                .unwrap_or(TrackedTarget::new(origin, -Vec3::from(transform.z_axis)));
+            tracked.girth = self.collision.girth_of(entity, origin);
+            tracked.move_to(origin, delta);
+            Some((entity, tracked))
+        }));
+    }
+}

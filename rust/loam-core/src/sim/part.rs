@@ -1,0 +1,41 @@
+//! Questions about saved state.
+
+use super::Part;
+
+impl Part {
+    pub fn is_dead(&self) -> bool {
+        matches!(self, Self::Health(health) if health.points == 0.0)
+    }
+
+    /// Whether it holds nothing that a player could miss.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Steering(None) | Self::Gone | Self::Dialogue { line: None } | Self::Hitbox(_) => true,
+            Self::Blast(explosive) => explosive.fuse.is_none(),
+            Self::Shots(shots) => shots.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Whether the two are of the same kind of node.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Properties(own), Self::Properties(others)) => {
+                own.iter().map(|it| &it.0).eq(others.iter().map(|it| &it.0))
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
+    /// The names of the other entities that it refers to, apart from those in steering orders and behaviour trees.
+    pub fn references(&self) -> Vec<&String> {
+        match self {
+            Self::Brain(brain) => brain.sees.iter().chain(&brain.target).collect(),
+            Self::Routine { talks_to, .. } => talks_to.iter().collect(),
+            Self::Shots(shots) => shots.iter().flat_map(|shot| &shot.shooter).collect(),
+            Self::Hitbox(hitbox) => hitbox.struck.iter().collect(),
+            Self::Rope { end, .. } => end.iter().map(|end| &end.node).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

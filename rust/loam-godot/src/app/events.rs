@@ -1,0 +1,120 @@
+//! What each of the simulation's events means in a scene: a signal, a call to a script, or a change to a node.
+
+use godot::classes::CharacterBody3D;
+use godot::classes::character_body_3d::MotionMode;
+use godot::prelude::*;
+use loam_core::sim::{Command, Damage, Event, Override, Request};
+
+use crate::nodes::ai::overrides;
+use crate::nodes::collision::collider_sync;
+use crate::nodes::combat::damage;
+use crate::nodes::{dynamics, movement, props, terrain};
+use crate::support::convert::{ToEngine, node_of};
+use crate::support::events::{argument, emit};
+use crate::support::report::call_script;
+use crate::support::scene::method_of;
+use crate::support::teleport::put_at;
+use crate::support::{ptrcall, runtime};
+
+/// Returns the command that follows from it, if any.
+pub fn handle(event: Event) -> Option<Command> {
+    match event {
+        Event::Then(command) => return Some(prepare(command)),
+        Event::Request(request) => return answer(request),
+        // `LoamClock` advances the clock itself, and a door's script emits its own signals.
+        Event::ClockAdvanced(_) | Event::DoorMoved { .. } => {}
+        Event::Arrived { character } => emit(character, "arrived", &[]),
+        Event::AgentsArrived { crowd, agents } => {
+            emit(crowd, "agents_arrived", vslice![PackedInt64Array::from(agents)])
+        }
+        Event::BrainStateChanged { brain, state, previous } => {
+            emit(brain, "state_changed", vslice![state as i64, previous as i64])
+        }
+        Event::Acted { brain, action, target } => {
+            emit(brain, "acted", vslice![action as i64, argument(target)])
+        }
+        Event::ShotHit { projectiles, hit, damage, shooter } => {
+            emit(
+                projectiles,
+                "hit",
+                vslice![
+                    argument(hit.entity),
+                    hit.point.to_engine(),
+                    hit.normal.to_engine(),
+                    damage,
+                    argument(shooter)
+                ],
+            );
+        }
+        Event::Struck { hitbox, target, amount } => {
+            emit(hitbox, "struck", vslice![node_of::<Node3D>(target)?, amount])
+        }
+        Event::AgentHit { crowd, agent, damage } => {
+            // An earlier hit may have had it removed.
+            runtime::simulation(|sim| sim.entities.crowds.get(crowd)?.crowd.agent(agent).map(drop))?;
+            emit(crowd, "agent_hit", vslice![agent, damage]);
+        }
+        Event::Damaged(Damage { target, amount, source }) => {
+            emit(target, "damaged", vslice![amount, argument(source)])
+        }
+        Event::HealthChanged { health: entity } | Event::InventoryChanged { bag: entity } => {
+            emit(entity, "changed", &[])
+        }
+        Event::Died { health } => emit(health, "died", &[]),
+        Event::Exploded(explosion) => dynamics::throw_ropes_and_water(&explosion),
+        Event::Detonated { explosive } => emit(explosive, "detonated", &[]),
+        Event::TriggerChanged { trigger } => _ = props::report_touching(trigger),
+        Event::TriggerEntered { trigger, body } => _ = props::report_entry(trigger, body),
+        Event::PickupChanged { pickup, is_spent } => _ = props::report_given(pickup, is_spent),
+        Event::Collected { pickup, collector } => emit(pickup, "collected", &[argument(collector)]),
+    }
+    None
+}
+
+/// An explosion may come at any time, so the collision worlds are brought up to date for it.
+fn prepare(command: Command) -> Command {
+    if let Command::ContinueChain { index } = command {
+        if index == 0 {
+            terrain::publish_land();
+            movement::show_characters();
+        }
+        collider_sync::refresh(true);
+    }
+    command
+}
+
+fn answer(request: Request) -> Option<Command> {
+    match request {
+        Request::CanSee { brain, body, target, delta } => {
+            return Some(Command::ReportSight {
+                brain,
+                seen: overrides::can_see(body, target).then_some(target),
+                delta,
+            });
+        }
+        Request::TryAction(plan) => {
+            return Some(Command::FinishAction {
+                is_done: overrides::try_action(plan.body, plan.attempt()),
+                plan,
+            });
+        }
+        Request::TakeDamage(damage) => damage::deliver(damage),
+        Request::Heal { target, amount } => {
+            _ = call_script(node_of(target)?, method_of(Override::Heal), vslice![amount])
+        }
+        Request::MoveToward { body, point, delta } => overrides::move_toward(body, point, delta)?,
+        Request::Face { body, point, delta, is_overridden } => {
+            overrides::face(body, point, delta, is_overridden)?
+        }
+        Request::Slide { body, origin } => ptrcall::move_node(body, Some(origin.to_engine()), 0.0),
+        Request::Teleport { body, origin } => put_at(node_of(body)?, origin.to_engine()),
+        Request::TakeOff { body } => node_of::<CharacterBody3D>(body)?.set_motion_mode(MotionMode::FLOATING),
+        Request::Tilt { brain, angle } => {
+            node_of::<Node3D>(brain)?.rotate_object_local(Vector3::RIGHT, angle)
+        }
+        Request::Throw { body, blast, way, share, point } => {
+            dynamics::throw_body(node_of(body)?, blast, way, share, point)
+        }
+    }
+    None
+}

@@ -1,0 +1,124 @@
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, SphereShape3D};
+use godot::prelude::*;
+use loam_core::dynamics::Blast;
+use loam_core::gameplay::combat::Explosive;
+use loam_core::sim::Command;
+
+use crate::support::convert::ToCore;
+use crate::support::report::setters;
+use crate::support::state::Stateful;
+use crate::support::{Component, EditorPreview, NodeList, World, events};
+
+/// An explosion, which throws and hurts what no wall shields.
+///
+/// It throws rigid bodies, ragdolls, ropes, characters and crowd agents, less the farther they are. It spares the nearest body
+/// above it, such as the bomb that carries it. It draws nothing: start particles and sound from `detonated`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamBlast3D {
+    /// How far it reaches, in metres. Its push and its damage fall evenly to nothing there.
+    #[export(range = (0.1, 50.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Blast::default().radius)]
+    radius: f32,
+    /// What it gives each thing at its centre, in newton seconds. That over a mass is a speed.
+    #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "N·s"))]
+    #[var(set)]
+    #[init(val = Blast::default().impulse)]
+    impulse: f32,
+    /// The most speed that it gives anything at its centre, or brings it to, in metres a second. It keeps light things in the level.
+    #[export(range = (0.0, 100.0, 0.1, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = Blast::default().max_speed)]
+    max_speed: f32,
+    /// What it deals at its centre, once to each thing that takes damage.
+    #[export(range = (0.0, 500.0, 0.5, or_greater))]
+    #[var(set)]
+    damage: f64,
+    /// The layers that it throws and hurts.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = Explosive::default().mask)]
+    collision_mask: u32,
+    /// The layers that shield from it. Nothing that can be thrown is a shield.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = Explosive::default().shield_mask)]
+    shield_mask: u32,
+
+    #[init(val = Component::new(&base, |it| &mut it.explosives))]
+    component: Component<Explosive>,
+    preview: Option<EditorPreview>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LoamBlast3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        NodeList::follow(what, || self.to_gd()).inspect(|_| self.component.move_to_end());
+        self.preview.take_if(|_| what == Node3DNotification::EXIT_WORLD);
+    }
+}
+
+setters! {
+    LoamBlast3D,
+    set_radius(radius: f32, 0.01..=1000.0),
+    set_impulse(impulse: f32, 0.0..=1.0e9),
+    set_max_speed(max_speed: f32, 0.0..=100.0),
+    set_damage(damage: f64, 0.0..=1.0e15),
+    set_collision_mask(collision_mask: u32),
+    set_shield_mask(shield_mask: u32);
+
+    /// It has gone off. It can do so again.
+    #[signal]
+    fn detonated();
+
+    /// Goes off at once, or after `delay` seconds at the clock's normal speed. That fuse replaces any other, and is saved.
+    #[func(gd_self)]
+    fn detonate(this: Gd<Self>, #[opt(default = 0.0)] delay: f64) {
+        if !(0.0..f64::INFINITY).contains(&delay) {
+            godot_error!("LoamBlast3D.detonate needs a finite delay of 0 or more, not {delay}.");
+        } else if delay > 0.0 {
+            this.bind().component.with(|it| it.fuse = Some(delay));
+        } else if this.is_inside_tree() {
+            events::apply(Command::Detonate { explosive: this.instance_id().to_core() });
+        } else {
+            godot_error!("LoamBlast3D.detonate: it is not in the scene tree.");
+        }
+    }
+
+    /// The seconds that its fuse has left, or 0 if none burns.
+    #[func]
+    fn get_time_left(&self) -> f64 {
+        self.component.with(|it| it.fuse).unwrap_or(0.0)
+    }
+
+    /// Puts out its fuse.
+    #[func]
+    fn defuse(&mut self) {
+        self.component.with(|it| it.fuse = None);
+    }
+}
+
+impl Stateful for LoamBlast3D {}
+
+impl LoamBlast3D {
+    fn changed(&self) {
+        let Self { radius, impulse, max_speed, damage, collision_mask: mask, shield_mask, .. } = *self;
+        self.component.with(|it| {
+            *it = Explosive { blast: Blast { radius, impulse, max_speed }, damage, mask, shield_mask, ..*it }
+        });
+    }
+
+    pub(super) fn draw(&mut self) {
+        let node = self.to_gd();
+        let is_shown = Engine::singleton().is_editor_hint() && node.is_visible_in_tree();
+        let Some(world) = is_shown.then(|| World::of(&node)).flatten() else { return self.preview = None };
+        let preview = self.preview.get_or_insert_with(|| {
+            EditorPreview::new(&world, [SphereShape3D::new_gd().upcast()].into_iter())
+        });
+        let size = Basis::from_scale(Vector3::ONE * 2.0 * self.radius);
+        preview.place([Transform3D::new(size, node.get_global_position())].into_iter());
+    }
+}

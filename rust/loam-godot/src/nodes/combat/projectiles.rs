@@ -1,0 +1,135 @@
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, Material, Mesh};
+use godot::prelude::*;
+use loam_core::gameplay::combat::{Flight, Projectiles, Shot};
+
+use super::shot_batch::ShotBatch;
+use crate::support::convert::{OptionalNode, ToCore, ToEngine, packed};
+use crate::support::report::or_report;
+use crate::support::state::Stateful;
+use crate::support::{Component, GodotScene, NodeList, World, is_headless, runtime, share_of_tick};
+
+/// Thousands of shots that are not nodes, drawn by one MultiMesh.
+///
+/// They fly straight, on `LoamClock`. Each ends at the first body, crowd agent or area that takes damage on its way, and
+/// deals its damage there as `LoamHealth.deal_damage()` does. Positions are global.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LoamProjectiles3D {
+    /// The layers that stop its shots.
+    #[export(flags_3d_physics)]
+    #[var(get, set)]
+    collision_mask: PhantomVar<u32>,
+    /// Drawn for each shot, with its -Z the way that it flies. Without one they are glowing bolts.
+    #[export]
+    #[var(set)]
+    mesh: Option<Gd<Mesh>>,
+    /// Replaces the mesh's materials. In a shader, `INSTANCE_CUSTOM.x` is the shot's damage and `.y` is its speed.
+    #[export]
+    material: Option<Gd<Material>>,
+
+    #[init(val = Component::new(&base, |it| &mut it.projectiles))]
+    component: Component<Projectiles>,
+    batch: Option<ShotBatch>,
+    world: Option<World>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LoamProjectiles3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if let Node3DNotification::ENTER_WORLD | Node3DNotification::EXIT_WORLD = what {
+            (self.batch, self.world) = (None, NodeList::follow(what, || self.to_gd()));
+            runtime::simulation(|sim| {
+                sim.entities.projectiles.move_to_end(self.component.entity()).hold(sim.clock.elapsed())
+            });
+        }
+    }
+}
+
+#[godot_api]
+impl LoamProjectiles3D {
+    /// A shot has ended on something, which is about to take its damage. `target` and `shooter` may be null.
+    #[signal]
+    fn hit(
+        target: Option<Gd<Node>>,
+        position: Vector3,
+        normal: Vector3,
+        damage: f64,
+        shooter: Option<Gd<Node3D>>,
+    );
+
+    /// Starts a shot, which is gone after `max_distance` metres. `velocity` is in metres a second at the clock's normal
+    /// speed. It passes through `shooter` and all below that, and hits whatever lies between `shooter` and `from`.
+    #[func]
+    fn fire(
+        &mut self,
+        from: Vector3,
+        velocity: Vector3,
+        max_distance: f32,
+        damage: f64,
+        #[opt(default = OptionalNode::NULL)] shooter: OptionalNode,
+    ) {
+        let fire = |shot| {
+            runtime::simulation(|sim| sim.fire(&GodotScene, self.component.entity(), shot, shooter.entity()))
+        };
+        or_report(
+            "LoamProjectiles3D.fire",
+            Shot::new(from.to_core(), velocity.to_core(), max_distance, damage).and_then(fire),
+        );
+    }
+
+    /// Ends every shot, with no hit.
+    #[func]
+    fn clear(&mut self) {
+        self.component.with(Projectiles::clear);
+    }
+
+    /// How many are in flight.
+    #[func]
+    fn get_shot_count(&self) -> i64 {
+        self.component.with(|it| it.flights().len()) as i64
+    }
+
+    /// Where each is, oldest first.
+    #[func]
+    fn get_positions(&self) -> PackedVector3Array {
+        self.component.with(|it| packed(it.flights(), |flight| flight.shot.position.to_engine()))
+    }
+
+    #[func]
+    fn get_collision_mask(&self) -> u32 {
+        self.component.with(|it| it.mask)
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, collision_mask: u32) {
+        self.component.with(|it| it.mask = collision_mask);
+    }
+
+    #[func]
+    fn set_mesh(&mut self, mesh: Option<Gd<Mesh>>) {
+        (self.batch, self.mesh) = (None, mesh);
+    }
+}
+
+impl Stateful for LoamProjectiles3D {}
+
+impl LoamProjectiles3D {
+    pub(super) fn draw(&mut self) {
+        let node = self.to_gd();
+        let is_sample = Engine::singleton().is_editor_hint();
+        let is_shown = node.is_visible_in_tree() && !is_headless();
+        let Some(world) = self.world.as_ref().filter(|_| is_shown) else { return self.batch = None };
+        let batch = self.batch.get_or_insert_with(|| ShotBatch::new(world, self.mesh.clone()));
+        let material = self.material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
+        if is_sample {
+            let Transform3D { basis, origin } = node.get_global_transform();
+            let sample = Shot::new(origin.to_core(), -basis.col_c().to_core(), 1.0, 0.0).ok();
+            return batch.show(sample.into_iter(), material);
+        }
+        let share = share_of_tick(&node);
+        let shown = |it: &Flight| Shot { position: it.before.lerp(it.shot.position, share), ..it.shot };
+        self.component.with(|it| batch.show(it.flights().iter().map(shown), material));
+    }
+}

@@ -1,0 +1,43 @@
+//! A character that a server moves. Its intent is taken from it, and on each tick it is told where it is.
+
+use glam::Vec3;
+use godot::prelude::*;
+use loam_core::gameplay::character::Placement;
+use loam_core::movement::{CharacterSettings, Intent};
+
+use super::{LoamCharacter3D, offset_to_feet};
+use crate::support::convert::{ToCore, ToEngine};
+use crate::support::teleport::put_at;
+use crate::support::{ptrcall, runtime};
+
+/// A longer move in one tick is a teleport, in metres.
+const MAX_MOVE: f32 = 3.0;
+
+impl LoamCharacter3D {
+    pub fn take_intent(this: &mut Gd<Self>) -> Intent {
+        let is_active = this.can_process()
+            && !runtime::simulation(|sim| sim.entities.is_dead(this.instance_id().to_core()));
+        let (velocity, jump) =
+            this.bind().component.with(|it| (it.desired_velocity, std::mem::take(&mut it.actor.jump)));
+        if is_active { Intent { velocity, jump, careful: false } } else { Intent::default() }
+    }
+
+    /// It holds for this tick, in place of its own move.
+    pub fn put(this: Gd<Self>, placement: Placement) {
+        let to_feet = this.bind().component.with(|it| {
+            it.placement = Some(placement);
+            it.to_feet
+        });
+        let origin = (placement.feet - to_feet).to_engine();
+        if this.get_global_position().distance_to(origin) > MAX_MOVE {
+            put_at(this.upcast(), origin);
+        }
+    }
+
+    /// How it moves, and where its feet are. It need not have ticked.
+    pub fn describe(this: Gd<Self>) -> Option<(CharacterSettings, Vec3)> {
+        let entity = this.instance_id().to_core();
+        let feet = ptrcall::transform(entity)?.origin.to_core() + offset_to_feet(entity)?;
+        Some((this.bind().component.with(|it| it.actor.params.body.clone()), feet))
+    }
+}

@@ -1,0 +1,29 @@
+//! What nodes need of the layers above them. The library sets it once, as it starts.
+
+use std::sync::OnceLock;
+
+use godot::prelude::*;
+use loam_core::sim::{Command, Event};
+
+use super::state::StatefulClass;
+
+pub struct Hooks {
+    /// Does what an event calls for, which may run scripts, and returns any command that answers it.
+    pub handle_event: fn(Event) -> Option<Command>,
+    /// Every class that has state to save.
+    pub stateful_classes: Vec<StatefulClass>,
+    /// Gives a node any state that a load has left for it, at once.
+    pub claim_state: fn(Gd<Node>),
+    /// Whether a `_ready` is running, or a level has only just come.
+    pub is_setting_up: fn() -> bool,
+}
+
+static HOOKS: OnceLock<Hooks> = OnceLock::new();
+
+pub fn set(hooks: Hooks) {
+    HOOKS.get_or_init(|| hooks);
+}
+
+pub fn get() -> &'static Hooks {
+    HOOKS.get().expect("the hooks are set before any class can be made")
+}

@@ -1,0 +1,87 @@
+//! The state interface for nodes. Saves know this, and no node's class.
+
+use godot::prelude::*;
+use loam_core::base::{EntityId, References};
+use loam_core::sim::Part;
+use rustc_hash::FxHashMap;
+
+use super::convert::{ToCore, node_of};
+use super::labels::{follow, path_between};
+use super::{events, hooks, runtime};
+
+/// A class whose state is saved with no set-up. The defaults serve a node that keeps its state in a component.
+pub trait Stateful: Inherits<Node> {
+    /// Whether it is a level's ground, so that its going never ends anything for good.
+    const IS_LEVEL: bool = false;
+    /// Whether it loses state as its children leave the tree, which is before it does.
+    const NEEDS_CHILDREN: bool = false;
+
+    /// The error says what it holds that cannot be saved.
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        let mut paths = Paths::new(this.clone().upcast());
+        Ok(runtime::simulation(|sim| sim.entities.save(this.instance_id().to_core(), &mut paths).pop()))
+    }
+
+    /// `None` if the part is of another kind. `is_placed` says that the node's body is where it was when saved.
+    fn restore(this: Gd<Self>, part: &Part, _is_placed: bool) -> Option<()> {
+        let entity = this.instance_id().to_core();
+        events::run(|sim, _| sim.restore_part(entity, part, &mut Paths::new(this.upcast())))
+    }
+
+    /// The paths of the other nodes that a part of its own names.
+    fn references(part: &Part) -> Vec<String> {
+        part.references().into_iter().cloned().collect()
+    }
+}
+
+/// One [`Stateful`] class, for a node whose class is not known.
+pub struct StatefulClass {
+    name: String,
+    pub is_level: bool,
+    pub needs_children: bool,
+    pub save: fn(&Gd<Node>) -> Result<Option<Part>, String>,
+    pub restore: fn(Gd<Node>, &Part, bool) -> Option<()>,
+    pub references: fn(&Part) -> Vec<String>,
+}
+
+impl StatefulClass {
+    pub fn new<T: Stateful>() -> Self {
+        Self {
+            name: T::class_id().to_string(),
+            is_level: T::IS_LEVEL,
+            needs_children: T::NEEDS_CHILDREN,
+            save: |node| T::save(&node.clone().cast()),
+            restore: |node, part, is_placed| T::restore(node.cast(), part, is_placed),
+            references: T::references,
+        }
+    }
+
+    /// By name, since every node that enters the tree comes here, and a cast costs several times as much.
+    pub fn of(node: &Gd<Node>) -> Option<&'static Self> {
+        let class = node.get_class();
+        hooks::get().stateful_classes.iter().find(|it| class == it.name.as_str())
+    }
+}
+
+/// Names other nodes by their paths from one.
+struct Paths {
+    from: Gd<Node>,
+    /// A crowd's agents may all name one node.
+    known: FxHashMap<EntityId, Option<String>>,
+}
+
+impl Paths {
+    fn new(from: Gd<Node>) -> Self {
+        Self { from, known: FxHashMap::default() }
+    }
+}
+
+impl References for Paths {
+    fn name_of(&mut self, entity: EntityId) -> Option<String> {
+        self.known.entry(entity).or_insert_with(|| path_between(&self.from, &node_of(entity)?)).clone()
+    }
+
+    fn entity_named(&mut self, path: &str) -> Option<EntityId> {
+        Some(follow(&self.from, path)?.instance_id().to_core())
+    }
+}
