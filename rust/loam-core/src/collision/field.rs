@@ -1,6 +1,7 @@
-//! Upright height fields, solved by arithmetic: the height at which a ball rests on one.
+//! Upright height fields, solved by arithmetic: the height at which a ball rests on one, and whether a ray passes over.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rapier3d::parry::query::Ray;
 use rapier3d::parry::shape::HeightField;
 
 /// Where a ball rests.
@@ -25,6 +26,29 @@ pub(crate) fn steepest(field: &HeightField) -> f32 {
         }
     }
     steepest.sqrt()
+}
+
+/// Whether the start of a ray, in the field's own frame, is sure to stay above it. This is far cheaper than testing triangles.
+pub(crate) fn passes_over(field: &HeightField, ray: &Ray, limit: f32) -> bool {
+    // What rounding needs, in cells and in metres.
+    const MARGIN: f32 = 0.01;
+    let (scale, rows, data) = (field.scale(), field.heights().nrows(), field.heights().data());
+    let cells = Vec2::new(field.ncols() as f32, field.nrows() as f32);
+    let (start, course) = ((ray.origin.xz() / scale.xz() + 0.5) * cells, ray.dir.xz() / scale.xz() * cells);
+    // In pieces of at most one cell, so that each lies over a few corners.
+    let span = (course * limit).abs().max_element();
+    let pieces = span as usize + 1;
+    let (length, last) = (limit / pieces as f32, cells - 1.0);
+    let is_clear = |piece: usize| {
+        let [near, far] = [piece, piece + 1].map(|it| it as f32 * length);
+        let (from, to) = (start + course * near, start + course * far);
+        let [low, high] =
+            [from.min(to) - MARGIN, from.max(to) + MARGIN].map(|it| it.max(Vec2::ZERO).min(last).as_uvec2());
+        let lowest = ray.origin.y + (ray.dir.y * near).min(ray.dir.y * far) - MARGIN;
+        let column = |x: u32| &data[x as usize * rows..][low.y as usize..high.y as usize + 2];
+        !(low.x..high.x + 2).any(|x| column(x).iter().any(|height| height * scale.y >= lowest))
+    };
+    span < cells.max_element() && (0..pieces).all(is_clear)
 }
 
 /// Lowers a ball onto the field, over `centre` in the field's own frame.

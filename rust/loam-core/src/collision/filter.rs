@@ -25,6 +25,8 @@ bitflags! {
 
         /// What blocks sight.
         const GEOMETRY = Self::LAND.bits() | Self::STATIC.bits() | Self::DYNAMIC.bits();
+        /// Solid colliders, whose changes the world records.
+const SOLIDS = Self::STATIC.bits() | Self::DYNAMIC.bits() | Self::WALKERS.bits();
         /// Everything that moves by itself.
         const MOVING = Self::DYNAMIC.bits() | Self::WALKERS.bits() | Self::CHARACTERS.bits();
     }

@@ -1,6 +1,6 @@
 //! Raycasts through the collision world.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::query::Ray;
@@ -17,24 +17,28 @@ const PADDING: f32 = 0.01;
 
 /// A ray, ready to be tested against many boxes.
 struct Slab {
-    origin: Vec3,
-    inverse: Vec3,
+    /// Its origin, moved so that a box's low and high corners seem padded.
+    origins: [Vec3A; 2],
+    inverse: Vec3A,
     length: f32,
 }
 
 impl Slab {
     fn new(ray: &Ray, length: f32) -> Self {
+        let (origin, limit) = (Vec3A::from(ray.origin), Vec3A::splat(1e30));
         Self {
-            origin: ray.origin,
-            inverse: ray.dir.recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30)),
+            origins: [origin + PADDING, origin - PADDING],
+            inverse: Vec3A::from(ray.dir).recip().clamp(-limit, limit),
             length,
         }
     }
 
+    #[inline(always)]
     fn enters(&self, bounds: Aabb) -> bool {
-        let [first, second] =
-            [bounds.mins - PADDING, bounds.maxs + PADDING].map(|it| (it - self.origin) * self.inverse);
-        first.min(second).max_element().max(0.0) <= first.max(second).min_element().min(self.length)
+        let first = (Vec3A::from(bounds.mins) - self.origins[0]) * self.inverse;
+        let second = (Vec3A::from(bounds.maxs) - self.origins[1]) * self.inverse;
+        first.min(second).max(Vec3A::ZERO).max_element()
+            <= first.max(second).min(Vec3A::splat(self.length)).min_element()
     }
 }
 

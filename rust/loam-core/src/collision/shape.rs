@@ -54,6 +54,10 @@ impl Part {
     /// The distance along a ray in its holder's space, and the normal there.
     pub fn cast_ray(&self, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
         let Some(&[_, inverse]) = self.stretch.as_deref() else {
+            let field = self.steepest.and_then(|_| self.shape.as_heightfield());
+            if field.is_some_and(|it| field::passes_over(it, &ray.inverse_transform_by(&self.pose), limit)) {
+                return None;
+            }
             let hit = self.shape.cast_ray_and_get_normal(&self.pose, ray, limit, true)?;
             return Some((hit.time_of_impact, hit.normal));
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
-use rapier3d::parry::partitioning::Bvh;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use slab::Slab;
@@ -84,6 +84,8 @@ pub struct CollisionWorld {
     tree: Bvh,
     /// Those that only queries meet.
     sensor_tree: Bvh,
+    /// The colliders that have been added since those two were last balanced.
+    added: usize,
     by_owner: BTreeSet<(EntityId, u32)>,
     passable: FxHashSet<EntityId>,
     pub(super) character_colliders: Slab<CharacterCollider>,
@@ -160,6 +162,7 @@ impl CollisionWorld {
         };
         let index = self.colliders.insert(collider) as u32;
         self.by_owner.insert((owner, index));
+        self.added += 1;
         ColliderId(index)
     }
 
@@ -278,7 +281,8 @@ impl CollisionWorld {
     /// The trees that may hold colliders of these kinds.
     pub(super) fn trees(&self, kinds: Kinds) -> impl Iterator<Item = &Bvh> {
         let has_sensors = kinds.intersects(Kinds::SENSORS | Kinds::CHARACTERS);
-        std::iter::once(&self.tree).chain(has_sensors.then_some(&self.sensor_tree))
+        let has_solids = kinds.intersects(Kinds::SOLIDS | Kinds::LAND | Kinds::PREPARED_LAND);
+        has_solids.then_some(&self.tree).into_iter().chain(has_sensors.then_some(&self.sensor_tree))
     }
 
     fn tree_of(&mut self, index: u32) -> &mut Bvh {
@@ -376,6 +380,7 @@ impl CollisionWorld {
         self.level_changes.clear();
         self.grounds.iter_mut().for_each(|ground| ground.forget_unused(self.tick));
         self.forget_unused_scatter();
+        self.balance_trees();
         for index in std::mem::take(&mut self.moving) {
             let collider = &mut self.colliders[index as usize];
             collider.previous = None;
@@ -383,6 +388,19 @@ impl CollisionWorld {
                 self.note_change(index);
             } else {
                 self.moving.push(index);
+            }
+        }
+    }
+
+    /// Insertion leaves a tree lopsided. No result depends on its shape.
+    fn balance_trees(&mut self) {
+        if self.added > 16 + self.colliders.len() / 4 {
+            self.added = 0;
+            for tree in [&mut self.tree, &mut self.sensor_tree] {
+                let leaves = tree
+                    .leaves(|_| true)
+                    .filter_map(|index| Some((index as usize, tree.leaf_node(index)?.aabb())));
+                *tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
             }
         }
     }

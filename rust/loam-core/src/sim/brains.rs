@@ -102,7 +102,8 @@ impl Simulation {
             let (tick, now, delta) =
                 (self.perception.budget.tick(), self.clock.normal_seconds(), delta * self.clock.rate());
             self.each_brain(|sim, id, brain| {
-                (brain.wakes_at <= tick).then(|| sim.take_turn(scene, id, brain, [now, delta], None))?
+                (brain.wakes_at <= tick || brain.wakes_by <= now)
+                    .then(|| sim.take_turn(scene, id, brain, [now, delta], None))?
             });
         }
     }
@@ -161,7 +162,7 @@ impl Simulation {
     ) -> Option<()> {
         self.connect(scene, id, brain)?;
         let (previous, controller) = (brain.brain.state(), brain.controller.as_ref()?);
-        let is_dead = self.entities.is_dead(controller.body);
+        let (is_dead, is_mobile) = (self.entities.is_dead(controller.body), controller.is_mobile());
         match (!is_dead).then(|| view_of(scene, brain, controller)).flatten() {
             Some((view, position)) => {
                 let turn = Turn { scene, id, view, position, now, delta };
@@ -180,7 +181,9 @@ impl Simulation {
                 self.report_state(id, brain.brain.state(), previous);
             }
         }
-        brain.wakes_at = if brain.brain.is_at_rest() { brain.gaze.schedule.due() } else { 0 };
+        let rest = f64::from(brain.brain.rest_seconds(now, is_mobile));
+        (brain.wakes_at, brain.wakes_by) =
+            (if rest > 0.0 { brain.gaze.schedule.due() } else { 0 }, now + rest);
         Some(())
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Most shots hit nothing, which every core finds out at once. The few that may have are then swept in full, with the scene.
 
+use crate::collision::change_map::MAX_REACH;
 use std::cell::RefCell;
 
 use glam::{Affine3A, Vec3};
@@ -21,6 +22,9 @@ const BATCH: usize = 256;
 /// The land costs little more to search for a long ray, so a shot looks this many steps ahead at it.
 const STEPS_AHEAD: f32 = 32.0;
 
+/// The same for solid colliders.
+const STEPS_AHEAD_AT_SOLIDS: f32 = 16.0;
+
 /// What rounding needs, in metres.
 const MARGIN: f32 = 0.05;
 
@@ -32,14 +36,35 @@ const MAX_DEPTH: f32 = 20.0;
 
 const EVERYTHING: Kinds = Kinds::all().difference(Kinds::PREPARED_LAND);
 
+/// Whether an earlier look ahead shows that a shot's last move met no solid collider. Where those are changing, it does not look.
+fn has_clearance(world: &CollisionWorld, flight: &mut Flight, mask: u32) -> bool {
+    let (from, latest) = (flight.before, world.changes.latest);
+    let (way, length) = (flight.shot.position - from).normalize_and_length();
+    let is_calm =
+        |(_, seen): &(f32, u64)| length > 0.0 && length < MAX_REACH && world.changes.near(from) <= *seen;
+    let look = || {
+        let reach = (STEPS_AHEAD_AT_SOLIDS * length).min(length + flight.shot.range) + 2.0 * MARGIN;
+        let filter = QueryFilter { from_inside: true, ..QueryFilter::new(mask, Kinds::SOLIDS) };
+        match world.cast_ray(from, from + way * reach, filter) {
+            Some(hit) => (hit.distance - MARGIN, latest),
+            None => (reach - MARGIN, latest),
+        }
+    };
+    let (free, seen) = match flight.clearance.filter(is_calm) {
+        Some((free, seen)) if free > length => (free, seen),
+        Some(_) => look(),
+        None => (0.0, latest),
+    };
+    flight.clearance = Some((free - length, seen));
+    free > length
+}
+
 /// Whether a shot is sure to hit nothing on its last move.
 fn is_clear(world: &CollisionWorld, flight: &mut Flight, mask: u32, harmless: &[EntityId]) -> bool {
     let (from, to) = (flight.before, flight.shot.position);
-    let filter = QueryFilter {
-        from_inside: true,
-        exceptions: harmless,
-        ..QueryFilter::new(mask, EVERYTHING - Kinds::LAND)
-    };
+    let known = if has_clearance(world, flight, mask) { Kinds::LAND | Kinds::SOLIDS } else { Kinds::LAND };
+    let filter =
+        QueryFilter { from_inside: true, exceptions: harmless, ..QueryFilter::new(mask, EVERYTHING - known) };
     if !world.land().is_empty() {
         let (way, length) = (to - from).normalize_and_length();
         if flight.free <= length && length > 0.0 {
@@ -118,10 +143,10 @@ impl Simulation {
         pool: &ThreadPool,
     ) {
         let Some(world) = self.collision(space) else { return };
-        let Projectiles { mask, flights, harmless, land } = projectiles;
-        if (&land.0, land.1) != (world.land(), *mask) {
-            *land = (world.land().clone(), *mask);
-            flights.iter_mut().for_each(|flight| flight.free = 0.0);
+        let Projectiles { mask, flights, harmless, searched } = projectiles;
+        if (&searched.0, searched.1, searched.2) != (world.land(), *mask, space) {
+            *searched = (world.land().clone(), *mask, space);
+            flights.iter_mut().for_each(|flight| (flight.free, flight.clearance) = (0.0, None));
         }
         harmless.retain(|&sensor| world.role_of(sensor).is_some() && !self.takes_damage(scene, sensor));
         let (now, scale, mut clear) =

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use godot::classes::{
-    Area3D, CharacterBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
+    Area3D, CharacterBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D, World3D,
 };
 use godot::meta::GodotImmutable;
 use godot::prelude::*;
@@ -51,7 +51,8 @@ classes!(
     PhysicsBody3D,
     RigidBody3D,
     CharacterBody3D,
-    PhysicsServer3D
+    PhysicsServer3D,
+    World3D
 );
 
 impl<T: Class> Raw<T> {
@@ -114,7 +115,16 @@ methods!(Node {
     3160264692 fn get_parent() -> sys::GDExtensionObjectPtr;
 });
 
+methods!(RefCounted {
+    2240911060 fn unreference() -> bool;
+});
+
+methods!(World3D {
+    2944877500 fn get_space() -> u64;
+});
+
 methods!(Node3D {
+    317588385 fn get_world_3d() -> sys::GDExtensionObjectPtr;
     3229777777 fn get_global_transform() -> Transform3D;
     2952846383 fn set_global_transform(transform: Transform3D);
     3460891852 fn set_global_position(position: Vector3);
@@ -144,9 +154,14 @@ methods!(PhysicsServer3D {
     3814569979 fn area_get_space(area: u64) -> u64;
 });
 
-fn server() -> Option<Raw<PhysicsServer3D>> {
-    static ID: OnceLock<EntityId> = OnceLock::new();
-    Raw::of(*ID.get_or_init(|| PhysicsServer3D::singleton().instance_id().to_core()))
+/// It outlives every node, and this is called only once a live node has been found.
+fn server() -> Raw<PhysicsServer3D> {
+    static SERVER: OnceLock<usize> = OnceLock::new();
+    let find = || {
+        Raw::<PhysicsServer3D>::of(PhysicsServer3D::singleton().instance_id().to_core())
+            .expect("Godot has a physics server")
+    };
+    Raw(*SERVER.get_or_init(|| find().0 as usize) as _, PhantomData)
 }
 
 fn inside<T: Class + Inherits<Node>>(entity: EntityId) -> Option<Raw<T>> {
@@ -166,6 +181,14 @@ pub fn parent(entity: EntityId) -> Option<EntityId> {
     let parent = Raw::<Node>::checked(Raw::<Node>::of(entity)?.get_parent())?;
     // SAFETY: the object is alive.
     Some(unsafe { interface_fn!(object_get_instance_id)(parent.0) })
+}
+
+/// The physics space of a `Node3D` in the tree.
+pub fn space(entity: EntityId) -> Option<u64> {
+    let world = Raw::<World3D>::checked(inside::<Node3D>(entity)?.get_world_3d())?;
+    // The call gave a reference. It is never the last, since the viewport has one.
+    world.unreference();
+    Some(world.get_space())
 }
 
 pub fn kind(entity: EntityId) -> BodyKind {
@@ -193,25 +216,27 @@ pub type ShapeSlot = (u64, i64, Transform3D, bool);
 
 /// Brings a list of a body's or an area's shapes up to date, and returns whether it has changed.
 pub fn poll_shapes(entity: EntityId, slots: &mut SmallVec<[ShapeSlot; 1]>) -> Option<bool> {
-    let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server()?);
+    let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server());
     let (rid, is_area) = (object.get_rid(), object.is::<Area3D>());
     let count = if is_area { server.area_get_shape_count(rid) } else { server.body_get_shape_count(rid) };
-    let found = (0..count).map(|index| {
+    let mut has_changed = slots.len() != count as usize;
+    slots.resize(count as usize, Default::default());
+    for (index, slot) in (0..).zip(slots) {
         let shape =
             if is_area { server.area_get_shape(rid, index) } else { server.body_get_shape(rid, index) };
         let owner = object.shape_find_owner(index);
-        (shape, owner, object.shape_owner_get_transform(owner), object.is_shape_owner_disabled(owner))
-    });
-    let has_changed = !found.clone().eq(slots.iter().copied());
-    if has_changed {
-        *slots = found.collect();
+        let found =
+            (shape, owner, object.shape_owner_get_transform(owner), object.is_shape_owner_disabled(owner));
+        if found != *slot {
+            (*slot, has_changed) = (found, true);
+        }
     }
     Some(has_changed)
 }
 
 /// The layers of a body or an area. They are none while it is in no space, as when its processing is disabled.
 pub fn live_layer(entity: EntityId) -> Option<u32> {
-    let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server()?);
+    let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server());
     let space = if object.is::<Area3D>() {
         server.area_get_space(object.get_rid())
     } else {

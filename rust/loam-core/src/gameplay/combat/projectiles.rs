@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_SHOTS, Shot, ShotError};
-use crate::base::{EntityId, References, State, Vector, require};
+use crate::base::{EntityId, References, SpaceId, State, Vector, require};
 use crate::clock::Micros;
 use crate::collision::Land;
 
@@ -15,8 +15,8 @@ pub struct Projectiles {
     pub(crate) flights: Vec<Flight>,
     /// Sensors that shots have lately passed through, because they take no damage. Latest first.
     pub(crate) harmless: Vec<EntityId>,
-    /// The land that the flights' `free` distances were measured on.
-    pub(crate) land: (Land, u32),
+    /// The land, the mask and the space that the flights have looked ahead in.
+    pub(crate) searched: (Land, u32, SpaceId),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -29,6 +29,8 @@ pub struct Flight {
     pub(crate) moved_at: Micros,
     /// The metres ahead that are known to be free of land.
     pub(crate) free: f32,
+    /// The same for solid colliders, and the count of the world's changes when that was measured.
+    pub(crate) clearance: Option<(f32, u64)>,
     /// Until its first tick: its shooter's middle when it was fired, if it has a shooter.
     pub(crate) launch: Option<Option<Vec3>>,
 }
@@ -44,13 +46,13 @@ pub struct SavedShot {
 
 impl Default for Projectiles {
     fn default() -> Self {
-        Self { mask: u32::MAX, flights: Vec::new(), harmless: Vec::new(), land: Default::default() }
+        Self { mask: u32::MAX, flights: Vec::new(), harmless: Vec::new(), searched: Default::default() }
     }
 }
 
 impl Flight {
     pub(crate) fn new(shot: Shot, shooter: Option<EntityId>, moved_at: Micros) -> Self {
-        Self { shot, shooter, before: shot.position, moved_at, free: 0.0, launch: None }
+        Self { shot, shooter, before: shot.position, moved_at, free: 0.0, clearance: None, launch: None }
     }
 }
 
@@ -101,7 +103,7 @@ impl State for Projectiles {
     }
 
     fn working(&self) -> Vec<Flight> {
-        self.flights.iter().map(|flight| Flight { free: 0.0, ..*flight }).collect()
+        self.flights.iter().map(|flight| Flight { free: 0.0, clearance: None, ..*flight }).collect()
     }
 
     fn resume(&mut self, flights: Vec<Flight>) {

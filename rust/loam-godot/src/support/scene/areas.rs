@@ -11,8 +11,8 @@ use loam_core::sim::Area;
 use rustc_hash::FxHashMap;
 
 use crate::support::convert::{ToCore, node_of};
-use crate::support::runtime;
 use crate::support::shapes::{BodyShapes, to_solid};
+use crate::support::{ptrcall, runtime};
 
 #[derive(Default)]
 struct Areas(FxHashMap<EntityId, Entry>);
@@ -51,7 +51,7 @@ pub fn read(entity: EntityId, transform: Affine3A) -> Option<Area> {
             (*resources, *solids) = (converted.0, converted.1.into());
         }
         Some(Area {
-            space: node.get_world_3d()?.get_space().to_u64(),
+            space: ptrcall::space(entity)?,
             transform,
             mask: node.get_collision_mask(),
             shapes: solids.clone(),

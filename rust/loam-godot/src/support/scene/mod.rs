@@ -59,7 +59,7 @@ impl Scene for GodotScene {
 
     fn locate(&self, entity: EntityId) -> Option<Location> {
         let (transform, is_leaving) = (self.transform(entity)?, ptrcall::is_queued_for_deletion(entity));
-        let space = node_of::<Node3D>(entity)?.get_world_3d()?.get_space().to_u64();
+        let space = ptrcall::space(entity)?;
         Some(Location { space, transform, middle: middle_of(entity).unwrap_or_default(), is_leaving })
     }
 

@@ -19,6 +19,8 @@ pub struct BrainComponent {
     pub(crate) is_enabled: bool,
     /// While it is at rest, it needs no thought before this tick of the ray budget.
     pub(crate) wakes_at: u64,
+    /// Nor before this time, in seconds at the clock's normal speed.
+    pub(crate) wakes_by: f64,
     pub gaze: Gaze,
     pub brain: Brain,
     pub(crate) cone: Cone,
@@ -54,6 +56,7 @@ impl Default for BrainComponent {
         Self {
             is_enabled: false,
             wakes_at: 0,
+            wakes_by: 0.0,
             gaze: Gaze::default(),
             brain: Brain::default(),
             cone: Cone::new(settings.sight_distance, settings.field_of_view_degrees),
@@ -98,7 +101,7 @@ impl BrainComponent {
 
 impl base::State for BrainComponent {
     type Saved = SavedBrainComponent;
-    type Working = (Gaze, Option<Controller>, Option<Stimulus>, bool, f32, u64);
+    type Working = (Gaze, Option<Controller>, Option<Stimulus>, bool, f32, (u64, f64));
 
     fn save(&self, references: &mut dyn References) -> SavedBrainComponent {
         let [sees, target] = [self.gaze.seen, self.target].map(|entity| references.name_of(entity?));
@@ -124,7 +127,7 @@ impl base::State for BrainComponent {
             self.brain.threat_response.stimulus,
             self.looks_from_middle,
             self.tilt,
-            self.wakes_at,
+            (self.wakes_at, self.wakes_by),
         )
     }
 
@@ -135,7 +138,7 @@ impl base::State for BrainComponent {
             self.brain.threat_response.stimulus,
             self.looks_from_middle,
             self.tilt,
-            self.wakes_at,
+            (self.wakes_at, self.wakes_by),
         ) = working;
     }
 }

@@ -157,13 +157,14 @@ impl Brain {
         if self.state == State::Searching { share } else { 0.0 }
     }
 
-    /// Whether a thought before its next look would change nothing.
-    pub fn is_at_rest(&self) -> bool {
-        self.state == State::Idle
-            && self.home.is_some()
-            && self.threat_response.stimulus.is_none()
-            && !self.is_turning_back
-            && self.settings.roam_radius == 0.0
+    /// For how many seconds a thought between two looks would change nothing. `is_mobile` is whether it has a body to move.
+    pub fn rest_seconds(&self, now: f64, is_mobile: bool) -> f32 {
+        match self.state {
+            _ if self.home.is_none() || self.threat_response.stimulus.is_some() => 0.0,
+            State::Idle if !self.is_turning_back && self.settings.roam_radius == 0.0 => f32::INFINITY,
+            State::Searching if !is_mobile => self.settings.attention_span - self.since.age(now),
+            _ => 0.0,
+        }
     }
 
     pub fn hurt(&mut self, amount: f32, source: Option<Vec3>, now: f64) {
