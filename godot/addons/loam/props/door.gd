@@ -2,13 +2,14 @@
 @icon("../icons/LoamDoor3D.svg")
 class_name LoamDoor3D
 extends StaticBody3D
-## A shutter that blocks characters, shots and routes while it is shut, and rolls up when it opens.
+## A roller door that blocks characters, projectiles and pathfinding while it is closed.
 ##
-## It stands on its origin, across its x. The default size fills a dungeon's doorway 2 m wide.
+## The origin is at the bottom of the door, and its width runs along X. The default size fills a dungeon doorway 2 m
+## wide.
 
-## It has been told to open, and no longer blocks.
+## Emitted when the door starts to open. It no longer blocks anything.
 signal opened
-## It has been told to shut, and blocks again.
+## Emitted when the door starts to close. It blocks again from this moment.
 signal closed
 
 const _PARTS := preload("parts.gd")
@@ -17,18 +18,18 @@ const _PAINT := Color(0.2, 0.33, 0.4)
 ## The roll is only for show, and takes this many seconds at the clock's normal speed.
 const _ROLL_SECONDS := 0.25
 
-## Whether it is open. Set it, or call [method open] and [method close].
+## Whether the door is open. Set this property, or call [method open] and [method close].
 @export var is_open := false:
 	set(value):
 		if is_open != value:
 			is_open = value
 			_move()
-## Its width and height, in metres.
+## The door's width and height, in metres.
 @export_custom(PROPERTY_HINT_RANGE, "0.1,10,0.005,or_greater,suffix:m") var size := Vector2(2.0, 2.5):
 	set(value):
 		size = value.maxf(0.1)
 		_fit()
-## Replaces the painted steel.
+## Replaces the default painted steel material.
 @export var material: Material:
 	set(value):
 		material = value
@@ -47,12 +48,12 @@ func _notification(what: int) -> void:
 		LoamSimulation._forget(self)
 
 
-## Does nothing if it is open.
+## Opens the door. Does nothing if it is already open.
 func open() -> void:
 	is_open = true
 
 
-## Does nothing if it is shut. A character in the way is pushed aside.
+## Closes the door, and pushes aside any character in the way. Does nothing if it is already closed.
 func close() -> void:
 	is_open = false
 

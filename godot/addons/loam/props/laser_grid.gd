@@ -2,13 +2,13 @@
 @icon("../icons/LoamLaserGrid3D.svg")
 class_name LoamLaserGrid3D
 extends "trap.gd"
-## Three beams across a passage, at 0.5, 1.1 and 1.7 m, which go on and off with [LoamClock].
+## A laser trap: three beams, at heights of 0.5, 1.1 and 1.7 m, that switch on and off with [LoamClock].
 ##
-## They run along its x. It holds no timer, so there is nothing to save, and grids with one phase
-## stay in step.
+## The beams run along X. Their state depends only on the clock, so there is nothing to save, and grids with the same
+## [member phase] stay in sync.
 
-## A character or a rigid body has met a beam that is on.
-## It is emitted again if the body is there when they next come on.
+## Emitted when a character or a rigid body touches a beam that is on. It is emitted again if the body is still there
+## when the beams next switch on.
 signal tripped(body: Node3D)
 
 const _PARTS := preload("parts.gd")
@@ -22,13 +22,13 @@ const _STEEL := Color(0.2, 0.21, 0.23)
 	set(value):
 		width = maxf(value, 0.25)
 		_fit()
-## How long the beams are on, in seconds at the clock's normal speed.
+## How long the beams stay on, in seconds at the clock's normal speed.
 @export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var on_seconds := 2.2
-## How long they are dark. 0 leaves them on.
+## How long the beams stay off, in seconds. 0 keeps them on.
 @export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var off_seconds := 1.8
-## How many seconds it runs ahead of a grid with no phase.
+## How many seconds this grid's cycle runs ahead of a grid whose phase is 0.
 @export_range(0.0, 30.0, 0.1, "or_less", "or_greater", "suffix:s") var phase := 0.0
-## What it deals to a body that trips it, by [method LoamHealth.deal_damage]. 0 makes it an alarm.
+## The damage dealt to a body that touches a beam, through [method LoamHealth.deal_damage]. Use 0 for an alarm.
 @export_range(0.0, 100.0, 0.5, "or_greater") var damage := 10.0
 
 var _beams: Array[Node3D] = [_add_beam(), _add_beam(), _add_beam()]
@@ -36,7 +36,7 @@ var _shapes: Array[Node3D] = [_PARTS.add_shape(self), _PARTS.add_shape(self), _P
 var _posts: Array[Node3D] = [_PARTS.add_mesh(self, _STEEL), _PARTS.add_mesh(self, _STEEL)]
 
 
-## Whether the beams are on at the clock's time.
+## Returns true if the beams are on at the clock's current time.
 func is_on() -> bool:
 	return LoamClock.is_cycle_on(
 		LoamClock.real_seconds(on_seconds), LoamClock.real_seconds(off_seconds), LoamClock.real_seconds(phase)

@@ -1,8 +1,8 @@
 @tool
 extends RefCounted
-## The boxes that a door or a trap is made of. They are internal children, so no scene saves them.
+## Builds the boxes that make up a door or a trap. They are internal children, so scenes do not save them.
 ##
-## Each prop makes them in its members' initial values, since a script that extends it may replace `_init`.
+## Each prop creates them in its member initialisers, because a script that extends the prop may override `_init`.
 
 
 static func _material(colour: Color, glow: float) -> StandardMaterial3D:
@@ -40,6 +40,6 @@ static func fit(part: Node3D, box: AABB) -> void:
 	part.position = box.get_center()
 
 
-## A box of this size whose bottom is centred on a point.
+## Returns a box of this size whose bottom face is centred on `foot`.
 static func standing(size: Vector3, foot := Vector3.ZERO) -> AABB:
 	return AABB(foot - size * Vector3(0.5, 0.0, 0.5), size)

@@ -2,12 +2,12 @@
 @icon("../icons/LoamPickup3D.svg")
 class_name LoamPickup3D
 extends Area3D
-## Items or healing on the ground, which go to whoever walks over them, or stands by and presses E.
+## A collectable that gives items or healing when a player walks over it, or stands near it and presses E.
 ##
-## Items go to the [LoamInventory] under the collector, or else to the nearest that is nobody else's.
-## What does not fit stays. It looks as its item's [member LoamItem.mesh] does, unless it has a visible child.
+## Items go to the [LoamInventory] under the collector, or else to the nearest one that belongs to nobody else. Items
+## that do not fit stay in the pickup. It is drawn with [member LoamItem.mesh], unless it has a visible child.
 
-## Somebody has taken some or all of it. It frees itself once nothing is left.
+## Emitted when a collector takes some or all of the contents. The pickup frees itself once it is empty.
 signal collected(collector: Node3D)
 
 const _INTERACT := preload("../ui/interact.gd")
@@ -21,28 +21,28 @@ const _REACH := Vector3(3.0, 2.0, 3.0)
 ## The instance id of the inventory whose catalog was last used.
 static var _catalog_source := 0
 
-## The [member LoamItem.id] of what it gives. Empty gives no item.
+## The [member LoamItem.id] of the item to give. Leave it empty to give no item.
 @export var item := &"":
 	set(value):
 		item = value
 		_dress()
-## How many.
+## The number of items to give.
 @export_range(1, 99, 1, "or_greater") var count := 1:
 	set(value):
 		count = maxi(value, 0)
 		_dress()
-## What it gives to the collector's [code]heal(amount)[/code] or [LoamHealth]. One that gives only this is
-## left by a [LoamHealth] that is full.
+## The health to restore, through the collector's [code]heal(amount)[/code] method or [LoamHealth]. A pickup that only
+## heals is not collected while that [LoamHealth] is full.
 @export_range(0.0, 100.0, 0.5, "or_greater") var healing := 0.0:
 	set(value):
 		healing = maxf(value, 0.0)
 		_dress()
-## Whether a touch takes it. Otherwise it lies there until the collector presses E beside it.
+## If true, touching the pickup collects it. If false, the collector must press E near it.
 @export var auto_collect := true:
 	set(value):
 		auto_collect = value
 		_dress()
-## Who may take it.
+## Only nodes in this group can collect the pickup.
 @export var collector_group := &"player":
 	set(value):
 		collector_group = value
@@ -56,7 +56,7 @@ var _label := _add_label()
 var _touching := PackedInt64Array()
 
 
-## Lays items on the ground under a global position, to be taken with E.
+## Creates and returns a pickup on the ground below the global position [param at]. It is collected with E.
 static func drop(parent: Node3D, id: StringName, amount: int, at: Vector3) -> LoamPickup3D:
 	var pickup: LoamPickup3D = (load(_SCENE) as PackedScene).instantiate()
 	pickup.item = id
@@ -100,7 +100,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return [] if item or healing > 0.0 else ["It gives nothing. Set Item or Healing."]
 
 
-## Gives what it can to [param collector], wherever that is, and says whether it gave anything.
+## Gives as much as fits to [param collector], at any distance. Returns true if anything was given.
 func collect(collector: Node3D) -> bool:
 	if is_queued_for_deletion() or not collector or LoamHealth._is_dead(collector):
 		return false

@@ -2,14 +2,14 @@
 @icon("../icons/LoamPressurePlate3D.svg")
 class_name LoamPressurePlate3D
 extends "trap.gd"
-## A plate on the floor that is down while a character or a rigid body is on it.
+## A floor switch that is pressed while a character or a rigid body is on it.
 ##
-## Connect [signal pressed] to a [LoamDoor3D]'s [method LoamDoor3D.open], and [signal released] to its
+## To control a [LoamDoor3D], connect [signal pressed] to [method LoamDoor3D.open] and [signal released] to
 ## [method LoamDoor3D.close].
 
-## Something has come onto the plate while it was clear.
+## Emitted when a body moves onto the empty plate.
 signal pressed
-## The last thing has left it.
+## Emitted when the last body leaves the plate.
 signal released
 
 const _PARTS := preload("parts.gd")
@@ -17,7 +17,7 @@ const _PARTS := preload("parts.gd")
 const _THICKNESS := 0.04
 const _REACH := 0.1
 
-## Its width along x and depth along z, in metres.
+## The plate's width along X and depth along Z, in metres.
 @export_custom(PROPERTY_HINT_RANGE, "0.1,10,0.05,or_greater,suffix:m") var size := Vector2.ONE:
 	set(value):
 		size = value.maxf(0.1)
@@ -28,7 +28,7 @@ var _shape := _PARTS.add_shape(self)
 var _is_pressed := false
 
 
-## Whether anything was on it at the last tick.
+## Returns true if a body was on the plate on the last physics tick.
 func is_pressed() -> bool:
 	return _is_pressed
 

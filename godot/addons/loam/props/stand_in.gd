@@ -1,5 +1,5 @@
 extends Node3D
-## What a LoamClient shows for a player or a pet when it has no scene for them.
+## The placeholder that a LoamClient shows for a remote player or a pet when no scene is set for them.
 
 var display_name := "":
 	set(value):

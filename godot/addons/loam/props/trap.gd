@@ -1,6 +1,6 @@
 @tool
 extends Area3D
-## What traps share. The simulation senses the bodies in them, even a `LoamCharacter3D` that passed
+## The base class of traps. The simulation detects the bodies inside a trap, including a `LoamCharacter3D` that passed
 ## through between two ticks.
 
 

@@ -2,11 +2,11 @@
 @icon("../icons/LoamDialogueBubble3D.svg")
 class_name LoamDialogueBubble3D
 extends Node3D
-## Shows a [LoamDialogue] in a bubble beside this node, which belongs at the speaker's head.
+## A speech bubble that shows a [LoamDialogue]. Place this node at the speaker's head.
 ##
-## Its numbered options are grey until the listener is within [member reach]. E, the number keys, the mouse
-## and a gamepad choose one. One bubble shows in a viewport: the one in conversation, or else the one that
-## is most nearly looked at. All text is shown as it is, never as BBCode.
+## The numbered options are greyed out until the listener is within [member reach]. The player chooses with E, the
+## number keys, the mouse or a gamepad. Each viewport shows one bubble: the one in conversation, or else the one that
+## the camera points at most directly. Text is never parsed as BBCode.
 
 const _SPEECH := preload("speech.gd")
 const _PLAYERS := preload("players.gd")
@@ -21,18 +21,18 @@ const _MARGIN := 0.05
 ## A viewport's metadata by this name is the instance id of the one on show in it.
 const _SHOWING := &"_loam_bubble"
 
-## What it shows. Without one it takes a [LoamDialogue] that is its child or its sibling.
+## The dialogue to show. If empty, the bubble uses a child or sibling [LoamDialogue].
 @export var dialogue: LoamDialogue:
 	set(value):
 		dialogue = value
 		update_configuration_warnings()
-## How near the listener must be to choose, in metres.
+## How close the listener must be to choose an option, in metres.
 @export_range(0.0, 20.0, 0.1, "or_greater", "suffix:m") var reach := 3.5
-## How near the listener must be for it to show, in metres. Going farther ends a conversation.
+## How close the listener must be for the bubble to appear, in metres. Moving farther away ends the conversation.
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m") var view_distance := 7.0
 ## The listener is the nearest living [Node3D] in this group, or the camera if the group is empty.
 @export var listener_group := &"player"
-## Replaces Loam's theme.
+## Replaces Loam's default theme.
 @export var theme: Theme
 
 var _speech: _SPEECH
@@ -62,12 +62,12 @@ func _get_configuration_warnings() -> PackedStringArray:
 	)
 
 
-## Whether it is the bubble on show.
+## Returns true if this bubble is the one currently shown.
 func is_shown() -> bool:
 	return is_instance_valid(_view) and _shown_in(_view) == self
 
 
-## Whether the listener is near enough to choose.
+## Returns true if the listener is close enough to choose an option.
 func is_in_reach() -> bool:
 	return _distance() <= reach
 

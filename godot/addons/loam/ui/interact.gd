@@ -1,6 +1,6 @@
 extends RefCounted
-## The press that talks and takes: the input action `loam_interact` if the project has one, and otherwise E
-## or a gamepad's left face button.
+## The input for talking and picking up: the action `loam_interact` if the project defines it, and otherwise E or a
+## gamepad's left face button.
 
 const ACTION := &"loam_interact"
 
@@ -11,7 +11,7 @@ static func is_press(event: InputEvent) -> bool:
 	return key_of(event) == KEY_E or button_of(event) == JOY_BUTTON_X
 
 
-## Where the key that was pressed is on the keyboard, whatever the layout.
+## Returns the physical key that was pressed, whatever the keyboard layout.
 static func key_of(event: InputEvent) -> Key:
 	var key := event as InputEventKey
 	if not key or not key.pressed or key.echo:

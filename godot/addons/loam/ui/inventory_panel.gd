@@ -2,12 +2,12 @@
 @icon("../icons/LoamInventoryPanel.svg")
 class_name LoamInventoryPanel
 extends PanelContainer
-## Lists one wearer's equipment beside a [LoamInventory]'s bag. Pressing an entry equips or unequips it, and
-## says why if that is refused.
+## An inventory screen that lists one wearer's equipment beside the bag of a [LoamInventory].
 ##
-## It works with the mouse, the keyboard and a gamepad. Without a [member Control.theme] it has Loam's.
+## Pressing an entry equips or unequips it. If that fails, the panel shows the reason. It works with the mouse, the
+## keyboard and a gamepad, and uses Loam's theme unless [member Control.theme] is set.
 
-## An item in the bag that is not equipment was pressed. The game decides what that does.
+## Emitted when the player presses a bag item that is not equipment. Connect it to apply the item's effect.
 signal item_used(item: StringName)
 
 const _LISTS := preload("inventory_lists.tscn")
@@ -17,7 +17,7 @@ const _REFUSALS: Dictionary[int, String] = {
 	LoamInventory.RESULT_NO_ROOM: "The bag is full.",
 }
 
-## What it shows.
+## The inventory to show.
 @export var inventory: LoamInventory:
 	set(value):
 		if is_instance_valid(inventory):
@@ -27,12 +27,12 @@ const _REFUSALS: Dictionary[int, String] = {
 			inventory.changed.connect(_refresh)
 		_refresh()
 		update_configuration_warnings()
-## Whose equipment it shows.
+## The name of the wearer whose equipment is shown.
 @export var wearer := &"player":
 	set(value):
 		wearer = value
 		_refresh()
-## Whether it may remove and replace what has [member LoamItem.requires_surgery].
+## If true, the player can unequip and replace items that have [member LoamItem.requires_surgery].
 @export var allow_surgery := false
 
 var _lists := _add_lists()
@@ -52,7 +52,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return [] if inventory else ["It has nothing to show. Set Inventory."]
 
 
-## Gives the focus to its first entry, if it has one.
+## Gives focus to the panel's first entry, if there is one.
 func focus_first() -> void:
 	_refresh()
 	for button: Button in _worn.get_children() + _bag.get_children():

@@ -1,8 +1,8 @@
 extends RefCounted
-## Tells one player from another, for a game that has several.
+## Finds the right player, camera and inventory in a game with several players.
 
 
-## The nearest living one that this machine controls, or else the nearest living one.
+## Returns the nearest living player that this machine controls, or else the nearest living player.
 static func nearest(players: Array, point: Vector3) -> Node3D:
 	var best: Node3D
 	var best_rank := Vector2.INF
@@ -16,7 +16,7 @@ static func nearest(players: Array, point: Vector3) -> Node3D:
 	return best
 
 
-## The current camera of the player's world that is nearest to the player.
+## Returns the current camera nearest to the player, in the player's world.
 static func camera_of(player: Node3D) -> Camera3D:
 	var best: Camera3D
 	var least := INF
@@ -31,8 +31,8 @@ static func camera_of(player: Node3D) -> Camera3D:
 	return best
 
 
-## The first under the player. Failing that, the nearest in the tree that is neither under another body nor
-## in a branch with another member of the group.
+## Returns the first inventory under the player. If there is none, returns the nearest one in the tree that is neither
+## under another body nor in a branch with another member of the group.
 static func inventory_of(player: Node, group: StringName) -> LoamInventory:
 	var others := player.get_tree().get_nodes_in_group(group) if player.is_inside_tree() else []
 	others = others.filter(func(other: Node) -> bool: return not _holds(other, player))

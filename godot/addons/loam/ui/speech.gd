@@ -55,7 +55,7 @@ func show_line(dialogue: LoamDialogue, is_in_reach: bool, theme: Theme) -> void:
 		)
 
 
-## Stands beside a circle on the screen, and wholly on the screen.
+## Places the panel beside a circle on the screen, and keeps all of it on the screen.
 func point_at(centre: Vector2, radius: float) -> void:
 	_panel.reset_size()
 	var screen := get_viewport().get_visible_rect()

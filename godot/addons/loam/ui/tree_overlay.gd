@@ -2,9 +2,9 @@
 @icon("../icons/LoamBTOverlay.svg")
 class_name LoamBTOverlay
 extends PanelContainer
-## Lists a [LoamBehaviorTree]'s nodes on the screen, each with the status that it last gave.
+## A debug overlay that lists the nodes of a [LoamBehaviorTree], each with the status that it last returned.
 ##
-## Add it as a child of the tree, or anywhere else and set [member tree]. Hide it to turn it off.
+## Add it as a child of the behaviour tree, or add it elsewhere and set [member tree]. Hide it to turn it off.
 
 ## By status.
 const _WORDS: Array[String] = ["", "success", "failure", "running"]
@@ -15,7 +15,7 @@ const _COLOURS: Array[Color] = [
 const _FADE_SECONDS := 0.6
 const _INDENT := 16.0
 
-## The tree to show. With none it shows its parent.
+## The behaviour tree to show. If empty, the overlay shows its parent.
 @export var tree: LoamBehaviorTree:
 	set(value):
 		tree = value

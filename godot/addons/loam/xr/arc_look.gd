@@ -1,7 +1,6 @@
 @tool
 extends RefCounted
-## Draws an arc and its marker, as internal children. A valid one is dots and a ring; an invalid one is
-## crosses.
+## Draws a teleport arc and its marker, as internal children: dots and a ring if valid, and crosses if invalid.
 
 const DOTS := preload("../shaders/arc_dots.gdshader")
 const MARKER := preload("../shaders/arc_marker.gdshader")

@@ -1,11 +1,11 @@
 extends XRController3D
-## Follows whichever hand holds things. What is held is its newest child, however that got here: a load puts
-## it back too.
+## Follows the hand that holds objects. The held object is this node's newest child, however it was added, including by
+## loading a save.
 
 ## The setting that would keep a body from following its parent, by class.
 const STILLED := {"RigidBody3D": [&"freeze", true], "AnimatableBody3D": [&"sync_to_physics", false]}
 
-## Its parent is where things are put down.
+## Released objects are moved to this node's parent.
 var rig: Node
 ## Saved, so that what the player starts with is not handed out again after a load.
 var has_started := false
@@ -27,7 +27,7 @@ func get_held() -> Node3D:
 	return _promised if is_instance_valid(_promised) else children.pop_back()
 
 
-## For what the scene says that it holds. If saves keep that, they also know whether it has been put down.
+## Holds the node that the scene assigns at the start. If saves track that node, they also record its release.
 func start_with(node: Node3D) -> void:
 	if node.find_children("", "LoamPersistent", false, false).is_empty():
 		take(node)

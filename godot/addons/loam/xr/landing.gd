@@ -1,7 +1,6 @@
 @tool
 extends RefCounted
-## A place that an arc has come down on. It keeps to what it is on, which may move before the player gets
-## there.
+## The point where a teleport arc hits. It follows the body that was hit, which may move before the teleport.
 
 const _PROBE := preload("probe.gd")
 ## A body that touches a stair or a stone is tried this far up too, in metres.
@@ -25,7 +24,7 @@ func _init(hit: Dictionary) -> void:
 		_point = body.to_local(_point)
 
 
-## Not finite once what it was on has gone.
+## Returns the point, or a non-finite vector if the body that was hit is gone.
 func get_point() -> Vector3:
 	if not _surface:
 		return _point
@@ -33,7 +32,7 @@ func get_point() -> Vector3:
 	return body.to_global(_point) if body and body.is_inside_tree() else Vector3.INF
 
 
-## Where the feet of this body can be put, so that it settles here. Not finite if it does not fit.
+## Returns a feet position from which this capsule settles here, or a non-finite vector if it does not fit.
 func find_room(probe: _PROBE, body: CapsuleShape3D) -> Vector3:
 	var point := get_point()
 	if not point.is_finite() or normal.y <= 0.0:

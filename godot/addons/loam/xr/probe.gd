@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Asks Godot's physics and Loam's crowds what is in the player's way. The player's own things never are.
+## Queries Godot's physics and Loam's crowds for obstacles. The player's own nodes are excluded.
 
 var _is_own: Callable
 var _sees_crowds: bool
@@ -19,7 +19,7 @@ func _init(is_own: Callable, sees_crowds := true) -> void:
 	_ray.hit_from_inside = true
 
 
-## Call this on each tick before asking, since what was held may have been put down.
+## Call this on each tick before any query, because a held object may have been released.
 func begin(node: Node3D, mask: int) -> void:
 	_node = node
 	_crowds = LoamCrowd3D._around(node, mask if _sees_crowds else 0)
@@ -30,7 +30,7 @@ func begin(node: Node3D, mask: int) -> void:
 	_overlap.exclude = _excluded
 
 
-## The first thing on a line, as `intersect_ray` gives it. A crowd's agent has only a position and a normal.
+## Returns the first raycast hit, in the format of `intersect_ray`. A crowd agent has only a position and a normal.
 func cast(from: Vector3, to: Vector3) -> Dictionary:
 	var space := LoamTerrain3D._space_along(_node, from, to, 0.0)
 	if from == to or not space:
@@ -47,7 +47,7 @@ func cast(from: Vector3, to: Vector3) -> Dictionary:
 	return hit
 
 
-## Something that lies between two points. It looks both ways, since a mesh is solid from one side only.
+## Returns a hit between two points. It casts both ways, because a mesh collides from one side only.
 func between(first: Vector3, second: Vector3) -> Dictionary:
 	var hit := cast(first, second)
 	return hit if hit else cast(second, first)

@@ -1,15 +1,15 @@
 extends RefCounted
-## Turns a stick or a squeeze into pushes and releases. One that trembles at the threshold counts once.
+## Turns an analogue stick or grip into presses and releases, with hysteresis so that jitter counts only once.
 
 const PUSHED := 0.7
 const RELEASED := 0.3
 
-## At first it must be let go, or one that is held through a change of scene would count again.
+## Starts true, so that an input held through a scene change must be released before it counts again.
 var is_down := true
 
 
-## Whether this is the start of a push. `toward` is how far it is the way that counts, and `from_rest` any
-## way.
+## Returns true at the start of a press. `toward` is the deflection in the wanted direction, and `from_rest` is the
+## deflection in any direction.
 func begins(toward: float, from_rest := toward) -> bool:
 	var was_down := is_down
 	is_down = from_rest > RELEASED if was_down else toward > PUSHED

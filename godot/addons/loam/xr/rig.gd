@@ -2,17 +2,17 @@
 @icon("../icons/LoamXRRig3D.svg")
 class_name LoamXRRig3D
 extends LoamCharacter3D
-## A VR player: a head and two hands on a character, with teleporting, snap turns and something to hold.
+## A VR player character with a head, two hands, teleporting, snap turning and a held object.
 ##
-## Instantiate [code]res://addons/loam/xr/rig.tscn[/code] where the player's feet start. The dominant hand's
-## stick turns, the other's teleports, and either grip passes what is held to the other hand. Without a
-## headset, the mouse and keyboard stand in.
+## Instantiate [code]res://addons/loam/xr/rig.tscn[/code] where the player's feet start. The dominant hand's stick
+## turns, the other stick teleports, and either grip moves the held object to the other hand. Without a headset, the
+## mouse and keyboard control the rig.
 
-## The player has been moved, at the darkest moment of the fade.
+## Emitted when the player is teleported, at the darkest moment of the fade.
 signal teleported
-## The player has made a snap turn, which is positive to the left.
+## Emitted after a snap turn. [param degrees] is positive for a left turn.
 signal turned(degrees: float)
-## What is held has gone to this hand.
+## Emitted when the held object moves to [param hand].
 signal hand_swapped(hand: XRController3D)
 
 enum Hand { LEFT, RIGHT }
@@ -28,14 +28,14 @@ const _SCENE := "res://addons/loam/xr/rig.tscn"
 ## A body that goes this many metres in a tick has been moved by something else.
 const _OVERTAKEN := 1.0
 
-## The hand that turns, and that takes what is [member held]. The other teleports.
+## The hand that turns the player and takes the [member held] object. The other hand teleports.
 @export var dominant_hand := Hand.RIGHT:
 	set(value):
 		dominant_hand = value
 		if _room:
 			_assign_hands()
-## What is in the hand. Setting it moves the node there, and leaves the last one in the rig's parent. A rigid
-## body is frozen meanwhile.
+## The object in the player's hand. Setting it reparents the node to the hand, and moves the previous object to the
+## rig's parent. A rigid body is frozen while it is held.
 @export var held: Node3D:
 	set(value):
 		if _room:
@@ -44,20 +44,20 @@ const _OVERTAKEN := 1.0
 			held = value
 	get:
 		return _holder.get_held() if _room else held
-## Whether the stick teleports. [method fade_to] works either way.
+## If true, the player can teleport with the stick. [method fade_to] works either way.
 @export var can_teleport := true
-## How far one push of the stick turns. 0 turns that off.
+## The angle of one snap turn. 0 turns snap turning off.
 @export_range(0.0, 180.0, 0.5, "suffix:°") var snap_turn_degrees := 30.0
-## How long a teleport takes, to black and back. 0 is a cut.
+## The duration of a teleport's fade to black and back. 0 teleports instantly.
 @export_range(0.0, 1.0, 0.01, "or_greater", "suffix:s") var fade_seconds := 0.2
 
-## The camera. This and the other parts are there from [code]_ready[/code] on.
+## The camera. This and the rig's other parts are available from [code]_ready[/code] onwards.
 var head: XRCamera3D
 ## The left controller.
 var left_hand: XRController3D
 ## The right controller.
 var right_hand: XRController3D
-## The arc, whose [member LoamTeleportArc3D.body_height] and radius are the rig's too.
+## The teleport arc. Its [member LoamTeleportArc3D.body_height] and radius also set the size of the rig's body.
 var arc: LoamTeleportArc3D
 
 var _pointer: XRController3D
@@ -108,8 +108,8 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return warnings
 
 
-## Teleports behind a fade, with no questions asked. The feet go to a global position, and the head looks
-## along [param facing] unless that is zero.
+## Teleports the player with a fade, without checking the destination. [param feet] is a global position. The head turns
+## to look along [param facing], unless that is zero.
 func fade_to(feet: Vector3, facing := Vector3.ZERO) -> void:
 	if feet.is_finite() and facing.is_finite():
 		_arrival = _arrive.bind(feet, facing)
@@ -118,12 +118,12 @@ func fade_to(feet: Vector3, facing := Vector3.ZERO) -> void:
 		push_error("LoamXRRig3D.fade_to needs a finite position and facing, not %s and %s." % [feet, facing])
 
 
-## The controller that has, or would have, what is [member held].
+## Returns the controller that holds, or would hold, the [member held] object.
 func get_holding_hand() -> XRController3D:
 	return left_hand if _holder and _holder.tracker == &"left_hand" else right_hand
 
 
-## False while the mouse and keyboard stand in.
+## Returns true if a headset is in use, or false while the mouse and keyboard control the rig.
 func has_headset() -> bool:
 	return not _DESK.is_needed()
 

@@ -1,8 +1,8 @@
 extends Node
-## Keeps the rig's body under a head that walks about the play area, and the play area still while it does.
+## Room-scale movement: keeps the rig's body under the head as the player walks, and keeps the play area still.
 ##
-## The body goes by its own mover, so it climbs steps and stops at walls and ledges. The head may then lean on
-## a little.
+## The body uses its character controller, so it climbs steps and stops at walls and ledges. The head can then lean a
+## little farther.
 
 const _PROBE := preload("probe.gd")
 ## How far the head may get from the body before the play area is held back, in metres.
@@ -35,7 +35,7 @@ func _init(body: LoamCharacter3D, origin: Node3D, head: Node3D, is_own: Callable
 	body.add_collision_exception_with(body)
 
 
-## The way that a head or a hand points along the ground. One that points up or down goes by its top.
+## Returns the horizontal direction of a head or a hand. If it points up or down, its up axis is used instead.
 static func heading(basis: Basis) -> Vector3:
 	var ahead := -basis.z.normalized()
 	if absf(ahead.y) > 0.98:

@@ -2,12 +2,12 @@
 @icon("../icons/LoamTeleportArc3D.svg")
 class_name LoamTeleportArc3D
 extends Node3D
-## A throw along -Z that finds somewhere for the player to stand, and shows it.
+## A VR teleport arc that is cast along -Z, finds a place for the player to stand, and draws a marker there.
 ##
-## Put it under a controller, set [member head], and turn [member aiming] on. It moves nobody: [LoamXRRig3D]
-## has one and does. Its lengths are the player's, so [member XRServer.world_scale] multiplies them.
-## It passes through the player, which is the nearest [CharacterBody3D], [XROrigin3D] and [XRNode3D] above it,
-## and all that is below those, [member head] or itself.
+## Add it under a controller, set [member head], and turn on [member aiming]. It does not move the player; [LoamXRRig3D]
+## contains one and does. Its lengths are multiplied by [member XRServer.world_scale]. The arc ignores the player: its
+## nearest [CharacterBody3D], [XROrigin3D] and [XRNode3D] ancestors, and all descendants of those, of [member head] and
+## of the arc itself.
 
 const _LANDING := preload("landing.gd")
 const _LOOK := preload("arc_look.gd")
@@ -17,12 +17,12 @@ const _MAX_STEPS := 512
 ## What a slope's measure may be off by, in degrees.
 const _SLOPE_ROUNDING := 0.01
 
-## The player's eyes. There is no target while anything lies between them and the arc's start.
+## The player's camera. The arc has no target while anything lies between this node and the arc's start.
 @export var head: Node3D:
 	set(value):
 		head = value
 		update_configuration_warnings()
-## Whether it looks for a target on each physics tick, and is drawn. The editor always draws it.
+## If true, the arc is drawn and looks for a target on each physics tick. It is always drawn in the editor.
 @export var aiming := false:
 	set(value):
 		aiming = value
@@ -30,29 +30,29 @@ const _SLOPE_ROUNDING := 0.01
 			_forget()
 
 @export_group("Throw")
-## How fast it leaves the hand. The defaults reach 11 m on the level, and a ledge 5 m above the hand.
+## The arc's initial speed. The defaults reach 11 m on level ground, or a ledge 5 m above the hand.
 @export_range(0.1, 30.0, 0.1, "or_greater", "suffix:m/s") var launch_speed := 10.0:
 	set(value):
 		launch_speed = _checked("launch_speed", value, launch_speed, 0.1, 1000.0)
-## What bends it down. 0 makes it a straight pointer.
+## The downward acceleration that bends the arc. 0 makes it a straight pointer.
 @export_range(0.0, 30.0, 0.1, "or_greater", "suffix:m/s²") var gravity := 9.8:
 	set(value):
 		gravity = _checked("gravity", value, gravity, 0.0, 1000.0)
-## The longest ray, which is also the gap between its dots.
+## The maximum length of each raycast along the arc, which is also the gap between its dots.
 @export_range(0.01, 2.0, 0.01, "or_greater", "suffix:m") var step_length := 0.25:
 	set(value):
 		step_length = _checked("step_length", value, step_length, 0.01, 1000.0)
-## How far it goes, measured along the arc.
+## The maximum length, measured along the arc.
 @export_range(0.1, 60.0, 0.1, "or_greater", "suffix:m") var max_range := 20.0:
 	set(value):
 		max_range = _checked("max_range", value, max_range, 0.1, 1000.0)
 
 @export_group("Target")
-## The layers that stop the arc, and that the body must be clear of.
+## The physics layers that stop the arc, and that the player's capsule must not overlap at the target.
 @export_flags_3d_physics var collision_mask := 0xFFFFFFFF
-## The layers that may be stood on.
+## The physics layers that the player can teleport onto.
 @export_flags_3d_physics var landing_mask := 0xFFFFFFFF
-## The steepest surface that may be stood on.
+## The steepest slope that the player can teleport onto.
 @export_range(0.0, 80.0, 0.5, "suffix:°") var max_slope_degrees := 20.0:
 	set(value):
 		max_slope_degrees = _checked("max_slope_degrees", value, max_slope_degrees, 0.0, 80.0)
@@ -60,12 +60,12 @@ const _SLOPE_ROUNDING := 0.01
 @export_range(0.1, 3.0, 0.01, "or_greater", "suffix:m") var body_height := 1.8:
 	set(value):
 		body_height = _checked("body_height", value, body_height, 0.1, 100.0)
-## Its radius, up to half of its height.
+## The radius of that capsule, up to half of [member body_height].
 @export_range(0.05, 1.0, 0.01, "or_greater", "suffix:m") var body_radius := 0.4:
 	set(value):
 		body_radius = _checked("body_radius", value, body_radius, 0.05, 100.0)
 
-## The global direction of the arrow on the marker. Zero shows none.
+## The global direction of the arrow on the marker. A zero vector hides the arrow.
 var facing := Vector3.ZERO
 
 ## What a rig adds: the layers that its body does not fall through, and the height of a head that is above its
@@ -94,17 +94,17 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return [] if head else ["Set Head to the player's camera, or a hand can aim from the far side of a wall."]
 
 
-## Whether the last physics tick found somewhere to stand.
+## Returns true if the arc found a valid target on the last physics tick.
 func has_target() -> bool:
 	return get_target().is_finite()
 
 
-## That point on the ground, in global space. Without one it is [constant Vector3.INF].
+## Returns the target's global position on the ground, or [constant Vector3.INF] if there is no target.
 func get_target() -> Vector3:
 	return _target.get_point() if _target else Vector3.INF
 
 
-## Has it pass through a node and all below that, such as something held that is elsewhere in the tree.
+## Makes the arc ignore a node and its descendants, such as a held object that is elsewhere in the tree.
 func add_exception(node: Node) -> void:
 	_exceptions[node.get_instance_id()] = true
 

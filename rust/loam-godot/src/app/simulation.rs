@@ -73,25 +73,25 @@ impl LoamSimulation {
         collider_sync::restart();
     }
 
-    /// For doors: whether the node's shapes block nothing.
+    /// Internal, for doors: sets whether the door is open, so that its shapes block nothing.
     #[func]
     fn _set_door(door: Gd<Node3D>, is_open: bool) {
         events::apply(Command::SetDoor { door: door.instance_id().to_core(), is_open });
     }
 
-    /// For traps and pickups: has an area sense bodies, or only those of a group.
+    /// Internal, for traps and pickups: makes an area detect bodies, or only those in a group.
     #[func]
     fn _set_trigger(area: Gd<Node3D>, is_armed: bool, damage: f64, group: String) {
         props::set_trigger(&area, is_armed, if damage.is_finite() { damage } else { 0.0 }, group);
     }
 
-    /// For props: whether each tick calls the node's `_loam_tick(delta)`.
+    /// Internal, for props: sets whether each tick calls the node's `_loam_tick(delta)`.
     #[func]
     fn _set_ticking(prop: Gd<Node3D>, is_ticking: bool) {
         props::set_ticking(prop.instance_id().to_core(), is_ticking);
     }
 
-    /// For pickups: gives what fits, and returns whether anything did.
+    /// Internal, for pickups: gives as much as fits, and returns true if anything was given.
     #[func]
     fn _collect(
         pickup: Gd<Node3D>,
@@ -105,7 +105,7 @@ impl LoamSimulation {
         props::collect(pickup.instance_id().to_core(), contents, collector.instance_id().to_core(), inventory)
     }
 
-    /// For a prop that is being freed.
+    /// Internal: unregisters a prop that is being freed.
     #[func]
     fn _forget(prop: Gd<Node3D>) {
         props::forget(prop.instance_id().to_core());

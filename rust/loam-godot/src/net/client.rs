@@ -18,30 +18,32 @@ use crate::support::{read_file, runtime};
 const CLASS: &str = "LoamClient";
 const DEFAULT_FILE: &str = "res://world.json";
 
-/// Plays in the world of a `loam-server`, which owns where every body is.
+/// A multiplayer client for `loam-server`, which has authority over the position of every body.
 ///
-/// It sends what its `character` wants to do, predicts where that goes, shows the other players and their pets, and keeps
-/// `LoamClock` to the server's. It tries again whenever the connection is lost.
+/// The client sends the input of its `character`, predicts the movement, shows the other players and their pets, and
+/// synchronises `LoamClock` with the server. It reconnects whenever the connection is lost.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamClient {
-    /// The player's own. Its `desired_velocity` and `jump()` go to the server, and it is put where they lead.
+    /// The local player's character. Its `desired_velocity` and `jump()` are sent to the server, and the client moves
+    /// it to the resulting position.
     #[export]
     #[var(get, set)]
     character: PhantomVar<Option<Gd<LoamCharacter3D>>>,
-    /// Made for each other player in view. Its root is a `Node3D` that faces -Z, with its origin at its feet. It is given
-    /// `velocity` and `display_name`, if it has them. With none, players are capsules.
+    /// The scene instantiated for each remote player in view. Its root must be a `Node3D` that faces -Z, with its
+    /// origin at the feet. The root's `velocity` and `display_name` are set, if it has them. If empty, players are
+    /// capsules.
     #[export]
     pub(super) player_scene: Option<Gd<PackedScene>>,
-    /// The same for each pet, whose `display_name` is its owner's.
+    /// Like `player_scene`, but for each pet. A pet's `display_name` is its owner's name.
     #[export]
     pub(super) pet_scene: Option<Gd<PackedScene>>,
-    /// The file that Export World writes, and that the server loads with `--world`. With none, the scene itself is compared
-    /// with the server's world.
+    /// The file that Export World writes, and that the server loads with `--world`. If empty, the scene itself is
+    /// compared with the server's world.
     #[export_group(name = "World")]
     #[var(hint = SAVE_FILE, hint_string = "*.json", usage_flags = [DEFAULT])]
     world_file: GString,
-    /// The top speed that an exported world allows, in metres a second.
+    /// The top player speed that an exported world allows, in metres per second.
     #[export(range = (0.1, 100.0, 0.1, suffix = "m/s"))]
     #[var(set)]
     #[init(val = Rules::default().max_speed)]
@@ -49,10 +51,10 @@ pub struct LoamClient {
     /// The inspector's button, which calls `export_world()` with `world_file`.
     #[var(no_set, get = _get_export_button, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "Export World,Save")]
     _export_button: PhantomVar<Callable>,
-    /// A JWT that signs the player in, read at each try. Empty joins as a guest.
+    /// A JWT that signs the player in. It is read on each connection attempt. If empty, the player joins as a guest.
     #[var]
     pub(super) token: GString,
-    /// For a `wss://` server whose certificate the system does not trust.
+    /// TLS options for a `wss://` server whose certificate the system does not trust.
     #[var]
     tls_options: Option<Gd<TlsOptions>>,
 
@@ -92,40 +94,42 @@ fn refuse(error: Error, reason: String) -> Error {
 
 #[godot_api]
 impl LoamClient {
-    /// It is in the world, and the scene's terrain has that seed. This comes again after each reconnection.
+    /// Emitted when the client has joined the world, and again after each reconnection. The scene's terrain now uses
+    /// `world_seed`.
     #[signal]
     fn joined(world_seed: i64);
-    /// It was refused, for a reason that a player can read, and it will not try again.
+    /// Emitted when the client is refused. It will not reconnect. `reason` can be shown to the player.
     #[signal]
     fn rejected(reason: GString);
-    /// The connection was lost, or could not be made. It tries again until `close()`.
+    /// Emitted when the connection is lost or cannot be made. The client keeps retrying until `close()` is called.
     #[signal]
     fn disconnected(reason: GString);
-    /// A player or a pet has come or gone.
+    /// Emitted when a player or a pet joins or leaves the world.
     #[signal]
     fn roster_changed();
-    /// The server has something to tell the player, such as why there is no pet.
+    /// Emitted when the server sends a message for the player, such as why a pet could not be deployed.
     #[signal]
     fn notified(text: GString);
-    /// The server had the character this far from where it was predicted. It is eased there.
+    /// Emitted when the server's position for the character is `distance` metres from the predicted one. The character
+    /// is moved there smoothly.
     #[signal]
     fn corrected(distance: f32);
 
-    /// Starts to join the server at a `ws://` or `wss://` address, and leaves any other. One with no path gets `/ws`. It fails
-    /// at once only for a bad address, token or world file.
+    /// Starts connecting to a `ws://` or `wss://` URL, and leaves any current server. A URL with no path gets `/ws`.
+    /// Returns an error only if the URL, the token or the world file is invalid.
     #[func]
     fn connect_to_url(&mut self, url: GString) -> Error {
         self.connect(url.to_string().trim()).err().unwrap_or(Error::OK)
     }
 
-    /// Leaves the server, and stops trying to reach it. The character moves by itself again.
+    /// Disconnects from the server and stops reconnecting. The character is simulated locally again.
     #[func]
     pub(super) fn close(&mut self) {
         (self.link, self.session) = (None, None);
     }
 
-    /// Sets the character's `desired_velocity` from a stick or `Input.get_vector()`, turned by the camera's yaw. `speed` is
-    /// in metres a second, and the server holds it to the world's `max_speed`.
+    /// Sets the character's `desired_velocity` from a stick or `Input.get_vector()`, rotated by the camera's yaw.
+    /// `speed` is in metres per second, and the server limits it to the world's `max_speed`.
     #[func]
     fn walk(&mut self, input: Vector2, speed: f32) {
         let Some(mut character) = self.get_character() else {
@@ -141,25 +145,26 @@ impl LoamClient {
         character.bind_mut().set_desired_velocity(velocity);
     }
 
-    /// Asks for a pet. The server puts one down, or says why not through `notified`.
+    /// Asks the server to spawn a pet for the player. If the server refuses, `notified` gives the reason.
     #[func]
     fn deploy_pet(&mut self) {
         self.ask(&Request::DeployPet);
     }
 
-    /// Takes back all of the player's pets.
+    /// Removes all of the player's pets from the world.
     #[func]
     fn recall_pets(&mut self) {
         self.ask(&Request::RecallPets);
     }
 
-    /// The player's own id, or 0 while it is not in a world. Each joining gives a new one.
+    /// Returns the local player's id, or 0 while not in a world. The id changes each time that the client joins.
     #[func]
     fn get_player_id(&self) -> i64 {
         self.session.as_ref().map_or(0, |session| session.id.into())
     }
 
-    /// The name of each player in the world by id, near or far. Names are users' text, so never show them as BBCode.
+    /// Returns the names of all players in the world by id, including those out of view. Names are user input, so never
+    /// show them as BBCode.
     #[func]
     fn get_players(&self) -> Dictionary<i64, GString> {
         let (mut players, all) =
@@ -168,7 +173,7 @@ impl LoamClient {
         players
     }
 
-    /// The id of each pet's owner, by the pet's id.
+    /// Returns a dictionary from each pet's id to its owner's id.
     #[func]
     fn get_pets(&self) -> Dictionary<i64, i64> {
         let (mut pets, all) = (Dictionary::new(), self.session.iter().flat_map(|session| &session.pets));
@@ -176,20 +181,20 @@ impl LoamClient {
         pets
     }
 
-    /// The node of another player or a pet, or null while that is out of view.
+    /// Returns the node of a remote player or a pet, or `null` while it is out of view.
     #[func]
     fn get_body(&self, id: i64) -> Option<Gd<Node3D>> {
         self.remote_players.get(Id::try_from(id).ok()?)
     }
 
-    /// Whether an id is in the band that is kept for pets.
+    /// Returns true if `id` is in the range reserved for pets.
     #[func]
     fn is_pet(id: i64) -> bool {
         Id::try_from(id).is_ok_and(is_pet)
     }
 
-    /// Writes all that is solid and still in the scene, with the character's shape and place, for `loam-server --world`. In a
-    /// running game that takes in what scripts have built.
+    /// Writes a world file for `loam-server --world`: the scene's static collision, and the character's shape and
+    /// position. In a running game, this includes what scripts have built.
     #[func]
     fn export_world(&mut self, path: GString) -> Error {
         let fail =

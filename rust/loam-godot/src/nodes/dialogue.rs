@@ -15,14 +15,14 @@ fn with_flags<R>(work: impl FnOnce(&mut Flags) -> R) -> R {
     runtime::simulation(|sim| work(&mut sim.flags))
 }
 
-/// A conversation from a JSON file: its lines, branches and conditions. A `LoamDialogueBubble3D` shows it.
+/// A branching NPC conversation, loaded from a JSON file. Show it with a `LoamDialogueBubble3D`.
 ///
-/// Until one is under way it offers its opening line, and choosing an option there begins it. All text is given
-/// translated. Flags belong to the whole game, and are in every save.
+/// Before a conversation starts, the node offers its opening line, and choosing an option there starts it. All text is
+/// returned translated. Flags are global to the game, and are included in every save.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamDialogue {
-    /// The JSON file. One that has a fault is reported, and the last one stands.
+    /// The JSON dialogue file. An invalid file logs an error, and the previous dialogue stays in use.
     #[export(file = "*.json")]
     #[var(set)]
     file: GString,
@@ -50,20 +50,21 @@ impl INode for LoamDialogue {
 
 #[godot_api]
 impl LoamDialogue {
-    /// A conversation is under way.
+    /// Emitted when a conversation starts.
     #[signal]
     fn started();
-    /// A conversation has come to a line.
+    /// Emitted when the conversation reaches a line.
     #[signal]
     fn line_changed();
-    /// An option with this `"event"` was chosen. Its flags are set, and any that a handler sets count for the next line.
+    /// Emitted when an option with an `"event"` is chosen. The option's flags are already set, and flags that a handler
+    /// sets affect the next line.
     #[signal]
     fn event(name: GString);
-    /// The conversation is over.
+    /// Emitted when the conversation ends.
     #[signal]
     fn ended();
 
-    /// A flag's value. True is 1, and one that was never set is 0.
+    /// Returns a flag's value. True is 1, and a flag that was never set is 0.
     #[func]
     fn get_flag(name: String) -> i64 {
         with_flags(|flags| flags.get(&name).copied().unwrap_or(0))
@@ -78,8 +79,8 @@ impl LoamDialogue {
         }
     }
 
-    /// Reads a JSON dialogue, ends any conversation, and makes it the `file`. On failure it logs every fault, and nothing
-    /// changes.
+    /// Loads a JSON dialogue, ends any conversation, and sets `file`. On failure it logs every error and changes
+    /// nothing.
     #[func(gd_self)]
     fn load_file(this: Gd<Self>, path: GString) -> Error {
         match read(&path) {
@@ -92,7 +93,7 @@ impl LoamDialogue {
         Error::OK
     }
 
-    /// Begins a conversation, or jumps within one, at the line with this id. With none it is the opening line.
+    /// Starts a conversation, or jumps within one, at the line with this id. The default is the opening line.
     #[func(gd_self)]
     fn start(this: Gd<Self>, #[opt(default = "")] line: GString) {
         let find =
@@ -104,7 +105,7 @@ impl LoamDialogue {
         }
     }
 
-    /// Chooses one of `get_options()`, counting from 0.
+    /// Chooses the option at `index` in `get_options()`, counting from 0.
     #[func(gd_self)]
     fn choose(mut this: Gd<Self>, index: i64) {
         let choices = this.bind().choices();
@@ -132,43 +133,43 @@ impl LoamDialogue {
         }
     }
 
-    /// Ends the conversation, if one is under way.
+    /// Ends the current conversation, if there is one.
     #[func(gd_self)]
     fn stop(this: Gd<Self>) {
         Self::go(this, None);
     }
 
-    /// Whether a conversation has begun and not ended.
+    /// Returns true if a conversation has started and not ended.
     #[func]
     fn is_under_way(&self) -> bool {
         self.has_started
     }
 
-    /// The id of the line that it is at, or would open with.
+    /// Returns the id of the current line, or of the opening line if no conversation has started.
     #[func]
     fn get_line_id(&self) -> GString {
         self.line().map(|line| GString::from(&line.id)).unwrap_or_default()
     }
 
-    /// Who says that line. It may be empty.
+    /// Returns the speaker of the current line. It may be empty.
     #[func]
     fn get_speaker(&self) -> GString {
         self.line().map(|line| self.translate(&line.speaker)).unwrap_or_default()
     }
 
-    /// What they say.
+    /// Returns the text of the current line.
     #[func]
     fn get_text(&self) -> GString {
         self.line().map(|line| self.translate(&line.text)).unwrap_or_default()
     }
 
-    /// The options whose conditions hold. Where there is none it offers "Continue" or "Goodbye".
+    /// Returns the options whose conditions are true. If there are none, it returns "Continue" or "Goodbye".
     #[func]
     fn get_options(&self) -> PackedStringArray {
         self.choices().iter().map(|choice| self.translate(&choice.text)).collect()
     }
 
-    /// For the editor's translation templates. Any other JSON file has none.
+    /// Internal: returns a dialogue file's text for translation templates. Other JSON files have none.
     #[func]
     fn _messages_in(path: GString) -> PackedStringArray {
         read(&path).map(|script| script.messages().map(GString::from).collect()).unwrap_or_default()

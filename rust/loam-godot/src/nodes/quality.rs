@@ -14,22 +14,22 @@ const SETTING: &str = "loam/rendering/quality";
 
 static TIER: AtomicUsize = AtomicUsize::new(Quality::High as usize);
 
-/// How much grass, scatter and shadow is drawn. It never changes what is solid, or where anything is.
+/// The graphics quality tier, which scales grass, scatter and shadows. It never affects collision or positions.
 ///
-/// A game starts at the project setting `loam/rendering/quality`.
+/// A game starts with the tier in the project setting `loam/rendering/quality`.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct LoamQuality;
 
 #[godot_api]
 impl LoamQuality {
-    /// 0.3 of the grass's density, and half of each range.
+    /// 30% of the grass density, and half of each view distance.
     #[constant]
     const LOW: i32 = Quality::Low as i32;
-    /// 0.6 of the grass's density, and three quarters of each range.
+    /// 60% of the grass density, and three quarters of each view distance.
     #[constant]
     const MEDIUM: i32 = Quality::Medium as i32;
-    /// Just what each node's properties say.
+    /// Uses each node's properties unchanged.
     #[constant]
     const HIGH: i32 = Quality::High as i32;
 
@@ -40,7 +40,7 @@ impl LoamQuality {
             .inspect(|&tier| TIER.store(tier as usize, Ordering::Relaxed));
     }
 
-    /// `LOW`, `MEDIUM` or `HIGH`.
+    /// Returns the current tier: `LOW`, `MEDIUM` or `HIGH`.
     #[func]
     fn get_tier() -> i64 {
         current() as i64

@@ -12,42 +12,42 @@ static STANDARD: LazyLock<StatCurve> = LazyLock::new(StatCurve::default);
 /// What `next_breakpoint` gives when there is no higher bonus.
 const AT_THE_TOP: i64 = -1;
 
-/// Bonuses for stat values from 1 to 999, with 10 as the baseline and +50 at the top.
+/// Converts RPG stat values from 1 to 999 into bonuses. 10 gives no bonus, and the maximum is +50.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct LoamStats;
 
 #[godot_api]
 impl LoamStats {
-    /// The bonus that `value` gives. Each point below 10 is -1.
+    /// Returns the bonus for `value`. Each point below 10 gives -1.
     #[func]
     fn bonus(value: i64) -> i64 {
         STANDARD.bonus(value)
     }
 
-    /// The lowest value with a higher bonus than `value`, or -1 at the top.
+    /// Returns the lowest value with a higher bonus than `value`, or -1 if the bonus is already the maximum.
     #[func]
     fn next_breakpoint(value: i64) -> i64 {
         STANDARD.next_breakpoint(value).unwrap_or(AT_THE_TOP)
     }
 
-    /// Entry `b` is the lowest value that gives `+b`.
+    /// Returns an array in which entry `b` is the lowest value that gives a bonus of `+b`.
     #[func]
     fn breakpoints() -> PackedInt32Array {
         STANDARD.breakpoints().into()
     }
 }
 
-/// Breakpoints like those of `LoamStats`, over another range or with other shares.
+/// A custom curve from stat values to bonuses. It works like `LoamStats`, with your own range and shape.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamStatCurve {
-    /// The lowest value. Anything lower counts as this.
+    /// The lowest stat value. Lower values are clamped to it.
     #[export_group(name = "Values")]
     #[export(range = (0.0, 999.0, or_less, or_greater))]
     #[init(val = CurveSettings::default().min_value)]
     min_value: i32,
-    /// The value that gives no bonus. Each point below it is -1.
+    /// The value that gives no bonus. Each point below it gives -1.
     #[export(range = (0.0, 999.0, or_less, or_greater))]
     #[init(val = CurveSettings::default().baseline)]
     baseline: i32,
@@ -60,11 +60,11 @@ pub struct LoamStatCurve {
     #[export(range = (1.0, 10_000.0))]
     #[init(val = CurveSettings::default().max_bonus)]
     max_bonus: i32,
-    /// The share of `max_bonus` that is reached after `range_share` of the range.
+    /// The fraction of `max_bonus` that is reached after `range_share` of the range.
     #[export(range = (0.01, 0.99, 0.01))]
     #[init(val = CurveSettings::default().bonus_share)]
     bonus_share: f64,
-    /// The share of the range above the baseline that `bonus_share` takes.
+    /// The fraction of the range above `baseline` that it takes to reach `bonus_share`.
     #[export(range = (0.01, 0.99, 0.01))]
     #[init(val = CurveSettings::default().range_share)]
     range_share: f64,
@@ -75,19 +75,19 @@ pub struct LoamStatCurve {
 
 #[godot_api]
 impl LoamStatCurve {
-    /// The bonus that `value` gives.
+    /// Returns the bonus for `value`.
     #[func]
     fn bonus(&mut self, value: i64) -> i64 {
         self.curve().map_or(0, |curve| curve.bonus(value))
     }
 
-    /// The lowest value with a higher bonus than `value`, or -1 at the top.
+    /// Returns the lowest value with a higher bonus than `value`, or -1 if the bonus is already the maximum.
     #[func]
     fn next_breakpoint(&mut self, value: i64) -> i64 {
         self.curve().and_then(|curve| curve.next_breakpoint(value)).unwrap_or(AT_THE_TOP)
     }
 
-    /// Entry `b` is the lowest value that gives `+b`.
+    /// Returns an array in which entry `b` is the lowest value that gives a bonus of `+b`.
     #[func]
     fn breakpoints(&mut self) -> PackedInt32Array {
         self.curve().map(|curve| curve.breakpoints().into()).unwrap_or_default()

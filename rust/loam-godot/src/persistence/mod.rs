@@ -35,17 +35,17 @@ use self::tracker::PersistenceTracker;
 use crate::nodes::clock::{self, LoamClock};
 use crate::support::{Operation, read_file};
 
-/// One save for the whole game.
+/// Saves and loads the whole game.
 ///
-/// It holds `LoamClock`, dialogue flags, what every `LoamPersistent` keeps whether loaded or not, and the state of Loam's own
-/// nodes, from brains and inventories to doors, pickups and crowds.
+/// A save holds `LoamClock`, the dialogue flags, the state of every `LoamPersistent` (loaded or not), and the state of
+/// Loam's own nodes, such as brains, inventories, doors, pickups and crowds.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct LoamSave;
 
 #[godot_api]
 impl LoamSave {
-    /// Writes the game to a file such as `user://save.json`. On failure it logs why, and the file is as it was.
+    /// Saves the game to a file such as `user://save.json`. On failure it logs the reason, and the file is unchanged.
     #[func]
     fn save_game(path: GString) -> Error {
         if Operation::is_restoring() {
@@ -71,8 +71,8 @@ impl LoamSave {
         })
     }
 
-    /// Puts the game back as it was saved. What is not in the tree gets its state when it is added. A file that is cut off,
-    /// corrupt or newer is refused: it logs why, and nothing changes.
+    /// Loads a saved game. Nodes that are not in the tree get their state when they are added. If the file is
+    /// truncated, corrupt or from a newer version, it logs the reason and changes nothing.
     #[func]
     fn load_game(path: GString) -> Error {
         let (_operation, mut restored) = (Operation::begin(), Vec::new());
@@ -103,8 +103,8 @@ impl LoamSave {
         error
     }
 
-    /// Starts afresh: resets `LoamClock`, clears the flags and forgets all that was kept. Persistent nodes and Loam's own
-    /// that are in the tree, autoloads included, go back to how they began.
+    /// Starts a new game: resets `LoamClock`, clears the dialogue flags and discards all stored state. Persistent nodes
+    /// and Loam's own nodes in the tree, including autoloads, return to their initial state.
     #[func]
     fn new_game() {
         let (_operation, mut restored) = (Operation::begin(), Vec::new());
@@ -119,8 +119,8 @@ impl LoamSave {
         }
     }
 
-    /// Lets saves spawn a scene whose root has a `LoamPersistent`. Register it in every run, before it is spawned or loaded.
-    /// Saves know it by `name`, or else by its path.
+    /// Allows saves to respawn a scene whose root has a `LoamPersistent`. Register it in every run, before spawning it
+    /// or loading a save. Saves identify the scene by `name`, or else by its path.
     #[func]
     fn register_scene(scene: Option<Gd<PackedScene>>, #[opt(default = "")] name: GString) {
         let Some(scene) = scene.filter(|scene| !scene.get_path().is_empty() && !scene.is_built_in()) else {
@@ -136,21 +136,22 @@ impl LoamSave {
         drop(store::with(|store| store.scenes.insert(name, scene)));
     }
 
-    /// The file of the level that was being played in the save that was last loaded, for `change_scene_to_file()`. A current scene
-    /// that is a `Control` or a `CanvasLayer` is a menu, and does not count. It is empty if the save names none of the game's own.
+    /// Returns the scene file of the level in the last loaded save, for `change_scene_to_file()`. A current scene that
+    /// is a `Control` or a `CanvasLayer` counts as a menu, and is not recorded. The result is empty if the save names
+    /// none of the game's scenes.
     #[func]
     fn get_saved_scene() -> GString {
         store::with(|store| GString::from(&store.saved_scene))
     }
 
-    /// The names of what the last load held and no node has taken: zones that are yet to be visited, and whatever the game has
-    /// lost since it was saved. Later saves keep all of it.
+    /// Returns the names of the entries in the last loaded save that no node has claimed: zones that have not been
+    /// visited yet, and nodes that the game no longer has. Later saves keep these entries.
     #[func]
     fn get_unclaimed() -> PackedStringArray {
         game::unclaimed().iter().map(GString::from).collect()
     }
 
-    /// Forgets one of `get_unclaimed()`, so that later saves do not hold it.
+    /// Discards an entry listed by `get_unclaimed()`, so that later saves do not include it.
     #[func]
     fn discard_unclaimed(name: String) {
         match game::unclaimed().contains(&name) {
@@ -159,7 +160,7 @@ impl LoamSave {
         }
     }
 
-    /// Why the last `save_game()` or `load_game()` failed. It is empty after one that worked.
+    /// Returns the reason that the last `save_game()` or `load_game()` failed, or an empty string if it succeeded.
     #[func]
     fn get_error_message() -> GString {
         store::with(|store| GString::from(&store.last_error))

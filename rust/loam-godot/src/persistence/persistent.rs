@@ -13,23 +13,26 @@ use crate::support::runtime;
 #[derive(Default)]
 struct Edited(Vec<(InstanceId, GString)>);
 
-/// Keeps its parent's state while that is unloaded, and in saves.
+/// Stores its parent's state in saves, and while the parent is unloaded.
 ///
-/// Besides `properties`, it keeps a body's place and motion, the state of Loam's own nodes at or below the parent, and whether
-/// the parent was spawned or destroyed. All of it is put back just after the parent's `_ready`, and by `LoamSave.load_game()`.
+/// Besides `properties`, it stores a body's transform and velocity, the state of Loam's own nodes at or below the
+/// parent, and whether the parent was spawned or destroyed. The state is restored just after the parent's `_ready`, and
+/// by `LoamSave.load_game()`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamPersistent {
-    /// Its name in saves, unique in the whole game. Without one it goes by its parent's path. Give one to whatever your code
-    /// frees and makes again as the same thing.
+    /// The parent's name in saves, which must be unique in the whole game. If empty, the parent's path is used. Set it
+    /// for a node that your code frees and recreates as the same object.
     #[export]
     #[var(set)]
     pub(super) id: GString,
-    /// The parent's properties to keep, each of any plain type or a `LoamCooldown`. `Camera:rotation` names one of a child.
+    /// The parent's properties to save. Each can be any plain data type or a `LoamCooldown`. For a child's property,
+    /// write a path such as `Camera:rotation`.
     #[export]
     #[var(set)]
     pub(super) properties: PackedStringArray,
-    /// Whether a parent that is freed by itself stays gone. Turn it off for a zone that is unloaded that way.
+    /// If true, a parent that is freed on its own stays destroyed. Turn it off for a zone that you unload by freeing
+    /// it.
     #[export]
     #[init(val = true)]
     pub(super) remember_destruction: bool,
@@ -84,8 +87,9 @@ impl INode for LoamPersistent {
 
 #[godot_api]
 impl LoamPersistent {
-    /// Its parent has its state, and all that was spawned round it is there. It comes at the end of each load, and at the end of
-    /// the frame in which it first enters the tree, even if there was nothing to put back.
+    /// Emitted when the parent's state is restored and the spawned nodes around it exist. It is emitted at the end of
+    /// each load, and at the end of the frame in which the node first enters the tree, even if there was nothing to
+    /// restore.
     #[signal]
     fn restored();
 

@@ -14,102 +14,104 @@ use crate::support::scene::method_of;
 use crate::support::state::Stateful;
 use crate::support::{Component, GodotScene, NodeList, events, parent_after, runtime};
 
-/// An enemy's mind. It looks along its -Z, chases, attacks, searches, evades and goes home.
+/// Enemy AI: a state machine that sees a target, then chases, attacks, searches, evades and returns home.
 ///
-/// Make it a child of a `LoamCharacter3D`, at its eyes, and put your player in the group `player`. Under any other parent
-/// it moves nothing, unless that has a `_move_toward(point, delta)` method. Times are seconds at the clock's normal speed.
+/// Add it as a child of a `LoamCharacter3D`, at eye height and looking along -Z, and put your player in the group
+/// `player`. The brain controls its parent, called the body. Any other kind of parent moves only if it has a
+/// `_move_toward(point, delta)` method. Times are in seconds at the clock's normal speed.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamBrain3D {
-    /// Sets its senses and its temper. It reads as `PRESET_CUSTOM` once one of those is changed.
+    /// Sets the sight and behaviour properties at once. It reads as `PRESET_CUSTOM` once one of them is changed.
     #[var(get, set, hint = ENUM, hint_string = "Custom,Monster,Flyer", usage_flags = [EDITOR])]
     preset: PhantomVar<i64>,
-    /// What it looks for. With none it looks for the nodes of `target_group`.
+    /// One specific node to look for. If empty, the brain looks for the nodes in `target_group`.
     #[export]
     #[var(get, set)]
     target: PhantomVar<Option<Gd<Node3D>>>,
-    /// It takes the nearest of this group that it sees, and keeps to that one while it sees it.
+    /// The brain targets the nearest visible node in this group, and keeps that target while it sees it.
     #[export]
     #[var(set)]
     #[init(val = PLAYERS.into())]
     target_group: StringName,
-    /// With none it fights as a new `LoamFightingStyle` does, in melee.
+    /// How the body fights. If empty, the brain uses the defaults of `LoamFightingStyle`, which is melee.
     #[export]
     #[var(set)]
     fighting_style: Option<Gd<LoamFightingStyle>>,
-    /// Turn this off to have it only see and decide, for a behaviour tree or a script to act on.
+    /// If false, the brain only sees and changes state. A behaviour tree or your script can act on that state.
     #[export]
     #[var(set)]
     #[init(val = true)]
     controls_body: bool,
-    /// Makes its character float, and tilts this node up and down towards what it saw.
+    /// Sets the character's motion mode to Floating, and tilts this node up or down towards the target that it saw.
     #[export]
     #[var(set)]
     flies: bool,
-    /// How far it sees, in metres.
+    /// How far the brain sees, in metres.
     #[export_group(name = "Sight")]
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = BrainSettings::default().sight_distance)]
     sight_distance: f32,
-    /// The whole angle of its cone of sight, from edge to edge.
+    /// The full angle of the vision cone, from edge to edge.
     #[export(range = (0.0, 360.0, 1.0, degrees))]
     #[var(set)]
     #[init(val = BrainSettings::default().field_of_view_degrees)]
     field_of_view_degrees: f32,
-    /// The layers that block its sight and its attacks. Characters never do.
+    /// The physics layers that block sight and attacks. Characters never block them.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = u32::MAX)]
     sight_mask: u32,
-    /// How long it searches for a target that it has lost, in seconds.
+    /// How long the brain searches for a lost target, in seconds.
     #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = BrainSettings::default().attention_span)]
     attention_span: f32,
-    /// It gives up once it is this many metres from `home`. 0 is no leash.
+    /// The brain gives up and returns once the body is this many metres from `home`. 0 means no limit.
     #[export_group(name = "Home")]
     #[export(range = (0.0, 200.0, 0.5, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = BrainSettings::default().leash_distance)]
     leash_distance: f32,
-    /// It is put at `home` if it has not got back in this many seconds. 0 never puts it there.
+    /// A returning body that has not reached `home` in this many seconds is teleported there. 0 turns that off.
     #[export(range = (0.0, 120.0, 0.5, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = BrainSettings::default().return_seconds)]
     return_seconds: f32,
-    /// While it is idle it strolls within this many metres of `home`. At 0 it leaves its body alone.
+    /// An idle body wanders within this many metres of `home`. At 0, the brain does not move the body while idle.
     #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     roam_radius: f32,
-    /// It evades when its pain is more than this. That much pain wears off in 3 s.
+    /// The brain evades when its pain exceeds this. This much pain wears off in 3 s.
     #[export_group(name = "Evading")]
     #[export(range = (0.0, 200.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = BrainSettings::default().pain_tolerance)]
     pain_tolerance: f32,
-    /// How long it evades for. It then fights for as long before it evades again. 0 never evades.
+    /// How long an evasion lasts. The body then fights for the same time before it can evade again. 0 turns evading
+    /// off.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = BrainSettings::default().evade_seconds)]
     evade_seconds: f32,
 
-    /// One of the `STATE_` constants.
+    /// The current state, as one of the `STATE_` constants.
     #[var(get, no_set)]
     state: PhantomVar<i64>,
-    /// From 0 to 1 over a search, and 0 in any other state.
+    /// Rises from 0 to 1 during a search. It is 0 in every other state.
     #[var(get, no_set)]
     boredom: PhantomVar<f32>,
-    /// Where it last saw its target, or where pain or a shot came from.
+    /// Where the brain last saw its target, or where damage or a projectile came from.
     #[var(get, no_set)]
     last_seen_position: PhantomVar<Vector3>,
-    /// What a caster or a healer has left.
+    /// The mana that a caster or a healer has left.
     #[var(get, no_set)]
     mana: PhantomVar<f32>,
-    /// The global position that it returns to. Until you set one, it is where its body idles.
+    /// The global position that the body returns to. Until you set it, it is where the body idles.
     #[var(get, set)]
     home: PhantomVar<Vector3>,
-    /// What `hurt()` has added up, less what healers have mended. Lower it when its body recovers in another way.
+    /// The total damage passed to `hurt()`, minus what healers have healed. Lower it if the body heals in another way.
     #[var(get, set)]
     wounds: PhantomVar<f32>,
 
@@ -169,54 +171,55 @@ setters! {
     set_pain_tolerance(pain_tolerance: f32, 0.0..=1.0e9),
     set_evade_seconds(evade_seconds: f32, 0.0..=1.0e4);
 
-    /// It has seen nothing.
+    /// The brain has seen no target.
     #[constant]
     const STATE_IDLE: i32 = State::Idle as i32;
-    /// It sees its target, out of its weapons' range.
+    /// The target is visible but out of attack range.
     #[constant]
     const STATE_CHASING: i32 = State::Chasing as i32;
-    /// It goes to `last_seen_position` and looks about, until its `attention_span` runs out.
+    /// The body goes to `last_seen_position` and looks around, until `attention_span` runs out.
     #[constant]
     const STATE_SEARCHING: i32 = State::Searching as i32;
-    /// It sees its target, within range.
+    /// The target is visible and in attack range.
     #[constant]
     const STATE_ATTACKING: i32 = State::Attacking as i32;
-    /// It dodges a shot, or recoils from pain.
+    /// The body dodges a projectile, or recoils from pain.
     #[constant]
     const STATE_EVADING: i32 = State::Evading as i32;
-    /// It has given up, and goes `home`.
+    /// The brain has given up, and the body goes to `home`.
     #[constant]
     const STATE_RETURNING: i32 = State::Returning as i32;
-    /// For `acted`: a strike.
+    /// For `acted`: a melee attack.
     #[constant]
     const ACTION_MELEE: i32 = Action::Melee as i32;
-    /// For `acted`: a shot.
+    /// For `acted`: a ranged attack.
     #[constant]
     const ACTION_RANGED: i32 = Action::Ranged as i32;
-    /// For `acted`: a spell that harms.
+    /// For `acted`: a damaging spell.
     #[constant]
     const ACTION_CAST: i32 = Action::Cast as i32;
-    /// For `acted`: a spell that heals.
+    /// For `acted`: a healing spell.
     #[constant]
     const ACTION_HEAL: i32 = Action::Heal as i32;
-    /// For `preset`: none of the others.
+    /// For `preset`: the properties match no preset.
     #[constant]
     const PRESET_CUSTOM: i32 = 0;
-    /// For `preset`: a walker that stands guard. A new brain is one.
+    /// For `preset`: a walking enemy that stands guard. This is the default.
     #[constant]
     const PRESET_MONSTER: i32 = 1;
-    /// For `preset`: a flyer that roams, with a 90° view.
+    /// For `preset`: a flying enemy that roams, with a 90° field of view.
     #[constant]
     const PRESET_FLYER: i32 = 2;
 
-    /// Its `state` has changed.
+    /// Emitted when `state` changes.
     #[signal]
     fn state_changed(state: i64, previous: i64);
-    /// Its body has done one of the `ACTION_` constants. `target` is null if that freed it.
+    /// Emitted after the body attacks or heals. `action` is one of the `ACTION_` constants. `target` is `null` if the
+    /// action freed it.
     #[signal]
     fn acted(action: i64, target: Option<Gd<Node3D>>);
 
-    /// Adds to its pain and its `wounds`. If it sees no target, it goes to look where `source` is.
+    /// Adds `amount` to the brain's pain and `wounds`. If the brain sees no target, it searches where `source` is.
     #[func]
     fn hurt(&self, amount: f32, #[opt(default = OptionalNode::NULL)] source: OptionalNode) {
         if !(0.0..f32::INFINITY).contains(&amount) {
@@ -226,8 +229,8 @@ setters! {
         runtime::simulation(|sim| sim.hurt_brain(&GodotScene, damage));
     }
 
-    /// Tells every brain of a shot that has been fired. Those that it is about to hit dodge it, if it comes from within
-    /// their field of view. `LoamProjectiles3D` does this for its own.
+    /// Tells every brain that a projectile was fired. A brain that is about to be hit dodges, if the projectile comes
+    /// from within its field of view. `LoamProjectiles3D` does this automatically for its own projectiles.
     #[func]
     fn announce_shot(
         from: Vector3,
@@ -245,7 +248,7 @@ setters! {
         events::run(|sim, scene| sim.announce_shots(scene, &[(shot, shooter.entity())], space));
     }
 
-    /// The target that it saw on its last look, or null.
+    /// Returns the target that the brain saw on its last sight check, or `null`.
     #[func]
     pub(super) fn get_seen_target(&self) -> Option<Gd<Node3D>> {
         node_of(self.component.with(|it| it.gaze.seen)?)

@@ -13,68 +13,68 @@ pub(super) fn edits() -> u64 {
     EDITS.load(Ordering::Relaxed)
 }
 
-/// How a `LoamBrain3D` fights: the distance that it keeps, and what it tries.
+/// Combat settings for a `LoamBrain3D`: which attacks it uses, and the distance that it keeps from its target.
 ///
-/// It holds no state, so any number may share one. Ranges are between the two bodies' origins, and times are seconds at
-/// the clock's normal speed.
+/// The resource holds no state, so any number of brains can share one. Ranges are measured between the two bodies'
+/// origins, and times are in seconds at the clock's normal speed.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamFightingStyle {
-    /// One of the `KIND_` constants. The inspector shows only the settings that it uses.
+    /// The fighting style, as one of the `KIND_` constants. The inspector shows only the settings that this style uses.
     #[export(enum = (Melee, Ranged, Hybrid, Caster, Healer))]
     #[var(set)]
     kind: i64,
-    /// How far a strike reaches, in metres. For two large bodies it stretches, so that they can still fight.
+    /// The range of a melee attack, in metres. It is extended for two large bodies, so that they can still fight.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Style::default().melee_range)]
     melee_range: f32,
-    /// What a strike deals.
+    /// The damage of a melee attack.
     #[export(range = (0.0, 100.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = Style::default().melee_damage)]
     melee_damage: f32,
-    /// The seconds between strikes.
+    /// The time between melee attacks, in seconds.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = Style::default().melee_cooldown)]
     melee_cooldown: f32,
-    /// How far shots and spells reach, in metres.
+    /// The range of ranged attacks and spells, in metres.
     #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Style::default().ranged_range)]
     ranged_range: f32,
-    /// What a shot deals.
+    /// The damage of a ranged attack.
     #[export(range = (0.0, 100.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = Style::default().ranged_damage)]
     ranged_damage: f32,
-    /// The seconds between shots.
+    /// The time between ranged attacks, in seconds.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = Style::default().ranged_cooldown)]
     ranged_cooldown: f32,
-    /// What a spell deals or heals.
+    /// The damage or healing of a spell.
     #[export(range = (0.0, 100.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = Style::default().spell_power)]
     spell_power: f32,
-    /// The seconds between spells.
+    /// The time between spells, in seconds.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = Style::default().spell_cooldown)]
     spell_cooldown: f32,
-    /// The mana that a spell takes.
+    /// The mana cost of a spell.
     #[export(range = (0.0, 100.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = Style::default().spell_cost)]
     spell_cost: f32,
-    /// The mana that it starts with.
+    /// The maximum mana, which is also the starting mana.
     #[export(range = (0.0, 200.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = Style::default().max_mana)]
     max_mana: f32,
-    /// The mana that comes back in a second.
+    /// The mana regained per second.
     #[export(range = (0.0, 20.0, 0.05, or_greater, suffix = "/s"))]
     #[var(set)]
     #[init(val = Style::default().mana_regen)]
@@ -113,20 +113,20 @@ setters! {
     set_max_mana(max_mana: f32, 0.0..=1.0e9),
     set_mana_regen(mana_regen: f32, 0.0..=1.0e9);
 
-    /// Closes to 70% of `melee_range`, and strikes.
+    /// Approaches to 70% of `melee_range`, and attacks in melee.
     #[constant]
     const KIND_MELEE: i32 = StyleKind::Melee as i32;
-    /// Keeps between 30% and 85% of `ranged_range`, and shoots.
+    /// Stays between 30% and 85% of `ranged_range` from the target, and shoots.
     #[constant]
     const KIND_RANGED: i32 = StyleKind::Ranged as i32;
-    /// Closes to 70% of `melee_range`, and shoots while it cannot strike.
+    /// Approaches to 70% of `melee_range`, and shoots while it cannot attack in melee.
     #[constant]
     const KIND_HYBRID: i32 = StyleKind::Hybrid as i32;
-    /// Keeps its distance and casts while it has the mana. It strikes what comes within `melee_range`.
+    /// Keeps its distance and casts spells while it has enough mana. It uses melee on a target within `melee_range`.
     #[constant]
     const KIND_CASTER: i32 = StyleKind::Caster as i32;
-    /// Heals the most wounded brain in range that has its own `target_group`, itself included, and otherwise fights as
-    /// `KIND_RANGED` does.
+    /// Heals the most wounded brain in range that has the same `target_group`, including itself. Otherwise it fights
+    /// like `KIND_RANGED`.
     #[constant]
     const KIND_HEALER: i32 = StyleKind::Healer as i32;
 

@@ -5,14 +5,16 @@ use super::rollback::{self, Origin};
 use super::{LoamClock, drop_lambdas};
 use crate::support::runtime;
 
-/// Rings at a game time. Made by `LoamClock.alarm_in()` or `alarm_at()`, which keeps it until it is done.
+/// A timer that emits `rang` at a game time.
+///
+/// Create one with `LoamClock.alarm_in()` or `LoamClock.alarm_at()`. The clock keeps it alive until it has finished.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
 pub struct LoamAlarm {
-    /// Game seconds until it rings; 0 once it is done.
+    /// Game seconds until the alarm rings, or 0 once it has finished.
     #[var(get, no_set)]
     remaining: PhantomVar<f64>,
-    /// How many repeats the clock jumped over before the latest ring.
+    /// How many repeats the clock skipped before the latest ring.
     #[var(no_set)]
     pub(super) missed: i64,
 
@@ -31,18 +33,18 @@ pub struct LoamAlarm {
 
 #[godot_api]
 impl LoamAlarm {
-    /// Its time has come. One advance rings it once at most; see `missed`.
+    /// Emitted when the alarm is due, at most once for each advance of the clock. See `missed`.
     #[signal]
     fn rang();
 
-    /// Stops it. Only loading a save from before now starts it again.
+    /// Cancels the alarm. Only loading an earlier save starts it again.
     #[func(gd_self)]
     pub(super) fn cancel(mut this: Gd<Self>) {
         this.bind_mut().is_replaced |= rollback::is_announcing();
         Self::set_schedule(this, None);
     }
 
-    /// Whether it has yet to ring, or will ring again.
+    /// Returns true if the alarm has not rung yet, or will ring again.
     #[func]
     fn is_active(&self) -> bool {
         self.schedule.is_some()

@@ -4,14 +4,14 @@ use loam_core::clock::{Cooldown, Micros};
 use crate::support::report::or_report;
 use crate::support::runtime;
 
-/// A wait measured on `LoamClock`. It needs no updating, and a new one is ready.
+/// A cooldown timer measured on `LoamClock`. It needs no updating, and a new one is ready.
 #[derive(GodotClass)]
 #[class(init, tool)]
 pub struct LoamCooldown {
-    /// Game seconds until it is ready.
+    /// Game seconds until the cooldown is ready.
     #[var(get, no_set)]
     remaining: PhantomVar<f64>,
-    /// From 0 when started to 1 when ready.
+    /// Rises from 0 when the cooldown starts to 1 when it is ready.
     #[var(get, no_set)]
     progress: PhantomVar<f64>,
 
@@ -24,14 +24,14 @@ fn now() -> Micros {
 
 #[godot_api]
 impl LoamCooldown {
-    /// Starts the wait afresh. 0 makes it ready at once.
+    /// Starts or restarts the cooldown. 0 makes it ready at once.
     #[func]
     fn start(&mut self, game_seconds: f64) {
         self.cooldown =
             or_report("LoamCooldown", Cooldown::start(now(), game_seconds)).unwrap_or(self.cooldown);
     }
 
-    /// Whether the wait is over.
+    /// Returns true if the cooldown has finished.
     #[func]
     fn is_ready(&self) -> bool {
         self.cooldown.is_ready(now())

@@ -24,41 +24,41 @@ pub(super) fn restart() {
     edit(|own| own.replace(clock));
 }
 
-/// The game's one clock and calendar.
+/// The singleton that keeps the game's time of day and calendar.
 ///
-/// It advances on each physics tick, before any `_physics_process`, and stands still while the tree is paused.
-/// The calendar, the speed and the starting time are in the project settings, under Loam.
+/// It advances on each physics tick, before any `_physics_process`, and stops while the scene tree is paused. The
+/// calendar, the speed and the starting time are in the project settings, under Loam.
 #[derive(GodotClass)]
 #[class(init, singleton)]
 pub struct LoamClock {
     /// Game seconds since midnight on day 1, month 1, year 1. Setting it emits only `time_set`.
     #[var(get, set)]
     total_seconds: PhantomVar<f64>,
-    /// Game seconds that pass in a real one.
+    /// The game seconds that pass in one real second.
     #[var(get, set)]
     time_scale: PhantomVar<f64>,
-    /// Stops the clock, and whatever follows its rate. `advance()` still moves it.
+    /// Pauses the clock and everything that follows its rate. `advance()` still moves it.
     #[var(get = is_paused, set)]
     paused: PhantomVar<bool>,
-    /// Turn this off for turn-based play, and call `advance()` yourself.
+    /// If true, the clock advances on each physics tick. For a turn-based game, turn it off and call `advance()`.
     #[var(get = is_auto_advancing, set)]
     auto_advance: PhantomVar<bool>,
-    /// From 0 to 59.
+    /// The minute of the hour, from 0 to 59.
     #[var(get, no_set)]
     minute: PhantomVar<i64>,
-    /// From 0 to 23.
+    /// The hour of the day, from 0 to 23.
     #[var(get, no_set)]
     hour: PhantomVar<i64>,
     /// The day of the month, from 1.
     #[var(get, no_set)]
     day: PhantomVar<i64>,
-    /// From 1.
+    /// The month of the year, from 1.
     #[var(get, no_set)]
     month: PhantomVar<i64>,
-    /// From 1.
+    /// The year, from 1.
     #[var(get, no_set)]
     year: PhantomVar<i64>,
-    /// 0 at midnight, 0.5 at noon.
+    /// The time of day as a fraction: 0 at midnight, and 0.5 at noon.
     #[var(get, no_set)]
     day_fraction: PhantomVar<f64>,
 
@@ -71,30 +71,30 @@ pub struct LoamClock {
 
 #[godot_api]
 impl LoamClock {
-    /// Time has moved on. Comes before the signals of the units that changed.
+    /// Emitted when time advances, before `minute_changed` and the other calendar signals.
     #[signal]
     fn advanced(game_seconds: f64);
-    /// One or more minutes have begun.
+    /// Emitted when an advance reaches a new minute, once however many have passed.
     #[signal]
     fn minute_changed();
-    /// One or more hours have begun.
+    /// Emitted when an advance reaches a new hour, once however many have passed.
     #[signal]
     fn hour_changed();
-    /// One or more days have begun.
+    /// Emitted when an advance reaches a new day, once however many have passed.
     #[signal]
     fn day_changed();
-    /// One or more months have begun.
+    /// Emitted when an advance reaches a new month, once however many have passed.
     #[signal]
     fn month_changed();
-    /// One or more years have begun.
+    /// Emitted when an advance reaches a new year, once however many have passed.
     #[signal]
     fn year_changed();
-    /// The time was set or reset rather than advanced.
+    /// Emitted when the time is set or reset, rather than advanced.
     #[signal]
     fn time_set();
 
-    /// Moves time on, then emits `advanced` and each unit's signal at most once. Zero or less does
-    /// nothing. A call from a handler waits until the current signals are done.
+    /// Advances the time, then emits `advanced` and each calendar signal at most once. Zero or less does nothing. A
+    /// call from a signal handler is queued until the current signals have been emitted.
     #[func]
     pub fn advance(&mut self, game_seconds: f64) {
         if let Some(None) | None = or_report(CLASS, runtime::clock().advance(game_seconds)) {
@@ -106,19 +106,19 @@ impl LoamClock {
         }
     }
 
-    /// How fast the game runs against the project's `time_scale`: 1 normally, 0 while paused.
+    /// Returns the game's speed relative to the project's `time_scale`: normally 1, and 0 while paused.
     #[func]
     fn rate(&self) -> f64 {
         runtime::clock().rate()
     }
 
-    /// The game seconds that pass in `seconds` real ones at normal speed.
+    /// Converts real seconds to game seconds, at the clock's normal speed.
     #[func]
     fn real_seconds(&self, seconds: f64) -> f64 {
         runtime::clock().real_seconds(seconds)
     }
 
-    /// Starts again from the project settings, running, with every alarm cancelled. Emits `time_set`.
+    /// Resets the clock to the project settings, unpauses it and cancels every alarm. Emits `time_set`.
     #[func]
     pub fn reset(&mut self) {
         restart();
@@ -127,7 +127,7 @@ impl LoamClock {
         self.announce_time_set();
     }
 
-    /// An alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
+    /// Returns a new alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
     #[func]
     fn alarm_in(&mut self, game_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
         Some(
@@ -136,15 +136,15 @@ impl LoamClock {
         )
     }
 
-    /// An alarm that rings when the clock reaches `total_seconds`, and then every `interval` unless
-    /// that is 0. One that is due already rings at the next advance.
+    /// Returns a new alarm that rings when the clock reaches `total_seconds`, and then every `interval` unless that is
+    /// 0. An alarm that is already due rings on the next advance.
     #[func]
     fn alarm_at(&mut self, total_seconds: f64, #[opt(default = 0.0)] interval: f64) -> Option<Gd<LoamAlarm>> {
         Some(self.alarm_queue.add(or_report(CLASS, Alarm::new(0, total_seconds, interval))?))
     }
 
-    /// Whether something that is on for `on_seconds` and then off for `off_seconds`, for ever, is on
-    /// now. `phase` runs it that many game seconds ahead.
+    /// Returns true if a repeating cycle, on for `on_seconds` and then off for `off_seconds`, is on now. `phase` shifts
+    /// the cycle ahead by that many game seconds.
     #[func]
     fn is_cycle_on(&self, on_seconds: f64, off_seconds: f64, #[opt(default = 0.0)] phase: f64) -> bool {
         or_report(CLASS, cycle_is_on(runtime::clock().now(), on_seconds, off_seconds, phase)).unwrap_or(false)

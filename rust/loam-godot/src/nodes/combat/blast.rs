@@ -10,38 +10,40 @@ use crate::support::report::setters;
 use crate::support::state::Stateful;
 use crate::support::{Component, EditorPreview, NodeList, World, events};
 
-/// An explosion, which throws and hurts what no wall shields.
+/// An explosion that pushes and damages everything in its radius that is not behind a wall.
 ///
-/// It throws rigid bodies, ragdolls, ropes, characters and crowd agents, less the farther they are. It spares the nearest body
-/// above it, such as the bomb that carries it. It draws nothing: start particles and sound from `detonated`.
+/// It pushes rigid bodies, ragdolls, ropes, characters and crowd agents, with less force at a distance. It ignores its
+/// nearest ancestor body, such as the bomb that carries it. It draws nothing, so start your particles and sound from
+/// `detonated`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamBlast3D {
-    /// How far it reaches, in metres. Its push and its damage fall evenly to nothing there.
+    /// The explosion's radius, in metres. Impulse and damage fall linearly to 0 at this distance.
     #[export(range = (0.1, 50.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Blast::default().radius)]
     radius: f32,
-    /// What it gives each thing at its centre, in newton seconds. That over a mass is a speed.
+    /// The impulse at the centre, in newton seconds. An object's change in speed is the impulse divided by its mass.
     #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "N·s"))]
     #[var(set)]
     #[init(val = Blast::default().impulse)]
     impulse: f32,
-    /// The most speed that it gives anything at its centre, or brings it to, in metres a second. It keeps light things in the level.
+    /// The most speed that the explosion adds at its centre, or pushes an object up to, in metres per second. This
+    /// keeps light objects in the level.
     #[export(range = (0.0, 100.0, 0.1, suffix = "m/s"))]
     #[var(set)]
     #[init(val = Blast::default().max_speed)]
     max_speed: f32,
-    /// What it deals at its centre, once to each thing that takes damage.
+    /// The damage at the centre. It is dealt once to each node that can take damage.
     #[export(range = (0.0, 500.0, 0.5, or_greater))]
     #[var(set)]
     damage: f64,
-    /// The layers that it throws and hurts.
+    /// The physics layers that the explosion pushes and damages.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = Explosive::default().mask)]
     collision_mask: u32,
-    /// The layers that shield from it. Nothing that can be thrown is a shield.
+    /// The physics layers that block the explosion. Objects that it can push never block it.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = Explosive::default().shield_mask)]
@@ -70,11 +72,12 @@ setters! {
     set_collision_mask(collision_mask: u32),
     set_shield_mask(shield_mask: u32);
 
-    /// It has gone off. It can do so again.
+    /// Emitted when the explosion goes off. The node can be detonated again.
     #[signal]
     fn detonated();
 
-    /// Goes off at once, or after `delay` seconds at the clock's normal speed. That fuse replaces any other, and is saved.
+    /// Explodes at once, or after `delay` seconds at the clock's normal speed. The delay replaces any pending one, and
+    /// is included in saves.
     #[func(gd_self)]
     fn detonate(this: Gd<Self>, #[opt(default = 0.0)] delay: f64) {
         if !(0.0..f64::INFINITY).contains(&delay) {
@@ -88,13 +91,13 @@ setters! {
         }
     }
 
-    /// The seconds that its fuse has left, or 0 if none burns.
+    /// Returns the seconds left until a delayed detonation, or 0 if none is pending.
     #[func]
     fn get_time_left(&self) -> f64 {
         self.component.with(|it| it.fuse).unwrap_or(0.0)
     }
 
-    /// Puts out its fuse.
+    /// Cancels a delayed detonation.
     #[func]
     fn defuse(&mut self) {
         self.component.with(|it| it.fuse = None);

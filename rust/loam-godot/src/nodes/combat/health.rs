@@ -9,18 +9,20 @@ use crate::support::report::assign;
 use crate::support::state::Stateful;
 use crate::support::{Component, GodotScene, events, parent_after, runtime};
 
-/// Its parent's hit points.
+/// Hit points for the parent node.
 ///
-/// Shots, hitboxes, traps and minds that reach the parent reach this, unless the parent has its own `take_damage(amount)`.
-/// A `LoamBrain3D` beside it feels the pain. At 0 the parent is dead: it does not move, attack, or draw attacks.
+/// Damage that projectiles, hitboxes, traps and AI nodes deal to the parent goes to this node, unless the parent has
+/// its own `take_damage(amount)` method. A sibling `LoamBrain3D` reacts to the damage. At 0 health the parent is dead:
+/// it does not move or attack, and AI does not target it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamHealth {
-    /// The most that it can have, and what it starts with.
+    /// The maximum health, which is also the starting health.
     #[export(range = (1.0, 1000.0, 1.0, or_greater))]
     #[var(get, set)]
     max_health: PhantomVar<f64>,
-    /// From 0, which is dead, to `max_health`. Setting it emits only `changed`, and is the way to raise the dead.
+    /// The current health, from 0 (dead) to `max_health`. Setting it emits only `changed`, and is how you revive the
+    /// parent.
     #[var(get, set)]
     health: PhantomVar<f64>,
 
@@ -40,18 +42,18 @@ impl INode for LoamHealth {
 
 #[godot_api]
 impl LoamHealth {
-    /// `health` or `max_health` is different, for any reason.
+    /// Emitted when `health` or `max_health` changes, for any reason.
     #[signal]
     fn changed();
-    /// It has lost this much to damage. `source` is null if nobody is known to have dealt it.
+    /// Emitted when damage removes `amount` health. `source` is `null` if the attacker is unknown.
     #[signal]
     fn damaged(amount: f64, source: Option<Gd<Node3D>>);
-    /// Damage has taken the last of it. This comes once for each life.
+    /// Emitted when damage reduces `health` to 0, once per life.
     #[signal]
     fn died();
 
-    /// Harms any node as a shot does: through its `take_damage(amount)`, or else its `LoamHealth`, or else its brain. Gives
-    /// whether it has one of those.
+    /// Damages any node as a projectile does: through its `take_damage(amount)` method, or else its `LoamHealth`, or
+    /// else its `LoamBrain3D`. Returns false if the node has none of these.
     #[func]
     fn deal_damage(
         target: Option<Gd<Node>>,
@@ -67,13 +69,13 @@ impl LoamHealth {
         is_taken
     }
 
-    /// For the addon's scripts: whether a node's health has run out.
+    /// Internal, for the addon's scripts: returns true if a node's health is 0.
     #[func]
     fn _is_dead(node: Gd<Node>) -> bool {
         runtime::simulation(|sim| sim.entities.is_dead(node.instance_id().to_core()))
     }
 
-    /// Takes this much away. The dead take none.
+    /// Subtracts `amount` from `health`. Does nothing if the parent is dead.
     #[func(gd_self)]
     fn take_damage(this: Gd<Self>, amount: f64) {
         if let Some(damage) = damage::received("LoamHealth.take_damage", this.instance_id().to_core(), amount)
@@ -82,7 +84,7 @@ impl LoamHealth {
         }
     }
 
-    /// Gives this much back, up to `max_health`. The dead take none.
+    /// Adds `amount` to `health`, up to `max_health`. Does nothing if the parent is dead.
     #[func(gd_self)]
     fn heal(this: Gd<Self>, amount: f64) {
         if damage::check("LoamHealth.heal", amount) {
@@ -90,7 +92,7 @@ impl LoamHealth {
         }
     }
 
-    /// Whether `health` is 0.
+    /// Returns true if `health` is 0.
     #[func]
     fn is_dead(&self) -> bool {
         self.component.with(|it| it.is_dead())

@@ -11,31 +11,34 @@ use crate::support::report::{setters, warnings};
 use crate::support::state::Stateful;
 use crate::support::{Component, GodotScene, NodeList, events, runtime};
 
-/// A part of a body that takes damage, and deals it to whatever it strikes.
+/// A hitbox or hurtbox: an area that deals damage to what it hits, and takes damage for its body.
 ///
-/// Give it a `CollisionShape3D`. What it takes goes to its holder: the nearest node above it, up to the first body, that has
-/// `take_damage(amount)`, a `LoamHealth` or a brain. It strikes the bodies and hitboxes on its `collision_mask`, but never
-/// its holder or anything else that carries it. Turn `monitoring` off to sheathe it.
+/// Give it a `CollisionShape3D`. Damage that it takes goes to its holder: the nearest ancestor, up to the first body,
+/// that has `take_damage(amount)`, a `LoamHealth` or a `LoamBrain3D`. It hits the bodies and hitboxes in its
+/// `collision_mask`, but never its holder or anything else that carries it. Turn `monitoring` off to stop it dealing
+/// damage.
 #[derive(GodotClass)]
 #[class(init, tool, base = Area3D)]
 pub struct LoamHitbox3D {
-    /// Scales what it takes: 2 for a head, 0 for a shield.
+    /// Multiplies the damage taken, such as 2 for a head or 0 for a shield.
     #[export(range = (0.0, 10.0, 0.05, or_greater))]
     #[var(set)]
     #[init(val = Hitbox::default().multiplier)]
     damage_taken_multiplier: f64,
-    /// What it deals to each thing that it strikes, once until they part. With this and the next at 0 it only takes damage.
+    /// The damage dealt to each target that the hitbox hits, once until they separate. If this and
+    /// `impact_damage_per_speed` are both 0, the hitbox only takes damage.
     #[export_group(name = "Impact")]
     #[export(range = (0.0, 200.0, 0.5, or_greater))]
     #[var(set)]
     #[init(val = Impact::default().damage)]
     impact_damage: f64,
-    /// What it adds to that for each metre a second of its own speed.
+    /// The damage added to `impact_damage` for each metre per second of the hitbox's own speed.
     #[export(range = (0.0, 20.0, 0.1, or_greater))]
     #[var(set)]
     #[init(val = Impact::default().damage_per_speed)]
     impact_damage_per_speed: f64,
-    /// It strikes only while some part of it moves this fast, in metres a second. At 0 it harms by touch, as spikes do.
+    /// The hitbox deals damage only while some part of it moves this fast, in metres per second. At 0 it damages on
+    /// touch, like spikes.
     #[export(range = (0.0, 30.0, 0.1, or_greater, suffix = "m/s"))]
     #[var(set)]
     #[init(val = Impact::default().min_speed)]
@@ -77,14 +80,14 @@ setters! {
     set_impact_damage_per_speed(impact_damage_per_speed: f64, 0.0..=1.0e9),
     set_min_impact_speed(min_impact_speed: f32, 0.0..=f32::INFINITY);
 
-    /// It has taken this much, after `damage_taken_multiplier`. `source` may be null.
+    /// Emitted when the hitbox takes damage. `amount` includes `damage_taken_multiplier`. `source` may be `null`.
     #[signal]
     fn damaged(amount: f64, source: Option<Gd<Node3D>>);
-    /// It has struck a body or a hitbox that takes damage, which is about to take this much.
+    /// Emitted when the hitbox hits a body or a hitbox that can take damage, just before `amount` is dealt.
     #[signal]
     fn struck(target: Gd<Node3D>, amount: f64);
 
-    /// Scales `amount`, and passes it to its holder.
+    /// Multiplies `amount` by `damage_taken_multiplier`, and passes it to the holder.
     #[func(gd_self)]
     fn take_damage(this: Gd<Self>, amount: f64) {
         if let Some(damage) = damage::received("LoamHitbox3D.take_damage", this.instance_id().to_core(), amount) {

@@ -9,22 +9,23 @@ use crate::support::report::or_report;
 use crate::support::state::Stateful;
 use crate::support::{Component, GodotScene, NodeList, World, is_headless, runtime, share_of_tick};
 
-/// Thousands of shots that are not nodes, drawn by one MultiMesh.
+/// Fires thousands of bullets or other projectiles. They are not nodes, and one MultiMesh draws them all.
 ///
-/// They fly straight, on `LoamClock`. Each ends at the first body, crowd agent or area that takes damage on its way, and
-/// deals its damage there as `LoamHealth.deal_damage()` does. Positions are global.
+/// Projectiles fly straight, timed by `LoamClock`. Each stops at the first body, crowd agent or damageable area in its
+/// path, and deals damage as `LoamHealth.deal_damage()` does. Positions are global.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamProjectiles3D {
-    /// The layers that stop its shots.
+    /// The physics layers that stop projectiles.
     #[export(flags_3d_physics)]
     #[var(get, set)]
     collision_mask: PhantomVar<u32>,
-    /// Drawn for each shot, with its -Z the way that it flies. Without one they are glowing bolts.
+    /// The mesh drawn for each projectile, with -Z as the direction of flight. If empty, they are glowing bolts.
     #[export]
     #[var(set)]
     mesh: Option<Gd<Mesh>>,
-    /// Replaces the mesh's materials. In a shader, `INSTANCE_CUSTOM.x` is the shot's damage and `.y` is its speed.
+    /// Replaces the mesh's materials. In a shader, `INSTANCE_CUSTOM.x` is the projectile's damage and `.y` is its
+    /// speed.
     #[export]
     material: Option<Gd<Material>>,
 
@@ -49,7 +50,7 @@ impl INode3D for LoamProjectiles3D {
 
 #[godot_api]
 impl LoamProjectiles3D {
-    /// A shot has ended on something, which is about to take its damage. `target` and `shooter` may be null.
+    /// Emitted when a projectile hits something, just before the damage is dealt. `target` and `shooter` may be `null`.
     #[signal]
     fn hit(
         target: Option<Gd<Node>>,
@@ -59,8 +60,9 @@ impl LoamProjectiles3D {
         shooter: Option<Gd<Node3D>>,
     );
 
-    /// Starts a shot, which is gone after `max_distance` metres. `velocity` is in metres a second at the clock's normal
-    /// speed. It passes through `shooter` and all below that, and hits whatever lies between `shooter` and `from`.
+    /// Fires a projectile, which disappears after `max_distance` metres. `velocity` is in metres per second at the
+    /// clock's normal speed. The projectile ignores `shooter` and its descendants, and hits anything between `shooter`
+    /// and `from`.
     #[func]
     fn fire(
         &mut self,
@@ -79,19 +81,19 @@ impl LoamProjectiles3D {
         );
     }
 
-    /// Ends every shot, with no hit.
+    /// Removes every projectile, without any hits.
     #[func]
     fn clear(&mut self) {
         self.component.with(Projectiles::clear);
     }
 
-    /// How many are in flight.
+    /// Returns the number of projectiles in flight.
     #[func]
     fn get_shot_count(&self) -> i64 {
         self.component.with(|it| it.flights().len()) as i64
     }
 
-    /// Where each is, oldest first.
+    /// Returns the position of each projectile, oldest first.
     #[func]
     fn get_positions(&self) -> PackedVector3Array {
         self.component.with(|it| packed(it.flights(), |flight| flight.shot.position.to_engine()))

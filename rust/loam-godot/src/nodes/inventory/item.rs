@@ -4,34 +4,35 @@ use loam_core::gameplay::inventory::Kind;
 
 use crate::support::report::assign;
 
-/// A kind of item, for a `LoamInventory`'s catalog. Extend it in a script to add what your game needs.
+/// An item type for the catalog of a `LoamInventory`. Extend it in a script to add what your game needs.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamItem {
-    /// What scripts, pickups and saves call it. Keep it once players have saves.
+    /// The name that scripts, pickups and saves use for the item. Do not change it once players have saves.
     #[export]
     pub(super) id: StringName,
-    /// What players call it. It is translated when it is shown. Without one it is made from `id`.
+    /// The name shown to players, which is translated. If empty, a name is made from `id`.
     #[export]
     display_name: GString,
-    /// Shown as plain text, and translated.
+    /// The item's description. It is translated, and shown as plain text.
     #[export(multiline)]
     description: GString,
-    /// Shown in lists.
+    /// The icon shown in item lists.
     #[export]
     icon: Option<Gd<Texture2D>>,
-    /// How it looks on the ground.
+    /// The mesh that a pickup shows for the item.
     #[export]
     mesh: Option<Gd<Mesh>>,
-    /// How many make one stack.
+    /// The maximum number of items in one stack.
     #[export(range = (1.0, 999.0, 1.0, or_greater))]
     #[var(set)]
     #[init(val = Kind::default().max_stack.into())]
     max_stack: i64,
-    /// The equipment slot that it goes in, such as `hand`. Empty if it cannot be equipped.
+    /// The equipment slot for the item, such as `hand`. Leave it empty if the item cannot be equipped.
     #[export]
     slot: StringName,
-    /// Once equipped, it refuses to be unequipped or replaced except by surgery.
+    /// For implants and the like. Once equipped, the item can be unequipped or replaced only by a call with
+    /// `by_surgery`.
     #[export]
     requires_surgery: bool,
     base: Base<Resource>,
@@ -39,7 +40,7 @@ pub struct LoamItem {
 
 #[godot_api]
 impl LoamItem {
-    /// Its name for players, translated.
+    /// Returns the item's translated name, for showing to players.
     #[func]
     fn get_title(&self) -> GString {
         let name =

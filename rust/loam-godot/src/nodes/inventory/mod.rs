@@ -11,17 +11,17 @@ use crate::support::report::{assign, name_of, warnings};
 use crate::support::state::Stateful;
 use crate::support::{Component, Operation};
 
-/// One bag of stacks, and the equipment slots of all who share it.
+/// An inventory: one bag of item stacks, and the equipment slots of every wearer that shares it.
 ///
-/// Items and wearers go by name. A wearer needs no setting up, and has a slot for each `LoamItem.slot`. What is refused
-/// changes nothing.
+/// Items and wearers are identified by name. A wearer needs no setup, and has a slot for each `LoamItem.slot`. A call
+/// that is refused changes nothing.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamInventory {
-    /// Every kind of item that it can hold. While this is empty, any name is taken as a plain item that stacks to 99.
+    /// Every item type that the inventory can hold. If empty, any name is accepted as a plain item that stacks to 99.
     #[export]
     catalog: Array<Option<Gd<LoamItem>>>,
-    /// The most stacks in the bag. What is equipped takes none. Lowering it throws nothing away.
+    /// The maximum number of stacks in the bag. Equipped items do not count. Lowering it removes no items.
     #[export(range = (0.0, 200.0, 1.0, or_greater))]
     #[var(get, set)]
     capacity: PhantomVar<i64>,
@@ -55,13 +55,13 @@ impl INode for LoamInventory {
 
 #[godot_api]
 impl LoamInventory {
-    /// From `equip()` and `unequip()`: it was done.
+    /// Returned by `equip()` and `unequip()` on success.
     #[constant]
     const RESULT_OK: i32 = 0;
-    /// What is in the slot has `requires_surgery`.
+    /// The item in the slot has `requires_surgery`.
     #[constant]
     const RESULT_NEEDS_SURGERY: i32 = Refusal::NeedsSurgery as i32;
-    /// The bag has no room for what is in the slot.
+    /// The bag has no room for the item in the slot.
     #[constant]
     const RESULT_NO_ROOM: i32 = Refusal::NoRoom as i32;
     /// The item is not in the bag, or the slot is empty.
@@ -71,31 +71,31 @@ impl LoamInventory {
     #[constant]
     const RESULT_NOT_EQUIPMENT: i32 = Refusal::NotEquipment as i32;
 
-    /// The bag or a slot is different, for any reason.
+    /// Emitted when the bag or an equipment slot changes, for any reason.
     #[signal]
     fn changed();
 
-    /// Puts items in the bag, and gives how many of them fitted.
+    /// Adds items to the bag, and returns how many fitted.
     #[func(gd_self)]
     fn add_item(this: Gd<Self>, item: StringName, #[opt(default = 1)] count: i64) -> i64 {
         let Some(count) = this.bind().check(&item, count) else { return 0 };
         Self::edit(this, |core, rules| core.add(rules, &item.to_string(), count) as i64)
     }
 
-    /// Takes items from the bag, and gives true. If it has too few it takes none.
+    /// Removes items from the bag, and returns true. If the bag has too few, it removes none and returns false.
     #[func(gd_self)]
     fn remove_item(this: Gd<Self>, item: StringName, #[opt(default = 1)] count: i64) -> bool {
         let Some(count) = this.bind().check(&item, count) else { return false };
         Self::edit(this, |core, _| core.remove(&item.to_string(), count).is_ok())
     }
 
-    /// How many are in the bag. Those that are equipped do not count.
+    /// Returns how many of an item are in the bag. Equipped items do not count.
     #[func]
     fn get_count(&self, item: StringName) -> i64 {
         self.bag.with(|bag| bag.inventory.count(&item.to_string())) as i64
     }
 
-    /// The bag, oldest first. Each stack is a dictionary with its `item` and its `count`.
+    /// Returns the bag's stacks, oldest first. Each is a dictionary with `item` and `count`.
     #[func]
     fn get_stacks(&self) -> Array<VarDictionary> {
         let stacks = self.bag.with(|bag| bag.inventory.stacks().to_vec());
@@ -105,13 +105,14 @@ impl LoamInventory {
             .collect()
     }
 
-    /// The catalog's entry for an item, or a plain one if it has none.
+    /// Returns the catalog's entry for an item, or a plain `LoamItem` if there is none.
     #[func]
     fn get_catalog_item(&self, item: StringName) -> Gd<LoamItem> {
         self.find(&item).unwrap_or_else(|| LoamItem::plain(&item))
     }
 
-    /// Moves an item from the bag to a wearer's slot, and what was there to the bag. Gives a `RESULT_` constant.
+    /// Moves an item from the bag to a wearer's slot, and the slot's previous item to the bag. Returns a `RESULT_`
+    /// constant.
     #[func(gd_self)]
     fn equip(
         this: Gd<Self>,
@@ -124,7 +125,7 @@ impl LoamInventory {
         }))
     }
 
-    /// Moves what is in a wearer's slot to the bag. Gives a `RESULT_` constant.
+    /// Moves the item in a wearer's slot to the bag. Returns a `RESULT_` constant.
     #[func(gd_self)]
     fn unequip(
         this: Gd<Self>,
@@ -137,7 +138,7 @@ impl LoamInventory {
         }))
     }
 
-    /// The item in each of a wearer's filled slots, by slot.
+    /// Returns a dictionary from each of a wearer's filled slots to the item in it.
     #[func]
     fn get_equipment(&self, wearer: StringName) -> VarDictionary {
         let mut equipment = VarDictionary::new();

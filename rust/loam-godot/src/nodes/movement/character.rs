@@ -20,16 +20,18 @@ use crate::support::teleport::put_at;
 const ENGINE_CALLS_WARNING: &str = "The script calls is_on_floor() or move_and_slide(), which know nothing of Loam's \
     movement. Use is_grounded(), and set desired_velocity.";
 
-/// A character that walks or flies, slides along walls, climbs steps and rides platforms.
+/// A character controller that walks or flies, slides along walls, climbs steps and rides moving platforms.
 ///
 /// Give it a `CollisionShape3D` with a convex shape, and set `desired_velocity` or call `steer()`. Loam moves it after
-/// every `_physics_process`, and leaves what really happened in `velocity`. Do not call `move_and_slide()`. Of what it
-/// inherits, it uses `motion_mode`, `floor_max_angle`, `collision_layer`, `collision_mask` and collision exceptions.
+/// every `_physics_process`, and writes the actual velocity to `velocity`. Do not call `move_and_slide()`. Of the
+/// inherited settings, it uses `motion_mode`, `floor_max_angle`, `collision_layer`, `collision_mask` and collision
+/// exceptions.
 #[derive(GodotClass)]
 #[class(tool, base = CharacterBody3D)]
 pub struct LoamCharacter3D {
-    /// How it wants to move, in metres a second along the world's axes. It holds until changed. Its y counts
-    /// only when `motion_mode` is floating, and none of it counts while `steer()` has given it a behaviour.
+    /// The velocity that the character tries to move at, in metres per second in global space. It persists until
+    /// changed. Y is used only when `motion_mode` is Floating. The property is ignored while a `steer()` behaviour is
+    /// active.
     #[var(get, set)]
     desired_velocity: PhantomVar<Vector3>,
     /// Tallest ledge climbed without a jump, in metres. 0 turns stepping off.
@@ -40,31 +42,32 @@ pub struct LoamCharacter3D {
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     jump_height: f32,
-    /// The most force that it pushes a rigid body with, in newtons. 0 turns pushing off.
+    /// The maximum force with which the character pushes a rigid body, in newtons. 0 turns pushing off.
     #[export(range = (0.0, 5000.0, 1.0, or_greater, suffix = "N"))]
     #[var(set)]
     push_force: f32,
-    /// In kilograms. It presses on a rigid body that it stands on, and resists ropes and blasts. At 0 it presses on nothing,
-    /// and no rope moves it.
+    /// The character's mass, in kilograms. It weighs down a rigid body that it stands on, and resists ropes and
+    /// explosions. At 0 it has no weight, and ropes do not move it.
     #[export(range = (0.0, 1000.0, 0.1, or_greater, suffix = "kg"))]
     #[var(set)]
     mass: f32,
-    /// Whether it speeds up, slows and stops with `LoamClock.rate()`.
+    /// If true, the character speeds up, slows down and stops with `LoamClock.rate()`.
     #[export]
     #[var(set)]
     follow_clock: bool,
-    /// What moves it: Loam, or Godot's `move_and_slide()`, to tell a fault of physics from one of steering. By default
-    /// the project setting `loam/characters/backend` decides.
+    /// Whether Loam or Godot's `move_and_slide()` moves the character. Switch it to tell a physics problem from a
+    /// steering problem. The default follows the project setting `loam/characters/backend`.
     #[export(enum = (Project, Loam, Godot))]
     #[var(set)]
     backend: i64,
-    /// How it steers. With one it also keeps clear of other characters and of crowds, and keeps to that resource's
-    /// speed, when it goes by `desired_velocity`.
+    /// The steering settings. If set, the character also avoids other characters and crowds, and obeys the resource's
+    /// speed limit, when it moves by `desired_velocity`.
     #[export_group(name = "Steering")]
     #[export]
     #[var(set)]
     steering: Option<Gd<LoamSteering>>,
-    /// Whether its -Z is turned the way that it goes, while it has a `steering` or a behaviour.
+    /// If true, the character turns its -Z to the direction of travel, while it has a `steering` resource or a
+    /// behaviour.
     #[export]
     #[var(set)]
     face_travel: bool,
@@ -138,27 +141,27 @@ setters! {
     set_backend(backend: i64, 0..=Backend::Godot as i64),
     set_face_travel(face_travel: bool);
 
-    /// For `backend`: whichever the project setting names.
+    /// For `backend`: use the project setting.
     #[constant]
     const BACKEND_PROJECT: i32 = Backend::Project as i32;
-    /// For `backend`: Loam's own mover.
+    /// For `backend`: Loam's own character controller.
     #[constant]
     const BACKEND_LOAM: i32 = Backend::Loam as i32;
     /// For `backend`: Godot's `move_and_slide()`.
     #[constant]
     const BACKEND_GODOT: i32 = Backend::Godot as i32;
 
-    /// It has stopped at its goal. This comes once for each `ARRIVE`, `FOLLOW_PATH` or `FORMATION` that it is given.
+    /// Emitted when the character stops at its goal, once for each `ARRIVE`, `FOLLOW_PATH` or `FORMATION` behaviour.
     #[signal]
     fn arrived();
 
-    /// Jumps on this tick, if it is on the ground.
+    /// Jumps on this tick, if the character is on the ground.
     #[func]
     fn jump(&mut self) {
         self.component.with(|it| it.actor.jump = true);
     }
 
-    /// Adds `velocity` to its own. It dies away on the ground, or at a wall.
+    /// Applies knockback by adding `velocity` to the character's own. It fades on the ground, or at a wall.
     #[func]
     fn knock_back(&mut self, velocity: Vector3) {
         if !velocity.length().is_finite() {
@@ -167,8 +170,9 @@ setters! {
         self.component.with(|it| it.actor.agent.body.knock_back(velocity.to_core()));
     }
 
-    /// Gives it one of `LoamSteering`'s behaviours, which holds until the next. `target` is a `Vector3`, a `Node3D` or an
-    /// array of points, as the behaviour needs, or `null`. `LoamSteering.NONE` goes back to `desired_velocity`.
+    /// Sets one of the `LoamSteering` behaviours, which stays active until the next call. `target` is a `Vector3`, a
+    /// `Node3D`, an array of points or `null`, depending on the behaviour. `LoamSteering.NONE` returns control to
+    /// `desired_velocity`.
     #[func]
     fn steer(&mut self, behavior: i32, target: Variant) {
         let node = self.to_gd();
@@ -181,13 +185,13 @@ setters! {
         }
     }
 
-    /// Whether it stands at its behaviour's goal, or as near as those who got there first allow.
+    /// Returns true if the character is at its behaviour's goal, or as close as those that arrived earlier allow.
     #[func]
     fn has_arrived(&self) -> bool {
         self.component.with(|it| it.has_arrived())
     }
 
-    /// Puts it at a global position at once, with no fall carried over and nothing drawn in between.
+    /// Moves the character to a global position at once. It keeps no falling speed, and the move is not interpolated.
     #[func(gd_self)]
     fn teleport(this: Gd<Self>, position: Vector3) {
         if !position.is_finite() {
@@ -198,8 +202,8 @@ setters! {
 
 
 
-    /// Whether it ended the last tick on ground no steeper than `floor_max_angle`. Use this in place of
-    /// `is_on_floor()`.
+    /// Returns true if the character ended the last tick on ground no steeper than `floor_max_angle`. Use this instead
+    /// of `is_on_floor()`.
     #[func]
     fn is_grounded(&self) -> bool {
         self.component.with(|it| it.actor.agent.body.is_grounded())

@@ -15,14 +15,14 @@ const COLOURS: [Color; 4] = [
     Color::from_rgb(1.0, 1.0, 0.2),
 ];
 
-/// Draws what Loam's characters and crowds collide with, around each camera.
+/// A debug view of the collision shapes that Loam's characters and crowds use, around each camera.
 ///
-/// The level is blue, and what moves is orange. Characters are pink. Each agent of a crowd is a yellow ring, with a
-/// line the way that it wants to go. Hide the node to turn it off.
+/// Static geometry is blue, moving bodies are orange, and characters are pink. Each crowd agent is a yellow ring, with
+/// a line in its desired direction. Hide the node to turn it off.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamDebugView3D {
-    /// How far from the camera it draws, in metres.
+    /// How far from the camera shapes are drawn, in metres.
     #[export(range = (1.0, 64.0, 1.0, suffix = "m"))]
     #[var(set)]
     #[init(val = 24.0)]

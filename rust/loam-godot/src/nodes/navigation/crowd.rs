@@ -17,34 +17,34 @@ use crate::support::{Component, InstanceBatch, NodeList, Pose, World, runtime, s
 
 const CLASS: &str = "LoamCrowd3D";
 
-/// Thousands of walkers that are not nodes, drawn by one MultiMesh.
+/// A crowd of thousands of walking agents. They are not nodes, and one MultiMesh draws them all.
 ///
-/// Agents stand on the ground, find their way round walls, and keep clear of each other and of characters. Their
-/// positions are global, and are those of their feet. Godot's physics does not see them: use `intersect_ray()` and
-/// `get_agents_in_radius()`.
+/// Agents stand on the ground, use pathfinding to get around walls, and avoid each other and characters. Their
+/// positions are global, and measured at the feet. Godot's physics queries do not detect them, so use `intersect_ray()`
+/// and `get_agents_in_radius()`.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct LoamCrowd3D {
-    /// Of each agent's capsule, in metres.
+    /// The radius of each agent's capsule, in metres.
     #[export(range = (0.1, 4.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     agent_radius: f32,
-    /// Of each agent's capsule, in metres. It is never less than twice the radius.
+    /// The height of each agent's capsule, in metres. It is never less than twice the radius.
     #[export(range = (0.2, 8.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     agent_height: f32,
-    /// The agents' top speed, in metres a second.
+    /// The agents' top speed, in metres per second.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
     #[var(set)]
     max_speed: f32,
-    /// The rest of how they steer. Without one they steer as a new `LoamSteering` does.
+    /// The agents' other steering settings. If empty, the defaults of `LoamSteering` are used.
     #[export]
     steering: Option<Gd<LoamSteering>>,
-    /// Whether they speed up, slow and stop with `LoamClock.rate()`.
+    /// If true, the agents speed up, slow down and stop with `LoamClock.rate()`.
     #[export]
     #[var(set)]
     follow_clock: bool,
-    /// Drawn for each agent, standing on its lowest point and facing -Z. Without one they are capsules.
+    /// The mesh drawn for each agent, standing on its lowest point and facing -Z. If empty, agents are capsules.
     #[export_group(name = "Drawing")]
     #[export]
     #[var(set)]
@@ -52,12 +52,12 @@ pub struct LoamCrowd3D {
     /// Replaces the mesh's materials. In a shader, `INSTANCE_CUSTOM.x` is the agent's speed and `.y` is its id.
     #[export]
     material: Option<Gd<Material>>,
-    /// Agents stop a character that does not steer if its mask has one of these layers.
+    /// The agents' physics layers. Agents block a character that does not steer if its mask includes one of these.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[var(set)]
     collision_layer: u32,
-    /// The layers that agents walk on and round.
+    /// The physics layers that agents walk on and find paths around.
     #[export(flags_3d_physics)]
     #[var(set)]
     collision_mask: u32,
@@ -111,28 +111,27 @@ setters! {
     set_collision_layer(collision_layer: u32),
     set_collision_mask(collision_mask: u32);
 
-    /// These agents have just arrived. Each is named once for each goal that it is given.
+    /// Emitted with the agents that have just arrived. An agent is listed once for each goal that it is given.
     #[signal]
     fn agents_arrived(ids: PackedInt64Array);
-    /// A shot from a `LoamProjectiles3D` has ended on this agent.
+    /// Emitted when a projectile from a `LoamProjectiles3D` hits an agent.
     #[signal]
     fn agent_hit(id: i64, damage: f64);
 
-    /// Adds an agent that stands at `position`, and gives its id, or -1 if it is refused. Ids count from 0, and are
-    /// never used again.
+    /// Adds an agent at `position`, and returns its id, or -1 on failure. Ids count from 0, and are never reused.
     #[func]
     fn add_agent(&mut self, position: Vector3) -> i64 {
         self.add_agents([position].into()).get(0).unwrap_or(-1)
     }
 
-    /// Adds an agent at each position, and gives their ids. If one is refused, none is added.
+    /// Adds an agent at each position, and returns their ids. If any cannot be added, none is.
     #[func]
     fn add_agents(&mut self, positions: PackedVector3Array) -> PackedInt64Array {
         let ids = places(&positions).and_then(|feet| self.crowd(|it| it.add(&feet)).map_err(|full| full.to_string()));
         or_report(CLASS, ids).unwrap_or_default().collect()
     }
 
-    /// Removes an agent. The last agent takes its place in the arrays that the crowd gives.
+    /// Removes an agent. The last agent takes its index in the arrays that the crowd returns.
     #[func]
     fn remove_agent(&mut self, id: i64) {
         or_report(CLASS, self.crowd(|it| it.remove(id)).ok_or_else(|| no_agent(id)));
@@ -144,13 +143,13 @@ setters! {
         self.crowd(Crowd::clear);
     }
 
-    /// Sends an agent to arrive at a position.
+    /// Sends an agent to a position, where it stops.
     #[func]
     fn set_agent_goal(&mut self, id: i64, position: Vector3) {
         self.set_agent_goals([id].into(), [position].into());
     }
 
-    /// Sends each of these agents to arrive at the position with the same index.
+    /// Sends each agent in `ids` to the position with the same index.
     #[func]
     fn set_agent_goals(&mut self, ids: PackedInt64Array, positions: PackedVector3Array) {
         if ids.len() != positions.len() {
@@ -164,7 +163,7 @@ setters! {
         self.give(&ids, |index, _| Order::Arrive(Target::Point(goals[index])));
     }
 
-    /// Gives these agents one of `LoamSteering`'s behaviours, with its target.
+    /// Sets one of the `LoamSteering` behaviours, and its target, for these agents.
     #[func]
     fn steer_agents(&mut self, ids: PackedInt64Array, behavior: i32, target: Variant) {
         let Some(order) =
@@ -179,51 +178,51 @@ setters! {
         });
     }
 
-    /// Whether there is an agent with this id.
+    /// Returns true if an agent has this id.
     #[func]
     fn has_agent(&self, id: i64) -> bool {
         self.crowd(|it| it.agent(id).is_some())
     }
 
-    /// How many agents there are.
+    /// Returns the number of agents.
     #[func]
     fn get_agent_count(&self) -> i64 {
         self.crowd(|it| it.ids().len() as i64)
     }
 
-    /// Where an agent's feet are.
+    /// Returns the global position of an agent's feet.
     #[func]
     fn get_agent_position(&self, id: i64) -> Vector3 {
         let feet = self.crowd(|it| Some(it.agent(id)?.body.feet));
         or_report(CLASS, feet.ok_or_else(|| no_agent(id))).unwrap_or_default().to_engine()
     }
 
-    /// Every agent's id, in the order of `get_positions()`.
+    /// Returns every agent's id, in the order of `get_positions()`.
     #[func]
     fn get_agent_ids(&self) -> PackedInt64Array {
         self.crowd(|it| it.ids().into())
     }
 
-    /// Where every agent's feet are. They are in the order of adding while none has been removed.
+    /// Returns the global position of every agent's feet. They are in the order added, until an agent is removed.
     #[func]
     fn get_positions(&self) -> PackedVector3Array {
         self.crowd(|it| packed(it.agents(), |agent| agent.body.feet.to_engine()))
     }
 
-    /// Every agent's velocity on the last tick, in the order of `get_positions()`.
+    /// Returns every agent's velocity on the last tick, in the order of `get_positions()`.
     #[func]
     fn get_velocities(&self) -> PackedVector3Array {
         self.crowd(|it| packed(it.agents(), |agent| (agent.velocity * it.params.rate).to_engine()))
     }
 
-    /// The ids of the agents whose feet are within `radius` of `center`.
+    /// Returns the ids of the agents whose feet are within `radius` of `center`.
     #[func]
     fn get_agents_in_radius(&self, center: Vector3, radius: f32) -> PackedInt64Array {
         self.crowd(|it| it.within(center.to_core(), radius).collect())
     }
 
-    /// The first agent that a line meets, as a dictionary with its `id`, and the `position` and `normal` of the hit. It
-    /// is empty if the line meets none. Walls do not stop the line, and an agent that it starts in is not met.
+    /// Raycasts against the agents. Returns a dictionary with the `id`, `position` and `normal` of the first hit, or an
+    /// empty one for a miss. The ray ignores walls, and any agent that it starts inside.
     #[func]
     fn intersect_ray(&self, from: Vector3, to: Vector3) -> VarDictionary {
         let hit = self.crowd(|it| it.intersect_ray(from.to_core(), to.to_core()));
@@ -231,7 +230,7 @@ setters! {
             .unwrap_or_default()
     }
 
-    /// For teleport arcs: the crowds in a node's world that are on a layer of `mask`.
+    /// Internal, for teleport arcs: returns the crowds in a node's world that are on a layer in `mask`.
     #[func]
     fn _around(node: Gd<Node3D>, mask: u32) -> Array<Gd<Self>> {
         let on_mask = |crowd: &Gd<Self>| (crowd.bind().collision_layer & mask != 0).then(|| crowd.clone());

@@ -3,41 +3,42 @@ use loam_core::navigation::Tuning;
 
 use crate::support::convert::ToEngine;
 
-/// How a kind of character or crowd steers.
+/// Steering, avoidance and pathfinding settings for characters and crowds.
 ///
-/// It holds no state, so any number may share one. Its constants are the behaviours for `LoamCharacter3D.steer()`
-/// and `LoamCrowd3D.steer_agents()`. A target is a `Vector3`, or a `Node3D` that is followed as it moves.
+/// The resource holds no state, so any number of nodes can share one. Its constants are the behaviours for
+/// `LoamCharacter3D.steer()` and `LoamCrowd3D.steer_agents()`. A target is a `Vector3`, or a `Node3D` that is followed
+/// as it moves.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamSteering {
-    /// Its top speed, in metres a second. A crowd has its own `max_speed` instead.
+    /// The top speed, in metres per second. A crowd uses its own `max_speed` instead.
     #[export_group(name = "Motion")]
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
     #[init(val = Tuning::default().max_speed)]
     max_speed: f32,
-    /// How fast it speeds up and slows down, in metres a second squared. Avoidance is not bound by it.
+    /// The acceleration and braking, in metres per second squared. Avoidance can exceed it.
     #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m/s²"))]
     #[init(val = Tuning::default().acceleration)]
     acceleration: f32,
-    /// How fast it turns, in radians a second, or 0 for no limit. It slows while it faces the wrong way. Avoidance
-    /// is not bound by it.
+    /// The turning speed, in radians per second, or 0 for no limit. An agent slows down while it faces the wrong way.
+    /// Avoidance can exceed this limit.
     #[export(range = (0.0, 1080.0, 1.0, or_greater, radians_as_degrees, suffix = "°/s"))]
     #[init(val = Tuning::default().turn_speed)]
     turn_speed: f32,
-    /// Whether it steers clear of other characters and agents.
+    /// If true, the agent avoids other characters and crowd agents.
     #[export_group(name = "Avoidance")]
     #[export]
     #[init(val = Tuning::default().avoid)]
     avoid: bool,
-    /// How far across others take it to be, in metres, if that is more than its shape.
+    /// The diameter that others avoid, in metres. It applies only if it is larger than the agent's shape.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = Tuning::default().body_diameter)]
     body_diameter: f32,
-    /// How far ahead it looks for collisions with others, in seconds.
+    /// How far ahead avoidance predicts collisions with others, in seconds.
     #[export(range = (0.1, 5.0, 0.05, suffix = "s"))]
     #[init(val = Tuning::default().look_ahead)]
     look_ahead: f32,
-    /// Whether a walker finds its way round walls. Without it, it heads straight for its goal.
+    /// If true, a walking agent uses pathfinding to get around walls. If false, it heads straight for its goal.
     #[export]
     #[init(val = Tuning::default().find_routes)]
     find_routes: bool,
@@ -46,33 +47,34 @@ pub struct LoamSteering {
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Tuning::default().wander_radius)]
     wander_radius: f32,
-    /// How far away a threat is still fled from or evaded, in metres.
+    /// `FLEE` and `EVADE` run from a threat while it is within this distance, in metres.
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Tuning::default().flee_distance)]
     flee_distance: f32,
-    /// How far away the others of its flock count, in metres. A flock is all that share this resource.
+    /// The distance within which flock members affect each other, in metres. A flock is all agents that share this
+    /// resource.
     #[export_group(name = "Flocking")]
     #[export(range = (0.1, 50.0, 0.1, suffix = "m"))]
     #[init(val = Tuning::default().flock_distance)]
     flock_distance: f32,
-    /// How hard it keeps away from the nearest of its flock. At 1 that pulls as hard as a behaviour does.
+    /// How strongly an agent keeps away from its nearest flock members. 1 is as strong as a behaviour.
     #[export(range = (0.0, 4.0, 0.01))]
     #[init(val = Tuning::default().separation)]
     separation: f32,
-    /// How hard it matches their velocity.
+    /// How strongly an agent matches the velocity of nearby flock members.
     #[export(range = (0.0, 4.0, 0.01))]
     #[init(val = Tuning::default().alignment)]
     alignment: f32,
-    /// How hard it makes for their middle.
+    /// How strongly an agent steers towards the centre of nearby flock members.
     #[export(range = (0.0, 4.0, 0.01))]
     #[init(val = Tuning::default().cohesion)]
     cohesion: f32,
-    /// Between neighbours in a `FORMATION`, in metres.
+    /// The distance between neighbours in a `FORMATION`, in metres.
     #[export_group(name = "Formation")]
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Tuning::default().formation_spacing)]
     formation_spacing: f32,
-    /// Between the places that `get_spawn_offset()` gives, in metres.
+    /// The distance between the positions that `get_spawn_offset()` returns, in metres.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Tuning::default().spawn_spacing)]
     spawn_spacing: f32,
@@ -94,50 +96,51 @@ macro_rules! with_fields {
 
 #[godot_api]
 impl LoamSteering {
-    /// No behaviour. A character goes by its `desired_velocity`, and an agent stands.
+    /// No behaviour. A character uses its `desired_velocity`, and a crowd agent stands still.
     #[constant]
     pub const NONE: i32 = 0;
     /// Heads for the target at full speed.
     #[constant]
     pub const SEEK: i32 = 1;
-    /// Goes to the target and stops there, or as near as those who got there first allow.
+    /// Goes to the target and stops there, or as close as those that arrived earlier allow.
     #[constant]
     pub const ARRIVE: i32 = 2;
     /// Runs from the target while it is within `flee_distance`.
     #[constant]
     pub const FLEE: i32 = 3;
-    /// Seeks where the target is going to be.
+    /// Heads for the target's predicted position.
     #[constant]
     pub const PURSUE: i32 = 4;
-    /// Flees from where the target is going to be.
+    /// Flees from the target's predicted position.
     #[constant]
     pub const EVADE: i32 = 5;
-    /// Strolls at half speed within `wander_radius` of the target, or with no target of where it is now.
+    /// Wanders at half speed within `wander_radius` of the target. With no target, it wanders around its current
+    /// position.
     #[constant]
     pub const WANDER: i32 = 6;
-    /// Passes each point of an array in turn, and arrives at the last.
+    /// Visits each point of an array in order, and stops at the last.
     #[constant]
     pub const FOLLOW_PATH: i32 = 7;
-    /// Passes each point of an array in turn, and starts again.
+    /// Visits each point of an array in order, in a loop.
     #[constant]
     pub const PATROL: i32 = 8;
-    /// Keeps a slot in a wedge behind a leader, which is a `Node3D`. Whoever joined first is nearest.
+    /// Keeps a slot in a wedge behind a leader, which is a `Node3D`. The first to join is nearest to the leader.
     #[constant]
     pub const FORMATION: i32 = 9;
 
-    /// A new tuning for something wide, heavy and slow to turn: a body 3.2 m across, 9 m apart in formation.
+    /// Returns new settings for something wide, heavy and slow to turn: a body 3.2 m across, 9 m apart in formation.
     #[func]
     fn mech() -> Gd<Self> {
         Self::of(Tuning::mech())
     }
 
-    /// A new tuning for something small and quick that keeps close at heel.
+    /// Returns new settings for something small and quick that follows closely.
     #[func]
     fn pet() -> Gd<Self> {
         Self::of(Tuning::pet())
     }
 
-    /// Where to put down a squad's member, counted from 0, measured from a leader that faces -Z.
+    /// Returns the spawn position of squad member `index`, counting from 0, relative to a leader that faces -Z.
     #[func(gd_self)]
     fn get_spawn_offset(mut this: Gd<Self>, index: i64) -> Vector3 {
         let Ok(index) = index.try_into() else {

@@ -36,37 +36,41 @@ pub fn tick(delta: f64) -> usize {
     )
 }
 
-/// Takes its parent through a day by a timetable.
+/// A daily schedule for an NPC. It moves its parent between the stops of a timetable.
 ///
-/// Where the timetable has them is a pure function of `LoamClock`. A `LoamCharacter3D` walks there, round obstacles and
-/// people, and any other `Node3D` glides there. A brain or a tree on the same body takes over while it has a use for it.
+/// The scheduled position depends only on `LoamClock`. A `LoamCharacter3D` parent walks there, avoiding obstacles and
+/// other characters, and any other `Node3D` glides there. A brain or a behaviour tree on the same body takes priority
+/// while it needs to move the body.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamRoutine {
-    /// The timetable, in any order.
+    /// The stops of the timetable, in any order.
     #[export]
     #[var(get, set)]
     stops: PhantomVar<Array<Option<Gd<LoamRoutineStop>>>>,
-    /// A JSON timetable to use in place of `stops`. One that cannot be read is reported, and the last one stands.
+    /// A JSON timetable to use instead of `stops`. An invalid file logs an error, and the previous timetable stays in
+    /// use.
     #[export(file = "*.json")]
     #[var(set)]
     timetable_file: GString,
-    /// How far they walk in a game minute, in metres. The default is 1.4 m/s on the default clock.
+    /// The walking speed, in metres per game minute. The default is 1.4 m/s on the default clock.
     #[export(range = (0.1, 20.0, 0.1, or_greater, suffix = "m/min"))]
     #[var(set)]
     #[init(val = DEFAULT_PACE)]
     pace: f32,
-    /// Puts the stops on the world's `LoamTerrain3D`, if it has one. Turn it off for those who live above or below that.
+    /// If true, the stops are placed on the world's `LoamTerrain3D`, if there is one. Turn it off for NPCs that live
+    /// above or below the terrain.
     #[export]
     #[var(set)]
     #[init(val = true)]
     follow_terrain: bool,
-    /// A talk ends when the speaker is more than this many metres away.
+    /// A conversation ends when the speaker is more than this many metres away.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 5.0)]
     talk_distance: f32,
-    /// The global position that offsets start from. Until you set one, it is where the body stood on its first tick.
+    /// The global position that the stops' offsets are relative to. Until you set it, it is where the body stood on its
+    /// first tick.
     #[var(get, set)]
     home: PhantomVar<Vector3>,
 
@@ -124,17 +128,17 @@ setters! {
     set_follow_terrain(follow_terrain: bool),
     set_talk_distance(talk_distance: f32, 0.0..=f32::INFINITY);
 
-    /// What `get_task()` gives has changed.
+    /// Emitted when the value of `get_task()` changes.
     #[signal]
     fn task_changed(task: GString);
-    /// They have finished one work period at a stop that has a `yield_item`.
+    /// Emitted when the NPC finishes one work period at a stop that has a `yield_item`.
     #[signal]
     fn yielded(item: GString);
-    /// The talk is over, by `end_talk()` or because the speaker has gone.
+    /// Emitted when a conversation ends, through `end_talk()` or because the speaker has gone.
     #[signal]
     fn talk_ended();
 
-    /// Reads a JSON timetable, and makes it the `timetable_file`. On failure it logs why, and nothing changes.
+    /// Loads a JSON timetable, and sets `timetable_file`. On failure it logs the reason and changes nothing.
     #[func]
     fn load_timetable(&mut self, path: GString) -> Error {
         let Err((error, fault)) = self.read(&path) else {
@@ -146,32 +150,34 @@ setters! {
         error
     }
 
-    /// Where the timetable has them now, as a global position. The body may be behind it.
+    /// Returns the NPC's scheduled global position for the current time. The body may lag behind it.
     #[func]
     fn get_point(&self) -> Vector3 {
         self.ask(|now| now.point.to_engine()).unwrap_or_else(|| self.get_home())
     }
 
-    /// Whether the timetable has them between two stops now.
+    /// Returns true if the NPC is scheduled to be between two stops now.
     #[func]
     fn is_walking(&self) -> bool {
         self.ask(|now| now.is_walking()).unwrap_or(false)
     }
 
-    /// The `task` of the stop that the timetable has them at now, wherever the body is. It is empty on the way.
+    /// Returns the `task` of the stop that the NPC is scheduled to be at, wherever the body is. It is empty between
+    /// stops.
     #[func]
     fn get_task(&self) -> GString {
         self.ask(|now| state::task_of(now).into()).unwrap_or_default()
     }
 
-    /// Holds them, facing `speaker`, until `end_talk()` or until that is beyond `talk_distance`. They then catch up.
+    /// Stops the NPC and turns it to face `speaker`, until `end_talk()` is called or the speaker is beyond
+    /// `talk_distance`. The NPC then catches up with its schedule.
     #[func]
     fn begin_talk(&mut self, speaker: Option<Gd<Node3D>>) {
         let Some(speaker) = speaker else { return godot_error!("LoamRoutine.begin_talk needs a speaker, not null.") };
         self.state.borrow_mut().speaker = Some(speaker.instance_id());
     }
 
-    /// Lets them go.
+    /// Ends the conversation, so that the NPC resumes its schedule.
     #[func]
     fn end_talk(&mut self) {
         let speaker = self.state.borrow_mut().speaker.take();
@@ -181,7 +187,7 @@ setters! {
         }
     }
 
-    /// Whether a talk holds them.
+    /// Returns true while the NPC is stopped for a conversation.
     #[func]
     fn is_talking(&self) -> bool {
         self.state.borrow().speaker.is_some()

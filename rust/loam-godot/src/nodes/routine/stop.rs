@@ -13,23 +13,24 @@ pub(super) fn edits() -> u64 {
     EDITS.load(Ordering::Relaxed)
 }
 
-/// One line of a `LoamRoutine`'s timetable.
+/// One stop in the timetable of a `LoamRoutine`: where the NPC goes, when, and what it does there.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamRoutineStop {
-    /// When they set out for it. 6.5 is half past six.
+    /// The hour at which the NPC leaves for this stop. 6.5 is 6:30.
     #[export(range = (0.0, 24.0, 0.01, suffix = "h"))]
     #[var(set)]
     hour: f64,
-    /// Where it is from home, in metres along the world's axes. On a terrain, its y is a height above the ground.
+    /// The stop's offset from the routine's `home`, in metres along the global axes. On a terrain, Y is the height
+    /// above the ground.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     offset: Vector3,
-    /// Any name for what they do there.
+    /// A name of your choice for what the NPC does at this stop.
     #[export]
     #[var(set)]
     task: GString,
-    /// Any name for what their work there makes. With none it makes nothing.
+    /// A name of your choice for the item that the NPC produces here. If empty, it produces nothing.
     #[export]
     #[var(set)]
     yield_item: GString,

@@ -20,35 +20,36 @@ use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
 use crate::support::{NodeList, addon_material, is_renderer, runtime};
 
-/// A sun, a moon, clouds, stars, ambient light and fog, which follow `LoamClock` from day to night.
+/// A day and night cycle driven by `LoamClock`, with a sun, a moon, clouds, stars, ambient light and fog.
 ///
-/// The sun rises in the east (+x) at 6:00, passes 25° south (+z) of overhead, and sets at 18:00. It takes the place of
-/// a `WorldEnvironment` and a `DirectionalLight3D`.
+/// The sun rises in the east (+X) at 6:00, passes 25° south (+Z) of overhead, and sets at 18:00. This node replaces a
+/// `WorldEnvironment` and a `DirectionalLight3D`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamSky3D {
-    /// Whether it shows the clock's time, which starts at midnight unless you set it. Otherwise, and always in the
+    /// If true, the sky shows the clock's time, which starts at midnight unless you set it. If false, and always in the
     /// editor, it shows `hour`.
     #[export]
     #[init(val = true)]
     follow_clock: bool,
-    /// The time of day when it is not following the clock.
+    /// The time of day to show when the sky is not following the clock.
     #[export(range = (0.0, 24.0, 0.01))]
     #[var(set)]
     #[init(val = DEFAULT_HOUR)]
     hour: f32,
-    /// From 0 for a clear sky to 1 for a full one.
+    /// The cloud cover, from 0 (clear) to 1 (overcast).
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     #[init(val = DEFAULT_CLOUD_COVER)]
     cloud_cover: f32,
-    /// Where the fog hides everything, in metres. Match it to the terrain's `view_distance`. 0 turns fog off.
+    /// The distance at which fog hides everything, in metres. Match it to the terrain's `view_distance`. 0 turns fog
+    /// off.
     #[export(range = (0.0, 16_384.0, 1.0, suffix = "m"))]
     #[var(set)]
     #[init(val = DEFAULT_VIEW_DISTANCE)]
     fog_distance: f32,
-    /// Your own settings for tone mapping, glow and the like. Changes to it show by the next frame. The sky works on a
-    /// copy, in which it sets the background, the ambient light and the fog.
+    /// Your own settings for tone mapping, glow and so on. Changes apply by the next frame. The sky uses a copy, in
+    /// which it overrides the background, the ambient light and the fog.
     #[export]
     #[var(set)]
     environment: Option<Gd<Environment>>,
@@ -90,14 +91,14 @@ impl INode3D for LoamSky3D {
 
 #[godot_api]
 impl LoamSky3D {
-    /// The sun's light, for settings such as its shadows. It is `null` until the sky has entered the tree.
+    /// Returns the sun's light, for settings such as shadows. Returns `null` until the sky has entered the tree.
     #[func]
     fn get_sun(&mut self) -> Option<Gd<DirectionalLight3D>> {
         self.draw();
         self.parts.as_ref().map(|parts| parts.sun.clone())
     }
 
-    /// The moon's light, which is opposite the sun.
+    /// Returns the moon's light, which is opposite the sun.
     #[func]
     fn get_moon(&mut self) -> Option<Gd<DirectionalLight3D>> {
         self.draw();

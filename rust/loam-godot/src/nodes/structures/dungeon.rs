@@ -12,14 +12,14 @@ use super::building::Building;
 use super::plan::{LoamDungeonPlan, Revision};
 use crate::support::{Cameras, NodeList, jobs, read_file};
 
-/// A level built from a floor plan: floors, walls, roofs and ramps, drawn and solid.
+/// Builds a level from a floor plan: floors, walls, roofs and ramps, with meshes and collision.
 ///
-/// Draw and drag its rooms in the viewport, or call `load_plan()`. A scene stores the plan and none of the geometry. To
-/// stand it on terrain, add a `LoamTerrainPad3D` child.
+/// Draw and drag rooms in the viewport, or call `load_plan()`. The scene stores only the plan, and no geometry. To
+/// place the dungeon on terrain, add a `LoamTerrainPad3D` child.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamDungeon3D {
-    /// What it builds. A plan that cannot be built leaves the level that stands; see `get_plan_errors()`.
+    /// The floor plan to build. If it is invalid, the previous level stays; see `get_plan_errors()`.
     #[export]
     #[var(set, usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
     plan: Option<Gd<LoamDungeonPlan>>,
@@ -79,8 +79,7 @@ impl INode3D for LoamDungeon3D {
 
 #[godot_api]
 impl LoamDungeon3D {
-    /// Reads a format 1 JSON file into a new `plan` and builds it. On failure nothing changes but
-    /// `get_plan_errors()`.
+    /// Loads a format 1 JSON file into a new `plan`, and builds it. On failure, only `get_plan_errors()` changes.
     #[func]
     fn load_plan(&mut self, path: GString) -> Error {
         self.refresh();
@@ -108,26 +107,27 @@ impl LoamDungeon3D {
         }
     }
 
-    /// What was wrong with the plan that was last loaded, set or edited.
+    /// Returns the errors in the plan that was last loaded, set or edited.
     #[func]
     fn get_plan_errors(&mut self) -> PackedStringArray {
         self.refresh();
         self.errors.clone()
     }
 
-    /// The boxes that the level collides as. Ramps are not counted.
+    /// Returns the number of collision boxes in the level. Ramps are not counted.
     #[func]
     fn get_box_count(&mut self) -> i64 {
         self.building().level().box_count() as i64
     }
 
-    /// The triangles that the level is drawn with.
+    /// Returns the number of triangles in the level's meshes.
     #[func]
     fn get_triangle_count(&mut self) -> i64 {
         self.building().level().triangle_count() as i64
     }
 
-    /// A copy made of ordinary nodes, with light-map UVs. It has no parent, so add it to the tree or free it.
+    /// Returns a copy made of ordinary nodes, with lightmap UVs. The copy has no parent, so add it to the tree or free
+    /// it.
     #[func]
     fn bake_to_nodes(&mut self) -> Gd<Node3D> {
         let node = self.to_gd();
@@ -160,7 +160,7 @@ impl LoamDungeon3D {
         self.building.set_layer(&node, layer);
     }
 
-    /// The editor lifts the roof off while the node is selected.
+    /// Internal: the editor hides the roof while the node is selected.
     #[func]
     fn _set_roofless(&mut self, is_roofless: bool) {
         self.building.cut_away = is_roofless.then_some("roof");
@@ -179,7 +179,7 @@ impl LoamDungeon3D {
         }
     }
 
-    /// The inspector asks this, so that undoing an import brings back the plan.
+    /// Internal: called by the inspector, so that undoing an import restores the plan.
     #[func]
     fn _get_linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
         (property == "import_plan").then(|| "plan".into()).into_iter().collect()

@@ -7,40 +7,40 @@ use super::building::Building;
 use crate::support::convert::{ToCore, ToEngine, retyped};
 use crate::support::report::assign;
 
-/// A slab with any outline and any holes, drawn and solid: a floor, a ceiling, a flat roof or a veranda.
+/// A floor, ceiling, flat roof or veranda: a slab with any outline and holes, with a mesh and collision.
 ///
-/// Its top is level with the foot of a `LoamWall3D` on the same storey. In the editor, drag its points.
+/// Its top is level with the bottom of a `LoamWall3D` on the same storey. Drag its points in the editor.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamFloor3D {
-    /// The corners of its outline, as x and z in tiles of 1 m, in either direction.
+    /// The corners of the outline, as X and Z in tiles of 1 m, clockwise or anticlockwise.
     #[export]
     #[var(set)]
     #[init(val = Floor::default().points.to_engine())]
     points: PackedVector2Array,
-    /// The outlines of its holes, which may overlap each other and the edge. Assign the list again after changing it.
+    /// The outlines of the holes, which may overlap each other and the edge. Assign the array again after changing it.
     #[export]
     #[var(set)]
     holes: Array<PackedVector2Array>,
-    /// How far it reaches below its top, in metres.
+    /// The slab's thickness below its top surface, in metres.
     #[export(range = (0.01, 2.5, 0.005, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Floor::default().thickness)]
     thickness: f32,
-    /// From 0 to 3. Each raises the floor by 2.5 m.
+    /// The storey, from 0 to 3. Each storey raises the floor by 2.5 m.
     #[export(range = (0.0, 3.0))]
     #[var(set)]
     storey: i32,
-    /// For what is walked on. One UV unit is a metre.
+    /// The material of the top surface. One UV unit is a metre.
     #[export_group(name = "Materials")]
     #[export]
     #[var(set)]
     top_material: Option<Gd<Material>>,
-    /// For the underside and the edges.
+    /// The material of the underside and the edges.
     #[export]
     #[var(set)]
     underside_material: Option<Gd<Material>>,
-    /// The physics layers that it is on.
+    /// The physics layers that the floor is on.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[var(get, set)]
@@ -72,7 +72,8 @@ impl INode3D for LoamFloor3D {
 
 #[godot_api]
 impl LoamFloor3D {
-    /// A copy made of ordinary nodes, with light-map UVs. It has no parent, so add it to the tree or free it.
+    /// Returns a copy made of ordinary nodes, with lightmap UVs. The copy has no parent, so add it to the tree or free
+    /// it.
     #[func]
     fn bake_to_nodes(&mut self) -> Gd<Node3D> {
         self.build();

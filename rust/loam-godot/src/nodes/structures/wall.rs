@@ -7,7 +7,7 @@ use super::building::Building;
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::report::{assign, choose};
 
-/// A wall along a path of points, with doorways and windows, drawn and solid.
+/// A wall along a path of points, with doorways, windows, a mesh and collision.
 ///
 /// The path is split into segments one tile long, numbered from 0. A diagonal step is one segment. To close the path,
 /// end it on its first point. In the editor, drag the points, and click a segment's handle to make it a doorway or a
@@ -15,23 +15,23 @@ use crate::support::report::{assign, choose};
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamWall3D {
-    /// The corners, as x and z in tiles of 1 m. The wall is centred on the lines between them.
+    /// The corners of the path, as X and Z in tiles of 1 m. The wall is centred on the lines between them.
     #[export]
     #[var(set)]
     #[init(val = Wall::default().points.to_engine())]
     points: PackedVector2Array,
-    /// The numbers of the segments that are doorways. Those side by side make one wide doorway.
+    /// The indices of the segments that are doorways. Adjacent ones form one wide doorway.
     #[export]
     #[var(set)]
     doorways: PackedInt32Array,
-    /// The numbers of the segments that are windows.
+    /// The indices of the segments that are windows.
     #[export]
     #[var(set)]
     windows: PackedInt32Array,
     /// Sets `height` to 1, 1.5, 2 or 2.5 m. It is not saved.
     #[var(get = _get_height_preset, set = _set_height_preset, hint = ENUM, hint_string = "Custom,1 m,1.5 m,2 m,2.5 m", usage_flags = [EDITOR])]
     height_preset: PhantomVar<i64>,
-    /// In metres. A storey is 2.5.
+    /// The wall's height, in metres. A storey is 2.5 m.
     #[export(range = (0.05, 10.0, 0.005, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Wall::default().height)]
@@ -39,29 +39,30 @@ pub struct LoamWall3D {
     /// Sets `thickness` to thin (0.0625 m), normal (0.125 m) or wide (0.25 m). It is not saved.
     #[var(get = _get_thickness_preset, set = _set_thickness_preset, hint = ENUM, hint_string = "Custom,Thin,Normal,Wide", usage_flags = [EDITOR])]
     thickness_preset: PhantomVar<i64>,
-    /// In metres.
+    /// The wall's thickness, in metres.
     #[export(range = (0.01, 2.0, 0.0025, suffix = "m"))]
     #[var(set)]
     #[init(val = Wall::default().thickness)]
     thickness: f32,
-    /// From 0 to 3. Each raises the wall by 2.5 m.
+    /// The storey, from 0 to 3. Each storey raises the wall by 2.5 m.
     #[export(range = (0.0, 3.0))]
     #[var(set)]
     storey: i32,
-    /// For the side that the path bends round, whichever way it runs. One UV unit is a metre.
+    /// The material of the inner side, which the path bends around, whichever direction it runs in. One UV unit is a
+    /// metre.
     #[export_group(name = "Materials")]
     #[export]
     #[var(set)]
     inside_material: Option<Gd<Material>>,
-    /// For the other side.
+    /// The material of the outer side.
     #[export]
     #[var(set)]
     outside_material: Option<Gd<Material>>,
-    /// For the reveals of openings, the top and the ends.
+    /// The material of the top, the ends, and the inner faces of openings.
     #[export]
     #[var(set)]
     trim_material: Option<Gd<Material>>,
-    /// The physics layers that it is on.
+    /// The physics layers that the wall is on.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[var(get, set)]
@@ -94,13 +95,13 @@ fn preset_of(presets: &[f32], value: f32) -> i64 {
 
 #[godot_api]
 impl LoamWall3D {
-    /// How many segments the path has.
+    /// Returns the number of segments in the path.
     #[func]
     fn get_segment_count(&mut self) -> i64 {
         self.segments().len() as i64
     }
 
-    /// The foot of a segment's middle, in this node's space, with +Z pointing outside. A door goes there.
+    /// Returns the local transform at the bottom centre of a segment, with +Z pointing outside. Use it to place a door.
     #[func]
     fn get_segment_transform(&mut self, segment: i64) -> Transform3D {
         let found = choose("LoamWall3D's segment", self.segments(), segment);
@@ -109,7 +110,8 @@ impl LoamWall3D {
         })
     }
 
-    /// A copy made of ordinary nodes, with light-map UVs. It has no parent, so add it to the tree or free it.
+    /// Returns a copy made of ordinary nodes, with lightmap UVs. The copy has no parent, so add it to the tree or free
+    /// it.
     #[func]
     fn bake_to_nodes(&mut self) -> Gd<Node3D> {
         self.build();
@@ -194,7 +196,7 @@ impl LoamWall3D {
         choose("LoamWall3D.thickness_preset", &choices, preset).inspect(|&metres| self.set_thickness(metres));
     }
 
-    /// The inspector asks this, so that undoing a preset brings back the number.
+    /// Internal: called by the inspector, so that undoing a preset restores the value.
     #[func]
     fn _get_linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
         property.to_string().strip_suffix("_preset").map(GString::from).into_iter().collect()

@@ -13,34 +13,35 @@ use crate::support::{
     Cameras, InstanceBatch, NodeList, Pose, World, addon_material, arrays_of, jobs, runtime,
 };
 
-/// Pods of fish in the rivers and lakes of the `LoamTerrain3D` above it in the tree, around each camera.
+/// Schools of fish in the rivers and lakes of an ancestor `LoamTerrain3D`, around each camera.
 ///
-/// They flee from each `LoamCharacter3D`, keep the pace of `LoamClock.rate()`, and are drawn by one MultiMesh. They are
-/// scenery: nothing collides with them, and a pod that is left behind turns up in other water.
+/// Fish flee from each `LoamCharacter3D`, follow `LoamClock.rate()`, and are drawn by one MultiMesh. They are only
+/// visual, and have no collision. A school (or pod) that the camera leaves behind reappears in other water.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamFish3D {
-    /// How many there are around a camera, where there is water enough.
+    /// The number of fish around a camera, where there is enough water.
     #[export(range = (0.0, 20_000.0))]
     #[var(set)]
     #[init(val = FishSettings::default().fish_count as i64)]
     fish_count: i64,
-    /// How many pods they swim in.
+    /// The number of schools that the fish are divided into.
     #[export(range = (1.0, 1000.0))]
     #[var(set)]
     #[init(val = FishSettings::default().pod_count as i64)]
     pod_count: i64,
-    /// How far from the camera they live, in metres.
+    /// How far from the camera fish exist, in metres.
     #[export(range = (8.0, 256.0, 1.0, suffix = "m"))]
     #[var(set)]
     #[init(val = FishSettings::default().view_distance)]
     view_distance: f32,
-    /// How near a character scares them, in metres. 0 makes them fearless.
+    /// Fish flee from a character within this distance, in metres. 0 turns fleeing off.
     #[export(range = (0.0, 32.0, 0.1, suffix = "m"))]
     #[var(set)]
     #[init(val = FishSettings::default().flee_distance)]
     flee_distance: f32,
-    /// Replaces Loam's fish. It faces -Z. `INSTANCE_CUSTOM.x` is the stroke of its tail in radians, and `y` is its pod.
+    /// Replaces the default fish mesh. It must face -Z. In a shader, `INSTANCE_CUSTOM.x` is the phase of the tail
+    /// stroke in radians, and `.y` is the fish's school.
     #[export]
     #[var(set)]
     mesh: Option<Gd<Mesh>>,
@@ -73,7 +74,7 @@ impl INode3D for LoamFish3D {
 
 #[godot_api]
 impl LoamFish3D {
-    /// Where those that have found water are, in the world.
+    /// Returns the global positions of the fish that have been placed in water.
     #[func]
     fn get_positions(&self) -> PackedVector3Array {
         self.school.fish().map(|fish| fish.position.to_engine()).collect()

@@ -25,26 +25,27 @@ use crate::support::{Cameras, NodeList, Space, World, hooks, jobs};
 
 const CLASS: &str = "LoamTerrain3D";
 
-/// Endless hills, ridges, rivers and lakes from a seed.
+/// Endless procedural terrain with hills, ridges, rivers and lakes, generated from a seed.
 ///
-/// It is drawn around each camera, and holds every body wherever that is. It
-/// lies in world space, wherever the node is. Give it `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` children, and
-/// shape it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
+/// The terrain is drawn around each camera, and has collision under every body, however far away. It is in global
+/// space, and ignores this node's transform. Add `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` as children, and shape
+/// it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrain3D {
-    /// Picks the world. All 64 bits count, and a seed gives the same ground on every machine.
+    /// The seed of the terrain. All 64 bits are used, and a seed gives the same terrain on every machine.
     #[export]
     world_seed: i64,
-    /// Which generator turns the seed into ground. A version's ground never changes.
+    /// The version of the terrain generator. The output of a given version never changes.
     #[export(range = (1.0, 1.0))]
     #[var(set)]
     #[init(val = DEFAULT_GENERATOR_VERSION)]
     generator_version: i64,
-    /// The kind of land. Without it, the land is the default grassland.
+    /// The type of landscape. If empty, the terrain is the default grassland.
     #[export]
     settings: Option<Gd<LoamTerrainSettings>>,
-    /// That of its rivers and lakes, in kilograms a cubic metre. Rigid bodies float in them as in a `LoamWater3D`, unless it is 0.
+    /// The density of rivers and lakes, in kilograms per cubic metre. Rigid bodies float in them as in a `LoamWater3D`.
+    /// 0 turns buoyancy off.
     #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "kg/m³"))]
     #[var(set)]
     #[init(val = Liquid::default().density)]
@@ -55,12 +56,12 @@ pub struct LoamTerrain3D {
     #[var(set)]
     #[init(val = DEFAULT_VIEW_DISTANCE)]
     view_distance: f32,
-    /// Replaces the ground's material. `UV` is the world's x and z. `UV2` is the cover of a road and the height above the
-    /// water. `COLOR` is the shares of forest, steppe, wetland and highland.
+    /// Replaces the ground's material. In a shader, `UV` is global X and Z, and `UV2` is the road coverage and the
+    /// height above the water. `COLOR` holds the weights of forest, steppe, wetland and highland.
     #[export]
     #[var(set)]
     material: Option<Gd<Material>>,
-    /// Replaces the water's material. `UV` is the world's x and z, and `-UV2.y` is the depth.
+    /// Replaces the water's material. In a shader, `UV` is global X and Z, and `-UV2.y` is the depth.
     #[export]
     #[var(set)]
     water_material: Option<Gd<Material>>,
@@ -145,20 +146,21 @@ impl LoamTerrain3D {
     #[constant]
     const BIOME_HIGHLAND: i32 = Biome::Highland as i32;
 
-    /// The height of the ground at a world position, whether or not it is loaded there.
+    /// Returns the height of the ground at a global position, even where the terrain is not loaded.
     #[func]
     fn height_at(&mut self, x: f64, z: f64) -> f32 {
         self.ask(|landscape| landscape.height_at(x, z)).unwrap_or(f32::NAN)
     }
 
-    /// The normal of the ground's triangle at a world position.
+    /// Returns the normal of the ground's triangle at a global position.
     #[func]
     fn normal_at(&mut self, x: f64, z: f64) -> Vector3 {
         self.ask(|landscape| landscape.normal_at(x, z)).map_or(Vector3::UP, |normal| normal.to_engine())
     }
 
-    /// Casts a ray of any length against the ground, loaded or not. Returns a dictionary with the `position` and the
-    /// `normal` of the first hit, from above or below, or an empty one for a miss. It passes through holes, water and scatter.
+    /// Raycasts against the ground at any distance, even where it is not loaded. Returns a dictionary with the
+    /// `position` and `normal` of the first hit, from above or below, or an empty one for a miss. The ray passes
+    /// through holes, water and scatter.
     #[func]
     fn intersect_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
         let hit = self.ask(|landscape| landscape.intersect_ray(from.to_core(), to.to_core())).flatten();
@@ -166,8 +168,8 @@ impl LoamTerrain3D {
             .unwrap_or_default()
     }
 
-    /// For the addon's scripts: the state of a node's physics space, with all terrain and scatter solid within `radius` of a line.
-    /// It is null only with a physics thread, before the first tick.
+    /// Internal, for the addon's scripts: returns the state of a node's physics space, with terrain and scatter
+    /// collision loaded within `radius` of a line. It is `null` only with a physics thread, before the first tick.
     #[func]
     fn _space_along(
         node: Gd<Node3D>,
@@ -182,7 +184,7 @@ impl LoamTerrain3D {
         Some(Space::of(world.space())?.state().clone())
     }
 
-    /// `size.x` by `size.y` heights from the world position `origin`, one a metre, in rows along x.
+    /// Returns `size.x` by `size.y` heights, one per metre, starting at the global position `origin`, in rows along X.
     #[func]
     fn sample_heights(&mut self, origin: Vector2i, size: Vector2i) -> PackedFloat32Array {
         let sample = |landscape: &Landscape| {
@@ -195,32 +197,33 @@ impl LoamTerrain3D {
         self.ask(sample).unwrap_or_default()
     }
 
-    /// The height of every river and lake.
+    /// Returns the surface height that all rivers and lakes share.
     #[func]
     fn get_water_level(&mut self) -> f32 {
         self.ask(|landscape| Ok(landscape.water_level())).unwrap_or(f32::NAN)
     }
 
-    /// How deep the water is at a world position, in metres. It is 0 on land.
+    /// Returns the depth of the water at a global position, in metres, or 0 on land.
     #[func]
     fn water_depth_at(&mut self, x: f64, z: f64) -> f32 {
         self.ask(|landscape| landscape.water_depth_at(x, z)).unwrap_or(f32::NAN)
     }
 
-    /// The main biome at a world position, as one of the `BIOME_` constants. Under water it is that of the bed.
+    /// Returns the main biome at a global position, as one of the `BIOME_` constants. Under water, it is the biome of
+    /// the bed.
     #[func]
     fn biome_at(&mut self, x: f64, z: f64) -> i32 {
         self.ask(|landscape| landscape.climate_at(x, z)).map_or(-1, |climate| climate.biome() as i32)
     }
 
-    /// From 0 for parched to 1 for sodden, at a world position.
+    /// Returns the moisture at a global position, from 0 (dry) to 1 (wet).
     #[func]
     fn moisture_at(&mut self, x: f64, z: f64) -> f32 {
         self.ask(|landscape| landscape.climate_at(x, z)).map_or(f32::NAN, |climate| climate.moisture)
     }
 
-    /// The nearest point on the ground that is 0.25 m or more above the water, and not in a hole. It is `Vector3.INF` if
-    /// there is none within `max_distance`, which may be up to 1,024 m.
+    /// Returns the nearest point on the ground that is at least 0.25 m above the water and not in a hole. Returns
+    /// `Vector3.INF` if there is none within `max_distance`, which can be up to 1,024 m.
     #[func]
     fn nearest_dry_ground(&mut self, x: f64, z: f64, #[opt(default = 256.0)] max_distance: f32) -> Vector3 {
         if !(0.0..=MAX_SEARCH).contains(&max_distance) {
@@ -231,7 +234,7 @@ impl LoamTerrain3D {
         found.map_or(Vector3::INF, |point| point.to_engine())
     }
 
-    /// Blocks until everything around the cameras and the characters is drawn and solid, scatter included.
+    /// Blocks until the meshes and collision around the cameras and the characters are loaded, including scatter.
     #[func(gd_self)]
     fn finish_loading(mut this: Gd<Self>) {
         let Some(world) = this.bind().built.as_ref().map(|built| built.world.clone()) else {

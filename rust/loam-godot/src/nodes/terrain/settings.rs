@@ -4,14 +4,15 @@ use loam_core::terrain::TerrainSettings;
 use crate::support::convert::{linked_to_preset, shared_fields};
 use crate::support::report::choose;
 
-/// The kind of land that a `LoamTerrain3D` makes from its seed.
+/// The type of landscape that a `LoamTerrain3D` generates from its seed.
 ///
-/// Each value is part of the world, so the same seed and settings give the same land on every machine. A value that is
-/// out of range is reported, and the land stays as it was.
+/// The same seed and settings give the same terrain on every machine. A value that is out of range logs an error, and
+/// the terrain does not change.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamTerrainSettings {
-    /// Sets every value to one of the `PRESET_` constants. It reads `PRESET_CUSTOM` once any differs, and is not saved.
+    /// Applies one of the `PRESET_` constants to every property. It reads as `PRESET_CUSTOM` once a property differs,
+    /// and is not saved.
     #[var(get, set, hint = ENUM, hint_string = "Custom,Grassland,Prairie,Mountains,Islands", usage_flags = [EDITOR])]
     preset: PhantomVar<i64>,
     /// About how far hills rise above the valleys, in metres.
@@ -23,24 +24,25 @@ pub struct LoamTerrainSettings {
     #[export(range = (0.0, 2000.0, 1.0, suffix = "m"))]
     #[init(val = TerrainSettings::default().ridge_height)]
     ridge_height: f32,
-    /// From 0 for hills everywhere to 1 for plains everywhere.
+    /// How much of the land is flat, from 0 (hills everywhere) to 1 (plains everywhere).
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = TerrainSettings::default().plains)]
     plains: f32,
-    /// Widens every hill, valley and biome, and leaves their heights alone.
+    /// Scales the width of every hill, valley and biome, without changing heights.
     #[export(range = (0.25, 8.0, 0.05))]
     #[init(val = TerrainSettings::default().feature_scale)]
     feature_scale: f32,
-    /// The height of all water. Rivers are cut for 0, so more floods the valleys and less dries them.
+    /// The height of all water. River beds are shaped for 0, so higher values flood the valleys and lower values dry
+    /// them.
     #[export_group(name = "Water")]
     #[export(range = (-1000.0, 1000.0, 0.1, suffix = "m"))]
     #[init(val = TerrainSettings::default().water_level)]
     water_level: f32,
-    /// About how wide a river is, in metres. 0 is no rivers.
+    /// The approximate width of a river, in metres. 0 turns rivers off.
     #[export(range = (0.0, 200.0, 0.5, suffix = "m"))]
     #[init(val = TerrainSettings::default().river_width)]
     river_width: f32,
-    /// From 0 for no lakes to 1 for more lake than land.
+    /// The amount of lakes, from 0 (none) to 1 (more lake than land).
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = TerrainSettings::default().lakes)]
     lakes: f32,
@@ -49,11 +51,11 @@ pub struct LoamTerrainSettings {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = TerrainSettings::default().moisture)]
     moisture: f32,
-    /// From 0 for hardly any forest to 1 for little else.
+    /// The amount of forest, from 0 (almost none) to 1 (almost everywhere).
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = TerrainSettings::default().woodland)]
     woodland: f32,
-    /// Metres above the water at which highland begins.
+    /// The height above the water at which the highland biome begins, in metres.
     #[export(range = (1.0, 5000.0, 1.0, suffix = "m"))]
     #[init(val = TerrainSettings::default().tree_line)]
     tree_line: f32,
@@ -96,7 +98,7 @@ impl LoamTerrainSettings {
             .inspect(|settings| self.write_fields(settings));
     }
 
-    /// The inspector asks this, so that undoing a preset brings back every value.
+    /// Internal: called by the inspector, so that undoing a preset restores every value.
     #[func]
     fn _get_linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
         linked_to_preset(&self.base(), &property)

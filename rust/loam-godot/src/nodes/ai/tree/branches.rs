@@ -7,10 +7,10 @@ use loam_core::gameplay::ai::tree::Kind;
 use super::node::{Part, TreeNode, tree_node};
 
 tree_node! {
-    /// Runs its children in order, until one fails. It succeeds when all have.
+    /// A behaviour tree node that runs its children in order until one fails. It succeeds if they all succeed.
     LoamBTSequence {
-        /// Starts from its first child on every tick, and interrupts the running one if an earlier one no longer succeeds.
-        /// Otherwise it carries on with the running one.
+        /// If true, the sequence starts from its first child on every tick, and interrupts the running child if an
+        /// earlier one no longer succeeds. If false, it resumes at the running child.
         #[export]
         #[var(set)]
         reactive: bool,
@@ -20,10 +20,10 @@ tree_node! {
 }
 
 tree_node! {
-    /// Runs its children in order, until one succeeds. It fails when all have.
+    /// A behaviour tree node that runs its children in order until one succeeds. It fails if they all fail.
     LoamBTSelector {
-        /// Starts from its first child on every tick, and interrupts the running one if an earlier one no longer fails.
-        /// Otherwise it carries on with the running one.
+        /// If true, the selector starts from its first child on every tick, and interrupts the running child if an
+        /// earlier one no longer fails. If false, it resumes at the running child.
         #[export]
         #[var(set)]
         reactive: bool,
@@ -33,11 +33,12 @@ tree_node! {
 }
 
 tree_node! {
-    /// Runs all its unfinished children on every tick. It succeeds when all have, and fails with the first that fails.
+    /// A behaviour tree node that runs all its unfinished children on every tick.
     ///
-    /// When it finishes, those that still run are interrupted.
+    /// It succeeds when they have all succeeded, and fails as soon as one fails. When it finishes, children that are
+    /// still running are interrupted.
     LoamBTParallel {
-        /// Succeeds with the first child that succeeds instead, and fails when all have.
+        /// If true, this node succeeds as soon as one child succeeds, and fails only when all have failed.
         #[export]
         #[var(set)]
         succeed_on_one: bool,
@@ -47,16 +48,16 @@ tree_node! {
 }
 
 tree_node! {
-    /// Turns its child's success into failure, and its failure into success.
+    /// A behaviour tree node that turns its child's success into failure, and its failure into success.
     LoamBTInverter {}
     |_| Part::Rule(Kind::Inverter),
     ;
 }
 
 tree_node! {
-    /// Runs its child again each time that it succeeds, at most once a tick. It fails if the child does.
+    /// A behaviour tree node that reruns its child after each success, at most once per tick. It fails if the child fails.
     LoamBTRepeat {
-        /// It succeeds after this many runs. 0 repeats for ever.
+        /// The number of runs after which this node succeeds. 0 repeats forever.
         #[export(range = (0.0, 100.0, 1.0, or_greater))]
         #[var(set)]
         times: i64,
@@ -66,9 +67,11 @@ tree_node! {
 }
 
 tree_node! {
-    /// Runs its child. Once that has succeeded, it fails for a time without running it.
+    /// A behaviour tree node that limits how often its child runs.
+    ///
+    /// After the child succeeds, this node fails for `seconds` without running the child.
     LoamBTCooldown {
-        /// In seconds at the clock's normal speed.
+        /// The length of the cooldown, in seconds at the clock's normal speed.
         #[export(range = (0.0, 60.0, 0.05, or_greater, suffix = "s"))]
         #[var(set)]
         #[init(val = 1.0)]

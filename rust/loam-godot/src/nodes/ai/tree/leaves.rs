@@ -17,9 +17,9 @@ fn blackboard_of(node: &Node) -> VarDictionary {
 }
 
 tree_node! {
-    /// A leaf whose script defines `_tick(delta)`, and may define `_start()` and `_interrupt()`.
+    /// A behaviour tree leaf that runs your script. Define `_tick(delta)`, and optionally `_start()` and `_interrupt()`.
     ///
-    /// If `_tick()` has an error, or gives anything but a status, its tree stops.
+    /// If `_tick()` has an error, or returns anything but a status, the tree stops.
     LoamBTAction {}
     |_| Part::Leaf(Leaf::Action),
     ;
@@ -34,30 +34,30 @@ tree_node! {
     #[constant]
     const RUNNING: i32 = Status::Running as i32;
 
-    /// Does one tick's work, and gives `SUCCESS`, `FAILURE` or `RUNNING`. It must not `await`.
+    /// Override this to do one tick's work. Return `SUCCESS`, `FAILURE` or `RUNNING`. It must not use `await`.
     #[func(virtual, gd_self)]
     #[allow(dead_code, unused_variables, reason = "it declares the method for the editor")]
     fn tick(this: Gd<Self>, delta: f64) -> i64 {
         0
     }
 
-    /// Comes before the first `_tick()` of each run.
+    /// Called before the first `_tick()` of each run.
     #[func(virtual, gd_self)]
     #[allow(dead_code, unused_variables, reason = "it declares the method for the editor")]
     fn start(this: Gd<Self>) {}
 
-    /// Comes once if it is abandoned while it is running, and never after it has finished.
+    /// Called once if the action is interrupted while it is running. It is never called after the action has finished.
     #[func(virtual, gd_self)]
     #[allow(dead_code, unused_variables, reason = "it declares the method for the editor")]
     fn interrupt(this: Gd<Self>) {}
 
-    /// Its tree's parent.
+    /// Returns the actor, which is the behaviour tree's parent.
     #[func]
     fn get_actor(&self) -> Option<Gd<Node>> {
         actor_of(&self.base())
     }
 
-    /// Its tree's `blackboard`.
+    /// Returns the behaviour tree's `blackboard`.
     #[func]
     fn get_blackboard(&self) -> VarDictionary {
         blackboard_of(&self.base())
@@ -65,17 +65,18 @@ tree_node! {
 }
 
 tree_node! {
-    /// A leaf that succeeds if an entry of the blackboard passes a test, or if its script's `_check()` gives true.
+    /// A behaviour tree leaf that succeeds if a blackboard entry passes a test, or if its script's `_check()` returns true.
     LoamBTCondition {
-        /// The entry. One that is missing is null.
+        /// The blackboard entry to test. A missing entry counts as `null`.
         #[export]
         #[var(set)]
         key: StringName,
-        /// One of the `COMPARE_` constants. Values that cannot be compared are unequal, and neither is the less.
+        /// The test, as one of the `COMPARE_` constants. Values that cannot be compared are unequal, and neither is
+        /// less than the other.
         #[export(enum = (IsTrue, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual))]
         #[var(set)]
         comparison: i64,
-        /// What the entry is compared with.
+        /// The value that the entry is compared with.
         #[export]
         #[var(set)]
         value: Variant,
@@ -89,42 +90,42 @@ tree_node! {
     set_comparison(comparison: i64, 0..=Comparison::ALL.len() as i64 - 1),
     set_value(value: Variant);
 
-    /// The entry is true, as an `if` would take it.
+    /// The entry counts as true in an `if` statement.
     #[constant]
     const COMPARE_IS_TRUE: i32 = 0;
     /// The entry equals `value`.
     #[constant]
     const COMPARE_EQUAL: i32 = 1;
-    /// It does not.
+    /// The entry does not equal `value`.
     #[constant]
     const COMPARE_NOT_EQUAL: i32 = 2;
-    /// It is less than `value`.
+    /// The entry is less than `value`.
     #[constant]
     const COMPARE_LESS: i32 = 3;
-    /// It is at most `value`.
+    /// The entry is less than or equal to `value`.
     #[constant]
     const COMPARE_LESS_OR_EQUAL: i32 = 4;
-    /// It is more than `value`.
+    /// The entry is greater than `value`.
     #[constant]
     const COMPARE_GREATER: i32 = 5;
-    /// It is at least `value`.
+    /// The entry is greater than or equal to `value`.
     #[constant]
     const COMPARE_GREATER_OR_EQUAL: i32 = 6;
 
-    /// Define this in place of the test of the blackboard.
+    /// Override this to replace the blackboard test. Return true to succeed.
     #[func(virtual, gd_self)]
     #[allow(dead_code, unused_variables, reason = "it declares the method for the editor")]
     fn check(this: Gd<Self>) -> bool {
         false
     }
 
-    /// Its tree's parent.
+    /// Returns the actor, which is the behaviour tree's parent.
     #[func]
     fn get_actor(&self) -> Option<Gd<Node>> {
         actor_of(&self.base())
     }
 
-    /// Its tree's `blackboard`.
+    /// Returns the behaviour tree's `blackboard`.
     #[func]
     fn get_blackboard(&self) -> VarDictionary {
         blackboard_of(&self.base())
@@ -132,13 +133,13 @@ tree_node! {
 }
 
 tree_node! {
-    /// A leaf that writes an entry of the blackboard, and succeeds.
+    /// A behaviour tree leaf that writes a blackboard entry, and succeeds.
     LoamBTSet {
-        /// The entry.
+        /// The blackboard entry to write.
         #[export]
         #[var(set)]
         key: StringName,
-        /// What it writes.
+        /// The value to write.
         #[export]
         #[var(set)]
         value: Variant,
@@ -149,9 +150,9 @@ tree_node! {
 }
 
 tree_node! {
-    /// A leaf that runs for a time, and then succeeds.
+    /// A behaviour tree leaf that waits for `seconds`, and then succeeds.
     LoamBTWait {
-        /// In seconds at the clock's normal speed.
+        /// How long to wait, in seconds at the clock's normal speed.
         #[export(range = (0.0, 60.0, 0.05, or_greater, suffix = "s"))]
         #[var(set)]
         #[init(val = 1.0)]

@@ -23,42 +23,42 @@ use crate::support::state::Stateful;
 use crate::support::values::{decode, encode};
 use crate::support::{Operation, Scheduled, ScheduledHandle, TickScheduler};
 
-/// The statuses of a behaviour tree's nodes.
+/// The status constants that behaviour tree nodes return.
 ///
-/// It only holds these constants. The nodes themselves extend `Node`, so `is LoamBTNode` is never true.
+/// This class only holds constants. The nodes themselves extend `Node`, so `is LoamBTNode` is never true.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Node)]
 pub struct LoamBTNode {}
 
 #[godot_api]
 impl LoamBTNode {
-    /// It has finished, and did what it is for.
+    /// The node has finished and succeeded.
     #[constant]
     const SUCCESS: i32 = Status::Success as i32;
-    /// It has finished, and did not.
+    /// The node has finished and failed.
     #[constant]
     const FAILURE: i32 = Status::Failure as i32;
-    /// It needs another tick.
+    /// The node has not finished, and needs another tick.
     #[constant]
     const RUNNING: i32 = Status::Running as i32;
 }
 
-/// Runs a behaviour tree, which is its one child and all below that, for the actor that is its parent.
+/// Runs a behaviour tree for AI with your own logic. Its one child is the root, and its parent is the actor.
 ///
-/// When the tree finishes, the next tick starts it again. Waits and cooldowns count on `LoamClock`.
+/// When the tree finishes, the next tick starts it again. Waits and cooldowns are measured on `LoamClock`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct LoamBehaviorTree {
-    /// Ticks it on each physics tick on which the clock runs, before any `_physics_process`.
+    /// If true, the tree ticks on each physics tick while the clock runs, before any `_physics_process`.
     #[export]
     #[var(get = is_auto_ticking, set)]
     auto_tick: PhantomVar<bool>,
-    /// What its nodes share, by name. Trees that are given one dictionary share it.
+    /// The data that the tree's nodes share, by name. Trees that are given the same dictionary share it.
     #[export]
     #[var(get, set)]
     blackboard: PhantomVar<VarDictionary>,
-    /// What runs, the timers and a copy of the blackboard, as plain data for a save. Setting it carries on from there. One
-    /// from a tree of another shape is reported, and changes nothing.
+    /// The running nodes, the timers and a copy of the blackboard, as plain data for a save. Setting it resumes from
+    /// that state. A state from a tree with a different structure logs an error and changes nothing.
     #[var(get, set, usage_flags = [NONE])]
     running_state: PhantomVar<VarDictionary>,
 
@@ -99,7 +99,7 @@ impl INode for LoamBehaviorTree {
 
 #[godot_api]
 impl LoamBehaviorTree {
-    /// Runs it once, and gives one of `LoamBTNode`'s statuses. `delta` is passed to its actions.
+    /// Runs the tree once, and returns one of the `LoamBTNode` statuses. `delta` is passed to the actions.
     #[func(gd_self)]
     fn tick(this: Gd<Self>, delta: f64) -> i64 {
         if !(0.0..f64::INFINITY).contains(&delta) {
@@ -110,19 +110,20 @@ impl LoamBehaviorTree {
         runner::tick(&Self::runner(&this), &AiTickContext::manual(delta)) as i64
     }
 
-    /// Interrupts whatever runs, so that the next tick starts afresh. It also starts a tree that has stopped.
+    /// Interrupts the running nodes, so that the next tick starts from the beginning. It also restarts a stopped tree.
     #[func(gd_self)]
     fn restart(this: Gd<Self>) {
         Self::runner(&this).restart();
     }
 
-    /// Whether an action has failed with an error, or freed the actor. Ticks then do nothing until `restart()`.
+    /// Returns true if the tree stopped because an action had an error or freed the actor. Ticks then do nothing until
+    /// `restart()`.
     #[func]
     fn is_stopped(&self) -> bool {
         self.runner.is_stopped()
     }
 
-    /// The status that one of its nodes gave on the latest tick, or 0 if that was not run or has been interrupted.
+    /// Returns the status that `node` returned on the latest tick, or 0 if it did not run or was interrupted.
     #[func]
     fn get_status(&self, node: Gd<Node>) -> i64 {
         self.runner.status_of(node.instance_id()).map_or(0, |status| status as i64)

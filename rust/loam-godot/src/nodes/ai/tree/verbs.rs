@@ -8,24 +8,24 @@ use super::leaf::{Leaf, TARGET, Verb, Way};
 use super::node::{Part, TreeNode, tree_node};
 
 tree_node! {
-    /// A leaf that moves the actor. It fails if there is no such target, or no way to it.
+    /// A behaviour tree leaf that moves the actor. It fails if the target is missing or unreachable.
     LoamBTMove {
-        /// The entry of the blackboard that holds the target: a `Node3D`, a `NodePath` from the tree or a `Vector3`.
-        /// `home` needs no entry, and nor do `target` and `last_seen` if the actor has a `LoamBrain3D`.
+        /// The blackboard entry that holds the target: a `Node3D`, a `NodePath` relative to the tree, or a `Vector3`.
+        /// The key `home` works without an entry. So do `target` and `last_seen`, if the actor has a `LoamBrain3D`.
         #[export]
         #[var(set)]
         #[init(val = TARGET.into())]
         key: StringName,
-        /// One of the `WAY_` constants.
+        /// How to move relative to the target, as one of the `WAY_` constants.
         #[export(enum = (Toward, Away, Around))]
         #[var(set)]
         way: i64,
-        /// In metres. See the `WAY_` constants.
+        /// The distance from the target, in metres. Its meaning depends on `way`; see the `WAY_` constants.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
         #[var(set)]
         #[init(val = 1.5)]
         distance: f32,
-        /// In metres a second. 0 is the actor's own top speed.
+        /// The movement speed, in metres per second. 0 uses the actor's top speed.
         #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
         #[var(set)]
         speed: f32,
@@ -45,15 +45,15 @@ tree_node! {
     /// Runs from the target, and succeeds beyond `distance` of it.
     #[constant]
     const WAY_AWAY: i32 = Way::Away as i32;
-    /// Roams within `distance` of the target, until it is interrupted.
+    /// Wanders within `distance` of the target, until the node is interrupted.
     #[constant]
     const WAY_AROUND: i32 = Way::Around as i32;
 }
 
 tree_node! {
-    /// A leaf that turns the actor's -Z to a target, and succeeds within 5° of it.
+    /// A behaviour tree leaf that turns the actor's -Z towards a target, and succeeds within 5° of it.
     LoamBTFace {
-        /// The entry of the blackboard that holds the target, as for `LoamBTMove`.
+        /// The blackboard entry that holds the target, as for `LoamBTMove`.
         #[export]
         #[var(set)]
         #[init(val = TARGET.into())]
@@ -64,32 +64,33 @@ tree_node! {
 }
 
 tree_node! {
-    /// A leaf that succeeds while the actor sees a target, from the middle of its shape along its -Z.
+    /// A behaviour tree leaf that succeeds while the actor has line of sight to a target.
     ///
-    /// It writes what it sees to `key`, and that node's position to `last_seen`. Once it has seen a target it follows it
-    /// all round, until that is hidden or too far.
+    /// The actor looks along its -Z, from the centre of its shape. The node writes the target to the blackboard entry
+    /// `key`, and its position to `last_seen`. Once seen, a target is tracked in every direction until it is hidden or
+    /// out of range.
     LoamBTCanSee {
-        /// It takes the nearest of this group that it sees. With no group it looks for the node that is in `key`.
+        /// The actor targets the nearest visible node in this group. If empty, it looks for the node stored in `key`.
         #[export]
         #[var(set)]
         #[init(val = PLAYERS.into())]
         target_group: StringName,
-        /// The entry of the blackboard for the target.
+        /// The blackboard entry that stores the target.
         #[export]
         #[var(set)]
         #[init(val = TARGET.into())]
         key: StringName,
-        /// How far it sees, in metres.
+        /// How far the actor sees, in metres.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         #[var(set)]
         #[init(val = BrainSettings::default().sight_distance)]
         sight_distance: f32,
-        /// The whole angle of its cone of sight, from edge to edge.
+        /// The full angle of the vision cone, from edge to edge.
         #[export(range = (0.0, 360.0, 1.0, degrees))]
         #[var(set)]
         #[init(val = BrainSettings::default().field_of_view_degrees)]
         field_of_view_degrees: f32,
-        /// The layers that block its sight. Characters never do.
+        /// The physics layers that block sight. Characters never block it.
         #[export(flags_3d_physics)]
         #[var(set)]
         #[init(val = u32::MAX)]
@@ -112,17 +113,17 @@ macro_rules! attack {
         tree_node! {
             $(#[$($help)*])*
             $class {
-                /// The entry of the blackboard that holds the node to attack, as for `LoamBTMove`.
+                /// The blackboard entry that holds the node to attack, as for `LoamBTMove`.
                 #[export]
                 #[var(set)]
                 #[init(val = TARGET.into())]
                 key: StringName,
-                /// It fails if the target is more than this many metres away.
+                /// The attack's range, in metres. The node fails if the target is farther away.
                 #[export(range = (0.0, 50.0, 0.05, or_greater, suffix = "m"))]
                 #[var(set)]
                 #[init(val = Style::default().range_of($action))]
                 reach: f32,
-                /// What it deals.
+                /// The damage of the attack.
                 #[export(range = (0.0, 100.0, 0.5, or_greater))]
                 #[var(set)]
                 #[init(val = Style::default().power_of($action))]
@@ -133,7 +134,7 @@ macro_rules! attack {
             set_reach(reach: f32, 0.0..=1.0e4),
             set_damage(damage: f32, 0.0..=1.0e9);
 
-            /// The actor has done it. `target` is null if that freed it.
+            /// Emitted after the actor attacks. `target` is `null` if the attack freed it.
             #[signal]
             fn acted(target: Option<Gd<Node3D>>);
         }
@@ -141,19 +142,19 @@ macro_rules! attack {
 }
 
 attack! {
-    /// A leaf that has the actor try a strike, and succeeds if it does. Put it under a `LoamBTCooldown`.
+    /// A behaviour tree leaf that tries a melee attack, and succeeds if the actor attacks. Put it under a `LoamBTCooldown`.
     LoamBTMelee, Action::Melee
 }
 
 attack! {
-    /// A leaf that has the actor try a shot, and succeeds if it does. Put it under a `LoamBTCooldown`.
+    /// A behaviour tree leaf that tries a ranged attack, and succeeds if the actor attacks. Put it under a `LoamBTCooldown`.
     LoamBTRanged, Action::Ranged
 }
 
 tree_node! {
-    /// A leaf that succeeds while the actor's `LoamBrain3D` is in one of some states.
+    /// A behaviour tree leaf that succeeds while the actor's `LoamBrain3D` is in one of `states`.
     LoamBTBrainState {
-        /// A bit for each state: `1 << LoamBrain3D.STATE_CHASING`, and so on.
+        /// The states in which this node succeeds, as bit flags: `1 << LoamBrain3D.STATE_CHASING`, and so on.
         #[export(flags = (Idle, Chasing, Searching, Attacking, Evading, Returning))]
         #[var(set)]
         #[init(val = 0b1010)]

@@ -24,10 +24,11 @@ use crate::support::{EditorPreview, NodeList, World};
 const NO_LIMBS: &str =
     "The skeleton has no bone that is big enough for a limb. Give its bones rest poses that lie apart.";
 
-/// Gives a skeleton a body of rigid limbs and joints, which springs pull to its animation.
+/// An active ragdoll: gives a skeleton rigid-body limbs and joints, with springs that pull them to the animation.
 ///
-/// Make it a child of a `Skeleton3D`, after any other modifier. Its limbs take their shapes from the meshes that the bones
-/// move. They pass through each other, and through the nearest body above it. Turn `active` off to go back to plain animation.
+/// Add it as a child of a `Skeleton3D`, after any other modifier. The limbs' shapes come from the meshes that the bones
+/// move. Limbs do not collide with each other, or with the nearest ancestor body. Turn `active` off to return to plain
+/// animation.
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
 pub struct LoamRagdoll3D {
@@ -36,27 +37,29 @@ pub struct LoamRagdoll3D {
     #[var(set)]
     #[init(val = Muscles::default().limb_mass)]
     limb_mass: f32,
-    /// How hard each limb is pulled to its pose, in newtons for each metre that it is off. It turns limbs too.
+    /// The stiffness of the spring that pulls each limb to its animated pose, in newtons per metre. It also applies to
+    /// rotation.
     #[export(range = (0.0, 100_000.0, 1.0, exp, suffix = "N/m"))]
     #[var(set)]
     #[init(val = Muscles::default().stiffness)]
     stiffness: f32,
-    /// How hard a limb is kept to its pose's velocity, in newtons for each metre a second that it is off. Less wobbles more.
+    /// How strongly each limb is held to its animated velocity, in newtons per metre per second of difference. Lower
+    /// values wobble more.
     #[export(range = (0.0, 10_000.0, 1.0, exp, suffix = "N·s/m"))]
     #[var(set)]
     #[init(val = Muscles::default().damping)]
     damping: f32,
-    /// From 0, limp, to 1. Setting it stops `go_limp()` and `recover()`.
+    /// The strength of the springs, from 0 (limp) to 1. Setting it cancels `go_limp()` and `recover()`.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(get, set)]
     strength: PhantomVar<f32>,
-    /// The physics layers that its limbs are on.
+    /// The physics layers that the limbs are on.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
     collision_layer: u32,
-    /// The layers that its limbs run into.
+    /// The physics layers that the limbs collide with.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
@@ -104,20 +107,22 @@ setters! {
     set_collision_layer(collision_layer: u32),
     set_collision_mask(collision_mask: u32);
 
-    /// Takes `strength` to 0 over this many seconds.
+    /// Lowers `strength` to 0 over `seconds`.
     #[func]
     fn go_limp(&mut self, #[opt(default = 0.2)] seconds: f32) {
         self.blend("go_limp", 0.0, seconds);
     }
 
-    /// Takes `strength` to 1 over this many seconds. It gets up where its skeleton is, so move that to the body first.
+    /// Raises `strength` to 1 over `seconds`. The ragdoll gets up where its skeleton is, so move the skeleton to the
+    /// fallen body first.
     #[func]
     fn recover(&mut self, #[opt(default = 1.0)] seconds: f32) {
         self.blend("recover", 1.0, seconds);
     }
 
-    /// The rigid body that moves a bone, to shove it, tie a rope to it or see where it lies. A small bone shares the one above it.
-    /// With no name it is the topmost, such as the hips. It is null while the ragdoll is not `active`.
+    /// Returns the rigid body that moves a bone, so that you can push it, tie a rope to it or read its position. A
+    /// small bone shares the limb above it. With no name, it returns the topmost limb, such as the hips. Returns `null`
+    /// while the ragdoll is not `active`.
     #[func(gd_self)]
     fn get_limb(this: Gd<Self>, #[opt(default = "")] bone: GString) -> Option<Gd<RigidBody3D>> {
         let skeleton = this.bind().skeleton()?;

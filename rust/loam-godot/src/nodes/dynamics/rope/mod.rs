@@ -20,51 +20,54 @@ use crate::support::report::{assign, or_report, setters, warnings};
 use crate::support::state::Stateful;
 use crate::support::{NodeList, Tick, World, is_headless};
 
-/// A rope that hangs, drapes over the level, pulls on what it is tied to, and reels in and out.
+/// A simulated rope that hangs, drapes over the level, pulls on what it is tied to, and reels in and out.
 ///
-/// It starts at its own position, tied to the nearest body above it in the scene. It ends at `end_node`, or hangs free. It
-/// moves a `RigidBody3D`, a ragdoll's limb or a `LoamCharacter3D`, and anything else holds it fast.
+/// The rope starts at this node's position, tied to the nearest ancestor body. It ends at `end_node`, or hangs free. It
+/// can pull a `RigidBody3D`, a ragdoll's limb or a `LoamCharacter3D`. Anything else is a fixed anchor.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamRope3D {
-    /// What its end is tied to: a body, a node on one, or any other node for a fixed point. With none it hangs free.
+    /// The node that the rope's end is tied to: a body, a node on a body, or any other node as a fixed point. If empty,
+    /// the end hangs free.
     #[export]
     #[var(get, set)]
     end_node: PhantomVar<Option<Gd<Node3D>>>,
-    /// Where on `end_node` it is tied, in that node's space.
+    /// The attachment point, in the local space of `end_node`.
     #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     end_offset: Vector3,
-    /// In metres, unstretched. Setting it stops a `reel()`.
+    /// The unstretched length, in metres. Setting it cancels `reel()`.
     #[export(range = (0.05, 50.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 4.0)]
     length: f32,
-    /// The mass that it holds with less than 2% of stretch, and the most that `reel()` lifts, in kilograms. It never breaks.
+    /// The mass that the rope holds with less than 2% stretch, and the most that `reel()` lifts, in kilograms. The rope
+    /// never breaks.
     #[export(range = (1.0, 100_000.0, 1.0, exp, suffix = "kg"))]
     #[var(set)]
     #[init(val = RopeSettings::default().rated_load)]
     rated_load: f32,
-    /// Its own mass, in kilograms a metre.
+    /// The rope's own mass, in kilograms per metre.
     #[export(range = (0.01, 50.0, 0.01, exp, suffix = "kg/m"))]
     #[var(set)]
     #[init(val = RopeSettings::default().mass_per_meter)]
     mass_per_meter: f32,
-    /// Half its thickness, in metres.
+    /// Half the rope's thickness, in metres.
     #[export(range = (0.002, 0.5, 0.001, suffix = "m"))]
     #[var(set)]
     #[init(val = RopeSettings::default().radius)]
     radius: f32,
-    /// The metres between its points. Shorter bends more smoothly, and costs more.
+    /// The distance between simulated points, in metres. Shorter segments bend more smoothly, and cost more.
     #[export(range = (0.05, 5.0, 0.01, suffix = "m"))]
     #[var(set)]
     #[init(val = RopeSettings::default().segment_length)]
     segment_length: f32,
-    /// The layers that it lies on and wraps round.
+    /// The physics layers that the rope collides with and wraps around.
     #[export(flags_3d_physics)]
     #[init(val = RopeSettings::default().mask)]
     collision_mask: u32,
-    /// Replaces its twisted fibre. `UV.x` goes round it, and `UV.y` is the metres from its end.
+    /// Replaces the default twisted fibre material. `UV.x` goes around the rope, and `UV.y` is the distance from its
+    /// end, in metres.
     #[export]
     material: Option<Gd<Material>>,
 
@@ -109,8 +112,8 @@ setters! {
     set_mass_per_meter(mass_per_meter: f32, 0.01..=50.0),
     set_radius(radius: f32, 0.002..=0.5);
 
-    /// Ties its end to a node at a global point, as a ray's `collider` and `position` give them. It is laid straight there,
-    /// and `length` becomes just what reaches.
+    /// Ties the rope's end to a node at a global point, such as a raycast's `collider` and `position`. The rope is laid
+    /// straight to the point, and `length` is set to just reach it.
     #[func]
     fn tie(&mut self, node: Option<Gd<Node3D>>, point: Vector3) {
         let Some(node) = node.filter(|node| node.is_inside_tree() && self.world.is_some()) else {
@@ -126,8 +129,8 @@ setters! {
         self.lay_afresh();
     }
 
-    /// Takes `length` to `to_length`, at `speed` metres a second. It waits while the pull is more than `rated_load`, and
-    /// hauls what it is tied to by at most 0.4 of a segment a tick.
+    /// Changes `length` to `to_length` at `speed` metres per second. Reeling pauses while the load exceeds
+    /// `rated_load`, and pulls the attached body by at most 0.4 of a segment per tick.
     #[func]
     fn reel(&mut self, to_length: f32, speed: f32) {
         if !(0.0..=MAX_ROPE_LENGTH).contains(&to_length) || !(0.0..=100.0).contains(&speed) {
@@ -138,13 +141,13 @@ setters! {
         self.reel = Some([to_length.max(MIN_ROPE_LENGTH), speed]);
     }
 
-    /// Global, from its start to its end. There are none before its first tick.
+    /// Returns the rope's global points, from start to end. The array is empty before the first tick.
     #[func]
     fn get_points(&self) -> PackedVector3Array {
         self.shown[1].to_engine()
     }
 
-    /// How hard it pulls at its start, in newtons.
+    /// Returns the tension at the rope's start, in newtons.
     #[func]
     fn get_tension(&self) -> f32 {
         self.rope.tension()

@@ -19,19 +19,20 @@ use crate::support::{NodeList, World, is_headless};
 /// Of the pool that it is until it has a shape, in metres.
 const BARE_HALF_SIZE: Vec3 = Vec3::new(4.0, 1.0, 4.0);
 
-/// A pool, in which rigid bodies float or sink by the weight of the water that their shapes displace.
+/// A pool of water with buoyancy. Rigid bodies float or sink by the weight of the water that their shapes displace.
 ///
-/// Give it a `CollisionShape3D` with a box or a cylinder, whose top face is the surface. It acts on each `RigidBody3D` on
-/// its `collision_mask`. Ripples are only drawn, and move nothing.
+/// Give it a `CollisionShape3D` with a box or a cylinder, whose top face is the surface. It affects each `RigidBody3D`
+/// in its `collision_mask`. Ripples are only visual.
 #[derive(GodotClass)]
 #[class(init, tool, base = Area3D)]
 pub struct LoamWater3D {
-    /// In kilograms a cubic metre. A body floats if its mass over the volume of its shapes is less.
+    /// The water's density, in kilograms per cubic metre. A body floats if its mass divided by the volume of its shapes
+    /// is lower.
     #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "kg/m³"))]
     #[var(set)]
     #[init(val = Liquid::default().density)]
     density: f32,
-    /// Scales how it slows bodies down: 1 is water, and 10 is like mud.
+    /// Scales how much the water slows bodies: 1 is water, and 10 is like mud.
     #[export(range = (0.0, 20.0, 0.05, or_greater))]
     #[var(set)]
     #[init(val = Liquid::default().drag)]
@@ -41,7 +42,8 @@ pub struct LoamWater3D {
     #[var(set)]
     #[init(val = Liquid::default().righting)]
     righting: f32,
-    /// Replaces the surface's material. A shader is copied, and its `sampler2D ripples` gets their heights in metres, by `UV`.
+    /// Replaces the surface's material. A shader material is copied, and its `sampler2D ripples` receives the ripple
+    /// heights in metres, by `UV`.
     #[export]
     #[var(set)]
     material: Option<Gd<Material>>,
@@ -79,8 +81,8 @@ setters! {
     set_drag(drag: f32, 0.0..=1000.0),
     set_righting(righting: f32, 0.0..=10.0);
 
-    /// Dents the surface at a global position, by `depth` metres, and a ripple spreads from there. Bodies, characters and
-    /// blasts make their own.
+    /// Starts a ripple by pushing the surface down `depth` metres at a global position. Bodies, characters and
+    /// explosions make ripples automatically.
     #[func]
     fn add_ripple(&mut self, position: Vector3, #[opt(default = 0.25)] radius: f32, #[opt(default = 0.05)] depth: f32) {
         let Some(point) = or_report("LoamWater3D.add_ripple", to_place(position)) else { return };

@@ -56,40 +56,40 @@ macro_rules! methods {
     };
 }
 
-/// A room of a `LoamDungeonPlan`: a block of air, which gets a floor, walls and a roof.
+/// A room in a `LoamDungeonPlan`: a box of empty space that gets a floor, walls and a roof.
 ///
 /// Leave one cell between two rooms for their wall.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamDungeonRoom {
-    /// What messages call it. It is the resource's own name.
+    /// The room's name in error messages. It is the same as the resource's name.
     #[var(get = _get_room_name, set = _set_room_name, usage_flags = [EDITOR])]
     name: PhantomVar<GString>,
-    /// Its two edges along x, in metres, on the plan's grid.
+    /// The X coordinates of the room's two edges, in metres, on the plan's grid.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     #[init(val = narrow(Room::default().x))]
     x: Vector2,
-    /// Its two edges along z.
+    /// The Z coordinates of the room's two edges.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     #[init(val = narrow(Room::default().z))]
     z: Vector2,
-    /// The level of its floor, in metres.
+    /// The Y coordinate of the room's floor, in metres.
     #[export(range = (-20.0, 20.0, 0.05, or_less, or_greater, suffix = "m"))]
     #[var(set)]
     floor: f64,
-    /// The air above its floor, in metres.
+    /// The height from floor to ceiling, in metres.
     #[export(range = (0.05, 20.0, 0.05, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Room::default().height)]
     height: f64,
-    /// The name of one of Loam's materials, or of one in the dungeon's `materials`.
+    /// The walls' material: the name of one of Loam's materials, or a key in the dungeon's `materials`.
     #[export]
     #[var(set, hint = ENUM_SUGGESTION, hint_string = "concrete,paint,tile,rust,grate,hazard,roof,brick,plaster,planks")]
     #[init(val = GString::from(&Room::default().wall_material))]
     wall_material: GString,
-    /// The same, for its floor.
+    /// The floor's material, named in the same way as `wall_material`.
     #[export]
     #[var(set, hint = ENUM_SUGGESTION, hint_string = "concrete,paint,tile,rust,grate,hazard,roof,brick,plaster,planks")]
     #[init(val = GString::from(&Room::default().floor_material))]
@@ -150,30 +150,30 @@ impl Item for LoamDungeonRoom {
     }
 }
 
-/// A doorway or a corridor of a `LoamDungeonPlan`. It joins each room that it touches.
+/// A doorway or a corridor in a `LoamDungeonPlan`. It connects all the rooms that it touches.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamDungeonDoorway {
-    /// Its two edges along x, in metres, on the plan's grid.
+    /// The X coordinates of the doorway's two edges, in metres, on the plan's grid.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     #[init(val = narrow(Doorway::default().x))]
     x: Vector2,
-    /// Its two edges along z.
+    /// The Z coordinates of the doorway's two edges.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     #[init(val = narrow(Doorway::default().z))]
     z: Vector2,
-    /// The level of its floor, in metres.
+    /// The Y coordinate of the doorway's floor, in metres.
     #[export(range = (-20.0, 20.0, 0.05, or_less, or_greater, suffix = "m"))]
     #[var(set)]
     floor: f64,
-    /// The air above its floor, in metres.
+    /// The height from floor to ceiling, in metres.
     #[export(range = (0.05, 20.0, 0.05, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Doorway::default().height)]
     height: f64,
-    /// The side that gets no wall, for a way in from outside: "+x", "-x", "+z" or "-z". Otherwise it is empty.
+    /// For an entrance from outside, the side that gets no wall: "+x", "-x", "+z" or "-z". Otherwise, leave it empty.
     #[export]
     #[var(get, set, hint = ENUM_SUGGESTION, hint_string = "+x,-x,+z,-z")]
     opens: PhantomVar<GString>,
@@ -223,30 +223,30 @@ impl Item for LoamDungeonDoorway {
     }
 }
 
-/// A ramp of a `LoamDungeonPlan`. One that climbs to the floor of a room above cuts a stairwell through to it.
+/// A ramp in a `LoamDungeonPlan`. A ramp that reaches the floor of a room above cuts a stairwell through to it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamDungeonRamp {
-    /// Its two edges along x, in metres, on the plan's grid.
+    /// The X coordinates of the ramp's two edges, in metres, on the plan's grid.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     #[init(val = narrow(Ramp::default().x))]
     x: Vector2,
-    /// Its two edges along z.
+    /// The Z coordinates of the ramp's two edges.
     #[export]
     #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
     #[init(val = narrow(Ramp::default().z))]
     z: Vector2,
-    /// Its lowest level, in metres.
+    /// The Y coordinate of the ramp's lower end, in metres.
     #[export(range = (-20.0, 20.0, 0.05, or_less, or_greater, suffix = "m"))]
     #[var(set)]
     from: f64,
-    /// Its highest level. It may rise at up to 45°.
+    /// The Y coordinate of the ramp's upper end. The slope can be up to 45°.
     #[export(range = (-20.0, 20.0, 0.05, or_less, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Ramp::default().to)]
     to: f64,
-    /// The way that is up: "+x", "-x", "+z" or "-z".
+    /// The uphill direction: "+x", "-x", "+z" or "-z".
     #[export]
     #[var(get, set, hint = ENUM, hint_string = "+x,-x,+z,-z")]
     rises: PhantomVar<GString>,

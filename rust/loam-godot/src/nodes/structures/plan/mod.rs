@@ -42,30 +42,30 @@ fn read<T: Item>(list: &List<T>) -> Vec<T::Core> {
     list.iter_shared().flatten().map(|item| item.bind().to_core()).collect()
 }
 
-/// A floor plan for a `LoamDungeon3D`: rooms, the doorways that join them, and ramps, in metres on a grid.
+/// A floor plan for a `LoamDungeon3D`: rooms, doorways and ramps, in metres on a grid.
 ///
-/// A new one is empty. Each dungeon that uses it is rebuilt by the next frame when it or any of its items changes.
+/// A new plan is empty. When the plan or any of its items changes, each dungeon that uses it is rebuilt by the next
+/// frame.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamDungeonPlan {
-    /// The grid, and the thickness of walls, in metres.
+    /// The size of a grid cell, which is also the thickness of walls, in metres.
     #[export(range = (0.05, 10.0, 0.05, suffix = "m"))]
     #[var(get, set)]
     cell_size: PhantomVar<f64>,
-    /// Where two overlap, the earlier one keeps the space.
+    /// The rooms. Where two overlap, the earlier one gets the space.
     #[export]
     #[var(get, set)]
     rooms: PhantomVar<Array<Option<Gd<LoamDungeonRoom>>>>,
-    /// They get the space that no room has.
+    /// The doorways and corridors. They get only the space that no room occupies.
     #[export]
     #[var(get, set)]
     doorways: PhantomVar<Array<Option<Gd<LoamDungeonDoorway>>>>,
-    /// They stand in the rooms.
+    /// The ramps, which are placed inside rooms.
     #[export]
     #[var(get, set)]
     ramps: PhantomVar<Array<Option<Gd<LoamDungeonRamp>>>>,
-    /// The whole plan as format 1 JSON. Setting it replaces every item. Text that cannot be read is reported, and changes
-    /// nothing.
+    /// The whole plan as format 1 JSON. Setting it replaces every item. Invalid text logs an error and changes nothing.
     #[var(get, set, usage_flags = [NONE])]
     json: PhantomVar<GString>,
     /// Pick a file here to write the plan to it, as `save_json()` does. The path is not kept.
@@ -92,8 +92,9 @@ impl IResource for LoamDungeonPlan {
 
 #[godot_api]
 impl LoamDungeonPlan {
-    /// A plan of up to 50,000 rooms, all connected, with its way in at the origin, from +z. `loops`, from 0 to 1, is the
-    /// share of other neighbouring rooms that are joined too. The same arguments always give the same plan.
+    /// Returns a procedurally generated plan of up to 50,000 connected rooms. Its entrance is at the origin, entered
+    /// from +Z. `loops`, from 0 to 1, is the fraction of other neighbouring rooms that are also connected. The same
+    /// arguments always give the same plan.
     #[func]
     fn generate(
         seed: i64,
@@ -103,7 +104,7 @@ impl LoamDungeonPlan {
         or_report(CLASS, dungeon::generate(seed, room_count, loops)).map(|plan| Self::of(plan.into()))
     }
 
-    /// Writes the plan to a file as format 1 JSON. If that fails, a file that was there is left whole.
+    /// Writes the plan to a file as format 1 JSON. On failure, an existing file is left intact.
     #[func]
     fn save_json(&self, path: GString) -> Error {
         let draft = format!("{path}.tmp");

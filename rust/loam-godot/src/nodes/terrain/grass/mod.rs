@@ -19,19 +19,19 @@ use crate::support::convert::{ToCore, ToEngine};
 use crate::support::report::{assign, warnings};
 use crate::support::{Cameras, NodeList, is_headless};
 
-/// Blades of grass on the `LoamTerrain3D` above it in the tree, around each camera, swaying in the wind.
+/// Wind-blown grass on an ancestor `LoamTerrain3D`, around each camera.
 ///
-/// They take their height and colour from the biome, and bend away from each `LoamCharacter3D`. They are placed and
+/// Blades take their height and colour from the biome, and bend away from each `LoamCharacter3D`. They are placed and
 /// culled on the GPU.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamGrass3D {
-    /// Blades a square metre near the camera. Farther out they are fewer and wider.
+    /// Blades per square metre near the camera. Distant blades are fewer and wider.
     #[export(range = (0.0, 1000.0, 1.0, suffix = "/m²"))]
     #[var(set)]
     #[init(val = GrassSettings::default().density)]
     density: f32,
-    /// Metres from the camera at which the last blades shrink away.
+    /// The distance from the camera at which the last blades disappear, in metres.
     #[export(range = (1.0, 256.0, 1.0, suffix = "m"))]
     #[var(set)]
     #[init(val = GrassSettings::default().view_distance)]
@@ -41,17 +41,17 @@ pub struct LoamGrass3D {
     #[var(set)]
     #[init(val = GrassSettings::default().blade_height)]
     blade_height: f32,
-    /// Gives 1.8 times the density and 1.35 times the range of whichever `LoamQuality` tier is in use, for a scene with
-    /// little else to draw.
+    /// Multiplies the density of the current `LoamQuality` tier by 1.8, and its view distance by 1.35. Use it in a
+    /// scene with little else to draw.
     #[export]
     boost: bool,
-    /// 0 is still air, and 1 lays the blades well over.
+    /// The wind's strength: 0 is still air, and 1 bends the blades far over.
     #[export_group(name = "Wind", prefix = "wind_")]
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     #[init(val = GrassSettings::default().wind_strength)]
     wind_strength: f32,
-    /// The way that the wind blows, along the world's x and z. Its length is ignored.
+    /// The direction that the wind blows in, along global X and Z. Its length is ignored.
     #[export]
     #[var(hint = RANGE, hint_string = "-1,1,0.01,or_less,or_greater")]
     #[init(val = GrassSettings::default().wind_direction.to_engine())]
@@ -82,13 +82,13 @@ impl INode3D for LoamGrass3D {
 
 #[godot_api]
 impl LoamGrass3D {
-    /// `density`, after the quality tier and the boost.
+    /// Returns `density` after the quality tier and `boost` are applied.
     #[func]
     fn get_effective_density(&self) -> f32 {
         self.settings().density
     }
 
-    /// `view_distance`, after the quality tier and the boost.
+    /// Returns `view_distance` after the quality tier and `boost` are applied.
     #[func]
     fn get_effective_view_distance(&self) -> f32 {
         self.settings().view_distance

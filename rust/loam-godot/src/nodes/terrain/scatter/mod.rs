@@ -33,22 +33,22 @@ use crate::support::{Cameras, NodeList, is_headless};
 const CLASS: &str = "LoamScatter3D";
 const NO_TERRAIN: &str = "Scatter stands on terrain. Make this a child of a LoamTerrain3D";
 
-/// Trees, shrubs, flowers, rocks or your own meshes, on the `LoamTerrain3D` above it in the tree.
+/// Scatters trees, shrubs, flowers, rocks or your own meshes over an ancestor `LoamTerrain3D`.
 ///
-/// The seed and the rules decide where each item stands, and give it an id that is the same in every run. Items are
-/// solid wherever the terrain is. Pads, holes and roads stay bare.
+/// The seed and the rules decide each item's position, and give it an id that is the same in every run. Items have
+/// collision wherever the terrain has. Nothing is placed on pads, holes or roads.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamScatter3D {
-    /// What to place, in up to 64 rules. With none, it places each of `LoamScatterRule`'s presets.
+    /// Up to 64 rules for what to place. If empty, all the presets of `LoamScatterRule` are used.
     #[export]
     rules: Array<Option<Gd<LoamScatterRule>>>,
-    /// The physics layers that solid items are on.
+    /// The physics layers of the items that have collision.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
     collision_layer: u32,
-    /// The ids of the items that have been removed. `LoamSave` keeps them.
+    /// The ids of the items that have been removed. `LoamSave` saves them.
     #[var(get, set, usage_flags = [STORAGE])]
     removed_items: PhantomVar<PackedInt64Array>,
 
@@ -84,8 +84,9 @@ impl INode3D for LoamScatter3D {
 
 #[godot_api]
 impl LoamScatter3D {
-    /// The ids of the items within `radius` of a world position, measured on the level, nearest first. They need not be
-    /// loaded. `rule` keeps those of one rule, by its index. `radius` may be up to 500 times each rule's spacing.
+    /// Returns the ids of the items within a horizontal `radius` of a global position, nearest first, even where they
+    /// are not loaded. `rule` limits the search to the rule with that index. `radius` can be up to 500 times each
+    /// rule's spacing.
     #[func]
     fn find_items(
         &mut self,
@@ -100,26 +101,27 @@ impl LoamScatter3D {
         found.iter().flatten().map(|item| item.id).collect()
     }
 
-    /// The id of the item that a ray or a contact met, from the RID and the shape's index that it reports, or -1.
+    /// Returns the id of the item that a raycast or a contact hit, given the RID and shape index that it reports, or
+    /// -1.
     #[func]
     fn get_hit_item(&self, body: Rid, shape: i64) -> i64 {
         self.planting.as_ref().and_then(|planting| planting.solids.id_of(body, shape as usize)).unwrap_or(-1)
     }
 
-    /// Where an item stands in the world, or stood before it was removed.
+    /// Returns an item's global transform, even if the item has been removed.
     #[func]
     fn get_item_transform(&mut self, id: i64) -> Transform3D {
         self.item(id).map_or(Transform3D::IDENTITY, |item| item.transform.to_engine())
     }
 
-    /// The index of the rule that placed an item. With no `rules` it is 0 for trees, then conifers, shrubs, flowers
-    /// and rocks.
+    /// Returns the index of the rule that placed an item. If `rules` is empty, 0 to 4 are trees, conifers, shrubs,
+    /// flowers and rocks.
     #[func]
     fn get_item_rule(&mut self, id: i64) -> i64 {
         self.item(id).map_or(-1, |item| item.rule as i64)
     }
 
-    /// Takes an item away, as when a tree is felled. It stays gone until it is restored.
+    /// Removes an item, such as a felled tree, until `restore_item()` is called.
     #[func]
     fn remove_item(&mut self, id: i64) {
         if self.item(id).is_some() {
@@ -127,7 +129,7 @@ impl LoamScatter3D {
         }
     }
 
-    /// Puts back an item that was removed.
+    /// Restores an item that was removed.
     #[func]
     fn restore_item(&mut self, id: i64) {
         Arc::make_mut(&mut self.removed).remove(&id);

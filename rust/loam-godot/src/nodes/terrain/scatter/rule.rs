@@ -11,102 +11,106 @@ use crate::support::report::{assign, choose};
 const MODELS: [Model; 5] = [Model::Broadleaf, Model::Conifer, Model::Shrub, Model::Flower, Model::Rock];
 const SOLIDITIES: [Solidity; 3] = [Solidity::None, Solidity::Trunk, Solidity::Hull];
 
-/// One kind of thing for a `LoamScatter3D` to place: where it may stand, how it looks and whether it is solid.
+/// One type of object for a `LoamScatter3D` to place, with its placement, appearance and collision.
 ///
-/// A value that is out of range is reported, and the scatter stays as it was.
+/// A value that is out of range logs an error, and the scatter does not change.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamScatterRule {
-    /// Sets every value but the meshes and the texture to one of the `PRESET_` constants. It reads `PRESET_CUSTOM` once
-    /// any differs, and is not saved.
+    /// Applies one of the `PRESET_` constants to every property except the meshes and the texture. It reads as
+    /// `PRESET_CUSTOM` once a property differs, and is not saved.
     #[var(get, set, hint = ENUM, hint_string = "Custom,Trees,Conifers,Shrubs,Flowers,Rocks", usage_flags = [EDITOR])]
     preset: PhantomVar<i64>,
-    /// Picks the places, and is part of each id. Give each rule its own, so that their order does not matter.
+    /// Seeds the positions, and is part of each item's id. Give each rule a different value, so that the order of the
+    /// rules does not matter.
     #[export_group(name = "Placing")]
     #[export(range = (0.0, 32_767.0))]
     #[init(val = Rule::default().variation)]
     variation: i32,
-    /// No two are nearer than this, in metres. Changing it moves them all.
+    /// The minimum distance between two items, in metres. Changing it moves every item.
     #[export(range = (0.25, 100.0, 0.05, or_greater, suffix = "m"))]
     #[init(val = Rule::default().spacing)]
     spacing: f32,
-    /// From 0 for an even spread to 1 for patches with gaps between.
+    /// How much items cluster, from 0 (an even spread) to 1 (patches with gaps between them).
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = Rule::default().clustering)]
     clustering: f32,
-    /// The steepest ground that it stands on, in radians.
+    /// The steepest slope that items are placed on, in radians.
     #[export(range = (0.0, 90.0, 0.5, radians_as_degrees))]
     #[init(val = Rule::default().max_slope)]
     max_slope: f32,
-    /// The least height of its ground above the water, in metres. Below 0 it stands in the water.
+    /// The minimum height of the ground above the water, in metres. A negative value allows items in the water.
     #[export(range = (-10.0, 200.0, 0.1, or_less, or_greater, suffix = "m"))]
     #[init(val = Rule::default().min_above_water)]
     min_above_water: f32,
-    /// The most, in metres.
+    /// The maximum height of the ground above the water, in metres.
     #[export(range = (-10.0, 10_000.0, 0.1, or_less, suffix = "m"))]
     #[init(val = Rule::default().max_above_water)]
     max_above_water: f32,
-    /// The share of the places that it takes in meadow.
+    /// The fraction of candidate positions that get an item in meadow.
     #[export_group(name = "Biomes")]
     #[export(range = (0.0, 1.0, 0.001))]
     #[init(val = Rule::default().in_meadow)]
     in_meadow: f32,
-    /// The share of the places that it takes in forest.
+    /// The fraction of candidate positions that get an item in forest.
     #[export(range = (0.0, 1.0, 0.001))]
     #[init(val = Rule::default().in_forest)]
     in_forest: f32,
-    /// The share of the places that it takes in steppe.
+    /// The fraction of candidate positions that get an item in steppe.
     #[export(range = (0.0, 1.0, 0.001))]
     #[init(val = Rule::default().in_steppe)]
     in_steppe: f32,
-    /// The share of the places that it takes in wetland.
+    /// The fraction of candidate positions that get an item in wetland.
     #[export(range = (0.0, 1.0, 0.001))]
     #[init(val = Rule::default().in_wetland)]
     in_wetland: f32,
-    /// The share of the places that it takes in highland.
+    /// The fraction of candidate positions that get an item in highland.
     #[export(range = (0.0, 1.0, 0.001))]
     #[init(val = Rule::default().in_highland)]
     in_highland: f32,
-    /// Which of Loam's own models it has when there is no `mesh`, as one of the `MODEL_` constants.
+    /// The built-in model to use if `mesh` is empty, as one of the `MODEL_` constants.
     #[export_group(name = "Look")]
     #[export(enum = (Broadleaf, Conifer, Shrub, Flower, Rock))]
     #[var(set)]
     #[init(val = Rule::default().model as i64)]
     model: i64,
-    /// Of the leaves, petals or stone of Loam's models. Each patch has a blend of this and `second_color`.
+    /// The colour of the leaves, petals or stone of the built-in models. Each patch is a blend of this and
+    /// `second_color`.
     #[export(color_no_alpha)]
     #[init(val = to_colour(Rule::default().colours[0]))]
     color: Color,
-    /// The other end of that blend.
+    /// The colour that is blended with `color`.
     #[export(color_no_alpha)]
     #[init(val = to_colour(Rule::default().colours[1]))]
     second_color: Color,
-    /// Replaces the picture on the cards of Loam's models. The colours tint it, and the cards take its proportions.
+    /// Replaces the texture on the foliage cards of the built-in models. The colours tint it, and the cards take its
+    /// aspect ratio.
     #[export]
     leaf_texture: Option<Gd<Texture2D>>,
-    /// Your own mesh, standing on its origin. `INSTANCE_CUSTOM.x` is its blend of colours, and `y` is a random number.
+    /// Your own mesh, with its origin at its base. In a shader, `INSTANCE_CUSTOM.x` is the colour blend, and `.y` is a
+    /// random number.
     #[export]
     mesh: Option<Gd<Mesh>>,
-    /// Takes the place of `mesh` from about 100 m away.
+    /// A level-of-detail mesh that replaces `mesh` beyond about 100 m.
     #[export]
     far_mesh: Option<Gd<Mesh>>,
-    /// The scale of the smallest. Small ones are the commoner.
+    /// The scale of the smallest items. Small items are more common than large ones.
     #[export(range = (0.01, 10.0, 0.01, or_greater))]
     #[init(val = Rule::default().min_scale)]
     min_scale: f32,
-    /// The scale of the largest.
+    /// The scale of the largest items.
     #[export(range = (0.01, 10.0, 0.01, or_greater))]
     #[init(val = Rule::default().max_scale)]
     max_scale: f32,
-    /// From 0 for upright to 1 for square to the ground.
+    /// How far items tilt with the slope, from 0 (upright) to 1 (perpendicular to the ground).
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = Rule::default().lean)]
     lean: f32,
-    /// How far from the camera it is drawn, in metres. It is never more than 500 times `spacing`.
+    /// How far from the camera items are drawn, in metres. It is limited to 500 times `spacing`.
     #[export(range = (1.0, 8192.0, 1.0, exp, suffix = "m"))]
     #[init(val = Rule::default().view_distance)]
     view_distance: f32,
-    /// What of it is solid, as one of the `COLLISION_` constants.
+    /// The items' collision shape, as one of the `COLLISION_` constants.
     #[export_group(name = "Collision")]
     #[export(enum = (None, Trunk, Hull))]
     #[var(set)]
@@ -131,7 +135,7 @@ impl LoamScatterRule {
     /// No preset. Setting it changes nothing.
     #[constant]
     const PRESET_CUSTOM: i32 = 0;
-    /// Broadleaf trees: woods in low forest, and lone ones in the open.
+    /// Broadleaf trees: woods in low forest, and single trees in the open.
     #[constant]
     const PRESET_TREES: i32 = 1;
     /// Conifers, in forest on the hills.
@@ -140,7 +144,7 @@ impl LoamScatterRule {
     /// Thickets, mostly in forest and wetland.
     #[constant]
     const PRESET_SHRUBS: i32 = 3;
-    /// Drifts of flowers, mostly in meadow.
+    /// Patches of flowers, mostly in meadow.
     #[constant]
     const PRESET_FLOWERS: i32 = 4;
     /// Boulders, mostly in highland.
@@ -161,7 +165,7 @@ impl LoamScatterRule {
     /// A boulder, about 2 m across.
     #[constant]
     const MODEL_ROCK: i32 = Model::Rock as i32;
-    /// Nothing is solid.
+    /// No collision.
     #[constant]
     const COLLISION_NONE: i32 = Solidity::None as i32;
     /// A cylinder of `trunk_radius`, as tall as the mesh.
@@ -198,7 +202,7 @@ impl LoamScatterRule {
         assign("LoamScatterRule.collision", &mut self.collision, collision, 0..=SOLIDITIES.len() as i64 - 1);
     }
 
-    /// The inspector asks this, so that undoing a preset brings back every value.
+    /// Internal: called by the inspector, so that undoing a preset restores every value.
     #[func]
     fn _get_linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
         linked_to_preset(&self.base(), &property)

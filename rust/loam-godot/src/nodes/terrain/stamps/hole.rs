@@ -6,14 +6,14 @@ use super::{MAX_METRES, follow, lacks_terrain, note_edit, rectangle};
 use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
 
-/// Cuts a rectangle out of the terrain, with its collision, its grass and its scatter, for a stair or a shaft.
+/// Cuts a rectangular hole in the terrain, including its collision, grass and scatter, for a stair or a shaft.
 ///
-/// The edge follows the terrain's one-metre triangles, so cover it with a rim a metre wide. It may be anywhere in the
-/// terrain's world, and turns and scales with its parents.
+/// The edge follows the terrain's one-metre triangles, so cover it with a rim a metre wide. The node can be anywhere in
+/// the terrain's world, and rotates and scales with its parents.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrainHole3D {
-    /// Width along x and depth along z, in metres.
+    /// The hole's width along X and depth along Z, in metres.
     #[export]
     #[var(set, hint = RANGE, hint_string = "2.5,64,0.1,or_greater,suffix:m")]
     #[init(val = Hole::DEFAULT_SIZE.to_engine())]

@@ -6,18 +6,18 @@ use super::{MAX_METRES, follow, lacks_terrain, note_edit, rectangle};
 use crate::support::convert::ToEngine;
 use crate::support::report::{assign, warnings};
 
-/// Levels a rectangle of terrain at this node's height and keeps grass and scatter off it, to build on.
+/// Flattens a rectangle of terrain to this node's height and clears its grass and scatter, for building on.
 ///
-/// It may be anywhere in the terrain's world, and turns and scales with its parents.
+/// The node can be anywhere in the terrain's world, and rotates and scales with its parents.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrainPad3D {
-    /// Width along x and depth along z of the level part, in metres.
+    /// The flat area's width along X and depth along Z, in metres.
     #[export]
     #[var(set, hint = RANGE, hint_string = "0,256,0.1,or_greater,suffix:m")]
     #[init(val = Pad::default().size.to_engine())]
     size: Vector2,
-    /// Metres beyond the edge over which the ground returns to its own shape.
+    /// The distance beyond the edge over which the ground blends back to its natural height, in metres.
     #[export(range = (0.0, 128.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Pad::default().falloff)]

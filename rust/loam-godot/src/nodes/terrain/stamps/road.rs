@@ -13,24 +13,24 @@ use crate::support::Subscription;
 use crate::support::convert::ToCore;
 use crate::support::report::{assign, warnings};
 
-/// Lays a road on the terrain along its curve, and keeps grass and scatter off it.
+/// Lays a road on the terrain along a curve, and clears its grass and scatter.
 ///
-/// Draw it as any `Path3D`. It may be anywhere in the terrain's world.
+/// Edit the curve as for any `Path3D`. The node can be anywhere in the terrain's world.
 #[derive(GodotClass)]
 #[class(init, tool, base = Path3D)]
 pub struct LoamTerrainRoad3D {
-    /// In metres.
+    /// The road's width, in metres.
     #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
     #[var(set)]
     #[init(val = RoadSettings::default().width)]
     width: f32,
-    /// Metres beyond each edge over which the ground returns to its own shape.
+    /// The distance beyond each edge over which the ground blends back to its natural height, in metres.
     #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
     #[var(set)]
     #[init(val = RoadSettings::default().falloff)]
     falloff: f32,
-    /// Whether it runs over the land, smoothed, and stops at water. Otherwise it has the curve's own heights, and makes
-    /// cuttings and causeways.
+    /// If true, the road follows a smoothed version of the ground, and stops at water. If false, it uses the curve's
+    /// own heights, and cuts or raises the ground to match.
     #[export]
     #[var(set)]
     #[init(val = RoadSettings::default().follow_ground)]
