@@ -39,9 +39,9 @@ func check_warns(name, words):
 
 func test_a_node_says_what_it_lacks_until_it_has_it():
 	await open_bare_nodes()
-	await check_warns("Grass", "Grass grows on terrain")
+	await check_warns("Grass", "Grass needs a terrain")
 	await check_warns("Pad", "no LoamTerrain3D")
-	await check_warns("Scatter", "Scatter stands on terrain")
+	await check_warns("Scatter", "Scatter needs a terrain")
 	await check_warns("Fish", "child of a LoamTerrain3D")
 	await check_warns("Road", "two points")
 	await check_warns("Character", "Add a CollisionShape3D")
@@ -60,7 +60,7 @@ func test_a_node_says_what_it_lacks_until_it_has_it():
 
 func test_a_mind_says_what_it_lacks_until_it_has_it():
 	await open_bare_nodes()
-	await check_warns("Brain", "nothing to move")
+	await check_warns("Brain", "no body to move")
 	await check_warns("Routine", "Add to Stops")
 	await check_warns("Tree", "Add a LoamBTSelector")
 	await check_warns("Inverter", "nothing to run")
@@ -124,7 +124,7 @@ func test_undoing_a_preset_brings_back_every_value():
 
 func test_persistent_nodes_warn_of_a_shared_id_and_of_a_property_that_is_not_there():
 	await open_bare_nodes()
-	await check_warns("Dialogue", "nothing to say")
+	await check_warns("Dialogue", "No dialogue is loaded")
 	scene.set_script(Props.script("extends Node3D\nvar coins = 0"))
 	var pair = ["First", "Second"].map(func(name): return add_to_scene(LoamPersistent.new(), name))
 	pair[0].properties = ["coins", "Sky:hour"]
@@ -136,7 +136,7 @@ func test_persistent_nodes_warn_of_a_shared_id_and_of_a_property_that_is_not_the
 	pair[1].id = "barrel"
 	pair[1].properties = ["cions"]
 	await check_warns("First", "")
-	await check_warns("Second", "cannot keep 'cions'")
+	await check_warns("Second", "Cannot save the property 'cions'")
 
 
 func test_a_translation_template_takes_in_a_dialogue():

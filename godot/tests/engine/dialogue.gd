@@ -36,7 +36,7 @@ func test_branches_conditions_flags_and_events():
 	check_equal([dialogue.get_text(), Array(dialogue.get_options())], ["Step aboard.", ["Goodbye"]])
 	dialogue.choose(0)
 	check_equal(heard, ["started", "line_changed", "pay", "line_changed", "ended"])
-	check_logs("none of them", func(): dialogue.choose(1))
+	check_logs("is out of range", func(): dialogue.choose(1))
 	check_logs("'fair'", func(): dialogue.start("fair"))
 	check_logs("bool or an int", func(): LoamDialogue.set_flag("coins", "many"))
 

@@ -20,7 +20,7 @@ func button(index, is_down):
 
 func test_it_says_once_that_there_is_no_headset():
 	var run = Props.run_godot(["-s", "tests/programs/two_rigs.gd"])
-	check_equal([run.code, run.output.count("there is no headset")], [0, 1], run.output)
+	check_equal([run.code, run.output.count("no headset was found")], [0, 1], run.output)
 	check("XR > OpenXR > Enabled" in run.output and "ERROR" not in run.output, run.output)
 
 

@@ -50,8 +50,8 @@ func test_restoring_interrupts_what_no_longer_runs_and_a_wrong_state_changes_not
 	pair[0].tick(0.1)
 	var before = pair[0].running_state
 	var wrong = {
-		"other nodes": tree_of(action()).running_state,
-		"not a running state": {},
+		"different nodes": tree_of(action()).running_state,
+		"not a running_state": {},
 		"EOF": fresh.merged({"nodes": fresh.nodes.left(30)}, true),
 		"format 2": fresh.merged({"nodes": '{"format": 2}'}, true),
 	}

@@ -39,7 +39,7 @@ pub async fn accept(listener: TcpListener, slots: Arc<Semaphore>, shared: Arc<Sh
                 Err(_) => shared.metrics.dropped.with_label_values(&[DisconnectReason::Full.label()]).inc(),
             },
             Err(error) => {
-                warn!(%error, "cannot take a connection");
+                warn!(%error, "cannot accept a connection");
                 sleep(Duration::from_millis(100)).await;
             }
         }
@@ -69,7 +69,7 @@ fn answer(request: &Request<Incoming>, shared: &Shared) -> Response<String> {
     let (status, text) = match request.uri().path() {
         "/ws" => match create_response_with_body(request, String::new) {
             Ok(response) => return response,
-            Err(_) => (StatusCode::BAD_REQUEST, "This address takes only WebSocket.\n".into()),
+            Err(_) => (StatusCode::BAD_REQUEST, "This path accepts only WebSocket connections.\n".into()),
         },
         "/healthz" if shared.is_draining.load(Ordering::Relaxed) => {
             (StatusCode::SERVICE_UNAVAILABLE, "draining\n".into())
@@ -80,7 +80,7 @@ fn answer(request: &Request<Incoming>, shared: &Shared) -> Response<String> {
             Ok(text) => (StatusCode::OK, text),
             Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
         },
-        _ => (StatusCode::NOT_FOUND, "There are /ws, /healthz and /metrics.\n".into()),
+        _ => (StatusCode::NOT_FOUND, "Not found. The paths are /ws, /healthz and /metrics.\n".into()),
     };
     let mut response = Response::new(text);
     *response.status_mut() = status;

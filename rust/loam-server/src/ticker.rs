@@ -68,7 +68,7 @@ pub fn run(
         metrics.count_tick(start.elapsed());
         due += Duration::from_secs_f64(TICK);
         if due.elapsed() > MAX_ARREARS {
-            warn!(seconds = due.elapsed().as_secs_f32(), "the server cannot keep up, and has let time go");
+            warn!(seconds = due.elapsed().as_secs_f32(), "the server cannot keep up, and has skipped ticks");
             due = Instant::now();
         }
         std::thread::sleep(due.saturating_duration_since(Instant::now()));

@@ -29,8 +29,8 @@ func _init() -> void:
 	modes = {
 		"Room": "Drag out a room. Leave one cell between two rooms for their wall.",
 		"Doorway":
-		"Drag across the wall or the gap between rooms. One that touches a single room is a way in.",
-		"Ramp": "Drag out a ramp, from its foot to its top.",
+		"Drag across the wall or the gap between rooms. A doorway that touches only one room is an entrance.",
+		"Ramp": "Drag out a ramp, from its bottom to its top.",
 	}
 
 

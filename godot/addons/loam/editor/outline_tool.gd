@@ -18,7 +18,8 @@ var _held: Vector2i
 func _init(type: String) -> void:
 	super(type)
 	modes = {
-		"Draw": "Click out a new outline. Click its first point to close it, or press Esc.",
+		"Draw":
+		"Click to place the points of a new outline. Click its first point to close it, or press Esc.",
 		"Corner": "Click to add a point to the nearest edge.",
 	}
 

@@ -16,7 +16,7 @@ func _init() -> void:
 	hide()
 	add_child(_modes)
 	_level.prefix = "Floor"
-	_level.tooltip_text = "The level to draw at, in metres."
+	_level.tooltip_text = "The height to draw at, in metres."
 	_level.step = 0.25
 	_level.allow_lesser = true
 	_level.custom_minimum_size.x = 110.0 * EditorInterface.get_editor_scale()

@@ -97,7 +97,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return [] if item or healing > 0.0 else ["It gives nothing. Set Item or Healing."]
+	return [] if item or healing > 0.0 else ["This pickup gives nothing. Set Item or Healing."]
 
 
 ## Gives as much as fits to [param collector], at any distance. Returns true if anything was given.
@@ -107,7 +107,10 @@ func collect(collector: Node3D) -> bool:
 	var inventory := _PLAYERS.inventory_of(collector, collector_group) if item else null
 	if item and not inventory:
 		push_error(
-			"LoamPickup3D %s: %s has no LoamInventory to put '%s' in." % [get_path(), collector.name, item]
+			(
+				"LoamPickup3D %s: %s has no LoamInventory to put '%s' in. Add one to the collector."
+				% [get_path(), collector.name, item]
+			)
 		)
 	return LoamSimulation._collect(self, collector, inventory, item, count, healing)
 

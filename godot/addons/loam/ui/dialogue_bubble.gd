@@ -58,7 +58,9 @@ func _notification(what: int) -> void:
 
 func _get_configuration_warnings() -> PackedStringArray:
 	return (
-		[] if _find_dialogue() else ["It has nothing to show. Add a LoamDialogue beside it, or set Dialogue."]
+		[]
+		if _find_dialogue()
+		else ["This bubble has no dialogue to show. Add a LoamDialogue as a sibling, or set Dialogue."]
 	)
 
 

@@ -49,7 +49,7 @@ func _notification(what: int) -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return [] if inventory else ["It has nothing to show. Set Inventory."]
+	return [] if inventory else ["This panel has no inventory to show. Set Inventory."]
 
 
 ## Gives focus to the panel's first entry, if there is one.

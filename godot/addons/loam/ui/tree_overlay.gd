@@ -38,7 +38,13 @@ func _notification(what: int) -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return [] if _shown() else ["It has nothing to show. Set Tree, or put it under a LoamBehaviorTree."]
+	return (
+		[]
+		if _shown()
+		else [
+			"This overlay has no behaviour tree to show. Set Tree, or make it a child of a LoamBehaviorTree."
+		]
+	)
 
 
 func _shown() -> LoamBehaviorTree:

@@ -25,4 +25,8 @@ static func start(viewport: Viewport) -> void:
 	elif _DESK.is_needed() and not _has_spoken:
 		_has_spoken = true
 		var advice := "" if is_set_up() else " For a headset: " + SETTINGS
-		print("LoamXRRig3D: there is no headset, so the mouse and keyboard stand in. ", _DESK.HELP, advice)
+		print(
+			"LoamXRRig3D: no headset was found, so the mouse and keyboard control the rig. ",
+			_DESK.HELP,
+			advice
+		)

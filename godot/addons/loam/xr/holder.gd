@@ -41,7 +41,7 @@ func start_with(node: Node3D) -> void:
 func take(node: Node3D) -> void:
 	_promised = null
 	if node and (node == self or node.is_ancestor_of(self)):
-		push_error("LoamXRRig3D.held cannot be %s, which the hand is a part of." % node.name)
+		push_error("LoamXRRig3D.held cannot be %s, because the hand is part of that node." % node.name)
 	elif (
 		not rig.get_parent().is_node_ready()
 		or node and node.is_inside_tree() and not node.get_parent().is_node_ready()

@@ -101,10 +101,10 @@ func _get_configuration_warnings() -> PackedStringArray:
 	var warnings := PackedStringArray()
 	if not has_node(^"Origin"):
 		warnings.append(
-			"It makes its parts when the game runs. To see and edit them, instantiate %s." % _SCENE
+			"This rig creates its child nodes at run time. To see and edit them, instantiate %s." % _SCENE
 		)
 	if not _HEADSET.is_set_up():
-		warnings.append("It will not find a headset. " + _HEADSET.SETTINGS)
+		warnings.append("This rig will not find a headset. " + _HEADSET.SETTINGS)
 	return warnings
 
 

@@ -91,7 +91,13 @@ func _notification(what: int) -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return [] if head else ["Set Head to the player's camera, or a hand can aim from the far side of a wall."]
+	return (
+		[]
+		if head
+		else [
+			"Set Head to the player's camera. Without it, the player can reach through a wall and aim from the other side."
+		]
+	)
 
 
 ## Returns true if the arc found a valid target on the last physics tick.

@@ -16,7 +16,7 @@ pub const MAX_AGENTS: usize = 1_000_000;
 pub const DEFAULT_AGENT: Capsule = Capsule { radius: 0.5, height: 1.8 };
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("a crowd holds {MAX_AGENTS} agents at most")]
+#[error("a crowd can hold at most {MAX_AGENTS} agents")]
 pub struct CrowdFull;
 
 /// Agents stay in the order in which they were added, but that the last takes the place of one removed.

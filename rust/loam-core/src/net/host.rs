@@ -193,11 +193,11 @@ impl Host {
             (pets_each == 0, "This server allows no pets.".into()),
             (
                 self.pets.count_of(player.id) >= pets_each,
-                format!("Your pets are all out. The limit is {pets_each}."),
+                format!("You have already deployed all your pets. The limit is {pets_each}."),
             ),
-            (self.pets.all.len() >= pets_in_all, "This world has all the pets that it can hold.".into()),
-            (!player.body.is_grounded(), "Stand on the ground to put a pet down.".into()),
-            (player.deploys < 1.0, "Wait a moment before the next pet.".into()),
+            (self.pets.all.len() >= pets_in_all, "This world has reached its limit of pets.".into()),
+            (!player.body.is_grounded(), "Stand on the ground to deploy a pet.".into()),
+            (player.deploys < 1.0, "Wait a moment before deploying another pet.".into()),
         ];
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, words)| Err(words))?;
         player.deploys -= 1.0;

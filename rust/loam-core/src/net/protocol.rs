@@ -125,12 +125,12 @@ impl Sighting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DisconnectReason {
     #[error(
-        "This game speaks protocol {0}, and the server speaks {PROTOCOL_VERSION}. Update whichever is older."
+        "This game uses protocol {0}, and the server uses {PROTOCOL_VERSION}. Update whichever is older."
     )]
     Version(u16),
     #[error("The server is full.")]
     Full,
-    #[error("This server takes no guests. Sign in first.")]
+    #[error("This server does not allow guests. Sign in first.")]
     NoGuests,
     #[error("This server has no accounts. Join as a guest.")]
     NoAccounts,
@@ -144,9 +144,9 @@ pub enum DisconnectReason {
     Oversized,
     #[error("A direction was not a finite number.")]
     NotFinite,
-    #[error("Messages came too fast.")]
+    #[error("The game sent messages too fast.")]
     Flooding,
-    #[error("No hello came in time.")]
+    #[error("The game did not send its handshake in time.")]
     NoHello,
     #[error("The game stopped reading what the server sent.")]
     NotReading,

@@ -51,7 +51,7 @@ impl Session {
         let (theirs, ours) = (welcome.generator_version, world.generator_version());
         if theirs != ours {
             return Err(format!(
-                "The server's land is from generator {theirs}, and this game's is from {ours}. Update whichever is older."
+                "The server's terrain uses generator {theirs}, and this game's uses {ours}. Update whichever is older."
             ));
         }
         let differences = world.hash().differences(&welcome.world);
@@ -62,7 +62,7 @@ impl Session {
             ));
         }
         let shared_world = SharedWorld::new(world, welcome.seed, welcome.rules)
-            .map_err(|error| format!("This game's world is broken {error}"))?;
+            .map_err(|error| format!("This game's world is invalid {error}"))?;
         Ok(Self {
             id: welcome.id,
             seed: welcome.seed,

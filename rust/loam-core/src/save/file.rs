@@ -69,7 +69,7 @@ impl Game {
             Header { format: 0 } => return Err(SaveError::Corrupt("there is no format 0".into())),
             Header { format } => {
                 return Err(SaveError::Newer(format!(
-                    "it is format {format}, and this one reads up to format {FORMAT}"
+                    "it is format {format}, and this release of Loam reads up to format {FORMAT}"
                 )));
             }
         }

@@ -25,9 +25,9 @@ pub enum Flaw {
     Repeated { index: usize, point: Vec2 },
     #[error("the edge after point {0} crosses the edge after point {1}. Move a point to untangle them.")]
     Crossing(usize, usize),
-    #[error("the corner at point {0} is too sharp to mitre. Open it out, or make the wall thinner.")]
+    #[error("the corner at point {0} is too sharp to mitre. Widen the angle, or make the wall thinner.")]
     TooSharp(usize),
-    #[error("{list} has segment {number}, and the wall's {count} are numbered from 0. Remove it.")]
+    #[error("{list} has segment {number}, but the wall has {count} segments, numbered from 0. Remove it.")]
     NoSuchSegment { list: &'static str, number: i32, count: usize },
     #[error(
         "segment {0} is both a doorway and a window, and is built as a doorway. Remove it from one list."
@@ -35,7 +35,7 @@ pub enum Flaw {
     Both(i32),
     #[error("segment {0} is too short for an opening. Choose another.")]
     NoRoom(usize),
-    #[error("it encloses nothing. Move a point off the line, or make the holes smaller.")]
+    #[error("the outline encloses no area. Move a point off the line, or make the holes smaller.")]
     NoArea,
     #[error("hole {0} has fewer than 3 different points. Add some, or remove it.")]
     ThinHole(usize),

@@ -20,7 +20,9 @@ pub enum RegionError {
     TooLarge(i32, i32),
     #[error("the height {0} must be finite")]
     Height(f32),
-    #[error("the ray ran for {MAX_RAY_LENGTH} m among the land's heights and met nothing; cast it in parts")]
+    #[error(
+        "the ray travelled {MAX_RAY_LENGTH} m within the terrain's height range without a hit; cast it in parts"
+    )]
     RayTooLong,
 }
 

@@ -40,7 +40,7 @@ fn each_mistake_is_named() {
         (floor(SQUARE, &[&[(1, 1), (2, 1), (2, 1), (2, 2)]]), "in hole 0, point 2 repeats", true),
         (floor(SQUARE, &[&[(1, 1)]]), "hole 0 has fewer than 3", true),
         (floor(&[(0, 0), (4, 0)], &[]), "needs 3 different points", false),
-        (floor(SQUARE, &[SQUARE]), "encloses nothing", false),
+        (floor(SQUARE, &[SQUARE]), "encloses no area", false),
         (Floor { points: tangle, ..Floor::default() }, "cross more than 200 times", false),
     ];
     for (floor, words, is_built) in cases {

@@ -49,7 +49,7 @@ fn a_client_is_told_which_part_differs_and_takes_any_seed() {
     let Some(Report::Welcome(welcome)) = Report::decode(&bytes) else { panic!() };
     assert!(Session::new(&welcome, &village(), 0.0).is_ok());
     let edits: [(fn(&mut World), _); 7] = [
-        (|it| it.terrain.as_mut().unwrap().generator_version = 2, "generator 1, and this game's is from 2"),
+        (|it| it.terrain.as_mut().unwrap().generator_version = 2, "generator 1, and this game's uses 2"),
         (|it| it.terrain.as_mut().unwrap().settings.plains += 0.01, "its terrain."),
         (|it| it.terrain.as_mut().unwrap().pads[0].centre.y += 0.01, "its stamps."),
         (|it| _ = it.terrain.as_mut().unwrap().scatter[0].removed.insert(5), "its scatter."),

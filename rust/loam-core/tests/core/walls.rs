@@ -86,7 +86,7 @@ fn each_mistake_is_named_and_the_rest_is_built() {
         (wall(&[(0, 0), (4, 0), (1, 0)]), "the corner at point 1 is too sharp"),
         (
             Wall { doorways: vec![16], ..Wall::default() },
-            "doorways has segment 16, and the wall's 16 are numbered from 0",
+            "doorways has segment 16, but the wall has 16 segments, numbered from 0",
         ),
         (Wall { windows: vec![-1], ..Wall::default() }, "windows has segment -1"),
         (Wall { windows: vec![3], doorways: vec![3], ..Wall::default() }, "segment 3 is both"),

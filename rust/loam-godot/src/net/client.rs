@@ -82,7 +82,7 @@ impl INode for LoamClient {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         warnings([(
             self.get_character().is_none(),
-            "Set Character to the player's LoamCharacter3D. Until then it only watches.",
+            "Set Character to the player's LoamCharacter3D. Without one, this client can only spectate.",
         )])
     }
 }
@@ -133,7 +133,7 @@ impl LoamClient {
     #[func]
     fn walk(&mut self, input: Vector2, speed: f32) {
         let Some(mut character) = self.get_character() else {
-            return godot_error!("{CLASS}.walk needs a character.");
+            return godot_error!("{CLASS}.walk needs a character. Set the character property first.");
         };
         let right = character
             .get_viewport()
@@ -200,7 +200,7 @@ impl LoamClient {
         let fail =
             |error, reason: String| refuse(error, format!("cannot export the world to '{path}': {reason}"));
         if !self.base().is_inside_tree() {
-            return fail(Error::ERR_UNCONFIGURED, "it is not in the scene tree.".into());
+            return fail(Error::ERR_UNCONFIGURED, "the client is not in the scene tree.".into());
         }
         let world = self.capture();
         if let Err(error) = world.check() {

@@ -42,7 +42,7 @@ pub struct LoamDialogue {
 impl INode for LoamDialogue {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         warnings([
-            (self.file.is_empty(), "It has nothing to say. Set File to a JSON dialogue."),
+            (self.file.is_empty(), "No dialogue is loaded. Set File to a JSON dialogue."),
             (self.fault.is_some(), self.fault.as_deref().unwrap_or_default()),
         ])
     }
@@ -111,7 +111,7 @@ impl LoamDialogue {
         let choices = this.bind().choices();
         let Some(choice) = usize::try_from(index).ok().and_then(|index| choices.get(index)) else {
             return godot_error!(
-                "LoamDialogue {}: it has {} options, so {index} is none of them.",
+                "LoamDialogue {}: the current line has {} options, so the index {index} is out of range.",
                 name_of(&this),
                 choices.len()
             );
@@ -261,7 +261,7 @@ impl Stateful for LoamDialogue {
         let line = this.bind().script.as_ref().zip(id.as_ref()).and_then(|(script, id)| script.find(id));
         if let Some(id) = id.as_ref().filter(|_| line.is_none()) {
             godot_warn!(
-                "LoamDialogue {}: it was saved at the line '{id}', which its file no longer has.",
+                "LoamDialogue {}: the save is at the line '{id}', which the dialogue file no longer has.",
                 name_of(&this)
             );
         }

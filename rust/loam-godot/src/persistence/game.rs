@@ -31,7 +31,7 @@ fn warn_if_unregistered(key: &str, tracker: &PersistenceTracker) {
         holder.map(|it| (it.get_scene_file_path(), it)).filter(|(file, _)| !file.is_empty())
     {
         godot_warn!(
-            "LoamSave: {} will not be in a game that loads this save. Call LoamSave.register_scene() with {file} before spawning it.",
+            "LoamSave: {} will be missing when this save is loaded. Call LoamSave.register_scene() with {file} before spawning it.",
             name_of(&holder)
         );
     }

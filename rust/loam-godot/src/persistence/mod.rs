@@ -59,7 +59,7 @@ impl LoamSave {
             let bytes =
                 game.to_bytes().map_err(|error| refuse(Error::ERR_INVALID_DATA, error.to_string()))?;
             if path.get_file().is_empty() {
-                return Err(refuse(Error::ERR_FILE_BAD_PATH, "that is no file's name".into()));
+                return Err(refuse(Error::ERR_FILE_BAD_PATH, "the path has no file name".into()));
             }
             let file = ProjectSettings::singleton().globalize_path(&absolute(&path)).to_string();
             write_whole(Path::new(&file), &bytes)
@@ -128,7 +128,7 @@ impl LoamSave {
         };
         if !scene.get_state().is_some_and(|state| scenes::holds_persistent(&state)) {
             godot_warn!(
-                "LoamSave.register_scene: {} has no LoamPersistent, so saves will not hold what is spawned from it.",
+                "LoamSave.register_scene: {} has no LoamPersistent, so its instances will not be saved. Add one to its root.",
                 scene.get_path()
             );
         }
@@ -174,9 +174,12 @@ fn absolute(path: &GString) -> GString {
 
 fn attempt(job: impl FnOnce() -> Result<(), (Error, String)>) -> Error {
     let outcome = if !is_main_thread() || Engine::singleton().is_editor_hint() {
-        Err((Error::ERR_UNAVAILABLE, "it works only in a running game, on the main thread.".into()))
+        Err((
+            Error::ERR_UNAVAILABLE,
+            "saving and loading work only in a running game, on the main thread.".into(),
+        ))
     } else if store::with(|store| std::mem::replace(&mut store.is_busy, true)) {
-        Err((Error::ERR_BUSY, "a save or a load is under way. Call this deferred.".into()))
+        Err((Error::ERR_BUSY, "another save or load is under way. Use call_deferred().".into()))
     } else {
         let outcome = job();
         store::with(|store| store.is_busy = false);

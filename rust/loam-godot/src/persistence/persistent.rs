@@ -72,12 +72,12 @@ impl INode for LoamPersistent {
         let parent = self.base().get_parent();
         let unkept = self.properties.as_slice().iter().filter_map(|entry| {
             let fault = properties::locate(parent.as_ref()?, &entry.to_string()).err()?;
-            Some(format!("It cannot keep '{entry}': {fault}."))
+            Some(format!("Cannot save the property '{entry}': {fault}."))
         });
         let twin = self.namesakes(&self.id).next().map(|other| {
             let path = self.base().get_path_to(&other);
             format!(
-                "{path} has the Id '{}' too. Give each its own, or clear both to go by their paths.",
+                "{path} has the Id '{}' too. Give each node a unique Id, or clear both to identify them by path.",
                 self.id
             )
         });

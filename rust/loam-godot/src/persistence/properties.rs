@@ -109,7 +109,7 @@ pub fn restore(holder: &Gd<Node>, entry: &str, value: &Value) {
                 .any(|(place, cooldown)| !cooldown.is_ready(now) && timers.iter().all(|it| it.0 != *place))
             {
                 godot_warn!(
-                    "LoamPersistent: '{name}' of {} lacks a LoamCooldown that was running. A save builds no object, so make each by the end of _ready().",
+                    "LoamPersistent: '{name}' of {} lacks a LoamCooldown that was running in the save. Loading never creates objects, so create each cooldown by the end of _ready().",
                     name_of(&node)
                 );
             }
@@ -127,7 +127,7 @@ pub fn restore(holder: &Gd<Node>, entry: &str, value: &Value) {
     };
     if !is_taken {
         godot_warn!(
-            "LoamPersistent: {} keeps its '{name}', since what was saved is of another type.",
+            "LoamPersistent: {} keeps its current '{name}', because the saved value is of another type.",
             name_of(&node)
         );
     }

@@ -206,7 +206,7 @@ fn make(key: &str) -> Option<()> {
     expect(&node, &parent.clone(), Expected { key: key.into(), ..expected }, || parent.add_child(&node));
     if store::with(|store| store.absent.get(key) == Some(&record) && store.absent.remove(key).is_some()) {
         godot_error!(
-            "LoamSave: '{key}' was made again from its scene, but its root has no LoamPersistent to take its state."
+            "LoamSave: '{key}' was respawned from its scene, but its root has no LoamPersistent to receive its state."
         );
     }
     Some(())
@@ -216,7 +216,7 @@ fn make(key: &str) -> Option<()> {
 fn give_up(key: &str, record: &Record) -> Option<()> {
     let origin = store::with(|store| store.absent.get_mut(key)?.carried.as_mut()?.origin.take())?;
     godot_warn!(
-        "LoamSave: '{key}' was carried to {}, and the game's own scenes have no persistent '{}' in {}. It is kept until its zone is loaded.",
+        "LoamSave: '{key}' was moved to {}, and the game's own scenes have no persistent '{}' in {}. Its state is kept until its zone is loaded.",
         record.parent()?.key.as_deref().unwrap_or(&record.parent()?.path),
         origin.path,
         origin.scene

@@ -35,7 +35,7 @@ async fn walk(server: SocketAddr, mut bot: Bot, [start, end]: [Instant; 2]) -> F
             _ = ticks.tick() => for request in bot.requests() {
                 socket.send(Message::binary(request.encode())).await?;
             },
-            message = socket.next() => match message.ok_or("the server hung up")?? {
+            message = socket.next() => match message.ok_or("the server closed the connection")?? {
                 Message::Close(frame) => return Err(frame.map_or("closed".into(), |it| it.reason.to_string()).into()),
                 Message::Binary(bytes) if (start..end).contains(&Instant::now()) => {
                     if let Report::Snapshot(snapshot) = Report::decode(&bytes).ok_or("a message cannot be read")? {

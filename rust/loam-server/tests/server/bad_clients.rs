@@ -54,7 +54,7 @@ fn oversized_malformed_and_nan_messages() {
         check(server.guest(), vec![9, 9, 9], "could not read", "malformed");
         check(server.guest(), Vec::new(), "could not read", "malformed");
         check(server.open(), Request::DeployPet.encode(), "could not read", "malformed");
-        check(server.open(), b"LOAM\x09\0".into(), "speaks protocol 9", "version");
+        check(server.open(), b"LOAM\x09\0".into(), "uses protocol 9", "version");
         for bad in [f32::NAN, f32::INFINITY] {
             let inputs = Request::Inputs(vec![Input { direction: Vec2::new(0.0, bad), jump: false }]);
             check(server.guest(), inputs.encode(), "finite", "not_finite");
@@ -89,7 +89,7 @@ fn one_that_never_says_hello_or_never_ends_its_request() {
     beside_a_good_client(|server| {
         let (mut mute, mut slow) = (server.dial(), server.dial());
         slow.write_all(b"GET /ws HTTP/1.1\r\n").unwrap();
-        assert_eq!(server.open().closed(), (1008, "No hello came in time.".into()));
+        assert_eq!(server.open().closed(), (1008, "The game did not send its handshake in time.".into()));
         assert_eq!([mute.read(&mut [0]).unwrap(), slow.read(&mut [0]).unwrap()], [0, 0]);
         assert_eq!(server.metric("loam_dropped_total{reason=\"no_hello\"}"), 3.0);
     });

@@ -79,6 +79,9 @@ impl State for Health {
     fn resume(&mut self, (): ()) {}
 
     fn check(&SavedHealth { points, max }: &SavedHealth) -> Result<(), String> {
-        require(max > 0.0 && max <= Self::LIMIT && (0.0..=max).contains(&points), "a health is out of range")
+        require(
+            max > 0.0 && max <= Self::LIMIT && (0.0..=max).contains(&points),
+            "a health value is out of range",
+        )
     }
 }

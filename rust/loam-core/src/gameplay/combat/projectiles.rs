@@ -111,7 +111,7 @@ impl State for Projectiles {
     }
 
     fn check(saved: &Vec<SavedShot>) -> Result<(), String> {
-        require(saved.len() <= MAX_SHOTS, "it has too many shots")?;
+        require(saved.len() <= MAX_SHOTS, "there are too many projectiles")?;
         saved.iter().try_for_each(|shot| shot.to_shot().map(drop).map_err(|error| error.to_string()))
     }
 }

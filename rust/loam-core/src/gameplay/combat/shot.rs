@@ -19,7 +19,7 @@ pub enum ShotError {
     Speed(f32),
     #[error("max_distance must be more than 0 and at most {LIMIT} m, not {0}")]
     Range(f32),
-    #[error("{MAX_SHOTS} shots are in flight already, so this one was not fired")]
+    #[error("the limit of {MAX_SHOTS} projectiles in flight has been reached, so this one was not fired")]
     TooMany,
     #[error("the damage must be finite and 0 or more, not {0}")]
     Damage(f64),

@@ -102,7 +102,7 @@ impl Linker<'_> {
         match &condition {
             Some(condition) => condition.flags().for_each(|name| self.flag(place, name)),
             None => self.faults.push(format!(
-                "{place} has \"if\": \"{text}\", which is no condition. Write it like \"met and not paid or coins >= 3\"."
+                "{place} has \"if\": \"{text}\", which is not a valid condition. Write it like \"met and not paid or coins >= 3\"."
             )),
         }
         condition
@@ -116,7 +116,7 @@ impl Linker<'_> {
             let number = value.as_i64().or(whole).or(value.as_bool().map(i64::from));
             if number.is_none() {
                 self.faults
-                    .push(format!("{place} gives '{name}' {value}. Use true, false or a whole number."));
+                    .push(format!("{place} sets '{name}' to {value}. Use true, false or a whole number."));
             }
             Some((name.clone(), number?))
         };
@@ -141,7 +141,8 @@ impl Linker<'_> {
             self.faults.push(format!("{place} needs both \"if\" and \"else\", or neither."));
         }
         if options.len() > MAX_OPTIONS {
-            self.faults.push(format!("{place} has {} options, and may have {MAX_OPTIONS}.", options.len()));
+            self.faults
+                .push(format!("{place} has {} options, and the limit is {MAX_OPTIONS}.", options.len()));
         }
         let goto = self.link(&place, "goto", &written.goto);
         Line {
@@ -191,7 +192,9 @@ impl Script {
         }
         let flags = file.flags.iter().flatten().map(String::as_str);
         faults.extend(flags.clone().filter(|name| !is_name(name)).map(|name| {
-            format!("'{name}' cannot name a flag. Use letters, digits, _ and ., and start with a letter.")
+            format!(
+                "'{name}' is not a valid flag name. Use letters, digits, _ and ., and start with a letter."
+            )
         }));
         faults.extend(file.lines.is_empty().then(|| "The dialogue has no lines.".into()));
         let mut linker = Linker { indices, flags: flags.collect(), faults };
@@ -202,7 +205,7 @@ impl Script {
         }));
         if faults.len() > MAX_FAULTS_SHOWN {
             let more = faults.drain(MAX_FAULTS_SHOWN..).count();
-            faults.push(format!("There are {more} more faults."));
+            faults.push(format!("{more} more errors are not listed."));
         }
         if faults.is_empty() { Ok(Self { lines }) } else { Err(DialogueError::Faults(faults)) }
     }

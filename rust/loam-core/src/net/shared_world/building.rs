@@ -138,7 +138,7 @@ pub(super) fn add_scatter(
 ) -> Result<(), WorldError> {
     let scatters = each("scatter", &land.scatter, |grove| {
         if grove.species.len() > MAX_RULES {
-            return Err(format!("there may be {MAX_RULES} species"));
+            return Err(format!("the limit is {MAX_RULES} species"));
         }
         let rules = each("species", &grove.species, |species| {
             species

@@ -22,7 +22,9 @@ pub enum PlanError {
     TooFar { item: String, key: &'static str, value: f64 },
     #[error("{item} has a height of {height}. Make it more than 0.")]
     NoHeight { item: String, height: f64 },
-    #[error("{item} goes from {from} to {to}. Make \"to\" the higher; \"rises\" says which end that is.")]
+    #[error(
+        "{item} goes from {from} to {to}. Make \"to\" higher than \"from\", and use \"rises\" to set the uphill direction."
+    )]
     RampFalls { item: String, from: f64, to: f64 },
     #[error("{item} rises at {degrees:.1}°, and the limit is 45°. Make it at least {length} m long.")]
     RampTooSteep { item: String, degrees: f64, length: f64 },

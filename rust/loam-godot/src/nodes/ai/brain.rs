@@ -146,11 +146,11 @@ impl INode3D for LoamBrain3D {
         warnings([
             (
                 self.controls_body && !has_body,
-                "It has nothing to move. Make it a direct child of a LoamCharacter3D, give its parent a _move_toward(point, delta) method, or turn Controls Body off.",
+                "This brain has no body to move. Make it a direct child of a LoamCharacter3D, give its parent a _move_toward(point, delta) method, or turn Controls Body off.",
             ),
             (
                 self.get_target().is_none() && self.target_group.is_empty(),
-                "It has nothing to look for. Set Target or Target Group.",
+                "This brain has no target to look for. Set Target or Target Group.",
             ),
         ])
     }

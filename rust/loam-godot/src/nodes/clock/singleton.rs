@@ -265,7 +265,7 @@ impl LoamClock {
         }
         if self.queued.take().is_some_and(|left| !left.is_empty()) {
             godot_error!(
-                "{CLASS}: handlers queued more than {MAX_QUEUED} advances, so the rest were dropped. Does one call advance() every time?"
+                "{CLASS}: signal handlers queued more than {MAX_QUEUED} advances, so the rest were dropped. Check for a handler that calls advance() every time."
             );
         }
         let _released = self.base_mut();

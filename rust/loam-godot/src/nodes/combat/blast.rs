@@ -87,7 +87,7 @@ setters! {
         } else if this.is_inside_tree() {
             events::apply(Command::Detonate { explosive: this.instance_id().to_core() });
         } else {
-            godot_error!("LoamBlast3D.detonate: it is not in the scene tree.");
+            godot_error!("LoamBlast3D.detonate: the node is not in the scene tree.");
         }
     }
 

@@ -68,7 +68,7 @@ impl IArea3D for LoamHitbox3D {
             self.damage_taken_multiplier > 0.0
                 && self.impact().is_harmless()
                 && runtime::simulation(|sim| sim.holder_of(&GodotScene, self.component.entity())).is_none(),
-            "It deals no damage, and nothing above it takes any. Add a LoamHealth to its body, or set Impact Damage.",
+            "This hitbox deals no damage, and has no ancestor that takes damage. Add a LoamHealth to its body, or set Impact Damage.",
         )])
     }
 }

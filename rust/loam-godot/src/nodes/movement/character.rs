@@ -17,8 +17,7 @@ use crate::support::shapes::BodyShapes;
 use crate::support::state::Stateful;
 use crate::support::teleport::put_at;
 
-const ENGINE_CALLS_WARNING: &str = "The script calls is_on_floor() or move_and_slide(), which know nothing of Loam's \
-    movement. Use is_grounded(), and set desired_velocity.";
+const ENGINE_CALLS_WARNING: &str = "The script calls is_on_floor() or move_and_slide(), which do not work with Loam's movement. Use is_grounded(), and set desired_velocity.";
 
 /// A character controller that walks or flies, slides along walls, climbs steps and rides moving platforms.
 ///
@@ -121,9 +120,9 @@ impl ICharacterBody3D for LoamCharacter3D {
         warnings([
             (
                 form_of(&shapes, Affine3A::IDENTITY).is_none(),
-                "Add a CollisionShape3D child with a capsule or another convex shape. Until then it moves as a 1.8 m capsule that rays and areas cannot see.",
+                "Add a CollisionShape3D child with a capsule or another convex shape. Without one, the character moves as a 1.8 m capsule that raycasts and areas cannot detect.",
             ),
-            (shapes.enabled().len() > 1, "Only the first collision shape is used for moving."),
+            (shapes.enabled().len() > 1, "Only the first collision shape is used for movement."),
             (self.script_calls_engine(), ENGINE_CALLS_WARNING),
         ])
     }

@@ -25,7 +25,7 @@ use crate::support::report::{name_of, or_report, setters, warnings};
 use crate::support::state::Stateful;
 use crate::support::{ScheduledHandle, Subscription, TickScheduler, read_file};
 
-const FILE_WINS: &str = "Its Stops are ignored while it has a Timetable File. Clear one of the two.";
+const FILE_WINS: &str = "Stops are ignored while Timetable File is set. Clear one of the two.";
 
 /// Returns how many there are.
 pub fn tick(delta: f64) -> usize {
@@ -108,14 +108,17 @@ impl INode for LoamRoutine {
         self.copy_settings();
         let fault = self.file_fault.clone().or_else(|| match self.state.borrow().draft(&mut Lands::default()) {
             Ok(timetable) => timetable.first_hurried().map(|stop| {
-                format!("The stop at hour {} is too far to walk to before the next, so they will run. Raise Pace, or allow more time.", stop.hour)
+                format!("The stop at hour {} is too far to walk to before the next, so the NPC will run. Raise Pace, or allow more time.", stop.hour)
             }),
-            Err(TimetableError::NoStops) => Some("Add to Stops, or set Timetable File.".into()),
+            Err(TimetableError::NoStops) => Some("This routine has no timetable. Add to Stops, or set Timetable File.".into()),
             Err(error) => Some(format!("In Stops, {error}")),
         });
         let has_body = self.base().get_parent().is_some_and(|parent| parent.try_cast::<Node3D>().is_ok());
         warnings([
-            (!has_body, "It has nobody to move. Put it under a LoamCharacter3D or another Node3D."),
+            (
+                !has_body,
+                "This routine has no body to move. Make it a child of a LoamCharacter3D or another Node3D.",
+            ),
             (!self.timetable_file.is_empty() && !self.get_stops().is_empty(), FILE_WINS),
             (fault.is_some(), &fault.unwrap_or_default()),
         ])

@@ -67,7 +67,7 @@ impl INode3D for LoamFish3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         warnings([(
             terrain_above(&self.base()).is_none(),
-            "Fish swim in a terrain's water. Make this a child of a LoamTerrain3D.",
+            "Fish need a terrain's water. Make this node a child of a LoamTerrain3D.",
         )])
     }
 }

@@ -20,7 +20,7 @@ fn area(bake: &Bake) -> Result<Grid, String> {
     let size = Vector2::new(high.x - low.x, high.z - low.z);
     if !(size.x <= MAX_SIDE && size.y <= MAX_SIDE) {
         return Err(format!(
-            "the navigation mesh's filter_baking_aabb is {size} m, and may be {MAX_SIDE} m a side. Bake it in several regions"
+            "the navigation mesh's filter_baking_aabb is {size} m, and the limit is {MAX_SIDE} m per side. Bake it in several regions"
         ));
     }
     Grid::try_new(IVec2::new(low.x as i32, low.z as i32), size.to_core().as_ivec2() + 1)

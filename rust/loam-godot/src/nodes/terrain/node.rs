@@ -123,7 +123,7 @@ impl INode3D for LoamTerrain3D {
             self.base().is_inside_tree() && self.base().get_global_transform() != Transform3D::IDENTITY;
         warnings([(
             moved,
-            "The ground lies in world space, so this node's transform has no effect. Reset it.",
+            "The terrain is in global space, so this node's transform has no effect. Reset the transform.",
         )])
     }
 }
@@ -319,7 +319,7 @@ impl LoamTerrain3D {
         // The stamps are nodes, which only the main thread may read.
         if self.built.is_some() && !is_main_thread() {
             godot_error!(
-                "{CLASS}: a terrain in the scene tree answers only on the main thread. Give each thread its own, outside the tree, with the same seed."
+                "{CLASS}: a terrain in the scene tree can be queried only on the main thread. Give each thread its own terrain, outside the tree, with the same seed."
             );
             return None;
         }

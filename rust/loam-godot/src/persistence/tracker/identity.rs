@@ -238,7 +238,7 @@ impl PersistenceTracker {
             return None;
         }
         godot_warn!(
-            "LoamPersistent {}: {} has the id '{key}' too, so this one goes by its path.",
+            "LoamPersistent {}: {} has the id '{key}' too, so this node is identified by its path. Give each a unique id.",
             name_of(&node),
             name_of(&other)
         );

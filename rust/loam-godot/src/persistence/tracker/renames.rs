@@ -140,7 +140,7 @@ impl PersistenceTracker {
         let names: Vec<_> = self.unclaimed.borrow().doubtful.iter().cloned().chain(inner).collect();
         if !names.is_empty() && holder.is_instance_valid() {
             godot_warn!(
-                "LoamSave: the save has state for '{}' under {}, and no node there plainly matches. It is kept until one comes; see LoamSave.get_unclaimed().",
+                "LoamSave: the save has state for '{}' under {}, but no node there clearly matches. The state is kept until a matching node is added; see LoamSave.get_unclaimed().",
                 names.join("', '"),
                 name_of(&holder)
             );

@@ -68,7 +68,7 @@ impl PersistenceTracker {
             }
             let value = properties::capture(&holder, &entry);
             let value = value.map_err(|fault| {
-                faults.push(format!("cannot keep '{entry}' of {}: {fault}", name_of(&holder)))
+                faults.push(format!("cannot save '{entry}' of {}: {fault}", name_of(&holder)))
             });
             Some((entry, value.ok()?))
         };

@@ -6,11 +6,11 @@ use super::{Kind, Memory, Status, Tree};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StateError {
-    #[error("it is not a running state that a tree gave: {0}")]
+    #[error("the value is not a running_state from a behaviour tree: {0}")]
     Unreadable(String),
     #[error("it is format {0}, and this release of Loam reads format 1")]
     Format(u64),
-    #[error("it is from a tree with other nodes, or with its nodes in another order")]
+    #[error("it comes from a tree with different nodes, or with its nodes in a different order")]
     OtherShape,
 }
 

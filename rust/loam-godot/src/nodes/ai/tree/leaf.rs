@@ -114,12 +114,13 @@ impl Leaf {
                 "Set Key, or attach a script that defines _check().",
             ),
             Self::Set(key, _) => (!key.booleanize(), "Set Key."),
-            Self::BrainState(_) => {
-                (LoamBrain3D::of(&*actor?).is_none(), "Add a LoamBrain3D beside the tree.")
-            }
+            Self::BrainState(_) => (
+                LoamBrain3D::of(&*actor?).is_none(),
+                "This node needs a brain. Add a LoamBrain3D as a sibling of the LoamBehaviorTree.",
+            ),
             Self::Verb(..) => (
                 actor?.try_cast::<Node3D>().is_err(),
-                "It has no body. Put the tree under a LoamCharacter3D.",
+                "This node has no body to control. Make the LoamBehaviorTree a child of a LoamCharacter3D.",
             ),
         };
         is_lacking.then_some(advice)
@@ -162,7 +163,7 @@ impl Turn<'_> {
         };
         let statuses = [Status::Success, Status::Failure, Status::Running];
         statuses.into_iter().find(|&status| result.try_to::<i64>().is_ok_and(|it| it == status as i64)).ok_or_else(|| {
-            format!("gave {result} from _tick(), which must give SUCCESS, FAILURE or RUNNING, with no error and no await")
+            format!("returned {result} from _tick(), which must return SUCCESS, FAILURE or RUNNING, with no error and no await")
         })
     }
 

@@ -91,8 +91,14 @@ impl INode for LoamBehaviorTree {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let count = node::branches_of(&self.base()).count();
         warnings([
-            (count == 0, "Add a LoamBTSelector, a LoamBTSequence or another of the tree's nodes as a child."),
-            (count > 1, "Only its first child runs. Put them under a LoamBTSelector or a LoamBTSequence."),
+            (
+                count == 0,
+                "This behaviour tree is empty. Add a LoamBTSelector, a LoamBTSequence or another LoamBT node as a child.",
+            ),
+            (
+                count > 1,
+                "Only the first child runs. Put the children under a LoamBTSelector or a LoamBTSequence.",
+            ),
         ])
     }
 }
@@ -164,7 +170,7 @@ impl LoamBehaviorTree {
         runner.owner.set(Some(node.instance_id()));
         if let Err(reason) = saving::restore(&runner, &node, &state) {
             godot_error!(
-                "LoamBehaviorTree {}: cannot take this running_state, because {reason}.",
+                "LoamBehaviorTree {}: cannot restore this running_state, because {reason}.",
                 name_of(&node)
             );
         }

@@ -46,11 +46,11 @@ pub fn warnings_for(node: &Node, part: &Part) -> PackedStringArray {
     warnings([
         (
             !is_held && !is_scene_root,
-            "It never runs. Put it under a LoamBehaviorTree, or under another of a tree's nodes.",
+            "This node never runs. Make it a child of a LoamBehaviorTree, or of another LoamBT node.",
         ),
-        (count == 0 && most > 0, "It has nothing to run. Add one of a tree's nodes as a child."),
-        (count > 1 && most == 1, "Only its first child runs. Put them under a LoamBTSequence."),
-        (count > 0 && most == 0, "It is a leaf, so its children never run."),
+        (count == 0 && most > 0, "This node has nothing to run. Add a LoamBT node as a child."),
+        (count > 1 && most == 1, "Only the first child runs. Put the children under a LoamBTSequence."),
+        (count > 0 && most == 0, "This node is a leaf, so its children never run."),
         (lack.is_some(), lack.unwrap_or_default()),
     ])
 }

@@ -58,7 +58,7 @@ pub fn restore(runner: &Rc<Scheduled<Runner>>, tree: &Node, state: &VarDictionar
     let entries = |key| state.get_or_nil(key).try_to::<AnyDictionary>().ok();
     let nodes = state.get_or_nil(NODES).try_to::<String>().ok();
     let (Some(nodes), Some(values), Some(paths)) = (nodes, entries(VALUES), entries(PATHS)) else {
-        return Err("it is not a running state that a tree gave".into());
+        return Err("the value is not a running_state from a behaviour tree".into());
     };
     let find = |path: &Variant| tree.get_node_or_null(&path.try_to::<NodePath>().ok()?);
     let mut held: Vec<_> = paths

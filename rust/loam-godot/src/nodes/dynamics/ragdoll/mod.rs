@@ -22,7 +22,7 @@ use crate::support::state::Stateful;
 use crate::support::{EditorPreview, NodeList, World};
 
 const NO_LIMBS: &str =
-    "The skeleton has no bone that is big enough for a limb. Give its bones rest poses that lie apart.";
+    "The skeleton has no bone that is big enough for a limb. Move the bones' rest poses farther apart.";
 
 /// An active ragdoll: gives a skeleton rigid-body limbs and joints, with springs that pull them to the animation.
 ///

@@ -101,7 +101,7 @@ impl INode3D for LoamRope3D {
         let span = self.base().is_inside_tree().then(|| self.span()).flatten();
         warnings([(
             span.is_some_and(|span| span > 1.05 * self.length),
-            "Its ends are farther apart than its Length.",
+            "The rope's ends are farther apart than its Length. Increase Length, or move the ends closer.",
         )])
     }
 }

@@ -70,7 +70,7 @@ impl IArea3D for LoamWater3D {
             shapes.iter().any(|(_, it)| !it.is_class("BoxShape3D") && !it.is_class("CylinderShape3D"));
         warnings([(
             is_odd,
-            "Only boxes and cylinders are filled exactly. The water fills the box round any other shape.",
+            "Only box and cylinder shapes are filled exactly. For any other shape, the water fills its bounding box.",
         )])
     }
 }

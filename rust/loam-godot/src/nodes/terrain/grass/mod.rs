@@ -75,7 +75,7 @@ impl INode3D for LoamGrass3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         warnings([(
             terrain_above(&self.base()).is_none(),
-            "Grass grows on terrain. Make this a child of a LoamTerrain3D.",
+            "Grass needs a terrain. Make this node a child of a LoamTerrain3D.",
         )])
     }
 }

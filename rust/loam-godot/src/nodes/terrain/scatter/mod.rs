@@ -31,7 +31,7 @@ use crate::support::state::Stateful;
 use crate::support::{Cameras, NodeList, is_headless};
 
 const CLASS: &str = "LoamScatter3D";
-const NO_TERRAIN: &str = "Scatter stands on terrain. Make this a child of a LoamTerrain3D";
+const NO_TERRAIN: &str = "Scatter needs a terrain. Make this node a child of a LoamTerrain3D";
 
 /// Scatters trees, shrubs, flowers, rocks or your own meshes over an ancestor `LoamTerrain3D`.
 ///
@@ -158,7 +158,7 @@ impl LoamScatter3D {
         if self.rules.is_empty() {
             return Ok(Rule::presets().map(|rule| (rule, RuleMaterials::default())).into());
         } else if self.rules.len() > MAX_RULES {
-            return Err(format!("there are {} rules, and there may be {MAX_RULES}", self.rules.len()));
+            return Err(format!("there are {} rules, and the limit is {MAX_RULES}", self.rules.len()));
         }
         let read = |(index, slot): (usize, Option<Gd<LoamScatterRule>>)| {
             let (rule, rule_materials) = slot.map_or((Rule::nothing(), RuleMaterials::default()), |rule| {
@@ -200,7 +200,10 @@ impl LoamScatter3D {
 
     fn ask<T>(&mut self, question: impl FnOnce(&Scatter) -> Result<T, String>) -> Option<T> {
         if self.planting.is_some() && !godot::init::is_main_thread() {
-            return or_report(CLASS, Err("a scatter in the scene tree answers only on the main thread"));
+            return or_report(
+                CLASS,
+                Err("a scatter in the scene tree can be queried only on the main thread"),
+            );
         }
         terrain_above(&self.base()).iter_mut().for_each(|terrain| terrain.bind_mut().look_for_moved_stamps());
         or_report(CLASS, self.scatter().ok_or(NO_TERRAIN.to_owned()).and_then(|scatter| question(&scatter)))

@@ -119,7 +119,7 @@ fn lacks_terrain(stamp: &Node3D) -> (bool, &'static str) {
     let world = stamp.is_inside_tree().then(|| World::of(stamp)).flatten();
     let is_alone =
         world.is_some_and(|world| NodeList::<LoamTerrain3D>::read(&world, |_| Some(())).is_empty());
-    (is_alone, "There is no LoamTerrain3D in this scene for it to shape.")
+    (is_alone, "There is no LoamTerrain3D in this scene for this node to shape. Add one.")
 }
 
 /// A rectangle that turns and scales with a node.
