@@ -58,7 +58,7 @@ func test_a_node_says_what_it_lacks_until_it_has_it():
 	await check_warns("Dungeon", "no rooms")
 
 
-func test_a_mind_says_what_it_lacks_until_it_has_it():
+func test_an_ai_node_says_what_it_lacks_until_it_has_it():
 	await open_bare_nodes()
 	await check_warns("Brain", "no body to move")
 	await check_warns("Routine", "Add to Stops")

@@ -199,7 +199,9 @@ func test_a_flyer_rises_to_what_it_saw_and_tilts_towards_it():
 	check_equal([brain.field_of_view_degrees, brain.preset], [90.0, LoamBrain3D.PRESET_FLYER])
 	var target = player(Vector3(3, 11, -14))
 	await ticks(60)
-	check_near(-brain.global_basis.z, brain.global_position.direction_to(target.position), 0.05, "its gaze")
+	check_near(
+		-brain.global_basis.z, brain.global_position.direction_to(target.position), 0.05, "its look direction"
+	)
 	check(await until(brain, ATTACKING, 8) < INF and brain.get_parent().position.y > 7, "it stays down")
 
 
@@ -227,14 +229,14 @@ func test_a_handler_may_free_the_body_or_another():
 	add(Props.ground())
 	player(Vector3(0, 1, -1.5))
 	var brains = [-1, 0, 1].map(func(x): return monster(Vector3(x, 0, 0)))
-	var doomed = [brains[0].get_parent(), brains[1].get_parent()]
+	var removed = [brains[0].get_parent(), brains[1].get_parent()]
 	var kill = func(_state, _previous):
-		doomed[1].free()
-		stage.remove_child(doomed[0])
-		doomed[0].queue_free()
+		removed[1].free()
+		stage.remove_child(removed[0])
+		removed[0].queue_free()
 	brains[0].state_changed.connect(kill)
 	await ticks(LOOK)
-	check_equal(doomed.map(is_instance_valid) + [brains[2].state], [false, false, ATTACKING])
+	check_equal(removed.map(is_instance_valid) + [brains[2].state], [false, false, ATTACKING])
 
 
 func test_a_freed_or_disabled_brain_gives_the_character_back_to_its_script():

@@ -1,5 +1,6 @@
 extends "../support/walking.gd"
-## LoamCharacter3D's own members. The mover's cases are tested in the core, and in `movement.gd`.
+## LoamCharacter3D's own members. The character controller's cases are tested in the core, and in
+## `movement.gd`.
 
 
 func test_it_falls_lands_and_stays_put():

@@ -84,11 +84,11 @@ func test_it_waits_for_a_level_that_comes_late():
 	check(walker.is_grounded() and absf(walker.position.y - 0.5) < 0.01, "it is at %s" % walker.position)
 
 
-func test_a_deck_carries_its_own_child_only_once():
-	var deck = add(Props.ground())
-	deck.rotation.y = 1.0
-	walker = add(Props.character(Vector3(2, 0.5, 0)), deck)
+func test_a_platform_carries_its_own_child_only_once():
+	var platform = add(Props.ground())
+	platform.rotation.y = 1.0
+	walker = add(Props.character(Vector3(2, 0.5, 0)), platform)
 	await ticks(5)
-	await each_tick(1.0, func(): deck.position.x += 0.05)
+	await each_tick(1.0, func(): platform.position.x += 0.05)
 	await ticks()
 	check_near(walker.position, Vector3(2, 0.5, 0), 0.01)

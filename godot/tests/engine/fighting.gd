@@ -1,5 +1,5 @@
 extends "../support/ai.gd"
-## Fighting styles, and the verbs that a body may supply.
+## Fighting styles, and the methods that a body may override.
 
 const MELEE := LoamBrain3D.ACTION_MELEE
 const RANGED := LoamBrain3D.ACTION_RANGED
@@ -117,7 +117,7 @@ func test_two_sides_with_no_script_hurt_each_other():
 	check(brains.all(func(brain): return brain.wounds >= 20), "%s" % [brains.map(func(it): return it.wounds)])
 
 
-func test_a_body_of_the_users_supplies_every_verb():
+func test_a_body_of_the_users_overrides_every_method():
 	add(Props.box(Vector3(0, 1, -3), Vector3(9, 9, 0.2)))
 	var body = add(Props.script(OWN_BODY).new())
 	var brain = sentry({"fighting_style": style(LoamFightingStyle.KIND_HYBRID)}, body)

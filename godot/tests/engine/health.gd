@@ -46,7 +46,7 @@ func test_a_script_between_keeps_the_source_and_a_handler_may_free_the_body():
 	check_equal([events, is_instance_valid(body)], [[[100.0, stage]], false])
 
 
-func test_minds_and_traps_reach_a_health_with_no_script():
+func test_ai_nodes_and_traps_reach_a_health_with_no_script():
 	add(Props.ground())
 	var health = living(Props.character(Vector3(0, 0, -1.5)))
 	health.get_parent().add_to_group("player")

@@ -1,6 +1,6 @@
 extends "../support/case.gd"
-## The contract of movement among Godot's own bodies, at each tick rate. Where Godot's mover can keep it too,
-## a test runs on both backends.
+## The contract of movement among Godot's own bodies, at each tick rate. Where move_and_slide() can keep it
+## too, a test runs on both backends.
 
 const Props := preload("../support/props.gd")
 const LOAM := [LoamCharacter3D.BACKEND_LOAM]
@@ -138,7 +138,7 @@ func test_a_ceiling_stops_a_jump():
 	await everywhere(BOTH, _jump_under_a_ceiling)
 
 
-func _ride_decks():
+func _ride_platforms():
 	var source = """extends AnimatableBody3D
 var time = 0.0
 var velocity = Vector3.ZERO
@@ -152,25 +152,25 @@ func _physics_process(delta):
 		[Vector3.UP * 5, 0.0], [Vector3.DOWN * 5, 0.0], [Vector3(6, 0, 0), 0.0], [Vector3.ONE, 1.5]
 	]
 	for index in 2 * motions.size():
-		var deck = Props.box(Vector3.UP * 20, Vector3(8, 1, 8), Props.script(source).new())
-		deck.sync_to_physics = index % 2 == 0
-		add(deck)
-		walker.teleport(deck.transform * spot)
+		var platform = Props.box(Vector3.UP * 20, Vector3(8, 1, 8), Props.script(source).new())
+		platform.sync_to_physics = index % 2 == 0
+		add(platform)
+		walker.teleport(platform.transform * spot)
 		walker.rotation.y = 0
 		await each_tick(0.1)
-		deck.time = 0.0
-		deck.velocity = motions[index >> 1][0]
-		deck.spin = motions[index >> 1][1]
+		platform.time = 0.0
+		platform.velocity = motions[index >> 1][0]
+		platform.spin = motions[index >> 1][1]
 		for frame in 60:
 			await tree.process_frame
-			check_near(deck.to_local(walker.position), spot, 0.02, "the feet on deck %d" % index)
-		check_near(walker.basis.x, deck.basis.x, 0.01, "its turn")
-		check(deck.position.distance_to(Vector3.UP * 20) > 1.5, "the deck did not move")
-		deck.free()
+			check_near(platform.to_local(walker.position), spot, 0.02, "the feet on platform %d" % index)
+		check_near(walker.basis.x, platform.basis.x, 0.01, "its turn")
+		check(platform.position.distance_to(Vector3.UP * 20) > 1.5, "the platform did not move")
+		platform.free()
 
 
 func test_the_feet_stay_on_lifts_and_platforms():
-	await everywhere(LOAM, _ride_decks)
+	await everywhere(LOAM, _ride_platforms)
 
 
 func _hit_a_thin_wall():

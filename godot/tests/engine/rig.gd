@@ -103,16 +103,16 @@ func test_a_door_that_shuts_during_the_fade_calls_the_teleport_off():
 	check_equal(darkness(rig), 0.0)
 
 
-func test_it_lands_on_the_spot_of_a_moving_deck_that_was_picked():
+func test_it_lands_on_the_spot_of_a_moving_platform_that_was_picked():
 	var rig = await start()
-	var deck = Props.box(Vector3(-0.3, 0.1, -5), Vector3(2, 0.2, 2), AnimatableBody3D.new())
-	deck.sync_to_physics = false
-	add(deck)
-	listen(tree.physics_frame, func(): deck.position.x += 0.1)
+	var platform = Props.box(Vector3(-0.3, 0.1, -5), Vector3(2, 0.2, 2), AnimatableBody3D.new())
+	platform.sync_to_physics = false
+	add(platform)
+	listen(tree.physics_frame, func(): platform.position.x += 0.1)
 	await give(left, "primary", Vector2(0, 1))
-	var spot = rig.arc.get_target() - deck.position
+	var spot = rig.arc.get_target() - platform.position
 	await give(left, "primary", Vector2.ZERO, 25)
-	check_near(rig.global_position - deck.position, spot, 0.25)
+	check_near(rig.global_position - platform.position, spot, 0.25)
 
 
 func test_a_snap_turn_is_about_the_head_and_comes_once_a_push():

@@ -57,23 +57,23 @@ func test_recentring_the_headset_moves_nobody():
 	check_near(rig.head.global_position, Vector3(2, 1.6, 0), 0.015)
 
 
-func test_a_deck_desired_velocity_and_a_knock_all_carry_the_play_area():
+func test_a_platform_desired_velocity_and_a_knock_all_carry_the_play_area():
 	var rig = await start()
-	var deck = Props.box(Vector3(0, 0.5, 0), Vector3(20, 1, 20), AnimatableBody3D.new())
-	deck.sync_to_physics = false
-	add(deck)
+	var platform = Props.box(Vector3(0, 0.5, 0), Vector3(20, 1, 20), AnimatableBody3D.new())
+	platform.sync_to_physics = false
+	add(platform)
 	rig.teleport(Vector3.UP)
 	await ticks(10)
-	listen(tree.physics_frame, func(): deck.position.x += 0.03)
+	listen(tree.physics_frame, func(): platform.position.x += 0.03)
 	await walk(Vector3(-1, 0, 1))
-	check_near(rig.head.global_position - deck.position, Vector3(-1, 2.1, 1), 0.02, "on a deck")
+	check_near(rig.head.global_position - platform.position, Vector3(-1, 2.1, 1), 0.02, "on a platform")
 	rig.desired_velocity = Vector3(0, 0, -2)
 	await walk(Vector3(0, 0, 0.9))
 	rig.desired_velocity = Vector3.ZERO
-	check_near(rig.head.global_position - deck.position, Vector3(-1, 2.1, -0.1), 0.05, "on the move")
+	check_near(rig.head.global_position - platform.position, Vector3(-1, 2.1, -0.1), 0.05, "on the move")
 	rig.knock_back(Vector3(0, 0, 6))
 	await ticks(60)
-	check_near(rig.head.global_position - deck.position, Vector3(-1, 2.1, 1.4), 0.1, "after a knock")
+	check_near(rig.head.global_position - platform.position, Vector3(-1, 2.1, 1.4), 0.1, "after a knock")
 	check_near(under_head(rig), rig.global_position, 0.01)
 
 

@@ -165,7 +165,7 @@ func test_a_body_sets_off_no_area_at_the_place_that_a_load_takes_it_from():
 	check_equal(entered, [])
 
 
-func test_minds_find_the_spawned_things_that_they_named():
+func test_ai_nodes_find_the_spawned_things_that_they_named():
 	var build = func():
 		var actor = keep(made(Node3D.new(), {"name": "Actor"}), "actor")
 		tree_of(bt("Wait"), true, actor).name = "Tree"

@@ -145,9 +145,9 @@ func test_the_players_body_and_what_it_holds_never_block_it():
 	check(not await finds_target(arc), "a former exception is not in its way")
 
 
-func test_a_body_beside_the_camera_is_the_players_and_the_deck_above_the_origin_is_not():
-	var deck = add(Props.ground())
-	var origin = add(XROrigin3D.new(), deck)
+func test_a_body_beside_the_camera_is_the_players_and_the_platform_above_the_origin_is_not():
+	var platform = add(Props.ground())
+	var origin = add(XROrigin3D.new(), platform)
 	add(Props.box(Vector3(0, 1.5, 0), Vector3(1, 1.9, 1), CharacterBody3D.new()), origin)
 	var arc = arc_at(HAND + Vector3.UP * 0.5, 0.0, 0.0, origin)
 	await ticks(3)

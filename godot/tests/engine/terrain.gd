@@ -48,10 +48,10 @@ func test_samples_come_in_rows_and_equal_height_at():
 
 
 func test_it_answers_outside_the_tree():
-	var loose = LoamTerrain3D.new()
-	check_equal(loose.height_at(5000.5, -321.25), add_terrain().height_at(5000.5, -321.25))
-	check_logs("scene tree", loose.finish_loading)
-	loose.free()
+	var detached = LoamTerrain3D.new()
+	check_equal(detached.height_at(5000.5, -321.25), add_terrain().height_at(5000.5, -321.25))
+	check_logs("scene tree", detached.finish_loading)
+	detached.free()
 
 
 func test_godots_ray_agrees_with_height_at_and_normal_at():

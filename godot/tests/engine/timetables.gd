@@ -23,8 +23,8 @@ func day_of(routine):
 
 func test_a_file_gives_the_same_day_as_the_inspector_however_it_is_saved():
 	var wanted = day_of(farmer(Node3D.new(), [stop(8, FIELD, {"task": "掘る"}), stop(17.5, Vector3.ZERO)]))
-	var loose = '{"stops": [{"hour": "17:30", "task": null}, {"task": "掘る", "hour": "8:00", "offset": [28, 0]}]}'
-	for text in [CLEAN, char(0xFEFF) + CLEAN.replace("\n", "\r\n"), loose]:
+	var messy = '{"stops": [{"hour": "17:30", "task": null}, {"task": "掘る", "hour": "8:00", "offset": [28, 0]}]}'
+	for text in [CLEAN, char(0xFEFF) + CLEAN.replace("\n", "\r\n"), messy]:
 		var routine = farmer()
 		check_equal(routine.load_timetable(file_of(text)), OK)
 		check(day_of(routine) == wanted, "another day from " + text)

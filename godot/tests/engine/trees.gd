@@ -141,9 +141,9 @@ func test_each_instance_of_a_scene_has_its_own_blackboard():
 
 func test_a_leaf_that_errors_stops_only_its_own_tree():
 	var faults = {
-		"-> int:\n\treturn get_children()[1].x": "gave 0",
-		":\n\tpass": "gave <null>",
-		":\n\treturn true": "gave true",
+		"-> int:\n\treturn get_children()[1].x": "returned 0",
+		":\n\tpass": "returned <null>",
+		":\n\treturn true": "returned true",
 		":\n\tawait get_tree().process_frame": "no await",
 	}
 	for fault in faults:

@@ -39,7 +39,7 @@ func test_both_eyes_see_the_arc_and_both_fade():
 	var pictures = await eyes("arc")
 	check(Studio.difference(pictures[0], pictures[1]) > 1, "both eyes see the same")
 	check(pictures.all(func(it): return Studio.share(it, is_arc) > 0.0005), "an eye does not see the arc")
-	rig._veil.fade = 1.0
+	rig._view_fade.fade = 1.0
 	check(
 		(await eyes("fade")).all(func(it): return Studio.share(it, func(c): return c.v > 0.02) == 0),
 		"an eye is not dark"

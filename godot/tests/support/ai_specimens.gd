@@ -1,7 +1,7 @@
 extends "ai.gd"
-## The part of `specimens.gd` that is about minds.
+## The part of `specimens.gd` that is about AI nodes.
 
-const MINDS := {
+const AI_NODES := {
 	"LoamBehaviorTree": {"blackboard": {"coins": 2}},
 	"LoamBrain3D": {"sight_distance": 30.0, "target_group": &"prey"},
 	"LoamRoutine": {"pace": 5.0},

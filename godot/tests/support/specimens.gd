@@ -17,7 +17,7 @@ var studio
 ## Values that are not the defaults, so that losing one shows.
 func settings():
 	return (
-		MINDS
+		AI_NODES
 		. merged(game)
 		. merged(DYNAMICS)
 		. merged(

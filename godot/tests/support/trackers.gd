@@ -80,4 +80,4 @@ func under_head(rig):
 
 
 func darkness(rig):
-	return rig._veil.get_darkness()
+	return rig._view_fade.get_darkness()

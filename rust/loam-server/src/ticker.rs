@@ -13,7 +13,7 @@ use crate::Fallible;
 use crate::metrics::Metrics;
 
 /// Ticks that are later than this are given up, and not caught up with.
-const MAX_ARREARS: Duration = Duration::from_secs(1);
+const MAX_LAG: Duration = Duration::from_secs(1);
 
 /// A connection's number.
 pub type Link = u64;
@@ -67,7 +67,7 @@ pub fn run(
         metrics.pets.set(ticker.host.pet_count() as i64);
         metrics.count_tick(start.elapsed());
         due += Duration::from_secs_f64(TICK);
-        if due.elapsed() > MAX_ARREARS {
+        if due.elapsed() > MAX_LAG {
             warn!(seconds = due.elapsed().as_secs_f32(), "the server cannot keep up, and has skipped ticks");
             due = Instant::now();
         }

@@ -4,8 +4,8 @@ class_name LoamDoor3D
 extends StaticBody3D
 ## A roller door that blocks characters, projectiles and pathfinding while it is closed.
 ##
-## The origin is at the bottom of the door, and its width runs along X. The default size fills a dungeon doorway 2 m
-## wide.
+## The origin is at the bottom of the door, and its width runs along X. The default size fills a dungeon
+## doorway 2 m wide.
 
 ## Emitted when the door starts to open. It no longer blocks anything.
 signal opened

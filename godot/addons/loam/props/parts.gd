@@ -2,7 +2,8 @@
 extends RefCounted
 ## Builds the boxes that make up a door or a trap. They are internal children, so scenes do not save them.
 ##
-## Each prop creates them in its member initialisers, because a script that extends the prop may override `_init`.
+## Each prop creates them in its member initialisers, because a script that extends the prop may override
+## `_init`.
 
 
 static func _material(colour: Color, glow: float) -> StandardMaterial3D:

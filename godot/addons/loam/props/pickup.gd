@@ -4,8 +4,9 @@ class_name LoamPickup3D
 extends Area3D
 ## A collectable that gives items or healing when a player walks over it, or stands near it and presses E.
 ##
-## Items go to the [LoamInventory] under the collector, or else to the nearest one that belongs to nobody else. Items
-## that do not fit stay in the pickup. It is drawn with [member LoamItem.mesh], unless it has a visible child.
+## Items go to the [LoamInventory] under the collector, or else to the nearest one that belongs to nobody
+## else. Items that do not fit stay in the pickup. It is drawn with [member LoamItem.mesh], unless it has a
+## visible child.
 
 ## Emitted when a collector takes some or all of the contents. The pickup frees itself once it is empty.
 signal collected(collector: Node3D)
@@ -31,8 +32,8 @@ static var _catalog_source := 0
 	set(value):
 		count = maxi(value, 0)
 		_dress()
-## The health to restore, through the collector's [code]heal(amount)[/code] method or [LoamHealth]. A pickup that only
-## heals is not collected while that [LoamHealth] is full.
+## The health to restore, through the collector's [code]heal(amount)[/code] method or [LoamHealth]. A pickup
+## that only heals is not collected while that [LoamHealth] is full.
 @export_range(0.0, 100.0, 0.5, "or_greater") var healing := 0.0:
 	set(value):
 		healing = maxf(value, 0.0)

@@ -1,7 +1,7 @@
 @tool
 extends Area3D
-## The base class of traps. The simulation detects the bodies inside a trap, including a `LoamCharacter3D` that passed
-## through between two ticks.
+## The base class of traps. The simulation detects the bodies inside a trap, including a `LoamCharacter3D`
+## that passed through between two ticks.
 
 
 # Unlike `_ready`, this is not replaced by a script that extends the trap.

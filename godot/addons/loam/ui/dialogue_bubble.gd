@@ -4,9 +4,9 @@ class_name LoamDialogueBubble3D
 extends Node3D
 ## A speech bubble that shows a [LoamDialogue]. Place this node at the speaker's head.
 ##
-## The numbered options are greyed out until the listener is within [member reach]. The player chooses with E, the
-## number keys, the mouse or a gamepad. Each viewport shows one bubble: the one in conversation, or else the one that
-## the camera points at most directly. Text is never parsed as BBCode.
+## The numbered options are greyed out until the listener is within [member reach]. The player chooses with E,
+## the number keys, the mouse or a gamepad. Each viewport shows one bubble: the one in conversation, or else
+## the one that the camera points at most directly. Text is never parsed as BBCode.
 
 const _SPEECH := preload("speech.gd")
 const _PLAYERS := preload("players.gd")
@@ -28,7 +28,8 @@ const _SHOWING := &"_loam_bubble"
 		update_configuration_warnings()
 ## How close the listener must be to choose an option, in metres.
 @export_range(0.0, 20.0, 0.1, "or_greater", "suffix:m") var reach := 3.5
-## How close the listener must be for the bubble to appear, in metres. Moving farther away ends the conversation.
+## How close the listener must be for the bubble to appear, in metres. Moving farther away ends the
+## conversation.
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m") var view_distance := 7.0
 ## The listener is the nearest living [Node3D] in this group, or the camera if the group is empty.
 @export var listener_group := &"player"

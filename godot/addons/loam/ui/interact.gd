@@ -1,6 +1,6 @@
 extends RefCounted
-## The input for talking and picking up: the action `loam_interact` if the project defines it, and otherwise E or a
-## gamepad's left face button.
+## The input for talking and picking up: the action `loam_interact` if the project defines it, and otherwise E
+## or a gamepad's left face button.
 
 const ACTION := &"loam_interact"
 

@@ -4,8 +4,8 @@ class_name LoamInventoryPanel
 extends PanelContainer
 ## An inventory screen that lists one wearer's equipment beside the bag of a [LoamInventory].
 ##
-## Pressing an entry equips or unequips it. If that fails, the panel shows the reason. It works with the mouse, the
-## keyboard and a gamepad, and uses Loam's theme unless [member Control.theme] is set.
+## Pressing an entry equips or unequips it. If that fails, the panel shows the reason. It works with the
+## mouse, the keyboard and a gamepad, and uses Loam's theme unless [member Control.theme] is set.
 
 ## Emitted when the player presses a bag item that is not equipment. Connect it to apply the item's effect.
 signal item_used(item: StringName)

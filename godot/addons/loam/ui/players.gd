@@ -31,8 +31,8 @@ static func camera_of(player: Node3D) -> Camera3D:
 	return best
 
 
-## Returns the first inventory under the player. If there is none, returns the nearest one in the tree that is neither
-## under another body nor in a branch with another member of the group.
+## Returns the first inventory under the player. If there is none, returns the nearest one in the tree that is
+## neither under another body nor in a branch with another member of the group.
 static func inventory_of(player: Node, group: StringName) -> LoamInventory:
 	var others := player.get_tree().get_nodes_in_group(group) if player.is_inside_tree() else []
 	others = others.filter(func(other: Node) -> bool: return not _holds(other, player))

@@ -1,6 +1,7 @@
 @tool
 extends RefCounted
-## Draws a teleport arc and its marker, as internal children: dots and a ring if valid, and crosses if invalid.
+## Draws a teleport arc and its marker, as internal children: dots and a ring if valid, and crosses if
+## invalid.
 
 const DOTS := preload("../shaders/arc_dots.gdshader")
 const MARKER := preload("../shaders/arc_marker.gdshader")

@@ -1,6 +1,6 @@
 extends Node
-## Simulates a headset by driving three XR trackers from the mouse and keyboard, so the rig and the game's scripts read
-## the same poses and buttons either way. It stops when anything else adds a tracker.
+## Simulates a headset by driving three XR trackers from the mouse and keyboard, so the rig and the game's
+## scripts read the same poses and buttons either way. It stops when anything else adds a tracker.
 
 const HELP := (
 	"Click to look with the mouse, and Esc frees it. Hold the right button or Space to aim a teleport, with "

@@ -1,6 +1,6 @@
 extends XRController3D
-## Follows the hand that holds objects. The held object is this node's newest child, however it was added, including by
-## loading a save.
+## Follows the hand that holds objects. The held object is this node's newest child, however it was added,
+## including by loading a save.
 
 ## The setting that would keep a body from following its parent, by class.
 const STILLED := {"RigidBody3D": [&"freeze", true], "AnimatableBody3D": [&"sync_to_physics", false]}

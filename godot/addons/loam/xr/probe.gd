@@ -30,7 +30,8 @@ func begin(node: Node3D, mask: int) -> void:
 	_overlap.exclude = _excluded
 
 
-## Returns the first raycast hit, in the format of `intersect_ray`. A crowd agent has only a position and a normal.
+## Returns the first raycast hit, in the format of `intersect_ray`. A crowd agent has only a position and a
+## normal.
 func cast(from: Vector3, to: Vector3) -> Dictionary:
 	var space := LoamTerrain3D._space_along(_node, from, to, 0.0)
 	if from == to or not space:

@@ -8,8 +8,8 @@ const RELEASED := 0.3
 var is_down := true
 
 
-## Returns true at the start of a press. `toward` is the deflection in the wanted direction, and `from_rest` is the
-## deflection in any direction.
+## Returns true at the start of a press. `toward` is the deflection in the wanted direction, and `from_rest`
+## is the deflection in any direction.
 func begins(toward: float, from_rest := toward) -> bool:
 	var was_down := is_down
 	is_down = from_rest > RELEASED if was_down else toward > PUSHED

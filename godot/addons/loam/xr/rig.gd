@@ -4,9 +4,9 @@ class_name LoamXRRig3D
 extends LoamCharacter3D
 ## A VR player character with a head, two hands, teleporting, snap turning and a held object.
 ##
-## Instantiate [code]res://addons/loam/xr/rig.tscn[/code] where the player's feet start. The dominant hand's stick
-## turns, the other stick teleports, and either grip moves the held object to the other hand. Without a headset, the
-## mouse and keyboard control the rig.
+## Instantiate [code]res://addons/loam/xr/rig.tscn[/code] where the player's feet start. The dominant hand's
+## stick turns, the other stick teleports, and either grip moves the held object to the other hand. Without a
+## headset, the mouse and keyboard control the rig.
 
 ## Emitted when the player is teleported, at the darkest moment of the fade.
 signal teleported
@@ -23,7 +23,7 @@ const _HOLDER := preload("holder.gd")
 const _LANDING := preload("landing.gd")
 const _PUSH := preload("push.gd")
 const _ROOM := preload("room.gd")
-const _VEIL := preload("veil.gd")
+const _VIEW_FADE := preload("view_fade.gd")
 const _SCENE := "res://addons/loam/xr/rig.tscn"
 ## A body that goes this many metres in a tick has been moved by something else.
 const _OVERTAKEN := 1.0
@@ -34,8 +34,8 @@ const _OVERTAKEN := 1.0
 		dominant_hand = value
 		if _room:
 			_assign_hands()
-## The object in the player's hand. Setting it reparents the node to the hand, and moves the previous object to the
-## rig's parent. A rigid body is frozen while it is held.
+## The object in the player's hand. Setting it reparents the node to the hand, and moves the previous object
+## to the rig's parent. A rigid body is frozen while it is held.
 @export var held: Node3D:
 	set(value):
 		if _room:
@@ -57,14 +57,15 @@ var head: XRCamera3D
 var left_hand: XRController3D
 ## The right controller.
 var right_hand: XRController3D
-## The teleport arc. Its [member LoamTeleportArc3D.body_height] and radius also set the size of the rig's body.
+## The teleport arc. Its [member LoamTeleportArc3D.body_height] and radius also set the size of the rig's
+## body.
 var arc: LoamTeleportArc3D
 
 var _pointer: XRController3D
 var _holder: _HOLDER
 var _shape: CollisionShape3D
 var _room: _ROOM
-var _veil: _VEIL
+var _view_fade: _VIEW_FADE
 var _desk: _DESK
 var _aim := _PUSH.new()
 var _snap := _PUSH.new()
@@ -108,8 +109,8 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return warnings
 
 
-## Teleports the player with a fade, without checking the destination. [param feet] is a global position. The head turns
-## to look along [param facing], unless that is zero.
+## Teleports the player with a fade, without checking the destination. [param feet] is a global position. The
+## head turns to look along [param facing], unless that is zero.
 func fade_to(feet: Vector3, facing := Vector3.ZERO) -> void:
 	if feet.is_finite() and facing.is_finite():
 		_arrival = _arrive.bind(feet, facing)
@@ -144,12 +145,12 @@ func _assemble() -> void:
 	_fit()
 	var first := held if is_instance_valid(held) else null
 	_desk = _DESK.new()
-	_veil = _VEIL.new(self, _shape.shape as CapsuleShape3D, arc._is_own)
+	_view_fade = _VIEW_FADE.new(self, _shape.shape as CapsuleShape3D, arc._is_own)
 	_room = _ROOM.new(self, origin, head, arc._is_own)
 	_assign_hands()
 	add_child(_desk, false, INTERNAL_MODE_FRONT)
 	add_child(_room, false, INTERNAL_MODE_FRONT)
-	head.add_child(_veil, false, INTERNAL_MODE_FRONT)
+	head.add_child(_view_fade, false, INTERNAL_MODE_FRONT)
 	if first:
 		_holder.start_with(first)
 
@@ -181,7 +182,7 @@ func _fit() -> void:
 	var capsule := _shape.shape as CapsuleShape3D
 	arc._size_body(capsule)
 	arc._solid_mask = collision_mask
-	arc._head_room = head.position.y + _VEIL.HEAD_RADIUS * XRServer.world_scale
+	arc._head_room = head.position.y + _VIEW_FADE.HEAD_RADIUS * XRServer.world_scale
 	if not is_equal_approx(_shape.position.y, capsule.height / 2.0):
 		_shape.position.y = capsule.height / 2.0
 	for hand: XRController3D in [left_hand, right_hand]:
@@ -196,7 +197,9 @@ func _read_aim() -> void:
 	if stick.length() > _PUSH.PUSHED:
 		_stick = stick
 	# A controller that is lost reads as a stick that is let go.
-	var may_aim := can_teleport and _pointer.get_has_tracking_data() and not _veil.is_walled and not _arrival
+	var may_aim := (
+		can_teleport and _pointer.get_has_tracking_data() and not _view_fade.is_walled and not _arrival
+	)
 	if may_aim and arc.aiming and not _aim.is_down and arc.has_target():
 		_arrival = _land.bind(arc._target, arc.facing)
 	arc.aiming = may_aim and _aim.is_down and (has_begun or arc.aiming)
@@ -227,13 +230,13 @@ func _fade(delta: float) -> void:
 	if global_position.distance_to(_last_position) > _OVERTAKEN * XRServer.world_scale:
 		_arrival = Callable()
 	_last_position = global_position
-	if _arrival and (_veil.fade >= 1.0 or not fade_seconds > 0.0):
+	if _arrival and (_view_fade.fade >= 1.0 or not fade_seconds > 0.0):
 		var arrival := _arrival
 		_arrival = Callable()
 		arrival.call()
-	elif _arrival or _veil.fade > 0.0:
+	elif _arrival or _view_fade.fade > 0.0:
 		var pace := 2.0 * delta / fade_seconds if fade_seconds > 0.0 else 1.0
-		_veil.fade = move_toward(_veil.fade, 1.0 if _arrival else 0.0, pace + 1e-6)
+		_view_fade.fade = move_toward(_view_fade.fade, 1.0 if _arrival else 0.0, pace + 1e-6)
 
 
 ## The place is tried again, since a door may have shut on it during the fade.

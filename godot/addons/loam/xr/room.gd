@@ -1,8 +1,9 @@
 extends Node
-## Room-scale movement: keeps the rig's body under the head as the player walks, and keeps the play area still.
+## Room-scale movement: keeps the rig's body under the head as the player walks, and keeps the play area
+## still.
 ##
-## The body uses its character controller, so it climbs steps and stops at walls and ledges. The head can then lean a
-## little farther.
+## The body uses its character controller, so it climbs steps and stops at walls and ledges. The head can then
+## lean a little farther.
 
 const _PROBE := preload("probe.gd")
 ## How far the head may get from the body before the play area is held back, in metres.

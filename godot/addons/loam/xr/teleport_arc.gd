@@ -4,10 +4,10 @@ class_name LoamTeleportArc3D
 extends Node3D
 ## A VR teleport arc that is cast along -Z, finds a place for the player to stand, and draws a marker there.
 ##
-## Add it under a controller, set [member head], and turn on [member aiming]. It does not move the player; [LoamXRRig3D]
-## contains one and does. Its lengths are multiplied by [member XRServer.world_scale]. The arc ignores the player: its
-## nearest [CharacterBody3D], [XROrigin3D] and [XRNode3D] ancestors, and all descendants of those, of [member head] and
-## of the arc itself.
+## Add it under a controller, set [member head], and turn on [member aiming]. It does not move the player;
+## [LoamXRRig3D] contains one and does. Its lengths are multiplied by [member XRServer.world_scale]. The arc
+## ignores the player: its nearest [CharacterBody3D], [XROrigin3D] and [XRNode3D] ancestors, and all
+## descendants of those, of [member head] and of the arc itself.
 
 const _LANDING := preload("landing.gd")
 const _LOOK := preload("arc_look.gd")
@@ -94,9 +94,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return (
 		[]
 		if head
-		else [
-			"Set Head to the player's camera. Without it, the player can reach through a wall and aim from the other side."
-		]
+		else ["Set Head to the player's camera. Without it, a hand can aim from the far side of a wall."]
 	)
 
 

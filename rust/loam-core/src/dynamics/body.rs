@@ -62,7 +62,8 @@ pub(super) fn spring(
     (pull + load - resistance * speed) / (resistance * delta * inverse_mass).max(1.0) - load
 }
 
-/// A character's weight on a loose body. It has momentum of its own, so it lands heavily and never presses faster than it falls.
+/// A character's weight on a dynamic rigid body. It has momentum of its own, so it lands heavily and never presses
+/// faster than it falls.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rider {
     pub rise_speed: f32,

@@ -48,7 +48,7 @@ pub struct CharacterBody {
     /// In newtons.
     pub push_force: f32,
     /// Whether the host's own controller moves it. `None` leaves that to the host's default.
-    pub uses_host_mover: Option<bool>,
+    pub uses_host_controller: Option<bool>,
     pub layer: u32,
     pub is_active: bool,
     /// From its origin.
@@ -79,7 +79,7 @@ impl Default for CharacterBody {
             face_travel: true,
             mass: DEFAULT_MASS,
             push_force: DEFAULT_PUSH_FORCE,
-            uses_host_mover: None,
+            uses_host_controller: None,
             layer: 1,
             is_active: true,
             to_feet: Vec3::ZERO,

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::mover::{MAX_RIDE, Mover};
+use super::kinematic_controller::{KinematicController, MAX_RIDE};
 use crate::base::EntityId;
 use crate::collision::world::{CollisionWorld, Role};
 use crate::collision::{Capsule, CharacterColliderId, CharacterShape};
@@ -25,10 +25,10 @@ const KNOCK_FRICTION: f32 = 12.0;
 /// A pull lifts it off the ground only if this much of it is upward, or a leash would make it hop.
 const LEAST_LIFT: f32 = 0.55;
 
-/// How far from the origin, along each axis, positions are fine enough for the mover, in metres.
+/// How far from the origin, along each axis, positions are fine enough for the character controller, in metres.
 pub const PRECISE_RANGE: f32 = 16_000.0;
 
-/// The most force that a character pushes a loose body with, in newtons.
+/// The most force that a character pushes a dynamic rigid body with, in newtons.
 pub const DEFAULT_PUSH_FORCE: f32 = 600.0;
 
 /// What a character weighs, in kilograms.
@@ -68,7 +68,7 @@ impl Default for CharacterSettings {
     }
 }
 
-/// What a player or a mind asks of its body for one tick.
+/// What a player or an AI asks of its body for one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Intent {
     /// Only x and z count for a walker.
@@ -137,7 +137,7 @@ pub struct CharacterSnapshot {
 }
 
 impl CharacterSnapshot {
-    /// Whether the mover can take it.
+    /// Whether the character controller can take it.
     pub fn is_sound(&self) -> bool {
         self.feet.length() < 1.0e6 && self.rise_speed.abs() < 1000.0 && self.remainder.length() < 1.0
     }
@@ -166,8 +166,8 @@ impl Character {
         self.grounded
     }
 
-    /// The owner of the loose body that it stands on, and where on that its weight comes down. That is well inside the
-    /// body, since a round foot may hang past an edge.
+    /// The owner of the dynamic rigid body that it stands on, and where on that its weight comes down. That is well
+    /// inside the body, since a round foot may hang past an edge.
     pub fn footing(&self, world: &CollisionWorld) -> Option<(EntityId, Vec3)> {
         let platform =
             world.colliders.get(self.platform? as usize).filter(|platform| platform.role == Role::Dynamic)?;
@@ -256,7 +256,7 @@ impl Character {
         self.carried = Vec2::ZERO;
         let (platform, start) = (self.platform?, self.feet);
         let motion = world.motion_of(platform)?;
-        let turn = Mover::new(world, None, settings).ride(self, platform, motion);
+        let turn = KinematicController::new(world, None, settings).ride(self, platform, motion);
         let velocity = (self.feet - start).xz() / delta;
         // A faster platform has been teleported.
         self.carried = if velocity.length() < MAX_FALL_SPEED { velocity } else { Vec2::ZERO };
@@ -272,8 +272,8 @@ impl Character {
         intent: Intent,
         delta: f32,
     ) -> Outcome {
-        let mut mover = Mover::new(world, own, settings);
-        mover.careful = intent.careful && self.knock == Vec3::ZERO;
+        let mut controller = KinematicController::new(world, own, settings);
+        controller.careful = intent.careful && self.knock == Vec3::ZERO;
         let platform = self.platform;
         if delta <= 0.0 {
             return Outcome::default();
@@ -282,15 +282,15 @@ impl Character {
         let motion = velocity * delta;
         let motion =
             if motion.length().is_finite() { motion.clamp_length_max(MAX_TRAVEL) } else { Vec3::ZERO };
-        let strides = (motion.length() / mover.stride_length()).clamp(1.0, MAX_STRIDES);
+        let strides = (motion.length() / controller.stride_length()).clamp(1.0, MAX_STRIDES);
         let strides = strides as u32 + u32::from(strides > strides as u32 as f32);
         let share = 1.0 / strides as f32;
         let mut travelled = Vec3::ZERO;
         for _ in 0..strides {
-            travelled += mover.stride(self, motion * share, delta * share, MAX_TRAVEL * share);
+            travelled += controller.stride(self, motion * share, delta * share, MAX_TRAVEL * share);
         }
         self.slow_knock(!self.found_ground && !settings.floating, delta);
-        let (mut collisions, pushed) = mover.finish();
+        let (mut collisions, pushed) = controller.finish();
         for collision in &mut collisions {
             collision.speed = velocity.dot(collision.direction);
             self.knock -= collision.direction * self.knock.dot(collision.direction).max(0.0);
@@ -299,7 +299,7 @@ impl Character {
         Outcome { velocity: travelled / delta, collisions, touched }
     }
 
-    /// The velocity for a tick in which another mover, such as the engine's, moves it.
+    /// The velocity for a tick in which another character controller, such as the engine's, moves it.
     pub fn plan_step(
         &mut self,
         world: &CollisionWorld,
@@ -309,7 +309,7 @@ impl Character {
     ) -> Vec3 {
         let velocity = self.begin(settings, intent, delta);
         self.found_ground =
-            self.found_ground || Mover::new(world, None, settings).has_ground_below(self.feet);
+            self.found_ground || KinematicController::new(world, None, settings).has_ground_below(self.feet);
         self.slow_knock(!self.found_ground && !settings.floating, delta);
         if settings.floating || self.grounded || !self.found_ground {
             return velocity;
@@ -317,7 +317,7 @@ impl Character {
         velocity.with_y(self.fall(settings.gravity, delta))
     }
 
-    /// What that mover made of [the plan](Self::plan_step).
+    /// What that controller made of [the plan](Self::plan_step).
     pub fn report_step(&mut self, feet: Vec3, grounded: bool, hit_ceiling: bool) {
         self.displace(feet);
         (self.grounded, self.carried) = (grounded, Vec2::ZERO);

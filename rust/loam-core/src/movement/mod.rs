@@ -1,7 +1,7 @@
 //! The character controller: it walks, slides, climbs steps, falls and floats in a collision world.
 
 mod character;
-mod mover;
+mod kinematic_controller;
 mod open_space;
 mod walk_probe;
 

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::character::{Character, CharacterSettings};
-use super::mover::Mover;
+use super::kinematic_controller::KinematicController;
 use crate::collision::change_map::MAX_REACH;
 use crate::collision::surroundings::SKIN;
 use crate::collision::world::CollisionWorld;
@@ -48,17 +48,17 @@ impl OpenSpaceCache {
         let moved = (body.feet - self.centre).abs();
         let is_inside = moved.xz().max_element() < RANGE.x && moved.y < RANGE.y;
         if !is_inside || kind != self.body || world.changes.near(self.centre) > self.seen {
-            let mover = Mover::new(world, None, settings);
-            let around = mover.gather(body.feet, Vec3::new(reach, RANGE.y, reach));
+            let controller = KinematicController::new(world, None, settings);
+            let around = controller.gather(body.feet, Vec3::new(reach, RANGE.y, reach));
             let is_still = body.platform.is_none_or(|platform| world.motion_of(platform).is_none());
             let is_level = if body.grounded {
                 is_still
                     && around.is_one_floor()
                     && around.gaps(Vec3::ZERO).all(|gap| gap.distance < 2.0 * SKIN)
             } else {
-                around.is_empty() && !mover.has_ground_below(body.feet)
+                around.is_empty() && !controller.has_ground_below(body.feet)
             };
-            let openness = match (around.is_all_ground(mover.floor_tan), is_level) {
+            let openness = match (around.is_all_ground(controller.floor_tan), is_level) {
                 (false, _) => Openness::Cluttered,
                 (true, false) => Openness::NoWalls,
                 (true, true) => Openness::Level,

@@ -1,11 +1,11 @@
-//! Tries walks through the level without taking them. It uses the mover itself, so a route that a walk probe
+//! Tries walks through the level without taking them. It uses the character controller, so a route that a walk probe
 //! finds is one that a character can walk.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::query::Ray;
 
 use super::character::{Character, CharacterSettings};
-use super::mover::Mover;
+use super::kinematic_controller::KinematicController;
 use crate::collision::ray::DEPTH;
 use crate::collision::world::CollisionWorld;
 
@@ -18,26 +18,26 @@ const STRIDE_SECONDS: f32 = 0.05;
 pub(crate) struct WalkProbe<'a> {
     world: &'a CollisionWorld,
     settings: &'a CharacterSettings,
-    mover: Mover<'a>,
+    controller: KinematicController<'a>,
 }
 
 impl<'a> WalkProbe<'a> {
     pub fn new(world: &'a CollisionWorld, settings: &'a CharacterSettings) -> Self {
-        let mut mover = Mover::new(world, None, settings);
-        mover.filter.level_only = true;
-        Self { world, settings, mover }
+        let mut controller = KinematicController::new(world, None, settings);
+        controller.filter.level_only = true;
+        Self { world, settings, controller }
     }
 
     /// The nearest place to stand to a point that may be in the air, underground or in a wall.
     pub fn stand(&self, point: Vec3) -> Character {
         let floor_under = |height: f32| {
             let ray = Ray::new(point + Vec3::Y * height, Vec3::NEG_Y);
-            self.world.first_hit(ray, DEPTH, self.mover.filter).map(|hit| hit.point)
+            self.world.first_hit(ray, DEPTH, self.controller.filter).map(|hit| hit.point)
         };
         let floor = floor_under(self.settings.shape.height() / 2.0).or_else(|| floor_under(BURIAL_DEPTH));
         let mut character = Character::at(floor.unwrap_or(point));
         for _ in 0..16 {
-            self.mover.stride(&mut character, Vec3::ZERO, STRIDE_SECONDS, 1.0);
+            self.controller.stride(&mut character, Vec3::ZERO, STRIDE_SECONDS, 1.0);
             if character.is_upheld() {
                 break;
             }
@@ -53,7 +53,7 @@ impl<'a> WalkProbe<'a> {
             *effort -= count as i32;
             let mut character = from;
             let all_upheld = (0..count).all(|_| {
-                self.mover.stride(&mut character, walk / count as f32, STRIDE_SECONDS, 1.0);
+                self.controller.stride(&mut character, walk / count as f32, STRIDE_SECONDS, 1.0);
                 character.is_upheld()
             });
             all_upheld.then_some(character)
@@ -65,17 +65,17 @@ impl<'a> WalkProbe<'a> {
         };
         in_strides(1)
             .filter(is_plain)
-            .or_else(|| in_strides((walk.length() / self.mover.stride_length()) as u32 + 1))
+            .or_else(|| in_strides((walk.length() / self.controller.stride_length()) as u32 + 1))
     }
 
     /// The unit normal and the distance of each wall within `range` of a body at `feet`. What it can
     /// step onto or walk up is no wall.
     pub fn walls(mut self, feet: Vec3, range: f32, mut found: impl FnMut(Vec2, f32)) {
-        self.mover.filter.level_only = false;
+        self.controller.filter.level_only = false;
         let lift = if self.settings.floating { 0.0 } else { self.settings.max_step_height };
-        let mut around = self.mover.gather(feet + Vec3::Y * lift, Vec3::new(range, 0.0, range));
-        around.unfold_fields_steeper_than(self.mover.floor_tan);
-        for gap in around.gaps(Vec3::ZERO).filter(|gap| gap.normal.y.abs() < self.mover.floor_cos) {
+        let mut around = self.controller.gather(feet + Vec3::Y * lift, Vec3::new(range, 0.0, range));
+        around.unfold_fields_steeper_than(self.controller.floor_tan);
+        for gap in around.gaps(Vec3::ZERO).filter(|gap| gap.normal.y.abs() < self.controller.floor_cos) {
             let across = gap.normal.xz().length();
             if gap.distance < range * across {
                 found(gap.normal.xz() / across, gap.distance / across);

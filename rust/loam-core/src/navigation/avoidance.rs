@@ -26,7 +26,7 @@ pub(crate) const WALL_SECONDS: f32 = 0.1;
 const PACE_SECONDS: f32 = 0.4;
 
 /// A body that is getting nowhere looks this many times less far ahead, and so takes narrower gaps.
-const HASTE: f32 = 4.8;
+const HINDRANCE_GAIN: f32 = 4.8;
 
 /// The sideways share of its speed that traffic turns it by: for a full lane, and at most.
 const LANE_TURN: f32 = 0.75;
@@ -43,8 +43,8 @@ const UNTANGLE: f32 = 4.0;
 const PATIENCE: f32 = 0.85;
 const PROGRESS: f32 = 0.4;
 
-/// The widest radius of a stranger on its stop point that it stops beside, in metres.
-const MAX_SQUATTER: f32 = 1.0;
+/// The widest radius of another agent on its stop point that it stops beside, in metres.
+const MAX_OCCUPANT_RADIUS: f32 = 1.0;
 
 /// How fast a body without a turn limit comes to face the way that it goes, in radians a second.
 const FREE_TURN_SPEED: f32 = 10.0;
@@ -74,7 +74,7 @@ impl AvoidanceState {
         1.0 - self.hindrance
     }
 
-    pub fn forgive(&mut self) {
+    pub fn reset_progress(&mut self) {
         (self.hindrance, self.best, self.waited, self.is_crowded_out) = (0.0, f32::MAX, 0.0, false);
     }
 }
@@ -146,8 +146,9 @@ impl SteeringState {
             });
         }
         let wall_count = hard.len();
-        let haste = 1.0 + HASTE * self.avoidance.hindrance;
-        let per_second = tuning.filter(|tuning| tuning.avoid).map(|tuning| rate * haste / tuning.look_ahead);
+        let urgency = 1.0 + HINDRANCE_GAIN * self.avoidance.hindrance;
+        let per_second =
+            tuning.filter(|tuning| tuning.avoid).map(|tuning| rate * urgency / tuning.look_ahead);
         let survey = Survey { all, me, per_second, mask, speed, delta, remaining: self.remaining };
         let (count, press) = dispatch!(*level, simd => {
             let neighbours = all.near(simd, spot, sight, found);
@@ -176,7 +177,7 @@ impl SteeringState {
             (velocity.extend(travel.y).xzy(), wall_count > 0);
         self.note(body, spot.radius, travel.xz(), &press);
         if self.resting || self.avoidance.waited > 0.0 {
-            self.mind_berth(all, me, &press, scratch);
+            self.check_goal_occupied(all, me, &press, scratch);
         }
         self.avoidance.velocity / rate
     }
@@ -230,13 +231,13 @@ impl SteeringState {
     }
 
     /// Stops short if others have its stop point, and goes on again when they leave.
-    fn mind_berth(&mut self, all: &Snapshot, me: usize, press: &Press, scratch: &mut Scratch) {
+    fn check_goal_occupied(&mut self, all: &Snapshot, me: usize, press: &Press, scratch: &mut Scratch) {
         let (spot, Some(stop_point)) = (all.agents[me].spot, self.stop_point) else { return };
         let is_blocked = self.avoidance.waited > PATIENCE && press.meets_rester;
         let is_away = stop_point.xz().distance_squared(spot.centre.xz()) > spot.radius * spot.radius / 16.0;
         // Something solid that is no part of the level may be standing on it.
         let is_beside_it = self.avoidance.near_wall
-            && stop_point.xz().distance(spot.centre.xz()) < spot.radius + MAX_SQUATTER;
+            && stop_point.xz().distance(spot.centre.xz()) < spot.radius + MAX_OCCUPANT_RADIUS;
         if is_beside_it && (self.avoidance.is_crowded_out || self.avoidance.waited > PATIENCE / 2.0) {
             self.avoidance.is_crowded_out = true;
             return;

@@ -35,7 +35,7 @@ pub enum Order {
     Pursue(Target),
     /// Flees from where the target is going to be.
     Evade(Target),
-    /// Strolls between random points round the target.
+    /// Wanders between random points round the target.
     Wander(Target),
     /// Passes each point, and arrives at the last.
     FollowPath(Arc<[Vec3]>),

@@ -24,13 +24,13 @@ const FREE_SECONDS: f32 = 2.0;
 /// A target that reaches farther than this is a place to go into, not a body to stop beside. In metres.
 const MAX_GIRTH: f32 = 2.5;
 
-/// A stroll's share of full speed.
-const STROLL: f32 = 0.5;
+/// The fraction of full speed used for wandering.
+const WANDER_SPEED_SHARE: f32 = 0.5;
 
 /// Below this pace an agent is getting nowhere.
 pub(super) const STALLED: f32 = 0.3;
 
-/// What an agent needs to know to make up its mind.
+/// What an agent needs to know to choose its velocity.
 pub(crate) struct Situation<'a> {
     pub tuning: &'a Tuning,
     pub targets: &'a TrackedTargets,
@@ -78,7 +78,7 @@ pub struct SteeringState {
     pub free_velocity: Vec3,
     order: Order,
     seed: u64,
-    /// Points passed, on a path or a stroll.
+    /// Points passed, on a path or while wandering.
     leg: u32,
     ticket: Option<u64>,
     arrived: bool,
@@ -100,7 +100,7 @@ pub struct SteeringState {
 }
 
 impl SteeringState {
-    /// The seed decides where it strolls.
+    /// The seed decides where it wanders.
     pub fn new(seed: u64) -> Self {
         Self { seed, ..Self::default() }
     }
@@ -118,7 +118,7 @@ impl SteeringState {
         if order != self.order {
             (self.order, self.leg, self.ticket) = (order, 0, None);
             (self.arrived, self.has_told, self.resting) = (false, false, false);
-            self.avoidance.forgive();
+            self.avoidance.reset_progress();
         }
     }
 
@@ -225,15 +225,16 @@ impl SteeringState {
                 return Some(());
             }
         };
-        let strolls = matches!(self.order, Order::Wander(_));
+        let is_wandering = matches!(self.order, Order::Wander(_));
         self.route.near_wall |= self.avoidance.near_wall;
         self.route.is_stuck = self.avoidance.near_wall && self.avoidance.pace() < 2.0 * STALLED;
         let guidance = if now.tuning.find_routes && !now.floating {
-            guide(&mut self.route, aim.point, !strolls)?
+            guide(&mut self.route, aim.point, !is_wandering)?
         } else {
             Guidance::Straight(aim.point)
         };
-        let is_routed = now.tuning.find_routes && !now.floating && !strolls && guidance != Guidance::Unknown;
+        let is_routed =
+            now.tuning.find_routes && !now.floating && !is_wandering && guidance != Guidance::Unknown;
         self.has_route = is_routed.then_some(guidance != Guidance::Unreachable);
         let guidance = aim.stop_short(guidance, now.feet, flat(aim.point - now.feet));
         let (point, remaining) = match guidance {
@@ -245,8 +246,8 @@ impl SteeringState {
         let distance = offset.length();
         let remaining = remaining.unwrap_or(distance);
         let is_straight = matches!(guidance, Guidance::Straight(_));
-        let is_hopeless =
-            guidance == Guidance::Unreachable && (strolls || self.resting || self.avoidance.pace() < STALLED);
+        let is_hopeless = guidance == Guidance::Unreachable
+            && (is_wandering || self.resting || self.avoidance.pace() < STALLED);
 
         let mut speed = aim.speed;
         match aim.ending {
@@ -307,8 +308,8 @@ impl SteeringState {
             Order::Evade(target) => find(*target).and_then(|threat| flee(threat, lead(threat))),
             Order::Wander(target) => {
                 let point = find(*target)?.position
-                    + self.stroll(now.floating) * (wander_radius - now.radius).max(0.0);
-                Ok(Aim { point, ending: None, speed: speed * STROLL, standoff: 0.0 })
+                    + self.wander_offset(now.floating) * (wander_radius - now.radius).max(0.0);
+                Ok(Aim { point, ending: None, speed: speed * WANDER_SPEED_SHARE, standoff: 0.0 })
             }
             Order::FollowPath(points) => match points.get(self.leg as usize..).unwrap_or_default() {
                 [] => Err(Vec3::ZERO),
@@ -329,7 +330,7 @@ impl SteeringState {
     }
 
     /// This leg's random point in the unit disc, or for a flyer in the unit ball.
-    fn stroll(&self, floating: bool) -> Vec3 {
+    fn wander_offset(&self, floating: bool) -> Vec3 {
         let candidates = (0..).map(|attempt| {
             let bits = derive(derive(self.seed, self.leg.into()), attempt);
             let [x, y, z] = [0, 16, 32].map(|shift| f32::from((bits >> shift) as i16) / 32768.0);
@@ -348,7 +349,7 @@ impl SteeringState {
         if (is_passed || is_stuck) && now.delta > 0.0 {
             self.leg = self.leg.wrapping_add(1);
             if is_stuck {
-                self.avoidance.forgive();
+                self.avoidance.reset_progress();
             }
         }
     }

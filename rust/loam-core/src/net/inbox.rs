@@ -14,7 +14,7 @@ const MAX_CREDIT: f32 = 30.0;
 const MAX_HANG: usize = 15;
 
 /// More inputs than this are worked off at double speed.
-const CUSHION: usize = 2 * STEPS_A_TICK;
+const BUFFERED_STEPS: usize = 2 * STEPS_A_TICK;
 
 pub(super) struct Inbox {
     queue: VecDeque<Input>,
@@ -35,7 +35,7 @@ impl Inbox {
     /// The oldest are dropped if there are more than time has paid for, or they would only add delay.
     pub fn add(&mut self, inputs: &[Input]) {
         self.queue.extend(inputs);
-        let excess = self.queue.len().saturating_sub(self.credit as usize + 2 * CUSHION);
+        let excess = self.queue.len().saturating_sub(self.credit as usize + 2 * BUFFERED_STEPS);
         self.queue.drain(..excess);
         self.taken += excess as u64;
     }
@@ -43,7 +43,7 @@ impl Inbox {
     /// One tick's steps.
     pub fn run(&mut self, shared_world: &SharedWorld, body: &mut Character) {
         self.credit = self.credit.min(MAX_CREDIT) + DRIFT * STEPS_A_TICK as f32;
-        let pace = if self.queue.len() > CUSHION { CUSHION } else { STEPS_A_TICK };
+        let pace = if self.queue.len() > BUFFERED_STEPS { BUFFERED_STEPS } else { STEPS_A_TICK };
         let steps = pace.min(self.queue.len()).min(self.credit as usize);
         self.queue.drain(..steps).for_each(|input| shared_world.step(body, input));
         (self.credit, self.taken) = (self.credit - steps as f32, self.taken + steps as u64);

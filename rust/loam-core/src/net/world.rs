@@ -177,10 +177,10 @@ fn digest(hash: u64, value: &Value) -> u64 {
 }
 
 /// Godot's `JSON` writes 7 as 7.0. A number too large for that to be exact is left to be refused.
-fn make_whole(value: &mut Value) {
+fn floats_to_integers(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(make_whole),
-        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        Value::Array(items) => items.iter_mut().for_each(floats_to_integers),
+        Value::Object(fields) => fields.values_mut().for_each(floats_to_integers),
         _ => {
             _ = value
                 .as_f64()
@@ -198,7 +198,7 @@ impl World {
         let text = document::decode::<Self>(bytes)?;
         let leniently = || {
             let mut value = serde_json::from_slice(&document::to_plain_json::<Self>(text).ok()?).ok()?;
-            make_whole(&mut value);
+            floats_to_integers(&mut value);
             document::parse(&value.to_string()).ok()
         };
         Ok(document::parse(text).or_else(|error| leniently().ok_or(error))?)

@@ -27,7 +27,8 @@ pub struct Game {
     /// What each persistent node keeps, by its key.
     pub records: BTreeMap<String, Record>,
     /// Loam's nodes that no persistent node covers, by their paths.
-    pub loose: BTreeMap<String, Part>,
+    #[serde(rename = "loose")]
+    pub level_state: BTreeMap<String, Part>,
     /// How many keys have been given to things that were spawned.
     pub spawned: u64,
     /// The file of the level that was being played.
@@ -132,7 +133,7 @@ pub struct Address {
 
 impl Game {
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.records.values().flat_map(|record| record.parts.values()).chain(self.loose.values())
+        self.records.values().flat_map(|record| record.parts.values()).chain(self.level_state.values())
     }
 }
 

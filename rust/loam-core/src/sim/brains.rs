@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::{Event, Request, Scene, Simulation};
 use crate::base::{EntityId, SpaceId};
 use crate::gameplay::ai::{
-    BrainComponent, BrainInput, Controller, Decision, Glance, Priority, SightSchedule, State, View, Wanted,
+    BrainComponent, BrainInput, Controller, Decision, Priority, SightCheck, SightSchedule, State, View,
+    Wanted,
 };
 use crate::gameplay::combat::Shot;
 
@@ -53,7 +54,7 @@ impl Simulation {
             let brain = self.entities.brains.move_to_end(entity);
             (brain.is_enabled, brain.wakes_at) = (true, 0);
         } else if let Some(brain) = self.entities.brains.get_mut(entity) {
-            (brain.is_enabled, brain.gaze) = (false, Default::default());
+            (brain.is_enabled, brain.search) = (false, Default::default());
             brain.controller.take().into_iter().for_each(|mut it| self.drop_controller(&mut it));
         }
     }
@@ -143,7 +144,7 @@ impl Simulation {
             let controller =
                 brain.controller.insert(self.new_controller(scene, id, body, Priority::Brain)?);
             brain.looks_from_middle = own.translation == transform.translation;
-            brain.gaze.schedule = SightSchedule::new(controller.phase);
+            brain.search.schedule = SightSchedule::new(controller.phase);
             if brain.brain.seed == 0 {
                 brain.brain.seed = self.seed_for(controller.number);
             }
@@ -168,14 +169,14 @@ impl Simulation {
                 let turn = Turn { scene, id, view, position, now, delta };
                 let look = answer.or_else(|| self.look(&turn, brain))?;
                 if let Look::Saw(seen) = look {
-                    brain.gaze.settle(seen, &self.perception.budget);
+                    brain.search.settle(seen, &self.perception.budget);
                 }
                 self.think(&turn, brain, look != Look::NotDue);
             }
             None => {
                 if is_dead {
                     brain.brain.fall_idle(now);
-                    brain.gaze.settle(None, &self.perception.budget);
+                    brain.search.settle(None, &self.perception.budget);
                 }
                 self.release(brain.controller.as_mut()?);
                 self.report_state(id, brain.brain.state(), previous);
@@ -183,7 +184,7 @@ impl Simulation {
         }
         let rest = f64::from(brain.brain.rest_seconds(now, is_mobile));
         (brain.wakes_at, brain.wakes_by) =
-            (if rest > 0.0 { brain.gaze.schedule.due() } else { 0 }, now + rest);
+            (if rest > 0.0 { brain.search.schedule.due() } else { 0 }, now + rest);
         Some(())
     }
 
@@ -193,23 +194,23 @@ impl Simulation {
         &Turn { scene, id, view, delta, .. }: &Turn,
         brain: &mut BrainComponent,
     ) -> Option<Look> {
-        let BrainComponent { gaze, target, group, mask, controller, .. } = brain;
+        let BrainComponent { search, target, group, mask, controller, .. } = brain;
         let (controller, wanted) =
             (controller.as_ref()?, target.map_or(Wanted::Group(group), Wanted::Entity));
-        match gaze
+        match search
             .schedule
             .is_due(&self.perception.budget)
-            .then(|| self.glance(scene, gaze, controller, (view, wanted), true))
+            .then(|| self.plan_sight_check(scene, search, controller, (view, wanted), true))
         {
-            None | Some(Glance::Later) => Some(Look::NotDue),
-            Some(Glance::Nobody) => Some(Look::Saw(None)),
-            Some(Glance::At(target)) if controller.sees_itself => {
+            None | Some(SightCheck::Later) => Some(Look::NotDue),
+            Some(SightCheck::Nobody) => Some(Look::Saw(None)),
+            Some(SightCheck::At(target)) if controller.sees_itself => {
                 self.events.push(
                     Request::CanSee { brain: id, body: controller.body, target: target.id, delta }.into(),
                 );
                 None
             }
-            Some(Glance::At(target)) => Some(Look::Saw(
+            Some(SightCheck::At(target)) => Some(Look::Saw(
                 self.has_line_of_sight(scene, controller, view.eye, &target, *mask).then_some(target.id),
             )),
         }
@@ -217,11 +218,11 @@ impl Simulation {
 
     fn think(&mut self, turn: &Turn, brain: &mut BrainComponent, has_looked: bool) -> Option<()> {
         let (&Turn { scene, id, view, position, now, .. }, previous) = (turn, brain.brain.state());
-        if brain.gaze.seen.take_if(|id| self.entities.is_dead(*id)).is_some() {
-            brain.brain.end_hunt(now);
+        if brain.search.seen.take_if(|id| self.entities.is_dead(*id)).is_some() {
+            brain.brain.end_chase(now);
         }
         let (target, controller) =
-            (brain.gaze.seen.and_then(|id| self.find_target(scene, id)), brain.controller.as_ref()?);
+            (brain.search.seen.and_then(|id| self.find_target(scene, id)), brain.controller.as_ref()?);
         let place = target.map(|it| (it.id, if brain.brain.settings.flies { it.middle } else { it.origin }));
         let style = brain.style.with_clearance(target.map_or(0.0, |it| self.clearance(controller, &it)));
         let input = BrainInput { now, position, forward: view.forward, target: place, has_looked };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Override, Request, Scene, Simulation};
 use crate::base::EntityId;
 use crate::collision::Hit;
-use crate::gameplay::ai::{Controller, Feeler, Goal, MoveCommand, Priority, TargetInfo};
+use crate::gameplay::ai::{Controller, Goal, MoveCommand, Priority, ProbeRay, TargetInfo};
 use crate::gameplay::character::CharacterBody;
 
 /// In metres a second, for a body without physics whose command names no speed.
@@ -62,7 +62,7 @@ impl Simulation {
             sees_itself: scene.has_override(body, Override::CanSee),
             is_going: false,
             last_point: None,
-            feelers: Default::default(),
+            wall_avoidance: Default::default(),
         })
     }
 
@@ -167,26 +167,27 @@ impl Simulation {
         let (position, middle) =
             (Vec3::from(transform.translation), transform.transform_point3(controller.middle));
         let Some(point) = goal.point(position) else { return goal };
-        let (mut feelers, mut schedule) = controller.feelers;
+        let (mut wall_avoidance, mut schedule) = controller.wall_avoidance;
         if schedule.is_due(&self.perception.budget) && schedule.claim_ray(&mut self.perception.budget) {
             let (mask, offset, mut rays) = (self.mask_of(controller), point - position, 0);
             let radius =
                 (middle - position - self.character_of(controller).map_or(Vec3::ZERO, |it| it.to_feet))
                     .length();
-            let mut feel = |Feeler { start, reach }| {
+            let mut feel = |ProbeRay { start, reach }| {
                 rays += 1;
                 self.first_wall(scene, controller, [middle + start, middle + start + reach], mask)
             };
-            let wall = feelers.ahead(offset, radius).find_map(&mut feel);
-            feelers.take(wall.and_then(|Hit { point, normal, .. }| {
-                let mut ways = feelers.ways_round(offset, normal, (middle - point).dot(normal), radius);
-                ways.find(|&(feeler, _)| feel(feeler).is_none()).map(|(_, way)| way)
+            let wall = wall_avoidance.ahead(offset, radius).find_map(&mut feel);
+            wall_avoidance.take(wall.and_then(|Hit { point, normal, .. }| {
+                let mut ways =
+                    wall_avoidance.ways_round(offset, normal, (middle - point).dot(normal), radius);
+                ways.find(|&(ray, _)| feel(ray).is_none()).map(|(_, way)| way)
             }));
             (1..rays).for_each(|_| _ = self.perception.budget.book());
             schedule.rest(&self.perception.budget);
         }
-        controller.feelers = (feelers, schedule);
-        match (feelers.detour_from(position), goal) {
+        controller.wall_avoidance = (wall_avoidance, schedule);
+        match (wall_avoidance.detour_from(position), goal) {
             (None, Goal::AwayFrom(_)) => goal,
             (detour, _) => Goal::Point(detour.unwrap_or(point)),
         }

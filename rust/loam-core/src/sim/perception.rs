@@ -7,7 +7,7 @@ use super::{BodyKind, Scene, Simulation};
 use crate::base::EntityId;
 use crate::clock::Micros;
 use crate::collision::{Hit, Kinds, QueryFilter};
-use crate::gameplay::ai::{Controller, Gaze, Glance, RayBudget, TargetInfo, View, Wanted};
+use crate::gameplay::ai::{Controller, RayBudget, SightCheck, TargetInfo, TargetSearch, View, Wanted};
 
 /// A ray ends this far short of what it looks at, in metres.
 const MARGIN: f32 = 0.02;
@@ -78,15 +78,15 @@ impl Simulation {
         self.perception.find(scene, id)
     }
 
-    /// Chooses whom a looker tests. Unless that is for later, [`Gaze::settle`] must follow.
-    pub fn glance(
+    /// Chooses whom a looker tests. Unless that is for later, [`TargetSearch::settle`] must follow.
+    pub fn plan_sight_check(
         &mut self,
         scene: &dyn Scene,
-        gaze: &mut Gaze,
+        search: &mut TargetSearch,
         looker: &Controller,
         (view, wanted): (View, Wanted),
         is_budgeted: bool,
-    ) -> Glance {
+    ) -> SightCheck {
         let (single, perception);
         let candidates = match wanted {
             Wanted::Entity(id) => {
@@ -102,12 +102,12 @@ impl Simulation {
         let is_fair = |it: &&TargetInfo| {
             it.space == looker.space && it.id != looker.body && !self.entities.is_dead(it.id)
         };
-        match gaze.choose(view, candidates.iter().filter(is_fair), &perception.budget) {
-            None => Glance::Nobody,
-            Some(target) if !is_budgeted || gaze.schedule.claim_ray(&mut self.perception.budget) => {
-                Glance::At(target)
+        match search.choose(view, candidates.iter().filter(is_fair), &perception.budget) {
+            None => SightCheck::Nobody,
+            Some(target) if !is_budgeted || search.schedule.claim_ray(&mut self.perception.budget) => {
+                SightCheck::At(target)
             }
-            Some(_) => Glance::Later,
+            Some(_) => SightCheck::Later,
         }
     }
 

@@ -20,7 +20,7 @@ pub enum Flaw {
     #[error("there is nothing to build. It needs {0} different points.")]
     TooFewPoints(usize),
     #[error("point {index} is {point}. Keep it finite, and within {MAX_METRES} m of the node.")]
-    Astray { index: usize, point: Vec2 },
+    PointOutOfRange { index: usize, point: Vec2 },
     #[error("point {index} repeats the one before it, at {point}. Remove one of them.")]
     Repeated { index: usize, point: Vec2 },
     #[error("the edge after point {0} crosses the edge after point {1}. Move a point to untangle them.")]
@@ -67,7 +67,7 @@ impl Outline {
         let mut corners: Vec<Corner> = Vec::new();
         for (index, &point) in points.iter().enumerate() {
             if !point.abs().cmple(Vec2::splat(MAX_METRES)).all() {
-                return Err(Flaw::Astray { index, point });
+                return Err(Flaw::PointOutOfRange { index, point });
             } else if corners.last().is_some_and(|last| last.1.distance(point) < SAME_PLACE) {
                 flaws.push(Flaw::Repeated { index, point });
             } else {

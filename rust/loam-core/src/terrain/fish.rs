@@ -79,16 +79,16 @@ pub struct Viewer<'a> {
 }
 
 /// How many pods each viewer has in range.
-struct Census<'a> {
+struct PodCounts<'a> {
     counts: Vec<(Viewer<'a>, usize)>,
     settings: &'a FishSettings,
 }
 
-impl<'a> Census<'a> {
+impl<'a> PodCounts<'a> {
     fn new(settings: &'a FishSettings, viewers: &[Viewer<'a>], pods: &[Option<Pod>]) -> Self {
-        let mut census = Self { counts: viewers.iter().map(|&viewer| (viewer, 0)).collect(), settings };
-        pods.iter().flatten().for_each(|pod| census.count(pod, 1));
-        census
+        let mut pod_counts = Self { counts: viewers.iter().map(|&viewer| (viewer, 0)).collect(), settings };
+        pods.iter().flatten().for_each(|pod| pod_counts.count(pod, 1));
+        pod_counts
     }
 
     fn count(&mut self, pod: &Pod, change: isize) {
@@ -146,28 +146,29 @@ impl FishSchool {
         if is_new {
             (self.pods, self.fish, self.set_size) = (Vec::new(), Vec::new(), (pod_count, fish_count));
         }
-        let mut census = Census::new(settings, viewers, &self.pods);
-        let in_range = self.pods.iter().flatten().filter(|pod| census.nearest(pod.centre).is_some()).count();
-        self.make_room(in_range + census.shortfall());
+        let mut pod_counts = PodCounts::new(settings, viewers, &self.pods);
+        let in_range =
+            self.pods.iter().flatten().filter(|pod| pod_counts.nearest(pod.centre).is_some()).count();
+        self.make_room(in_range + pod_counts.shortfall());
         let delta = delta.min(MAX_STEP);
         for index in 0..self.pods.len() {
             let lives = |pod: &Pod| {
-                census
+                pod_counts
                     .nearest(pod.centre)
                     .is_some_and(|(viewer, _)| viewer.water.depth(pod.centre).0 > FISH_DEPTH)
             };
             if let Some(pod) = self.pods[index].take_if(|pod| !lives(pod)) {
-                census.count(&pod, -1);
+                pod_counts.count(&pod, -1);
             }
             if self.pods[index].is_none() {
                 let tries = if is_new { 400 } else { 4 };
-                self.pods[index] = census
+                self.pods[index] = pod_counts
                     .wanting()
-                    .find_map(|viewer| (0..tries).find_map(|_| self.find_water(viewer, &census)));
-                self.pods[index].iter().for_each(|pod| census.count(pod, 1));
+                    .find_map(|viewer| (0..tries).find_map(|_| self.find_water(viewer, &pod_counts)));
+                self.pods[index].iter().for_each(|pod| pod_counts.count(pod, 1));
             }
             let Some(pod) = &mut self.pods[index] else { continue };
-            let Some((Viewer { position, water }, _)) = census.nearest(pod.centre) else { continue };
+            let Some((Viewer { position, water }, _)) = pod_counts.nearest(pod.centre) else { continue };
             pod.swim(water, &mut self.rng, delta);
             let is_near =
                 |threat: &&Vec3| threat.xz().distance(pod.centre) < settings.flee_distance + Fish::LOST;
@@ -204,16 +205,13 @@ impl FishSchool {
         self.fish.extend((self.fish.len()..sets * fish_count).map(fish));
     }
 
-    fn find_water(&mut self, viewer: Viewer, census: &Census) -> Option<Pod> {
+    fn find_water(&mut self, viewer: Viewer, pod_counts: &PodCounts) -> Option<Pod> {
         let way = heading(self.rng.between(0.0, TAU));
         let centre =
-            viewer.position + way * census.settings.view_distance * self.rng.between(0.0, 0.9).sqrt();
+            viewer.position + way * pod_counts.settings.view_distance * self.rng.between(0.0, 0.9).sqrt();
         let is_free = || self.pods.iter().flatten().all(|pod| pod.centre.distance(centre) > POD_SPACING);
-        (viewer.water.depth(centre).0 > POD_DEPTH && census.has_room_at(centre) && is_free()).then(|| Pod {
-            centre,
-            heading: way.perp(),
-            turn: 0.0,
-        })
+        (viewer.water.depth(centre).0 > POD_DEPTH && pod_counts.has_room_at(centre) && is_free())
+            .then(|| Pod { centre, heading: way.perp(), turn: 0.0 })
     }
 }
 

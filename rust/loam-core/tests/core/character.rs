@@ -1,4 +1,4 @@
-//! The mover's contract, at each tick rate that games use.
+//! The character controller's contract, at each tick rate that games use.
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use loam_core::collision::{Capsule, CharacterShape, CollisionWorld, UnrotatedShape};
@@ -256,7 +256,7 @@ fn a_buried_character_surfaces_unless_there_is_a_cellar() {
 }
 
 /// A box, a cylinder, a pyramid and a capsule on its side, each with the distance from its middle to its +x.
-fn other_figures() -> [(CharacterShape, f32); 4] {
+fn other_shapes() -> [(CharacterShape, f32); 4] {
     let corners = [[-0.4, 0.0, -0.4], [0.4, 0.0, -0.4], [-0.4, 0.0, 0.4], [0.4, 0.0, 0.4], [0.0, 1.5, 0.0]];
     [
         (Solid::Box { half_extents: Vec3::new(0.5, 0.9, 0.3) }, 0.0, 0.5),
@@ -272,7 +272,7 @@ fn other_figures() -> [(CharacterShape, f32); 4] {
 
 #[test]
 fn other_convex_shapes_slide_step_and_climb_as_a_capsule_does() {
-    for (kind, (shape, front)) in other_figures().into_iter().enumerate() {
+    for (kind, (shape, front)) in other_shapes().into_iter().enumerate() {
         for rate in RATES {
             let walk = |world: &CollisionWorld, velocity: Vec3, seconds: f32| {
                 let mut walker = Walker::new(world, [-2.0, 0.0, 0.0], rate);

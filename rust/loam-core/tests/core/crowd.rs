@@ -59,7 +59,11 @@ fn a_hundred_pass_a_2_metre_door_and_come_to_rest() {
             seconds += f32::from(scene.feet().iter().any(|feet| feet.x < 0.5)) / rate;
         });
         assert!(seconds < 55.0, "{seconds} s at {rate} Hz");
-        assert_eq!((scene.arrived(), scene.unrest() < 0.01), (100, true), "{rate} Hz, {share_a_goal}");
+        assert_eq!(
+            (scene.arrived(), scene.residual_motion() < 0.01),
+            (100, true),
+            "{rate} Hz, {share_a_goal}"
+        );
     }
 }
 
@@ -82,7 +86,7 @@ fn agents_put_on_one_spot_spread_out() {
     scene.crowd.add(&[Vec3::ZERO; 300]).unwrap();
     scene.run(10.0, |_| ());
     apart(&mut scene);
-    assert!(scene.feet().iter().all(|feet| feet.length() < 20.0) && scene.unrest() < 0.05);
+    assert!(scene.feet().iter().all(|feet| feet.length() < 20.0) && scene.residual_motion() < 0.05);
 }
 
 #[test]
@@ -118,7 +122,7 @@ fn a_crowd_follows_its_clock() {
         scene.run(seconds, |_| ());
         assert!((scene.feet()[0].x - 14.72).abs() < 0.06, "{} at rate {rate}", scene.feet()[0]);
         scene.crowd.params.rate = 0.0;
-        assert_eq!(scene.unrest(), 0.0);
+        assert_eq!(scene.residual_motion(), 0.0);
     }
 }
 
@@ -164,6 +168,6 @@ proptest! {
         // One far away makes the grid wrap round.
         scene.add_actor(at(far + 50.0, far), None).agent.steering.give(Order::Seek(Target::Point(Vec3::ZERO)));
         scene.run(50.0, apart);
-        prop_assert!(scene.unrest() < 0.02, "{} arrived", scene.arrived());
+        prop_assert!(scene.residual_motion() < 0.02, "{} arrived", scene.arrived());
     }
 }

@@ -113,7 +113,7 @@ fn characters_put_on_one_spot_of_a_slope_end_side_by_side() {
             "{:?}",
             scene.feet()
         );
-        assert!(scene.unrest() < 1e-3);
+        assert!(scene.residual_motion() < 1e-3);
     }
 }
 

@@ -232,7 +232,7 @@ fn the_fastest_reel_over_a_kerb_neither_whips_nor_wrenches() {
 }
 
 #[test]
-fn a_loose_stub_never_throws_the_body_that_it_hangs_from() {
+fn an_untied_stub_never_throws_the_body_that_it_hangs_from() {
     for (rate, length) in RATES.into_iter().flat_map(|rate| [0.05, 0.12, 0.4, 2.0].map(|it| (rate, it))) {
         let mut rig = Rig::new(rate, length, Vec3::ZERO, None);
         for tick in 0..600 {

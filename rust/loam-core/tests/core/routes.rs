@@ -13,7 +13,7 @@ fn journey(world: CollisionWorld, from: [f32; 3], to: [f32; 3]) -> (Vec3, f32) {
     scene.add_agent(from.into(), to.into());
     let mut seconds = 0.0;
     scene.run(90.0, |scene| seconds += (1 - scene.arrived()) as f32 / 60.0);
-    assert_eq!(scene.unrest(), 0.0);
+    assert_eq!(scene.residual_motion(), 0.0);
     (scene.feet()[0], seconds)
 }
 
@@ -150,7 +150,7 @@ fn a_door_that_shuts_sends_agents_another_way_and_one_that_opens_lets_them_in() 
     assert!(scene.feet()[0].z < -0.5, "{:?}", scene.feet());
     add_box(&mut scene.world, [0.0, 0.0, -11.0], [0.5, 3.0, -9.0]);
     scene.run(10.0, |_| ());
-    assert_eq!((scene.arrived(), scene.unrest()), (0, 0.0));
+    assert_eq!((scene.arrived(), scene.residual_motion()), (0, 0.0));
     scene.world.remove(near_door);
     scene.run(10.0, |_| ());
     assert_eq!(scene.arrived(), 1);

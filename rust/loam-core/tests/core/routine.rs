@@ -31,7 +31,7 @@ proptest! {
     #[test]
     fn a_day_is_continuous_and_the_same_in_a_thousand_years(stops in days()) {
         let table = timetable(&stops);
-        let limit = if table.first_hurried().is_some() { 170.0 / 15.0 } else { DEFAULT_PACE + 0.001 };
+        let limit = if table.first_stop_too_far().is_some() { 170.0 / 15.0 } else { DEFAULT_PACE + 0.001 };
         for time in (0..=DAY).step_by(MINUTE as usize) {
             let [now, next, later] = [0, MINUTE, 336_000 * DAY].map(|offset| table.at(time + offset));
             prop_assert!(now.point.distance(next.point) <= limit);

@@ -97,7 +97,7 @@ impl Scene {
     }
 
     /// How far the farthest traveller goes in the next second.
-    pub fn unrest(&mut self) -> f32 {
+    pub fn residual_motion(&mut self) -> f32 {
         let before = self.feet();
         let mut farthest = 0.0_f32;
         self.run(1.0, |scene| {

@@ -174,7 +174,7 @@ fn mechs_behind_a_turning_leader_never_overlap() {
         }
         scene.actors[0].agent.steering.free_velocity = Vec3::ZERO;
         scene.run(30.0, |_| ());
-        assert!((scene.closest() - 9.0).abs() < 0.8 && scene.unrest() < 0.01, "{:?}", scene.feet());
+        assert!((scene.closest() - 9.0).abs() < 0.8 && scene.residual_motion() < 0.01, "{:?}", scene.feet());
     }
 }
 

@@ -50,7 +50,7 @@ impl Link {
             backoff: BACKOFF[0],
             began,
         };
-        match link.dial() {
+        match link.open_socket() {
             Error::ERR_INVALID_PARAMETER => Err(Error::ERR_INVALID_PARAMETER),
             // Anything else shows as a lost connection.
             _ => Ok(link),
@@ -62,7 +62,7 @@ impl Link {
         self.began.elapsed().as_secs_f64()
     }
 
-    fn dial(&mut self) -> Error {
+    fn open_socket(&mut self) -> Error {
         (self.has_greeted, self.deadline) = (false, self.now() + PATIENCE);
         let peer = self.peer.insert(WebSocketPeer::new_gd());
         peer.set_inbound_buffer_size(INBOUND_BYTES);
@@ -78,7 +78,7 @@ impl Link {
     pub fn poll(&mut self, token: &GString) -> Vec<Heard> {
         let (mut heard, now) = (Vec::new(), self.now());
         let Some(mut peer) = self.peer.clone() else {
-            (now >= self.deadline).then(|| self.dial());
+            (now >= self.deadline).then(|| self.open_socket());
             return heard;
         };
         peer.poll();

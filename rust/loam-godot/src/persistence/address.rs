@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use loam_core::save::Address;
 
-use super::store::{self, is_doomed, root, tracker_of};
+use super::store::{self, is_being_freed, root, tracker_of};
 use crate::support::convert::lineage;
 use crate::support::labels::{self, Spelling, follow, steps_down};
 
@@ -70,6 +70,6 @@ pub fn find(Address { key, path }: &Address) -> Option<Gd<Node>> {
         }
         None => (None, steps.splitn(3, '/').nth(2).map_or_else(root, |steps| follow(&root()?, steps))?),
     };
-    let is_there = node.is_inside_tree() && node.is_node_ready() && !is_doomed(&node);
+    let is_there = node.is_inside_tree() && node.is_node_ready() && !is_being_freed(&node);
     (is_there && file_of(anchor.as_ref(), &node) == file).then_some(node)
 }

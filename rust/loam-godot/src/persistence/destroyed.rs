@@ -8,7 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::references::Successors;
-use super::store::{is_doomed, tracker_of};
+use super::store::{is_being_freed, tracker_of};
 use super::tracker::InheritedState;
 use crate::support::convert::stored_names;
 
@@ -127,7 +127,7 @@ impl DestroyedNodeSnapshot {
 
     /// Whether there is a parent to put it back under.
     pub fn has_a_home(&self) -> bool {
-        self.site.parent().is_some_and(|parent| !is_doomed(&parent))
+        self.site.parent().is_some_and(|parent| !is_being_freed(&parent))
     }
 
     /// Makes it again, outside the tree.

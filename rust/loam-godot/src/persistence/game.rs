@@ -6,9 +6,9 @@ use godot::prelude::*;
 use loam_core::clock::Clock;
 use loam_core::save::{FORMAT, Game};
 
-use super::store::{self, is_doomed};
+use super::store::{self, is_being_freed};
 use super::tracker::PersistenceTracker;
-use super::{history, labelling, loose, parts, properties, scenes, settling, waiting};
+use super::{history, labelling, level_state, parts, properties, scenes, settling, waiting};
 use crate::support::report::name_of;
 use crate::support::{labels, runtime};
 
@@ -19,14 +19,15 @@ fn present() -> Vec<(String, Rc<PersistenceTracker>)> {
     all
 }
 
-fn count_the_dying() {
+fn record_pending_deletions() {
     let all: Vec<_> = store::with(|store| store.trackers.values().filter_map(Weak::upgrade).collect());
     all.iter().for_each(|tracker| tracker.note_early_death());
 }
 
 fn warn_if_unregistered(key: &str, tracker: &PersistenceTracker) {
-    let holder =
-        tracker.holder().filter(|it| labelling::is_fleeting(key) && labelling::is_fleeting(&labels::of(it)));
+    let holder = tracker
+        .holder()
+        .filter(|it| labelling::has_generated_name(key) && labelling::has_generated_name(&labels::of(it)));
     if let Some((file, holder)) =
         holder.map(|it| (it.get_scene_file_path(), it)).filter(|(file, _)| !file.is_empty())
     {
@@ -38,10 +39,10 @@ fn warn_if_unregistered(key: &str, tracker: &PersistenceTracker) {
 }
 
 pub fn capture() -> Result<Game, String> {
-    count_the_dying();
+    record_pending_deletions();
     let mut faults = Vec::new();
     let (mut records, spawned) = store::with(|store| (store.absent.clone(), store.spawned));
-    records.retain(|key, _| !labelling::is_fleeting(key));
+    records.retain(|key, _| !labelling::has_generated_name(key));
     let mut gone = Vec::new();
     for (key, tracker) in present() {
         warn_if_unregistered(&key, &tracker);
@@ -53,10 +54,10 @@ pub fn capture() -> Result<Game, String> {
         }
     }
     gone.iter().for_each(|(key, is_a_parent)| store::forget(&mut records, key, *is_a_parent));
-    let (loose, scene) = (loose::capture(&mut faults), history::level_file());
+    let (level_state, scene) = (level_state::capture(&mut faults), history::level_file());
     let (clock, flags) = (runtime::clock().save(), runtime::simulation(|sim| sim.flags.clone()));
     if faults.is_empty() {
-        Ok(Game { format: FORMAT, clock, flags, records, loose, spawned, scene })
+        Ok(Game { format: FORMAT, clock, flags, records, level_state, spawned, scene })
     } else {
         Err(faults.join("; "))
     }
@@ -89,8 +90,8 @@ pub fn check(game: &Game) -> Result<Clock, String> {
 pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
     let (is_of_format_1, is_loaded) = (game.as_ref().is_some_and(|it| it.format == 1), game.is_some());
     let (flags, records, parts, spawned, scene) =
-        game.map(|it| (it.flags, it.records, it.loose, it.spawned, it.scene)).unwrap_or_default();
-    count_the_dying();
+        game.map(|it| (it.flags, it.records, it.level_state, it.spawned, it.scene)).unwrap_or_default();
+    record_pending_deletions();
     runtime::simulation(|sim| {
         sim.flags = flags;
         sim.begin_epoch();
@@ -103,7 +104,7 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
         (store.is_of_format_1, store.saved_scene) = (is_of_format_1, scene);
         (store.is_waiting, store.may_revive) = (true, true);
     });
-    loose::begin_epoch(is_loaded.then_some(parts));
+    level_state::begin_epoch(is_loaded.then_some(parts));
     present().iter().for_each(|(_, tracker)| _ = tracker.adopt_old_record());
     settling::begin(is_loaded);
     let mut staying = Vec::new();
@@ -113,7 +114,7 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
             continue;
         };
         let record = store::with(|store| store.absent.get(&key).cloned());
-        if holder.get_parent().is_some_and(|parent| is_doomed(&parent)) {
+        if holder.get_parent().is_some_and(|parent| is_being_freed(&parent)) {
             tracker.put_away();
         } else if holder.is_queued_for_deletion() || !tracker.belongs(record.as_ref()) {
             tracker.retire();
@@ -126,9 +127,9 @@ pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
     waiting::make_again();
     staying.iter().for_each(|(tracker, record)| _ = tracker.restore(record.as_ref()));
     if is_loaded {
-        loose::serve_all()
+        level_state::serve_all()
     } else {
-        loose::restart()
+        level_state::restart()
     }
     waiting::finish(false).into_iter().chain(staying.into_iter().map(|(tracker, _)| tracker)).collect()
 }
@@ -143,12 +144,12 @@ pub fn unclaimed() -> Vec<String> {
             tracker.unclaimed().into_iter().map(move |name| format!("{key}/{name}"))
         }),
     );
-    names.extend(loose::unclaimed());
+    names.extend(level_state::unclaimed());
     names
 }
 
 pub fn discard(name: &str) {
-    loose::discard(name);
+    level_state::discard(name);
     store::with(|store| store.absent.remove(name));
     for (key, tracker) in present() {
         name.strip_prefix(&format!("{key}/")).inspect(|inner| tracker.discard_unclaimed(inner));

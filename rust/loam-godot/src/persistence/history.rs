@@ -9,7 +9,7 @@ use godot::prelude::*;
 use loam_core::gameplay::ai::PLAYERS;
 use rustc_hash::FxHashMap;
 
-use super::{loose, persistent, settling, waiting};
+use super::{level_state, persistent, settling, waiting};
 use crate::support::convert::{ToCore, lineage};
 use crate::support::scene::scene_tree;
 use crate::support::{Subscription, runtime};
@@ -85,7 +85,7 @@ fn notice(mut node: Gd<Node>) {
         settling::notice_level(node.get_scene_file_path());
     }
     persistent::add_if_implied(&node);
-    loose::notice(&node);
+    level_state::notice(&node);
     waiting::notice_arrival();
 }
 

@@ -11,7 +11,7 @@ use crate::support::labels::{Labels, is_unnamed, labelled, of};
 use crate::support::runtime;
 
 /// Whether a path has a name of Godot's in it, and so means nothing in another run.
-pub fn is_fleeting(path: &str) -> bool {
+pub fn has_generated_name(path: &str) -> bool {
     path.split([':', '/']).any(|name| is_unnamed(name) && !name.contains('#'))
 }
 
@@ -19,7 +19,7 @@ pub fn is_fleeting(path: &str) -> bool {
 pub fn give(node: &Gd<Node>) {
     for node in lineage(Some(node.clone())) {
         let name = of(&node);
-        let Some(parent) = node.get_parent().filter(|_| is_fleeting(&name)) else { continue };
+        let Some(parent) = node.get_parent().filter(|_| has_generated_name(&name)) else { continue };
         let Some(label) = choose(&node, &parent) else { continue };
         runtime::with(|labels: &mut Labels| {
             if labels.of_nodes.len() == labels.of_nodes.capacity() {

@@ -8,7 +8,7 @@ mod destroyed;
 mod game;
 mod history;
 mod labelling;
-mod loose;
+mod level_state;
 mod parts;
 mod persistent;
 mod properties;
@@ -29,7 +29,7 @@ use godot::prelude::*;
 use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
 
 pub use self::history::{age, is_setting_up, start};
-pub use self::loose::claim;
+pub use self::level_state::claim;
 pub use self::settling::tick;
 use self::tracker::PersistenceTracker;
 use crate::nodes::clock::{self, LoamClock};

@@ -61,7 +61,7 @@ pub fn is_set_from_above(part: &Part) -> bool {
 }
 
 /// Whether it names a node that is not there, and may be about to be made again.
-pub fn has_loose_ends(node: &Gd<Node>, part: &Part) -> bool {
+pub fn has_unresolved_references(node: &Gd<Node>, part: &Part) -> bool {
     StatefulClass::of(node)
         .is_some_and(|class| (class.references)(part).iter().any(|path| follow(node, path).is_none()))
 }

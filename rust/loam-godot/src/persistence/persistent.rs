@@ -70,18 +70,18 @@ impl INode for LoamPersistent {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let parent = self.base().get_parent();
-        let unkept = self.properties.as_slice().iter().filter_map(|entry| {
+        let unsavable = self.properties.as_slice().iter().filter_map(|entry| {
             let fault = properties::locate(parent.as_ref()?, &entry.to_string()).err()?;
             Some(format!("Cannot save the property '{entry}': {fault}."))
         });
-        let twin = self.namesakes(&self.id).next().map(|other| {
+        let twin = self.nodes_with_same_id(&self.id).next().map(|other| {
             let path = self.base().get_path_to(&other);
             format!(
                 "{path} has the Id '{}' too. Give each node a unique Id, or clear both to identify them by path.",
                 self.id
             )
         });
-        twin.into_iter().chain(unkept).map(|text| GString::from(&text)).collect()
+        twin.into_iter().chain(unsavable).map(|text| GString::from(&text)).collect()
     }
 }
 
@@ -130,11 +130,11 @@ pub(super) fn add_if_implied(node: &Gd<Node>) {
 }
 
 impl LoamPersistent {
-    fn namesakes(&self, id: &GString) -> impl Iterator<Item = Gd<Node>> + use<> {
+    fn nodes_with_same_id(&self, id: &GString) -> impl Iterator<Item = Gd<Node>> + use<> {
         let own = self.base().instance_id();
-        let is_namesake = |it: &&(InstanceId, GString)| it.0 != own && it.1 == *id && !id.is_empty();
+        let has_same_id = |it: &&(InstanceId, GString)| it.0 != own && it.1 == *id && !id.is_empty();
         let ids: Vec<_> =
-            runtime::read(|Edited(all)| all.iter().filter(is_namesake).map(|it| it.0).collect());
+            runtime::read(|Edited(all)| all.iter().filter(has_same_id).map(|it| it.0).collect());
         ids.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok())
     }
 
@@ -146,7 +146,11 @@ impl LoamPersistent {
             all.extend(is_present.then(|| (own, self.id.clone())));
             old.unwrap_or_default()
         });
-        for mut node in self.namesakes(&old).chain(self.namesakes(&self.id)).chain([self.to_gd().upcast()]) {
+        for mut node in self
+            .nodes_with_same_id(&old)
+            .chain(self.nodes_with_same_id(&self.id))
+            .chain([self.to_gd().upcast()])
+        {
             node.call_deferred("update_configuration_warnings", &[]);
         }
     }

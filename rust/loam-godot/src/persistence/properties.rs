@@ -14,7 +14,7 @@ use crate::support::values::{decode, encode};
 /// The key of a list of `[where in the property, start, end]`.
 const COOLDOWNS: &str = "LoamCooldown";
 
-/// `name`, or `path/to/node:name`. The error completes "cannot keep it:".
+/// `name`, or `path/to/node:name`. The error completes "cannot save it:".
 pub fn locate(holder: &Gd<Node>, entry: &str) -> Result<(Gd<Node>, StringName), String> {
     let (path, name) = entry.trim().split_once(':').unwrap_or((".", entry.trim()));
     // Godot forgets unique names before it tells of a node that is being freed.

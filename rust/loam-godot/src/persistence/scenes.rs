@@ -66,8 +66,8 @@ fn disown(top: &Gd<Node>) {
     while let Some(mut node) = open.pop() {
         open.extend(node.get_children().iter_shared());
         if owner.is_some() && node.get_owner() == owner {
-            let heir = (node != *top).then_some(top);
-            node.set_owner(heir);
+            let new_owner = (node != *top).then_some(top);
+            node.set_owner(new_owner);
         }
     }
 }

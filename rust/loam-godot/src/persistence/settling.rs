@@ -7,8 +7,8 @@ use godot::prelude::*;
 use loam_core::save::Record;
 use rustc_hash::FxHashMap;
 
-use super::store::{self, is_doomed};
-use super::{address, history, loose};
+use super::store::{self, is_being_freed};
+use super::{address, history, level_state};
 use crate::support::convert::lineage;
 use crate::support::runtime;
 
@@ -28,8 +28,9 @@ struct Settling {
 
 impl Settling {
     fn gone_levels(&self) -> impl Iterator<Item = &GString> {
-        let stays =
-            |id| Gd::<Node>::try_from_instance_id(id).is_ok_and(|it| it.is_inside_tree() && !is_doomed(&it));
+        let stays = |id| {
+            Gd::<Node>::try_from_instance_id(id).is_ok_and(|it| it.is_inside_tree() && !is_being_freed(&it))
+        };
         self.levels.iter().filter(move |(id, _)| !stays(**id)).map(|(_, file)| file)
     }
 }
@@ -57,7 +58,7 @@ fn plan_replay(key: &str, record: &Record) -> Option<()> {
         .and_then(|tracker| tracker.holder()?.get_parent())
         .or_else(|| snapshot?.site.parent())
         .or_else(|| address::find(&record.spawn.as_ref()?.parent))
-        .filter(|parent| !is_doomed(parent))?;
+        .filter(|parent| !is_being_freed(parent))?;
     store::with(|store| {
         store.stale.extend(record.destroyed.then(|| key.to_owned()));
         store.replays.insert(key.to_owned(), (record.clone(), parent.instance_id()));
@@ -77,7 +78,7 @@ pub fn notice_level(file: GString) {
     let trackers: Vec<_> = store::with(|store| store.present.values().cloned().collect());
     trackers
         .iter()
-        .filter(|tracker| tracker.holder().is_some_and(|it| is_doomed(&it)))
+        .filter(|tracker| tracker.holder().is_some_and(|it| is_being_freed(&it)))
         .for_each(|tracker| tracker.put_away());
     store::with(|store| {
         store.absent = records.into_iter().filter(|(key, _)| !store.present.contains_key(key)).collect();
@@ -105,5 +106,5 @@ pub fn tick(delta: f64) {
             store.replays.clear();
         });
     }
-    loose::tick(is_settled);
+    level_state::tick(is_settled);
 }

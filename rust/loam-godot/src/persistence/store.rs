@@ -82,8 +82,9 @@ impl RecordStore {
 
     /// Gives back a record whose level has gone since the load.
     pub fn replay_one(&mut self, key: &str) {
-        let stays =
-            |id| Gd::<Node>::try_from_instance_id(id).is_ok_and(|it| it.is_inside_tree() && !is_doomed(&it));
+        let stays = |id| {
+            Gd::<Node>::try_from_instance_id(id).is_ok_and(|it| it.is_inside_tree() && !is_being_freed(&it))
+        };
         let is_due = self.replays.get(key).is_some_and(|(_, parent)| !stays(*parent))
             && !self.present.contains_key(key);
         if let Some((key, (record, _))) = is_due.then(|| self.replays.remove_entry(key)).flatten() {
@@ -106,7 +107,7 @@ pub fn tracker_of(node: &Gd<Node>) -> Option<Rc<PersistenceTracker>> {
 }
 
 /// Whether it or something above it has been told to `queue_free()`.
-pub fn is_doomed(node: &Gd<Node>) -> bool {
+pub fn is_being_freed(node: &Gd<Node>) -> bool {
     lineage(Some(node.clone())).any(|node| node.is_queued_for_deletion())
 }
 

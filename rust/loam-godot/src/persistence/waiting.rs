@@ -11,7 +11,7 @@ use super::address::find;
 use super::references::Successors;
 use super::store::{self, Expected};
 use super::tracker::PersistenceTracker;
-use super::{loose, parts, persistent, properties, scenes};
+use super::{level_state, parts, persistent, properties, scenes};
 use crate::support::{Operation, motion};
 
 /// In the order in which they are done.
@@ -31,7 +31,7 @@ pub fn schedule(restore: DeferredRestore) {
 
 pub fn restore_part(node: Gd<Node>, part: &Part, is_placed: bool) {
     let _operation = Operation::begin_restoring();
-    if parts::is_set_from_above(part) || parts::has_loose_ends(&node, part) {
+    if parts::is_set_from_above(part) || parts::has_unresolved_references(&node, part) {
         schedule(DeferredRestore::Relink(node.instance_id(), part.clone(), is_placed));
     }
     parts::restore(node, part, is_placed);
@@ -61,7 +61,7 @@ pub fn finish(may_move: bool) -> Vec<Rc<PersistenceTracker>> {
         // Before all that the handlers of `restored` defer.
         defer_serving();
     }
-    loose::serve_newcomers();
+    level_state::restore_added_nodes();
     store::with(|store| store.set_up.clear());
     take_deferred(|restore| matches!(restore, DeferredRestore::Relink(..) | DeferredRestore::Announce(_)))
         .into_iter()

@@ -6,9 +6,9 @@ use glam::{Vec3, Vec3Swizzles};
 use loam_core::net::{Host, Identity, Limits, Report, Request, TICK};
 use loam_server::Fallible;
 
-use crate::{Bot, Figures, Options, percentile};
+use crate::{Bot, Measurements, Options, percentile};
 
-pub fn measure(options: &Options) -> Fallible<Figures> {
+pub fn measure(options: &Options) -> Fallible<Measurements> {
     let limits = Limits { players: options.bots as usize, ..Limits::default() };
     let (mut host, pool) =
         (Host::new(&options.world.load()?, limits)?, loam_core::base::pool::builder().build()?);
@@ -37,7 +37,7 @@ pub fn measure(options: &Options) -> Fallible<Figures> {
         }
     }
     let share = seconds * f64::from(options.bots);
-    Ok(Figures {
+    Ok(Measurements {
         ticks: [0.5, 0.99].map(|share| percentile(&mut times, share)),
         bytes: bytes.map(|count| count as f64 / share),
         memory_bytes: memory_stats::memory_stats().ok_or("cannot read this process's memory")?.physical_mem

@@ -32,7 +32,7 @@ struct Options {
     seconds: u32,
 }
 
-struct Figures {
+struct Measurements {
     /// The median and the 99th percentile, in seconds.
     ticks: [f64; 2],
     /// For one player in a second: down, and up.
@@ -82,7 +82,7 @@ fn percentile(values: &mut [f64], share: f64) -> f64 {
 }
 
 fn measure(options: &Options) -> Fallible<bool> {
-    let (kind, figures) = match options.server {
+    let (kind, measurements) = match options.server {
         Some(server) => (
             "on sockets",
             tokio::runtime::Builder::new_current_thread()
@@ -92,8 +92,8 @@ fn measure(options: &Options) -> Fallible<bool> {
         ),
         None => ("in process", direct::measure(options)?),
     };
-    let Figures { ticks, bytes: [down, up], memory_bytes, pets, snapshots_a_second, metres_a_second } =
-        figures;
+    let Measurements { ticks, bytes: [down, up], memory_bytes, pets, snapshots_a_second, metres_a_second } =
+        measurements;
     let is_held = ticks[1] <= TICK && snapshots_a_second > 0.97 / TICK && metres_a_second > 2.0;
     println!(
         "{:>5} bots and {pets} pets {kind}: tick {:.2} ms, 99th {:.2} ms; {down:.0} B/s down and {up:.0} up each; {:.0} MiB; \

@@ -15,7 +15,7 @@ use tokio_tungstenite::client_async_with_config;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
-use crate::{Bot, Figures, Options, percentile};
+use crate::{Bot, Measurements, Options, percentile};
 
 /// Between one bot's joining and the next's, and from the last to the start of measuring.
 const STAGGER: Duration = Duration::from_millis(2);
@@ -61,7 +61,7 @@ async fn read_metrics(server: SocketAddr, when: Instant) -> Fallible<Vec<(String
     series.map(|(name, value)| Ok((name.into(), value.parse()?))).collect()
 }
 
-pub async fn measure(server: SocketAddr, options: &Options) -> Fallible<Figures> {
+pub async fn measure(server: SocketAddr, options: &Options) -> Fallible<Measurements> {
     rlimit::increase_nofile_limit(u64::from(options.bots) + 64)?;
     read_metrics(server, Instant::now()).await?;
     let (began, seconds) = (Instant::now(), f64::from(options.seconds));
@@ -90,7 +90,7 @@ pub async fn measure(server: SocketAddr, options: &Options) -> Fallible<Figures>
         after.iter().map(|it| &it.0).filter(reaches).find_map(|name| bound(name)).unwrap_or(f64::INFINITY)
     };
     let column = |index: usize| tallies.iter().map(|tally| tally[index] / seconds).collect::<Vec<_>>();
-    Ok(Figures {
+    Ok(Measurements {
         ticks: [0.5, 0.99].map(tick),
         bytes: ["loam_sent_bytes_total", "loam_received_bytes_total"]
             .map(|name| gain(name) / seconds / f64::from(options.bots)),

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-/// A bone gets a body if its flesh, with that of the small bones below it, is this share of the character shape's size.
+/// A bone gets a body if its skin vertices, with those of the small bones below it, span this share of the character
+/// shape's size.
 const LEAST_SHARE: f32 = 0.08;
 const MAX_LIMBS: usize = 32;
 
@@ -13,7 +14,7 @@ pub struct Bone {
     pub parent: Option<usize>,
     pub head: Vec3,
     /// The vertices that move with it.
-    pub flesh: Vec<Vec3>,
+    pub skin_points: Vec<Vec3>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,25 +36,25 @@ impl LimbPlan {
     }
 }
 
-/// A skeleton with no flesh at all is given some, round the lines between its bones.
+/// A skeleton with no skin vertices at all is given some, round the lines between its bones.
 pub fn plan_limbs(bones: &[Bone]) -> Vec<LimbPlan> {
     let lineage = |bone: usize| std::iter::successors(Some(bone), |&bone| bones[bone].parent);
     let mut order: Vec<_> = (0..bones.len()).collect();
     order.sort_by_cached_key(|&bone| lineage(bone).count());
-    let is_bare = bones.iter().all(|bone| bone.flesh.is_empty());
-    let flesh: Vec<_> = (0..bones.len())
-        .map(|bone| if is_bare { guess_flesh(bones, bone) } else { outermost(&bones[bone].flesh) })
+    let is_bare = bones.iter().all(|bone| bone.skin_points.is_empty());
+    let skin_points: Vec<_> = (0..bones.len())
+        .map(|bone| if is_bare { guess_vertices(bones, bone) } else { outermost(&bones[bone].skin_points) })
         .collect();
-    let mut least = LEAST_SHARE * size_of(&flesh.concat()).max(1e-3);
+    let mut least = LEAST_SHARE * size_of(&skin_points.concat()).max(1e-3);
     loop {
-        let (mut flesh, mut limbs) = (flesh.clone(), Vec::new());
+        let (mut skin_points, mut limbs) = (skin_points.clone(), Vec::new());
         for &bone in order.iter().rev() {
-            let own = outermost(&flesh[bone]);
+            let own = outermost(&skin_points[bone]);
             match bones[bone].parent {
                 _ if size_of(&own) >= least => limbs.push(limb_of(bone, own, least)),
-                // What hangs from a bone with no flesh, such as a motion root, is not one lump with it.
-                Some(parent) if !flesh[parent].is_empty() || bones[parent].parent.is_some() => {
-                    flesh[parent].extend(own)
+                // What hangs from a bone with no skin vertices, such as a motion root, is not one lump with it.
+                Some(parent) if !skin_points[parent].is_empty() || bones[parent].parent.is_some() => {
+                    skin_points[parent].extend(own)
                 }
                 _ => {}
             }
@@ -103,7 +104,7 @@ fn limb_of(bone: usize, mut corners: Vec<Vec3>, least: f32) -> LimbPlan {
     LimbPlan { bone, parent: None, gyration: size_of(&corners).powi(2) / 10.0, corners, centre }
 }
 
-fn guess_flesh(bones: &[Bone], index: usize) -> Vec<Vec3> {
+fn guess_vertices(bones: &[Bone], index: usize) -> Vec<Vec3> {
     let Bone { name, parent, head, .. } = &bones[index];
     let heads: Vec<_> = bones.iter().map(|bone| bone.head).collect();
     let (size, floor) = (size_of(&heads), heads.iter().map(|head| head.y).fold(f32::MAX, f32::min));

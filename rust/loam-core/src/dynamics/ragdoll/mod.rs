@@ -34,7 +34,7 @@ const DAZE_SECONDS: [f32; 2] = [1.5, 1.0];
 const GRIP: [f32; 2] = [0.9, 0.03];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Muscles {
+pub struct RagdollSprings {
     pub limb_mass: f32,
     /// In newtons a metre.
     pub stiffness: f32,
@@ -42,7 +42,7 @@ pub struct Muscles {
     pub damping: f32,
 }
 
-impl Default for Muscles {
+impl Default for RagdollSprings {
     fn default() -> Self {
         Self { limb_mass: 5.0, stiffness: 2000.0, damping: 120.0 }
     }
@@ -117,7 +117,7 @@ fn stand(limbs: &mut [(Body, [Affine3A; 2])], most: f32) {
     }
 }
 
-impl Muscles {
+impl RagdollSprings {
     /// Each limb has its place in the animation on the last tick, and on this one. Velocity is measured against that.
     pub fn pull(&self, poise: &RagdollState, limbs: &mut [(Body, [Affine3A; 2])], delta: f32) {
         let effort = poise.effort();

@@ -8,7 +8,7 @@ use super::{Rope, RopeSettings, STANDARD_GRAVITY};
 const DRUM_MASS: f32 = 160.0;
 const PICKUP: [f32; 2] = [2.0, 20.0];
 
-/// In links a tick: the most that a tied rope is taken in by, and the most that a loose one is dragged in by.
+/// In links a tick: the most that a tied rope is taken in by, and the most that an untied one is dragged in by.
 const MAX_HAUL: f32 = 0.4;
 const MAX_DRAG: f32 = 0.1;
 
@@ -51,7 +51,7 @@ impl Rope {
         }
     }
 
-    /// A loose rope that is taken in fast slides along its own path, or it would crack like a whip. Gives its length.
+    /// An untied rope that is taken in fast slides along its own path, or it would crack like a whip. Gives its length.
     pub(super) fn slide(&mut self, length: f32, wanted: f32) -> f32 {
         if length - wanted <= MAX_DRAG * self.spacing as f32 {
             return length;

@@ -5,23 +5,23 @@
 
 mod brain;
 mod controller;
-mod feelers;
 mod fighting;
-mod gaze;
 mod move_command;
 mod sight;
+mod target_search;
 mod threat_response;
 mod timestamp;
 pub mod tree;
+mod wall_avoidance;
 
 pub use brain::{
     Brain, BrainComponent, BrainInput, BrainSettings, Decision, PLAYERS, SavedBrain, SavedBrainComponent,
     State,
 };
 pub use controller::{Controller, Priority};
-pub use feelers::{Feeler, Feelers};
 pub use fighting::{Action, CombatState, Style, StyleKind};
-pub use gaze::{Gaze, Glance, TargetInfo, View, Wanted};
 pub use move_command::{Goal, MoveCommand, gap, roam, turn_to_face};
 pub use sight::{Cone, RayBudget, SightSchedule};
+pub use target_search::{SightCheck, TargetInfo, TargetSearch, View, Wanted};
 pub use timestamp::Timestamp;
+pub use wall_avoidance::{ProbeRay, WallAvoidance};

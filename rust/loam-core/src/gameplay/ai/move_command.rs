@@ -1,4 +1,4 @@
-//! What a mind asks of its body, and the geometry that all minds share.
+//! What an AI asks of its body, and the geometry that all AI nodes share.
 
 use std::f32::consts::TAU;
 
@@ -10,7 +10,7 @@ use crate::base::hash::{Rng, derive};
 use crate::navigation::{Order, Target, Tuning};
 
 /// A difference in height of up to this many metres is no distance, since origins are at feet, middles and heads.
-const STATURE: f32 = 1.5;
+const HEIGHT_TOLERANCE: f32 = 1.5;
 
 /// How long a roamer keeps to one point, in seconds.
 const ROAM_SECONDS: f64 = 6.0;
@@ -81,7 +81,7 @@ impl MoveCommand {
 /// How far apart two bodies are, for reaching each other.
 pub fn gap(from: Vec3, to: Vec3) -> f32 {
     let offset = to - from;
-    offset.with_y((offset.y.abs() - STATURE).max(0.0)).length()
+    offset.with_y((offset.y.abs() - HEIGHT_TOLERANCE).max(0.0)).length()
 }
 
 /// The point that a roamer is making for. A flyer's is up to a quarter of the radius above or below.

@@ -72,7 +72,7 @@ impl RayBudget {
     }
 }
 
-/// One looker's turn. A new one looks at once.
+/// When one AI next checks its line of sight. A new one checks at once.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct SightSchedule {
     phase: u64,

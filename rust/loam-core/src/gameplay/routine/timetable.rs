@@ -103,7 +103,7 @@ impl Timetable {
     }
 
     /// The first stop that is too far to reach before the next one's hour. They hurry to it.
-    pub fn first_hurried(&self) -> Option<&Stop> {
+    pub fn first_stop_too_far(&self) -> Option<&Stop> {
         self.legs.iter().find(|leg| leg.walk > leg.span).map(|leg| &leg.stop)
     }
 

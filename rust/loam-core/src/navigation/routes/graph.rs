@@ -1,5 +1,5 @@
-//! Where one size of body can stand, and between which of those places it can walk. Nothing is baked: a
-//! link is tried with the mover when a search first wants it, and forgotten when the level changes there.
+//! Where one size of body can stand, and between which of those places it can walk. Nothing is baked: a link is tried
+//! with the character controller when a search first wants it, and forgotten when the level changes there.
 
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;

@@ -108,7 +108,7 @@ pub(super) fn claim_cells(layout: &Layout) -> Result<Claims, Vec<PlanError>> {
             }
         }
     }
-    let strays = report(find_strays(layout, &claims, &joined)).err().unwrap_or_default();
+    let strays = report(find_unreachable_areas(layout, &claims, &joined)).err().unwrap_or_default();
     Ok(Claims { owned: claims, stairwells, strays })
 }
 
@@ -145,7 +145,7 @@ fn subtract(rect: Rect, taken: Rect) -> impl Iterator<Item = Rect> {
 }
 
 /// The areas that nobody could walk to. The outdoors joins every doorway that opens on it.
-fn find_strays(layout: &Layout, claims: &[Claim], joined: &[Vec<usize>]) -> Vec<PlanError> {
+fn find_unreachable_areas(layout: &Layout, claims: &[Claim], joined: &[Vec<usize>]) -> Vec<PlanError> {
     let areas = &layout.areas;
     // For each area, the first of the group that it is joined to.
     let mut groups = vec![usize::MAX; areas.len()];

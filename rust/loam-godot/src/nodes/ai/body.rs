@@ -10,7 +10,7 @@ use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 use loam_core::base::EntityId;
 use loam_core::gameplay::ai::{
-    Controller, Gaze, Glance, Goal, MoveCommand, Priority, TargetInfo, View, Wanted,
+    Controller, Goal, MoveCommand, Priority, SightCheck, TargetInfo, TargetSearch, View, Wanted,
 };
 use loam_core::gameplay::character::Progress;
 use loam_core::sim::{ActionStart, Attempt, Scene, Simulation};
@@ -88,21 +88,21 @@ impl Body {
     /// Looks, if it is due to. Returns what it has seen on this look.
     pub fn look(
         &self,
-        gaze: &mut Gaze,
+        search: &mut TargetSearch,
         (view, wanted): (View, Wanted),
         mask: u32,
         context: &AiTickContext,
     ) -> Option<TargetInfo> {
-        let glance = self.ask(|sim, it| {
-            let is_due = context.is_manual || gaze.schedule.is_due(sim.ray_budget());
-            is_due.then(|| sim.glance(&GodotScene, gaze, it, (view, wanted), !context.is_manual))
+        let plan_sight_check = self.ask(|sim, it| {
+            let is_due = context.is_manual || search.schedule.is_due(sim.ray_budget());
+            is_due.then(|| sim.plan_sight_check(&GodotScene, search, it, (view, wanted), !context.is_manual))
         });
-        let seen = match glance? {
-            Glance::Later => return None,
-            Glance::Nobody => None,
-            Glance::At(target) => self.can_see(view.eye, &target, mask, context).then_some(target),
+        let seen = match plan_sight_check? {
+            SightCheck::Later => return None,
+            SightCheck::Nobody => None,
+            SightCheck::At(target) => self.can_see(view.eye, &target, mask, context).then_some(target),
         };
-        runtime::simulation(|sim| gaze.settle(seen.map(|it| it.id), sim.ray_budget()));
+        runtime::simulation(|sim| search.settle(seen.map(|it| it.id), sim.ray_budget()));
         seen
     }
 

@@ -251,7 +251,7 @@ setters! {
     /// Returns the target that the brain saw on its last sight check, or `null`.
     #[func]
     pub(super) fn get_seen_target(&self) -> Option<Gd<Node3D>> {
-        node_of(self.component.with(|it| it.gaze.seen)?)
+        node_of(self.component.with(|it| it.search.seen)?)
     }
 
     #[func]

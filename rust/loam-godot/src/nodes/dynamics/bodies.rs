@@ -42,8 +42,8 @@ impl Bodies {
 }
 
 fn read(node: &Gd<RigidBody3D>) -> Option<(Gd<PhysicsDirectBodyState3D>, Body)> {
-    let is_loose = node.is_inside_tree() && !node.is_freeze_enabled();
-    let state = is_loose.then(|| body_state(node.get_rid()))??;
+    let is_dynamic = node.is_inside_tree() && !node.is_freeze_enabled();
+    let state = is_dynamic.then(|| body_state(node.get_rid()))??;
     // The server hears of a script's move only after the tick.
     let pose = unstretched(node.get_global_transform().to_core())?;
     let body = Body {

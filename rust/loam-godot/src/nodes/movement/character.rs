@@ -262,7 +262,7 @@ impl LoamCharacter3D {
                 (self.max_step_height, self.jump_height);
             (it.push_force, it.mass, it.follow_clock, it.face_travel) =
                 (self.push_force, self.mass, self.follow_clock, self.face_travel);
-            it.uses_host_mover =
+            it.uses_host_controller =
                 (self.backend != Backend::Project as i64).then_some(self.backend == Backend::Godot as i64);
         });
     }

@@ -99,7 +99,7 @@ pub(super) fn read_all(regions: &mut ActiveRegions) {
             let look_up = || node_of(steering).as_mut().map(LoamSteering::tuning);
             character.tuning =
                 (steering != 0).then(|| *tunings.entry(steering).or_insert_with(look_up)).flatten();
-            character.actor.is_moved_elsewhere = character.uses_host_mover.unwrap_or(is_godot);
+            character.actor.is_moved_elsewhere = character.uses_host_controller.unwrap_or(is_godot);
             regions.extend(character.is_placed().then_some(character.actor.agent.body.feet));
         }
     });

@@ -107,7 +107,7 @@ impl INode for LoamRoutine {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         self.copy_settings();
         let fault = self.file_fault.clone().or_else(|| match self.state.borrow().draft(&mut Lands::default()) {
-            Ok(timetable) => timetable.first_hurried().map(|stop| {
+            Ok(timetable) => timetable.first_stop_too_far().map(|stop| {
                 format!("The stop at hour {} is too far to walk to before the next, so the NPC will run. Raise Pace, or allow more time.", stop.hour)
             }),
             Err(TimetableError::NoStops) => Some("This routine has no timetable. Add to Stops, or set Timetable File.".into()),

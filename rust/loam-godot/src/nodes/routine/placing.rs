@@ -11,7 +11,7 @@ const BRIDGE_END: f32 = 0.05;
 
 /// How far above the way walls are looked for, and how far short of one a body is put, in metres.
 const WAIST: f32 = 1.0;
-const BERTH: f32 = 0.75;
+const CLEARANCE: f32 = 0.75;
 
 pub enum Place {
     AtPoint,
@@ -25,14 +25,15 @@ pub enum Place {
 pub fn find(body: &Body, timetable: &Timetable, now: &TimetablePosition, context: &AiTickContext) -> Place {
     let mut wall = |from, to| body.first_wall([from, to], context);
     let (line, here) = timetable.trail(now);
-    let decks = decks_over(&line, timetable, &mut wall);
-    if let Some(deck) = decks[here] {
-        return Place::OnBridge(deck);
+    let surfaces = bridge_surfaces(&line, timetable, &mut wall);
+    if let Some(surface) = surfaces[here] {
+        return Place::OnBridge(surface);
     }
     if !body.is_mobile() {
         return Place::AtPoint;
     }
-    let mut feet: Vec<_> = line.iter().zip(decks).map(|(&point, deck)| deck.unwrap_or(point)).collect();
+    let mut feet: Vec<_> =
+        line.iter().zip(surfaces).map(|(&point, surface)| surface.unwrap_or(point)).collect();
     feet[here..].reverse();
     let from_start = [&feet[..here], &[now.point]].concat();
     let mut way_out = || Some([dead_end(&from_start, &mut wall)?, dead_end(&feet[here..], &mut wall)?]);
@@ -41,7 +42,7 @@ pub fn find(body: &Body, timetable: &Timetable, now: &TimetablePosition, context
 }
 
 /// The bridge above each point. One is found over the water and then followed up each bank, so no roof is taken for one.
-fn decks_over(
+fn bridge_surfaces(
     line: &[Vec3],
     timetable: &Timetable,
     wall: &mut impl FnMut(Vec3, Vec3) -> Option<Vec3>,
@@ -49,24 +50,24 @@ fn decks_over(
     let over_water = |&point: &Vec3| {
         timetable.is_over_water(point).then(|| wall(point + Vec3::Y * BRIDGE_HEIGHT, point))?
     };
-    let mut decks: Vec<_> = line.iter().map(over_water).collect();
+    let mut surfaces: Vec<_> = line.iter().map(over_water).collect();
     let onward = (1..line.len()).map(|to| (to - 1, to));
     for (from, to) in onward.clone().chain(onward.rev().map(|(to, from)| (from, to))) {
-        let (Some(deck), None) = (decks[from], decks[to]) else { continue };
-        let (waist, ground) = (deck + Vec3::Y * WAIST, line[to] + Vec3::Y * BRIDGE_END);
+        let (Some(surface), None) = (surfaces[from], surfaces[to]) else { continue };
+        let (waist, ground) = (surface + Vec3::Y * WAIST, line[to] + Vec3::Y * BRIDGE_END);
         let ahead = ground.with_y(waist.y);
         if ahead.y > ground.y && wall(waist, ahead).is_none() {
-            decks[to] = wall(ahead, ground);
+            surfaces[to] = wall(ahead, ground);
         }
     }
-    decks
+    surfaces
 }
 
 /// The last roomy place before the first wall on a trail.
 fn dead_end(trail: &[Vec3], wall: &mut impl FnMut(Vec3, Vec3) -> Option<Vec3>) -> Option<Vec3> {
     trail.windows(2).enumerate().find_map(|(index, stride)| {
         let waist = stride[0] + Vec3::Y * WAIST;
-        let is_roomy = wall(waist, stride[1] + Vec3::Y * WAIST)?.distance(waist) > BERTH || index == 0;
+        let is_roomy = wall(waist, stride[1] + Vec3::Y * WAIST)?.distance(waist) > CLEARANCE || index == 0;
         Some(trail[if is_roomy { index } else { index - 1 }])
     })
 }

@@ -217,7 +217,7 @@ fn place(
     let now = timetable.at(time.now);
     let feet = match placing::find(body, timetable, &now, context) {
         Place::AtPoint => is_new.then_some(now.point),
-        Place::OnBridge(deck) => Some(deck),
+        Place::OnBridge(surface) => Some(surface),
         Place::ShortOfWall(feet) => {
             state.follower.fall_in(&now);
             Some(feet)

@@ -137,7 +137,7 @@ impl LoamDungeon3D {
     #[func]
     fn set_plan(&mut self, mut plan: Option<Gd<LoamDungeonPlan>>) {
         if Engine::singleton().is_editor_hint() {
-            plan.iter_mut().for_each(|plan| plan.bind_mut().furnish());
+            plan.iter_mut().for_each(|plan| plan.bind_mut().add_starter_room());
         }
         (self.plan, self.tried) = (plan, None);
         self.errors.clear();

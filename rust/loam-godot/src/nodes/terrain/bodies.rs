@@ -224,8 +224,9 @@ impl MovingBody {
         let hit = land
             .intersect_ray(from, middle, self.node.get_collision_mask(), false)
             .filter(|hit| hit.normal.y > -0.1)?;
-        let is_loose = || PhysicsServer3D::singleton().body_get_mode(self.rid).ord() >= BodyMode::RIGID.ord();
-        (is_character || is_loose()).then(|| {
+        let is_dynamic =
+            || PhysicsServer3D::singleton().body_get_mode(self.rid).ord() >= BodyMode::RIGID.ord();
+        (is_character || is_dynamic()).then(|| {
             let (place, velocity) = (
                 hit.point + hit.normal * if is_character { size.reach } else { size.thickness },
                 self.velocity(),

@@ -111,7 +111,7 @@ impl LoamFish3D {
     }
 }
 
-fn our_fish() -> Gd<Mesh> {
+fn default_fish_mesh() -> Gd<Mesh> {
     let mut mesh = ArrayMesh::new_gd();
     mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays_of(&fish::mesh()));
     mesh.surface_set_material(0, &addon_material("fish"));
@@ -145,9 +145,9 @@ impl LoamFish3D {
         if count == 0 {
             return self.batch.iter().for_each(InstanceBatch::hide);
         }
-        let batch = self
-            .batch
-            .get_or_insert_with(|| InstanceBatch::new(world, self.mesh.clone().unwrap_or_else(our_fish)));
+        let batch = self.batch.get_or_insert_with(|| {
+            InstanceBatch::new(world, self.mesh.clone().unwrap_or_else(default_fish_mesh))
+        });
         let below = Vec3::Y * batch.lowest();
         let poses = self.school.fish().map(|fish| Pose {
             feet: fish.position + below,

@@ -6,7 +6,7 @@ use loam_core::save::{Carried, Record};
 
 use super::PersistenceTracker;
 use crate::persistence::address;
-use crate::persistence::store::{self, is_doomed, tracker_of};
+use crate::persistence::store::{self, is_being_freed, tracker_of};
 use crate::support::motion;
 
 impl PersistenceTracker {
@@ -29,7 +29,7 @@ impl PersistenceTracker {
 
     /// Whether the parent that it began under is there, and is staying.
     pub(super) fn has_a_home(&self) -> bool {
-        self.site.borrow().as_ref().and_then(|site| site.parent()).is_some_and(|it| !is_doomed(&it))
+        self.site.borrow().as_ref().and_then(|site| site.parent()).is_some_and(|it| !is_being_freed(&it))
     }
 
     /// Whether something that was not spawned is under another parent than its first.

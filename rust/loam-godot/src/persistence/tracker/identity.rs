@@ -9,7 +9,7 @@ use loam_core::save::{Address, Origin};
 
 use super::PersistenceTracker;
 use crate::persistence::persistent::{LoamPersistent, OWN_SCENE};
-use crate::persistence::store::{self, Expected, is_doomed, tracker_of};
+use crate::persistence::store::{self, Expected, is_being_freed, tracker_of};
 use crate::persistence::{address, history, labelling, scenes};
 use crate::support::convert::lineage;
 use crate::support::labels;
@@ -110,7 +110,7 @@ impl PersistenceTracker {
             (false, Some(spawned)) => format!("{spawned}/{id}"),
             (true, _) => join(&address),
         };
-        Self::dismiss_stand_in(&key);
+        Self::remove_respawned_copy(&key);
         Some(key)
     }
 
@@ -185,7 +185,7 @@ impl PersistenceTracker {
     }
 
     /// Whether being freed by itself is the end of it.
-    pub(super) fn is_mortal(&self) -> bool {
+    pub(super) fn remembers_destruction(&self) -> bool {
         self.kind.get() != Kind::Zone && !self.is_spawned() && self.settings()[0]
     }
 
@@ -213,7 +213,7 @@ impl PersistenceTracker {
     }
 
     /// A load may have brought back what the game now makes again itself. That copy goes, and leaves its record.
-    fn dismiss_stand_in(key: &str) -> Option<()> {
+    fn remove_respawned_copy(key: &str) -> Option<()> {
         let rival = store::with(|store| store.present.get(key).cloned())?;
         (rival.is_expected.get() && !rival.is_spawned() && !rival.has_moved()).then_some(())?;
         rival.depart();
@@ -226,7 +226,7 @@ impl PersistenceTracker {
         let key = self.key()?;
         let Some(rival) = store::with(|store| store.present.get(&key).cloned()) else { return Some(key) };
         let (node, other) = self.node().zip(rival.holder())?;
-        if is_doomed(&other) {
+        if is_being_freed(&other) {
             rival.depart();
             rival.is_retired.set(true);
             return Some(key);

@@ -28,7 +28,9 @@ impl InheritedState {
 impl PersistenceTracker {
     /// Has its holder freed, with no effect on the record store but that it can be brought back.
     pub fn retire(&self) {
-        self.holder().filter(|_| self.is_mortal()).inspect(|holder| self.keep_remains(holder));
+        self.holder()
+            .filter(|_| self.remembers_destruction())
+            .inspect(|holder| self.snapshot_destroyed_node(holder));
         self.discard();
     }
 
@@ -74,7 +76,7 @@ impl PersistenceTracker {
         self.is_retired.set(true);
     }
 
-    fn keep_remains(&self, holder: &Gd<Node>) {
+    fn snapshot_destroyed_node(&self, holder: &Gd<Node>) {
         let (site, inherited) = (
             self.site.borrow().clone(),
             InheritedState { kind: self.kind.get(), origin: self.origin.borrow().clone() },
@@ -106,7 +108,7 @@ impl PersistenceTracker {
                 Some(Record { spawn: record.spawn, needs_load: record.needs_load, ..bare })
             }
             Kind::Spawned { .. } => None,
-            _ if !self.is_mortal() => Some(record),
+            _ if !self.remembers_destruction() => Some(record),
             Kind::Passing => None,
             Kind::Instanced => Some(bare),
             _ if is_named => Some(Record { destroyed: true, ..record }),
@@ -175,13 +177,13 @@ impl PersistenceTracker {
         if !is_current || store::with(|store| store.present.contains_key(&key)) {
             return;
         }
-        if is_destroyed && self.is_mortal() {
-            self.holder().filter(|_| is_whole).inspect(|holder| self.keep_remains(holder));
+        if is_destroyed && self.remembers_destruction() {
+            self.holder().filter(|_| is_whole).inspect(|holder| self.snapshot_destroyed_node(holder));
             self.end(&key);
             store::with(|store| {
                 store.destroyed_under.extend(store.absent.contains_key(&key).then_some((key, parent)))
             });
-        } else if labelling::is_fleeting(&key) {
+        } else if labelling::has_generated_name(&key) {
             // Nothing will ever have its path again.
             store::with(|store| store::forget(&mut store.absent, &key, self.is_a_parent.get()));
         }

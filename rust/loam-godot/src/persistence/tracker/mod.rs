@@ -218,7 +218,10 @@ impl PersistenceTracker {
         self.adopt_old_record();
         let (record, is_remade) = store::with(|store| {
             store.replay_one(key);
-            (store.take(key), store.destroyed_under.remove(key).is_some_and(|grave| Some(grave) == parent))
+            (
+                store.take(key),
+                store.destroyed_under.remove(key).is_some_and(|old_parent| Some(old_parent) == parent),
+            )
         });
         let mut record = record?;
         let is_new_life =
@@ -250,7 +253,7 @@ impl PersistenceTracker {
     /// Whether its holder exists in a game that has this record of it.
     pub fn belongs(&self, record: Option<&Record>) -> bool {
         let Some(own) = self.spawn() else {
-            return !(record.is_some_and(|it| it.destroyed) && self.is_mortal());
+            return !(record.is_some_and(|it| it.destroyed) && self.remembers_destruction());
         };
         // By what the names lead to, since a later version of the game may have other names for the same.
         let scene = |name: &String| scenes::named(name).map(|scene| scene.get_path());

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::PersistenceTracker;
 use super::identity::Kind;
 use crate::persistence::waiting::{self, DeferredRestore};
-use crate::persistence::{labelling, loose, parts, store};
+use crate::persistence::{labelling, level_state, parts, store};
 use crate::support::labels;
 use crate::support::report::name_of;
 
@@ -50,7 +50,7 @@ impl PersistenceTracker {
         };
         let is_lost = |path: &String, part: &mut Part| !part.is_blank() && !has_a_node(path, part);
         let mut lost: Vec<_> = record.parts.extract_if(.., is_lost).collect();
-        lost.retain(|(path, _)| !record.passing.contains(path) && !labelling::is_fleeting(path));
+        lost.retain(|(path, _)| !record.passing.contains(path) && !labelling::has_generated_name(path));
         let mut unlisted: Vec<_> =
             record.properties.extract_if(.., |(entry, _)| !listed.contains(entry)).collect();
         let mut doubtful = Vec::new();
@@ -89,7 +89,7 @@ impl PersistenceTracker {
 
     /// For a node with a part that has come after its holder's state was put back.
     pub fn offer_unclaimed(&self, node: &Gd<Node>) -> Option<()> {
-        let is_eligible = !self.unclaimed.borrow().parts.is_empty() && !loose::is_in_late_actor(node);
+        let is_eligible = !self.unclaimed.borrow().parts.is_empty() && !level_state::is_in_late_actor(node);
         let (holder, own) = is_eligible.then(|| self.holder().zip(parts::capture(node).ok()?))??;
         let path = labels::path_between(&holder, node)?;
         let waiting = &mut self.unclaimed.borrow_mut().parts;

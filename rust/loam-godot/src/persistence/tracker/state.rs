@@ -11,7 +11,7 @@ use super::identity::Kind;
 use crate::nodes::clock;
 use crate::persistence::store::tracker_of;
 use crate::persistence::waiting::{self, DeferredRestore};
-use crate::persistence::{loose, parts, properties};
+use crate::persistence::{level_state, parts, properties};
 use crate::support::report::name_of;
 use crate::support::{labels, motion};
 
@@ -81,7 +81,7 @@ impl PersistenceTracker {
             groups: Some(groups_of(&holder))
                 .filter(|it| initial.as_ref().is_some_and(|start| start.groups.as_ref() != Some(it))),
             needs_load: self.needs_load(),
-            optional: self.kind.get() != Kind::Placed || !self.is_mortal(),
+            optional: self.kind.get() != Kind::Placed || !self.remembers_destruction(),
             is_recent: true,
             ..Record::default()
         };
@@ -89,7 +89,8 @@ impl PersistenceTracker {
         record.parts = gone.map(|path| (path.clone(), Part::Gone)).collect();
         for (node, part) in parts::gather(&holder, |node| tracker_of(node).is_some(), faults) {
             let Some(path) = labels::path_between(&holder, &node) else { continue };
-            if initial.is_some() && !record.parts.contains_key(&path) && loose::is_in_late_actor(&node) {
+            if initial.is_some() && !record.parts.contains_key(&path) && level_state::is_in_late_actor(&node)
+            {
                 record.passing.insert(path.clone());
             }
             record.parts.insert(path, part);

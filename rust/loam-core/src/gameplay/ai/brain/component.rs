@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Brain, BrainSettings, SavedBrain};
 use crate::base::{self, EntityId, References};
 use crate::gameplay::ai::threat_response::Stimulus;
-use crate::gameplay::ai::{Cone, Controller, Gaze, Style, View};
+use crate::gameplay::ai::{Cone, Controller, Style, TargetSearch, View};
 
 /// The group that AI looks for unless it is told another.
 pub const PLAYERS: &str = "player";
@@ -21,7 +21,7 @@ pub struct BrainComponent {
     pub(crate) wakes_at: u64,
     /// Nor before this time, in seconds at the clock's normal speed.
     pub(crate) wakes_by: f64,
-    pub gaze: Gaze,
+    pub search: TargetSearch,
     pub brain: Brain,
     pub(crate) cone: Cone,
     /// What it looks for. With `None` it looks for the members of `group`.
@@ -57,7 +57,7 @@ impl Default for BrainComponent {
             is_enabled: false,
             wakes_at: 0,
             wakes_by: 0.0,
-            gaze: Gaze::default(),
+            search: TargetSearch::default(),
             brain: Brain::default(),
             cone: Cone::new(settings.sight_distance, settings.field_of_view_degrees),
             target: None,
@@ -101,10 +101,10 @@ impl BrainComponent {
 
 impl base::State for BrainComponent {
     type Saved = SavedBrainComponent;
-    type Working = (Gaze, Option<Controller>, Option<Stimulus>, bool, f32, (u64, f64));
+    type Working = (TargetSearch, Option<Controller>, Option<Stimulus>, bool, f32, (u64, f64));
 
     fn save(&self, references: &mut dyn References) -> SavedBrainComponent {
-        let [sees, target] = [self.gaze.seen, self.target].map(|entity| references.name_of(entity?));
+        let [sees, target] = [self.search.seen, self.target].map(|entity| references.name_of(entity?));
         SavedBrainComponent {
             brain: self.brain.save().into(),
             wounds: self.wounds.min(f32::MAX),
@@ -117,12 +117,12 @@ impl base::State for BrainComponent {
         let [sees, target] = [&saved.sees, &saved.target].map(|name| references.entity_named(name.as_ref()?));
         self.brain.restore(&saved.brain);
         self.target = target.or(self.target.filter(|_| saved.target.is_some()));
-        (self.wounds, self.gaze.seen, self.wakes_at) = (saved.wounds.max(0.0), sees, 0);
+        (self.wounds, self.search.seen, self.wakes_at) = (saved.wounds.max(0.0), sees, 0);
     }
 
     fn working(&self) -> Self::Working {
         (
-            self.gaze,
+            self.search,
             self.controller.clone(),
             self.brain.threat_response.stimulus,
             self.looks_from_middle,
@@ -133,7 +133,7 @@ impl base::State for BrainComponent {
 
     fn resume(&mut self, working: Self::Working) {
         (
-            self.gaze,
+            self.search,
             self.controller,
             self.brain.threat_response.stimulus,
             self.looks_from_middle,

@@ -172,7 +172,7 @@ impl Brain {
     }
 
     /// For when its target has died, which leaves nothing to search for.
-    pub fn end_hunt(&mut self, now: f64) {
+    pub fn end_chase(&mut self, now: f64) {
         if matches!(self.state, State::Chasing | State::Attacking | State::Searching) {
             self.enter(State::Returning, now);
         }

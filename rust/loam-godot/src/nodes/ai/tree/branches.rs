@@ -55,7 +55,8 @@ tree_node! {
 }
 
 tree_node! {
-    /// A behaviour tree node that reruns its child after each success, at most once per tick. It fails if the child fails.
+    /// A behaviour tree node that reruns its child after each success, at most once per tick. It fails if the child
+    /// fails.
     LoamBTRepeat {
         /// The number of runs after which this node succeeds. 0 repeats forever.
         #[export(range = (0.0, 100.0, 1.0, or_greater))]

@@ -7,7 +7,7 @@ use godot::builtin::VariantOperator;
 use godot::prelude::*;
 use loam_core::gameplay::ai::tree::Status;
 use loam_core::gameplay::ai::{
-    Action, Cone, Gaze, Goal, MoveCommand, TargetInfo, View, Wanted, gap, roam, turn_to_face,
+    Action, Cone, Goal, MoveCommand, TargetInfo, TargetSearch, View, Wanted, gap, roam, turn_to_face,
 };
 use loam_core::sim::Attempt;
 
@@ -52,7 +52,7 @@ pub enum Way {
     Around,
 }
 
-pub enum Verb {
+pub enum ActorAction {
     /// With a distance and a speed.
     Move(Way, f32, Option<f32>),
     Face,
@@ -69,15 +69,15 @@ pub enum Leaf {
     Set(Variant, Variant),
     BrainState(u32),
     /// Boxed, to keep the others small.
-    Verb(Box<AimedVerb>),
+    Actor(Box<ActorLeaf>),
 }
 
-pub struct AimedVerb {
+pub struct ActorLeaf {
     /// The entry that holds its target.
     key: StringName,
-    verb: Verb,
+    action: ActorAction,
     /// `None` until its first look.
-    gaze: Cell<Option<Gaze>>,
+    search: Cell<Option<TargetSearch>>,
 }
 
 /// One of a compiled tree's nodes.
@@ -99,8 +99,8 @@ pub struct Turn<'a> {
 }
 
 impl Leaf {
-    pub fn verb(key: &StringName, verb: Verb) -> Self {
-        Self::Verb(AimedVerb { key: key.clone(), verb, gaze: Cell::default() }.into())
+    pub fn actor(key: &StringName, action: ActorAction) -> Self {
+        Self::Actor(ActorLeaf { key: key.clone(), action, search: Cell::default() }.into())
     }
 
     /// What its node needs and has not got, for a configuration warning.
@@ -118,7 +118,7 @@ impl Leaf {
                 LoamBrain3D::of(&*actor?).is_none(),
                 "This node needs a brain. Add a LoamBrain3D as a sibling of the LoamBehaviorTree.",
             ),
-            Self::Verb(..) => (
+            Self::Actor(..) => (
                 actor?.try_cast::<Node3D>().is_err(),
                 "This node has no body to control. Make the LoamBehaviorTree a child of a LoamCharacter3D.",
             ),
@@ -139,7 +139,7 @@ impl Turn<'_> {
             Leaf::BrainState(states) => {
                 self.brain().is_some_and(|brain| states >> brain.bind().get_state() & 1 == 1).into()
             }
-            Leaf::Verb(aimed) => self.run_verb(aimed).unwrap_or(Status::Failure),
+            Leaf::Actor(leaf) => self.run_actor_leaf(leaf).unwrap_or(Status::Failure),
         })
     }
 
@@ -205,23 +205,23 @@ impl Turn<'_> {
         runtime::simulation(|sim| sim.find_target(&GodotScene, id.to_core())).map(Target::Node)
     }
 
-    fn run_verb(&self, aimed: &AimedVerb) -> Option<Status> {
+    fn run_actor_leaf(&self, leaf: &ActorLeaf) -> Option<Status> {
         let body = self.runner.body().filter(|body| !body.is_dead())?;
         let transform = body.transform()?;
         let (position, forward) =
             (transform.translation.into(), -Vec3::from(transform.z_axis).normalize_or(Vec3::Z));
         let clearance = |target: &TargetInfo| body.ask(|sim, it| sim.clearance(it, target));
         let eye = body.middle(transform);
-        match (&aimed.verb, self.target(&aimed.key)) {
-            (Verb::See(group, cone, mask), target) => {
+        match (&leaf.action, self.target(&leaf.key)) {
+            (ActorAction::See(group, cone, mask), target) => {
                 let wanted = match target {
                     _ if !group.is_empty() => Wanted::Group(group),
                     Some(Target::Node(target)) => Wanted::Entity(target.id),
                     _ => return None,
                 };
-                self.look(&body, View { eye, forward, cone: *cone, tracks: true }, wanted, *mask, aimed)
+                self.look(&body, View { eye, forward, cone: *cone, tracks: true }, wanted, *mask, leaf)
             }
-            (&Verb::Move(way, distance, speed), Some(target)) => {
+            (&ActorAction::Move(way, distance, speed), Some(target)) => {
                 let (goal, distance) = match target {
                     Target::Node(it) => (
                         Goal::Entity(it.id, if body.floats() { it.middle } else { it.origin }),
@@ -231,12 +231,15 @@ impl Turn<'_> {
                 };
                 self.go(&body, position, goal, (way, distance, speed))
             }
-            (Verb::Face, Some(Target::Node(TargetInfo { origin: point, .. }) | Target::Point(point))) => {
+            (
+                ActorAction::Face,
+                Some(Target::Node(TargetInfo { origin: point, .. }) | Target::Point(point)),
+            ) => {
                 self.runner.command.update(|command| Some(command.unwrap_or_default().facing(point)));
                 let is_facing = turn_to_face(forward, point - position, 1.0, f32::INFINITY).abs() <= FACING;
                 Some(if is_facing { Status::Success } else { Status::Running })
             }
-            (&Verb::Attack(action, reach, damage), Some(Target::Node(target))) => {
+            (&ActorAction::Attack(action, reach, damage), Some(Target::Node(target))) => {
                 let is_in_reach = gap(position, target.origin) <= reach.max(clearance(&target));
                 (is_in_reach
                     && body.try_action(
@@ -254,14 +257,14 @@ impl Turn<'_> {
         }
     }
 
-    fn look(&self, body: &Body, view: View, wanted: Wanted, mask: u32, aimed: &AimedVerb) -> Option<Status> {
-        let mut gaze = aimed.gaze.get().unwrap_or_else(|| Gaze::new(body.ask(|_, it| it.phase)));
-        if let Some(target) = body.look(&mut gaze, (view, wanted), mask, self.context) {
-            self.write(&aimed.key.to_variant(), &events::argument(target.id));
+    fn look(&self, body: &Body, view: View, wanted: Wanted, mask: u32, leaf: &ActorLeaf) -> Option<Status> {
+        let mut search = leaf.search.get().unwrap_or_else(|| TargetSearch::new(body.ask(|_, it| it.phase)));
+        if let Some(target) = body.look(&mut search, (view, wanted), mask, self.context) {
+            self.write(&leaf.key.to_variant(), &events::argument(target.id));
             self.write(&LAST_SEEN.to_variant(), &target.origin.to_engine().to_variant());
         }
-        aimed.gaze.set(Some(gaze));
-        let seen = gaze.seen?;
+        leaf.search.set(Some(search));
+        let seen = search.seen?;
         runtime::simulation(|sim| sim.find_target(&GodotScene, seen).filter(|_| !sim.entities.is_dead(seen)))
             .map(|_| Status::Success)
     }

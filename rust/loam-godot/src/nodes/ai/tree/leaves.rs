@@ -17,7 +17,8 @@ fn blackboard_of(node: &Node) -> VarDictionary {
 }
 
 tree_node! {
-    /// A behaviour tree leaf that runs your script. Define `_tick(delta)`, and optionally `_start()` and `_interrupt()`.
+    /// A behaviour tree leaf that runs your script. Define `_tick(delta)`, and optionally `_start()` and
+    /// `_interrupt()`.
     ///
     /// If `_tick()` has an error, or returns anything but a status, the tree stops.
     LoamBTAction {}
@@ -65,7 +66,8 @@ tree_node! {
 }
 
 tree_node! {
-    /// A behaviour tree leaf that succeeds if a blackboard entry passes a test, or if its script's `_check()` returns true.
+    /// A behaviour tree leaf that succeeds if a blackboard entry passes a test, or if its script's `_check()` returns
+    /// true.
     LoamBTCondition {
         /// The blackboard entry to test. A missing entry counts as `null`.
         #[export]

@@ -1,12 +1,12 @@
 //! Behaviour trees. The nodes only describe a tree: it is compiled into the core's, and again after any edit.
 
+mod actor_leaves;
 mod branches;
 mod leaf;
 mod leaves;
 mod node;
 mod runner;
 mod saving;
-mod verbs;
 
 use std::rc::Rc;
 

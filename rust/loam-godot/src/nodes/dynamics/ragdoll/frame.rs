@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::{PhysicsBody3D, PhysicsRayQueryParameters3D, PhysicsServer3D, Skeleton3D};
 use godot::prelude::*;
 use loam_core::collision::Shape;
-use loam_core::dynamics::{Muscles, RagdollState, Reference, plan_limbs};
+use loam_core::dynamics::{RagdollSprings, RagdollState, Reference, plan_limbs};
 
 use super::limb::{Joint, Limb, space_of};
 use super::skin_vertices::{bones_of, rests_of};
@@ -136,7 +136,7 @@ impl Frame {
     pub fn pull(
         &mut self,
         place: Affine3A,
-        muscles: Muscles,
+        springs: RagdollSprings,
         poise: &mut RagdollState,
         bodies: &mut Bodies,
         delta: f32,
@@ -154,7 +154,7 @@ impl Frame {
             .map(|((body, _), limb)| (body.centre, limb.reach))
             .min_by(|a, b| a.0.y.total_cmp(&b.0.y))?;
         poise.advance(poise.effort() > 0.0 && self.has_ground_under(lowest, reach + FOOTING), delta);
-        muscles.pull(poise, &mut states, delta);
+        springs.pull(poise, &mut states, delta);
         for ((limb, joint), (body, [_, goal])) in
             self.limbs.iter_mut().zip(&*self.joints.borrow()).zip(states)
         {

@@ -8,7 +8,7 @@ use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, RigidBody3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use loam_core::dynamics::{Motion, Muscles, RagdollState, plan_limbs};
+use loam_core::dynamics::{Motion, RagdollSprings, RagdollState, plan_limbs};
 use loam_core::sim::Part;
 
 use self::frame::{Build, Frame};
@@ -35,19 +35,19 @@ pub struct LoamRagdoll3D {
     /// The mass of each limb, in kilograms.
     #[export(range = (0.1, 100.0, 0.1, exp, suffix = "kg"))]
     #[var(set)]
-    #[init(val = Muscles::default().limb_mass)]
+    #[init(val = RagdollSprings::default().limb_mass)]
     limb_mass: f32,
     /// The stiffness of the spring that pulls each limb to its animated pose, in newtons per metre. It also applies to
     /// rotation.
     #[export(range = (0.0, 100_000.0, 1.0, exp, suffix = "N/m"))]
     #[var(set)]
-    #[init(val = Muscles::default().stiffness)]
+    #[init(val = RagdollSprings::default().stiffness)]
     stiffness: f32,
     /// How strongly each limb is held to its animated velocity, in newtons per metre per second of difference. Lower
     /// values wobble more.
     #[export(range = (0.0, 10_000.0, 1.0, exp, suffix = "N·s/m"))]
     #[var(set)]
-    #[init(val = Muscles::default().damping)]
+    #[init(val = RagdollSprings::default().damping)]
     damping: f32,
     /// The strength of the springs, from 0 (limp) to 1. Setting it cancels `go_limp()` and `recover()`.
     #[export(range = (0.0, 1.0, 0.01))]
@@ -253,10 +253,11 @@ impl LoamRagdoll3D {
     }
 
     pub(super) fn pull(&mut self, bodies: &mut Bodies, delta: f32) {
-        let muscles = Muscles { limb_mass: self.limb_mass, stiffness: self.stiffness, damping: self.damping };
+        let springs =
+            RagdollSprings { limb_mass: self.limb_mass, stiffness: self.stiffness, damping: self.damping };
         let place = self.skeleton().map(|skeleton| skeleton.get_global_transform().to_core());
         if let Some((frame, place)) = self.frame.as_mut().filter(|frame| frame.is_joined()).zip(place) {
-            frame.pull(place, muscles, &mut self.poise, bodies, delta);
+            frame.pull(place, springs, &mut self.poise, bodies, delta);
         }
     }
 

@@ -22,20 +22,22 @@ pub fn bones_of(skeleton: &Gd<Skeleton3D>, rests: &[Affine3A]) -> Vec<Bone> {
     let top = skeleton.get_parent().unwrap_or_else(|| skeleton.clone().upcast());
     let meshes = top.find_children_ex("*").type_("MeshInstance3D").owned(false).done();
     let meshes: Vec<_> = meshes.iter_shared().map(Gd::cast::<MeshInstance3D>).collect();
-    let mut flesh: Vec<_> = meshes.iter().filter_map(|mesh| skinned(mesh, skeleton)).flatten().collect();
-    if flesh.is_empty() {
-        flesh.extend(meshes.iter().filter_map(|mesh| attached(mesh, skeleton)).flatten());
+    let mut skin_points: Vec<_> =
+        meshes.iter().filter_map(|mesh| skinned(mesh, skeleton)).flatten().collect();
+    if skin_points.is_empty() {
+        skin_points.extend(meshes.iter().filter_map(|mesh| attached(mesh, skeleton)).flatten());
     }
     let bone = |(index, rest): (i32, &Affine3A)| Bone {
         name: skeleton.get_bone_name(index).to_string(),
         parent: skeleton.get_bone_parent(index).try_into().ok(),
         head: rest.translation.into(),
-        flesh: Vec::new(),
+        skin_points: Vec::new(),
     };
     let mut bones: Vec<_> = (0..).zip(rests).map(bone).collect();
-    for (index, point) in flesh.into_iter().filter(|(index, point)| *index < rests.len() && point.is_finite())
+    for (index, point) in
+        skin_points.into_iter().filter(|(index, point)| *index < rests.len() && point.is_finite())
     {
-        bones[index].flesh.push(rests[index].transform_point3(point));
+        bones[index].skin_points.push(rests[index].transform_point3(point));
     }
     bones
 }
@@ -60,7 +62,7 @@ fn skinned(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Vec<(
         let bone = if name.is_empty() { skin.get_bind_bone(index) } else { skeleton.find_bone(&name) };
         (bone as usize, skin.get_bind_pose(index).to_core())
     };
-    let (binds, mut flesh): (Vec<_>, _) = ((0..skin.get_bind_count()).map(bind).collect(), Vec::new());
+    let (binds, mut skin_points): (Vec<_>, _) = ((0..skin.get_bind_count()).map(bind).collect(), Vec::new());
     for surface in surfaces_of(node) {
         let points = read::<PackedVector3Array>(&surface, ArrayType::VERTEX).to_core();
         let (slots, weights): (PackedInt32Array, PackedFloat32Array) =
@@ -68,12 +70,12 @@ fn skinned(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Vec<(
         let width = (slots.len() / points.len().max(1)).max(1);
         let vertices =
             points.into_iter().zip(slots.as_slice().chunks(width).zip(weights.as_slice().chunks(width)));
-        flesh.extend(vertices.filter_map(|(point, (slots, weights))| {
+        skin_points.extend(vertices.filter_map(|(point, (slots, weights))| {
             let (slot, _) = slots.iter().zip(weights).max_by(|a, b| a.1.total_cmp(b.1))?;
             binds.get(*slot as usize).map(|(bone, pose)| (*bone, pose.transform_point3(point)))
         }));
     }
-    Some(flesh)
+    Some(skin_points)
 }
 
 fn attached(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Vec<(usize, Vec3)>> {

@@ -90,7 +90,7 @@ impl Waters {
     }
 
     /// Where they overlap, the highest surface counts.
-    fn bath_at(&self, centre: Vec3, radius: f32, layer: impl Fn() -> u32) -> Option<(f32, Liquid)> {
+    fn water_at(&self, centre: Vec3, radius: f32, layer: impl Fn() -> u32) -> Option<(f32, Liquid)> {
         let pools =
             self.pools.iter().filter(|(pool, _, mask, _)| pool.wets(centre, radius) && mask & layer() != 0);
         let lakes = self.lakes.iter().filter(|(land, _)| land.wets(centre, radius));
@@ -150,7 +150,7 @@ impl Floater {
         let (middle, reach) =
             (transform.transform_point3(self.hull.middle()), self.hull.half_size().length());
         let bath =
-            waters.as_ref().and_then(|it| it.bath_at(middle, reach, || self.node.get_collision_layer()));
+            waters.as_ref().and_then(|it| it.water_at(middle, reach, || self.node.get_collision_layer()));
         let before = std::mem::replace(&mut self.bath, bath);
         if before != bath && before.is_some() {
             self.node.set_sleeping(false);

@@ -206,7 +206,7 @@ impl LoamDungeonPlan {
     }
 
     /// Gives one that the editor has only just made a room with a way in.
-    pub(super) fn furnish(&mut self) {
+    pub(super) fn add_starter_room(&mut self) {
         if self.base().get_path().is_empty() && self.lists.get().is_none() && self.is_empty() {
             self.replace(Plan::parse(STARTER_PLAN).expect("the starter plan is valid"));
         }

@@ -175,7 +175,8 @@ impl LoamScatter3D {
             (terrain_above(&self.base())?.bind_mut().landscape(), quality::current().range());
         let rules = self.read_rules();
         if let Some(rules) = self.error_latch.or_report(CLASS, rules).filter(|rules| *rules != self.tried) {
-            if or_report(CLASS, self.planting.as_mut().map_or(Ok(()), |it| it.dress(&rules))).is_some() {
+            if or_report(CLASS, self.planting.as_mut().map_or(Ok(()), |it| it.apply_rules(&rules))).is_some()
+            {
                 (self.chosen, self.scatter) = (rules.iter().map(|(rule, _)| *rule).collect(), None);
             }
             self.tried = rules;

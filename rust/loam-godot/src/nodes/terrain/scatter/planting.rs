@@ -33,7 +33,7 @@ impl Planting {
     }
 
     /// Starts afresh if any rule needs other meshes or shapes. Rules that are refused change nothing.
-    pub fn dress(&mut self, rules: &[(Rule, RuleMaterials)]) -> Result<(), ScatterCostError> {
+    pub fn apply_rules(&mut self, rules: &[(Rule, RuleMaterials)]) -> Result<(), ScatterCostError> {
         let suits = |(look, (rule, rule_materials)): (&Look, &(Rule, RuleMaterials))| {
             look.suits(rule, rule_materials)
         };

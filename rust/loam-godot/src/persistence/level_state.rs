@@ -11,17 +11,17 @@ use loam_core::sim::Part;
 use rustc_hash::FxHashMap;
 
 use super::sentinel::{LoamSentinel, SentinelEvent};
-use super::store::{self, is_doomed, root, tracker_of};
+use super::store::{self, is_being_freed, root, tracker_of};
 use super::{address, history, labelling, parts, waiting};
 use crate::support::convert::lineage;
 use crate::support::{labels, runtime};
 
 #[derive(Default)]
-struct Loose {
+struct LevelState {
     /// Every node in the tree that has a part, covered or not.
     tracked: FxHashMap<InstanceId, Tracked>,
     /// Those of them that have not yet been offered what waits.
-    newcomers: Vec<InstanceId>,
+    added: Vec<InstanceId>,
     /// From the last load, by path.
     waiting: BTreeMap<String, Waiting>,
     /// What has left the tree since.
@@ -45,7 +45,7 @@ struct Waiting {
     taker: Option<(InstanceId, bool)>,
 }
 
-fn with<T>(use_it: impl FnOnce(&mut Loose) -> T) -> T {
+fn with<T>(use_it: impl FnOnce(&mut LevelState) -> T) -> T {
     runtime::with(use_it)
 }
 
@@ -71,9 +71,9 @@ pub fn notice(node: &Gd<Node>) {
         epoch: runtime::epoch(),
         start: None,
     };
-    with(|loose| {
-        loose.tracked.insert(id, tracked);
-        loose.newcomers.push(id);
+    with(|state| {
+        state.tracked.insert(id, tracked);
+        state.added.push(id);
     });
     connect_once(node.clone(), "tree_exiting", move || depart(id));
     // Its running nodes are interrupted as they leave, which is before it does.
@@ -88,7 +88,7 @@ pub fn notice(node: &Gd<Node>) {
 }
 
 pub fn is_in_late_actor(node: &Gd<Node>) -> bool {
-    with(|loose| loose.tracked.get(&node.instance_id()).is_some_and(|it| it.is_in_late_actor))
+    with(|state| state.tracked.get(&node.instance_id()).is_some_and(|it| it.is_in_late_actor))
 }
 
 /// Whether what goes with this node is over, and not just unloaded.
@@ -99,25 +99,25 @@ fn ends_for_good(top: &Gd<Node>) -> bool {
 }
 
 fn depart(id: InstanceId) {
-    let Some((tracked, node)) = with(|loose| loose.tracked.remove(&id)).zip(node_of(id)) else { return };
+    let Some((tracked, node)) = with(|state| state.tracked.remove(&id)).zip(node_of(id)) else { return };
     if tracked.epoch != runtime::epoch() || lineage(Some(node.clone())).any(|it| tracker_of(&it).is_some()) {
         return;
     }
     let path = address::path_in(&tracked.file, None, &node, labels::of);
     let part = parts::capture(&node).ok().flatten();
-    let part =
-        part.filter(|part| !(labelling::is_fleeting(&path) || tracked.is_in_late_actor && part.is_dead()));
-    with(|loose| loose.departed.extend(part.map(|part| (path.clone(), part))));
+    let part = part
+        .filter(|part| !(labelling::has_generated_name(&path) || tracked.is_in_late_actor && part.is_dead()));
+    with(|state| state.departed.extend(part.map(|part| (path.clone(), part))));
     // Only then is it known which node was taken out.
     connect_once(node, "tree_exited", move || {
         let top = lineage(Gd::try_from_instance_id(id).ok()).last();
         if let Some(top) = top.filter(ends_for_good) {
             let is_actor = history::is_actor(&top);
-            with(|loose| {
-                loose.departed.remove(&path);
+            with(|state| {
+                state.departed.remove(&path);
                 let is_its =
-                    loose.waiting.get(&path).and_then(|it| it.taker).is_some_and(|(taker, _)| taker == id);
-                (is_its && is_actor).then(|| loose.waiting.remove(&path));
+                    state.waiting.get(&path).and_then(|it| it.taker).is_some_and(|(taker, _)| taker == id);
+                (is_its && is_actor).then(|| state.waiting.remove(&path));
             });
         }
     });
@@ -133,21 +133,23 @@ pub fn capture(faults: &mut Vec<String>) -> BTreeMap<String, Part> {
         .unwrap_or_default();
     // A level that is on its way out gives way to its next copy, and has no place in a game that was loaded since.
     found.retain(|(node, _)| {
-        let epoch = with(|loose| loose.tracked.get(&node.instance_id()).map(|it| it.epoch));
-        node.is_inside_tree() && epoch.is_some_and(|epoch| epoch == runtime::epoch() || !is_doomed(node))
+        let epoch = with(|state| state.tracked.get(&node.instance_id()).map(|it| it.epoch));
+        node.is_inside_tree() && epoch.is_some_and(|epoch| epoch == runtime::epoch() || !is_being_freed(node))
     });
-    found.sort_by_cached_key(|(node, _)| !is_doomed(node));
+    found.sort_by_cached_key(|(node, _)| !is_being_freed(node));
     let found: Vec<_> = found
         .into_iter()
         .map(|(node, part)| (node.instance_id(), address::from_root(&node, labels::of), part))
         .collect();
-    with(|loose| {
-        let waiting =
-            loose.waiting.iter().filter(|(path, it)| it.taker.is_none() && !labelling::is_fleeting(path));
+    with(|state| {
+        let waiting = state
+            .waiting
+            .iter()
+            .filter(|(path, it)| it.taker.is_none() && !labelling::has_generated_name(path));
         let mut all: BTreeMap<_, _> = waiting.map(|(path, it)| (path.clone(), it.part.clone())).collect();
-        all.extend(loose.departed.clone());
+        all.extend(state.departed.clone());
         for (id, path, part) in found {
-            let coming = loose.waiting.get(&path).filter(|it| it.taker.is_none_or(|(taker, _)| taker != id));
+            let coming = state.waiting.get(&path).filter(|it| it.taker.is_none_or(|(taker, _)| taker != id));
             all.insert(path, coming.map_or(part, |it| it.part.clone()));
         }
         all
@@ -156,17 +158,17 @@ pub fn capture(faults: &mut Vec<String>) -> BTreeMap<String, Part> {
 
 /// With no save, the nodes in the tree carry on as they are.
 pub fn begin_epoch(saved: Option<BTreeMap<String, Part>>) {
-    let staying: Vec<_> = with(|loose| loose.tracked.keys().copied().collect());
+    let staying: Vec<_> = with(|state| state.tracked.keys().copied().collect());
     let staying: Vec<_> = staying
         .into_iter()
-        .filter(|id| saved.is_none() && node_of(*id).is_some_and(|it| !is_doomed(&it)))
+        .filter(|id| saved.is_none() && node_of(*id).is_some_and(|it| !is_being_freed(&it)))
         .collect();
     let epoch = runtime::epoch();
-    with(|loose| {
-        staying.iter().for_each(|id| _ = loose.tracked.get_mut(id).map(|it| it.epoch = epoch));
-        loose.waiting =
+    with(|state| {
+        staying.iter().for_each(|id| _ = state.tracked.get_mut(id).map(|it| it.epoch = epoch));
+        state.waiting =
             saved.into_iter().flatten().map(|(path, part)| (path, Waiting { part, taker: None })).collect();
-        loose.departed.clear();
+        state.departed.clear();
     });
 }
 
@@ -174,20 +176,20 @@ pub fn begin_epoch(saved: Option<BTreeMap<String, Part>>) {
 fn note_start(node: &Gd<Node>) {
     let id = node.instance_id();
     let is_due =
-        with(|loose| loose.tracked.get(&id).is_some_and(|it| it.start.is_none() && !it.is_in_late_actor));
+        with(|state| state.tracked.get(&id).is_some_and(|it| it.start.is_none() && !it.is_in_late_actor));
     if is_due && node.is_node_ready() && lineage(Some(node.clone())).all(|it| tracker_of(&it).is_none()) {
         let start = parts::capture(node).ok().flatten().filter(|part| !matches!(part, Part::Terrain { .. }));
-        with(|loose| loose.tracked.get_mut(&id).map(|it| it.start = start));
+        with(|state| state.tracked.get_mut(&id).map(|it| it.start = start));
     }
 }
 
 /// Puts every node in the tree back as it began.
 pub fn restart() {
     let mut all: Vec<_> =
-        with(|loose| loose.tracked.iter().filter_map(|(id, it)| Some((*id, it.start.clone()?))).collect());
+        with(|state| state.tracked.iter().filter_map(|(id, it)| Some((*id, it.start.clone()?))).collect());
     all.sort_by_key(|(id, _)| *id);
     for (id, part) in all {
-        if let Some(node) = node_of(id).filter(|node| !is_doomed(node)) {
+        if let Some(node) = node_of(id).filter(|node| !is_being_freed(node)) {
             waiting::restore_part(node, &part, false);
         }
     }
@@ -195,14 +197,14 @@ pub fn restart() {
 
 /// Gives every node in the tree its part of a save that has just been loaded.
 pub fn serve_all() {
-    let mut all: Vec<_> = with(|loose| loose.tracked.keys().copied().collect());
+    let mut all: Vec<_> = with(|state| state.tracked.keys().copied().collect());
     all.sort();
     all.into_iter().filter_map(node_of).for_each(|node| give(node, true));
 }
 
 /// At the end of a frame, so that a level's `_ready` has set its starting values.
-pub fn serve_newcomers() {
-    for node in with(|loose| std::mem::take(&mut loose.newcomers)).into_iter().filter_map(node_of) {
+pub fn restore_added_nodes() {
+    for node in with(|state| std::mem::take(&mut state.added)).into_iter().filter_map(node_of) {
         claim(node.clone());
         let tracker = crate::support::convert::alive(&node)
             .and_then(|node| lineage(Some(node)).find_map(|it| tracker_of(&it)));
@@ -217,24 +219,24 @@ pub fn claim(node: Gd<Node>) {
 
 fn give(node: Gd<Node>, is_in_place: bool) {
     note_start(&node);
-    if with(|loose| loose.waiting.is_empty() && loose.departed.is_empty())
+    if with(|state| state.waiting.is_empty() && state.departed.is_empty())
         || !node.is_node_ready()
-        || is_doomed(&node)
+        || is_being_freed(&node)
     {
         return;
     }
     let (id, path, epoch) = (node.instance_id(), address::from_root(&node, labels::of), runtime::epoch());
     let old_path =
         store::with(|store| store.is_of_format_1).then(|| address::from_root(&node, address::name_of));
-    let is_newborn = !is_in_place && is_in_late_actor(&node);
-    let part = with(|loose| {
-        loose.departed.remove(&path);
-        let waiting = loose.waiting.remove(&path).or_else(|| loose.waiting.remove(old_path.as_ref()?))?;
+    let is_newly_spawned = !is_in_place && is_in_late_actor(&node);
+    let part = with(|state| {
+        state.departed.remove(&path);
+        let waiting = state.waiting.remove(&path).or_else(|| state.waiting.remove(old_path.as_ref()?))?;
         let is_news = waiting.taker.is_none_or(|(taker, _)| taker != id);
         let (part, taker) = (waiting.part, if is_news { Some((id, is_in_place)) } else { waiting.taker });
-        (!(is_newborn && part.is_dead())).then_some(())?;
-        loose.waiting.insert(path, Waiting { part: part.clone(), taker });
-        loose.tracked.get_mut(&id)?.epoch = epoch;
+        (!(is_newly_spawned && part.is_dead())).then_some(())?;
+        state.waiting.insert(path, Waiting { part: part.clone(), taker });
+        state.tracked.get_mut(&id)?.epoch = epoch;
         is_news.then_some(part)
     });
     part.inspect(|part| waiting::restore_part(node, part, false));
@@ -242,22 +244,22 @@ fn give(node: Gd<Node>, is_in_place: bool) {
 
 /// A part stops waiting once its node has had a tick, or with `is_settled` if that node was there at the load.
 pub fn tick(is_settled: bool) {
-    let stays = |id| node_of(id).is_some_and(|node| !is_doomed(&node));
+    let stays = |id| node_of(id).is_some_and(|node| !is_being_freed(&node));
     let epoch = runtime::epoch();
-    with(|loose| {
-        loose.waiting.retain(|_, it| {
+    with(|state| {
+        state.waiting.retain(|_, it| {
             !it.taker.take_if(|(_, is_in_place)| is_settled || !*is_in_place).is_some_and(|it| stays(it.0))
         });
         if is_settled {
-            loose.tracked.values_mut().for_each(|it| it.epoch = epoch);
+            state.tracked.values_mut().for_each(|it| it.epoch = epoch);
         }
     });
 }
 
 /// The paths of the parts that no node has taken.
 pub fn unclaimed() -> Vec<String> {
-    with(|loose| {
-        loose
+    with(|state| {
+        state
             .waiting
             .iter()
             .filter(|(_, it)| it.taker.is_none() && !it.part.is_blank())
@@ -267,5 +269,5 @@ pub fn unclaimed() -> Vec<String> {
 }
 
 pub fn discard(path: &str) {
-    with(|loose| loose.waiting.remove(path));
+    with(|state| state.waiting.remove(path));
 }

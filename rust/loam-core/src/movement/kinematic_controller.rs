@@ -20,7 +20,7 @@ pub(super) const MAX_RIDE: f32 = 2.0;
 /// What stands on the terrain may reach this many metres into it, and is no cave's roof.
 const MAX_FOUNDATION: f32 = 4.0;
 
-pub(super) struct Mover<'a> {
+pub(super) struct KinematicController<'a> {
     world: &'a CollisionWorld,
     own: Option<&'a CharacterColliderId>,
     settings: &'a CharacterSettings,
@@ -32,7 +32,7 @@ pub(super) struct Mover<'a> {
     pushed: Cell<bool>,
 }
 
-impl<'a> Mover<'a> {
+impl<'a> KinematicController<'a> {
     pub fn new(
         world: &'a CollisionWorld,
         own: Option<&'a CharacterColliderId>,

@@ -1,4 +1,4 @@
-//! One looker's search for a target: the cheap tests that come before its one ray.
+//! One AI's search for a target: the cheap tests that come before its one ray.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,7 @@ pub struct View {
     pub tracks: bool,
 }
 
-pub enum Glance {
+pub enum SightCheck {
     /// It keeps what it last saw until it may cast a ray.
     Later,
     Nobody,
@@ -41,14 +41,14 @@ pub enum Glance {
 }
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
-pub struct Gaze {
+pub struct TargetSearch {
     pub schedule: SightSchedule,
     pub seen: Option<EntityId>,
     /// Its looks in a row that were blocked. Each tries the next nearest.
     misses: usize,
 }
 
-impl Gaze {
+impl TargetSearch {
     pub fn new(phase: u64) -> Self {
         Self { schedule: SightSchedule::new(phase), ..Self::default() }
     }

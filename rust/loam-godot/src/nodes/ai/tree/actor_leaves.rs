@@ -1,10 +1,10 @@
-//! The leaves for the body's verbs and the brain's state.
+//! The leaves that move, turn, look and attack with the actor, and the one that tests its brain's state.
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::gameplay::ai::{Action, BrainSettings, Cone, PLAYERS, Style};
 
-use super::leaf::{Leaf, TARGET, Verb, Way};
+use super::leaf::{ActorAction, Leaf, TARGET, Way};
 use super::node::{Part, TreeNode, tree_node};
 
 tree_node! {
@@ -32,7 +32,7 @@ tree_node! {
     }
     |node| {
         let (way, speed) = ([Way::Toward, Way::Away, Way::Around][node.way as usize], node.speed);
-        Part::Leaf(Leaf::verb(&node.key, Verb::Move(way, node.distance, (speed > 0.0).then_some(speed))))
+        Part::Leaf(Leaf::actor(&node.key, ActorAction::Move(way, node.distance, (speed > 0.0).then_some(speed))))
     },
     set_key(key: StringName),
     set_way(way: i64, 0..=2),
@@ -59,7 +59,7 @@ tree_node! {
         #[init(val = TARGET.into())]
         key: StringName,
     }
-    |node| Part::Leaf(Leaf::verb(&node.key, Verb::Face)),
+    |node| Part::Leaf(Leaf::actor(&node.key, ActorAction::Face)),
     set_key(key: StringName);
 }
 
@@ -98,7 +98,7 @@ tree_node! {
     }
     |node| {
         let cone = Cone::new(node.sight_distance, node.field_of_view_degrees);
-        Part::Leaf(Leaf::verb(&node.key, Verb::See(node.target_group.to_string(), cone, node.sight_mask)))
+        Part::Leaf(Leaf::actor(&node.key, ActorAction::See(node.target_group.to_string(), cone, node.sight_mask)))
     },
     set_target_group(target_group: StringName),
     set_key(key: StringName),
@@ -129,7 +129,7 @@ macro_rules! attack {
                 #[init(val = Style::default().power_of($action))]
                 damage: f32,
             }
-            |node| Part::Leaf(Leaf::verb(&node.key, Verb::Attack($action, node.reach, node.damage))),
+            |node| Part::Leaf(Leaf::actor(&node.key, ActorAction::Attack($action, node.reach, node.damage))),
             set_key(key: StringName),
             set_reach(reach: f32, 0.0..=1.0e4),
             set_damage(damage: f32, 0.0..=1.0e9);
@@ -142,12 +142,14 @@ macro_rules! attack {
 }
 
 attack! {
-    /// A behaviour tree leaf that tries a melee attack, and succeeds if the actor attacks. Put it under a `LoamBTCooldown`.
+    /// A behaviour tree leaf that tries a melee attack, and succeeds if the actor attacks. Put it under a
+    /// `LoamBTCooldown`.
     LoamBTMelee, Action::Melee
 }
 
 attack! {
-    /// A behaviour tree leaf that tries a ranged attack, and succeeds if the actor attacks. Put it under a `LoamBTCooldown`.
+    /// A behaviour tree leaf that tries a ranged attack, and succeeds if the actor attacks. Put it under a
+    /// `LoamBTCooldown`.
     LoamBTRanged, Action::Ranged
 }
 

@@ -3,7 +3,7 @@ extends MeshInstance3D
 ## camera.
 
 const _PROBE := preload("probe.gd")
-const SHADER := preload("../shaders/veil.gdshader")
+const SHADER := preload("../shaders/view_fade.gdshader")
 ## What must be clear round the eyes, or the near plane would cut through it, in metres.
 const HEAD_RADIUS := 0.1
 const CLEARING_SECONDS := 0.15
