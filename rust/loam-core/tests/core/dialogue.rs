@@ -21,7 +21,7 @@ fn each_kind_of_fault_is_named() {
         ("coins >= 3", "coins = 3", "which is not a valid condition"),
         ("coins >= 3", "(paid or coins) and paid", "which is not a valid condition"),
         ("coins >= 3", "paid and", "which is not a valid condition"),
-        (r#"{"coins": -3}"#, r#"{"coins": 1.5}"#, "gives 'coins' 1.5"),
+        (r#"{"coins": -3}"#, r#"{"coins": 1.5}"#, "sets 'coins' to 1.5"),
         (r#"["paid", "#, r#"["paid", "has key", "#, "'has key' is not a valid flag name"),
         (r#""event""#, r#""evnt""#, "in the line 'fare': unknown field `evnt`"),
         (r#""format": 1"#, r#""format": 2"#, "format 2"),

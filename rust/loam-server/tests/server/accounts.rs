@@ -68,7 +68,7 @@ fn a_server_may_want_accounts_for_its_own_audience_or_have_none() {
     ]);
     assert_eq!(outcome(&server, &token(json!({"name": "Ada", "aud": "game"}))), "Ada");
     assert!(outcome(&server, &token(json!({"name": "Ada"}))).contains("names no audience"));
-    assert!(outcome(&server, "").contains("no guests"));
+    assert!(outcome(&server, "").contains("does not allow guests"));
     assert!(outcome(&Server::start(&[]), &token(json!({"name": "Ada"}))).contains("no accounts"));
 }
 
