@@ -1,4 +1,4 @@
-//! A character's shape, as the mover sees it: a convex core with a rounded shell. An upright capsule's
+//! A character's shape, as the character controller sees it: a convex core with a rounded shell. An upright capsule's
 //! core is a line, which most pieces answer by arithmetic. Any other shape is shrunk by a thin shell,
 //! so that the cores never touch and their normals stay steady.
 
@@ -16,7 +16,7 @@ use crate::geometry::{Solid, split};
 /// The shell of a shape that is not round, in metres.
 const SHELL: f32 = 0.04;
 
-/// Anything thinner would be lost in the mover's tolerances.
+/// Anything thinner would be lost in the character controller's tolerances.
 const MIN_RADIUS: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

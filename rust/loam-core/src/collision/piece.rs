@@ -1,4 +1,4 @@
-//! Convex pieces of the world, and the one question that the mover asks of each: how far is it from
+//! Convex pieces of the world, and the one question that the character controller asks of each: how far is it from
 //! a shape's core, and which way? For a core that is an upright line, ground, planes, upright boxes, pillars and
 //! triangles answer by arithmetic. Every other pair asks rapier.
 

@@ -78,12 +78,12 @@ impl Simulation {
         self.perception.find(scene, id)
     }
 
-    /// Chooses whom a looker tests. Unless that is for later, [`TargetSearch::settle`] must follow.
+    /// Chooses whom a viewer tests. Unless that is for later, [`TargetSearch::settle`] must follow.
     pub fn plan_sight_check(
         &mut self,
         scene: &dyn Scene,
         search: &mut TargetSearch,
-        looker: &Controller,
+        viewer: &Controller,
         (view, wanted): (View, Wanted),
         is_budgeted: bool,
     ) -> SightCheck {
@@ -100,7 +100,7 @@ impl Simulation {
             }
         };
         let is_fair = |it: &&TargetInfo| {
-            it.space == looker.space && it.id != looker.body && !self.entities.is_dead(it.id)
+            it.space == viewer.space && it.id != viewer.body && !self.entities.is_dead(it.id)
         };
         match search.choose(view, candidates.iter().filter(is_fair), &perception.budget) {
             None => SightCheck::Nobody,
@@ -115,24 +115,24 @@ impl Simulation {
     pub fn first_wall(
         &self,
         scene: &dyn Scene,
-        looker: &Controller,
+        viewer: &Controller,
         line: [Vec3; 2],
         mask: u32,
     ) -> Option<Hit> {
-        let is_geometry = |entity| entity != looker.body && !self.entities.limbs.contains_key(&entity);
-        self.cast_ray(scene, looker.space, line, QueryFilter::new(mask, Kinds::GEOMETRY).only(&is_geometry))
+        let is_geometry = |entity| entity != viewer.body && !self.entities.limbs.contains_key(&entity);
+        self.cast_ray(scene, viewer.space, line, QueryFilter::new(mask, Kinds::GEOMETRY).only(&is_geometry))
     }
 
     /// A target is not hidden by what is below it in the scene, or by a rigid body that carries it.
     pub fn has_line_of_sight(
         &self,
         scene: &dyn Scene,
-        looker: &Controller,
+        viewer: &Controller,
         eye: Vec3,
         target: &TargetInfo,
         mask: u32,
     ) -> bool {
-        self.first_wall(scene, looker, [eye, target.middle.move_towards(eye, MARGIN)], mask).is_none_or(
+        self.first_wall(scene, viewer, [eye, target.middle.move_towards(eye, MARGIN)], mask).is_none_or(
             |Hit { entity, .. }| {
                 entity == target.id
                     || scene.is_ancestor(target.id, entity)

@@ -1,5 +1,6 @@
 //! The shapes of hitboxes and triggers, read again only when they change.
 
+use std::collections::hash_map;
 use std::sync::Arc;
 
 use glam::Affine3A;
@@ -28,16 +29,13 @@ struct Entry {
 /// `None` unless it is an `Area3D` that is monitoring.
 pub fn read(entity: EntityId, transform: Affine3A) -> Option<Area> {
     runtime::with(|Areas(areas)| {
-        if !areas.contains_key(&entity) {
-            areas.insert(
-                entity,
-                Entry {
-                    node: node_of(entity)?,
-                    seen: BodyShapes::default(),
-                    resources: Vec::new(),
-                    solids: Arc::default(),
-                },
-            );
+        if let hash_map::Entry::Vacant(slot) = areas.entry(entity) {
+            slot.insert(Entry {
+                node: node_of(entity)?,
+                seen: BodyShapes::default(),
+                resources: Vec::new(),
+                solids: Arc::default(),
+            });
         }
         let Entry { node, seen, resources, solids } =
             areas.get_mut(&entity).filter(|it| it.node.is_monitoring())?;

@@ -1,7 +1,7 @@
 //! Copies the scene's own colliders into the collision worlds, so that nobody describes a level twice.
 //!
 //! Collision nodes have no change signal, so they are polled, and only as closely as the tick needs. Reading where one is costs
-//! little. A full check, of its shapes and layers too, is for those that have moved, are near a mover, or whose turn it is. A game
+//! little. A full check, of its shapes and layers too, is for those that have moved, are near something that moves, or whose turn it is. A game
 //! that makes no query pays nothing.
 
 mod body;
