@@ -396,7 +396,8 @@ impl CollisionWorld {
     fn balance_trees(&mut self) {
         if self.added > 16 + self.colliders.len() / 4 {
             self.added = 0;
-            for tree in [&mut self.tree, &mut self.sensor_tree] {
+            // The builder loses the indices of one or two leaves.
+            for tree in [&mut self.tree, &mut self.sensor_tree].into_iter().filter(|it| it.leaf_count() > 2) {
                 let leaves = tree
                     .leaves(|_| true)
                     .filter_map(|index| Some((index as usize, tree.leaf_node(index)?.aabb())));

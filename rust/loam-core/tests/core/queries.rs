@@ -97,3 +97,22 @@ fn a_ray_names_the_agent_or_the_unprepared_terrain_that_it_hits() {
     assert_eq!((agent.entity, agent.agent), (7, Some(1)));
     assert!((agent.point.y - ground.point.y - 1.8).abs() < 0.01, "{agent:?}");
 }
+
+#[test]
+fn rays_find_the_last_colliders_after_many_have_come_and_gone() {
+    for kept in 0..5 {
+        let mut world = loam_core::collision::CollisionWorld::default();
+        let add = |x: f32| crate::support::add_box(&mut world, [x, 0.0, 0.0], [x + 0.5, 1.0, 1.0]);
+        let mut boxes: Vec<_> = (0..60).map(|x| x as f32).map(add).collect();
+        boxes.drain(..60 - kept).for_each(|id| world.remove(id));
+        world.end_tick();
+        let filter = QueryFilter::solid(1, &[]);
+        let is_hit = |x: &usize| {
+            world
+                .cast_ray(Vec3::new(*x as f32 + 0.2, 2.0, 0.5), Vec3::new(*x as f32 + 0.2, 0.5, 0.5), filter)
+                .is_some()
+        };
+        assert!((0..60).filter(is_hit).eq(60 - kept..60));
+        boxes.into_iter().for_each(|id| world.remove(id));
+    }
+}
