@@ -1,5 +1,5 @@
 extends "baselines/characters.gd"
-## The least that any controller that moves nodes can cost: the baseline's bodies, only put somewhere new on each tick.
+## The least that moving nodes can cost: the baseline's bodies, only put somewhere new on each tick.
 
 
 func _step() -> void:

@@ -10,6 +10,7 @@ const Kinematic := preload("kinematic.gd")
 const Ai := preload("ai.gd")
 const Ragdolls := preload("ragdolls.gd")
 const Ropes := preload("ropes.gd")
+const Scripted := preload("scripted.gd")
 const Shots := preload("shots.gd")
 const Walkers := preload("walkers.gd")
 const StockWalkers := preload("baselines/characters.gd")
@@ -125,6 +126,15 @@ func _characters() -> void:
 	await _compare(
 		"The same, with only Loam's blocking each other", blocking, stock.run.bind(self), NO_TARGET, 3
 	)
+	var scripts: Array[Scripted] = [Scripted.new(), Scripted.new()]
+	await _compare(
+		"1,000 scripts that call move_and_slide, a tick",
+		scripts[0].run.bind(self, "LoamCharacter3D"),
+		scripts[1].run.bind(self, "CharacterBody3D"),
+		6.0,
+		5
+	)
+	print("  Loam %s\n  stock %s" % [scripts[0].stats, scripts[1].stats])
 	var bare := Kinematic.new()
 	await _compare(
 		"For scale: no Loam, only setting positions", bare.run.bind(self), stock.run.bind(self), NO_TARGET, 3

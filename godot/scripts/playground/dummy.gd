@@ -66,7 +66,8 @@ func _ready() -> void:
 	var surface := SurfaceTool.new()
 	surface.begin(Mesh.PRIMITIVE_TRIANGLES)
 	for bone in get_bone_count():
-		_add_flesh(surface, bone)
+		if has_bone_meta(bone, &"length"):
+			_add_flesh(surface, bone)
 	var look := MeshInstance3D.new()
 	look.mesh = surface.commit()
 	look.material_override = Toys.paint(colour)

@@ -6,7 +6,7 @@ const Dummy := preload("dummy.gd")
 const Player := preload("../player.gd")
 const SceneKeys := preload("../scene_keys.gd")
 const Toys := preload("../toys.gd")
-const CONTROLS := "WASD walk · Space jump · hold left click or F for the tongue · right click or Q for a bomb"
+const CONTROLS := "WASD walk · Space jump · hold C to flop · hold left click or F: tongue · right click or Q: bomb"
 const GOALS: Array[String] = [
 	"Drag the crates into the pond, and cross on them.",
 	"Look down, drop a bomb, and stand on it to reach the ledge.",
@@ -23,10 +23,13 @@ var _stroller := LoamCharacter3D.new()
 @onready var _player: Player = $Player
 @onready var _start := _player.position
 @onready var _tongue: LoamRope3D = $Player/Tongue
+@onready var _ragdoll: LoamRagdoll3D = $Player/Dummy/Ragdoll
 @onready var _hud: Label = $Hud
 
 
 func _ready() -> void:
+	# After the player, whose input it overrides while that lies limp.
+	process_physics_priority = 1
 	_add_land()
 	for index in 5:
 		var crate := RigidBody3D.new()
@@ -56,7 +59,13 @@ func _physics_process(delta: float) -> void:
 	if Input.is_action_just_pressed(&"bomb"):
 		var bomb := Bomb.new()
 		bomb.add_collision_exception_with(_player)
-		bomb.throw(self, _player.camera.global_position, -_player.camera.global_basis.z * 7.0)
+		bomb.throw(self, _player.head.global_position, -_player.head.global_basis.z * 7.0)
+	if Input.is_action_just_pressed(&"loam_crouch"):
+		_ragdoll.go_limp()
+	elif Input.is_action_just_released(&"loam_crouch"):
+		_ragdoll.get_up(0.6)
+	if Input.is_action_pressed(&"loam_crouch"):
+		_player.desired_velocity = Vector3.ZERO
 	if _player.position.y < -2.0:
 		_tongue.end_node = null
 		_player.teleport(_start)

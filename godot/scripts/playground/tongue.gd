@@ -8,7 +8,7 @@ const SPEED := 2.5
 const DRAG_LOAD := 70.0
 const SWING_LOAD := 300.0
 
-@export var camera: Camera3D
+@export var head: Node3D
 
 
 func _physics_process(_delta: float) -> void:
@@ -22,8 +22,8 @@ func _physics_process(_delta: float) -> void:
 
 
 func _shoot() -> void:
-	var eye := camera.global_position
-	var ray := PhysicsRayQueryParameters3D.create(eye, eye - camera.global_basis.z * REACH, 1)
+	var eye := head.global_position
+	var ray := PhysicsRayQueryParameters3D.create(eye, eye - head.global_basis.z * REACH, 1)
 	var hit := get_world_3d().direct_space_state.intersect_ray(ray)
 	var target: Node3D = hit.get("collider")
 	if target is RigidBody3D or target and target.is_in_group(&"hook"):

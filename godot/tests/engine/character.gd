@@ -104,7 +104,9 @@ func test_the_project_setting_picks_the_backend_unless_the_node_does():
 	add(other)
 	await ticks(10)
 	check(walker.is_grounded() and other.is_grounded(), "one is in the air")
-	check_equal([walker.is_on_floor(), other.is_on_floor()], [true, false])
+	var engine_says = func(body: CharacterBody3D): return body.is_on_floor()
+	check_equal([engine_says.call(walker), engine_says.call(other)], [true, false])
+	check_equal([walker.is_on_floor(), other.is_on_floor()], [true, true])
 
 
 func test_without_a_shape_it_still_walks():
@@ -126,10 +128,10 @@ func test_a_character_may_be_freed_by_a_script_that_hears_another_move():
 	check(not is_instance_valid(victim) and walker.position.y > 0.1, "the script did not run")
 
 
-func test_a_script_that_calls_is_on_floor_is_warned():
-	walker = Props.character()
+func test_a_script_that_calls_is_on_floor_gets_loams_answer():
+	await stand_on_ground()
 	walker.set_script(Props.script("extends LoamCharacter3D\nfunc landed(): return is_on_floor()"))
-	check_logs("is_grounded()", func(): add(walker))
+	check(walker.landed(), "it is in the air")
 
 
 func test_bad_numbers_are_refused():

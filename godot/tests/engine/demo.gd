@@ -64,8 +64,8 @@ func test_the_player_crosses_the_bridge_and_walks_through_all_14_rooms_and_out_a
 	goals += ROUTE.map(func(stop): return dungeon.to_global(Vector3(stop[0], 0, stop[1])))
 	var lowest = INF
 	await ticks(10)
-	hold("move_forward")
-	hold("run")
+	hold("loam_move_forward")
+	hold("loam_run")
 	for goal in goals:
 		var deadline = Engine.get_physics_frames() + 600
 		var way = (goal - player.position).slide(Vector3.UP)
@@ -88,7 +88,7 @@ func test_the_jump_key_jumps():
 	start_demo()
 	await ticks(10)
 	var start = demo.get_node("Player").position.y
-	hold("jump")
+	hold("loam_jump")
 	await ticks(25)
 	check_near(demo.get_node("Player").position.y - start, 1.0, 0.1)
 

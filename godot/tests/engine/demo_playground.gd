@@ -25,7 +25,7 @@ func walk_to(point, is_jumping = false):
 	if is_jumping:
 		press(KEY_SPACE)
 	var has_arrived = func():
-		hero.camera.look_at(Vector3(point.x, hero.camera.position.y, point.z))
+		hero.head.look_at(Vector3(point.x, hero.head.position.y, point.z))
 		return flat_distance(hero.position, point) < 0.15
 	await seconds_until(has_arrived, 5)
 	Presses.key(KEY_W, false)
@@ -38,7 +38,7 @@ func test_crates_are_dragged_in_and_crossed_and_a_bomb_reaches_the_ledge():
 	await walk_to(Vector3(0, 0, 1.2))
 	var crates = tree.get_nodes_in_group("crate").slice(1, 4)
 	for index in crates.size():
-		hero.camera.look_at(crates[index].position)
+		hero.head.look_at(crates[index].position)
 		Presses.key(KEY_F, true)
 		var is_far_enough = func(): return crates[index].position.z > -3.5 - 2.5 * index
 		check(
@@ -60,7 +60,7 @@ func test_crates_are_dragged_in_and_crossed_and_a_bomb_reaches_the_ledge():
 	await walk_to(Vector3(hero.position.x, 0, -11), true)
 	check_equal(level.goal, 1, "the goal at %s" % hero.position)
 	await walk_to(Vector3(hero.position.x, 0, -16.5))
-	hero.camera.rotation.x = -1.5
+	hero.head.rotation.x = -1.5
 	await press(KEY_Q)
 	await seconds_until(func(): return hero.position.y > 3, 3)
 	await walk_to(Vector3(hero.position.x, 0, -20))
@@ -72,3 +72,14 @@ func test_the_pond_cannot_be_jumped_or_waded():
 	await walk_to(Vector3(0, 0, 0.1))
 	await walk_to(Vector3(0, 0, -11), true)
 	check_equal(level.goal, 0)
+
+
+func test_the_player_is_a_ragdoll_that_flops_and_gets_up():
+	await open()
+	var head = hero.get_node("Dummy/Ragdoll").get_limb("Head")
+	Presses.key(KEY_C, true)
+	await each_tick(2)
+	check(head.position.y < 0.6, "its head is %s m up" % head.position.y)
+	Presses.key(KEY_C, false)
+	await each_tick(2)
+	check(head.position.y > 1.4, "its head is only %s m up" % head.position.y)

@@ -239,3 +239,69 @@ func test_its_limbs_neither_stop_a_thrown_carrier_nor_foul_that_ones_rope():
 	line.length = 0.6
 	await each_tick(6)
 	check_near(line.get_points()[-1], walker.position + Vector3.UP * 0.8, 0.03, "the rope's end")
+
+
+## How far a limb has turned about its own x from its parent, and about the other two axes.
+func bend(doll, upper, lower):
+	var turn = Quaternion(doll.get_limb(upper).basis.inverse() * doll.get_limb(lower).basis).get_euler(
+		EULER_ORDER_XYZ
+	)
+	return Vector2(turn.x, Vector2(turn.y, turn.z).length())
+
+
+func test_knees_and_elbows_are_hinges_that_bend_one_way():
+	var doll = ragdoll(Vector3.UP * 50, {"strength": 0.0})
+	await ticks(2)
+	# A knee bends backwards, which is about -x for a figure that faces -z.
+	for case in [["ThighL", "ShinL", -1], ["ArmR", "ForearmR", 1]]:
+		for push in [Vector3(case[2], 0, 0), Vector3(-case[2], 0, 0), Vector3.BACK]:
+			var twist = func():
+				var torque = doll.get_limb(case[0]).basis * push * 4
+				doll.get_limb(case[1]).apply_torque(torque)
+				doll.get_limb(case[0]).apply_torque(-torque)
+			await each_tick(1.5, twist)
+			var turn = bend(doll, case[0], case[1])
+			if push.x == case[2]:
+				check(turn.x * case[2] > 1.2, "%s bends by only %s" % [case[1], turn.x])
+			elif push.x != 0:
+				check(absf(turn.x) < 0.35, "%s bends the wrong way by %s" % [case[1], turn.x])
+			else:
+				check(turn.y < 0.4, "%s bends sideways by %s" % [case[1], turn.y])
+
+
+func test_feet_under_control_bones_stay_on_their_legs():
+	add(Props.ground())
+	var figure = made(Dummy.new(), {"position": Vector3.UP * 2})
+	for side in ["L", "R"]:
+		var foot = figure.find_bone("Foot" + side)
+		var control = figure.add_bone("FootIK" + side)
+		figure.set_bone_rest(control, figure.get_bone_global_rest(foot))
+		figure.set_bone_parent(foot, control)
+		figure.set_bone_rest(foot, Transform3D())
+	figure.reset_bone_poses()
+	var doll = add(made(LoamRagdoll3D.new(), {"strength": 0.0}), figure)
+	add(figure)
+	await ticks(2)
+	check_equal(limbs_of(doll).size(), LIMBS, "the count of limbs")
+	doll.get_limb("Chest").apply_central_impulse(Vector3(300, 0, 0))
+	await each_tick(3)
+	for side in ["L", "R"]:
+		var gap = doll.get_limb("Foot" + side).position.distance_to(doll.get_limb("Shin" + side).position)
+		check_near(gap, 0.43, 0.03, "the length of the leg")
+
+
+func test_it_gets_up_where_it_fell_with_its_character():
+	add(Props.ground())
+	add(Props.box(Vector3(0, 0.5, 0), Vector3.ONE))
+	var body = add(Props.character(Vector3.UP))
+	var doll = ragdoll(Vector3.ZERO, {}, "idle", body)
+	await each_tick(0.5)
+	doll.go_limp(0)
+	limbs_of(doll).map(func(limb): limb.linear_velocity = Vector3(6, 3, 0))
+	await each_tick(3)
+	var fallen = doll.get_limb().position
+	check(fallen.x > 3, "it fell at %s" % fallen)
+	doll.get_up()
+	check_near(body.position, Vector3(fallen.x, 0, fallen.z), 0.02)
+	await each_tick(3)
+	check(straying(doll) < 0.05, "a limb is %s m off" % straying(doll))

@@ -37,6 +37,8 @@ func test_every_other_class_works():
 		"LoamScatterRule": LoamScatterRule.new().preset == LoamScatterRule.PRESET_CUSTOM,
 		"LoamStatCurve": LoamStatCurve.new().bonus(13) == 3,
 		"LoamSteering": LoamSteering.mech().formation_spacing == 9,
+		"LoamMotionProfile": LoamMotionProfile.new().gravity_scale == 1,
+		"LoamSimulation": LoamSimulation.auto_step,
 		"LoamTerrainSettings": LoamTerrainSettings.new().preset == LoamTerrainSettings.PRESET_GRASSLAND,
 		"LoamStats": LoamStats.next_breakpoint(13) == 14,
 	}

@@ -10,14 +10,13 @@ func find_all(pattern):
 
 func build_world():
 	var world = Node3D.new()
-	for row in find_all(r"\| `([\w/]+)` \| `(\w+)` \|(.*)\|"):
-		var node = ClassDB.instantiate(row[2])
+	for row in find_all(r"\| `([\w/]+)` \| `([\w/.]+)` \|"):
+		var node = (
+			load("res://" + row[2]).instantiate()
+			if row[2].ends_with(".tscn")
+			else ClassDB.instantiate(row[2])
+		)
 		node.name = row[1].get_file()
-		var value = row[3].get_slice("`", 1)
-		if "Position:" in row[3]:
-			node.position = str_to_var("Vector3(%s)" % value)
-		elif "Shape:" in row[3]:
-			node.shape = ClassDB.instantiate(value)
 		add(node, world.get_node("./" + row[1].get_base_dir()))
 	for file in find_all(r"(?s)(?:Save this|Attach this to `(\w+)`,) as `([\w.]+)`.*?```\w+\n(.*?)```"):
 		FileAccess.open("res://" + file[2], FileAccess.WRITE).store_string(file[3])
@@ -37,10 +36,10 @@ func test_the_player_walks_through_the_door_and_up_the_ramp_under_a_moving_sun()
 	tree.root.disable_3d = true
 	afterwards(func(): tree.root.disable_3d = false)
 	var sun_at_nine = world.get_node("Sky").get_sun().basis.z
-	Input.action_press("ui_up")
+	Input.action_press("loam_move_forward")
 	await ticks(600)
-	Input.action_release("ui_up")
-	check_near(world.dungeon.to_local(world.player.position), Vector3(0, 2, -5.5), 0.05, "the player")
+	Input.action_release("loam_move_forward")
+	check_near(world.dungeon.to_local(world.player.position), Vector3(0, 1, -5.6), 0.05, "the player")
 	check(
 		sun_at_nine.y > 0.5 and world.get_node("Sky").get_sun().basis.z.y > sun_at_nine.y,
 		"the sun is not rising"

@@ -27,6 +27,7 @@ func settings():
 				"LoamDebugView3D": {"view_distance": 8.0},
 				"LoamDungeon3D": {"plan": Props.hall(), "collision_layer": 2},
 				"LoamFloor3D": {"storey": 1, "collision_layer": 2},
+				"LoamLadder3D": {"collision_mask": 3},
 				"LoamWall3D": {"doorways": PackedInt32Array([2]), "height": 3.0, "collision_layer": 2},
 				"LoamFish3D": {"fish_count": 40, "pod_count": 4, "view_distance": 90.0},
 				"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
@@ -80,6 +81,19 @@ func check_works(node, when):
 	)
 	check(await works.call(node, props), "%s does not work %s" % [type, when])
 	props.free()
+
+
+func works_loam_ladder_3d(ladder, props):
+	var holder = Props.box(Vector3.ZERO, Vector3(1, 8, 1), Node3D.new())
+	var shape = holder.get_child(0)
+	shape.reparent(ladder, false)
+	holder.free()
+	add(Props.ground(), props)
+	var climber = add(Props.character(), props)
+	climber.desired_velocity = Vector3.FORWARD * 3
+	await ticks(20)
+	shape.free()
+	return climber.position.y > 0.5
 
 
 func works_loam_character_3d(character, props):

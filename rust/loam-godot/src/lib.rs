@@ -22,7 +22,7 @@ unsafe impl ExtensionLibrary for Loam {
     fn on_stage_init(stage: InitStage) {
         match stage {
             InitStage::Core => {
-                ptrcall::allow_help_in_exports();
+                ptrcall::silence_start_up_warnings();
                 structures::raise_light_limit();
             }
             InitStage::Scene => {

@@ -2,6 +2,9 @@
 //! core is a line, which most pieces answer by arithmetic. Any other shape is shrunk by a thin shell,
 //! so that the cores never touch and their normals stay steady.
 
+use super::piece::is_upright;
+use std::sync::Arc;
+
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
@@ -53,11 +56,26 @@ pub struct CharacterShape {
     pub(crate) core: Option<(Pose, SharedShape)>,
     /// How far it reaches sideways from its centre.
     pub(crate) reach: f32,
+    /// The body's other shapes, each with where its feet are from this one's. None is lower than this one.
+    #[serde(skip)]
+    extras: Option<Arc<[(Vec3, CharacterShape)]>>,
+    /// How far those rise above this one.
+    pub(crate) overhang: f32,
+    /// Whether it may stand on other characters, and they on it. Otherwise they meet only side to side.
+    pub is_stackable: bool,
 }
 
 impl From<Capsule> for CharacterShape {
     fn from(Capsule { radius, height }: Capsule) -> Self {
-        Self { radius, length: (height - 2.0 * radius).max(0.0), core: None, reach: radius }
+        Self {
+            radius,
+            length: (height - 2.0 * radius).max(0.0),
+            core: None,
+            reach: radius,
+            extras: None,
+            overhang: 0.0,
+            is_stackable: false,
+        }
     }
 }
 
@@ -68,7 +86,60 @@ impl CharacterShape {
     }
 
     pub fn height(&self) -> f32 {
-        self.length + 2.0 * self.radius
+        self.length + 2.0 * self.radius + self.overhang
+    }
+
+    /// Joins shapes into one body. Each comes with where its feet are, and so does the result.
+    pub fn join(mut shapes: Vec<(Self, Vec3)>) -> Option<(Self, Vec3)> {
+        let lowest = (0..shapes.len()).min_by(|&a, &b| shapes[a].1.y.total_cmp(&shapes[b].1.y))?;
+        let (first, feet) = shapes.remove(lowest);
+        Some((
+            first.with_extras(shapes.into_iter().map(|(shape, place)| (place - feet, shape)).collect()),
+            feet,
+        ))
+    }
+
+    fn with_extras(mut self, extras: Vec<(Vec3, Self)>) -> Self {
+        for (offset, extra) in &extras {
+            self.reach = self.reach.max(offset.xz().length() + extra.reach);
+            self.overhang += (offset.y + extra.height() - self.height()).max(0.0);
+        }
+        Self { extras: (!extras.is_empty()).then(|| extras.into()), ..self }
+    }
+
+    /// Its other shapes, each with where the bottom of its core is from that of this one's.
+    pub(crate) fn extras(&self) -> impl Iterator<Item = (Vec3, &Self)> {
+        let extras = self.extras.as_deref().unwrap_or_default();
+        extras.iter().map(|(offset, extra)| (offset + Vec3::Y * (extra.radius - self.radius), extra))
+    }
+
+    /// Whether it is one upright capsule or sphere.
+    pub(crate) fn is_line(&self) -> bool {
+        self.core.is_none() && self.extras.is_none()
+    }
+
+    /// The same on its feet, with this share of its height. Rounded ends keep their size, and a tilted core keeps its length.
+    pub fn shortened(&self, share: f32) -> Self {
+        let wanted = ((self.length + 2.0 * self.radius) * share - 2.0 * self.radius).max(0.0);
+        let (core, length) = match &self.core {
+            None => (None, wanted),
+            Some((pose, core)) => {
+                let scale = Vec3::new(1.0, (wanted / self.length).clamp(0.01, 1.0), 1.0);
+                let squashed =
+                    (is_upright(*pose) && scale.is_finite()).then(|| core.scale_dyn(scale, 8)).flatten();
+                match squashed {
+                    Some(core) => {
+                        let pose = Pose::from_parts(pose.translation * scale, pose.rotation);
+                        (Some((pose, SharedShape(core.into()))), self.length * scale.y)
+                    }
+                    None => (self.core.clone(), self.length),
+                }
+            }
+        };
+        let extras = self.extras.as_deref().unwrap_or_default().iter();
+        Self { core, length, overhang: 0.0, ..self.clone() }.with_extras(
+            extras.map(|(offset, it)| (offset.with_y(offset.y * share), it.shortened(share))).collect(),
+        )
     }
 
     pub(crate) fn bounds(&self, feet: Vec3) -> Aabb {
@@ -202,6 +273,7 @@ impl UnrotatedShape {
             length: bounds.extents().y,
             core: (!is_line).then(|| (pose, self.core.clone())),
             reach: reach + self.radius,
+            ..Capsule::default().into()
         };
         let centre = Vec3::from(transform.translation) + rotation * self.centre;
         (shape, centre + Vec3::Y * (bounds.mins.y - self.radius))

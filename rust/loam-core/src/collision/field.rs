@@ -9,8 +9,8 @@ use rapier3d::parry::shape::HeightField;
 pub(crate) struct Rest {
     /// Of its centre.
     pub height: f32,
-    /// The y of the contact's normal.
-    pub levelness: f32,
+    /// The contact's normal.
+    pub normal: Vec3,
 }
 
 /// The tangent of a field's steepest triangle.
@@ -61,7 +61,7 @@ pub(crate) fn rest(field: &HeightField, centre: Vec2, radius: f32) -> Option<Res
     if high.min_element() < 0.0 {
         return None;
     }
-    let mut best = Rest { height: f32::NEG_INFINITY, levelness: 0.0 };
+    let mut best = Rest { height: f32::NEG_INFINITY, normal: Vec3::ZERO };
     for x in low.x as usize..=(high.x as usize).min(field.ncols() - 1) {
         for z in low.y as usize..=(high.y as usize).min(field.nrows() - 1) {
             let corner = |dx: usize, dz: usize| {
@@ -90,7 +90,7 @@ impl Rest {
         let within = (slope * (radius / secant) - corner.xz()) / sides;
         let beyond = [within.y < 0.0, within.x < 0.0, within.x + within.y > 1.0];
         if beyond == [false; 3] {
-            *self = Self { height: on_plane, levelness: 1.0 / secant };
+            *self = Self { height: on_plane, normal: Vec3::new(-slope.x, 1.0, -slope.y) / secant };
         }
         for (beyond, (a, b)) in
             beyond.into_iter().zip([(corner, along_x), (corner, along_z), (along_x, along_z)])
@@ -111,7 +111,8 @@ impl Rest {
         let contact = start + edge * along.clamp(0.0, 1.0);
         let above = (radius * radius - contact.xz().length_squared()).sqrt();
         if contact.y + above > self.height {
-            *self = Self { height: contact.y + above, levelness: above / radius };
+            *self =
+                Self { height: contact.y + above, normal: Vec3::new(-contact.x, above, -contact.z) / radius };
         }
     }
 }

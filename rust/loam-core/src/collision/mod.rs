@@ -26,6 +26,8 @@ mod scatter_patches;
 mod shape;
 mod shared;
 
+mod trim;
+
 pub use agent_group::AgentGroup;
 pub(crate) use agent_group::first_agent;
 pub use chain_contacts::Touch;

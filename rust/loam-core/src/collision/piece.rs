@@ -2,7 +2,7 @@
 //! a shape's core, and which way? For a core that is an upright line, ground, planes, upright boxes, pillars and
 //! triangles answer by arithmetic. Every other pair asks rapier.
 
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
@@ -15,6 +15,7 @@ use super::ray::DEPTH;
 use super::shape::stretch_bounds;
 use super::world::Found;
 
+#[derive(Clone, Copy)]
 pub(crate) enum Piece<'a> {
     /// A triangle of terrain. It cannot overhang, so only the line's lower end can be nearest.
     Ground(Triangle),
@@ -24,6 +25,11 @@ pub(crate) enum Piece<'a> {
         normal: Vec3,
     },
     UprightBox {
+        pose: Pose,
+        half: Vec3,
+    },
+    /// What is near of a large box that is tilted.
+    TiltedBox {
         pose: Pose,
         half: Vec3,
     },
@@ -99,9 +105,15 @@ impl<'a> Piece<'a> {
                 let (local, stretch) = (bounds.transform_by(&pose.inverse()), part.stretch.as_deref());
                 let local = stretch.map_or(local, |&[_, inverse]| stretch_bounds(local, inverse));
                 let place = |triangle @ Triangle { a, b, c }| {
-                    stretch
-                        .map_or(triangle, |&[it, _]| Triangle::new(it * a, it * b, it * c))
-                        .transformed(&pose)
+                    // A mirror would turn it inside out.
+                    let stretched = |&[it, _]: &[Mat3A; 2]| {
+                        if it.determinant() > 0.0 {
+                            Triangle::new(it * a, it * b, it * c)
+                        } else {
+                            Triangle::new(it * a, it * c, it * b)
+                        }
+                    };
+                    stretch.map_or(triangle, stretched).transformed(&pose)
                 };
                 let triangles = mesh.bvh().intersect_aabb(&local).map(|i| place(mesh.triangle(i)));
                 triangles.filter(|triangle| triangle.normal().is_some()).map(Self::Triangle).for_each(add);
@@ -138,7 +150,9 @@ impl<'a> Piece<'a> {
                 let distance = normal.dot(lowest - *point);
                 (Gap { distance, normal: *normal }, lowest - *normal * distance)
             }
-            Self::UprightBox { pose, half } => search(at, other, *pose, &Cuboid::new(*half)),
+            Self::UprightBox { pose, half } | Self::TiltedBox { pose, half } => {
+                search(at, other, *pose, &Cuboid::new(*half))
+            }
             Self::Convex { pose, shape } | Self::Pillar { pose, shape, .. } => {
                 search(at, other, *pose, *shape)
             }
@@ -211,29 +225,33 @@ fn search(at: Pose, moving: &dyn Shape, pose: Pose, shape: &dyn Shape) -> (Gap, 
     }
 }
 
-/// Characters meet side to side, as if level with each other, so that one never ends up on another's head.
+/// Unless one is stackable, characters meet side to side, as if level with each other, so that one never ends up on another's head.
 fn between_characters(
     (base, ours): (Vec3, &CharacterShape),
     (other, theirs): (Vec3, &CharacterShape),
     apart: Vec3,
 ) -> Gap {
     let clear = (base.y - (other.y + theirs.length)).max(other.y - (base.y + ours.length));
-    if clear > ours.radius + theirs.radius {
+    let is_stacked = ours.is_stackable || theirs.is_stackable;
+    if clear > ours.radius + theirs.radius && !is_stacked {
         return Gap::ENDLESS;
     }
-    let mut gap = Gap::across((base - other).with_y(0.0), apart);
+    let rise = if is_stacked { clear.max(0.0).copysign(base.y - other.y) } else { 0.0 };
+    let mut gap = Gap::across((base - other).with_y(rise), apart);
     if ours.core.is_some() || theirs.core.is_some() {
         let (our_line, their_line) = (line(ours.length), line(theirs.length));
         let [(at, moving), (pose, shape)] =
             [(base, ours, &our_line), (other, theirs, &their_line)].map(|(base, shape, line)| {
-                let level = Pose::from_translation(base.with_y(-shape.length / 2.0));
+                let level =
+                    Pose::from_translation(if is_stacked { base } else { base.with_y(-shape.length / 2.0) });
                 shape
                     .core
                     .as_ref()
                     .map_or((level, line as &dyn Shape), |(pose, core)| (level * *pose, &**core))
             });
         let exact = search(at, moving, pose, shape).0;
-        let side = exact.normal.with_y(0.0).try_normalize().filter(|_| exact.distance > 0.0);
+        let side = if is_stacked { exact.normal } else { exact.normal.with_y(0.0) };
+        let side = side.try_normalize().filter(|_| exact.distance > 0.0);
         gap = Gap { distance: exact.distance, normal: side.unwrap_or(gap.normal) };
     }
     Gap { distance: gap.distance - theirs.radius, ..gap }

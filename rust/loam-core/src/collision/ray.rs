@@ -86,7 +86,7 @@ impl Search<'_> {
 }
 
 impl CollisionWorld {
-    /// The first thing on the line between two points. Meshes and height fields are hit from either side.
+    /// The first thing on the line between two points. Height fields are hit from either side.
     pub fn cast_ray(&self, from: Vec3, to: Vec3, filter: QueryFilter) -> Option<Hit> {
         let (direction, length) = (to - from).normalize_and_length();
         (length > 0.0).then(|| self.first_hit(Ray::new(from, direction), length, filter))?

@@ -3,8 +3,8 @@
 use glam::{Affine3A, Mat3A, Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
-use rapier3d::parry::query::Ray;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use rapier3d::parry::query::{Ray, RayCast, RayIntersection};
 use rapier3d::parry::shape::SharedShape;
 
 use super::field;
@@ -22,6 +22,8 @@ pub(crate) struct Part {
     pub pillar: Option<Pillar>,
     /// For a shared mesh: what applies to it before the pose, and the inverse of that.
     pub stretch: Option<Box<[Mat3A; 2]>>,
+    /// For a mesh: whether its triangles block only from the side on which their corners run clockwise.
+    pub is_one_sided: bool,
 }
 
 /// Any number of solids that move as one.
@@ -38,7 +40,7 @@ impl Part {
 
     pub fn of(pose: Pose, shape: SharedShape) -> Self {
         let steepest = shape.as_heightfield().map(field::steepest);
-        Self { pose, pillar: Pillar::of(&*shape.0), shape, steepest, stretch: None }
+        Self { pose, pillar: Pillar::of(&*shape.0), shape, steepest, stretch: None, is_one_sided: false }
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -58,19 +60,27 @@ impl Part {
             if field.is_some_and(|it| field::passes_over(it, &ray.inverse_transform_by(&self.pose), limit)) {
                 return None;
             }
-            let hit = self.shape.cast_ray_and_get_normal(&self.pose, ray, limit, true)?;
-            return Some((hit.time_of_impact, hit.normal));
+            let hit = self.cast_local_ray(&ray.inverse_transform_by(&self.pose), limit)?;
+            return Some((hit.time_of_impact, self.pose.rotation * hit.normal));
         };
         let Ray { origin, dir } = ray.inverse_transform_by(&self.pose);
-        let hit = self.shape.cast_local_ray_and_get_normal(
-            &Ray::new(inverse * origin, inverse * dir),
-            limit,
-            true,
-        )?;
+        let hit = self.cast_local_ray(&Ray::new(inverse * origin, inverse * dir), limit)?;
         Some((
             hit.time_of_impact,
             self.pose.rotation * (inverse.transpose() * hit.normal).normalize_or_zero(),
         ))
+    }
+
+    fn cast_local_ray(&self, ray: &Ray, limit: f32) -> Option<RayIntersection> {
+        let Some(mesh) = self.is_one_sided.then(|| self.shape.as_trimesh()).flatten() else {
+            return self.shape.cast_local_ray_and_get_normal(ray, limit, true);
+        };
+        let from_front = |index, _| {
+            let triangle = Some(mesh.triangle(index)).filter(|it| it.scaled_normal().dot(ray.dir) > 0.0)?;
+            triangle.cast_local_ray_and_get_normal(ray, limit, true)
+        };
+        let cost = |node: &BvhNode, nearest| node.cast_ray(ray, nearest);
+        mesh.bvh().find_best(limit, cost, from_front).map(|(_, hit)| hit)
     }
 }
 
@@ -105,6 +115,11 @@ impl Shape {
     /// The radius of a ball about the origin that holds it all.
     pub fn reach(&self) -> f32 {
         self.bounds().map_or(0.0, |bounds| bounds.mins.abs().max(bounds.maxs.abs()).length())
+    }
+
+    /// Whether a point is in one of its solids, or within `margin` metres of one.
+    pub(crate) fn holds(&self, point: Vec3, margin: f32) -> bool {
+        self.parts.iter().any(|part| part.shape.distance_to_point(&part.pose, point, true) <= margin)
     }
 
     pub(crate) fn bounds(&self) -> Option<Aabb> {

@@ -16,13 +16,19 @@ const ROUNDING: f32 = 1e-5;
 
 pub struct SharedSolid {
     solid: Solid,
+    is_one_sided: bool,
     /// Latest first.
     sizes: Mutex<Vec<(Mat3A, SharedShape)>>,
 }
 
 impl SharedSolid {
     pub fn new(solid: Solid) -> Self {
-        Self { solid, sizes: Mutex::default() }
+        Self { solid, is_one_sided: false, sizes: Mutex::default() }
+    }
+
+    /// For triangles: whether characters and rays pass through them from behind.
+    pub fn one_sided(self, is_one_sided: bool) -> Self {
+        Self { is_one_sided, ..self }
     }
 
     pub fn solid(&self) -> &Solid {
@@ -45,7 +51,11 @@ impl SharedSolid {
         if matches!(self.solid, Solid::Triangles(_)) {
             let stretch = (!stretch.abs_diff_eq(Mat3A::IDENTITY, ROUNDING))
                 .then(|| [stretch, stretch.inverse()].into());
-            return Some(Part { stretch, ..Part::of(pose, self.stretched(Mat3A::IDENTITY)?) });
+            return Some(Part {
+                stretch,
+                is_one_sided: self.is_one_sided,
+                ..Part::of(pose, self.stretched(Mat3A::IDENTITY)?)
+            });
         }
         Some(Part::of(pose, self.stretched(stretch)?))
     }

@@ -3,6 +3,7 @@
 //! Positions are those of the bottom of the shape's core, measured from where it started.
 //! The shape rests [`SKIN`] away from everything.
 
+use crate::base::EntityId;
 use std::cell::RefCell;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -38,30 +39,71 @@ pub(crate) struct SweepHit {
     pub fraction: f32,
     pub normal: Vec3,
     pub collider: Option<u32>,
+    /// Which of the pieces it is.
+    pub index: usize,
 }
 
 /// What a shape stands on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Support {
-    /// Of the point of contact.
-    pub height: f32,
+    /// The point of contact.
+    pub point: Vec3,
     /// Too steep for a floor when the shape hangs on the edge of a step.
     pub normal: Vec3,
     pub collider: Option<u32>,
+    pub owner: EntityId,
+}
+
+/// One piece, as one of the body's shapes meets it.
+#[derive(Clone, Copy)]
+struct Near<'a> {
+    piece: Piece<'a>,
+    /// `None` for terrain or a character.
+    collider: Option<u32>,
+    owner: EntityId,
+    /// With the bottom of its core, measured from that of the first shape's.
+    shape: (Vec3, &'a CharacterShape),
+    is_one_sided: bool,
+}
+
+impl Near<'_> {
+    fn gap(&self, at: Vec3) -> Gap {
+        let gap = self.piece.gap(at + self.shape.0, self.shape.1);
+        Gap { distance: gap.distance - self.shape.1.radius, ..gap }
+    }
+
+    /// For a one-sided triangle: the way that it faces, and how far in front of it the middle of the shape starts.
+    fn facing(&self) -> Option<(Vec3, f32)> {
+        let Piece::Triangle(triangle) = self.is_one_sided.then_some(&self.piece)? else { return None };
+        let (front, (base, shape)) = (-triangle.normal()?, self.shape);
+        Some((front, front.dot(base + Vec3::Y * shape.length / 2.0 - triangle.a)))
+    }
+
+    /// A shape that is beside a triangle, and reaches past its plane, still meets its edge.
+    fn is_met_from_behind(&self) -> bool {
+        let (.., shape) = self.shape;
+        self.facing().is_some_and(|(front, ahead)| {
+            let extent = front.xz().length() * shape.reach + front.y.abs() * shape.height() / 2.0;
+            let reaches_past = ahead + extent > SKIN && self.gap(Vec3::ZERO).normal.dot(front) > -0.9;
+            ahead < 0.0 && (!reaches_past || self.gap(Vec3::ZERO).distance < 0.0)
+        })
+    }
 }
 
 pub(crate) struct Surroundings<'a> {
-    /// Each with its collider, unless it is terrain or a character.
-    pieces: SmallVec<[(Piece<'a>, Option<u32>); 4]>,
+    /// The global position that all else is measured from.
+    pub origin: Vec3,
+    pieces: SmallVec<[Near<'a>; 4]>,
     /// Upright height fields, which take no part in sweeps until they are unfolded into triangles.
     fields: SmallVec<[Found<'a>; 2]>,
     bounds: Aabb,
     shape: &'a CharacterShape,
-    searched: RefCell<Vec<Searched>>,
+    /// The gaps that took a search. A move asks for most of them several times.
+    searched: RefCell<Vec<(SearchKey, Gap)>>,
 }
 
-/// A gap that took a search: where the shape was, and the piece's pose and shape. A move asks for most of them several times.
-type Searched = ((Vec3, Pose, *const ()), Gap);
+/// Where the shape was, the piece's pose and shape, and which of the body's shapes it was.
+type SearchKey = (Vec3, Pose, *const (), *const CharacterShape);
 
 impl<'a> Surroundings<'a> {
     /// Everything that a shape can touch after its `feet` move by up to `reach` along each axis. Only a
@@ -76,8 +118,9 @@ impl<'a> Surroundings<'a> {
     ) -> Self {
         let origin = feet + Vec3::Y * shape.radius;
         let reach = reach + Vec3::new(shape.reach, shape.radius, shape.reach) + EDGE_PROBE.max_element();
-        let bounds = Aabb::new(-reach, reach + Vec3::Y * shape.length);
+        let bounds = Aabb::new(-reach, reach + Vec3::Y * (shape.length + shape.overhang));
         let mut around = Self {
+            origin,
             pieces: SmallVec::new(),
             fields: SmallVec::new(),
             bounds,
@@ -101,7 +144,16 @@ impl<'a> Surroundings<'a> {
                 let base = other.feet - origin + Vec3::Y * other.shape.radius;
                 if base.xz().abs().max_element() < reach.x + other.shape.reach {
                     let apart = Vec3::new(0.8, 0.0, 0.6) * if other.serial < own_serial { 1.0 } else { -1.0 };
-                    around.pieces.push((Piece::Character { base, shape: &other.shape, apart }, None));
+                    for (offset, shape) in
+                        std::iter::once((Vec3::ZERO, &other.shape)).chain(other.shape.extras())
+                    {
+                        around.push(
+                            Piece::Character { base: base + offset, shape, apart },
+                            None,
+                            other.owner,
+                            false,
+                        );
+                    }
                     overlapped += usize::from(base.length() < 0.9 * (shape.radius + other.shape.radius));
                 }
                 if overlapped == MAX_OVERLAPPED {
@@ -113,7 +165,30 @@ impl<'a> Surroundings<'a> {
     }
 
     fn add(&mut self, found: Found<'a>) {
-        Piece::collect(found, self.bounds, |piece| self.pieces.push((piece, found.collider)));
+        let (bounds, is_line) = (self.bounds, self.shape.is_line());
+        Piece::collect(found, bounds, |piece| {
+            piece.trim(bounds, is_line, |piece| {
+                self.push(piece, found.collider, found.owner, found.part.is_one_sided)
+            });
+        });
+    }
+
+    fn push(&mut self, piece: Piece<'a>, collider: Option<u32>, owner: EntityId, is_one_sided: bool) {
+        for shape in std::iter::once((Vec3::ZERO, self.shape)).chain(self.shape.extras()) {
+            let near = Near { piece, collider, owner, shape, is_one_sided };
+            if !near.is_met_from_behind() {
+                self.pieces.push(near);
+            }
+        }
+    }
+
+    /// Drops the one-sided triangles that the shape is on its way through.
+    pub(crate) fn forget_passed(&mut self, motion: Vec3) {
+        let is_leaving = |near: &Near| {
+            near.facing()
+                .is_some_and(|(front, _)| front.dot(motion) > 0.0 && (front.y < 0.1 || motion.y > 0.0))
+        };
+        self.pieces.retain(|near| !(is_leaving(near) && near.gap(Vec3::ZERO).distance < SKIN));
     }
 
     pub(crate) fn unfold_fields(&mut self) {
@@ -129,15 +204,20 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    /// Where an upright capsule over `point` rests on the folded fields, and on whose.
-    pub(crate) fn rest(&self, point: Vec2) -> Option<(Rest, Option<u32>)> {
+    /// The height at which an upright capsule over `point` rests on the folded fields, and what it then stands on.
+    pub(crate) fn rest(&self, point: Vec2) -> Option<(f32, Support)> {
         let on = |found: &Found| {
-            let local = found.pose.inverse_transform_point(point.extend(0.0).xzy());
-            let rest = field::rest(found.part.shape.as_heightfield()?, local.xz(), self.shape.radius + SKIN)?;
-            Some((Rest { height: rest.height + found.pose.translation.y, ..rest }, found.collider))
+            let (local, radius) =
+                (found.pose.inverse_transform_point(point.extend(0.0).xzy()), self.shape.radius + SKIN);
+            let Rest { height, normal } =
+                field::rest(found.part.shape.as_heightfield()?, local.xz(), radius)?;
+            let (height, normal) =
+                (height + found.pose.translation.y, (found.pose.rotation * normal).with_y(normal.y));
+            let point = Vec3::new(point.x, height, point.y) - normal * radius;
+            Some((height, Support { point, normal, collider: found.collider, owner: found.owner }))
         };
-        let fields = self.fields.iter().filter(|_| self.shape.core.is_none());
-        fields.filter_map(on).max_by(|a, b| a.0.height.total_cmp(&b.0.height))
+        let fields = self.fields.iter().filter(|_| self.shape.is_line());
+        fields.filter_map(on).max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Whether there is nothing but folded fields.
@@ -153,7 +233,7 @@ impl<'a> Surroundings<'a> {
     pub(crate) fn is_all_ground(&self, floor_tan: f32) -> bool {
         let feet = -self.shape.radius;
         self.fields.iter().all(|found| found.part.steepest <= Some(floor_tan))
-            && self.pieces.iter().all(|(piece, _)| match piece {
+            && self.pieces.iter().all(|near| match near.piece {
                 Piece::UprightBox { pose, half } => pose.translation.y + half.y <= feet,
                 Piece::Triangle(triangle) => triangle.a.y.max(triangle.b.y).max(triangle.c.y) <= feet,
                 Piece::Plane { normal, .. } => normal.xz().length() <= floor_tan * normal.y,
@@ -165,8 +245,8 @@ impl<'a> Surroundings<'a> {
     pub(crate) fn is_one_floor(&self) -> bool {
         self.fields.is_empty()
             && match &self.pieces[..] {
-                [(Piece::Plane { normal, .. }, _)] => *normal == Vec3::Y,
-                [(Piece::UprightBox { pose, half }, _)] => {
+                [Near { piece: Piece::Plane { normal, .. }, .. }] => *normal == Vec3::Y,
+                [Near { piece: Piece::UprightBox { pose, half }, .. }] => {
                     let from_edges = half.xz() - pose.inverse_transform_point(Vec3::ZERO).xz().abs();
                     from_edges.min_element() > self.bounds.maxs.xz().length()
                 }
@@ -180,30 +260,29 @@ impl<'a> Surroundings<'a> {
 
     /// How far the terrain is above the start, if it is.
     pub(crate) fn ground_above(&self) -> Option<f32> {
-        let heights = self.pieces.iter().filter_map(|(piece, _)| piece.ground_height(Vec2::ZERO));
+        let heights = self.pieces.iter().filter_map(|near| near.piece.ground_height(Vec2::ZERO));
         heights.reduce(f32::max).filter(|&height| height > 0.0)
     }
 
     /// Drops the pieces of a collider, or with `None` those of the terrain.
     pub(crate) fn forget(&mut self, unwanted: Option<u32>) {
-        self.pieces.retain(|(piece, collider)| *collider != unwanted || piece.is_character());
+        self.pieces.retain(|near| near.collider != unwanted || near.piece.is_character());
     }
 
-    fn gap(&self, piece: &Piece, at: Vec3) -> Gap {
-        let gap = match piece {
+    fn gap(&self, near: &Near, at: Vec3) -> Gap {
+        match near.piece {
             Piece::Convex { pose, shape } => {
-                self.search(piece, (at, *pose, std::ptr::from_ref(*shape).cast()))
+                self.search(near, (at, pose, std::ptr::from_ref(shape).cast(), near.shape.1))
             }
-            _ => piece.gap(at, self.shape),
-        };
-        Gap { distance: gap.distance - self.shape.radius, ..gap }
+            _ => near.gap(at),
+        }
     }
 
     #[inline(never)]
-    fn search(&self, piece: &Piece, key: (Vec3, Pose, *const ())) -> Gap {
+    fn search(&self, near: &Near, key: SearchKey) -> Gap {
         let mut searched = self.searched.borrow_mut();
         searched.iter().rev().take(MAX_RECALLED).find(|it| it.0 == key).map(|it| it.1).unwrap_or_else(|| {
-            let gap = piece.gap(key.0, self.shape);
+            let gap = near.gap(key.0);
             searched.reserve(MAX_RECALLED / 4);
             searched.push((key, gap));
             gap
@@ -211,55 +290,74 @@ impl<'a> Surroundings<'a> {
     }
 
     pub(crate) fn gaps(&self, at: Vec3) -> impl Iterator<Item = Gap> {
-        self.pieces.iter().map(move |(piece, _)| self.gap(piece, at))
+        self.pieces.iter().map(move |near| self.gap(near, at))
+    }
+
+    /// The gaps at the start, but that those to things overhead are taken from `drop` metres lower.
+    pub(crate) fn gaps_lowered(&self, drop: f32) -> impl Iterator<Item = Gap> {
+        let gaps = self.pieces.iter().zip(self.gaps(Vec3::ZERO));
+        gaps.map(
+            move |(near, gap)| if gap.normal.y < -0.05 { self.gap(near, Vec3::NEG_Y * drop) } else { gap },
+        )
+    }
+
+    /// The index of each piece that the shape starts in, and the way out of it.
+    pub(crate) fn overlaps(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        self.gaps(Vec3::ZERO)
+            .enumerate()
+            .filter(|(_, gap)| gap.distance < 0.0)
+            .map(|(index, gap)| (index, gap.normal))
+    }
+
+    /// The owner of a piece that the shape touches from `at`, and the point at which it does.
+    pub(crate) fn touch(&self, index: usize, at: Vec3, normal: Vec3) -> (EntityId, Vec3) {
+        let Near { ref piece, owner, shape: (offset, shape), .. } = self.pieces[index];
+        let height = shape.length * (0.5 - 100.0 * normal.y).clamp(0.0, 1.0);
+        let reach = if shape.core.is_some() { shape.reach * normal.xz().length() } else { 0.0 };
+        let guess = at + offset + Vec3::Y * height - normal * shape.radius.max(reach);
+        let gap = piece.gap_to_point(guess);
+        (owner, if piece.is_character() { guess } else { guess - gap.normal * gap.distance })
     }
 
     /// The walk that takes the shape out of the characters that it overlaps.
     pub(crate) fn parting(&self) -> Vec3 {
-        let gaps = self
-            .pieces
-            .iter()
-            .filter(|(piece, _)| piece.is_character())
-            .map(|(piece, _)| self.gap(piece, Vec3::ZERO));
+        let gaps =
+            self.pieces.iter().filter(|near| near.piece.is_character()).map(|near| near.gap(Vec3::ZERO));
         gaps.filter(|gap| gap.distance < 0.0).map(|gap| gap.normal * (SKIN - gap.distance)).sum()
     }
 
     /// Keeps only what the shape is on the right side of.
     pub(crate) fn forget_overlapped(&mut self) {
-        let shape = self.shape;
-        self.pieces.retain(|(piece, _)| piece.gap(Vec3::ZERO, shape).distance > shape.radius - 10.0 * SKIN);
+        self.pieces.retain(|near| near.gap(Vec3::ZERO).distance > -10.0 * SKIN);
     }
 
     pub(crate) fn forget_characters(&mut self) {
-        self.pieces.retain(|(piece, _)| !piece.is_character());
+        self.pieces.retain(|near| !near.piece.is_character());
     }
 
     /// The push that takes the shape out of what it overlaps most, if anything. Out of a floor it goes
     /// straight up, so that standing on a slope never creeps.
     pub(crate) fn push_out(&self, floor_cos: f32, pushes: impl Fn(u32) -> bool) -> Option<Vec3> {
-        let level = self
-            .pieces
-            .iter()
-            .filter(|(piece, collider)| !piece.is_character() && collider.is_none_or(&pushes));
-        let overlaps = level
-            .map(|(piece, _)| self.gap(piece, Vec3::ZERO))
-            .filter(|gap| gap.distance < SKIN - SLOP / 2.0);
+        let level =
+            self.pieces.iter().filter(|near| !near.piece.is_character() && near.collider.is_none_or(&pushes));
+        let overlaps =
+            level.map(|near| self.gap(near, Vec3::ZERO)).filter(|gap| gap.distance < SKIN - SLOP / 2.0);
         let Gap { distance, normal } = overlaps.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
         Some(if normal.y >= floor_cos.max(0.5) { Vec3::Y / normal.y } else { normal } * (SKIN - distance))
     }
 
     pub(crate) fn sweep(&self, from: Vec3, motion: Vec3) -> Option<SweepHit> {
-        let hit = |(piece, collider): &(Piece, _)| {
-            let (fraction, normal) = self.sweep_piece(piece, from, motion)?;
-            Some(SweepHit { fraction, normal, collider: *collider })
+        let hit = |(index, near): (usize, &Near)| {
+            let (fraction, normal) = self.sweep_piece(near, from, motion)?;
+            Some(SweepHit { fraction, normal, collider: near.collider, index })
         };
-        self.pieces.iter().filter_map(hit).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+        self.pieces.iter().enumerate().filter_map(hit).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
     /// The distance to a convex piece is convex along a line, so Newton's method walks up to the first
     /// touch and can never pass it, at any speed.
-    fn sweep_piece(&self, piece: &Piece, from: Vec3, motion: Vec3) -> Option<(f32, Vec3)> {
-        let mut gap = self.gap(piece, from);
+    fn sweep_piece(&self, near: &Near, from: Vec3, motion: Vec3) -> Option<(f32, Vec3)> {
+        let mut gap = self.gap(near, from);
         // A shape that is already squeezed may move along the piece, but no deeper.
         let limit = (SKIN - SLOP).min(gap.distance - SLOP / 4.0);
         let (mut time, mut closing) = (0.0, -gap.normal.dot(motion));
@@ -271,7 +369,7 @@ impl<'a> Surroundings<'a> {
                 break;
             }
             time += (gap.distance - limit) / closing;
-            gap = self.gap(piece, from + motion * time);
+            gap = self.gap(near, from + motion * time);
             closing = -gap.normal.dot(motion);
         }
         let fraction = (time - (SKIN - gap.distance) / closing).clamp(0.0, 1.0);
@@ -288,31 +386,43 @@ impl<'a> Surroundings<'a> {
     pub(crate) fn support(&self, at: Vec3, floor_cos: f32, step_height: f32) -> Option<Support> {
         let mut edge = None;
         let radius = self.shape.radius;
-        for &(ref piece, collider) in &self.pieces {
-            let Gap { distance, normal } = self.gap(piece, at);
+        for near @ &Near { ref piece, collider, owner, shape: (offset, shape), .. } in &self.pieces {
+            let Gap { distance, normal } = self.gap(near, at);
             if distance > TOUCHING || normal.y < 0.02 {
                 continue;
             }
-            let point = match &self.shape.core {
-                Some((pose, core)) => piece.gap_to_shape(Pose::from_translation(at) * *pose, &**core).1,
-                None => at - normal * (radius + distance),
+            let point = match shape.core.as_ref().filter(|_| !piece.is_character()) {
+                Some((pose, core)) => {
+                    piece.gap_to_shape(Pose::from_translation(at + offset) * *pose, &**core).1
+                }
+                None => at + offset - normal * (shape.radius + distance),
             };
-            let support = Some(Support { height: point.y, normal, collider });
+            let support = Some(Support { point, normal, collider, owner });
             if normal.y >= floor_cos {
                 return support;
             }
-            if point.y - (at.y - radius) <= step_height && self.is_edge_of_floor(point, normal, floor_cos) {
+            if point.y - (at.y - radius) <= step_height
+                && self.floor_behind(point, normal, floor_cos).is_some()
+            {
                 edge = support;
             }
         }
         edge
     }
 
-    fn is_edge_of_floor(&self, point: Vec3, normal: Vec3, floor_cos: f32) -> bool {
+    /// The normal of the floor that holds the shape up. The contact's own leans when a round foot is on an edge.
+    pub(crate) fn floor_normal(&self, Support { point, normal, .. }: Support, floor_cos: f32) -> Vec3 {
+        let may_be_edge = normal.y < 0.9999 && self.fields.is_empty();
+        let behind = may_be_edge.then(|| self.floor_behind(point, normal, floor_cos)).flatten();
+        behind.unwrap_or(if normal.y >= floor_cos { normal } else { Vec3::Y })
+    }
+
+    /// The normal of the surface just past an edge, if that is a floor.
+    fn floor_behind(&self, point: Vec3, normal: Vec3, floor_cos: f32) -> Option<Vec3> {
         let inward = -normal.with_y(0.0).normalize_or_zero();
         let probe = point + inward * EDGE_PROBE.x + Vec3::Y * EDGE_PROBE.y;
-        let gaps = self.pieces.iter().map(|(piece, _)| piece.gap_to_line(probe, 0.0));
+        let gaps = self.pieces.iter().map(|near| near.piece.gap_to_line(probe, 0.0));
         let nearest = gaps.min_by(|a, b| a.distance.total_cmp(&b.distance));
-        nearest.is_some_and(|gap| gap.distance > 0.0 && gap.normal.y >= floor_cos)
+        nearest.filter(|gap| gap.distance > 0.0 && gap.normal.y >= floor_cos).map(|gap| gap.normal)
     }
 }

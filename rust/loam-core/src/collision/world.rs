@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -65,6 +65,8 @@ pub(crate) struct Collider {
     /// Where it was when this tick began, if it has moved since.
     previous: Option<Pose>,
     moved_at: Option<u64>,
+    /// The velocity and the spin of its surface, as of a conveyor belt.
+    surface_velocity: [Vec3; 2],
 }
 
 /// One part of a collider or of the terrain, as a query meets it.
@@ -123,6 +125,19 @@ impl Collider {
         matches!(self.role, Role::Obstacle | Role::Dynamic) && self.moved_at.is_none()
     }
 
+    /// How it has moved a point on it in `delta` seconds, and turned it, since it was at `before`.
+    pub fn carry(&self, before: Option<Pose>, point: Vec3, delta: f32) -> Option<(Vec3, Quat)> {
+        let ([velocity, spin], is_belt) = (self.surface_velocity, self.surface_velocity != [Vec3::ZERO; 2]);
+        let before = before.or(is_belt.then_some(self.pose))?;
+        let mut turn = self.pose.rotation * before.rotation.inverse();
+        if let Some(axis) = spin.try_normalize() {
+            let (sin, cos) = libm::sincosf(spin.length() * delta / 2.0);
+            turn = Quat::from_vec4((axis * sin).extend(cos)) * turn;
+        }
+        let arm = point - before.translation;
+        Some(((self.pose.translation - before.translation) + (turn * arm - arm) + velocity * delta, turn))
+    }
+
     fn kind(&self) -> Kinds {
         match self.role {
             _ if self.is_land => Kinds::LAND | Kinds::PREPARED_LAND,
@@ -159,6 +174,7 @@ impl CollisionWorld {
             is_passable: self.passable.contains(&owner),
             previous: None,
             moved_at: None,
+            surface_velocity: [Vec3::ZERO; 2],
         };
         let index = self.colliders.insert(collider) as u32;
         self.by_owner.insert((owner, index));
@@ -196,6 +212,12 @@ impl CollisionWorld {
         self.note_change(id.0);
         self.colliders[id.0 as usize].shape = shape;
         self.index(id.0);
+    }
+
+    /// Makes a collider carry what stands on it, though it stays where it is. It takes a velocity, and a spin about its origin.
+    pub fn set_surface_velocity(&mut self, id: &ColliderId, velocity: [Vec3; 2]) {
+        self.colliders[id.0 as usize].surface_velocity = velocity;
+        self.note_change(id.0);
     }
 
     /// From one solid role to another.
@@ -392,6 +414,11 @@ impl CollisionWorld {
         }
     }
 
+    /// How many ticks have ended.
+    pub(crate) fn tick(&self) -> u64 {
+        self.tick
+    }
+
     /// Insertion leaves a tree lopsided. No result depends on its shape.
     fn balance_trees(&mut self) {
         if self.added > 16 + self.colliders.len() / 4 {
@@ -428,10 +455,10 @@ impl CollisionWorld {
         self.tree.is_empty() && !self.has_terrain()
     }
 
-    /// Where a collider was when this tick began and where it is now, if it has moved.
-    pub(crate) fn motion_of(&self, index: u32) -> Option<(Pose, Pose)> {
+    /// How a collider has moved a point on it in this tick of `delta` seconds, and turned it. `None` if it has not.
+    pub(crate) fn carry(&self, index: u32, point: Vec3, delta: f32) -> Option<(Vec3, Quat)> {
         let collider = self.colliders.get(index as usize)?;
-        Some((collider.previous?, collider.pose))
+        collider.carry(collider.previous, point, delta)
     }
 
     /// Every part that may reach into `bounds`, which is measured from `origin`. The newest collider comes first.

@@ -16,7 +16,7 @@ pub use blast::{Blast, OrientedBox};
 pub use body::{Body, Rider};
 pub use buoyancy::Liquid;
 pub use pool::Pool;
-pub use ragdoll::{Bone, LimbPlan, RagdollSprings, RagdollState, Reference, Span, plan_limbs};
+pub use ragdoll::{Bone, Hinge, LimbPlan, RagdollSprings, RagdollState, Reference, Span, plan_limbs};
 pub use ripples::Ripples;
 pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope, Tube};
 pub use saved::{Motion, SavedTie};

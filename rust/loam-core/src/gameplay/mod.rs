@@ -8,3 +8,4 @@ pub mod dialogue;
 pub mod inventory;
 pub mod props;
 pub mod routine;
+pub mod zones;

@@ -3,6 +3,7 @@
 //! Speed over the ground plane is exactly what the intent asks for until something blocks it; slopes
 //! only add height. A long move is made as several short ones, so speed never changes the outcome.
 
+use super::contact::Contacts;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -21,6 +22,9 @@ const MAX_FALL_SPEED: f32 = 120.0;
 
 /// How fast a knock-back dies on the ground or afloat, in metres a second squared.
 const KNOCK_FRICTION: f32 = 12.0;
+
+/// An intent that gains this share of a knock-back on the next tick has taken it from the velocity.
+const ECHO: f32 = 0.25;
 
 /// A pull lifts it off the ground only if this much of it is upward, or a leash would make it hop.
 const LEAST_LIFT: f32 = 0.55;
@@ -100,7 +104,11 @@ impl SlideCollision {
 pub struct Outcome {
     /// Its own, apart from any ride.
     pub velocity: Vec3,
+    /// The part of that which it has kept from a platform that it left.
+    pub carried: Vec3,
     pub collisions: SmallVec<[SlideCollision; 2]>,
+    /// Only [`Locomotion`](super::Locomotion) and scripted moves fill it.
+    pub contacts: Contacts,
     /// Whether it met anything but the ground that it already stood on.
     pub touched: bool,
 }
@@ -111,6 +119,10 @@ pub struct Character {
     pub feet: Vec3,
     pub(super) rise_speed: f32,
     pub(super) grounded: bool,
+    /// Whether steep faces hold it up. It can jump from there, but it does not walk.
+    pub(super) is_wedged: bool,
+    /// Whether it has left the ground on this tick, and so has had its ride already.
+    has_ridden: bool,
     /// Until it has had something beneath it, it keeps its height.
     pub(super) found_ground: bool,
     /// Whether it is in a cave or a hole, where it may fall. Anything else under the terrain is buried, and is lifted out.
@@ -118,8 +130,10 @@ pub struct Character {
     /// The collider that it stands on.
     pub(super) platform: Option<u32>,
     /// The platform's velocity, which it keeps while it is in the air.
-    carried: Vec2,
-    knock: Vec3,
+    pub(super) carried: Vec2,
+    pub(super) knock: Vec3,
+    /// What has been added to that since the last tick began, and in the tick before.
+    recent_knocks: [Vec3; 2],
     /// The part of its intent that a rope is holding back.
     held: Vec3,
     /// What rounding has taken from its moves so far.
@@ -163,7 +177,7 @@ impl Character {
     }
 
     pub fn is_grounded(&self) -> bool {
-        self.grounded
+        self.grounded || self.is_wedged
     }
 
     /// The owner of the dynamic rigid body that it stands on, and where on that its weight comes down. That is well
@@ -209,7 +223,28 @@ impl Character {
 
     /// Adds to its velocity. The ground's friction takes it away again.
     pub fn knock_back(&mut self, velocity: Vec3) {
+        self.recent_knocks[0] += velocity;
         self.knock = (self.knock + velocity).clamp_length_max(MAX_FALL_SPEED);
+    }
+
+    /// Sets its upward speed, which takes it off the ground if it is above 0.
+    pub fn launch(&mut self, speed: f32) {
+        if speed > 0.0 || !self.grounded {
+            self.has_ridden |= self.grounded;
+            (self.rise_speed, self.grounded, self.is_wedged) =
+                (speed.clamp(-MAX_FALL_SPEED, MAX_FALL_SPEED), false, false);
+        }
+    }
+
+    /// Call it before each tick, with how the intent has changed. A script that eases its intent from the velocity takes up a
+    /// knock-back as soon as that shows there. The knock-back then ends, or it would be added again on every tick.
+    pub(crate) fn absorb_knock(&mut self, gain: Vec3) {
+        let [new, shown] = self.recent_knocks;
+        self.recent_knocks = [Vec3::ZERO, new];
+        let (way, speed) = (if gain.y == 0.0 { shown.with_y(0.0) } else { shown }).normalize_and_length();
+        if speed > 0.0 && gain.dot(way) > ECHO * speed {
+            self.knock -= way * (self.knock - new).dot(way).clamp(0.0, speed);
+        }
     }
 
     /// What it will have on its next tick if nothing stops it, before gravity acts on that.
@@ -255,12 +290,13 @@ impl Character {
         }
         self.carried = Vec2::ZERO;
         let (platform, start) = (self.platform?, self.feet);
-        let motion = world.motion_of(platform)?;
-        let turn = KinematicController::new(world, None, settings).ride(self, platform, motion);
+        let (motion, turn) = world.carry(platform, start, delta)?;
+        KinematicController::new(world, None, settings).ride(self, platform, motion);
         let velocity = (self.feet - start).xz() / delta;
         // A faster platform has been teleported.
         self.carried = if velocity.length() < MAX_FALL_SPEED { velocity } else { Vec2::ZERO };
-        Some(turn)
+        let forward = turn * Vec3::Z;
+        Some(libm::atan2f(forward.x, forward.z))
     }
 
     /// Moves through one tick of `delta` seconds, passing through its `own` character collider.
@@ -272,13 +308,50 @@ impl Character {
         intent: Intent,
         delta: f32,
     ) -> Outcome {
-        let mut controller = KinematicController::new(world, own, settings);
+        self.step_with(KinematicController::new(world, own, settings), settings, intent, delta)
+    }
+
+    pub(super) fn step_with(
+        &mut self,
+        mut controller: KinematicController,
+        settings: &CharacterSettings,
+        intent: Intent,
+        delta: f32,
+    ) -> Outcome {
         controller.careful = intent.careful && self.knock == Vec3::ZERO;
-        let platform = self.platform;
         if delta <= 0.0 {
             return Outcome::default();
         }
+        // A snapshot does not hold it.
+        self.is_wedged = intent.jump && self.finds_wedge(&controller);
+        let carried = self.carried_now(settings).extend(0.0).xzy();
         let velocity = self.begin(settings, intent, delta);
+        let mut outcome = self.advance(controller, velocity, delta);
+        outcome.carried = outcome
+            .collisions
+            .iter()
+            .fold(carried, |left, it| left - it.direction * left.dot(it.direction).max(0.0));
+        self.slow_knock(!self.found_ground && !settings.floating, delta);
+        self.stop_knock(&outcome);
+        outcome
+    }
+
+    fn finds_wedge(&self, controller: &KinematicController) -> bool {
+        !self.grounded
+            && self.found_ground
+            && (-1.0..=0.0).contains(&self.rise_speed)
+            && controller.is_wedged(self.feet)
+    }
+
+    pub(super) fn stop_knock(&mut self, outcome: &Outcome) {
+        for collision in &outcome.collisions {
+            self.knock -= collision.direction * self.knock.dot(collision.direction).max(0.0);
+        }
+    }
+
+    /// Moves at a velocity, and rises or falls besides.
+    pub(super) fn advance(&mut self, controller: KinematicController, velocity: Vec3, delta: f32) -> Outcome {
+        let platform = self.platform;
         let motion = velocity * delta;
         let motion =
             if motion.length().is_finite() { motion.clamp_length_max(MAX_TRAVEL) } else { Vec3::ZERO };
@@ -289,14 +362,11 @@ impl Character {
         for _ in 0..strides {
             travelled += controller.stride(self, motion * share, delta * share, MAX_TRAVEL * share);
         }
-        self.slow_knock(!self.found_ground && !settings.floating, delta);
-        let (mut collisions, pushed) = controller.finish();
-        for collision in &mut collisions {
-            collision.speed = velocity.dot(collision.direction);
-            self.knock -= collision.direction * self.knock.dot(collision.direction).max(0.0);
-        }
+        self.is_wedged = self.finds_wedge(&controller);
+        let (mut collisions, contacts, pushed) = controller.finish();
+        collisions.iter_mut().for_each(|it| it.speed = velocity.dot(it.direction));
         let touched = pushed || !collisions.is_empty() || self.platform != platform;
-        Outcome { velocity: travelled / delta, collisions, touched }
+        Outcome { velocity: travelled / delta, carried: Vec3::ZERO, collisions, contacts, touched }
     }
 
     /// The velocity for a tick in which another character controller, such as the engine's, moves it.
@@ -320,24 +390,29 @@ impl Character {
     /// What that controller made of [the plan](Self::plan_step).
     pub fn report_step(&mut self, feet: Vec3, grounded: bool, hit_ceiling: bool) {
         self.displace(feet);
-        (self.grounded, self.carried) = (grounded, Vec2::ZERO);
+        (self.grounded, self.is_wedged, self.carried) = (grounded, false, Vec2::ZERO);
         if grounded || hit_ceiling {
             self.rise_speed = 0.0;
         }
     }
 
+    fn carried_now(&self, settings: &CharacterSettings) -> Vec2 {
+        if self.has_ridden || self.grounded || settings.floating { Vec2::ZERO } else { self.carried }
+    }
+
     /// Starts a jump or a knock-back, and gives the velocity apart from rising and falling.
     fn begin(&mut self, settings: &CharacterSettings, intent: Intent, delta: f32) -> Vec3 {
-        let carried = if self.grounded || settings.floating { Vec2::ZERO } else { self.carried };
+        let carried = self.carried_now(settings);
+        self.has_ridden = false;
         if settings.floating {
-            let Self { feet, knock, held, remainder, is_underground, .. } = *self;
-            *self = Self { feet, knock, held, remainder, is_underground, ..Self::default() };
+            let Self { feet, knock, recent_knocks, held, remainder, is_underground, .. } = *self;
+            *self = Self { feet, knock, recent_knocks, held, remainder, is_underground, ..Self::default() };
         } else {
-            let jumps = intent.jump && self.grounded;
+            let jumps = intent.jump && self.is_grounded();
             let jump =
                 if jumps { (2.0 * settings.gravity.max(0.0) * settings.jump_height).sqrt() } else { 0.0 };
             let lift = jump + std::mem::take(&mut self.knock.y);
-            self.grounded &= lift <= 0.0;
+            self.grounded &= lift <= 0.0 && settings.gravity >= 0.0;
             if !self.grounded {
                 self.rise_speed += lift;
             }
@@ -352,7 +427,7 @@ impl Character {
         if settings.floating { velocity } else { velocity.with_y(0.0) }
     }
 
-    fn slow_knock(&mut self, has_friction: bool, delta: f32) {
+    pub(super) fn slow_knock(&mut self, has_friction: bool, delta: f32) {
         if has_friction {
             self.knock = self.knock.move_towards(Vec3::ZERO, KNOCK_FRICTION * delta);
         }

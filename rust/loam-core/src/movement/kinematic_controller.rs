@@ -1,9 +1,12 @@
 //! One short move of a character: it walks, slides, steps, falls or floats.
 
+use super::contact::{Contact, Contacts, Surface};
+use crate::collision::piece::Gap;
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rapier3d::parry::math::Pose;
+
 use smallvec::SmallVec;
 
 use super::character::{Character, CharacterSettings, SlideCollision};
@@ -20,6 +23,12 @@ pub(super) const MAX_RIDE: f32 = 2.0;
 /// What stands on the terrain may reach this many metres into it, and is no cave's roof.
 const MAX_FOUNDATION: f32 = 4.0;
 
+/// A step is tried at least this far in, in metres, or a slow walk would never get a foot over its edge.
+const MIN_STEP_DEPTH: f32 = 0.015;
+
+/// How far a drop is tried to find whether steep faces hold a character up, in metres.
+const WEDGE_PROBE: f32 = 0.02;
+
 pub(super) struct KinematicController<'a> {
     world: &'a CollisionWorld,
     own: Option<&'a CharacterColliderId>,
@@ -28,6 +37,14 @@ pub(super) struct KinematicController<'a> {
     pub careful: bool,
     pub floor_cos: f32,
     pub floor_tan: f32,
+    pub gravity: f32,
+    /// How far it follows a slope down, in metres. With `None` it follows any floor.
+    pub snap_length: Option<f32>,
+    /// Whether it keeps contacts. Crowds and pathfinding need none.
+    pub records: bool,
+    /// Those of an attempt that is given up are taken off again.
+    contacts: RefCell<SmallVec<[Contact; 4]>>,
+    floor: Cell<Option<Contact>>,
     collisions: RefCell<SmallVec<[SlideCollision; 2]>>,
     pushed: Cell<bool>,
 }
@@ -48,14 +65,21 @@ impl<'a> KinematicController<'a> {
             careful: false,
             floor_cos: cos,
             floor_tan: sin / cos,
+            gravity: settings.gravity,
+            snap_length: None,
+            records: false,
+            contacts: RefCell::default(),
+            floor: Cell::new(None),
             collisions: RefCell::default(),
             pushed: Cell::new(false),
         }
     }
 
-    /// What it ran into, and whether anything pushed it.
-    pub fn finish(self) -> (SmallVec<[SlideCollision; 2]>, bool) {
-        (self.collisions.into_inner(), self.pushed.get())
+    /// What it ran into, what it touched, and whether anything pushed it.
+    pub fn finish(self) -> (SmallVec<[SlideCollision; 2]>, Contacts, bool) {
+        let mut contacts = Contacts::default();
+        self.contacts.into_inner().into_iter().chain(self.floor.get()).for_each(|it| contacts.add(it));
+        (self.collisions.into_inner(), contacts, self.pushed.get())
     }
 
     /// The longest move that never has to climb two steps.
@@ -74,11 +98,8 @@ impl<'a> KinematicController<'a> {
         Surroundings::gather(self.world, feet, &self.settings.shape, reach, self.filter, self.own)
     }
 
-    /// Goes with the platform, as far as other things allow. Returns how far the platform turned about y.
-    pub fn ride(&self, character: &mut Character, platform: u32, (before, now): (Pose, Pose)) -> f32 {
-        let turn = now.rotation * before.rotation.inverse();
-        let arm = character.feet - before.translation;
-        let mut motion = (now.translation - before.translation) + (turn * arm - arm);
+    /// Goes with the platform, as far as other things allow.
+    pub fn ride(&self, character: &mut Character, platform: u32, mut motion: Vec3) {
         if motion.length() < MAX_RIDE {
             let mut around = self.gather(character.feet, Vec3::splat(motion.length()));
             around.unfold_fields();
@@ -88,44 +109,73 @@ impl<'a> KinematicController<'a> {
             motion = self.slide(&around, risen, motion.xz(), Vec2::ZERO).0;
         }
         character.shift(motion);
-        let forward = turn * Vec3::Z;
-        libm::atan2f(forward.x, forward.z)
+    }
+
+    /// Whether it could rise this many metres.
+    pub fn has_headroom(&self, feet: Vec3, height: f32) -> bool {
+        let mut around = self.gather(feet, Vec3::Y * height);
+        around.unfold_fields();
+        around.sweep(Vec3::ZERO, Vec3::Y * height).is_none()
+    }
+
+    /// Whether faces that are too steep to be floors hold it up together, as in a crease or a pit.
+    pub fn is_wedged(&self, feet: Vec3) -> bool {
+        let mut around = self.gather(feet, Vec3::splat(WEDGE_PROBE));
+        around.unfold_fields();
+        self.deflect(&around, Vec3::ZERO, Vec3::NEG_Y * WEDGE_PROBE, |_, _| false).y > -0.2 * WEDGE_PROBE
+    }
+
+    /// Puts it on a floor that is within `depth` metres below, if there is one.
+    pub fn snap(&self, character: &mut Character, depth: f32) -> Option<()> {
+        let mut around = self.gather(character.feet, Vec3::Y * depth);
+        around.unfold_fields();
+        let (at, support) = self.land(&around, Vec3::ZERO, depth)?;
+        (character.grounded, character.rise_speed) = (true, 0.0);
+        self.stand(character, &around, at, Some(support));
+        character.shift(at);
+        Some(())
     }
 
     /// One short move. Returns how far it went, less any push out of an overlap.
     pub fn stride(&self, character: &mut Character, motion: Vec3, delta: f32, max_fall: f32) -> Vec3 {
-        let CharacterSettings { gravity, max_step_height, floating, .. } = *self.settings;
+        let CharacterSettings { max_step_height, floating, .. } = *self.settings;
         let mut airborne = *character;
-        let rise = (airborne.fall(gravity, delta) * delta).clamp(-max_fall, max_fall);
-        let snap = |walk: f32| max_step_height.max(walk * self.floor_tan) + 4.0 * SKIN;
+        let rise = (airborne.fall(self.gravity, delta) * delta).clamp(-max_fall, max_fall);
+        let snap =
+            |walk: f32| max_step_height.max(self.snap_length.unwrap_or(walk * self.floor_tan)) + 4.0 * SKIN;
         let reach = |walk: f32| {
             // Sliding turns a move but never lengthens it, and a fall can slide sideways.
             let sideways = walk + rise.abs();
             Vec3::new(sideways, snap(walk) + walk * self.floor_tan + sideways, sideways)
         };
         let mut around = self.gather(character.feet, reach(motion.length()));
-        if let Some((at, platform)) = character.grounded.then(|| self.glide(&around, motion.xz())).flatten() {
+        let mark = self.mark();
+        if let Some((at, support)) = character.grounded.then(|| self.glide(&around, motion.xz())).flatten() {
             character.shift(at);
-            (character.platform, character.is_underground) = (platform, false);
+            character.is_underground = false;
+            self.stand(character, &around, at, Some(support));
             return at;
         }
+        self.undo(mark..self.mark());
         // Others are left by walking, so that a crush never pushes anyone through a wall.
         let parting = around.parting().clamp_length_max(self.stride_length());
         let away = parting.normalize_or_zero();
         let motion = motion - away * motion.dot(away).min(0.0) + parting;
         if parting != Vec3::ZERO {
-            self.pushed.set(true);
+            self.note_push(&around);
             around = self.gather(character.feet, reach(motion.length()));
         }
-        self.clear(character, &mut around, reach(motion.length()));
+        let way = if floating || character.grounded { motion } else { motion.with_y(rise) };
+        self.clear(character, &mut around, way, reach(motion.length()));
         if parting != Vec3::ZERO {
             // Those round it must not hem it in.
             around.forget_characters();
         }
 
         let at = if floating {
-            self.deflect(&around, Vec3::ZERO, motion, |hit, _| {
+            self.deflect(&around, Vec3::ZERO, motion, |hit, at| {
                 self.collision(hit, -hit.normal);
+                self.touch(&around, hit.index, at, hit.normal);
                 false
             })
         } else {
@@ -137,14 +187,15 @@ impl<'a> KinematicController<'a> {
 
     /// The whole of the commonest move: over a height field that is nowhere too steep, past or along
     /// things too tall to step on. It gives `None` for anything else.
-    fn glide(&self, around: &Surroundings, walk: Vec2) -> Option<(Vec3, Option<u32>)> {
+    fn glide(&self, around: &Surroundings, walk: Vec2) -> Option<(Vec3, Support)> {
         let rest = |to: Vec2| {
-            let (rest, platform) = around.rest(to)?;
-            let is_gentle =
-                rest.levelness >= self.floor_cos && rest.height.abs() <= to.length() * self.floor_tan + SKIN;
+            let (height, support) = around.rest(to)?;
+            let is_gentle = support.normal.y >= self.floor_cos
+                && height.abs() <= to.length() * self.floor_tan + SKIN
+                && self.snaps_by(-height);
             // Rounding must not make a standing character creep.
-            let height = if to == Vec2::ZERO { 0.0 } else { rest.height };
-            is_gentle.then_some((Vec3::new(to.x, height, to.y), platform))
+            let height = if to == Vec2::ZERO { 0.0 } else { height };
+            is_gentle.then_some((Vec3::new(to.x, height, to.y), support))
         };
         let mut end = rest(walk)?;
         if around.is_bare() {
@@ -153,17 +204,20 @@ impl<'a> KinematicController<'a> {
         let gradient = walk * (end.0.y / walk.length_squared().max(1e-12));
         let (plain, blocked) = self.slide(around, Vec3::ZERO, walk, gradient);
         if blocked {
+            let mark = self.mark();
             let over = self.slide(around, Vec3::Y * self.settings.max_step_height, walk, gradient).0;
+            self.undo(mark..self.mark());
             end = rest(plain.xz()).filter(|_| !gains(over - plain, walk))?;
         }
         around.is_clear(end.0).then_some(end)
     }
 
     /// Takes the character out of the level wherever it overlaps, and keeps `around` up to date.
-    fn clear(&self, character: &mut Character, around: &mut Surroundings<'a>, reach: Vec3) {
+    fn clear(&self, character: &mut Character, around: &mut Surroundings<'a>, way: Vec3, reach: Vec3) {
         let radius = self.settings.shape.radius;
         for pushes_left in (0..=8).rev() {
             around.unfold_fields();
+            around.forget_passed(way);
             let mut push = None;
             match around.ground_above() {
                 Some(depth) if character.is_underground || self.is_in_cave(character.feet, depth) => {
@@ -182,7 +236,7 @@ impl<'a> KinematicController<'a> {
             let Some(push) = push.filter(|push| pushes_left > 0 && push.length_squared() > 1e-8) else {
                 return;
             };
-            self.pushed.set(true);
+            self.note_push(around);
             character.feet += push;
             *around = self.gather(character.feet, reach);
         }
@@ -216,7 +270,7 @@ impl<'a> KinematicController<'a> {
         let start = match character.grounded.then(|| self.support(around, Vec3::ZERO)).flatten() {
             Some(footing) => match self.keep_footing(around, footing, walk, snap) {
                 Ok((at, support)) => {
-                    character.platform = support.collider;
+                    self.stand(character, around, at, Some(support));
                     return at;
                 }
                 Err(at) => at,
@@ -231,12 +285,16 @@ impl<'a> KinematicController<'a> {
             return start;
         }
         let at = self.deflect(around, start, Vec3::Y * rise, |hit, at| {
-            if rise > 0.0 { -hit.normal.y >= self.floor_cos } else { self.support(around, at).is_some() }
+            let is_landing = rise <= 0.0 && self.support(around, at).is_some();
+            if !is_landing {
+                self.touch(around, hit.index, at, hit.normal);
+            }
+            is_landing || (rise > 0.0 && -hit.normal.y >= self.floor_cos)
         });
         let support = self.support(around, at).filter(|_| rise <= 0.0);
         let stopped = (at.y - start.y).abs() < rise.abs() * 0.1;
-        (character.grounded, character.platform) =
-            (support.is_some(), support.and_then(|support| support.collider));
+        character.grounded = support.is_some();
+        self.stand(character, around, at, support);
         character.rise_speed = if character.grounded || stopped { 0.0 } else { rise_speed };
         at
     }
@@ -254,7 +312,13 @@ impl<'a> KinematicController<'a> {
         }
         let attempt = |walk| {
             let at = self.walk(around, footing, walk);
-            self.land(around, at, snap).ok_or(at)
+            // A step down is followed at any snap length but 0.
+            let is_step = |it: &Support| {
+                self.snap_length != Some(0.0) && around.floor_normal(*it, self.floor_cos).y > 0.999
+            };
+            self.land(around, at, snap)
+                .filter(|(end, support)| self.snaps_by(at.y - end.y) || is_step(support))
+                .ok_or(at)
         };
         match attempt(walk) {
             Err(_) if self.careful => {
@@ -263,6 +327,10 @@ impl<'a> KinematicController<'a> {
             }
             other => other,
         }
+    }
+
+    fn snaps_by(&self, drop: f32) -> bool {
+        self.snap_length.is_none_or(|length| drop <= length + SKIN)
     }
 
     fn support(&self, around: &Surroundings, at: Vec3) -> Option<Support> {
@@ -277,37 +345,69 @@ impl<'a> KinematicController<'a> {
 
     /// A move on the ground: along it if that is free, otherwise over a step if that gets farther.
     fn walk(&self, around: &Surroundings, footing: Support, walk: Vec2) -> Vec3 {
+        let before = self.mark();
         let (plain, blocked) = self.slide(around, Vec3::ZERO, walk, Vec2::ZERO);
-        let step_height = self.settings.max_step_height;
-        if !blocked || step_height <= 0.0 {
+        let (shape, step_height) = (&self.settings.shape, self.settings.max_step_height);
+        // A shape with an upright side at the step's height cannot rise by creeping onto it, and may not even seem blocked.
+        let is_crept_at = |gap: &Gap| {
+            gap.distance < 2.0 * SKIN
+                && gap.normal.y.abs() < self.floor_cos
+                && (-MIN_STEP_DEPTH..-1e-6).contains(&gap.normal.xz().dot(walk))
+        };
+        let wall = (!shape.is_line() || shape.radius < step_height)
+            .then(|| around.gaps(plain).find(is_crept_at))
+            .flatten();
+        let deeper = wall.map(|wall| plain.xz() - wall.normal.xz().normalize_or_zero() * MIN_STEP_DEPTH);
+        if (!blocked && deeper.is_none()) || step_height <= 0.0 {
             return plain;
         }
+        let mark = self.mark();
+        let climb = |stride| {
+            self.undo(mark..self.mark());
+            self.climb(around, footing, (walk, plain), stride)
+        };
+        let rises = |landing: &Vec3| landing.y > plain.y + SKIN;
+        let first = blocked.then(|| climb(walk)).flatten();
+        let landing = match deeper.filter(|_| !first.as_ref().is_some_and(rises)) {
+            Some(stride) => climb(stride).filter(rises).or(first),
+            None => first,
+        };
+        self.undo(if landing.is_some() { before..mark } else { mark..self.mark() });
+        landing.unwrap_or(plain)
+    }
+
+    /// Where a stride over a step lands, if that is farther along `walk` than the `plain` move went.
+    fn climb(
+        &self,
+        around: &Surroundings,
+        footing: Support,
+        (walk, plain): (Vec2, Vec3),
+        mut stride: Vec2,
+    ) -> Option<Vec3> {
+        let step_height = self.settings.max_step_height;
         let raised = around.travel(Vec3::ZERO, Vec3::Y * step_height);
-        let mut stride = walk;
         for _ in 0..2 {
-            let over = self.slide(around, raised, stride, Vec2::ZERO).0;
-            if !gains(over - plain, walk) {
-                break;
-            }
+            let over = Some(self.slide(around, raised, stride, Vec2::ZERO).0)
+                .filter(|&over| gains(over - plain, walk))?;
             // Measured between points of contact, since a round foot sits lower than the edge that it is on.
             let base = match self.support(around, plain) {
-                Some(support) if support.normal.y >= self.floor_cos => support.height.max(footing.height),
-                _ => footing.height,
+                Some(support) if support.normal.y >= self.floor_cos => support.point.y.max(footing.point.y),
+                _ => footing.point.y,
             };
             let drop = Vec3::NEG_Y * (over.y + step_height);
-            let Some(hit) = around.sweep(over, drop) else { break };
+            let hit = around.sweep(over, drop)?;
             let landing = over + drop * hit.fraction;
             if self
                 .support(around, landing)
-                .is_some_and(|support| support.height - base <= step_height + SKIN)
+                .is_some_and(|support| support.point.y - base <= step_height + SKIN)
             {
-                return landing;
+                return Some(landing);
             }
             // It came down on something too tall, so it tries the step beside that.
             let wall = hit.normal.xz().normalize_or_zero();
             stride -= wall * stride.dot(wall).min(0.0);
         }
-        plain
+        None
     }
 
     /// Moves by `walk` in x and z, up any floor and along any wall. Also says if a wall was met.
@@ -329,6 +429,7 @@ impl<'a> KinematicController<'a> {
             // The wall's line across the floor that is being followed.
             let wall = (hit.normal.xz() + gradient * hit.normal.y).normalize_or(-left.normalize_or_zero());
             self.collision(&hit, -wall.extend(0.0).xzy());
+            self.touch(around, hit.index, at, hit.normal);
             left -= wall * left.dot(wall).min(0.0);
             let cornered = last_wall.replace(wall).is_some_and(|last| left.dot(last) < -1e-3 * left.length());
             if cornered {
@@ -364,6 +465,59 @@ impl<'a> KinematicController<'a> {
             }
         }
         at
+    }
+
+    fn mark(&self) -> usize {
+        self.contacts.borrow().len()
+    }
+
+    fn undo(&self, contacts: Range<usize>) {
+        if !contacts.is_empty() {
+            self.contacts.borrow_mut().drain(contacts);
+        }
+    }
+
+    fn feet_at(&self, around: &Surroundings, at: Vec3) -> Vec3 {
+        around.origin + at - Vec3::Y * self.settings.shape.radius
+    }
+
+    fn touch(&self, around: &Surroundings, index: usize, at: Vec3, normal: Vec3) {
+        if self.records {
+            let surface = match normal.y {
+                y if y >= self.floor_cos => Surface::Floor,
+                y if -y >= self.floor_cos => Surface::Ceiling,
+                _ => Surface::Wall,
+            };
+            let (owner, point) = around.touch(index, at, normal);
+            self.contacts.borrow_mut().push(Contact {
+                owner,
+                surface,
+                position: around.origin + point,
+                normal,
+                feet: self.feet_at(around, at),
+            });
+        }
+    }
+
+    fn note_push(&self, around: &Surroundings) {
+        self.pushed.set(true);
+        if self.records {
+            around.overlaps().for_each(|(index, normal)| self.touch(around, index, Vec3::ZERO, normal));
+        }
+    }
+
+    /// Notes what it ends a stride on.
+    fn stand(&self, character: &mut Character, around: &Surroundings, at: Vec3, support: Option<Support>) {
+        character.platform = support.and_then(|it| it.collider);
+        self.floor.set(support.filter(|_| self.records).map(|support @ Support { point, owner, .. }| {
+            Contact {
+                owner,
+                surface: Surface::Floor,
+                position: around.origin + point,
+                normal: around.floor_normal(support, self.floor_cos),
+                feet: self.feet_at(around, at),
+            }
+        }));
     }
 
     fn collision(&self, hit: &SweepHit, direction: Vec3) {

@@ -50,7 +50,8 @@ impl OpenSpaceCache {
         if !is_inside || kind != self.body || world.changes.near(self.centre) > self.seen {
             let controller = KinematicController::new(world, None, settings);
             let around = controller.gather(body.feet, Vec3::new(reach, RANGE.y, reach));
-            let is_still = body.platform.is_none_or(|platform| world.motion_of(platform).is_none());
+            let is_still =
+                body.platform.is_none_or(|platform| world.carry(platform, body.feet, 0.0).is_none());
             let is_level = if body.grounded {
                 is_still
                     && around.is_one_floor()

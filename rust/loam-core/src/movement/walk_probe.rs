@@ -75,7 +75,9 @@ impl<'a> WalkProbe<'a> {
         let lift = if self.settings.floating { 0.0 } else { self.settings.max_step_height };
         let mut around = self.controller.gather(feet + Vec3::Y * lift, Vec3::new(range, 0.0, range));
         around.unfold_fields_steeper_than(self.controller.floor_tan);
-        for gap in around.gaps(Vec3::ZERO).filter(|gap| gap.normal.y.abs() < self.controller.floor_cos) {
+        // What is overhead is met at the body's true height.
+        let gaps = around.gaps_lowered(lift);
+        for gap in gaps.filter(|gap| gap.normal.y.abs() < self.controller.floor_cos) {
             let across = gap.normal.xz().length();
             if gap.distance < range * across {
                 found(gap.normal.xz() / across, gap.distance / across);

@@ -27,7 +27,7 @@ pub use agent::{Agent, AgentParams};
 pub use crowd::{Crowd, CrowdFull, DEFAULT_AGENT, MAX_AGENTS};
 pub(crate) use order::turn_towards;
 pub use order::{Order, Target, TrackedTarget, TrackedTargets};
-pub use saved::{SavedAgent, SavedCrowd, SavedOrder, SavedSteering, SavedTarget};
+pub use saved::{SavedAgent, SavedCrowd, SavedMotion, SavedOrder, SavedSteering, SavedTarget};
 pub use solver::MovementSolver;
 pub use steering::SteeringState;
 pub use tuning::{InvalidTuning, Tuning};

@@ -1,5 +1,6 @@
 //! Steering orders and crowds' agents, as a save holds them. A node that an order names goes by its path.
 
+use crate::movement::Locomotion;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub enum SavedOrder {
 /// An order, and how far it has got.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct SavedSteering {
+    /// A character's, if it holds anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motion: Option<SavedMotion>,
     pub order: SavedOrder,
     /// The velocity that it has worked up to.
     pub travel: Vector,
@@ -63,10 +67,9 @@ pub struct SavedCrowd {
 }
 
 impl SavedSteering {
-    /// `None` for one that stands.
-    pub fn walking(velocity: Vec3) -> Option<Self> {
+    pub fn walking(velocity: Vec3) -> Self {
         let (order, travel) = (SavedOrder::Walk(Vector::new(velocity)), Vector::default());
-        (velocity != Vec3::ZERO).then_some(Self { order, travel, leg: 0, ticket: None, has_told: false })
+        Self { order, travel, leg: 0, ticket: None, has_told: false, motion: None }
     }
 }
 
@@ -110,4 +113,12 @@ impl SavedOrder {
             Self::Formation(path) => Order::Formation(references.entity_named(path)?),
         })
     }
+}
+
+/// What a character is in the middle of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct SavedMotion {
+    pub locomotion: Locomotion,
+    /// Whether a script moves it.
+    pub is_scripted: bool,
 }

@@ -86,6 +86,8 @@ pub struct SteeringState {
     route: Route,
     /// Whether a walk is known to lead to its goal, or known not to. A flyer knows neither.
     pub(super) has_route: Option<bool>,
+    /// How far above its feet is the point that it makes for.
+    pub(super) goal_height: Option<f32>,
     /// The way that it faces, in x and z. Zero until it is first turned.
     pub(super) heading: Vec2,
     /// What it wants on this tick, and the same within its limits of turning and speeding up.
@@ -126,6 +128,7 @@ impl SteeringState {
     pub fn save(&self, references: &mut dyn References) -> Option<SavedSteering> {
         let Self { leg, ticket, has_told, .. } = *self;
         Some(SavedSteering {
+            motion: None,
             order: SavedOrder::of(&self.order, references)?,
             travel: Vector::new(self.travel),
             leg,
@@ -214,7 +217,7 @@ impl SteeringState {
         now: &Situation,
         guide: impl FnOnce(&mut Route, Vec3, bool) -> Option<Guidance>,
     ) -> Option<()> {
-        (self.stop_point, self.remaining, self.has_route) = (None, f32::MAX, None);
+        (self.stop_point, self.remaining, self.has_route, self.goal_height) = (None, f32::MAX, None, None);
         let flat = |vector: Vec3| if now.floating { vector } else { vector.with_y(0.0) };
         let aim = match self.choose(now) {
             Ok(aim) => aim,
@@ -226,6 +229,7 @@ impl SteeringState {
             }
         };
         let is_wandering = matches!(self.order, Order::Wander(_));
+        self.goal_height = Some(aim.point.y - now.feet.y);
         self.route.near_wall |= self.avoidance.near_wall;
         self.route.is_stuck = self.avoidance.near_wall && self.avoidance.pace() < 2.0 * STALLED;
         let guidance = if now.tuning.find_routes && !now.floating {

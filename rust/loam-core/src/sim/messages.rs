@@ -90,6 +90,17 @@ pub enum Event {
     Arrived {
         character: EntityId,
     },
+    /// `speed` is that of its fall, in metres a second.
+    Landed {
+        character: EntityId,
+        speed: f32,
+    },
+    LeftFloor {
+        character: EntityId,
+    },
+    HitCeiling {
+        character: EntityId,
+    },
     AgentsArrived {
         crowd: EntityId,
         agents: Vec<i64>,

@@ -9,6 +9,7 @@ mod brains;
 mod control;
 mod damage;
 mod entities;
+mod exceptions;
 mod explosions;
 mod hitboxes;
 mod messages;
@@ -22,6 +23,7 @@ mod scene_graph;
 mod snapshot;
 mod standalone;
 
+use crate::gameplay::zones::Zones;
 use rayon::ThreadPool;
 
 pub use self::actions::{ActionStart, Attempt, Plan};
@@ -106,6 +108,7 @@ impl Default for SimulationSettings {
 #[derive(Default)]
 pub struct Space {
     pub collision: CollisionWorld,
+    pub zones: Zones,
     solver: MovementSolver,
     /// How many characters it has given a seed.
     seeded: u64,

@@ -1,5 +1,9 @@
 //! The movement stage: each space's characters and crowds steer, and then move.
 
+use super::exceptions::{Exceptions, MAX_RETRIES};
+use crate::gameplay::character::CharacterBody;
+use crate::gameplay::zones::Zones;
+use crate::movement::{Milestones, SlideSettings};
 use std::collections::BTreeSet;
 
 use glam::Vec3;
@@ -8,6 +12,9 @@ use rayon::ThreadPool;
 use super::{Entities, Event, Scene, Simulation, Space};
 use crate::base::{EntityId, SpaceId};
 use crate::navigation::{MovementSolver, TrackedTarget};
+
+/// On each tick this many characters are asked for their own collision exceptions, though they have touched nothing new.
+const THOROUGH_PER_TICK: usize = 32;
 
 impl Simulation {
     /// Puts a character into a space, or takes it out. Characters that meet move in the order in which they were put in.
@@ -40,16 +47,73 @@ impl Simulation {
     /// Brings a character's collider to where it has been observed, so that queries find it before its next move.
     pub fn show_character(&mut self, entity: EntityId) -> Option<()> {
         let character = self.entities.characters.get_mut(entity).filter(|it| it.is_placed())?;
-        character.actor.params.layer = if character.is_active { character.layer } else { 0 };
+        character.actor.params.layer = character.layer;
         character.actor.show(&mut self.spaces.get_mut(character.space?)?.collision);
         Some(())
+    }
+
+    /// Moves a character at once, for `delta` seconds, by a velocity that a script owns. Its events are left to be taken.
+    pub fn move_and_slide(
+        &mut self,
+        scene: &dyn Scene,
+        entity: EntityId,
+        velocity: Vec3,
+        settings: &SlideSettings,
+        delta: f32,
+    ) -> Option<()> {
+        let is_thorough = self.entities.characters.len() <= THOROUGH_PER_TICK;
+        let character = self.entities.characters.get_mut(entity).filter(|it| it.is_placed())?;
+        let (world, mut exceptions) =
+            (&mut self.spaces.get_mut(character.space?)?.collision, Exceptions::new(scene));
+        character.begin_slide();
+        let CharacterBody { actor, scripted, .. } = character;
+        world.prepare_ground(actor.agent.body.feet);
+        exceptions.review(entity, actor);
+        let before = (actor.agent.body, actor.locomotion, *scripted);
+        for _ in 0..=MAX_RETRIES {
+            (actor.agent.body, actor.locomotion, *scripted) = before;
+            actor.milestones = Milestones::default();
+            let (mut parts, locomotion) = actor.stepper(world, true);
+            actor.outcome = scripted.slide(&mut parts, locomotion, velocity, settings, delta);
+            if !exceptions.discover(entity, actor, is_thorough) {
+                break;
+            }
+        }
+        character.travel = character.actor.agent.body.feet - before.0.feet;
+        character.real_velocity = character.travel / delta;
+        character.show_velocity(character.scripted.velocity);
+        self.report_milestones(entity);
+        self.show_character(entity)
+    }
+
+    /// Puts a character on a floor within `length` metres below it, if it is in the air.
+    pub fn snap_to_floor(&mut self, entity: EntityId, length: f32) -> Option<()> {
+        let character = self
+            .entities
+            .characters
+            .get_mut(entity)
+            .filter(|it| it.is_placed() && !it.actor.agent.body.is_grounded())?;
+        let world = &mut self.spaces.get_mut(character.space?)?.collision;
+        world.prepare_ground(character.actor.agent.body.feet);
+        let (mut parts, locomotion) = character.actor.stepper(world, true);
+        let floor = character.scripted.snap(&mut parts, locomotion, length)?;
+        character.actor.outcome.contacts.add(floor);
+        self.report_milestones(entity);
+        self.show_character(entity)
+    }
+
+    /// Leaves the events for what a character's moves have come to.
+    pub fn report_milestones(&mut self, character: EntityId) {
+        let body = self.entities.characters.get_mut(character);
+        body.into_iter().for_each(|body| report(&mut self.events, character, body));
     }
 
     pub(super) fn run_movement(&mut self, scene: &dyn Scene, delta: f32, pool: &ThreadPool) {
         let mut spaces = std::mem::take(&mut self.spaces);
         for (id, space) in spaces.iter_mut() {
             self.start_newcomers(id, space);
-            let targets = self.prepare_bodies(scene, id);
+            let mut exceptions = Exceptions::new(scene);
+            let targets = self.prepare_bodies(scene, id, &space.zones, &mut exceptions);
             space.track(scene, &targets, delta);
             let Entities { characters, crowds, .. } = &mut self.entities;
             let characters = characters.values_mut().filter(|it| it.space == Some(id) && it.is_placed());
@@ -57,10 +121,28 @@ impl Simulation {
             let mut crowds: Vec<_> =
                 crowds.values_mut().filter(|it| it.space == Some(id)).map(|it| &mut it.crowd).collect();
             space.solver.step(&mut space.collision, &mut actors, &mut crowds, delta, pool);
+            let turns = actors.len().div_ceil(THOROUGH_PER_TICK);
+            let moved = self.entities.characters.iter_mut().filter(|(_, it)| {
+                it.space == Some(id)
+                    && it.is_placed()
+                    && !it.actor.is_scripted
+                    && !it.actor.is_moved_elsewhere
+            });
+            for (turn, (entity, CharacterBody { actor, .. })) in
+                (space.collision.tick() as usize..).zip(moved)
+            {
+                for _ in 0..MAX_RETRIES {
+                    if !exceptions.discover(entity, actor, turn.is_multiple_of(turns)) {
+                        break;
+                    }
+                    actor.retry(&mut space.collision);
+                }
+            }
         }
         self.spaces = spaces;
         for (character, body) in self.entities.characters.iter_mut().filter(|(_, it)| it.is_placed()) {
             self.events.extend(body.finish(delta).then_some(Event::Arrived { character }));
+            report(&mut self.events, character, body);
         }
         for (crowd, body) in self.entities.crowds.iter_mut().filter(|(_, it)| it.space.is_some()) {
             let agents: Vec<_> = body.crowd.take_arrivals().collect();
@@ -92,11 +174,20 @@ impl Simulation {
     }
 
     /// Returns the entities that they steer by.
-    fn prepare_bodies(&mut self, scene: &dyn Scene, id: SpaceId) -> BTreeSet<EntityId> {
+    fn prepare_bodies(
+        &mut self,
+        scene: &dyn Scene,
+        id: SpaceId,
+        zones: &Zones,
+        exceptions: &mut Exceptions,
+    ) -> BTreeSet<EntityId> {
         let (rate, gravity, mut targets) = (self.clock.rate() as f32, self.settings.gravity, BTreeSet::new());
         let mut characters = std::mem::take(&mut self.entities.characters);
         for (entity, character) in characters.iter_mut().filter(|(_, it)| it.space == Some(id)) {
-            character.prepare(rate, gravity, self.entities.is_dead(entity));
+            character.prepare(rate, gravity, zones, self.entities.is_dead(entity));
+            if !character.actor.is_scripted {
+                exceptions.review(entity, &mut character.actor);
+            }
             targets.extend(character.actor.agent.steering.order().tracked());
         }
         self.entities.characters = characters;
@@ -111,6 +202,15 @@ impl Simulation {
         }
         targets
     }
+}
+
+fn report(events: &mut Vec<Event>, character: EntityId, body: &mut CharacterBody) {
+    let Milestones { has_left_floor, has_hit_ceiling, has_landed } =
+        std::mem::take(&mut body.actor.milestones);
+    let rate = if body.actor.is_scripted { 1.0 } else { body.actor.params.rate };
+    events.extend(has_left_floor.then_some(Event::LeftFloor { character }));
+    events.extend(has_hit_ceiling.then_some(Event::HitCeiling { character }));
+    events.extend(has_landed.map(|speed| Event::Landed { character, speed: speed * rate }));
 }
 
 impl Space {

@@ -75,6 +75,11 @@ pub trait Scene {
 
     fn has_override(&self, entity: EntityId, what: Override) -> bool;
 
+    /// The bodies that a body has been told to pass through.
+    fn exceptions_of(&self, _body: EntityId) -> Vec<EntityId> {
+        Vec::new()
+    }
+
     fn is_ancestor(&self, above: EntityId, entity: EntityId) -> bool {
         std::iter::successors(self.parent(entity), |&it| self.parent(it)).any(|it| it == above)
     }

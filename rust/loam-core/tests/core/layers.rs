@@ -12,7 +12,7 @@ const LAYERS: [(&str, &str); 4] = [
         "loam-core",
         "base geometry clock stats sky terrain structures collision movement navigation dynamics gameplay sim save net",
     ),
-    ("loam-core/gameplay", "inventory dialogue combat props ai character crowd routine"),
+    ("loam-core/gameplay", "inventory dialogue combat props ai zones character crowd routine"),
     ("loam-godot", "support nodes persistence net app"),
     (
         "loam-godot/nodes",

@@ -2,6 +2,7 @@
 //!
 //! Streaming and drawing follow every frame's `_process`, paused or not.
 
+use loam_core::sim::Stage;
 use std::time::Instant;
 
 use godot::classes::node::{InternalMode, ProcessMode};
@@ -91,6 +92,7 @@ fn is_automatic() -> bool {
 
 fn before_scripts(tree: &Gd<SceneTree>, delta: f64) {
     persistence::age();
+    movement::forget_scene();
     let root = || tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
     Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root()));
     if is_paused(tree, delta) {
@@ -108,7 +110,11 @@ fn before_scripts(tree: &Gd<SceneTree>, delta: f64) {
 
 fn after_scripts(tree: Gd<SceneTree>, delta: f64) {
     net::tick();
+    movement::forget_scene();
     if is_paused(&tree, delta) {
+        if delta > 0.0 && is_automatic() && movement::is_any_active() {
+            stages::run(&tree, &[Stage::Movement], delta);
+        }
         return;
     }
     if is_automatic() {
@@ -128,6 +134,7 @@ fn draw(delta: f32) {
     let (start, stepped) =
         (Instant::now(), runtime::with(|it: &mut Stepping| std::mem::take(&mut it.undrawn)));
     let delta = if is_automatic() { delta } else { stepped };
+    movement::forget_scene();
     structures::refresh();
     terrain::draw(delta);
     sky::draw();

@@ -24,6 +24,9 @@ pub fn handle(event: Event) -> Option<Command> {
         // `LoamClock` advances the clock itself, and a door's script emits its own signals.
         Event::ClockAdvanced(_) | Event::DoorMoved { .. } => {}
         Event::Arrived { character } => emit(character, "arrived", &[]),
+        Event::Landed { character, speed } => emit(character, "floor_entered", vslice![speed]),
+        Event::LeftFloor { character } => emit(character, "floor_exited", &[]),
+        Event::HitCeiling { character } => emit(character, "ceiling_hit", &[]),
         Event::AgentsArrived { crowd, agents } => {
             emit(crowd, "agents_arrived", vslice![PackedInt64Array::from(agents)])
         }

@@ -71,7 +71,7 @@ fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
             events::dispatch(simulate(stage, delta));
         }
         Stage::Trees => monitors::count_trees(ai::tick_trees(delta)),
-        Stage::Movement => run_movement(delta),
+        Stage::Movement => run_movement(tree, delta),
         Stage::Fuses => events::dispatch(simulate(stage, delta)),
         Stage::Dynamics => {
             let gravity = runtime::simulation(|sim| sim.settings.gravity);
@@ -87,22 +87,24 @@ fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
     }
 }
 
-fn run_movement(delta: f64) {
+fn run_movement(tree: &Gd<SceneTree>, delta: f64) {
     let gravity = ProjectSettings::singleton()
         .get_setting("physics/3d/default_gravity")
         .try_to_relaxed()
         .unwrap_or(0.0);
     runtime::simulation(|sim| sim.settings.gravity = gravity);
-    collider_sync::for_movement(|regions| {
-        movement::read(regions);
+    collider_sync::for_movement(movement::take_newcomers(), |regions| {
+        movement::read(tree, regions, delta as f32);
         dynamics::locate(regions);
     });
     if !Engine::singleton().is_editor_hint() {
         terrain::update_collision();
+        dynamics::publish_water();
     }
-    let (arrivals, epoch) = (simulate(Stage::Movement, delta), runtime::epoch());
+    let (mut happened, epoch) = (simulate(Stage::Movement, delta), runtime::epoch());
     movement::write(delta as f32);
     if runtime::epoch() == epoch {
-        events::dispatch(arrivals);
+        happened.extend(runtime::simulation(|sim| sim.take_events()));
+        events::dispatch(happened);
     }
 }

@@ -5,7 +5,7 @@ use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
 use loam_core::base::Vector;
 use loam_core::dynamics::Motion;
-use loam_core::movement::Character;
+use loam_core::gameplay::character::CharacterBody;
 
 use super::convert::{ToCore, ToEngine};
 use super::runtime;
@@ -22,10 +22,8 @@ fn former_space(node: &Gd<Node3D>, home: Option<InstanceId>) -> Option<Transform
 }
 
 /// `None` unless it is one of Loam's characters.
-fn with_character<R>(node: &Gd<Node3D>, work: impl FnOnce(&mut Character) -> R) -> Option<R> {
-    runtime::simulation(|sim| {
-        Some(work(&mut sim.entities.characters.get_mut(node.instance_id().to_core())?.actor.agent.body))
-    })
+fn with_character<R>(node: &Gd<Node3D>, work: impl FnOnce(&mut CharacterBody) -> R) -> Option<R> {
+    runtime::simulation(|sim| Some(work(sim.entities.characters.get_mut(node.instance_id().to_core())?)))
 }
 
 /// Bodies that move have one, and so does anything in 3D that was spawned.
@@ -40,8 +38,12 @@ pub fn capture(node: &Gd<Node>, home: Option<InstanceId>, is_spawned: bool) -> O
             ..still
         },
         it @ CharacterBody3D => {
-            let momentum = with_character(&node, |body| body.momentum());
-            let [velocity, knock_back] = momentum.unwrap_or([it.get_velocity().to_core(), Vec3::ZERO]).map(Vector::new);
+            let own = it.get_velocity().to_core();
+            let momentum = with_character(&node, |it| {
+                let [flight, knock] = it.actor.agent.body.momentum();
+                [if it.actor.is_scripted { own } else { flight }, knock]
+            });
+            let [velocity, knock_back] = momentum.unwrap_or([own, Vec3::ZERO]).map(Vector::new);
             Motion { velocity, knock_back, ..still }
         },
         _ => is_spawned.then_some(still)?,
@@ -81,10 +83,17 @@ pub fn restore(node: &Gd<Node>, home: Option<InstanceId>, motion: &Motion) {
         },
         mut it @ CharacterBody3D => if with_character(&node, |_| ()).is_some() {
             let exact = node.get_transform();
+            // A load may have given it that already.
+            let locomotion = with_character(&node, |it| it.actor.locomotion).unwrap_or_default();
             put_at(node.clone(), node.get_global_position());
             // A turned parent rounds a global position.
             node.set_transform(exact);
-            with_character(&node, |body| body.set_momentum([velocity, motion.knock_back.get()]));
+            it.set_velocity(velocity.to_engine());
+            with_character(&node, |it| {
+                it.actor.agent.body.set_momentum([velocity, motion.knock_back.get()]);
+                it.actor.locomotion = locomotion;
+                it.show_velocity(velocity);
+            });
         } else {
             teleport(it.clone(), |_| {});
             it.set_velocity(velocity.to_engine());

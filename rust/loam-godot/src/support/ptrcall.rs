@@ -5,12 +5,14 @@
 //! here takes an instance id, checks the object's life and class once, and makes any call that can run a script last. No pointer
 //! leaves this module.
 
+use loam_core::movement::{MAX_SNAP, PlatformOnLeave, SlideSettings};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use godot::classes::{
-    Area3D, CharacterBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D, World3D,
+    Area3D, CharacterBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D, StaticBody3D,
+    World3D,
 };
 use godot::meta::GodotImmutable;
 use godot::prelude::*;
@@ -52,6 +54,7 @@ classes!(
     RigidBody3D,
     CharacterBody3D,
     PhysicsServer3D,
+    StaticBody3D,
     World3D
 );
 
@@ -112,6 +115,7 @@ methods!(Object {
 methods!(Node {
     36873697 fn is_inside_tree() -> bool;
     36873697 fn can_process() -> bool;
+
     3160264692 fn get_parent() -> sys::GDExtensionObjectPtr;
 });
 
@@ -143,6 +147,30 @@ methods!(CharacterBody3D {
     3529553604 fn get_motion_mode() -> i64;
     1740695150 fn get_floor_max_angle() -> f64;
     3460891852 fn set_velocity(velocity: Vector3);
+    3360562783 fn get_velocity() -> Vector3;
+    3360562783 fn get_up_direction() -> Vector3;
+    36873697 fn is_floor_stop_on_slope_enabled() -> bool;
+    36873697 fn is_floor_constant_speed_enabled() -> bool;
+    36873697 fn is_floor_block_on_wall_enabled() -> bool;
+    36873697 fn is_slide_on_ceiling_enabled() -> bool;
+    191475506 fn get_floor_snap_length() -> f64;
+    1740695150 fn get_wall_min_slide_angle() -> f64;
+    3905245786 fn get_platform_floor_layers() -> i64;
+    3905245786 fn get_platform_wall_layers() -> i64;
+    996491171 fn get_platform_on_leave() -> i64;
+});
+
+methods!(PhysicsBody3D {
+    2264617709 fn get_axis_lock(axis: i64) -> bool;
+});
+
+methods!(StaticBody3D {
+    3360562783 fn get_constant_linear_velocity() -> Vector3;
+    3360562783 fn get_constant_angular_velocity() -> Vector3;
+});
+
+methods!(Area3D {
+    958191869 fn get_gravity_space_override_mode() -> i64;
 });
 
 methods!(PhysicsServer3D {
@@ -237,17 +265,78 @@ pub fn poll_shapes(entity: EntityId, slots: &mut SmallVec<[ShapeSlot; 1]>) -> Op
 /// The layers of a body or an area. They are none while it is in no space, as when its processing is disabled.
 pub fn live_layer(entity: EntityId) -> Option<u32> {
     let (object, server) = (Raw::<CollisionObject3D>::of(entity)?, server());
-    let space = if object.is::<Area3D>() {
-        server.area_get_space(object.get_rid())
-    } else {
-        server.body_get_space(object.get_rid())
+    let space = || {
+        if object.is::<Area3D>() {
+            server.area_get_space(object.get_rid())
+        } else {
+            server.body_get_space(object.get_rid())
+        }
     };
-    Some(if space == 0 { 0 } else { object.get_collision_layer() as u32 })
+    // Only a node that does not process can have been taken out, and the server may be a thread away.
+    Some(if !(object.is_inside_tree() && object.can_process()) && space() == 0 {
+        0
+    } else {
+        object.get_collision_layer() as u32
+    })
+}
+
+/// A static body's constant velocity and spin.
+pub fn surface_velocity(entity: EntityId) -> Option<[Vector3; 2]> {
+    Raw::<StaticBody3D>::of(entity)
+        .map(|body| [body.get_constant_linear_velocity(), body.get_constant_angular_velocity()])
+}
+
+/// `None` unless it is an area in the tree.
+pub fn overrides_gravity(entity: EntityId) -> Option<bool> {
+    Some(inside::<Area3D>(entity)?.get_gravity_space_override_mode() != 0)
+}
+
+/// The bodies that a body has been told to pass through.
+pub fn collision_exceptions(entity: EntityId) -> Vec<EntityId> {
+    static BIND: OnceLock<usize> = OnceLock::new();
+    let Some(body) = Raw::<PhysicsBody3D>::of(entity) else { return Vec::new() };
+    let (bind, mut bodies) = (
+        *BIND.get_or_init(|| find("PhysicsBody3D", "get_collision_exceptions", 2915620761)),
+        VarArray::new(),
+    );
+    // SAFETY: the body is alive, and the method assigns an array to one that exists. Its elements are read only as variants.
+    unsafe {
+        interface_fn!(object_method_bind_ptrcall)(
+            bind as _,
+            body.0,
+            std::ptr::null(),
+            sys::GodotFfi::sys_mut(&mut bodies),
+        )
+    };
+    bodies.iter_shared().filter_map(|body| Some(body.object_id()?.to_core())).collect()
+}
+
+/// The properties that `move_and_slide()` obeys. `None` if they ask for something that only Godot's own can do.
+pub fn poll_slide_settings(entity: EntityId) -> Option<SlideSettings> {
+    let node = inside::<CharacterBody3D>(entity)?;
+    let is_usual = node.get_up_direction().y > 0.99999
+        && node.is_floor_block_on_wall_enabled()
+        && node.get_platform_wall_layers() == 0;
+    is_usual.then(|| SlideSettings {
+        floor_stop_on_slope: node.is_floor_stop_on_slope_enabled(),
+        floor_constant_speed: node.is_floor_constant_speed_enabled(),
+        floor_snap_length: (node.get_floor_snap_length() as f32).min(MAX_SNAP),
+        slide_on_ceiling: node.is_slide_on_ceiling_enabled(),
+        wall_min_slide_angle: node.get_wall_min_slide_angle() as f32,
+        platform_floor_layers: node.get_platform_floor_layers() as u32,
+        platform_on_leave: match node.get_platform_on_leave() {
+            0 => PlatformOnLeave::AddVelocity,
+            1 => PlatformOnLeave::AddUpwardVelocity,
+            _ => PlatformOnLeave::DoNothing,
+        },
+        free_axes: [1, 2, 4].map(|axis| f32::from(!node.get_axis_lock(axis))).into(),
+    })
 }
 
 /// What a character inherits, and may change with no signal.
 pub struct CharacterProperties {
     pub transform: Transform3D,
+    pub velocity: Vector3,
     pub can_process: bool,
     pub motion_mode: i64,
     pub floor_max_angle: f32,
@@ -256,12 +345,15 @@ pub struct CharacterProperties {
 }
 
 pub fn poll_character(entity: EntityId) -> Option<CharacterProperties> {
-    inside::<CharacterBody3D>(entity).map(|node| CharacterProperties {
+    let node = inside::<CharacterBody3D>(entity)?;
+    let can_process = node.can_process();
+    Some(CharacterProperties {
         transform: node.get_global_transform(),
-        can_process: node.can_process(),
+        velocity: node.get_velocity(),
+        can_process,
         motion_mode: node.get_motion_mode(),
         floor_max_angle: node.get_floor_max_angle() as f32,
-        layer: node.get_collision_layer() as u32,
+        layer: if can_process { node.get_collision_layer() as u32 } else { live_layer(entity)? },
         mask: node.get_collision_mask() as u32,
     })
 }
@@ -347,13 +439,14 @@ pub fn add_help(page: &str) {
     }
 }
 
-/// One library serves the editor and exported games, and gdext warns in a game that carries F1 help. It acts only during
-/// Godot's first start-up stage.
-pub fn allow_help_in_exports() {
+/// Silences two of gdext's start-up warnings. One library serves the editor and exported games, so a game carries F1 help. And a
+/// dev build warns of each method of `CharacterBody3D` that `LoamCharacter3D` replaces. It acts only during Godot's first stage.
+pub fn silence_start_up_warnings() {
     const SUPPRESSED: &str = "GDRUST_SUPPRESSED_WARNINGS";
-    if !sys::is_editor_binary() && !godot::init::is_singleton_available::<godot::classes::RenderingServer>() {
+    let would_warn = !sys::is_editor_binary() || cfg!(debug_assertions);
+    if would_warn && !godot::init::is_singleton_available::<godot::classes::RenderingServer>() {
         let others = std::env::var(SUPPRESSED).unwrap_or_default();
-        // SAFETY: a game loads its extensions before it starts any thread that reads the environment.
-        unsafe { std::env::set_var(SUPPRESSED, format!("RegisterDocsInExport,{others}")) };
+        // SAFETY: Godot loads its extensions before it starts any thread that reads the environment.
+        unsafe { std::env::set_var(SUPPRESSED, format!("RegisterDocsInExport,shadowed_method,{others}")) };
     }
 }

@@ -1,5 +1,6 @@
 //! Reads Godot's collision shapes, and tells when they change.
 
+use super::space::has_physics_thread;
 use loam_core::base::EntityId;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -51,13 +52,26 @@ pub struct BodyShapes {
 impl BodyShapes {
     /// Looks again, and returns whether anything has changed.
     pub fn refresh(&mut self, entity: EntityId) -> bool {
-        if ptrcall::poll_shapes(entity, &mut self.slots) != Some(true) {
+        let has_changed = if has_physics_thread() {
+            self.poll_nodes(entity)
+        } else {
+            ptrcall::poll_shapes(entity, &mut self.slots)
+        };
+        if has_changed != Some(true) {
             return self.edits.take();
         }
         (self.enabled, self.edits) =
             (node_of(entity).as_ref().map(shapes_of).unwrap_or_default(), Edits::default());
         self.enabled.iter().for_each(|(_, shape)| self.edits.watch(shape));
         true
+    }
+
+    /// The same without the physics server, each of whose answers waits for its thread.
+    fn poll_nodes(&mut self, entity: EntityId) -> Option<bool> {
+        let slot =
+            |(place, shape): (Transform3D, Gd<Shape3D>)| (shape.instance_id().to_core(), 0, place, false);
+        let slots: SmallVec<_> = shapes_of(&node_of(entity)?).into_iter().map(slot).collect();
+        Some(std::mem::replace(&mut self.slots, slots) != self.slots)
     }
 
     /// Those that are switched on, each with its place in the body.
@@ -77,6 +91,18 @@ pub fn shapes_of(object: &Gd<CollisionObject3D>) -> Vec<(Transform3D, Gd<Shape3D
     owners.filter(|&owner| !object.is_shape_owner_disabled(owner)).flat_map(shapes).collect()
 }
 
+/// Jolt takes the largest float for a hole, as it does NaN.
+pub fn height_field(width: i32, heights: &PackedFloat32Array) -> Solid {
+    let heights =
+        heights.as_slice().iter().map(|&it| if it.abs() < f32::MAX { it } else { f32::NAN }).collect();
+    Solid::HeightField { width: width as usize, heights }
+}
+
+/// Whether things pass through it from behind.
+pub fn is_one_sided(shape: &Gd<Shape3D>) -> bool {
+    shape.clone().try_cast::<ConcavePolygonShape3D>().is_ok_and(|it| !it.is_backface_collision_enabled())
+}
+
 /// The solid and its place within the shape. A separation ray has no volume, and gives `None`.
 pub fn to_solid(shape: Gd<Shape3D>) -> Option<(Affine3A, Solid)> {
     let mut offset = Affine3A::IDENTITY;
@@ -88,7 +114,7 @@ pub fn to_solid(shape: Gd<Shape3D>) -> Option<(Affine3A, Solid)> {
         convex @ ConvexPolygonShape3D => Solid::Hull(convex.get_points().to_core()),
         concave @ ConcavePolygonShape3D => Solid::Triangles(concave.get_faces().to_core()),
         map @ HeightMapShape3D => {
-            Solid::HeightField { width: map.get_map_width() as usize, heights: map.get_map_data().to_vec() }
+            height_field(map.get_map_width(), &map.get_map_data())
         },
         boundary @ WorldBoundaryShape3D => {
             let Plane { normal, d } = boundary.get_plane();

@@ -12,7 +12,7 @@ use godot::classes::{
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::runtime;
+use super::{World, runtime};
 
 /// With a physics thread: the state of each space, kept from the last tick.
 #[derive(Default)]
@@ -22,11 +22,21 @@ static IS_THREADED: LazyLock<bool> = LazyLock::new(|| {
     ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize()
 });
 
+pub fn has_physics_thread() -> bool {
+    *IS_THREADED
+}
+
+/// With a physics thread, Godot hands out a body's state only during a physics tick.
+pub fn can_read_bodies() -> bool {
+    !*IS_THREADED || Engine::singleton().is_in_physics_frame()
+}
+
 /// A body's state as it will step, with every change made so far.
 pub fn body_state(body: Rid) -> Option<Gd<PhysicsDirectBodyState3D>> {
     let mut server = PhysicsServer3D::singleton();
     if *IS_THREADED {
-        server.body_get_mode(body);
+        // Any call that returns a value would do, but this one is quiet about a body that has been freed.
+        server.space_is_active(World::all().first()?.space());
     }
     server.body_get_direct_state(body)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use godot::classes::World3D;
 use godot::prelude::*;
-use loam_core::base::SpaceId;
+use loam_core::base::{EntityId, SpaceId};
 use loam_core::collision::{ColliderId, CollisionWorld, Role, Shape};
 
 use super::convert::ToCore;
@@ -105,7 +105,17 @@ pub struct Collider {
 
 impl Collider {
     pub fn new(world: &World, shape: Arc<Shape>, role: Role, owner: InstanceId) -> Self {
-        Self { world: world.clone(), id: Some(world.collision(|it| it.insert(shape, role, owner.to_core()))) }
+        Self::of_entity(world, shape, role, owner.to_core())
+    }
+
+    pub fn of_entity(world: &World, shape: Arc<Shape>, role: Role, owner: EntityId) -> Self {
+        Self { world: world.clone(), id: Some(world.collision(|it| it.insert(shape, role, owner))) }
+    }
+
+    pub fn set_surface_velocity(&self, velocity: [Vector3; 2]) {
+        if let Some(id) = self.id.as_ref().filter(|_| velocity.iter().all(|it| it.length().is_finite())) {
+            self.world.collision(|it| it.set_surface_velocity(id, velocity.map(|it| it.to_core())));
+        }
     }
 
     pub fn set_role(&self, role: Role) {

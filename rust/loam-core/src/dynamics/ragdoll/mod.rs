@@ -4,12 +4,14 @@
 //! the ground bears it all. That weight goes straight to its lowest limbs, or its knees would buckle.
 
 mod anatomy;
+mod hinge;
 mod reference;
 
 use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub use self::anatomy::{Bone, LimbPlan, plan_limbs};
+pub use self::hinge::Hinge;
 pub use self::reference::Reference;
 use super::body::{Body, spring};
 
@@ -18,7 +20,7 @@ const REACH: f32 = 0.5;
 
 /// A limb can hold up what its spring pulls with from this far, and limbs this near to the lowest share the load, in metres.
 const HOLD: f32 = 0.06;
-const STATE: f32 = 0.1;
+const STANCE: f32 = 0.1;
 
 /// A pose is followed no faster than this, in metres and in radians a second.
 const MAX_SPEED: f32 = 60.0;
@@ -108,7 +110,7 @@ fn turn_between(from: Affine3A, to: Affine3A) -> Vec3 {
 /// Moves up to `most` newtons of each limb's weight onto the lowest ones. The sum of the forces is unchanged.
 fn stand(limbs: &mut [(Body, [Affine3A; 2])], most: f32) {
     let lowest = limbs.iter().map(|(body, _)| body.centre.y).fold(f32::INFINITY, f32::min);
-    let share = |body: &Body| (1.0 - (body.centre.y - lowest) / STATE).max(0.0);
+    let share = |body: &Body| (1.0 - (body.centre.y - lowest) / STANCE).max(0.0);
     let lift = |body: &Body| (-body.gravity.y / body.inverse_mass).max(0.0).min(most);
     let (load, shares) =
         limbs.iter().fold((0.0, 0.0), |sum, (body, _)| (sum.0 + lift(body), sum.1 + share(body)));

@@ -19,6 +19,7 @@ use self::ragdoll::{Limbs, ragdoll_of};
 pub use self::rope::LoamRope3D;
 pub use self::throwing::{throw_body, throw_ropes_and_water};
 use self::water::LoamWater3D;
+pub use self::water::publish as publish_water;
 use crate::nodes::collision::ActiveRegions;
 use crate::support::convert::{lineage, node_of};
 use crate::support::{NodeList, Tick, runtime, share_of_tick};

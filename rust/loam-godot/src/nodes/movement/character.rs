@@ -1,30 +1,30 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{CharacterBody3D, Engine, ICharacterBody3D};
+use godot::classes::{AnimationMixer, CharacterBody3D, Engine, ICharacterBody3D};
 use godot::prelude::*;
 use loam_core::dynamics::Body;
 use loam_core::gameplay::character::CharacterBody;
-use loam_core::movement::{CharacterSettings, DEFAULT_MASS, DEFAULT_PUSH_FORCE};
+use loam_core::movement::{CharacterSettings, Contact, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Mode};
 
 use super::backend::Backend;
-use super::links;
-use super::shape_cache::{CharacterShapeCache, form_of};
+use super::drop_in::SlideCollisions;
+use super::shape_cache::{CharacterShapeCache, forms_of};
+use super::{LoamMotionProfile, links};
 use crate::nodes::navigation::{LoamSteering, to_order};
-use crate::support::Component;
 use crate::support::convert::{ToCore, ToEngine};
+use crate::support::events::argument;
 use crate::support::report::{or_report, setters, warnings};
 use crate::support::shapes::BodyShapes;
 use crate::support::state::Stateful;
 use crate::support::teleport::put_at;
+use crate::support::{Component, share_of_tick};
 
-const ENGINE_CALLS_WARNING: &str = "The script calls is_on_floor() or move_and_slide(), which do not work with Loam's movement. Use is_grounded(), and set desired_velocity.";
-
-/// A character controller that walks or flies, slides along walls, climbs steps and rides moving platforms.
+/// A character controller for players and NPCs. It slides along walls, climbs stairs and rides platforms.
 ///
-/// Give it a `CollisionShape3D` with a convex shape, and set `desired_velocity` or call `steer()`. Loam moves it after
-/// every `_physics_process`, and writes the actual velocity to `velocity`. Do not call `move_and_slide()`. Of the
-/// inherited settings, it uses `motion_mode`, `floor_max_angle`, `collision_layer`, `collision_mask` and collision
-/// exceptions.
+/// Give it a `CollisionShape3D` with a convex shape. Then either set `velocity` and call `move_and_slide()`, as on any
+/// `CharacterBody3D`, or set `desired_velocity` or call `steer()`. In the second case Loam adds gravity, moves it after
+/// every `_physics_process`, and leaves the result in `velocity`. A `motion_profile` adds acceleration, air jumps and
+/// swimming.
 #[derive(GodotClass)]
 #[class(tool, base = CharacterBody3D)]
 pub struct LoamCharacter3D {
@@ -33,6 +33,18 @@ pub struct LoamCharacter3D {
     /// active.
     #[var(get, set)]
     desired_velocity: PhantomVar<Vector3>,
+    /// If true, it crouches. When this is turned off, it stands up as soon as there is room above it.
+    #[var(get, set)]
+    desired_crouch: PhantomVar<bool>,
+    /// Its acceleration, gravity, jumps, crouching, swimming and climbing. With none it uses the defaults of those.
+    #[export]
+    #[var(set)]
+    motion_profile: Option<Gd<LoamMotionProfile>>,
+    /// An `AnimationPlayer` or `AnimationTree` whose root motion moves and turns it, in place of `desired_velocity`. Set that
+    /// node's `root_motion_track` too.
+    #[export]
+    #[var(get, set)]
+    root_motion_mixer: PhantomVar<Option<Gd<AnimationMixer>>>,
     /// Tallest ledge climbed without a jump, in metres. 0 turns stepping off.
     #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
@@ -74,6 +86,8 @@ pub struct LoamCharacter3D {
     pub(super) component: Component<CharacterBody>,
     /// Its link has this while it is in a world.
     shape_cache: CharacterShapeCache,
+    mixer: Option<InstanceId>,
+    pub(super) slide_collisions: SlideCollisions,
     base: Base<CharacterBody3D>,
 }
 
@@ -83,6 +97,11 @@ impl ICharacterBody3D for LoamCharacter3D {
         let CharacterSettings { max_step_height, jump_height, .. } = CharacterSettings::default();
         Self {
             desired_velocity: PhantomVar::default(),
+            desired_crouch: PhantomVar::default(),
+            motion_profile: None,
+            root_motion_mixer: PhantomVar::default(),
+            mixer: None,
+            slide_collisions: SlideCollisions::default(),
             max_step_height,
             jump_height,
             push_force: DEFAULT_PUSH_FORCE,
@@ -100,15 +119,11 @@ impl ICharacterBody3D for LoamCharacter3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_WORLD => {
-                links::add(self.to_gd().upcast(), std::mem::take(&mut self.shape_cache))
+                links::add(self.to_gd().upcast(), std::mem::take(&mut self.shape_cache));
+                self.configure();
             }
             Node3DNotification::EXIT_WORLD => {
                 self.shape_cache = links::remove(self.component.entity()).unwrap_or_default()
-            }
-            Node3DNotification::READY
-                if !Engine::singleton().is_editor_hint() && self.script_calls_engine() =>
-            {
-                godot_warn!("LoamCharacter3D {}: {ENGINE_CALLS_WARNING}", self.base().get_path());
             }
             _ => {}
         }
@@ -117,14 +132,10 @@ impl ICharacterBody3D for LoamCharacter3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let mut shapes = BodyShapes::default();
         shapes.refresh(self.component.entity());
-        warnings([
-            (
-                form_of(&shapes, Affine3A::IDENTITY).is_none(),
-                "Add a CollisionShape3D child with a capsule or another convex shape. Without one, the character moves as a 1.8 m capsule that raycasts and areas cannot detect.",
-            ),
-            (shapes.enabled().len() > 1, "Only the first collision shape is used for movement."),
-            (self.script_calls_engine(), ENGINE_CALLS_WARNING),
-        ])
+        warnings([(
+            forms_of(&shapes, Affine3A::IDENTITY).is_empty(),
+            "Add a CollisionShape3D child with a capsule or another convex shape. Without one, the character moves as a 1.8 m capsule that raycasts and areas cannot detect.",
+        )])
     }
 }
 
@@ -153,11 +164,100 @@ setters! {
     /// Emitted when the character stops at its goal, once for each `ARRIVE`, `FOLLOW_PATH` or `FORMATION` behaviour.
     #[signal]
     fn arrived();
+    /// Emitted when it lands. `speed` is how fast it was falling, in metres per second.
+    #[signal]
+    fn floor_entered(speed: f32);
+    /// Emitted when it jumps, walks off an edge, or starts to swim or climb.
+    #[signal]
+    fn floor_exited();
+    /// Emitted when it runs into a ceiling.
+    #[signal]
+    fn ceiling_hit();
+
+    /// For `get_movement_mode()`: on the ground.
+    #[constant]
+    const MOVEMENT_GROUNDED: i32 = 0;
+    /// For `get_movement_mode()`: jumping, falling or flying.
+    #[constant]
+    const MOVEMENT_AIRBORNE: i32 = 1;
+    /// For `get_movement_mode()`: swimming.
+    #[constant]
+    const MOVEMENT_SWIMMING: i32 = 2;
+    /// For `get_movement_mode()`: on a `LoamLadder3D`.
+    #[constant]
+    const MOVEMENT_CLIMBING: i32 = 3;
+
+    /// Returns one of the `MOVEMENT_` constants, for choosing an animation.
+    #[func]
+    fn get_movement_mode(&self) -> i32 {
+        self.component.with(|it| match it.actor.locomotion.mode {
+            Mode::Swimming => Self::MOVEMENT_SWIMMING,
+            Mode::Climbing => Self::MOVEMENT_CLIMBING,
+            Mode::Walking if it.actor.agent.body.is_grounded() => Self::MOVEMENT_GROUNDED,
+            Mode::Walking => Self::MOVEMENT_AIRBORNE,
+        })
+    }
+
+    /// Returns what its latest move touched, with the floor last. Each dictionary has `collider`, `position` and `normal`, in
+    /// global space.
+    #[func]
+    fn get_contacts(&self) -> Array<VarDictionary> {
+        let describe = |it: &Contact| vdict! { "collider" => &argument(it.owner), "position" => it.position.to_engine(), "normal" => it.normal.to_engine() };
+        self.component.with(|it| it.actor.outcome.contacts.clone()).all().iter().map(describe).collect()
+    }
+
+    /// Returns how much shorter it is for crouching, in metres. It is 0 while it stands.
+    #[func]
+    fn get_crouch_depth(&self) -> f32 {
+        self.component.with(|it| it.actor.standing.as_ref().map_or(0.0, |full| full.height() - it.actor.params.body.shape.height()))
+    }
+
+    /// Returns a height to add to a camera or a mesh so that it glides over stairs, in metres. It is negative just after a step up,
+    /// and decays to 0.
+    #[func]
+    fn get_step_offset(&self) -> f32 {
+        let is_drawing = self.base().is_inside_tree() && !Engine::singleton().is_in_physics_frame();
+let share = if is_drawing { share_of_tick(&self.base()) } else { 1.0 };
+        self.component.with(|it| it.last_step_offset + (it.actor.locomotion.step_offset - it.last_step_offset) * share)
+    }
+
+    /// Cuts a rising jump short, by the profile's `short_jump_scale`. Call it when the player lets go of the jump button.
+    #[func]
+    fn shorten_jump(&mut self) {
+        self.component.with(|it| it.actor.locomotion.shorten_jump());
+    }
+
+    #[func]
+    fn get_desired_crouch(&self) -> bool {
+        self.component.with(|it| it.actor.locomotion.wants_crouch)
+    }
+
+    #[func]
+    fn set_desired_crouch(&mut self, crouch: bool) {
+        self.component.with(|it| it.actor.locomotion.wants_crouch = crouch);
+    }
+
+    #[func]
+    fn set_motion_profile(&mut self, profile: Option<Gd<LoamMotionProfile>>) {
+        self.motion_profile = profile;
+        self.configure();
+    }
+
+    #[func]
+    fn get_root_motion_mixer(&self) -> Option<Gd<AnimationMixer>> {
+        Gd::try_from_instance_id(self.mixer?).ok()
+    }
+
+    #[func]
+    fn set_root_motion_mixer(&mut self, mixer: Option<Gd<AnimationMixer>>) {
+        self.mixer = mixer.map(|it| it.instance_id());
+        self.configure();
+    }
 
     /// Jumps on this tick, if the character is on the ground.
     #[func]
     fn jump(&mut self) {
-        self.component.with(|it| it.actor.jump = true);
+        self.component.with(|it| it.jump());
     }
 
     /// Applies knockback by adding `velocity` to the character's own. It fades on the ground, or at a wall.
@@ -199,8 +299,6 @@ setters! {
         put_at(this.upcast(), position);
     }
 
-
-
     /// Returns true if the character ended the last tick on ground no steeper than `floor_max_angle`. Use this instead
     /// of `is_on_floor()`.
     #[func]
@@ -222,30 +320,17 @@ setters! {
     #[func]
     pub fn set_desired_velocity(&mut self, velocity: Vector3) {
         if velocity.length().is_finite() {
-            self.component.with(|it| it.desired_velocity = velocity.to_core());
+            self.component.with(|it| it.set_desired_velocity(velocity.to_core()));
         } else {
             godot_error!("LoamCharacter3D.desired_velocity must be finite, not {velocity}.");
         }
     }
-
-
-
-
-
-
-
-
-
 
 }
 
 impl LoamCharacter3D {
     pub fn mass(&self) -> f32 {
         self.mass
-    }
-
-    pub fn reread_exceptions(&self) {
-        self.component.with(|it| it.actor.outcome.touched = true);
     }
 
     pub fn as_load(&self, point: Vec3, delta: f32) -> Option<Body> {
@@ -267,11 +352,10 @@ impl LoamCharacter3D {
         });
     }
 
-    /// Exported games carry no source, so this only ever speaks up during development.
-    fn script_calls_engine(&self) -> bool {
-        let Some(script) = self.base().get_script() else { return false };
-        let source = script.get_source_code().to_string();
-        let mut code = source.lines().filter_map(|line| line.split('#').next());
-        code.any(|line| line.contains("is_on_floor(") || line.contains("move_and_slide("))
+    fn configure(&self) {
+        self.component.with(|it| {
+            it.actor.profile = self.motion_profile.as_ref().map(|it| it.bind().to_core()).unwrap_or_default()
+        });
+        links::configure(self.component.entity(), self.motion_profile.clone(), self.get_root_motion_mixer());
     }
 }

@@ -2,28 +2,41 @@
 
 mod backend;
 mod character;
+mod crouch;
 mod debug_view;
+mod drop_in;
+mod engine_moves;
+mod ladder;
 mod links;
+mod profile;
 mod remote;
+mod root_motion;
+mod scripted;
 mod shape_cache;
+mod zones;
 
 use godot::classes::Engine;
-use godot::obj::Singleton;
+use godot::prelude::*;
 use loam_core::base::EntityId;
 use loam_core::gameplay::character::CharacterBody;
 
 pub use self::backend::register_setting;
 pub use self::character::LoamCharacter3D;
 use self::debug_view::LoamDebugView3D;
-pub use self::links::{offset_to_feet, show_characters, show_new_characters};
+use self::ladder::LoamLadder3D;
+pub use self::links::{
+    forget_scene, is_any_active, offset_to_feet, show_characters, show_new_characters, take_newcomers,
+};
+use self::profile::LoamMotionProfile;
 use crate::nodes::collision::ActiveRegions;
 use crate::nodes::navigation::LoamCrowd3D;
 use crate::support::{NodeList, World, runtime};
 
 /// Before the stage: reads the nodes, and adds the places where the collision worlds are needed.
-pub fn read(regions: &mut ActiveRegions) {
+pub fn read(tree: &Gd<SceneTree>, regions: &mut ActiveRegions, delta: f32) {
     if !Engine::singleton().is_editor_hint() {
-        links::read_all(regions);
+        links::read_all(regions, delta);
+        zones::publish(tree, links::has_characters());
         NodeList::<LoamCrowd3D>::visit_all(|crowd| crowd.read(regions));
     }
     NodeList::<LoamDebugView3D>::all().for_each(|view| regions.extend(view.bind().centres()));

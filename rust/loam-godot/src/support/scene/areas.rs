@@ -28,6 +28,15 @@ struct Entry {
 
 /// `None` unless it is an `Area3D` that is monitoring.
 pub fn read(entity: EntityId, transform: Affine3A) -> Option<Area> {
+    read_if(entity, transform, Area3D::is_monitoring)
+}
+
+/// For an area that acts on bodies whether or not it is monitoring.
+pub fn shapes_of_area(entity: EntityId) -> Option<Area> {
+    read_if(entity, ptrcall::transform(entity)?.to_core(), |_| true)
+}
+
+fn read_if(entity: EntityId, transform: Affine3A, is_on: impl Fn(&Area3D) -> bool) -> Option<Area> {
     runtime::with(|Areas(areas)| {
         if let hash_map::Entry::Vacant(slot) = areas.entry(entity) {
             slot.insert(Entry {
@@ -37,8 +46,7 @@ pub fn read(entity: EntityId, transform: Affine3A) -> Option<Area> {
                 solids: Arc::default(),
             });
         }
-        let Entry { node, seen, resources, solids } =
-            areas.get_mut(&entity).filter(|it| it.node.is_monitoring())?;
+        let Entry { node, seen, resources, solids } = areas.get_mut(&entity).filter(|it| is_on(&it.node))?;
         if seen.refresh(entity) {
             let convert = |(offset, shape): &(Transform3D, Gd<Shape3D>)| {
                 to_solid(shape.clone()).map(|(inner, solid)| {

@@ -11,8 +11,8 @@ use loam_core::collision::{Hit, QueryFilter};
 use loam_core::gameplay::ai::Action;
 use loam_core::sim::{Area, BodyKind, Location, Override, Scene};
 
-pub use self::areas::forget as forget_area;
-pub use self::other_bodies::{KnownBody, find_other_bodies};
+pub use self::areas::{forget as forget_area, shapes_of_area};
+pub use self::other_bodies::{KnownBody, ServerBody, find_other_bodies};
 use super::convert::{ToCore, node_of};
 use super::ptrcall;
 
@@ -82,6 +82,10 @@ impl Scene for GodotScene {
 
     fn has_override(&self, entity: EntityId, what: Override) -> bool {
         node_of::<Object>(entity).is_some_and(|node| node.has_method(method_of(what)))
+    }
+
+    fn exceptions_of(&self, body: EntityId) -> Vec<EntityId> {
+        ptrcall::collision_exceptions(body)
     }
 
     fn has_other_bodies(&self, space: SpaceId) -> bool {

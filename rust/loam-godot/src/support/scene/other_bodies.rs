@@ -1,9 +1,11 @@
 //! Bodies that no node shows the simulation: soft bodies, and those made in the physics server.
 //!
-//! Godot cannot list them. So one query asks a space for anything but the bodies that Loam knows, and while there is any, the
-//! simulation's queries also go to Godot's physics.
+//! Godot cannot list them, so one query asks a space for anything but the bodies that Loam knows. The static and kinematic ones
+//! are then copied into the collision world. While there is any other, the simulation's queries also go to Godot's physics.
 
 use glam::{Affine3A, Vec3};
+use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::classes::{PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D, Shape3D, SphereShape3D};
 use godot::prelude::*;
 use loam_core::base::{EntityId, SpaceId};
@@ -11,8 +13,9 @@ use loam_core::collision::{Hit, Kinds, QueryFilter};
 use loam_core::sim::Area;
 use rustc_hash::FxHashSet;
 
+use crate::support::convert::node_of;
 use crate::support::convert::{ToCore, ToEngine};
-use crate::support::{Space, World, runtime};
+use crate::support::{Space, World, body_state, can_read_bodies, ptrcall, runtime};
 
 /// How far from the origin they are looked for, in metres.
 const RANGE: f32 = 50_000.0;
@@ -23,11 +26,24 @@ const MAX_PASSES: usize = 32;
 /// The most bodies of grid maps and CSG trees that are remembered. Nothing says when one of those goes.
 const MAX_FOUND: usize = 16_384;
 
+/// The most queries in one search of a space. What they have not reached counts as another body until the next.
+const MAX_ROUNDS: usize = 64;
+
+/// A static or kinematic body that was made in the physics server. Its entity is the object attached to it, or 0.
+pub struct ServerBody {
+    pub rid: Rid,
+    pub entity: EntityId,
+    pub world: World,
+    pub _known: KnownBody,
+}
+
 struct OtherBodies {
     known: FxHashSet<Rid>,
     /// Those that a query found to belong to a node that Loam knows.
     found: Vec<Rid>,
-    /// Whether the queries lack some of either.
+    /// Those that stay Godot's, each with its entity if it is soft.
+    others: Vec<(SpaceId, Rid, Option<EntityId>)>,
+    /// Whether the queries lack some of those three.
     is_stale: bool,
     spaces: Vec<SpaceId>,
     queries: Option<Queries>,
@@ -45,6 +61,7 @@ impl Default for OtherBodies {
         Self {
             known: FxHashSet::default(),
             found: Vec::new(),
+            others: Vec::new(),
             is_stale: true,
             spaces: Vec::new(),
             queries: None,
@@ -64,7 +81,7 @@ impl KnownBody {
 
 impl Drop for KnownBody {
     fn drop(&mut self) {
-        runtime::with(|it: &mut OtherBodies| it.known.remove(&self.0));
+        runtime::with(|it: &mut OtherBodies| it.is_stale |= it.known.remove(&self.0));
     }
 }
 
@@ -78,26 +95,61 @@ impl OtherBodies {
         });
         if std::mem::take(&mut self.is_stale) {
             queries.excluded = self.known.iter().chain(&self.found).copied().collect();
-            queries.search.set_exclude(&queries.excluded);
+            let mut skipped = queries.excluded.duplicate_shallow();
+            skipped.extend(self.others.iter().map(|(_, rid, _)| *rid));
+            queries.search.set_exclude(&skipped);
         }
         queries
     }
 
-    fn search(&mut self, world: &World) -> Option<()> {
-        let mut space = Space::of(world.space())?;
-        loop {
-            let search = &self.queries().search;
-            let hit = space.state().intersect_shape_ex(search).max_results(1).done().get(0)?;
-            if !world.collision(|it| it.has_entity(entity_of(&hit))) {
-                return Some(());
+    /// Adds each new body that can be copied to `fixed`. Returns whether the space has any other.
+    fn search(&mut self, world: &World, fixed: &mut Vec<(Rid, EntityId, World)>) -> bool {
+        let Some(mut space) = Space::of(world.space()) else { return false };
+        if self.found.len().max(self.others.len()) >= MAX_FOUND {
+            (self.found, self.others, self.is_stale) = (Vec::new(), Vec::new(), true);
+        }
+        let is_done = (0..MAX_ROUNDS).any(|_| {
+            let hits = space.state().intersect_shape_ex(&self.queries().search).max_results(32).done();
+            let mut bodies: Vec<(Rid, EntityId)> =
+                hits.iter_shared().map(|hit| (hit.at("rid").to(), entity_of(&hit))).collect();
+            bodies.sort_unstable();
+            bodies.dedup();
+            for &(rid, entity) in &bodies {
+                self.is_stale = true;
+                let object = node_of::<Object>(entity);
+                if object.as_ref().is_some_and(|it| it.is_class("SoftBody3D")) {
+                    self.others.push((world.id(), rid, Some(entity)));
+                } else if object.is_some_and(|it| is_copied(it, rid)) {
+                    self.found.push(rid);
+                } else if body_state(rid).is_some()
+                    && [BodyMode::STATIC, BodyMode::KINEMATIC]
+                        .contains(&PhysicsServer3D::singleton().body_get_mode(rid))
+                {
+                    self.known.insert(rid);
+                    fixed.push((rid, entity, world.clone()));
+                } else {
+                    self.others.push((world.id(), rid, None));
+                }
             }
-            if self.found.len() == MAX_FOUND {
-                self.found.clear();
-                return Some(());
+            bodies.is_empty()
+        });
+        while let Some(index) = self.others.iter().rposition(|(space, ..)| *space == world.id()) {
+            let (_, rid, soft) = self.others[index];
+            if soft.map_or_else(|| body_state(rid).is_some(), |node| ptrcall::transform(node).is_some()) {
+                return true;
             }
-            self.found.push(hit.at("rid").to());
+            self.others.remove(index);
             self.is_stale = true;
         }
+        !is_done
+    }
+}
+
+/// Whether a body is a node's, and so reaches the collision world through that node.
+fn is_copied(object: Gd<Object>, rid: Rid) -> bool {
+    match object.try_cast::<CollisionObject3D>() {
+        Ok(body) => body.get_rid() == rid,
+        Err(it) => it.is_class("GridMap") || it.is_class("CSGShape3D") || it.get_class().begins_with("Loam"),
     }
 }
 
@@ -105,16 +157,22 @@ fn entity_of(hit: &VarDictionary) -> EntityId {
     hit.at("collider_id").to::<i64>() as EntityId
 }
 
-/// Call it once the collision worlds are up to date.
-pub fn find_other_bodies() {
-    let worlds = World::all();
+/// Call it once the collision worlds are up to date. Returns the bodies that are new, and can be copied.
+pub fn find_other_bodies() -> Vec<ServerBody> {
+    let (worlds, mut fixed) = (World::all(), Vec::new());
     runtime::with(|it: &mut OtherBodies| {
-        it.spaces = worlds.iter().filter(|world| it.search(world).is_some()).map(World::id).collect();
+        if can_read_bodies() {
+            it.spaces = worlds.iter().filter(|world| it.search(world, &mut fixed)).map(World::id).collect();
+        }
         if !it.spaces.is_empty() {
             let Queries { ray, excluded, .. } = it.queries();
             ray.set_exclude(excluded);
         }
     });
+    fixed
+        .into_iter()
+        .map(|(rid, entity, world)| ServerBody { rid, entity, world, _known: KnownBody(rid) })
+        .collect()
 }
 
 pub fn are_in(space: SpaceId) -> bool {

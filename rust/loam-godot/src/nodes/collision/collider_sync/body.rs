@@ -33,6 +33,8 @@ pub(super) struct SyncedBody {
     /// `None` while it has no shape.
     reach: Option<f32>,
     placed: Option<(Transform3D, u32)>,
+    /// If it is a static body, its constant velocity and spin.
+    surface_velocity: Option<[Vector3; 2]>,
     _known: Option<KnownBody>,
 }
 
@@ -90,6 +92,7 @@ impl SyncedBody {
             stretch: Affine3A::IDENTITY,
             reach: None,
             placed: None,
+            surface_velocity: node.is_class("StaticBody3D").then_some([Vector3::ZERO; 2]),
             _known: body.map(|body| KnownBody::new(body.get_rid())),
         }))
     }
@@ -114,6 +117,12 @@ impl SyncedNode for SyncedBody {
             && std::mem::replace(is_frozen, rigid.is_freeze_enabled()) != *is_frozen
         {
             self.collider.set_role(if *is_frozen { Role::Obstacle } else { Role::Dynamic });
+        }
+        if let (Some(known), Source::Object(entity, _)) = (&mut self.surface_velocity, &self.source)
+            && let Some(velocity) = ptrcall::surface_velocity(*entity).filter(|it| it != known)
+        {
+            *known = velocity;
+            self.collider.set_surface_velocity(velocity);
         }
         let shapes = self.source.refresh();
         let stretch = if has_moved { Shape::stretch_of(transform.to_core()) } else { self.stretch };

@@ -7,6 +7,7 @@
 mod body;
 mod grid_map;
 mod regions;
+mod server_body;
 mod solids;
 mod synced;
 
@@ -19,13 +20,14 @@ pub use self::grid_map::shapes_of_item;
 pub use self::regions::ActiveRegions;
 use self::synced::{Group, MAX_INTERVAL, SyncedScene, Turns};
 use crate::support::runtime;
-use crate::support::scene::{find_other_bodies, scene_tree};
+use crate::support::scene::scene_tree;
 
 /// While rays or shapes are being cast, this many nodes get a full check on each tick, wherever they are.
 const CHECKS_PER_TICK: usize = 256;
 /// For sight alone this many are read on each tick, and each at least once between two looks.
 const READS_PER_TICK: usize = 64;
 const TICKS_PER_LOOK: usize = 6;
+const TICKS_PER_SEARCH: usize = 15;
 /// The copy is dropped when nothing has needed it for this many ticks.
 const KEEP_TICKS: usize = 600;
 
@@ -65,6 +67,10 @@ struct ColliderSync {
     needed: usize,
     queried: Option<usize>,
     read: Option<usize>,
+    /// The last tick on which the physics server's own bodies were looked for.
+    searched: Option<usize>,
+    /// How many characters there are.
+    moving: usize,
     /// The physics frame and the drawn frame of the last full check between ticks.
     refreshed: Option<(u64, u64)>,
     /// The characters whose shapes have to be added.
@@ -87,13 +93,25 @@ impl ColliderSync {
     }
 
     fn restart(&mut self) {
-        (self.tick, self.needed, self.queried, self.read) = (0, 0, None, None);
+        (self.tick, self.needed, self.queried, self.read, self.searched) = (0, 0, None, None, None);
         self.regions.restart();
         self.scene.iter_mut().for_each(SyncedScene::restart);
     }
 
     fn is_recent(&self, tick: Option<usize>) -> bool {
         tick.is_some_and(|tick| tick + 1 >= self.tick)
+    }
+
+    fn search(&mut self) -> Option<()> {
+        self.searched = Some(self.tick);
+        self.scene.as_mut().map(|scene| scene.search(self.tick))
+    }
+
+    /// For things that move. A search takes time for every body in the scene, so a large one has it on fewer ticks.
+    fn search_if_due(&mut self, is_urgent: bool) -> Option<()> {
+        let interval =
+            if self.scene.as_ref()?.len() + self.moving <= CHECKS_PER_TICK { 1 } else { TICKS_PER_SEARCH };
+        (is_urgent || self.searched.is_none_or(|tick| tick + interval <= self.tick)).then(|| self.search())?
     }
 
     fn read_solids(&mut self) -> Option<()> {
@@ -142,11 +160,11 @@ pub fn for_sight() {
         }
         (!was_looking || sync.tick.is_multiple_of(TICKS_PER_LOOK)).then_some(())
     });
-    is_due.inspect(|()| find_other_bodies());
+    is_due.and_then(|()| runtime::with(ColliderSync::search));
 }
 
 /// Before anything moves. `locate` adds the places where something is about to.
-pub fn for_movement(locate: impl FnOnce(&mut ActiveRegions)) {
+pub fn for_movement(has_newcomers: bool, locate: impl FnOnce(&mut ActiveRegions)) {
     let mut regions = runtime::with(|sync: &mut ColliderSync| std::mem::take(&mut sync.regions));
     regions.age();
     locate(&mut regions);
@@ -157,6 +175,16 @@ pub fn for_movement(locate: impl FnOnce(&mut ActiveRegions)) {
         (sync.regions, sync.contacts) = (regions, None);
         sync.queried = sync.queried.max((contacts == Contacts::All).then_some(sync.tick));
         is_needed.then(|| sync.read_solids());
+        sync.moving = runtime::simulation(|sim| sim.entities.characters.len());
+        (!sync.regions.is_empty()).then(|| sync.search_if_due(has_newcomers));
+    });
+}
+
+/// Before a script moves a character. Only the first such move of a tick reads the solids that were already there.
+pub fn for_scripted_move(is_first: bool, has_newcomers: bool) {
+    runtime::with(|sync: &mut ColliderSync| {
+        sync.scene()?;
+        is_first.then(|| sync.read_solids().and_then(|()| sync.search_if_due(has_newcomers)))
     });
 }
 
@@ -174,7 +202,7 @@ pub fn for_contacts() {
         scene.poll(Group::Characters, turns, &sync.regions);
         (contacts == Contacts::All).then(|| scene.poll(Group::Areas, turns, &sync.regions))
     });
-    is_due.inspect(|()| find_other_bodies());
+    is_due.and_then(|()| runtime::with(ColliderSync::search));
 }
 
 /// Checks everything now, for a query that a script has caused. It does so once in a frame, or each time if the query
@@ -188,5 +216,5 @@ pub fn refresh(is_rare: bool) {
         Group::ALL.into_iter().for_each(|group| scene.poll(group, turns, &ActiveRegions::default()));
         Some(())
     });
-    is_due.inspect(|()| find_other_bodies());
+    is_due.and_then(|()| runtime::with(ColliderSync::search));
 }

@@ -10,7 +10,7 @@ use loam_core::geometry::Solid;
 use rustc_hash::FxHashMap;
 
 use crate::support::convert::ToCore;
-use crate::support::shapes::{Edits, to_solid};
+use crate::support::shapes::{Edits, is_one_sided, to_solid};
 
 struct Entry {
     /// With its place in the shape. It is `None` for a shape that has no data yet, which is nothing to Godot either.
@@ -29,7 +29,7 @@ impl SolidCache {
         known.filter(|entry| !entry.edits.is_edited()).or_else(|| {
             let solid = match to_solid(shape.clone())? {
                 (_, Solid::Hull(points) | Solid::Triangles(points)) if points.is_empty() => None,
-                (place, solid) => Some((place, SharedSolid::new(solid))),
+                (place, solid) => Some((place, SharedSolid::new(solid).one_sided(is_one_sided(shape)))),
             };
             let mut edits = Edits::default();
             edits.watch(shape);

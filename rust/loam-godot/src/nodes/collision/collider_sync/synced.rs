@@ -1,5 +1,8 @@
 //! The nodes whose colliders are copied, in the order in which they were made.
 
+use super::server_body::SyncedServerBody;
+use crate::support::can_read_bodies;
+use crate::support::scene::find_other_bodies;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -16,6 +19,9 @@ use crate::support::{Arrivals, Subscription, ptrcall};
 
 /// A node gets a full check at least once in this many ticks, in case it has grown.
 pub(super) const MAX_INTERVAL: usize = 30;
+
+/// This many static bodies of the physics server's are checked on each tick.
+const SERVER_BODIES_PER_TICK: usize = 32;
 
 /// One node's colliders.
 pub(super) trait SyncedNode {
@@ -60,6 +66,7 @@ impl Group {
 pub(super) struct SyncedScene {
     /// Each node is with the tick of its last turn for a full check.
     groups: [Store<(Box<dyn SyncedNode>, usize)>; 3],
+    server_bodies: Vec<SyncedServerBody>,
     cache: SolidCache,
     arrivals: Arrivals<Node3D>,
     departures: Rc<RefCell<Vec<EntityId>>>,
@@ -75,6 +82,7 @@ impl SyncedScene {
         };
         Self {
             groups: Default::default(),
+            server_bodies: Vec::new(),
             cache: SolidCache::default(),
             arrivals: Arrivals::watch(tree),
             departures,
@@ -118,7 +126,25 @@ impl SyncedScene {
         }
     }
 
+    /// Looks for bodies that were made in the physics server.
+    pub fn search(&mut self, tick: usize) {
+        let new = find_other_bodies().into_iter().map(SyncedServerBody::new);
+        self.server_bodies.extend(new.filter_map(|mut body| body.update(tick).map(|()| body)));
+    }
+
+    fn poll_server_bodies(&mut self, tick: usize) {
+        let (interval, mut turn) =
+            (self.server_bodies.len().div_ceil(SERVER_BODIES_PER_TICK).clamp(1, MAX_INTERVAL), tick);
+        self.server_bodies.retain_mut(|body| {
+            turn += 1;
+            !(body.is_kinematic || turn.is_multiple_of(interval)) || body.update(tick / interval).is_some()
+        });
+    }
+
     pub fn poll(&mut self, group: Group, Turns { tick, reads, checks }: Turns, regions: &ActiveRegions) {
+        if matches!(group, Group::Solids) && !self.server_bodies.is_empty() && can_read_bodies() {
+            self.poll_server_bodies(tick);
+        }
         let nodes = (tick..).zip(self.groups[group as usize].iter_mut());
         for (turn, (entity, (synced, checked))) in nodes.filter(|(turn, _)| turn.is_multiple_of(reads)) {
             let is_due = turn.is_multiple_of(checks) || tick > *checked + MAX_INTERVAL;

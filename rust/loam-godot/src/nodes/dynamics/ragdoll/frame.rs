@@ -19,6 +19,9 @@ use crate::support::{Space, Subscription};
 /// Ground counts as under it from this far below its lowest limb, in metres.
 const FOOTING: f32 = 0.1;
 
+/// It gets up on ground that is within this many metres under its hips.
+const MAX_DROP: f32 = 1.0;
+
 /// What its limbs were measured from. Another means new limbs.
 #[derive(Clone, Copy)]
 pub struct Build {
@@ -100,9 +103,6 @@ impl Frame {
         }
         self.probe.set_exclude(&own);
         self.carrier = carrier;
-        if let Some(character) = self.character() {
-            character.bind().reread_exceptions();
-        }
     }
 
     pub fn character(&self) -> Option<Gd<LoamCharacter3D>> {
@@ -153,7 +153,7 @@ impl Frame {
             .zip(&self.limbs)
             .map(|((body, _), limb)| (body.centre, limb.reach))
             .min_by(|a, b| a.0.y.total_cmp(&b.0.y))?;
-        poise.advance(poise.effort() > 0.0 && self.has_ground_under(lowest, reach + FOOTING), delta);
+        poise.advance(poise.effort() > 0.0 && self.ground_under(lowest, reach + FOOTING).is_some(), delta);
         springs.pull(poise, &mut states, delta);
         for ((limb, joint), (body, [_, goal])) in
             self.limbs.iter_mut().zip(&*self.joints.borrow()).zip(states)
@@ -166,13 +166,21 @@ impl Frame {
         Some(())
     }
 
-    fn has_ground_under(&mut self, point: Vec3, depth: f32) -> bool {
+    /// Where the topmost limb lies from its place in the animation, and the height of the ground under it.
+    pub fn find_fall(&mut self, place: Affine3A) -> Option<(Vec3, Option<f32>)> {
+        let (limb, pose) =
+            (self.limbs.first().filter(|_| self.is_joined())?, self.reference.poses().first()?);
+        let (point, depth) = (limb.node.get_global_position().to_core(), limb.reach + MAX_DROP);
+        Some((point - Vec3::from((place * *pose).translation), self.ground_under(point, depth)))
+    }
+
+    fn ground_under(&mut self, point: Vec3, depth: f32) -> Option<f32> {
         let node = &self.limbs[0].node;
         self.probe.set_collision_mask(node.get_collision_mask());
         self.probe.set_from(point.to_engine());
         self.probe.set_to((point - Vec3::Y * depth).to_engine());
         let space = node.get_world_3d().and_then(|world| Space::of(world.get_space()));
-        space.is_some_and(|mut space| !space.state().intersect_ray(&self.probe).is_empty())
+        Some(space?.state().intersect_ray(&self.probe).get("position")?.to::<Vector3>().y)
     }
 }
 

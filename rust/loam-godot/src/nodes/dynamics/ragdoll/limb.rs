@@ -2,13 +2,15 @@
 
 use std::cell::Cell;
 
-use glam::{Affine3A, Quat, Vec3};
-use godot::classes::physics_server_3d::{BodyParameter, ConeTwistJointParam};
+use glam::{Affine3A, Mat3, Quat, Vec3};
+use godot::classes::physics_server_3d::{
+    BodyParameter, ConeTwistJointParam, G6dofJointAxisFlag, G6dofJointAxisParam,
+};
 use godot::classes::rigid_body_3d::CenterOfMassMode;
 use godot::classes::{CollisionShape3D, ConvexPolygonShape3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use loam_core::base::Vector;
-use loam_core::dynamics::{LimbPlan, Motion, Span};
+use loam_core::dynamics::{Hinge, LimbPlan, Motion, Span};
 use loam_core::geometry::unstretched;
 
 use super::LoamRagdoll3D;
@@ -55,7 +57,9 @@ pub struct Limb {
     pub reach: f32,
     gyration: f32,
     grip: f32,
+    /// A knee or an elbow has a hinge, and any other limb a cone.
     span: Cell<Span>,
+    hinge: Cell<Option<Hinge>>,
     /// Its pose on the last tick, and on this one.
     pub shown: [Affine3A; 2],
 }
@@ -93,10 +97,14 @@ impl Limb {
         node.set_center_of_mass(space.inverse().transform_point3(plan.centre).to_engine());
         runtime::simulation(|sim| sim.entities.limbs.insert(node.instance_id().to_core(), ragdoll.to_core()));
         let head = Vec3::from(space.translation);
-        let frame = Affine3A::from_rotation_translation(
-            Quat::from_rotation_arc(Vec3::X, (plan.centre - head).normalize_or(Vec3::Y)),
-            head,
-        );
+        let along = (plan.centre - head).normalize_or(Vec3::Y);
+        let turn = match plan.hinge {
+            Some(Hinge { towards, .. }) => {
+                Quat::from_mat3(&Mat3::from_cols(along, towards, along.cross(towards))).normalize()
+            }
+            None => Quat::from_rotation_arc(Vec3::X, along),
+        };
+        let frame = Affine3A::from_rotation_translation(turn, head);
         let socket = plan
             .parent
             .map(|above| (above, [space_of(rests[all[above].bone]), space].map(|it| it.inverse() * frame)));
@@ -110,6 +118,7 @@ impl Limb {
             gyration: plan.gyration,
             grip: f32::NAN,
             span,
+            hinge: Cell::new(plan.hinge),
             shown: [space; 2],
         }
     }
@@ -154,14 +163,15 @@ impl Limb {
     pub fn join(&self, limbs: &[Self]) -> Option<Joint> {
         let ((above, [outer, inner]), mut server) = (self.socket?, PhysicsServer3D::singleton());
         let joint = Joint(server.joint_create());
-        server.joint_make_cone_twist(
-            joint.0,
-            limbs[above].node.get_rid(),
-            outer.to_engine(),
-            self.node.get_rid(),
-            inner.to_engine(),
-        );
-        joint.limit(self.span.get());
+        let (upper, lower) = (limbs[above].node.get_rid(), self.node.get_rid());
+        if let Some(hinge) = self.hinge.get() {
+            // Godot's own hinge has no play, which the twist of an animated forearm needs.
+            server.joint_make_generic_6dof(joint.0, upper, outer.to_engine(), lower, inner.to_engine());
+            joint.limit_hinge(hinge);
+        } else {
+            server.joint_make_cone_twist(joint.0, upper, outer.to_engine(), lower, inner.to_engine());
+            joint.limit(self.span.get());
+        }
         Some(joint)
     }
 
@@ -169,7 +179,12 @@ impl Limb {
     pub fn admit(&self, joint: &Joint, goal: Affine3A, goals: &[[Affine3A; 2]]) {
         let (Some((above, [outer, inner])), mut span) = (self.socket, self.span.get()) else { return };
         let bend = (goals[above][1] * outer).matrix3.transpose() * (goal * inner).matrix3;
-        if span.admit(Quat::from_mat3a(&bend)) {
+        if let Some(mut hinge) = self.hinge.get() {
+            if hinge.admit(Quat::from_mat3a(&bend)) {
+                self.hinge.set(Some(hinge));
+                joint.limit_hinge(hinge);
+            }
+        } else if span.admit(Quat::from_mat3a(&bend)) {
             self.span.set(span);
             joint.limit(span);
         }
@@ -186,6 +201,28 @@ impl Drop for Limb {
 pub struct Joint(Rid);
 
 impl Joint {
+    /// Godot measures these angles clockwise.
+    fn limit_hinge(&self, Hinge { limits: [low, high], .. }: Hinge) {
+        let mut server = PhysicsServer3D::singleton();
+        for (index, axis) in [Vector3Axis::X, Vector3Axis::Y, Vector3Axis::Z].into_iter().enumerate() {
+            server.generic_6dof_joint_set_param(
+                self.0,
+                axis,
+                G6dofJointAxisParam::ANGULAR_LOWER_LIMIT,
+                -high[index],
+            );
+            server.generic_6dof_joint_set_param(
+                self.0,
+                axis,
+                G6dofJointAxisParam::ANGULAR_UPPER_LIMIT,
+                -low[index],
+            );
+            for flag in [G6dofJointAxisFlag::ENABLE_LINEAR_LIMIT, G6dofJointAxisFlag::ENABLE_ANGULAR_LIMIT] {
+                server.generic_6dof_joint_set_flag(self.0, axis, flag, true);
+            }
+        }
+    }
+
     fn limit(&self, span: Span) {
         let mut server = PhysicsServer3D::singleton();
         server.cone_twist_joint_set_param(self.0, ConeTwistJointParam::SWING_SPAN, span.swing);

@@ -2,6 +2,8 @@ mod frame;
 mod limb;
 mod skin_vertices;
 
+use crate::nodes::movement::offset_to_feet;
+use crate::support::teleport::put_at;
 use std::collections::BTreeMap;
 
 use godot::classes::node::InternalMode;
@@ -113,11 +115,21 @@ setters! {
         self.blend("go_limp", 0.0, seconds);
     }
 
-    /// Raises `strength` to 1 over `seconds`. The ragdoll gets up where its skeleton is, so move the skeleton to the
-    /// fallen body first.
-    #[func]
+    /// Raises `strength` to 1 over `seconds`. The limbs return to where the skeleton is. `get_up()` brings the skeleton to them.
+#[func]
     fn recover(&mut self, #[opt(default = 1.0)] seconds: f32) {
         self.blend("recover", 1.0, seconds);
+    }
+
+    /// Gets up where it fell. It moves the character that the ragdoll is on, or else the skeleton, to the ground under the hips,
+    /// and then calls `recover(seconds)`.
+    #[func(gd_self)]
+    fn get_up(mut this: Gd<Self>, #[opt(default = 1.0)] seconds: f32) {
+        let goal = this.bind_mut().place_to_get_up().filter(|_| (0.0..f32::INFINITY).contains(&seconds));
+        this.bind_mut().blend("get_up", 1.0, seconds);
+        if let Some((node, position)) = goal {
+            put_at(node, position);
+        }
     }
 
     /// Returns the rigid body that moves a bone, so that you can push it, tie a rope to it or read its position. A
@@ -159,6 +171,21 @@ impl LoamRagdoll3D {
             return godot_error!("LoamRagdoll3D.{method} needs a finite time of 0 or more, not {seconds}.");
         }
         self.poise.blend_to(goal, seconds);
+    }
+
+    /// The node to move, and where to.
+    fn place_to_get_up(&mut self) -> Option<(Gd<Node3D>, Vector3)> {
+        let (skeleton, frame) = (self.skeleton()?, self.frame.as_mut()?);
+        let (offset, ground) = frame.find_fall(skeleton.get_global_transform().to_core())?;
+        frame.reference.forget_place();
+        let character =
+            carrier_of(&skeleton).filter(|it| it.is_class("CharacterBody3D")).map(Gd::upcast::<Node3D>);
+        let node = character.unwrap_or(skeleton.clone().upcast());
+        let feet = offset_to_feet(node.instance_id().to_core())
+            .map_or(skeleton.get_global_position().y, |it| node.get_global_position().y + it.y);
+        let position = node.get_global_position()
+            + offset.with_y(ground.map_or(offset.y, |height| height - feet)).to_engine();
+        position.is_finite().then_some((node, position))
     }
 
     fn skeleton(&self) -> Option<Gd<Skeleton3D>> {

@@ -76,6 +76,24 @@ pub fn tick(tree: &Gd<SceneTree>, bodies: &mut Bodies, tick: &Tick) {
     runtime::replace((!is_dry).then_some(all));
 }
 
+/// Shows each world's water to the characters that can swim.
+pub fn publish() {
+    if runtime::simulation(|sim| sim.entities.characters.values().any(|it| it.actor.profile.can_swim)) {
+        for world in World::all() {
+            let pools = Waters::of(world.clone())
+                .into_iter()
+                .flat_map(|it| it.pools)
+                .map(|(pool, _, mask, _)| (pool, mask))
+                .collect();
+            let land = terrain::landscape_in(&world);
+            runtime::simulation(|sim| {
+                let zones = &mut sim.spaces.get_or_default(world.id()).zones;
+                (zones.pools, zones.land) = (pools, land);
+            });
+        }
+    }
+}
+
 impl Waters {
     fn of(world: World) -> Option<Self> {
         let pools = |node: &Gd<LoamWater3D>| {

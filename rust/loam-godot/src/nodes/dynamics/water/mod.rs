@@ -8,7 +8,7 @@ use godot::prelude::*;
 use loam_core::dynamics::{Liquid, Pool};
 use loam_core::geometry::Solid;
 
-pub use self::floating::tick;
+pub use self::floating::{publish, tick};
 use self::surface::Surface;
 use super::bodies::hull_of;
 use crate::support::convert::{ToCore, to_place};
