@@ -59,7 +59,7 @@ func _physics_process(delta: float) -> void:
 	if Input.is_action_just_pressed(&"bomb"):
 		var bomb := Bomb.new()
 		bomb.add_collision_exception_with(_player)
-		bomb.throw(self, _player.head.global_position, -_player.head.global_basis.z * 7.0)
+		bomb.throw(self, _player.position + Vector3.UP * 1.4, -_player.head.global_basis.z * 7.0)
 	if Input.is_action_just_pressed(&"loam_crouch"):
 		_ragdoll.go_limp()
 	elif Input.is_action_just_released(&"loam_crouch"):

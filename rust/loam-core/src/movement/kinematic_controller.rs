@@ -122,7 +122,15 @@ impl<'a> KinematicController<'a> {
     pub fn is_wedged(&self, feet: Vec3) -> bool {
         let mut around = self.gather(feet, Vec3::splat(WEDGE_PROBE));
         around.unfold_fields();
-        self.deflect(&around, Vec3::ZERO, Vec3::NEG_Y * WEDGE_PROBE, |_, _| false).y > -0.2 * WEDGE_PROBE
+        let faces = RefCell::new(SmallVec::<[Vec3; MAX_SLIDES]>::new());
+        let end = self.deflect(&around, Vec3::ZERO, Vec3::NEG_Y * WEDGE_PROBE, |hit, _| {
+            faces.borrow_mut().push(hit.normal);
+            false
+        });
+        let faces = faces.into_inner();
+        end.y > -0.2 * WEDGE_PROBE
+            && faces.iter().all(|it| it.y < self.floor_cos)
+            && faces.iter().any(|it| it.dot(faces[0]) < 0.99)
     }
 
     /// Puts it on a floor that is within `depth` metres below, if there is one.

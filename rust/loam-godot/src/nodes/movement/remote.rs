@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use loam_core::gameplay::character::Placement;
+use loam_core::gameplay::character::{CharacterBody, Placement};
 use loam_core::movement::{CharacterSettings, Intent};
 
 use super::{LoamCharacter3D, offset_to_feet};
@@ -38,6 +38,13 @@ impl LoamCharacter3D {
     pub fn describe(this: Gd<Self>) -> Option<(CharacterSettings, Vec3)> {
         let entity = this.instance_id().to_core();
         let feet = ptrcall::transform(entity)?.origin.to_core() + offset_to_feet(entity)?;
-        Some((this.bind().component.with(|it| it.actor.params.body.clone()), feet))
+        // A server knows nothing of crouching or of gravity scales.
+        let gravity = runtime::simulation(|sim| sim.settings.gravity);
+        let settings = this.bind().component.with(|CharacterBody { actor, .. }| CharacterSettings {
+            shape: actor.standing.as_ref().unwrap_or(&actor.params.body.shape).clone(),
+            gravity,
+            ..actor.params.body.clone()
+        });
+        Some((settings, feet))
     }
 }
