@@ -6,7 +6,7 @@ const Dummy := preload("dummy.gd")
 const Player := preload("../player.gd")
 const SceneKeys := preload("../scene_keys.gd")
 const Toys := preload("../toys.gd")
-const CONTROLS := "WASD walk · Space jump · hold C to flop · hold left click or F: tongue · right click or Q: bomb"
+const CONTROLS := "WASD walk · Space jump · C flop · left click or F tongue · right click or Q bomb"
 const GOALS: Array[String] = [
 	"Drag the crates into the pond, and cross on them.",
 	"Look down, drop a bomb, and stand on it to reach the ledge.",

@@ -82,3 +82,24 @@ func listed(source: Signal):
 	var heard = []
 	source.connect(func(value = true): heard.append(value))
 	return heard
+
+
+func standing(profile = {}):
+	add(Props.ground())
+	var body = hero(profile)
+	await wait(0.2)
+	return body
+
+
+## Water 3 m deep, with its surface at y = 0. A bank 0.3 m higher starts at x = 6.
+func pool():
+	add(Props.box(Vector3(0, -3.5, 0), Vector3(60, 1, 60)))
+	add(Props.box(Vector3(16, -1.35, 0), Vector3(20, 3.3, 60)))
+	add(Props.box(Vector3(0, -1.5, 0), Vector3(40, 3, 60), LoamWater3D.new()))
+
+
+## A wall 4 m tall that starts at x = 2, with a ladder on it.
+func ladder():
+	add(Props.ground())
+	add(Props.box(Vector3(12, 2, 0), Vector3(20, 4, 200)))
+	add(Props.box(Vector3(1.95, 2, 0), Vector3(0.8, 4, 0.1), LoamLadder3D.new())).rotation.y = -PI / 2

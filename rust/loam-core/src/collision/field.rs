@@ -51,13 +51,21 @@ pub(crate) fn passes_over(field: &HeightField, ray: &Ray, limit: f32) -> bool {
     span < cells.max_element() && (0..pieces).all(is_clear)
 }
 
+/// How far from under its centre a ball can touch the field, as a share of its radius. At a hole's rim that is all of it.
+pub(crate) fn lean(field: &HeightField, steepest: f32) -> f32 {
+    let has_holes = field.heights().data().iter().any(|it| it.is_nan());
+    if has_holes { 1.0 } else { (steepest / (1.0 + steepest * steepest).sqrt() + 0.01).min(1.0) }
+}
+
 /// Lowers a ball onto the field, over `centre` in the field's own frame.
-pub(crate) fn rest(field: &HeightField, centre: Vec2, radius: f32) -> Option<Rest> {
+pub(crate) fn rest(field: &HeightField, lean: f32, centre: Vec2, radius: f32) -> Option<Rest> {
     let (heights, scale) = (field.heights(), field.scale());
     let (rows, data) = (heights.nrows(), heights.data());
     let cells = Vec2::new(field.ncols() as f32, field.nrows() as f32);
     let (size, from_corner) = (scale.xz() / cells, centre + scale.xz() / 2.0);
-    let (low, high) = ((from_corner - radius) / size, (from_corner + radius) / size);
+    let is_at_rim = (centre.abs() + radius).cmpgt(scale.xz() / 2.0).any();
+    let range = if is_at_rim { radius } else { radius * lean };
+    let (low, high) = ((from_corner - range) / size, (from_corner + range) / size);
     if high.min_element() < 0.0 {
         return None;
     }

@@ -19,6 +19,8 @@ pub(crate) struct Part {
     pub shape: SharedShape,
     /// For a height field, the tangent of its steepest triangle.
     pub steepest: Option<f32>,
+    /// For a height field, its [`field::lean`].
+    pub lean: f32,
     pub pillar: Option<Pillar>,
     /// For a shared mesh: what applies to it before the pose, and the inverse of that.
     pub stretch: Option<Box<[Mat3A; 2]>>,
@@ -40,7 +42,19 @@ impl Part {
 
     pub fn of(pose: Pose, shape: SharedShape) -> Self {
         let steepest = shape.as_heightfield().map(field::steepest);
-        Self { pose, pillar: Pillar::of(&*shape.0), shape, steepest, stretch: None, is_one_sided: false }
+        let lean = shape
+            .as_heightfield()
+            .zip(steepest)
+            .map_or(1.0, |(field, steepest)| field::lean(field, steepest));
+        Self {
+            lean,
+            pose,
+            pillar: Pillar::of(&*shape.0),
+            shape,
+            steepest,
+            stretch: None,
+            is_one_sided: false,
+        }
     }
 
     pub fn bounds(&self) -> Aabb {

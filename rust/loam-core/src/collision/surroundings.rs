@@ -210,7 +210,7 @@ impl<'a> Surroundings<'a> {
             let (local, radius) =
                 (found.pose.inverse_transform_point(point.extend(0.0).xzy()), self.shape.radius + SKIN);
             let Rest { height, normal } =
-                field::rest(found.part.shape.as_heightfield()?, local.xz(), radius)?;
+                field::rest(found.part.shape.as_heightfield()?, found.part.lean, local.xz(), radius)?;
             let (height, normal) =
                 (height + found.pose.translation.y, (found.pose.rotation * normal).with_y(normal.y));
             let point = Vec3::new(point.x, height, point.y) - normal * radius;

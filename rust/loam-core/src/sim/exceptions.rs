@@ -10,17 +10,15 @@ use crate::navigation::Actor;
 /// How often one move is made again.
 pub(super) const MAX_RETRIES: usize = 4;
 
-/// What the scene has said since scripts last ran.
+/// What the scene has said of the bodies that have been touched.
+pub(super) type KnownExceptions = FxHashMap<EntityId, Vec<EntityId>>;
+
 pub(super) struct Exceptions<'a> {
-    scene: &'a dyn Scene,
-    known: FxHashMap<EntityId, Vec<EntityId>>,
+    pub scene: &'a dyn Scene,
+    pub known: &'a mut KnownExceptions,
 }
 
-impl<'a> Exceptions<'a> {
-    pub fn new(scene: &'a dyn Scene) -> Self {
-        Self { scene, known: FxHashMap::default() }
-    }
-
+impl Exceptions<'_> {
     fn of(&mut self, body: EntityId) -> &[EntityId] {
         self.known.entry(body).or_insert_with(|| self.scene.exceptions_of(body))
     }

@@ -23,6 +23,7 @@ mod scene_graph;
 mod snapshot;
 mod standalone;
 
+use self::exceptions::KnownExceptions;
 use crate::gameplay::zones::Zones;
 use rayon::ThreadPool;
 
@@ -128,6 +129,8 @@ pub struct Simulation {
     epoch: u64,
     perception: PerceptionCache,
     controllers: Controllers,
+    /// Among many characters, one tick's scripted moves share these.
+    exceptions: KnownExceptions,
     /// The explosives that have gone off in the chain reaction under way, and then those that wait.
     chain: Vec<EntityId>,
     events: Vec<Event>,

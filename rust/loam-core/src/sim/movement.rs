@@ -62,9 +62,14 @@ impl Simulation {
         delta: f32,
     ) -> Option<()> {
         let is_thorough = self.entities.characters.len() <= THOROUGH_PER_TICK;
+        if is_thorough {
+            self.exceptions.clear();
+        }
         let character = self.entities.characters.get_mut(entity).filter(|it| it.is_placed())?;
-        let (world, mut exceptions) =
-            (&mut self.spaces.get_mut(character.space?)?.collision, Exceptions::new(scene));
+        let (world, mut exceptions) = (
+            &mut self.spaces.get_mut(character.space?)?.collision,
+            Exceptions { scene, known: &mut self.exceptions },
+        );
         character.begin_slide();
         let CharacterBody { actor, scripted, .. } = character;
         world.prepare_ground(actor.agent.body.feet);
@@ -109,10 +114,11 @@ impl Simulation {
     }
 
     pub(super) fn run_movement(&mut self, scene: &dyn Scene, delta: f32, pool: &ThreadPool) {
+        self.exceptions.clear();
         let mut spaces = std::mem::take(&mut self.spaces);
         for (id, space) in spaces.iter_mut() {
             self.start_newcomers(id, space);
-            let mut exceptions = Exceptions::new(scene);
+            let mut exceptions = Exceptions { scene, known: &mut Default::default() };
             let targets = self.prepare_bodies(scene, id, &space.zones, &mut exceptions);
             space.track(scene, &targets, delta);
             let Entities { characters, crowds, .. } = &mut self.entities;

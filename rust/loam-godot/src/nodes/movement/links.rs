@@ -38,6 +38,8 @@ pub(super) struct Link {
     node: Gd<CharacterBody3D>,
     pub(super) shape_cache: CharacterShapeCache,
     has_strayed: bool,
+    /// False in the editor.
+    pub(super) is_in_play: bool,
     profile: Option<Gd<LoamMotionProfile>>,
     root_motion: Option<RootMotion>,
     crouch: Option<CrouchShapes>,
@@ -52,7 +54,8 @@ pub(super) fn add(node: Gd<CharacterBody3D>, shape_cache: CharacterShapeCache) {
         collider_sync::add_character_shapes(entity);
     }
     runtime::with(|links: &mut Links| {
-        if !Engine::singleton().is_editor_hint() {
+        let is_in_play = !Engine::singleton().is_editor_hint();
+        if is_in_play {
             runtime::simulation(|sim| sim.set_character_space(entity, Some(world.id())));
             links.newcomers.push(entity);
             links.has_newcomers = true;
@@ -63,6 +66,7 @@ pub(super) fn add(node: Gd<CharacterBody3D>, shape_cache: CharacterShapeCache) {
                 node,
                 shape_cache,
                 has_strayed: false,
+                is_in_play,
                 profile: None,
                 root_motion: None,
                 crouch: None,

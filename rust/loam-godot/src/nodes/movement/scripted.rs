@@ -28,7 +28,7 @@ fn begin_scripted(entity: EntityId) -> Option<(bool, f32)> {
         show_new_characters();
     }
     collider_sync::for_scripted_move(known.is_none(), has_newcomers);
-    runtime::read(|links: &Links| links.scripted)
+    known.or_else(|| runtime::read(|links: &Links| links.scripted))
 }
 
 /// Returns whether it touched anything. It may run any script.
@@ -67,10 +67,7 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
 
 /// False outside the tree, in the editor and on another thread.
 fn is_in_play(entity: EntityId) -> bool {
-    runtime::read(|links: &Links| links.all.contains(entity))
-        && runtime::simulation(|sim| {
-            sim.entities.characters.get(entity).is_some_and(|it| it.space().is_some())
-        })
+    runtime::read(|links: &Links| links.all.get(entity).is_some_and(|it| it.is_in_play))
 }
 
 pub(super) fn apply_floor_snap(entity: EntityId) -> Option<()> {
