@@ -111,3 +111,12 @@ func test_two_players_each_have_their_own_device():
 	await wait(0.5)
 	tilt.call(JOY_AXIS_RIGHT_X, 0.0)
 	check_near(Vector2(bodies[0].head.rotation.y, bodies[1].head.rotation.y), Vector2(0, -1.5), 0.06)
+
+
+func test_the_first_person_view_turns_with_its_body():
+	add(Props.ground())
+	var body = ready_made("first")
+	await wait(0.1)
+	body.rotation.y = 1.5
+	await wait(0.1)
+	check_near(Vector2(body.rotation.y, body.camera.global_rotation.y), Vector2(1.5, 1.5), 0.001)

@@ -91,3 +91,12 @@ func _steer():
 
 func test_steering_climbs_dives_and_crouches():
 	await at_each_rate(_steer)
+
+
+func test_an_upward_velocity_takes_hold_of_a_ladder():
+	ladder()
+	var body = hero({}, Vector3(1.55, 0, 0))
+	await wait(0.3)
+	body.desired_velocity = Vector3.UP * 2
+	await wait(1)
+	check_near(body.position.y, 2.0, 0.15)

@@ -29,8 +29,12 @@ func _init(player: AnimationPlayer, chosen: Dictionary[StringName, StringName]) 
 	for state in _WORDS:
 		var given: StringName = chosen.get(state, &"")
 		_names[state] = given if player.has_animation(given) else _guess(_WORDS[state])
-		# Imported animations do not loop by default.
-		if _names[state] and state != &"jump" and _names[state] != _names.get(&"jump"):
+		# Imported animations do not loop by default. A leap holds its last pose, and a pose for the air loops.
+		var clip := String(_names[state])
+		var is_leap: bool = (
+			clip == _names.get(&"jump") and not (clip.containsn("idle") or clip.containsn("fall"))
+		)
+		if clip and not is_leap:
 			player.get_animation(_names[state]).loop_mode = Animation.LOOP_LINEAR
 	if _names[&"idle"]:
 		player.play(_names[&"idle"])

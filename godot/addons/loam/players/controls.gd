@@ -37,7 +37,8 @@ var has_mouse: bool
 var _prefix: String
 
 
-func _init(devices: Devices) -> void:
+# A project's own class of that name would take the place of the type Devices here.
+func _init(devices: int) -> void:
 	has_mouse = devices <= Devices.KEYBOARD
 	_prefix = _PREFIXES[devices]
 	for label in _PAD:

@@ -37,6 +37,8 @@ var _controls: _CONTROLS
 var _animator: _ANIMATOR
 var _model_height := 0.0
 var _eye_drop := 0.0
+## The way that it faced after its last tick. Any other is the doing of a script or a platform.
+var _yaw := 0.0
 
 
 func _ready() -> void:
@@ -45,7 +47,8 @@ func _ready() -> void:
 	var arm := head as SpringArm3D
 	if arm:
 		arm.add_excluded_object(get_rid())
-	head.global_rotation.y = global_rotation.y
+	_yaw = global_rotation.y
+	head.global_rotation.y = _yaw
 	place_camera()
 	_fit_model()
 
@@ -63,6 +66,8 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _physics_process(delta: float) -> void:
+	if turn_speed == 0.0:
+		head.rotation.y += angle_difference(_yaw, global_rotation.y)
 	var input := _controls.move()
 	var way := Vector3(input.x, 0.0, input.y).rotated(Vector3.UP, head.rotation.y)
 	var is_swimming := get_movement_mode() == MOVEMENT_SWIMMING
@@ -78,6 +83,7 @@ func _physics_process(delta: float) -> void:
 		global_rotation.y = head.rotation.y
 	elif input and get_movement_mode() != MOVEMENT_CLIMBING:
 		global_rotation.y = rotate_toward(global_rotation.y, atan2(-way.x, -way.z), turn_speed * delta)
+	_yaw = global_rotation.y
 	if is_instance_valid(model):
 		model.position.y = _model_height + get_step_offset()
 		if _animator:

@@ -30,6 +30,12 @@ pub(crate) struct CharacterTree {
 }
 
 impl CollisionWorld {
+    /// Those of a character, if it is on a layer of `mask`.
+    pub(crate) fn feet_of(&self, owner: EntityId, mask: u32) -> Option<Vec3> {
+        let character = &self.character_colliders[*self.characters_by_owner.get(&owner)? as usize];
+        (character.layer & mask != 0).then_some(character.feet)
+    }
+
     /// Adds a character's collider, which blocks nothing until it is [placed](Self::place_character_collider).
     pub fn insert_character_collider(
         &mut self,

@@ -398,7 +398,13 @@ impl<'a> Surroundings<'a> {
                 None => at + offset - normal * (shape.radius + distance),
             };
             let support = Some(Support { point, normal, collider, owner });
-            if normal.y >= floor_cos {
+            // A seam in a slope that is just too steep leans a little more upright than the face that is really touched.
+            let hides = |face: Gap| {
+                face.normal.y < floor_cos
+                    && face.distance < distance - 1e-5
+                    && face.normal.dot(normal) > 0.985
+            };
+            if normal.y >= floor_cos && !(normal.y < floor_cos + 0.12 && self.gaps(at).any(hides)) {
                 return support;
             }
             if point.y - (at.y - radius) <= step_height

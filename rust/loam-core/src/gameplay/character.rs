@@ -8,7 +8,8 @@ use crate::dynamics::{Body, Rider};
 use crate::gameplay::ai::{Goal, MoveCommand, turn_to_face};
 use crate::gameplay::zones::Zones;
 use crate::movement::{
-    Character, Contacts, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Locomotion, Medium, Mode, ScriptedMove, Surface,
+    Character, Contact, Contacts, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Locomotion, Medium, Mode, ScriptedMove,
+    Surface,
 };
 use crate::navigation::{Actor, Agent, Order, SavedMotion, SavedOrder, SavedSteering, SteeringState, Tuning};
 
@@ -85,6 +86,7 @@ pub struct CharacterBody {
     /// Whether a script has moved it since the last movement stage, and whether one has asked the simulation to.
     has_slid: bool,
     is_asked_to_move: bool,
+    was_ever_asked: bool,
     /// The velocity that the host shows, and what that was before a script changed it.
     shown_velocity: Vec3,
     overwritten: Option<Vec3>,
@@ -128,6 +130,7 @@ impl Default for CharacterBody {
             last_step_offset: 0.0,
             has_slid: false,
             is_asked_to_move: false,
+            was_ever_asked: false,
             shown_velocity: Vec3::ZERO,
             overwritten: None,
             is_waiting: false,
@@ -202,6 +205,24 @@ impl CharacterBody {
         }
         (self.actor.locomotion.mode, self.overwritten, self.was_moved_by_host) = (Mode::Walking, None, false);
         self.set_scripted(true);
+    }
+
+    /// For a script's move that the host makes by itself. One that the simulation has been asked to move is only nudged.
+    pub fn begin_own_move(&mut self) {
+        if !(self.was_ever_asked || self.is_asked_to_move) {
+            self.begin_slide();
+        }
+    }
+
+    /// What its last move ran into.
+    pub fn collisions(&self) -> impl Iterator<Item = &Contact> {
+        let is_snapped = self.actor.is_scripted && self.scripted.is_snapped;
+        self.actor
+            .outcome
+            .contacts
+            .all()
+            .iter()
+            .filter(move |it| !(is_snapped && it.surface == Surface::Floor))
     }
 
     fn set_scripted(&mut self, is_scripted: bool) {
@@ -291,6 +312,7 @@ impl CharacterBody {
         let has_slid = std::mem::take(&mut self.has_slid);
         let is_asked =
             std::mem::take(&mut self.is_asked_to_move) || self.command.is_some() || self.order != Order::Free;
+        self.was_ever_asked |= is_asked;
         if self.actor.is_scripted && is_asked && !has_slid {
             self.set_scripted(false);
         }

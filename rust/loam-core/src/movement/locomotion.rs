@@ -248,6 +248,7 @@ impl Locomotion {
         let holds = |ladder: &Ladder| {
             let is_asked = wish.xz().dot(ladder.facing) > 0.5 * wish.xz().length()
                 && goal_height.is_none_or(|it| it > parts.settings.max_step_height);
+            let is_asked = is_asked || (goal_height.is_none() && wish.y > wish.xz().length());
             let is_caught = before == Mode::Walking && !body.is_upheld() && body.rise_speed <= 0.0;
             body.feet.y < ladder.top
                 && ((before == Mode::Climbing && !(swims && wish.xz().dot(ladder.facing) < 0.0))

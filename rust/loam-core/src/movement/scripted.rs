@@ -1,11 +1,12 @@
 //! A move at a velocity that a script owns, with the rules of Godot's `CharacterBody3D.move_and_slide()`. It also climbs steps.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::math::Pose;
 
 use super::kinematic_controller::{KinematicController, MAX_RIDE};
 use super::locomotion::Stepper;
 use super::{Contact, Locomotion, Outcome, Surface};
+use crate::base::EntityId;
 
 /// The longest floor snap, in metres.
 pub const MAX_SNAP: f32 = 16.0;
@@ -30,6 +31,8 @@ pub struct SlideSettings {
     pub platform_on_leave: PlatformOnLeave,
     /// 1 for each axis that it may move along, and 0 for one that is locked.
     pub free_axes: Vec3,
+    /// The length of a tick, which a move made in a frame need not have.
+    pub tick_seconds: f32,
 }
 
 /// What one scripted move leaves for the next.
@@ -42,6 +45,12 @@ pub struct ScriptedMove {
     floor_normal: Option<Vec3>,
     /// The serial number of the collider that it stands on, and where that was.
     anchor: Option<(u64, Pose)>,
+    /// The same for a character that it stands on.
+    mount: Option<(EntityId, Vec3)>,
+    /// The tick of its last move.
+    moved_at: u64,
+    /// Whether that move only kept to its floor, which is no collision.
+    pub is_snapped: bool,
 }
 
 impl ScriptedMove {
@@ -70,6 +79,12 @@ impl ScriptedMove {
             None => wanted.with_y(0.0),
         };
 
+        let pressing = self.velocity;
+        let share_before = |contact: &Contact| {
+            let share = (contact.feet - start.feet).dot(wanted) / (wanted.length_squared() * delta);
+            if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 }
+        };
+
         let mut outcome = advance(parts, wanted, settings, delta);
         let is_head_on = |it: &&Contact| {
             let normal = if floating { it.normal } else { it.normal.with_y(0.0).normalize_or_zero() };
@@ -85,13 +100,16 @@ impl ScriptedMove {
         if let Some(&wall) = stop {
             // Again, only as far as that wall.
             *parts.body = start;
-            let share =
-                ((wall.feet - start.feet).dot(wanted) / (wanted.length_squared() * delta)).clamp(0.0, 1.0);
-            let short =
-                advance(parts, if share.is_finite() { wanted * share } else { Vec3::ZERO }, settings, delta);
+            let short = advance(parts, wanted * share_before(&wall), settings, delta);
             outcome = Outcome { collisions: outcome.collisions, touched: true, ..short };
             outcome.contacts.0.insert(0, wall);
             self.velocity *= if floating { Vec3::ONE } else { Vec3::Y };
+        } else if let Some(wall) = contacts.first().filter(|_| floating) {
+            // Again, since a floating body keeps its whole speed along the first thing that it meets.
+            *parts.body = start;
+            let slid = wanted.reject_from_normalized(wall.normal);
+            let lost = (slid.normalize_or_zero() * wanted.length() - slid) * (1.0 - share_before(wall));
+            outcome = advance(parts, (wanted + lost) * settings.free_axes, settings, delta);
         }
         parts.body.feet = Vec3::select(settings.free_axes.cmpgt(Vec3::ZERO), parts.body.feet, start.feet);
         parts.body.slow_knock(parts.body.grounded || floating, delta);
@@ -102,6 +120,8 @@ impl ScriptedMove {
             self.deflect_velocity(parts, &outcome, settings);
         }
         self.settle(parts, &outcome);
+        self.is_snapped = was_grounded
+            && self.floor_normal.is_some_and(|it| it.dot(pressing) > -1e-3 * pressing.length().max(1.0));
         locomotion.smooth(parts, &outcome, was_grounded.then_some(start.feet), delta);
         locomotion.note(
             parts.milestones,
@@ -125,18 +145,32 @@ impl ScriptedMove {
     /// Goes as far as its platform has since the last move, whenever in the tick that moved.
     fn ride(&mut self, parts: &mut Stepper, settings: &SlideSettings, delta: f32) -> Option<()> {
         (self.platform_velocity, self.platform_spin) = (Vec3::ZERO, Vec3::ZERO);
-        let (index, (serial, before)) = (parts.body.platform?, self.anchor?);
-        let platform = parts
-            .world
-            .colliders
-            .get(index as usize)
-            .filter(|it| it.serial == serial && it.layer & settings.platform_floor_layers != 0)?;
-        let (motion, turn) =
-            platform.carry((before != platform.pose).then_some(before), parts.body.feet, delta)?;
+        let (index, mut motion, turn) = match self.mount {
+            Some((owner, before)) => {
+                let feet = parts.world.feet_of(owner, settings.platform_floor_layers)?;
+                (u32::MAX, feet - before, Quat::IDENTITY)
+            }
+            None => {
+                let (index, (serial, before)) = (parts.body.platform?, self.anchor?);
+                let platform = parts
+                    .world
+                    .colliders
+                    .get(index as usize)
+                    .filter(|it| it.serial == serial && it.layer & settings.platform_floor_layers != 0)?;
+                let (motion, turn) =
+                    platform.carry((before != platform.pose).then_some(before), parts.body.feet, delta)?;
+                (index, motion, turn)
+            }
+        };
+        let mut spin = turn.to_scaled_axis();
+        // A script that has skipped some moves is not carried for those.
+        let since = parts.world.tick().saturating_sub(self.moved_at) as f32 * settings.tick_seconds;
+        if since - settings.tick_seconds > 0.99 * delta {
+            (motion, spin) = (motion * delta / since, spin * delta / since);
+        }
         KinematicController::new(parts.world, None, parts.settings).ride(parts.body, index, motion);
-        (motion.length() < MAX_RIDE).then(|| {
-            (self.platform_velocity, self.platform_spin) = (motion / delta, turn.to_scaled_axis() / delta)
-        })
+        (motion.length() < MAX_RIDE)
+            .then(|| (self.platform_velocity, self.platform_spin) = (motion / delta, spin / delta))
     }
 
     fn deflect_velocity(&mut self, parts: &Stepper, outcome: &Outcome, settings: &SlideSettings) {
@@ -174,7 +208,10 @@ impl ScriptedMove {
             .filter(|_| parts.body.grounded)
             .and_then(|index| parts.world.colliders.get(index as usize));
         self.anchor = platform.map(|it| (it.serial, it.pose));
-        self.floor_normal = outcome.contacts.last(Surface::Floor).map(|it| it.normal);
+        let floor = outcome.contacts.last(Surface::Floor);
+        let mount = floor.filter(|_| parts.body.grounded && platform.is_none());
+        self.mount = mount.and_then(|it| Some((it.owner, parts.world.feet_of(it.owner, u32::MAX)?)));
+        (self.floor_normal, self.moved_at) = (floor.map(|it| it.normal), parts.world.tick());
         if !parts.body.grounded {
             (self.platform_velocity, self.platform_spin) = (Vec3::ZERO, Vec3::ZERO);
         }
@@ -198,6 +235,7 @@ fn along_floor(velocity: Vec3, normal: Vec3, settings: &SlideSettings) -> Vec3 {
     let cosine = (1.0 + gradient * gradient).sqrt().recip();
     match (settings.floor_constant_speed, velocity.dot(normal) < 0.0) {
         (true, _) => level * cosine,
+        (false, true) if slid.dot(way) <= 0.0 => Vec3::ZERO,
         (false, true) => way * slid.length() * cosine,
         (false, false) => level,
     }

@@ -214,7 +214,8 @@ fn a_slope_past_the_limit_is_never_ground_however_much_one_jumps() {
                 .run(Intent { velocity: Vec3::X * 4.0, jump, careful: false }, 6.0);
             assert!(
                 path.iter().all(|at| at.feet.y < if at.is_grounded() { 0.01 } else { 1.05 }),
-                "{degrees}° at {rate} Hz"
+                "{degrees}° at {rate} Hz: {:?}",
+                path.iter().find(|at| at.feet.y >= if at.is_grounded() { 0.01 } else { 1.05 })
             );
             assert!(path[path.len() / 2..].iter().any(Character::is_grounded), "{degrees}° at {rate} Hz");
         }

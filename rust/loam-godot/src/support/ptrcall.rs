@@ -115,6 +115,7 @@ methods!(Object {
 methods!(Node {
     36873697 fn is_inside_tree() -> bool;
     36873697 fn can_process() -> bool;
+    1740695150 fn get_physics_process_delta_time() -> f64;
 
     3160264692 fn get_parent() -> sys::GDExtensionObjectPtr;
 });
@@ -321,6 +322,7 @@ pub fn poll_slide_settings(entity: EntityId) -> Option<SlideSettings> {
         floor_stop_on_slope: node.is_floor_stop_on_slope_enabled(),
         floor_constant_speed: node.is_floor_constant_speed_enabled(),
         floor_snap_length: (node.get_floor_snap_length() as f32).min(MAX_SNAP),
+        tick_seconds: inside::<Node>(entity).map_or(0.0, |it| it.get_physics_process_delta_time() as f32),
         slide_on_ceiling: node.is_slide_on_ceiling_enabled(),
         wall_min_slide_angle: node.get_wall_min_slide_angle() as f32,
         platform_floor_layers: node.get_platform_floor_layers() as u32,

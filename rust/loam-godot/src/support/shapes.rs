@@ -8,7 +8,7 @@ use std::rc::Rc;
 use glam::Affine3A;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
-    CylinderShape3D, HeightMapShape3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
+    CylinderShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
 use loam_core::geometry::Solid;
@@ -50,6 +50,10 @@ pub struct BodyShapes {
 }
 
 impl BodyShapes {
+    pub fn are_all_disabled(&self) -> bool {
+        !self.slots.is_empty() && self.enabled.is_empty()
+    }
+
     /// Looks again, and returns whether anything has changed.
     pub fn refresh(&mut self, entity: EntityId) -> bool {
         let has_changed = if has_physics_thread() {
@@ -124,4 +128,13 @@ pub fn to_solid(shape: Gd<Shape3D>) -> Option<(Affine3A, Solid)> {
         _ => return None,
     };
     Some((offset, solid))
+}
+
+/// A ball that a query can use at once.
+pub fn query_ball(radius: f32) -> Gd<SphereShape3D> {
+    let mut ball = SphereShape3D::new_gd();
+    ball.set_radius(radius);
+    // A physics thread takes changes from a queue, and queries do not wait for it. A read does.
+    PhysicsServer3D::singleton().shape_get_data(ball.get_rid());
+    ball
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::{CharacterBody3D, KinematicCollision3D};
 use godot::prelude::*;
 use loam_core::gameplay::character::CharacterBody;
-use loam_core::movement::{Contact, Contacts, Surface};
+use loam_core::movement::{Contact, Surface};
 
 use super::{LoamCharacter3D, scripted};
 use crate::support::convert::{ToCore, ToEngine};
@@ -15,15 +15,37 @@ const SEARCH: [f32; 2] = [0.02, 0.25];
 
 /// The collisions that were last made for a script, and the contacts that they stand for.
 #[derive(Default)]
-pub(super) struct SlideCollisions(Contacts, Vec<Gd<KinematicCollision3D>>);
+pub(super) struct SlideCollisions(Vec<Contact>, Vec<Gd<KinematicCollision3D>>);
 
 #[godot_api(secondary)]
 impl LoamCharacter3D {
-    /// Moves at once by `velocity`, as a `CharacterBody3D` does, and also climbs steps. Returns true if it touched anything.
+    /// Moves at once by `velocity`, as a `CharacterBody3D` does, and also climbs steps. Returns true if it collided.
     /// From then on Loam adds no gravity and does not move it, until you set `desired_velocity` or call `jump()` or `steer()`.
     #[func(gd_self, rename = move_and_slide)]
     fn slide(this: Gd<Self>) -> bool {
         scripted::move_and_slide(this.instance_id().to_core()).unwrap_or(false)
+    }
+
+    /// Godot's own. Unless you have set `desired_velocity` or called `jump()` or `steer()`, only your script moves it from then on.
+    #[func(gd_self, rename = move_and_collide)]
+    fn collide(
+        this: Gd<Self>,
+        motion: Vector3,
+        #[opt(default = false)] test_only: bool,
+        #[opt(default = 0.001)] safe_margin: f32,
+        #[opt(default = false)] recovery_as_collision: bool,
+        #[opt(default = 1)] max_collisions: i32,
+    ) -> Option<Gd<KinematicCollision3D>> {
+        if !test_only {
+            this.bind().component.with(CharacterBody::begin_own_move);
+        }
+        this.upcast::<CharacterBody3D>()
+            .move_and_collide_ex(motion)
+            .test_only(test_only)
+            .safe_margin(safe_margin)
+            .recovery_as_collision(recovery_as_collision)
+            .max_collisions(max_collisions)
+            .done()
     }
 
     /// Puts it on the floor, if there is one within `floor_snap_length` below.
@@ -192,7 +214,7 @@ impl LoamCharacter3D {
     /// Only the engine can fill a `KinematicCollision3D`, so each contact is found again by a test move.
     fn collisions(&mut self) -> Vec<Gd<KinematicCollision3D>> {
         let mut node = self.to_gd().upcast::<CharacterBody3D>();
-        let own = self.ask(|it| Some((it.actor.outcome.contacts.clone(), it.to_feet)), |_| None);
+        let own = self.ask(|it| Some((it.collisions().copied().collect::<Vec<_>>(), it.to_feet)), |_| None);
         let Some((contacts, to_feet)) = own.filter(|_| node.is_inside_tree()) else {
             return (0..node.get_slide_collision_count())
                 .filter_map(|index| node.get_slide_collision(index))
@@ -212,7 +234,7 @@ impl LoamCharacter3D {
                     .done();
                 (is_hit && collision.get_collider_id() == owner).then_some(collision)
             };
-            let found = contacts.all().iter().filter_map(find).collect();
+            let found = contacts.iter().filter_map(find).collect();
             self.slide_collisions = SlideCollisions(contacts, found);
         }
         self.slide_collisions.1.clone()

@@ -34,11 +34,13 @@ pub(super) fn move_and_slide(entity: EntityId, delta: f32) -> Option<bool> {
         {
             let (owner, normal) = (hit.get_collider_id(), hit.get_normal().to_core());
             let direction = -normal.with_y(0.0).normalize_or_zero();
-            push(
-                SlideCollision { owner, direction, speed: wanted.to_core().dot(direction) },
-                character.push_force,
-                delta,
-            );
+            if !character.actor.is_scripted {
+                push(
+                    SlideCollision { owner, direction, speed: wanted.to_core().dot(direction) },
+                    character.push_force,
+                    delta,
+                );
+            }
             let surface = match hit.get_normal().dot(up) {
                 y if y >= floor_cos => Surface::Floor,
                 y if -y >= floor_cos => Surface::Ceiling,

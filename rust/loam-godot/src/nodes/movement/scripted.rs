@@ -8,14 +8,13 @@ use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 use loam_core::base::EntityId;
 use loam_core::movement::MAX_SNAP;
-use loam_core::navigation::Actor;
 
 use super::backend::Backend;
 use crate::nodes::collision::collider_sync;
 use crate::support::convert::{ToCore, ToEngine, node_of};
 use crate::support::{ptrcall, runtime};
 
-use super::links::{Links, push, show_new_characters, with};
+use super::links::{Links, show_new_characters, with};
 
 /// Brings the collision worlds up to date for a script's move. Returns whether Godot is the default backend, and the move's seconds.
 fn begin_scripted(entity: EntityId) -> Option<(bool, f32)> {
@@ -31,7 +30,7 @@ fn begin_scripted(entity: EntityId) -> Option<(bool, f32)> {
     known.or_else(|| runtime::read(|links: &Links| links.scripted))
 }
 
-/// Returns whether it touched anything. It may run any script.
+/// Returns whether it collided. It may run any script.
 pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
     if !is_in_play(entity) {
         return Some(node_of::<CharacterBody3D>(entity)?.move_and_slide());
@@ -42,6 +41,9 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
         let (link, character) = (links.all.get_mut(entity)?, sim.entities.characters.get_mut(entity)?);
         let velocity = link.read(entity, character)?.to_core();
         character.begin_slide();
+        if link.shape_cache.shapes.are_all_disabled() {
+            character.actor.params.body.mask = 0;
+        }
         let settings = settings.filter(|_| {
             !character.uses_host_controller.unwrap_or(is_godot)
                 && !link.shape_cache.has_odd_shape
@@ -49,20 +51,20 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
         })?;
         sim.move_and_slide(&GodotScene, entity, velocity, &settings, delta)?;
         let character = sim.entities.characters.get(entity)?;
-        let Actor { agent, outcome, .. } = &character.actor;
-        outcome.collisions.iter().for_each(|&collision| push(collision, character.push_force, delta));
+        let agent = &character.actor.agent;
         link.show_crouch(&character.actor);
         let origin =
             (character.travel != Vec3::ZERO).then(|| (agent.body.feet - character.to_feet).to_engine());
-        Some((character.scripted.velocity, origin, !outcome.contacts.all().is_empty(), sim.take_events()))
+        let has_collided = character.collisions().next().is_some();
+        Some((character.scripted.velocity, origin, has_collided, sim.take_events()))
     });
-    let Some((velocity, origin, has_touched, milestones)) = own else {
+    let Some((velocity, origin, has_collided, milestones)) = own else {
         let has_collided = engine_moves::move_and_slide(entity, delta);
         return events::run(|_, _| has_collided);
     };
     ptrcall::move_character(entity, velocity.to_engine(), origin, 0.0);
     events::dispatch(milestones);
-    Some(has_touched)
+    Some(has_collided)
 }
 
 /// False outside the tree, in the editor and on another thread.

@@ -6,7 +6,7 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{CollisionObject3D, PhysicsServer3D};
-use godot::classes::{PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D, Shape3D, SphereShape3D};
+use godot::classes::{PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D, Shape3D};
 use godot::prelude::*;
 use loam_core::base::{EntityId, SpaceId};
 use loam_core::collision::{Hit, Kinds, QueryFilter};
@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use crate::support::convert::node_of;
 use crate::support::convert::{ToCore, ToEngine};
+use crate::support::shapes::query_ball;
 use crate::support::{Space, World, body_state, can_read_bodies, ptrcall, runtime};
 
 /// How far from the origin they are looked for, in metres.
@@ -88,8 +89,7 @@ impl Drop for KnownBody {
 impl OtherBodies {
     fn queries(&mut self) -> &mut Queries {
         let queries = self.queries.get_or_insert_with(|| {
-            let (mut search, mut ball) = (PhysicsShapeQueryParameters3D::new_gd(), SphereShape3D::new_gd());
-            ball.set_radius(RANGE);
+            let (mut search, ball) = (PhysicsShapeQueryParameters3D::new_gd(), query_ball(RANGE));
             search.set_shape(&ball);
             Queries { search, ray: PhysicsRayQueryParameters3D::new_gd(), excluded: Array::new() }
         });

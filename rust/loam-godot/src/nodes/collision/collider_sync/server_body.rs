@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::{BodyMode, ShapeType};
-use godot::classes::{PhysicsServer3D, PhysicsShapeQueryParameters3D, SphereShape3D};
+use godot::classes::{PhysicsServer3D, PhysicsShapeQueryParameters3D};
 use godot::prelude::*;
 use loam_core::collision::{Role, Shape, SharedSolid};
 use loam_core::geometry::Solid;
@@ -15,6 +15,7 @@ use super::synced::MAX_INTERVAL;
 use crate::support::convert::{ToCore, translation};
 use crate::support::scene::ServerBody;
 use crate::support::shapes::height_field;
+use crate::support::shapes::query_ball;
 use crate::support::{Collider, Space, body_state};
 
 /// This many of a body's shapes are checked on each tick, and each at least once in [`MAX_INTERVAL`].
@@ -168,8 +169,7 @@ impl SyncedServerBody {
 
     /// The server does not say whether a shape is disabled, so a query looks for it.
     fn is_found(&self, index: i32, point: Vec3) -> bool {
-        let (mut query, mut ball) = (PhysicsShapeQueryParameters3D::new_gd(), SphereShape3D::new_gd());
-        ball.set_radius(0.25);
+        let (mut query, ball) = (PhysicsShapeQueryParameters3D::new_gd(), query_ball(0.25));
         query.set_shape(&ball);
         query.set_transform(translation(point));
         let is_it = |hit: VarDictionary| {
