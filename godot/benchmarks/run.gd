@@ -6,6 +6,7 @@ extends SceneTree
 ## `ropes` and `ragdolls` upload meshes and poses, so they run without `--headless`.
 
 const Crossing := preload("crossing.gd")
+const Digging := preload("digging.gd")
 const Kinematic := preload("kinematic.gd")
 const Ai := preload("ai.gd")
 const Ragdolls := preload("ragdolls.gd")
@@ -27,6 +28,7 @@ func _initialize() -> void:
 	await process_frame
 	var benchmarks: Dictionary[String, Callable] = {
 		"terrain": _terrain,
+		"digging": _digging,
 		"bodies": _bodies,
 		"dungeon": _dungeon,
 		"characters": _characters,
@@ -53,6 +55,19 @@ func _terrain() -> void:
 	await _compare("1025² heights, against a get_noise_2d loop", _sample_heights, stock.run_loop, 10.0)
 	await _compare("1025² heights, against that loop on every core", _sample_heights, stock.run_threaded)
 	await _compare("1025² heights, against get_image (8 bit)", _sample_heights, stock.run_image)
+
+
+func _digging() -> void:
+	var still: Vector2 = await Digging.frames(self, false)
+	var dug: Vector2 = await Digging.frames(self, true)
+	print("%-52s %7.2f ms %7.2f ms" % ["A frame with a dig of 8 m radius, against none", dug.x, still.x])
+	_require("  The dig costs the main thread %.2f ms, against 1" % (dug.x - still.x), dug.x - still.x < 1.0)
+	_require("  The 99th percentile is %.2f ms, against 16.7" % dug.y, dug.y < 1000.0 / 60.0)
+	var terrains: Array[LoamTerrain3D] = [Digging.edited(Digging.FAR_TILES), Digging.edited(0)]
+	var label := "100,000 heights with 10,000 tiles edited, and without"
+	await _compare(label, Digging.query.bind(terrains[0]), Digging.query.bind(terrains[1]), 0.91)
+	for terrain in terrains:
+		terrain.free()
 
 
 func _bodies() -> void:

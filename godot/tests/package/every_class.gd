@@ -39,6 +39,7 @@ func test_every_other_class_works():
 		"LoamSteering": LoamSteering.mech().formation_spacing == 9,
 		"LoamMotionProfile": LoamMotionProfile.new().gravity_scale == 1,
 		"LoamSimulation": LoamSimulation.auto_step,
+		"LoamTerrainEdits": LoamTerrainEdits.new().get_tile_count() == 0,
 		"LoamTerrainSettings": LoamTerrainSettings.new().preset == LoamTerrainSettings.PRESET_GRASSLAND,
 		"LoamStats": LoamStats.next_breakpoint(13) == 14,
 	}

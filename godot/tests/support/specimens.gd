@@ -34,6 +34,8 @@ func settings():
 				"LoamScatter3D": {"collision_layer": 2, "removed_items": PackedInt64Array([7])},
 				"LoamSky3D": {"follow_clock": false, "hour": 12.0},
 				"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
+				"LoamTerrainHeightmap3D":
+				{"image": Image.create_empty(4, 4, false, Image.FORMAT_RF), "height": 5.0},
 				"LoamTerrainHole3D": {"size": Vector2(6, 8)},
 				"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
 				"LoamTerrainRoad3D":
@@ -161,6 +163,10 @@ func works_loam_terrain_3d(terrain, _props):
 	await ticks(2)
 	var hit = Props.ray_down(terrain, 3, 5)
 	return hit.get("collider") == terrain and absf(hit.position.y - terrain.height_at(3, 5)) < 0.03
+
+
+func works_loam_terrain_heightmap_3d(_heightmap, props):
+	return add(Props.terrain(), props).height_at(9, 14) == 0.0
 
 
 func works_loam_terrain_hole_3d(_hole, props):

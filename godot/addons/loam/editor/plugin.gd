@@ -1,25 +1,31 @@
 @tool
 extends EditorPlugin
-## The viewport tools of dungeons, walls and floors: it keeps their toolbar and hands them the mouse.
-## It also lets translation templates take in dialogues.
+## The viewport tools of terrain, dungeons, walls and floors: it keeps their toolbar and hands them the mouse.
+## It also lets translation templates take in dialogues, and imports heightmaps.
 
 const _TOOL := preload("tool.gd")
 const _TOOLBAR := preload("toolbar.gd")
 const _DIALOGUE_MESSAGES := preload("dialogue_messages.gd")
 const _DUNGEON_TOOL := preload("dungeon_tool.gd")
 const _FLOOR_TOOL := preload("floor_tool.gd")
+const _HEIGHTMAP_IMPORTER := preload("heightmap_importer.gd")
+const _TERRAIN_TOOL := preload("terrain_tool.gd")
 const _WALL_TOOL := preload("wall_tool.gd")
 
 var _tools: Dictionary[String, _TOOL] = {}
 var _tool: _TOOL
 var _toolbar: _TOOLBAR
 var _messages: _DIALOGUE_MESSAGES
+var _importer: _HEIGHTMAP_IMPORTER
 
 
 ## The library calls this once it has attached the script.
 func _start() -> void:
 	_tools = {
-		"LoamDungeon3D": _DUNGEON_TOOL.new(), "LoamFloor3D": _FLOOR_TOOL.new(), "LoamWall3D": _WALL_TOOL.new()
+		"LoamDungeon3D": _DUNGEON_TOOL.new(),
+		"LoamFloor3D": _FLOOR_TOOL.new(),
+		"LoamTerrain3D": _TERRAIN_TOOL.new(),
+		"LoamWall3D": _WALL_TOOL.new()
 	}
 	for tool: _TOOL in _tools.values():
 		add_node_3d_gizmo_plugin(tool)
@@ -28,6 +34,8 @@ func _start() -> void:
 	add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
 	_messages = _DIALOGUE_MESSAGES.new()
 	add_translation_parser_plugin(_messages)
+	_importer = _HEIGHTMAP_IMPORTER.new()
+	add_import_plugin(_importer)
 
 
 func _exit_tree() -> void:
@@ -38,6 +46,7 @@ func _exit_tree() -> void:
 	remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
 	_toolbar.free()
 	remove_translation_parser_plugin(_messages)
+	remove_import_plugin(_importer)
 
 
 func _handles(object: Object) -> bool:

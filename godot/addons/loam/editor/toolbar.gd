@@ -5,10 +5,14 @@ extends HBoxContainer
 signal bake_pressed
 
 const _TOOL := preload("tool.gd")
+const _TERRAIN_TOOL := preload("terrain_tool.gd")
+const _BRUSH_OPTIONS := preload("brush_options.gd")
 
 var _tool: _TOOL
 var _modes := HBoxContainer.new()
 var _level := SpinBox.new()
+var _bake: Button
+var _brush_options: _BRUSH_OPTIONS
 
 
 func _init() -> void:
@@ -22,8 +26,8 @@ func _init() -> void:
 	_level.custom_minimum_size.x = 110.0 * EditorInterface.get_editor_scale()
 	_level.value_changed.connect(func(metres: float) -> void: _tool.level = metres)
 	add_child(_level)
-	var bake := _add_button(self, "Bake", "Add a copy made of ordinary nodes, and turn this one off.")
-	bake.pressed.connect(bake_pressed.emit)
+	_bake = _add_button(self, "Bake", "Add a copy made of ordinary nodes, and turn this one off.")
+	_bake.pressed.connect(bake_pressed.emit)
 
 
 func show_tool(tool: _TOOL) -> void:
@@ -33,11 +37,19 @@ func show_tool(tool: _TOOL) -> void:
 	visible = tool != null
 	for button in _modes.get_children():
 		button.free()
+	if _brush_options:
+		_brush_options.free()
+		_brush_options = null
 	if not tool:
 		return
 	tool.mode_changed.connect(_show_mode)
+	_bake.visible = tool is not _TERRAIN_TOOL
+	if tool is _TERRAIN_TOOL:
+		_brush_options = _BRUSH_OPTIONS.new(tool as _TERRAIN_TOOL)
+		add_child(_brush_options)
+	var hint := "" if _brush_options else "\nRight-click a handle to remove it."
 	for mode in tool.modes:
-		var button := _add_button(_modes, mode, tool.modes[mode] + "\nRight-click a handle to remove it.")
+		var button := _add_button(_modes, mode, tool.modes[mode] + hint)
 		button.toggle_mode = true
 		button.toggled.connect(func(is_on: bool) -> void: tool.mode = mode if is_on else "")
 	_level.visible = tool.node is LoamDungeon3D

@@ -14,13 +14,16 @@ pub enum DocumentError {
     TooDeep { noun: &'static str, line: usize },
     #[error("in {item}: {reason}.")]
     Content { item: String, reason: String },
-    #[error("the {noun} is format {format}, and this release of Loam reads format 1. Update Loam.")]
-    Format { noun: &'static str, format: f64 },
+    #[error("the {noun} is format {format}, and this release of Loam reads format {newest}. Update Loam.")]
+    Format { noun: &'static str, format: f64, newest: u8 },
 }
 
 pub(crate) trait Document: DeserializeOwned {
     /// What messages call it.
     const NOUN: &'static str;
+
+    /// It reads this format and all before it.
+    const FORMAT: u8 = 1;
 
     fn format(&self) -> Option<f64>;
 
@@ -66,7 +69,9 @@ pub(crate) fn parse<T: Document>(text: &str) -> Result<T, DocumentError> {
     let format =
         read.as_ref().map_or_else(|_| serde_json::from_slice::<Header>(json).ok()?.format, T::format);
     match (format, read) {
-        (Some(format), _) if format != 1.0 => Err(DocumentError::Format { noun: T::NOUN, format }),
+        (Some(format), _) if !(1..=T::FORMAT).any(|known| format == f64::from(known)) => {
+            Err(DocumentError::Format { noun: T::NOUN, format, newest: T::FORMAT })
+        }
         (_, Ok(document)) => Ok(document),
         (_, Err(error)) if error.is_data() => {
             let message = error.to_string();

@@ -4,6 +4,7 @@ pub mod gdscript;
 pub mod pool;
 pub mod quality;
 
+pub(crate) mod bytes;
 pub(crate) mod curves;
 pub(crate) mod document;
 pub(crate) mod hash;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -376,6 +376,9 @@ impl CollisionWorld {
     /// Adds, changes or removes the terrain of `owner`, with its layers.
     pub fn set_terrain(&mut self, owner: EntityId, terrain: Option<(&Arc<Landscape>, u32)>) {
         let known = self.grounds.iter().position(|ground| ground.owner == owner);
+        let is_same_layer = |(index, (_, layer)): &(usize, (_, u32))| self.grounds[*index].layer == *layer;
+        let before =
+            known.zip(terrain).filter(is_same_layer).map(|(index, _)| self.grounds[index].landscape.clone());
         let changed = match terrain {
             Some((landscape, layer)) => {
                 self.grounds.extend(known.is_none().then(|| Ground::new(owner)));
@@ -386,7 +389,10 @@ impl CollisionWorld {
         };
         if changed {
             self.gather_land();
-            self.note_change_in(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(ENDLESS)));
+            let areas = before.zip(terrain).and_then(|(before, (now, _))| now.changes_from(&before));
+            for [low, high] in areas.unwrap_or_else(|| vec![[-ENDLESS, ENDLESS].map(Vec2::splat)]) {
+                self.note_change_in(Aabb::new(low.extend(-ENDLESS).xzy(), high.extend(ENDLESS).xzy()));
+            }
         }
     }
 

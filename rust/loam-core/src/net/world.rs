@@ -1,4 +1,5 @@
-//! The world file, format 1: all that is solid and still in a scene, and how its players move.
+//! The world file: all that is solid and still in a scene, and how its players move. Format 2 adds the terrain's
+//! heightmaps and edits.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +17,7 @@ use crate::structures::dungeon::Plan;
 use crate::structures::{Floor, Wall};
 use crate::terrain::flora::VARIANTS;
 use crate::terrain::scatter::Rule;
-use crate::terrain::{DEFAULT_GENERATOR_VERSION, Hole, Pad, RoadSettings, TerrainSettings};
+use crate::terrain::{DEFAULT_GENERATOR_VERSION, Edits, Heightmap, Hole, Pad, RoadSettings, TerrainSettings};
 
 pub const MAX_WORLD_BYTES: usize = 256 << 20;
 
@@ -65,6 +66,12 @@ pub struct Land {
     pub pads: Vec<Pad>,
     pub holes: Vec<Hole>,
     pub scatter: Vec<SolidScatterLayer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub heightmaps: Vec<Heightmap>,
+    #[serde(skip_serializing_if = "Edits::is_empty")]
+    pub authored_edits: Edits,
+    #[serde(skip_serializing_if = "Edits::is_empty")]
+    pub played_edits: Edits,
 }
 
 /// A road before it is laid.
@@ -120,8 +127,28 @@ impl Default for World {
 
 impl Default for Land {
     fn default() -> Self {
-        let (settings, roads, pads, holes, scatter) = Default::default();
-        Self { generator_version: DEFAULT_GENERATOR_VERSION, settings, roads, pads, holes, scatter }
+        let (settings, roads, pads, holes, scatter, heightmaps, authored_edits, played_edits) =
+            Default::default();
+        Self {
+            generator_version: DEFAULT_GENERATOR_VERSION,
+            settings,
+            roads,
+            pads,
+            holes,
+            scatter,
+            heightmaps,
+            authored_edits,
+            played_edits,
+        }
+    }
+}
+
+impl Land {
+    /// A hash of what format 2 adds, if it has any of that.
+    fn own_ground(&self) -> Option<u64> {
+        let edits = [&self.authored_edits, &self.played_edits];
+        let hashes = self.heightmaps.iter().map(Heightmap::fingerprint).chain(edits.map(Edits::hash));
+        (!self.heightmaps.is_empty() || edits.iter().any(|it| !it.is_empty())).then(|| hashes.fold(0, derive))
     }
 }
 
@@ -143,6 +170,7 @@ impl Time {
 
 impl Document for World {
     const NOUN: &'static str = "world";
+    const FORMAT: u8 = 2;
 
     fn format(&self) -> Option<f64> {
         Some(self.format)
@@ -209,12 +237,12 @@ impl World {
         SharedWorld::new(self, self.seed, self.player).map(drop)
     }
 
+    /// In the oldest format that holds it.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a world is plain data").replacen(
-            "\"format\":1.0",
-            "\"format\":1",
-            1,
-        ) + "\n"
+        let format = 1 + u8::from(self.terrain.as_ref().and_then(Land::own_ground).is_some());
+        let text = serde_json::to_string(self).expect("a world is plain data");
+        let (_, rest) = text.split_once(',').expect("the format comes first");
+        format!("{{\"format\":{format},{rest}\n")
     }
 
     pub fn generator_version(&self) -> i64 {
@@ -232,7 +260,9 @@ impl World {
             json!([self.walls, self.floors]),
             json!(self.colliders),
         ];
-        WorldHash(parts.map(|part| digest(0, &part)))
+        let mut hashes = parts.map(|part| digest(0, &part));
+        hashes[0] = land.own_ground().into_iter().fold(hashes[0], derive);
+        WorldHash(hashes)
     }
 }
 

@@ -84,7 +84,7 @@ impl Game {
 }
 
 fn check(part: &Part) -> Result<(), SaveError> {
-    if let Part::Terrain { seed, generator_version } = *part {
+    if let Part::Terrain { seed, generator_version, .. } = *part {
         let newer = |_| SaveError::Newer(format!("its terrain needs generator {generator_version}"));
         Generator::new(seed, generator_version, TerrainSettings::default()).map_err(newer)?;
     }

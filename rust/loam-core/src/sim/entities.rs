@@ -15,6 +15,7 @@ use crate::gameplay::combat::{Explosive, Health, Hitbox, Projectiles};
 use crate::gameplay::crowd::CrowdBody;
 use crate::gameplay::inventory::Bag;
 use crate::gameplay::props::{Door, Pickup, Trigger};
+use crate::terrain::Edits;
 
 /// Takes each component: its store, its type, and its name in saves, which never changes.
 macro_rules! components {
@@ -37,7 +38,13 @@ macro_rules! components {
             Tree(Value),
             Routine { home: Option<Vector>, talks_to: Option<String> },
             Dialogue { line: Option<String> },
-            Terrain { seed: i64, generator_version: i64 },
+            /// `edits` are those made in play.
+            Terrain {
+                seed: i64,
+                generator_version: i64,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                edits: Option<Box<Edits>>,
+            },
             Scatter { removed: Vec<i64> },
             /// `reel` is the length that it is going to, and how fast.
             Rope { rope: SavedRope, length: f32, reel: Option<[f32; 2]>, end: Option<SavedTie> },

@@ -72,9 +72,17 @@ impl Grid {
         (self.origin.as_vec2(), self.point(self.width, self.depth).as_vec2())
     }
 
+    /// Its first and last vertices.
+    pub(super) fn ends(self) -> [IVec2; 2] {
+        [self.origin, self.point(self.width.max(1) - 1, self.depth.max(1) - 1)]
+    }
+
+    pub(super) fn vertices(self) -> impl Iterator<Item = IVec2> {
+        (0..self.depth).flat_map(move |row| (0..self.width).map(move |column| self.point(column, row)))
+    }
+
     pub(super) fn points(self) -> impl Iterator<Item = Vec2> {
-        (0..self.depth)
-            .flat_map(move |row| (0..self.width).map(move |column| self.point(column, row).as_vec2()))
+        self.vertices().map(|vertex| vertex.as_vec2())
     }
 }
 

@@ -1,4 +1,5 @@
-//! The finished ground: a generator's heights, then the roads, the pads and the holes, each in order.
+//! The finished ground: a generator's heights, then the heightmaps, the author's edits, the roads, the pads, the holes
+//! and the edits made in play, in that order.
 
 use std::sync::Arc;
 
@@ -7,9 +8,10 @@ use glam::{DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::edits::Channel;
 use super::generator::Memo;
 use super::grid::{check_point, normal_of, on_triangle, triangles};
-use super::{Climate, Generator, Grid, Hole, Pad, RegionError, Road, Stamps};
+use super::{Biome, Climate, Edits, Generator, Grid, Heightmap, Hole, Pad, RegionError, Road, Stamps};
 use crate::base::hash::{derive, fold};
 
 /// Rows that one task fills: enough to pay for setting up its strips.
@@ -28,9 +30,14 @@ const WADING: f32 = 0.5;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Landscape {
     pub generator: Generator,
+    pub heightmaps: Stamps<Heightmap>,
+    /// Roads are laid on these, and pads level them.
+    pub authored: Edits,
     pub roads: Stamps<Arc<Road>>,
     pub pads: Stamps<Pad>,
     pub holes: Stamps<Hole>,
+    /// Over all the rest, so that a road can be dug up.
+    pub played: Edits,
 }
 
 /// The cell that holds a point, and where within it.
@@ -40,6 +47,12 @@ pub(super) fn split(point: DVec2) -> (IVec2, Vec2) {
 
 fn checked(x: f64, z: f64) -> Result<DVec2, RegionError> {
     check_point(DVec2::new(x, z)).map(|()| DVec2::new(x, z))
+}
+
+/// The corners of the edits that bear on a grid. A hole keeps grass off its rim.
+fn edited_by(grid: Grid) -> [IVec2; 2] {
+    let [first, last] = grid.ends();
+    [first - 1, last + 1]
 }
 
 impl Landscape {
@@ -52,6 +65,14 @@ impl Landscape {
         let (low, high) = grid.corners();
         Self {
             generator: self.generator.clone(),
+            heightmaps: self
+                .heightmaps
+                .near(low, high)
+                .filter(|it| it.area.touches(low, high))
+                .cloned()
+                .collect(),
+            authored: self.authored.within(edited_by(grid)),
+            played: self.played.within(edited_by(grid)),
             roads: self
                 .roads
                 .near(low, high)
@@ -74,16 +95,50 @@ impl Landscape {
             .chain(self.holes.near(low, high).map(|hole| (2, &hole.0)));
         let rectangles =
             rectangles.filter(|(_, pad)| pad.touches(low, high)).map(|(kind, pad)| fold(kind, pad.numbers()));
-        roads.chain(rectangles).fold(self.generator.fingerprint(), derive)
+        let heightmaps = self.heightmaps.near(low, high).filter(|it| it.area.touches(low, high));
+        let stamps = heightmaps.map(Heightmap::fingerprint).chain(roads).chain(rectangles);
+        let edits = self
+            .authored
+            .fingerprint(edited_by(grid))
+            .chain(self.played.fingerprint(edited_by(grid)).map(|it| !it));
+        stamps.chain(edits).fold(self.generator.fingerprint(), derive)
     }
 
-    fn stamp(&self, point: Vec2, natural: f32) -> f32 {
-        let paved = self.roads.at(point).fold(natural, |height, road| road.apply(point, height));
-        self.pads.at(point).fold(paved, |height, pad| pad.apply(point, height))
+    /// The low and high corners of each area that differs from `other`. `None` if more than their edits differ.
+    pub fn changes_from(&self, other: &Self) -> Option<Vec<[Vec2; 2]>> {
+        let is_same = self.generator.fingerprint() == other.generator.fingerprint()
+            && (&self.heightmaps, &self.roads) == (&other.heightmaps, &other.roads)
+            && (&self.pads, &self.holes) == (&other.pads, &other.holes);
+        let tiles = self.authored.differences(&other.authored).chain(self.played.differences(&other.played));
+        is_same.then(|| tiles.map(|[first, last]| [(first - 1).as_vec2(), (last + 1).as_vec2()]).collect())
+    }
+
+    /// The ground that roads are laid on.
+    pub fn under_roads(&self) -> Self {
+        let (generator, heightmaps) = (self.generator.clone(), self.heightmaps.clone());
+        Self { generator, heightmaps, authored: self.authored.clone(), ..Self::default() }
+    }
+
+    #[inline]
+    pub(super) fn painted(&self, channel: Channel, vertex: IVec2) -> f32 {
+        self.authored.at(channel, vertex) + self.played.at(channel, vertex)
+    }
+
+    pub(super) fn is_painted(&self, channel: Channel) -> bool {
+        self.authored.has(channel) || self.played.has(channel)
+    }
+
+    fn stamp(&self, vertex: IVec2, natural: f32) -> f32 {
+        let point = vertex.as_vec2();
+        let imported = self.heightmaps.at(point).fold(natural, |height, map| map.apply(point, height));
+        let shaped = imported + self.authored.at(Channel::Height, vertex);
+        let paved = self.roads.at(point).fold(shaped, |height, road| road.apply(point, height));
+        let levelled = self.pads.at(point).fold(paved, |height, pad| pad.apply(point, height));
+        levelled + self.played.at(Channel::Height, vertex)
     }
 
     pub(super) fn vertex(&self, point: IVec2, memo: &mut Memo) -> f32 {
-        self.stamp(point.as_vec2(), self.generator.height_near(point, memo))
+        self.stamp(point, self.generator.height_near(point, memo))
     }
 
     /// The height and the slopes along x and z of the triangle over a point.
@@ -95,7 +150,19 @@ impl Landscape {
     /// That of the nearest vertex.
     pub(super) fn climate(&self, point: DVec2, memo: &mut Memo) -> Climate {
         let vertex = point.round().as_ivec2();
-        self.generator.climate(vertex, self.vertex(vertex, memo), memo)
+        self.repaint(vertex, self.generator.climate(vertex, self.vertex(vertex, memo), memo))
+    }
+
+    /// The same for each vertex of a grid, whose heights are known.
+    pub(super) fn climates(&self, grid: Grid, heights: &[f32]) -> impl Iterator<Item = Climate> {
+        self.generator.climates(grid, heights).zip(grid.vertices()).map(|(it, at)| self.repaint(at, it))
+    }
+
+    fn repaint(&self, vertex: IVec2, natural: Climate) -> Climate {
+        let painted = Biome::ALL.map(|biome| self.painted(Channel::Biome(biome), vertex).clamp(0.0, 1.0));
+        let total: f32 = painted.iter().sum();
+        let share = |i: usize| natural.shares[i] * (1.0 - total).max(0.0) + painted[i] / total.max(1.0);
+        if total == 0.0 { natural } else { Climate { shares: std::array::from_fn(share), ..natural } }
     }
 
     /// The metres to the nearest bare ground, negative on it. Interpolating this finds an edge inside a cell.
@@ -103,16 +170,33 @@ impl Landscape {
         let pads = self.pads.at(point).map(|pad| pad.distance(point));
         let holes = self.holes.at(point).map(|hole| hole.0.distance(point) - 1.0);
         let roads = self.roads.at(point).map(|road| road.distance(point));
-        pads.chain(holes).chain(roads).fold(MAX_CLEARANCE, f32::min).max(-MAX_CLEARANCE)
+        let cut = self.is_by_cut(point).then_some(-1.0);
+        pads.chain(holes).chain(roads).chain(cut).fold(MAX_CLEARANCE, f32::min).max(-MAX_CLEARANCE)
+    }
+
+    /// The same for grass, which can also be erased.
+    pub(super) fn grass_clearance(&self, vertex: IVec2) -> f32 {
+        let left = MAX_CLEARANCE * (1.0 + 2.0 * self.painted(Channel::Grass, vertex).max(-1.0));
+        self.clearance(vertex.as_vec2()).min(left)
+    }
+
+    fn is_cut(&self, vertex: IVec2) -> bool {
+        self.painted(Channel::Hole, vertex) > 0.5
+    }
+
+    /// Whether a brush has cut out the nearest vertex, or one next to that.
+    fn is_by_cut(&self, point: Vec2) -> bool {
+        let around = |i| point.round().as_ivec2().saturating_add(IVec2::new(i % 3, i / 3) - 1);
+        self.is_painted(Channel::Hole) && (0..9).any(|i| self.is_cut(around(i)))
     }
 
     pub(super) fn is_missing(&self, vertex: Vec2) -> bool {
-        self.holes.at(vertex).any(|hole| hole.removes(vertex))
+        self.is_cut(vertex.as_ivec2()) || self.holes.at(vertex).any(|hole| hole.removes(vertex))
     }
 
     /// Whether a point is in a hole, or on its ragged edge.
     pub(crate) fn has_hole_at(&self, point: Vec2) -> bool {
-        self.holes.at(point).any(|hole| hole.0.distance(point) < 1.0)
+        self.is_by_cut(point) || self.holes.at(point).any(|hole| hole.0.distance(point) < 1.0)
     }
 
     /// In a hole, it is the height that the ground would have.
@@ -146,6 +230,7 @@ impl Landscape {
         let (point, radius) = (checked(x, z)?.as_vec2(), radius.min(MAX_SEARCH));
         let is_dry = |at: Vec3| {
             at.y >= self.water_level() + DRY
+                && !self.is_by_cut(at.xz())
                 && self.holes.at(at.xz()).all(|hole| hole.0.distance(at.xz()) > 1.0)
         };
         let here = Some(Vec3::new(point.x, self.height_at(x, z)?, point.y)).filter(|&at| is_dry(at));
@@ -167,10 +252,9 @@ impl Landscape {
     fn fill(&self, grid: Grid, out: &mut [f32]) {
         self.generator.fill(Level::new(), grid, out);
         let local = self.within(grid);
-        if !(local.roads.is_empty() && local.pads.is_empty()) {
-            out.iter_mut()
-                .zip(grid.points())
-                .for_each(|(height, point)| *height = local.stamp(point, *height));
+        let is_stamped = !(local.heightmaps.is_empty() && local.roads.is_empty() && local.pads.is_empty());
+        if is_stamped || local.is_painted(Channel::Height) {
+            out.iter_mut().zip(grid.vertices()).for_each(|(height, at)| *height = local.stamp(at, *height));
         }
     }
 

@@ -56,7 +56,7 @@ fn vertices(land: &Landscape, key: ChunkKey) -> Mesh {
         mesh.second_uvs.push(Vec2::new(road, heights[i] - land.water_level()));
     }
     let heights: Vec<f32> = mesh.positions.iter().map(|position| position.y).collect();
-    mesh.colours = land.generator.climates(key.grid(), &heights).map(|climate| climate.colour()).collect();
+    mesh.colours = land.climates(key.grid(), &heights).map(|climate| climate.colour()).collect();
     mesh
 }
 

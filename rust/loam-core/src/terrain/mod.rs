@@ -8,9 +8,11 @@ pub mod scatter;
 
 mod chunk;
 mod climate;
+mod edits;
 mod generator;
 mod grass;
 mod grid;
+mod heightmap;
 mod landscape;
 mod meshing;
 mod noise;
@@ -26,10 +28,12 @@ mod window;
 
 pub use chunk::{CHUNK_CELLS, ChunkKey, select_chunks};
 pub use climate::{Biome, Climate};
+pub use edits::{Brush, BrushError, EditSet, Edits, EditsError, MAX_TILES, Stroke};
 pub use fearless_simd::Level as SimdLevel;
 pub use generator::{DEFAULT_GENERATOR_VERSION, Generator, GeneratorError};
 pub use grass::{GRASS_RUN, GRASS_TILE, GrassSettings, GrassTier};
 pub use grid::{Grid, MAX_SAMPLES, RegionError, WORLD_LIMIT};
+pub use heightmap::{HeightFormat, HeightImage, HeightImageError, Heightmap, MAX_IMAGE_SIDE};
 pub use landscape::{Landscape, MAX_SEARCH};
 pub use meshing::ChunkMeshes;
 pub use pad::{Hole, Pad};

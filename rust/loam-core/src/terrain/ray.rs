@@ -5,7 +5,7 @@ use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
 use super::generator::Memo;
 use super::grid::{check_point, normal_of, on_triangle};
 use super::landscape::split;
-use super::{Landscape, RegionError};
+use super::{Heightmap, Landscape, RegionError};
 
 /// How far a ray is followed among the heights that the ground may have, in metres along the level.
 pub const MAX_RAY_LENGTH: f64 = 1.0e6;
@@ -77,7 +77,13 @@ impl Landscape {
         let (low, high) = (first.min(last), first.max(last));
         let pads = self.pads.near(low, high).map(|pad| pad.centre.y);
         let stamped = pads.chain(self.roads.near(low, high).flat_map(|road| road.heights()));
-        stamped.fold(self.generator.height_range(), |[low, high], it| [low.min(it - 1.0), high.max(it + 1.0)])
+        let imported = self.heightmaps.near(low, high).flat_map(Heightmap::heights);
+        let widen = |[low, high]: [f32; 2], it: f32| [low.min(it - 1.0), high.max(it + 1.0)];
+        let unedited = stamped.chain(imported).fold(self.generator.height_range(), widen);
+        // Scatter stands up to a tile away from a line that meets it.
+        let corners = [low - 32.0, high + 32.0].map(|it| it.as_ivec2());
+        let edits = [&self.authored, &self.played].map(|it| it.height_range(corners));
+        std::array::from_fn(|end| unedited[end] + edits[0][end] + edits[1][end])
     }
 
     /// Where a line first passes through the ground, from either side.

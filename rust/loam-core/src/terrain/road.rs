@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Generator;
+use super::Landscape;
 use super::generator::Memo;
 use super::landscape::MAX_CLEARANCE;
 use crate::base::curves::smoothstep;
@@ -57,7 +57,8 @@ impl Road {
     /// The most that the width or the falloff may be.
     pub const MAX_WIDTH: f32 = 100.0;
 
-    pub fn new(mut points: Vec<Vec3>, settings: RoadSettings, land: &Generator) -> Result<Self, OutOfRange> {
+    /// `land` is the ground that it is laid on.
+    pub fn new(mut points: Vec<Vec3>, settings: RoadSettings, land: &Landscape) -> Result<Self, OutOfRange> {
         let length = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
         let farthest = points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
         check(&[
@@ -66,12 +67,11 @@ impl Road {
             ("the length", length, 0.0, Self::MAX_LENGTH),
             ("the distance from the origin", farthest, 0.0, 1.0e6),
         ])?;
-        let water_level = if settings.follow_ground { land.settings().water_level } else { -1.0e6 };
+        let water_level = if settings.follow_ground { land.water_level() } else { -1.0e6 };
         if settings.follow_ground {
             let mut memo = Memo::default();
-            let ground = |point: &Vec3| {
-                land.height_near(point.xz().round().as_ivec2(), &mut memo).max(water_level + 1.0)
-            };
+            let ground =
+                |point: &Vec3| land.vertex(point.xz().round().as_ivec2(), &mut memo).max(water_level + 1.0);
             let heights: Vec<f32> = points.iter().map(ground).collect();
             for (i, point) in points.iter_mut().enumerate() {
                 let each_way = SMOOTHING.min(i).min(heights.len() - 1 - i);

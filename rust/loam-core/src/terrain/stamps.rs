@@ -1,4 +1,4 @@
-//! A list of roads, pads or holes, with an index, so that a question costs only the stamps that are near it.
+//! A list of stamps of one kind, with an index, so that a question costs only the stamps that are near it.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use smallvec::SmallVec;
 
-use super::{Hole, Pad, Road};
+use super::{Heightmap, Hole, Pad, Road};
 
 /// A list this short is quicker to go through than to search.
 const MAX_UNINDEXED: usize = 4;
@@ -24,6 +24,12 @@ impl Stamp for Pad {
     }
 }
 
+impl Stamp for Heightmap {
+    fn extent(&self) -> [Vec2; 2] {
+        self.area.bounds()
+    }
+}
+
 impl Stamp for Hole {
     fn extent(&self) -> [Vec2; 2] {
         self.0.bounds()
@@ -36,22 +42,24 @@ impl Stamp for Arc<Road> {
     }
 }
 
-/// In the order in which they apply.
+type Index = RTree<GeomWithData<Rectangle<[f32; 2]>, u32>>;
+
+/// In the order in which they apply. A copy shares them.
 #[derive(Clone, Debug)]
 pub struct Stamps<T> {
-    all: Vec<T>,
-    index: Option<RTree<GeomWithData<Rectangle<[f32; 2]>, u32>>>,
+    all: Arc<[T]>,
+    index: Option<Arc<Index>>,
 }
 
 impl<T> Default for Stamps<T> {
     fn default() -> Self {
-        Self { all: Vec::new(), index: None }
+        Self { all: Arc::default(), index: None }
     }
 }
 
 impl<T: PartialEq> PartialEq for Stamps<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.all == other.all
+        Arc::ptr_eq(&self.all, &other.all) || self.all == other.all
     }
 }
 
@@ -72,7 +80,7 @@ impl<T: Stamp> From<Vec<T>> for Stamps<T> {
         };
         let index =
             (all.len() > MAX_UNINDEXED).then(|| RTree::bulk_load(all.iter().zip(0..).map(entry).collect()));
-        Self { all, index }
+        Self { all: all.into(), index: index.map(Arc::new) }
     }
 }
 

@@ -39,10 +39,10 @@ impl GroundWindow {
             grid,
             ground: heights
                 .iter()
-                .zip(grid.points())
-                .map(|(&height, at)| [height, land.clearance(at)])
+                .zip(grid.vertices())
+                .map(|(&height, at)| [height, land.grass_clearance(at)])
                 .collect(),
-            biomes: land.generator.climates(grid, &heights).map(|climate| bytes(climate.colour())).collect(),
+            biomes: land.climates(grid, &heights).map(|climate| bytes(climate.colour())).collect(),
             water_level: land.water_level(),
             lowest: heights.iter().copied().fold(f32::MAX, f32::min),
             highest: heights.iter().copied().fold(f32::MIN, f32::max),
@@ -83,21 +83,29 @@ impl WindowStream {
         if is_new {
             (self.current, self.next) = (arrived, None);
         }
-        let serves = |(window, source): &(GroundWindow, Arc<Landscape>)| {
+        let is_fresh = |(window, source): &(GroundWindow, Arc<Landscape>)| {
+            Arc::ptr_eq(source, land) || window.fingerprint == land.fingerprint(window.grid)
+        };
+        // A brush may be used on every tick, so a window serves until the next has its edits.
+        let serves = |current @ (window, source): &(GroundWindow, Arc<Landscape>)| {
             let off_centre = (viewer - (window.grid.origin + half).as_vec2()).abs().max_element();
             window.grid.width == wanted.width
                 && off_centre <= SPARE as f32
-                && (Arc::ptr_eq(source, land) || window.fingerprint == land.fingerprint(window.grid))
+                && (is_fresh(current) || land.changes_from(source).is_some())
         };
-        let window = self.current.take().filter(serves).map(|(window, _)| window).unwrap_or_else(|| {
+        let mut current = self.current.take().filter(serves).unwrap_or_else(|| {
             (is_new, self.next) = (true, None);
-            GroundWindow::new(land, wanted)
+            (GroundWindow::new(land, wanted), land.clone())
         });
-        if window.grid != wanted && self.next.is_none() {
+        let is_stale = !is_fresh(&current);
+        if !is_stale {
+            current.1 = land.clone();
+        }
+        if (is_stale || current.0.grid != wanted) && self.next.is_none() {
             let ((sender, receiver), land) = (sync_channel(1), land.clone());
             pool.spawn(move || drop(sender.send((GroundWindow::new(&land, wanted), land))));
             self.next = Some(receiver);
         }
-        (&self.current.insert((window, land.clone())).0, is_new)
+        (&self.current.insert(current).0, is_new)
     }
 }

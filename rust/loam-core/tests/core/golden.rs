@@ -54,7 +54,7 @@ fn golden_heights_and_biomes_of_each_preset() {
 #[test]
 fn golden_heights_along_a_road() {
     let points = (0..70).map(|i| Vec3::new((i % 20) as f32, 0.0, i as f32 * -2.0)).collect();
-    let road = Road::new(points, RoadSettings::default(), &Generator::default()).unwrap();
+    let road = Road::new(points, RoadSettings::default(), &Landscape::default()).unwrap();
     let land = Landscape { roads: vec![road.into()].into(), ..landscape(0) };
     assert_eq!(hash(land.sample(Grid::square(IVec2::new(-60, -140), 150, 1))), 12704219207897016366);
 }

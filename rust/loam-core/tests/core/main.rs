@@ -8,6 +8,7 @@ mod crowd;
 mod dialogue;
 mod documents;
 mod dungeon;
+mod edits;
 mod entities;
 mod fish;
 mod floors;

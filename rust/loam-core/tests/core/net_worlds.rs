@@ -69,7 +69,7 @@ fn a_client_is_told_which_part_differs_and_takes_any_seed() {
 fn a_faulty_world_says_where() {
     for (text, words) in [
         ("", "not valid JSON"),
-        (r#"{"format": 2, "novelty": 1}"#, "Update Loam"),
+        (r#"{"format": 3, "novelty": 1}"#, "Update Loam"),
         (r#"{"terain": {}}"#, "unknown field `terain`"),
         (r#"{"seed": "7"}"#, r#"the world's "seed""#),
         (r#"{"seed": 4611686018427387905.0}"#, r#"the world's "seed""#),

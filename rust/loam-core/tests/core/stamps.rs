@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::collision::CollisionWorld;
 use loam_core::movement::{Character, CharacterSettings, Intent};
-use loam_core::terrain::{ChunkKey, Generator, Grid, Hole, Landscape, Pad, Road, RoadSettings, Source};
+use loam_core::terrain::{ChunkKey, Grid, Hole, Landscape, Pad, Road, RoadSettings, Source};
 
 use crate::support::{Probe, add_box, add_ground, landscape};
 
@@ -11,7 +11,7 @@ use crate::support::{Probe, add_box, add_ground, landscape};
 fn with_road(settings: RoadSettings, height: f32) -> Landscape {
     let points = (-50..=75).map(|i| Vec3::new(0.0, height, i as f32 * -2.0)).collect();
     Landscape {
-        roads: vec![Road::new(points, settings, &Generator::default()).unwrap().into()].into(),
+        roads: vec![Road::new(points, settings, &Landscape::default()).unwrap().into()].into(),
         ..landscape(0)
     }
 }
@@ -63,7 +63,7 @@ fn a_road_is_the_same_in_grids_and_at_points_and_changes_only_its_own_chunks() {
 fn a_road_that_is_too_long_or_not_finite_is_refused() {
     for end in [Vec3::X * 2.0e5, Vec3::NAN] {
         let error =
-            Road::new(vec![Vec3::ZERO, end], RoadSettings::default(), &Generator::default()).unwrap_err();
+            Road::new(vec![Vec3::ZERO, end], RoadSettings::default(), &Landscape::default()).unwrap_err();
         assert!(error.to_string().contains("the length"));
     }
 }

@@ -172,13 +172,13 @@ pub fn begin_epoch(saved: Option<BTreeMap<String, Part>>) {
     });
 }
 
-/// Notes how a node begins, unless a persistent node does. A terrain's seed is the game's to choose.
+/// Notes how a node begins, unless a persistent node does.
 fn note_start(node: &Gd<Node>) {
     let id = node.instance_id();
     let is_due =
         with(|state| state.tracked.get(&id).is_some_and(|it| it.start.is_none() && !it.is_in_late_actor));
     if is_due && node.is_node_ready() && lineage(Some(node.clone())).all(|it| tracker_of(&it).is_none()) {
-        let start = parts::capture(node).ok().flatten().filter(|part| !matches!(part, Part::Terrain { .. }));
+        let start = parts::capture(node).ok().flatten();
         with(|state| state.tracked.get_mut(&id).map(|it| it.start = start));
     }
 }
@@ -190,6 +190,14 @@ pub fn restart() {
     all.sort_by_key(|(id, _)| *id);
     for (id, part) in all {
         if let Some(node) = node_of(id).filter(|node| !is_being_freed(node)) {
+            // A terrain's seed is the game's to choose.
+            let now = matches!(part, Part::Terrain { .. }).then(|| parts::capture(&node).ok()?).flatten();
+            let part = match now {
+                Some(Part::Terrain { seed, generator_version, .. }) => {
+                    Part::Terrain { seed, generator_version, edits: None }
+                }
+                _ => part,
+            };
             waiting::restore_part(node, &part, false);
         }
     }

@@ -76,12 +76,23 @@ pub(super) fn check_settings(world: &World, rules: &Rules) -> Result<(), WorldEr
 
 pub(super) fn landscape(land: &Land, seed: i64) -> Result<Arc<Landscape>, WorldError> {
     let generator = blame("the terrain", Generator::new(seed, land.generator_version, land.settings))?;
+    let heightmaps = each("heightmap", &land.heightmaps, |it| {
+        check_pad(&it.area).and(check(&[("height", it.height, -FAR, FAR)])).map(|()| it.clone())
+    })?;
+    let authored = land.authored_edits.clone();
+    let ground = Landscape { generator, heightmaps: heightmaps.into(), authored, ..Landscape::default() };
     let roads = each("road", &land.roads, |line| {
-        Road::new(line.points.clone(), line.settings, &generator).map(Arc::new)
+        Road::new(line.points.clone(), line.settings, &ground).map(Arc::new)
     })?;
     let pads = each("pad", &land.pads, |pad| check_pad(pad).map(|()| *pad))?;
     let holes = each("hole", &land.holes, |hole| check_pad(&hole.0).map(|()| *hole))?;
-    Ok(Arc::new(Landscape { generator, roads: roads.into(), pads: pads.into(), holes: holes.into() }))
+    Ok(Arc::new(Landscape {
+        roads: roads.into(),
+        pads: pads.into(),
+        holes: holes.into(),
+        played: land.played_edits.clone(),
+        ..ground
+    }))
 }
 
 /// Places that are stretched alike share one shape.

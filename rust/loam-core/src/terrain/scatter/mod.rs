@@ -15,6 +15,7 @@ use glam::{Affine3A, DVec2, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 
 pub use self::batch::Batch;
 pub use self::rule::{Rule, Solidity};
+use super::edits::Channel;
 use super::flora::VARIANTS;
 use super::generator::Memo;
 use super::grid::normal_of;
@@ -217,14 +218,15 @@ impl Layer<'_> {
         }
         let [patch, colour] = self.patches.at(point.x.floor() as i32, point.y.floor() as i32);
         let thickness = 1.0 + rule.clustering * (2.0 * smoothstep(-0.1, 0.35, patch) - 1.0);
-        if roll >= densest * thickness {
+        let painted = land.painted(Channel::Scatter, point.round().as_ivec2()).clamp(-1.0, 1.0);
+        if painted <= 0.0 && roll >= densest * thickness {
             return None;
         }
         let shares = land.climate(point, &mut self.memo).shares;
-        if roll
-            >= thickness
-                * shares.iter().zip(rule.densities()).map(|(share, density)| share * density).sum::<f32>()
-        {
+        let natural = thickness
+            * shares.iter().zip(rule.densities()).map(|(share, density)| share * density).sum::<f32>();
+        let aim = if painted > 0.0 { natural.max(densest) } else { 0.0 };
+        if roll >= natural + (aim - natural) * painted.abs() {
             return None;
         }
         let (height, slope) = land.surface(point, &mut self.memo);

@@ -1,16 +1,19 @@
 //! Keeps the land under Godot's own moving bodies. They are watched only while there is a terrain.
 //!
 //! Each has patches built as far as it can go in a tick. A fast rigid body gets the engine's continuous collision detection. One
-//! that passes through the land all the same, as after a sudden force, is put back where it met it.
+//! that passes through the land all the same, as after a sudden force, is put back where it met it. One on ground that is
+//! edited is woken, and is lifted if that buries it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
+use loam_core::base::EntityId;
 use loam_core::collision::Land;
-use loam_core::terrain::Request;
+use loam_core::terrain::{Landscape, Request};
 
 use super::{LoamTerrain3D, land_in, solidify};
 use crate::support::convert::{ToCore, ToEngine};
@@ -31,7 +34,12 @@ struct MovingBodies {
     arrivals: Arrivals<PhysicsBody3D>,
     bodies: BTreeMap<InstanceId, MovingBody>,
     ticks: u64,
+    /// Each terrain as the bodies last had it.
+    known: Vec<(EntityId, Arc<Landscape>)>,
 }
+
+/// Ground that has been edited: its layers, what it was and is, and the corners of the areas that differ.
+struct Upheaval(u32, [Arc<Landscape>; 2], Vec<[Vec2; 2]>);
 
 /// The point in a tick, which decides who has just moved and who is about to.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +84,12 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
     if NodeList::<LoamTerrain3D>::is_empty() {
         return drop(runtime::take::<Option<MovingBodies>>());
     }
-    let new = || MovingBodies { arrivals: Arrivals::watch(tree), bodies: BTreeMap::new(), ticks: 0 };
+    let new = || MovingBodies {
+        arrivals: Arrivals::watch(tree),
+        bodies: BTreeMap::new(),
+        ticks: 0,
+        known: Vec::new(),
+    };
     let mut moving = runtime::take::<Option<MovingBodies>>().unwrap_or_else(new);
     for node in moving.arrivals.take() {
         moving.bodies.remove(&node.instance_id());
@@ -84,14 +97,16 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
     }
     moving.ticks += u64::from(phase == Phase::BeforeStep);
     let (mut turn, mut rescues) = (moving.ticks, Vec::new());
-    let mut worlds: Vec<(World, Land, Vec<Request>)> = Vec::new();
+    let mut worlds: Vec<(World, Land, Vec<Request>, Vec<Upheaval>)> = Vec::new();
     moving.bodies.retain(|id, body| {
         let Some(transform) = ptrcall::transform(id.to_core()) else { return false };
         let index = worlds.iter().position(|it| it.0 == body.world).unwrap_or_else(|| {
-            worlds.push((body.world.clone(), land_in(&body.world), Vec::new()));
+            let land = land_in(&body.world);
+            let upheavals = upheavals(&moving.known, &land);
+            worlds.push((body.world.clone(), land, Vec::new(), upheavals));
             worlds.len() - 1
         });
-        let ((_, land, requests), transform) = (&mut worlds[index], transform.to_core());
+        let ((_, land, requests, upheavals), transform) = (&mut worlds[index], transform.to_core());
         turn += 1;
         if land.is_empty() || !transform.is_finite() {
             return true;
@@ -100,7 +115,8 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
             body.measure(transform);
         }
         let mut middle = transform.transform_point3(body.size.map_or(Vec3::ZERO, |size| size.middle));
-        if let Some(rescue) = body.check_move(middle, land, phase, delta) {
+        let lift = upheavals.iter().find_map(|it| body.follow(it, middle));
+        if let Some(rescue) = lift.or_else(|| body.check_move(middle, land, phase, delta)) {
             middle += rescue.offset;
             rescues.push(rescue);
         }
@@ -110,10 +126,19 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
         }
         true
     });
+    moving.known = worlds.iter().flat_map(|it| &it.1.terrains).map(|it| (it.0, it.2.clone())).collect();
     runtime::replace(Some(moving));
-    worlds.iter().for_each(|(world, _, requests)| solidify(world, requests));
+    worlds.iter().for_each(|(world, _, requests, _)| solidify(world, requests));
     // Last, since a script may hear of a move.
     rescues.into_iter().filter(|rescue| rescue.node.is_instance_valid()).for_each(Rescue::apply);
+}
+
+fn upheavals(known: &[(EntityId, Arc<Landscape>)], land: &Land) -> Vec<Upheaval> {
+    let of = |(owner, layer, now): &(EntityId, u32, Arc<Landscape>)| {
+        let (_, before) = known.iter().find(|it| it.0 == *owner && !Arc::ptr_eq(&it.1, now))?;
+        Some(Upheaval(*layer, [before.clone(), now.clone()], now.changes_from(before)?))
+    };
+    land.terrains.iter().filter_map(of).collect()
 }
 
 impl MovingBody {
@@ -196,6 +221,28 @@ impl MovingBody {
         }
     }
 
+    fn is_dynamic(&self) -> bool {
+        PhysicsServer3D::singleton().body_get_mode(self.rid).ord() >= BodyMode::RIGID.ord()
+    }
+
+    /// Wakes it if the ground near it has changed, and says how to lift it if that has risen into it.
+    fn follow(&mut self, Upheaval(layer, lands, areas): &Upheaval, middle: Vec3) -> Option<Rescue> {
+        let (size, at) = (self.size?, middle.xz());
+        areas.iter().find(|[low, high]| at.distance(at.clamp(*low, *high)) <= size.reach)?;
+        (self.node.get_collision_mask() & layer != 0 && (self.character.is_some() || self.is_dynamic()))
+            .then_some(())?;
+        if self.character.is_none() {
+            PhysicsServer3D::singleton().body_set_state(self.rid, BodyState::SLEEPING, &false.to_variant());
+        }
+        let [before, now] =
+            lands.each_ref().map(|it| it.height_at(at.x.into(), at.y.into()).unwrap_or(f32::NAN));
+        (middle.y > before && now > before && now > middle.y - size.thickness / 2.0).then(|| {
+            let offset = Vec3::Y * (now + (middle.y - before).min(size.reach) - middle.y);
+            (self.seen, self.checked) = (Some(middle + offset), None);
+            Rescue { node: self.node.clone(), offset, velocity: self.velocity() }
+        })
+    }
+
     /// Whether it has come this far by its velocity. Any other move is a script's, which may put a body where it likes.
     fn is_own_move(&self, step: Vec3, size: Size, phase: Phase, delta: f32) -> bool {
         let length = step.length();
@@ -224,9 +271,7 @@ impl MovingBody {
         let hit = land
             .intersect_ray(from, middle, self.node.get_collision_mask(), false)
             .filter(|hit| hit.normal.y > -0.1)?;
-        let is_dynamic =
-            || PhysicsServer3D::singleton().body_get_mode(self.rid).ord() >= BodyMode::RIGID.ord();
-        (is_character || is_dynamic()).then(|| {
+        (is_character || self.is_dynamic()).then(|| {
             let (place, velocity) = (
                 hit.point + hit.normal * if is_character { size.reach } else { size.thickness },
                 self.velocity(),

@@ -1,11 +1,14 @@
 //! The terrain, what is stamped on it and what lives on it, and their part of each tick and frame.
 
 mod bodies;
+mod brushes;
 mod collision;
+mod edits;
 mod fish;
 mod grass;
 mod navigation;
 mod node;
+mod played;
 mod scatter;
 mod settings;
 mod stamps;

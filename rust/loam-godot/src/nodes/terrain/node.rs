@@ -14,6 +14,8 @@ use loam_core::terrain::{
 };
 
 use super::collision::{Collision, Demand};
+use super::edits::LoamTerrainEdits;
+use super::played::PlayedEdits;
 use super::settings::LoamTerrainSettings;
 use super::stamps::{self, Stamping};
 use super::surface::Surface;
@@ -29,7 +31,7 @@ const CLASS: &str = "LoamTerrain3D";
 ///
 /// The terrain is drawn around each camera, and has collision under every body, however far away. It is in global
 /// space, and ignores this node's transform. Add `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` as children, and shape
-/// it with `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
+/// it with its brushes, `LoamTerrainHeightmap3D`, `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrain3D {
@@ -44,6 +46,10 @@ pub struct LoamTerrain3D {
     /// The type of landscape. If empty, the terrain is the default grassland.
     #[export]
     settings: Option<Gd<LoamTerrainSettings>>,
+    /// What the brushes have done in the editor. The first stroke makes it, beside the scene.
+    #[export]
+    #[var(set)]
+    pub(super) edits: Option<Gd<LoamTerrainEdits>>,
     /// The density of rivers and lakes, in kilograms per cubic metre. Rigid bodies float in them as in a `LoamWater3D`.
     /// 0 turns buoyancy off.
     #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "kg/m³"))]
@@ -74,6 +80,9 @@ pub struct LoamTerrain3D {
 
     landscape: Arc<Landscape>,
     stamping: Stamping,
+    pub(super) played: PlayedEdits,
+    /// Whether it is taking its state as it enters a scene.
+    is_arriving: bool,
     error_latch: ErrorLatch,
     built: Option<Built>,
     base: Base<Node3D>,
@@ -106,8 +115,11 @@ impl INode3D for LoamTerrain3D {
             }
             Node3DNotification::READY => {
                 // Before the scene's scripts ask it for heights.
-                let (node, _released) = (self.to_gd(), self.base_mut());
+                self.is_arriving = true;
+                let (node, released) = (self.to_gd(), self.base_mut());
                 (hooks::get().claim_state)(node.upcast());
+                drop(released);
+                self.is_arriving = false;
             }
             Node3DNotification::VISIBILITY_CHANGED => {
                 let visible = self.base().is_visible_in_tree();
@@ -260,6 +272,12 @@ impl LoamTerrain3D {
     }
 
     #[func]
+    fn set_edits(&mut self, edits: Option<Gd<LoamTerrainEdits>>) {
+        self.edits = edits;
+        stamps::note_edit();
+    }
+
+    #[func]
     fn set_water_density(&mut self, density: f32) {
         assign("LoamTerrain3D.water_density", &mut self.water_density, density, 0.0..=1.0e6);
     }
@@ -311,11 +329,19 @@ impl LoamTerrain3D {
             pads: landscape.pads.to_vec(),
             holes: landscape.holes.to_vec(),
             scatter,
+            heightmaps: landscape.heightmaps.to_vec(),
+            authored_edits: landscape.authored.clone(),
+            played_edits: landscape.played.clone(),
         };
         (this.world_seed, (this.collision_layer & mask != 0).then_some(land))
     }
 
     fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {
+        or_report(CLASS, question(&*self.current_landscape()?))
+    }
+
+    /// For a script's call. `None` after an error.
+    pub(super) fn current_landscape(&mut self) -> Option<Arc<Landscape>> {
         // The stamps are nodes, which only the main thread may read.
         if self.built.is_some() && !is_main_thread() {
             godot_error!(
@@ -324,7 +350,7 @@ impl LoamTerrain3D {
             return None;
         }
         self.look_for_moved_stamps();
-        or_report(CLASS, question(&self.landscape()))
+        Some(self.landscape())
     }
 
     /// Before answering a script, which may have just moved one.
@@ -332,7 +358,7 @@ impl LoamTerrain3D {
         self.stamping.suspect();
     }
 
-    /// The ground as it is now. It stays the same `Arc` until the seed, the settings or a stamp changes.
+    /// The ground as it is now. It stays the same `Arc` until the seed, the settings, a stamp or an edit changes.
     pub(super) fn landscape(&mut self) -> Arc<Landscape> {
         let chosen = self
             .settings
@@ -347,11 +373,16 @@ impl LoamTerrain3D {
             self.landscape = Arc::new(Landscape { generator, ..Landscape::default() });
             self.stamping = Stamping::default();
         }
-        self.stamping.apply(&mut self.landscape, self.built.as_ref().map(|built| &built.world));
+        let authored = || self.edits.as_ref().map(|it| it.bind().edits.clone()).unwrap_or_default();
+        let brushed = || [authored(), self.played.current.clone()];
+        self.stamping.apply(&mut self.landscape, self.built.as_ref().map(|built| &built.world), brushed);
         self.landscape.clone()
     }
 
     pub(super) fn update_collision(&mut self, demand: Demand) {
+        if matches!(demand, Demand::Tick(_)) {
+            self.played.begin_play();
+        }
         let landscape = self.landscape();
         self.built.iter_mut().for_each(|built| built.collision.update(&landscape, demand));
     }
@@ -372,14 +403,18 @@ impl Stateful for LoamTerrain3D {
         Ok(Some(Part::Terrain {
             seed: this.bind().world_seed,
             generator_version: this.bind().generator_version,
+            edits: this.bind().played.save(),
         }))
     }
 
     fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
-        let (&Part::Terrain { seed, generator_version }, mut this) = (part, this.bind_mut()) else {
+        let (Part::Terrain { seed, generator_version, edits }, mut this) = (part, this.bind_mut()) else {
             return None;
         };
-        (this.world_seed, this.generator_version) = (seed, generator_version);
+        (this.world_seed, this.generator_version) = (*seed, *generator_version);
+        let is_arriving = this.is_arriving;
+        this.played.restore(edits.as_deref(), is_arriving);
+        stamps::note_edit();
         Some(())
     }
 }

@@ -1,5 +1,6 @@
 //! The nodes that shape a terrain. Each applies to every terrain in its world.
 
+mod heightmap;
 mod hole;
 mod pad;
 mod road;
@@ -12,8 +13,9 @@ use glam::{Vec2, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use loam_core::net;
-use loam_core::terrain::{Landscape, Pad, Road};
+use loam_core::terrain::{Edits, Landscape, Pad, Road};
 
+use self::heightmap::LoamTerrainHeightmap3D;
 use self::hole::LoamTerrainHole3D;
 use self::pad::LoamTerrainPad3D;
 use self::road::{Line, LoamTerrainRoad3D};
@@ -74,8 +76,13 @@ impl Stamping {
         laid.map(|(line, _)| net::Line { points: line.points.clone(), settings: line.settings }).collect()
     }
 
-    /// Replaces `landscape` if the stamps in `world` are not those that it has.
-    pub fn apply(&mut self, landscape: &mut Arc<Landscape>, world: Option<&World>) {
+    /// Replaces `landscape` if the stamps in `world` are not those that it has, or the authored and played edits are not.
+    pub fn apply(
+        &mut self,
+        landscape: &mut Arc<Landscape>,
+        world: Option<&World>,
+        brushed: impl FnOnce() -> [Edits; 2],
+    ) {
         let edits = EDITS.load(Ordering::Relaxed);
         if self.edits.replace(edits) == Some(edits) {
             return;
@@ -85,31 +92,45 @@ impl Stamping {
                 NodeList::<LoamTerrainPad3D>::read(world, |pad| pad.bind().to_pad()),
                 NodeList::<LoamTerrainHole3D>::read(world, |hole| hole.bind().to_hole()),
                 NodeList::<LoamTerrainRoad3D>::read(world, |road| road.bind().line()),
+                NodeList::<LoamTerrainHeightmap3D>::read(world, |it| it.bind().to_heightmap()),
             )
         };
-        let (pads, holes, lines) = world.map(read).unwrap_or_default();
+        let ((pads, holes, lines, heightmaps), [authored, played]) =
+            (world.map(read).unwrap_or_default(), brushed());
+        let is_same_ground = heightmaps == *landscape.heightmaps && authored.is_copy_of(&landscape.authored);
         let is_laid = lines.iter().map(Arc::as_ptr).eq(self.roads.iter().map(|(line, _)| Arc::as_ptr(line)));
-        if is_laid && pads == *landscape.pads && holes == *landscape.holes {
-            self.reads += 1 + pads.len() + holes.len() + lines.len();
+        if is_same_ground && is_laid && pads == *landscape.pads && holes == *landscape.holes {
+            self.reads += 1 + pads.len() + holes.len() + lines.len() + heightmaps.len();
+            if !played.is_copy_of(&landscape.played) {
+                *landscape = Arc::new(Landscape { played, ..Landscape::clone(landscape) });
+            }
             return;
         }
         self.reads = 0;
         let generator = landscape.generator.clone();
+        let ground = Landscape { generator, heightmaps: heightmaps.into(), authored, ..Landscape::default() };
         let lay = |line: Arc<Line>| {
-            self.roads.iter().find(|(known, _)| Arc::ptr_eq(known, &line)).cloned().unwrap_or_else(|| {
-                let road =
-                    or_report("LoamTerrainRoad3D", Road::new(line.points.clone(), line.settings, &generator));
-                (line, road.map(Arc::new))
-            })
+            self.roads
+                .iter()
+                .find(|(known, _)| is_same_ground && Arc::ptr_eq(known, &line))
+                .cloned()
+                .unwrap_or_else(|| {
+                    let road = or_report(
+                        "LoamTerrainRoad3D",
+                        Road::new(line.points.clone(), line.settings, &ground),
+                    );
+                    (line, road.map(Arc::new))
+                })
         };
         self.roads = lines.into_iter().map(lay).collect();
         let roads = self.roads.iter().filter_map(|(_, road)| road.clone()).collect();
-        *landscape = Arc::new(Landscape { generator, roads, pads: pads.into(), holes: holes.into() });
+        *landscape = Arc::new(Landscape { roads, pads: pads.into(), holes: holes.into(), played, ..ground });
     }
 }
 
 /// A stamp warns when it has no terrain.
 pub(super) fn update_warnings() {
+    NodeList::<LoamTerrainHeightmap3D>::all().for_each(|mut it| it.update_configuration_warnings());
     NodeList::<LoamTerrainPad3D>::all().for_each(|mut pad| pad.update_configuration_warnings());
     NodeList::<LoamTerrainHole3D>::all().for_each(|mut hole| hole.update_configuration_warnings());
     NodeList::<LoamTerrainRoad3D>::all().for_each(|mut road| road.update_configuration_warnings());
