@@ -71,3 +71,13 @@ func test_an_imported_file_reaches_an_exported_game():
 	var output = project.export_pack() + project.run_pack()
 	check("25186" in output or "25185.99" in output, output)
 	check("ERROR" not in output, output)
+
+
+func test_a_mirrored_node_mirrors_its_image():
+	var terrain = add(Props.terrain())
+	var image = slope()
+	image.rotate_90(CLOCKWISE)
+	var node = stamp(image)
+	for case in [[Vector3.ONE, 60.0], [Vector3(-1, 1, 1), 60.0], [Vector3(1, 1, -1), 50.0]]:
+		node.basis = Basis.from_scale(case[0])
+		check_equal(terrain.height_at(0, 32), case[1], str(case[0]))

@@ -126,3 +126,43 @@ func test_a_bad_brush_is_refused_with_its_cause_and_changes_nothing():
 	check_logs("length", terrain.ramp.bind(SPOT, SPOT + Vector3.RIGHT * 600, 8))
 	check_logs("biome", terrain.paint_biome.bind(SPOT, 8, 9))
 	check_equal(terrain.sample_heights(Vector2i(90, -70), Vector2i(20, 20)), before)
+
+
+func test_set_up_is_not_repeated_under_a_persistent_node_and_ends_while_paused():
+	var begin = func():
+		terrain = add(keep(made(LoamTerrain3D.new(), {"name": "Land", "view_distance": 64}), "land"))
+		terrain.clear_edits()
+		terrain.sculpt(SPOT, 8, 5)
+	begin.call()
+	var hill = height()
+	await ticks(3)
+	terrain.sculpt(SPOT, 8, -2)
+	save()
+	terrain.free()
+	restore()
+	tree.paused = true
+	afterwards(func(): tree.paused = false)
+	begin.call()
+	await ticks(3)
+	terrain.sculpt(SPOT, 8, -1)
+	check_near(height(), hill - 3, 0.001)
+	LoamSave.new_game()
+	check_near(height(), hill, 0.001, "in a new game")
+
+
+func test_rising_ground_lifts_a_planks_end_a_stack_and_a_character_over_a_cellar():
+	add_terrain()
+	add(made(LoamTerrainPad3D.new(), {"position": Vector3.UP * 20, "size": Vector2(90, 90)}))
+	add(Props.box(Vector3(0, 10, 30), Vector3(20, 1, 20)))
+	var plank = add(Props.box(Vector3(0, 20.2, 0), Vector3(10, 0.4, 1), RigidBody3D.new()))
+	var walker = add(Props.character(Vector3(3, 20, 30)))
+	var stack = [20.5, 21.5].map(
+		func(y): return add(Props.box(Vector3(0, y, 30), Vector3.ONE, RigidBody3D.new()))
+	)
+	await ticks(60)
+	terrain.sculpt(Vector3(4, 0, 0), 3, 3)
+	terrain.flatten(Vector3(0, 26, 30), 12)
+	await ticks(10)
+	check(plank.to_global(Vector3.RIGHT * 4).y > 22.5, "the plank is buried")
+	check_near(walker.position.y, 26.0, 0.02, "the character")
+	check_near(stack[1].position, Vector3(0, 27.5, 30), 0.1, "the upper box")

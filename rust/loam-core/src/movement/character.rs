@@ -127,6 +127,8 @@ pub struct Character {
     pub(super) found_ground: bool,
     /// Whether it is in a cave or a hole, where it may fall. Anything else under the terrain is buried, and is lifted out.
     pub(super) is_underground: bool,
+    /// Whether it was last held up by the terrain, and so goes up with that even where a cave is below.
+    pub(super) is_on_terrain: bool,
     /// The collider that it stands on.
     pub(super) platform: Option<u32>,
     /// The platform's velocity, which it keeps while it is in the air.
@@ -211,6 +213,7 @@ impl Character {
     /// For when something else has moved it, such as a parent. The platform then adds nothing this tick.
     pub fn displace(&mut self, feet: Vec3) {
         self.is_underground &= !self.found_ground || feet.distance(self.feet) < MAX_RIDE;
+        self.is_on_terrain &= feet == self.feet;
         (self.feet, self.platform) = (feet, None);
     }
 

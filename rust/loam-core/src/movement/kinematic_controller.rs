@@ -228,7 +228,10 @@ impl<'a> KinematicController<'a> {
             around.forget_passed(way);
             let mut push = None;
             match around.ground_above() {
-                Some(depth) if character.is_underground || self.is_in_cave(character.feet, depth) => {
+                Some(depth)
+                    if character.is_underground
+                        || (!character.is_on_terrain && self.is_in_cave(character.feet, depth)) =>
+                {
                     character.is_underground = true;
                     around.forget(None);
                 }
@@ -517,6 +520,7 @@ impl<'a> KinematicController<'a> {
     /// Notes what it ends a stride on.
     fn stand(&self, character: &mut Character, around: &Surroundings, at: Vec3, support: Option<Support>) {
         character.platform = support.and_then(|it| it.collider);
+        character.is_on_terrain = support.is_some() && character.platform.is_none();
         self.floor.set(support.filter(|_| self.records).map(|support @ Support { point, owner, .. }| {
             Contact {
                 owner,

@@ -86,6 +86,18 @@ impl Landscape {
 
     /// Changes whenever the ground under `grid` may have, so that only those parts are rebuilt.
     pub fn fingerprint(&self, grid: Grid) -> u64 {
+        let edits = self
+            .authored
+            .fingerprint(edited_by(grid))
+            .chain(self.played.fingerprint(edited_by(grid)).map(|it| !it));
+        let ground = edits.fold(self.generator.fingerprint(), derive);
+        if self.heightmaps.is_empty()
+            && self.roads.is_empty()
+            && self.pads.is_empty()
+            && self.holes.is_empty()
+        {
+            return ground;
+        }
         let (low, high) = grid.corners();
         let roads = self.roads.near(low, high).filter_map(|road| road.fingerprint(low, high));
         let rectangles = self
@@ -96,12 +108,7 @@ impl Landscape {
         let rectangles =
             rectangles.filter(|(_, pad)| pad.touches(low, high)).map(|(kind, pad)| fold(kind, pad.numbers()));
         let heightmaps = self.heightmaps.near(low, high).filter(|it| it.area.touches(low, high));
-        let stamps = heightmaps.map(Heightmap::fingerprint).chain(roads).chain(rectangles);
-        let edits = self
-            .authored
-            .fingerprint(edited_by(grid))
-            .chain(self.played.fingerprint(edited_by(grid)).map(|it| !it));
-        stamps.chain(edits).fold(self.generator.fingerprint(), derive)
+        heightmaps.map(Heightmap::fingerprint).chain(roads).chain(rectangles).fold(ground, derive)
     }
 
     /// The low and high corners of each area that differs from `other`. `None` if more than their edits differ.
@@ -155,7 +162,11 @@ impl Landscape {
 
     /// The same for each vertex of a grid, whose heights are known.
     pub(super) fn climates(&self, grid: Grid, heights: &[f32]) -> impl Iterator<Item = Climate> {
-        self.generator.climates(grid, heights).zip(grid.vertices()).map(|(it, at)| self.repaint(at, it))
+        let is_painted = Biome::ALL.iter().any(|biome| self.is_painted(Channel::Biome(*biome)));
+        self.generator
+            .climates(grid, heights)
+            .zip(grid.vertices())
+            .map(move |(it, at)| if is_painted { self.repaint(at, it) } else { it })
     }
 
     fn repaint(&self, vertex: IVec2, natural: Climate) -> Climate {
@@ -253,8 +264,13 @@ impl Landscape {
         self.generator.fill(Level::new(), grid, out);
         let local = self.within(grid);
         let is_stamped = !(local.heightmaps.is_empty() && local.roads.is_empty() && local.pads.is_empty());
-        if is_stamped || local.is_painted(Channel::Height) {
-            out.iter_mut().zip(grid.vertices()).for_each(|(height, at)| *height = local.stamp(at, *height));
+        let vertices = out.iter_mut().zip(grid.vertices());
+        if is_stamped {
+            vertices.for_each(|(height, at)| *height = local.stamp(at, *height));
+        } else if local.is_painted(Channel::Height) {
+            let edits = |at| [&local.authored, &local.played].map(|it| it.at(Channel::Height, at));
+            vertices
+                .for_each(|(height, at)| *height = edits(at).into_iter().fold(*height, |sum, it| sum + it));
         }
     }
 
@@ -268,6 +284,9 @@ impl Landscape {
     /// The same with NaN in holes, which is how both physics worlds mark one.
     pub(super) fn sample_with_holes(&self, grid: Grid) -> Vec<f32> {
         let local = self.within(grid);
+        if local.holes.is_empty() && !local.is_painted(Channel::Hole) {
+            return local.sample(grid);
+        }
         let mark = |(height, point)| if local.is_missing(point) { f32::NAN } else { height };
         local.sample(grid).into_iter().zip(grid.points()).map(mark).collect()
     }

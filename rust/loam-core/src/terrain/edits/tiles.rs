@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use crate::base::hash::{derive, of_cell};
+use crate::base::hash::of_cell;
 
 /// A tile has `1 << TILE_BITS` vertices a side, and a region has `1 << REGION_BITS` tiles.
 const TILE_BITS: i32 = 5;
@@ -33,7 +33,7 @@ pub(super) struct TileMap {
 
 /// The points from `low` to `high`, both included, in rows along x.
 pub(super) fn points_in(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
-    (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
+    (low.y..high.y + 1).flat_map(move |z| (low.x..high.x + 1).map(move |x| IVec2::new(x, z)))
 }
 
 /// The first and last vertices of a tile.
@@ -48,8 +48,14 @@ fn slot_of(vertex: IVec2) -> usize {
 
 /// A sum, so that it does not depend on how an area is cut into tiles.
 fn hash_of(values: &Values, low: IVec2, high: IVec2) -> u64 {
-    let edited = points_in(low, high).map(|at| (at, values[slot_of(at)])).filter(|it| it.1 != 0.0);
-    edited.map(|(at, it)| derive(of_cell(0, at.x, at.y), it.to_bits().into())).fold(0, u64::wrapping_add)
+    let mut sum = 0_u64;
+    for z in low.y..high.y + 1 {
+        let row = &values[slot_of(low.with_y(z))..=slot_of(high.with_y(z))];
+        for (value, x) in row.iter().zip(low.x..).filter(|it| *it.0 != 0.0) {
+            sum = sum.wrapping_add(of_cell(value.to_bits().into(), x, z));
+        }
+    }
+    sum
 }
 
 /// It goes through the rectangle or through the map, whichever is the smaller.

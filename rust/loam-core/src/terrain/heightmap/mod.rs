@@ -119,12 +119,16 @@ pub struct Heightmap {
     pub area: Pad,
     /// The metres from a pixel of 0 to one of 1.
     pub height: f32,
+    /// Whether the image's y runs the other way.
+    #[serde(default)]
+    pub is_mirrored: bool,
 }
 
 /// It does not go through the pixels.
 impl PartialEq for Heightmap {
     fn eq(&self, other: &Self) -> bool {
-        (self.image.hash, self.area, self.height) == (other.image.hash, other.area, other.height)
+        (self.image.hash, self.area) == (other.image.hash, other.area)
+            && (self.height, self.is_mirrored) == (other.height, other.is_mirrored)
     }
 }
 
@@ -136,7 +140,8 @@ impl Heightmap {
     pub(super) fn apply(&self, point: Vec2, height: f32) -> f32 {
         let Pad { centre, axis, size, .. } = self.area;
         let offset = point - centre.xz();
-        let metres = Vec2::new(offset.dot(axis), offset.dot(axis.perp())) + size / 2.0;
+        let across = if self.is_mirrored { -axis.perp() } else { axis.perp() };
+        let metres = Vec2::new(offset.dot(axis), offset.dot(across)) + size / 2.0;
         let pixel = self.image.at(metres * ((self.image.size - 1).as_vec2() / size.max(Vec2::splat(1e-3))));
         Pad { centre: centre.with_y(centre.y + self.height * pixel), ..self.area }.apply(point, height)
     }
@@ -147,6 +152,6 @@ impl Heightmap {
     }
 
     pub fn fingerprint(&self) -> u64 {
-        fold(fold(self.image.hash, [self.height]), self.area.numbers())
+        fold(fold(self.image.hash, [self.height, self.is_mirrored.into()]), self.area.numbers())
     }
 }

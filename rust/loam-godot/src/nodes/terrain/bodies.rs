@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, IVec3, Vec2, Vec3, Vec3Swizzles};
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
@@ -29,6 +29,9 @@ const CHARACTER_MARGIN: f32 = 8.0;
 
 /// A body's shapes are checked once in this many ticks.
 const MEASURE_INTERVAL: u64 = 30;
+
+/// Edited ground is looked for in a body at every metre, in at most this many steps along each axis.
+const MAX_PROBE_STEPS: f32 = 16.0;
 
 struct MovingBodies {
     arrivals: Arrivals<PhysicsBody3D>,
@@ -71,6 +74,8 @@ struct Size {
     /// From there to the farthest corner of any shape, and half the width of its thinnest, in metres.
     reach: f32,
     thickness: f32,
+    /// The corners of a box round all its shapes, in its own space.
+    bounds: [Vec3; 2],
 }
 
 /// How to put back a body that has passed through the land.
@@ -115,7 +120,7 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
             body.measure(transform);
         }
         let mut middle = transform.transform_point3(body.size.map_or(Vec3::ZERO, |size| size.middle));
-        let lift = upheavals.iter().find_map(|it| body.follow(it, middle));
+        let lift = upheavals.iter().find_map(|it| body.follow(it, transform));
         if let Some(rescue) = lift.or_else(|| body.check_move(middle, land, phase, delta)) {
             middle += rescue.offset;
             rescues.push(rescue);
@@ -177,16 +182,25 @@ impl MovingBody {
             Some((
                 place.transform_point3(middle),
                 half * (transform * place).to_scale_rotation_translation().0.abs(),
+                place.matrix3.abs() * half,
             ))
         };
         let extents: Vec<_> = self.shapes.enabled().iter().filter_map(extent).collect();
         (self.seen, self.checked) = (None, None);
-        self.size = extents.first().map(|&(middle, _)| {
+        self.size = extents.first().map(|&(middle, ..)| {
             let reaches = extents
                 .iter()
-                .map(|(other, half)| transform.transform_vector3(other - middle).length() + half.length());
-            let thickness = extents.iter().map(|(_, half)| half.min_element()).fold(f32::MAX, f32::min);
-            Size { middle, reach: reaches.fold(0.0, f32::max), thickness }
+                .map(|(other, half, _)| transform.transform_vector3(other - middle).length() + half.length());
+            let thickness = extents.iter().map(|(_, half, _)| half.min_element()).fold(f32::MAX, f32::min);
+            let widen = |[low, high]: [Vec3; 2], (at, _, half): &(Vec3, Vec3, Vec3)| {
+                [low.min(at - half), high.max(at + half)]
+            };
+            Size {
+                middle,
+                reach: reaches.fold(0.0, f32::max),
+                thickness,
+                bounds: extents.iter().fold([middle; 2], widen),
+            }
         });
     }
 
@@ -226,7 +240,8 @@ impl MovingBody {
     }
 
     /// Wakes it if the ground near it has changed, and says how to lift it if that has risen into it.
-    fn follow(&mut self, Upheaval(layer, lands, areas): &Upheaval, middle: Vec3) -> Option<Rescue> {
+    fn follow(&mut self, Upheaval(layer, lands, areas): &Upheaval, transform: Affine3A) -> Option<Rescue> {
+        let middle = transform.transform_point3(self.size?.middle);
         let (size, at) = (self.size?, middle.xz());
         areas.iter().find(|[low, high]| at.distance(at.clamp(*low, *high)) <= size.reach)?;
         (self.node.get_collision_mask() & layer != 0 && (self.character.is_some() || self.is_dynamic()))
@@ -234,10 +249,24 @@ impl MovingBody {
         if self.character.is_none() {
             PhysicsServer3D::singleton().body_set_state(self.rid, BodyState::SLEEPING, &false.to_variant());
         }
-        let [before, now] =
-            lands.each_ref().map(|it| it.height_at(at.x.into(), at.y.into()).unwrap_or(f32::NAN));
-        (middle.y > before && now > before && now > middle.y - size.thickness / 2.0).then(|| {
-            let offset = Vec3::Y * (now + (middle.y - before).min(size.reach) - middle.y);
+        let heights =
+            |at: Vec3| lands.each_ref().map(|it| it.height_at(at.x.into(), at.z.into()).unwrap_or(f32::NAN));
+        (middle.y > heights(middle)[0]).then_some(())?;
+        let [low, high] = size.bounds;
+        let steps = ((high - low) * transform.to_scale_rotation_translation().0.abs())
+            .ceil()
+            .clamp(Vec3::ONE, Vec3::splat(MAX_PROBE_STEPS));
+        let n = steps.as_ivec3() + 1;
+        let shares = (0..n.element_product())
+            .map(|i| IVec3::new(i % n.x, i / n.x % n.y, i / (n.x * n.y)).as_vec3() / steps);
+        // The engine pushes it out of a shallow overlap.
+        let rise = |point: Vec3| {
+            let [before, now] = heights(point);
+            (now - before.max(point.y) > size.thickness / 2.0).then_some(now - before)
+        };
+        let rises = shares.filter_map(|share| rise(transform.transform_point3(low + (high - low) * share)));
+        rises.reduce(f32::max).map(|rise| {
+            let offset = Vec3::Y * rise;
             (self.seen, self.checked) = (Some(middle + offset), None);
             Rescue { node: self.node.clone(), offset, velocity: self.velocity() }
         })

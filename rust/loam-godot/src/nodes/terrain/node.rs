@@ -23,7 +23,7 @@ use super::{LoamScatter3D, solidify};
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::report::{ErrorLatch, assign, or_report, warnings};
 use crate::support::state::Stateful;
-use crate::support::{Cameras, NodeList, Space, World, hooks, jobs};
+use crate::support::{Cameras, NodeList, Space, World, hooks, jobs, runtime};
 
 const CLASS: &str = "LoamTerrain3D";
 
@@ -81,8 +81,8 @@ pub struct LoamTerrain3D {
     landscape: Arc<Landscape>,
     stamping: Stamping,
     pub(super) played: PlayedEdits,
-    /// Whether it is taking its state as it enters a scene.
-    is_arriving: bool,
+    /// The game that was being played when it entered its world. A load begins another.
+    epoch: u64,
     error_latch: ErrorLatch,
     built: Option<Built>,
     base: Base<Node3D>,
@@ -102,7 +102,7 @@ impl INode3D for LoamTerrain3D {
             let mut surface = Surface::new(&world, self.base().is_visible_in_tree());
             surface.set_materials(&self.material, &self.water_material);
             let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
-            self.built = Some(Built { surface, collision, world });
+            (self.built, self.epoch) = (Some(Built { surface, collision, world }), runtime::epoch());
             stamps::note_edit();
             self.base_mut().set_notify_transform(true);
             stamps::update_warnings();
@@ -115,11 +115,8 @@ impl INode3D for LoamTerrain3D {
             }
             Node3DNotification::READY => {
                 // Before the scene's scripts ask it for heights.
-                self.is_arriving = true;
-                let (node, released) = (self.to_gd(), self.base_mut());
+                let (node, _released) = (self.to_gd(), self.base_mut());
                 (hooks::get().claim_state)(node.upcast());
-                drop(released);
-                self.is_arriving = false;
             }
             Node3DNotification::VISIBILITY_CHANGED => {
                 let visible = self.base().is_visible_in_tree();
@@ -389,6 +386,9 @@ impl LoamTerrain3D {
 
     pub(super) fn update_surface(&mut self, cameras: &Cameras, finish: bool) {
         self.stamping.begin_frame();
+        if !finish {
+            self.played.begin_play();
+        }
         let (landscape, viewers) = (self.landscape(), cameras.viewers_of(&self.base()));
         self.built
             .iter_mut()
@@ -412,7 +412,7 @@ impl Stateful for LoamTerrain3D {
             return None;
         };
         (this.world_seed, this.generator_version) = (*seed, *generator_version);
-        let is_arriving = this.is_arriving;
+        let is_arriving = this.built.is_none() || this.epoch == runtime::epoch();
         this.played.restore(edits.as_deref(), is_arriving);
         stamps::note_edit();
         Some(())

@@ -1,4 +1,4 @@
-//! The edits that a game makes to a terrain. Those made until its first tick set the level up: a new game goes back to them,
+//! The edits that a game makes to a terrain. Those made until its first frame is over set the level up: a new game goes back to them,
 //! and a save, which has them already, takes their place.
 
 use loam_core::terrain::{BrushError, EditSet, Edits, Landscape, Stroke};
@@ -21,20 +21,19 @@ pub(super) struct PlayedEdits {
 
 impl PlayedEdits {
     pub fn apply(&mut self, land: &Landscape, stroke: Stroke) -> Result<(), BrushError> {
-        if self.stage == Stage::Restored {
-            let level = Landscape { played: self.start.clone(), ..land.clone() };
-            self.start = level.edited(EditSet::Played, stroke)?;
-        } else {
-            self.set(land.edited(EditSet::Played, stroke)?);
-        }
+        let level =
+            (self.stage == Stage::Restored).then(|| Landscape { played: self.start.clone(), ..land.clone() });
+        self.set(level.as_ref().unwrap_or(land).edited(EditSet::Played, stroke)?);
         Ok(())
     }
 
     pub fn set(&mut self, edits: Edits) {
-        if self.stage == Stage::SettingUp {
+        if self.stage != Stage::Playing {
             self.start = edits.clone();
         }
-        self.current = edits;
+        if self.stage != Stage::Restored {
+            self.current = edits;
+        }
     }
 
     pub fn begin_play(&mut self) {
@@ -49,8 +48,11 @@ impl PlayedEdits {
     /// `is_arriving` says that the scene's scripts have yet to set the level up.
     pub fn restore(&mut self, saved: Option<&Edits>, is_arriving: bool) {
         self.current = saved.unwrap_or(&self.start).clone();
-        if saved.is_some() && self.stage != Stage::Playing {
-            self.stage = if is_arriving { Stage::Restored } else { Stage::Playing };
-        }
+        self.stage = match self.stage {
+            Stage::Playing => Stage::Playing,
+            _ if saved.is_none() => Stage::SettingUp,
+            _ if is_arriving => Stage::Restored,
+            _ => Stage::Playing,
+        };
     }
 }

@@ -133,6 +133,8 @@ impl LoamTerrainHeightmap3D {
 impl LoamTerrainHeightmap3D {
     pub(super) fn to_heightmap(&self) -> Option<Heightmap> {
         let (image, area) = (self.pixels.clone()?, rectangle(&self.base(), self.size, self.falloff)?);
-        Some(Heightmap { image, area, height: self.height * self.base().get_global_basis().col_b().length() })
+        let basis = self.base().get_global_basis();
+        let is_mirrored = basis.col_c().cross(basis.col_a()).y < 0.0;
+        Some(Heightmap { image, area, height: self.height * basis.col_b().length(), is_mirrored })
     }
 }
