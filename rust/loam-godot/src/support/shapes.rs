@@ -50,10 +50,6 @@ pub struct BodyShapes {
 }
 
 impl BodyShapes {
-    pub fn are_all_disabled(&self) -> bool {
-        !self.slots.is_empty() && self.enabled.is_empty()
-    }
-
     /// Looks again, and returns whether anything has changed.
     pub fn refresh(&mut self, entity: EntityId) -> bool {
         let has_changed = if has_physics_thread() {

@@ -35,7 +35,7 @@ pub(super) struct Links {
 }
 
 pub(super) struct Link {
-    node: Gd<CharacterBody3D>,
+    pub node: Gd<CharacterBody3D>,
     pub(super) shape_cache: CharacterShapeCache,
     has_strayed: bool,
     /// False in the editor.

@@ -41,7 +41,8 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
         let (link, character) = (links.all.get_mut(entity)?, sim.entities.characters.get_mut(entity)?);
         let velocity = link.read(entity, character)?.to_core();
         character.begin_slide();
-        if link.shape_cache.shapes.are_all_disabled() {
+        // With all its shapes switched off, a stock body passes through everything.
+        if link.shape_cache.shapes.enabled().is_empty() && !link.node.get_shape_owners().is_empty() {
             character.actor.params.body.mask = 0;
         }
         let settings = settings.filter(|_| {
