@@ -6,12 +6,15 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::shape::ENDLESS;
 use super::shape::Part;
 use crate::base::EntityId;
 use crate::terrain::{ChunkKey, Landscape};
 
 /// A patch that nothing has come near for this many ticks is dropped.
 pub(crate) const KEEP_TICKS: u64 = 600;
+
+pub(super) const EVERYWHERE: [Vec2; 2] = [Vec2::splat(-ENDLESS), Vec2::splat(ENDLESS)];
 
 struct Patch {
     part: Option<Part>,
@@ -37,17 +40,18 @@ impl Ground {
         self.landscape.has_hole_at(point)
     }
 
-    /// Says whether anything changed.
-    pub fn update(&mut self, landscape: &Arc<Landscape>, layer: u32) -> bool {
+    /// The low and high corners of each area that has changed. `None` if it is the same terrain.
+    pub fn update(&mut self, landscape: &Arc<Landscape>, layer: u32) -> Option<Vec<[Vec2; 2]>> {
         if Arc::ptr_eq(landscape, &self.landscape) && layer == self.layer {
-            return false;
+            return None;
         }
+        let edited = (layer == self.layer).then(|| landscape.changes_from(&self.landscape)).flatten();
         (self.landscape, self.layer) = (landscape.clone(), layer);
         self.patches.retain(|key, patch| {
             patch.surrounded_at = None;
             patch.fingerprint == landscape.fingerprint(key.grid())
         });
-        true
+        Some(edited.unwrap_or_else(|| vec![EVERYWHERE]))
     }
 
     /// Makes the ground solid for at least a patch's width round `point`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use super::change_map::ChangeMap;
 use super::characters::CharacterCollider;
-use super::ground::Ground;
+use super::ground::{EVERYWHERE, Ground};
 use super::scatter_patches::ScatterPatches;
 use super::shape::{ENDLESS, Part, Shape};
 use super::{AgentGroup, Kinds, Land, QueryFilter};
@@ -376,21 +376,17 @@ impl CollisionWorld {
     /// Adds, changes or removes the terrain of `owner`, with its layers.
     pub fn set_terrain(&mut self, owner: EntityId, terrain: Option<(&Arc<Landscape>, u32)>) {
         let known = self.grounds.iter().position(|ground| ground.owner == owner);
-        let is_same_layer = |(index, (_, layer)): &(usize, (_, u32))| self.grounds[*index].layer == *layer;
-        let before =
-            known.zip(terrain).filter(is_same_layer).map(|(index, _)| self.grounds[index].landscape.clone());
         let changed = match terrain {
             Some((landscape, layer)) => {
                 self.grounds.extend(known.is_none().then(|| Ground::new(owner)));
                 let index = known.unwrap_or(self.grounds.len() - 1);
                 self.grounds[index].update(landscape, layer)
             }
-            None => known.map(|index| self.grounds.remove(index)).is_some(),
+            None => known.map(|index| self.grounds.remove(index)).map(|_| vec![EVERYWHERE]),
         };
-        if changed {
+        if let Some(areas) = changed {
             self.gather_land();
-            let areas = before.zip(terrain).and_then(|(before, (now, _))| now.changes_from(&before));
-            for [low, high] in areas.unwrap_or_else(|| vec![[-ENDLESS, ENDLESS].map(Vec2::splat)]) {
+            for [low, high] in areas {
                 self.note_change_in(Aabb::new(low.extend(-ENDLESS).xzy(), high.extend(ENDLESS).xzy()));
             }
         }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::edits::Channel;
 use super::generator::Memo;
 use super::grid::{check_point, normal_of, on_triangle, triangles};
-use super::{Biome, Climate, Edits, Generator, Grid, Heightmap, Hole, Pad, RegionError, Road, Stamps};
+use super::{Climate, Edits, Generator, Grid, Heightmap, Hole, Pad, RegionError, Road, Stamps};
 use crate::base::hash::{derive, fold};
 
 /// Rows that one task fills: enough to pay for setting up its strips.
@@ -126,15 +126,6 @@ impl Landscape {
         Self { generator, heightmaps, authored: self.authored.clone(), ..Self::default() }
     }
 
-    #[inline]
-    pub(super) fn painted(&self, channel: Channel, vertex: IVec2) -> f32 {
-        self.authored.at(channel, vertex) + self.played.at(channel, vertex)
-    }
-
-    pub(super) fn is_painted(&self, channel: Channel) -> bool {
-        self.authored.has(channel) || self.played.has(channel)
-    }
-
     fn stamp(&self, vertex: IVec2, natural: f32) -> f32 {
         let point = vertex.as_vec2();
         let imported = self.heightmaps.at(point).fold(natural, |height, map| map.apply(point, height));
@@ -160,22 +151,6 @@ impl Landscape {
         self.repaint(vertex, self.generator.climate(vertex, self.vertex(vertex, memo), memo))
     }
 
-    /// The same for each vertex of a grid, whose heights are known.
-    pub(super) fn climates(&self, grid: Grid, heights: &[f32]) -> impl Iterator<Item = Climate> {
-        let is_painted = Biome::ALL.iter().any(|biome| self.is_painted(Channel::Biome(*biome)));
-        self.generator
-            .climates(grid, heights)
-            .zip(grid.vertices())
-            .map(move |(it, at)| if is_painted { self.repaint(at, it) } else { it })
-    }
-
-    fn repaint(&self, vertex: IVec2, natural: Climate) -> Climate {
-        let painted = Biome::ALL.map(|biome| self.painted(Channel::Biome(biome), vertex).clamp(0.0, 1.0));
-        let total: f32 = painted.iter().sum();
-        let share = |i: usize| natural.shares[i] * (1.0 - total).max(0.0) + painted[i] / total.max(1.0);
-        if total == 0.0 { natural } else { Climate { shares: std::array::from_fn(share), ..natural } }
-    }
-
     /// The metres to the nearest bare ground, negative on it. Interpolating this finds an edge inside a cell.
     pub fn clearance(&self, point: Vec2) -> f32 {
         let pads = self.pads.at(point).map(|pad| pad.distance(point));
@@ -183,22 +158,6 @@ impl Landscape {
         let roads = self.roads.at(point).map(|road| road.distance(point));
         let cut = self.is_by_cut(point).then_some(-1.0);
         pads.chain(holes).chain(roads).chain(cut).fold(MAX_CLEARANCE, f32::min).max(-MAX_CLEARANCE)
-    }
-
-    /// The same for grass, which can also be erased.
-    pub(super) fn grass_clearance(&self, vertex: IVec2) -> f32 {
-        let left = MAX_CLEARANCE * (1.0 + 2.0 * self.painted(Channel::Grass, vertex).max(-1.0));
-        self.clearance(vertex.as_vec2()).min(left)
-    }
-
-    fn is_cut(&self, vertex: IVec2) -> bool {
-        self.painted(Channel::Hole, vertex) > 0.5
-    }
-
-    /// Whether a brush has cut out the nearest vertex, or one next to that.
-    fn is_by_cut(&self, point: Vec2) -> bool {
-        let around = |i| point.round().as_ivec2().saturating_add(IVec2::new(i % 3, i / 3) - 1);
-        self.is_painted(Channel::Hole) && (0..9).any(|i| self.is_cut(around(i)))
     }
 
     pub(super) fn is_missing(&self, vertex: Vec2) -> bool {
