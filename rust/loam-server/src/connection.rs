@@ -98,7 +98,7 @@ impl Connection<'_> {
                     _ => {}
                 },
                 packet = packets.recv() => match packet.ok_or(DisconnectReason::NotReading)? {
-                    OutgoingPacket::Messages(messages) => self.send(messages.into_iter().flatten().map(Message::Binary)).await?,
+                    OutgoingPacket::Messages(messages) => self.send(messages.into_iter().map(Message::Binary)).await?,
                     OutgoingPacket::DisconnectReason(disconnect_reason) => return Err(Some(disconnect_reason)),
                 },
                 () = &mut alarm => {

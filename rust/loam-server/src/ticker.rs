@@ -27,7 +27,7 @@ pub enum Event {
 }
 
 pub enum OutgoingPacket {
-    Messages([Option<Bytes>; 4]),
+    Messages(Vec<Bytes>),
     DisconnectReason(DisconnectReason),
 }
 
@@ -126,17 +126,18 @@ impl Ticker {
     }
 
     /// One whose outbox is full loses its seat, and its connection finds that out by itself.
-    fn deliver(&mut self, Post { roster, news, packets }: Post) {
-        let [roster, news] = [roster, news].map(|it| it.map(Bytes::from));
+    fn deliver(&mut self, Post { state, news, packets, .. }: Post) {
+        let [state, news] = [state, news].map(|it| it.into_iter().map(Bytes::from).collect::<Vec<_>>());
         for packet in packets {
             let Some(seat) = self.seats.get_mut(&packet.to) else { continue };
-            let names = if packet.welcome.is_some() { &roster } else { &news };
-            let messages = [
-                packet.welcome.map(Bytes::from),
-                names.clone(),
-                Some(packet.snapshot.into()),
-                seat.notice.take(),
-            ];
+            let shared = if packet.welcome.is_some() { &state } else { &news };
+            let messages = packet
+                .welcome
+                .map(Bytes::from)
+                .into_iter()
+                .chain(shared.iter().cloned())
+                .chain([packet.snapshot.into()]);
+            let messages = messages.chain(seat.notice.take()).collect();
             if seat.outbox.try_send(OutgoingPacket::Messages(messages)).is_err() {
                 self.remove(packet.to);
             }

@@ -18,6 +18,6 @@ mod vector;
 pub use document::DocumentError;
 pub use entity::{EntityId, SpaceId, Store};
 pub use limits::OutOfRange;
-pub(crate) use state::require;
 pub use state::{References, State};
+pub(crate) use state::{plain_state, require};
 pub use vector::Vector;

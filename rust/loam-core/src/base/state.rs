@@ -37,3 +37,27 @@ pub trait State {
 pub(crate) fn require(holds: bool, fault: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(fault.into()) }
 }
+
+/// For a component that is all state, and names no entity.
+macro_rules! plain_state {
+    ($($component:ty),*) => {$(
+        impl $crate::base::State for $component {
+            type Saved = Self;
+            type Working = ();
+
+            fn save(&self, _: &mut dyn $crate::base::References) -> Self {
+                self.clone()
+            }
+
+            fn restore(&mut self, saved: &Self, _: &mut dyn $crate::base::References) {
+                self.clone_from(saved);
+            }
+
+            fn working(&self) {}
+
+            fn resume(&mut self, (): ()) {}
+        }
+    )*};
+}
+
+pub(crate) use plain_state;

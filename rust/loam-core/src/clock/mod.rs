@@ -74,6 +74,7 @@ pub struct Clock {
     carry: f64,
     time_scale: f64,
     elapsed: Micros,
+    times_set: u64,
     pub paused: bool,
     pub auto_advance: bool,
 }
@@ -99,7 +100,16 @@ impl Clock {
         settings.calendar.validate()?;
         let time_scale = within("time_scale", settings.time_scale, 0.001, MAX_TIME_SCALE)?;
         let now = to_micros("start_seconds", settings.start_seconds)?;
-        Ok(Self { settings, now, carry: 0.0, time_scale, elapsed: 0, paused: false, auto_advance: true })
+        Ok(Self {
+            settings,
+            now,
+            carry: 0.0,
+            time_scale,
+            elapsed: 0,
+            times_set: 0,
+            paused: false,
+            auto_advance: true,
+        })
     }
 
     pub fn save(&self) -> SavedClock {
@@ -127,7 +137,12 @@ impl Clock {
 
     /// Takes on another clock's settings and time.
     pub fn replace(&mut self, clock: Self) {
-        *self = Self { elapsed: self.elapsed, ..clock };
+        *self = Self { elapsed: self.elapsed, times_set: self.times_set + 1, ..clock };
+    }
+
+    /// Counts the times that it was set or replaced.
+    pub fn times_set(&self) -> u64 {
+        self.times_set
     }
 
     pub(crate) fn set_elapsed(&mut self, elapsed: Micros) {
@@ -145,6 +160,7 @@ impl Clock {
     pub fn set_total_seconds(&mut self, seconds: f64) -> Result<(), ClockError> {
         self.now = to_micros("total_seconds", seconds)?;
         self.carry = 0.0;
+        self.times_set += 1;
         Ok(())
     }
 

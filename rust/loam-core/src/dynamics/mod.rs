@@ -16,7 +16,12 @@ pub use blast::{Blast, OrientedBox};
 pub use body::{Body, Rider};
 pub use buoyancy::Liquid;
 pub use pool::Pool;
-pub use ragdoll::{Bone, Hinge, LimbPlan, RagdollSprings, RagdollState, Reference, Span, plan_limbs};
+pub use ragdoll::{
+    Bone, Hinge, LimbPlan, RagdollComponent, RagdollSprings, RagdollState, Reference, Span, plan_limbs,
+};
 pub use ripples::Ripples;
-pub use rope::{End, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace, SavedRope, Tube};
+pub use rope::{
+    End, MAX_REEL_SPEED, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeComponent, RopeSettings, RopeWorkspace,
+    SavedRope, Tube,
+};
 pub use saved::{Motion, SavedTie};

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{EntityId, References, State};
+use crate::base::{EntityId, References, State, plain_state};
 use crate::gameplay::inventory::Bag;
 
 /// While it is open, its entity's colliders block nothing.
@@ -65,28 +65,6 @@ impl Pickup {
             }
         })
     }
-}
-
-/// For a component that is all state, and names no entity.
-macro_rules! plain_state {
-    ($($component:ty),*) => {$(
-        impl State for $component {
-            type Saved = Self;
-            type Working = ();
-
-            fn save(&self, _: &mut dyn References) -> Self {
-                self.clone()
-            }
-
-            fn restore(&mut self, saved: &Self, _: &mut dyn References) {
-                self.clone_from(saved);
-            }
-
-            fn working(&self) {}
-
-            fn resume(&mut self, (): ()) {}
-        }
-    )*};
 }
 
 plain_state!(Door, Pickup);

@@ -11,11 +11,13 @@ use super::inbox::Inbox;
 use super::names::{Identity, guest_name, tidy_name};
 use super::pets::Pets;
 use super::protocol::{DisconnectReason, FIRST_PET, Id, Report, Request, Roster, Snapshot, TICK, Welcome};
+use super::replication::{Changes, Replicator};
 use super::shared_world::SharedWorld;
 use super::view::{VIEW_DISTANCE, View};
 use super::world::{World, WorldError};
 use crate::base::curves::heading;
 use crate::movement::Character;
+use crate::sim::{Event, Simulation};
 
 /// One who comes back within this many ticks is where they were.
 const RETURN_TICKS: u64 = 1200;
@@ -64,10 +66,12 @@ pub struct Admission {
 
 /// One tick's messages, encoded.
 pub struct Post {
-    /// For each whose packet has a welcome, after that.
-    pub roster: Option<Vec<u8>>,
-    /// For the rest.
-    pub news: Option<Vec<u8>>,
+    /// Who is there and the game's state, for each whose packet has a welcome, after that.
+    pub state: Vec<Vec<u8>>,
+    /// What has changed in those, for the rest.
+    pub news: Vec<Vec<u8>>,
+    /// What happened in the simulation.
+    pub events: Vec<Event>,
     pub packets: Vec<ClientPacket>,
 }
 
@@ -90,6 +94,7 @@ pub struct Host {
     /// Oldest first, with the tick on which each left.
     departed: VecDeque<(u64, Player)>,
     view: View,
+    replicator: Replicator,
 }
 
 impl Host {
@@ -104,9 +109,26 @@ impl Host {
             rules: world.player,
             own: Character::default().snapshot(),
         };
-        let (players, seats, pets, news, departed, view) = Default::default();
+        let (players, seats, pets, news, departed, view, replicator) = Default::default();
         let shared_world = SharedWorld::new(world, world.seed, world.player)?;
-        Ok(Self { shared_world, limits, welcome, players, seats, issued: 0, pets, news, departed, view })
+        Ok(Self {
+            shared_world,
+            limits,
+            welcome,
+            players,
+            seats,
+            issued: 0,
+            pets,
+            news,
+            departed,
+            view,
+            replicator,
+        })
+    }
+
+    /// The game, in the world that the players walk in. Each tick steps it, and sends what has changed in it.
+    pub fn simulation(&mut self) -> &mut Simulation {
+        &mut self.shared_world.sim
     }
 
     pub fn player_count(&self) -> usize {
@@ -172,7 +194,7 @@ impl Host {
         self.departed.push_back((self.welcome.tick, self.players.swap_remove(seat)));
         self.departed.drain(..self.departed.len().saturating_sub(self.limits.players));
         self.seats.extend(self.players.get(seat).map(|moved| (moved.id, seat)));
-        self.news.gone.extend(self.pets.recall(id).chain([id]));
+        self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id).into_iter().chain([id]));
     }
 
     /// A refusal is for the player to read.
@@ -181,7 +203,7 @@ impl Host {
         match request {
             Request::Inputs(inputs) => self.players[seat].inbox.add(inputs),
             Request::DeployPet => self.deploy(seat)?,
-            Request::RecallPets => self.news.gone.extend(self.pets.recall(id)),
+            Request::RecallPets => self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id)),
         }
         Ok(())
     }
@@ -208,19 +230,30 @@ impl Host {
 
     pub fn tick(&mut self, pool: &ThreadPool) -> Post {
         self.welcome.tick += 1;
-        self.advance(pool);
+        let events = self.advance(pool);
+        let changes = self.replicator.changes(&self.shared_world.sim, &self.pets.entities().collect());
         let everybody = || Roster {
             players: self.players.iter().map(|it| (it.id, it.name.clone())).collect(),
             pets: self.pets.all.iter().map(|it| (it.id, it.owner)).collect(),
             gone: Vec::new(),
         };
-        let roster = self.players.iter().any(|it| it.is_new).then(everybody);
-        let news = Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default());
-        let [roster, news] = [roster, news].map(|it| it.map(|it| Report::Roster(it).encode()));
-        Post { roster, news, packets: self.write_packets(pool) }
+        let encode = |roster: Option<Roster>, changes: Option<Changes>| {
+            roster
+                .map(Report::Roster)
+                .into_iter()
+                .chain(changes.map(Report::Changes))
+                .map(|it| it.encode())
+                .collect()
+        };
+        let has_newcomers = self.players.iter().any(|it| it.is_new);
+        let state =
+            if has_newcomers { encode(Some(everybody()), self.replicator.everything()) } else { Vec::new() };
+        let news =
+            encode(Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default()), changes);
+        Post { state, news, events, packets: self.write_packets(pool) }
     }
 
-    fn advance(&mut self, pool: &ThreadPool) {
+    fn advance(&mut self, pool: &ThreadPool) -> Vec<Event> {
         let Self { shared_world, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
         players.iter().for_each(|player| shared_world.prepare(player.body.feet));
         let walk = |player: &mut Player| {
@@ -230,18 +263,19 @@ impl Host {
             player.deploys += TICK as f32;
         };
         pool.install(|| players.par_iter_mut().with_min_len(BATCH).for_each(walk));
-        pets.step(shared_world, |owner| players[seats[&owner]].body.feet, *tick, pool);
+        let place_of = |owner| (players[seats[&owner]].body.feet, players[seats[&owner]].facing);
+        pets.follow(shared_world, place_of, *tick);
+        let events = shared_world.sim.step(TICK, Vec::new(), pool);
+        pets.locate(&shared_world.sim);
 
         departed.drain(..departed.partition_point(|(left, _)| left + RETURN_TICKS < *tick));
+        events
     }
 
     fn write_packets(&mut self, pool: &ThreadPool) -> Vec<ClientPacket> {
         let Self { players, pets, view, welcome, .. } = self;
         view.index(
-            players
-                .iter()
-                .map(|it| (it.id, it.body.feet))
-                .chain(pets.all.iter().map(|it| (it.id, it.feet()))),
+            players.iter().map(|it| (it.id, it.body.feet)).chain(pets.all.iter().map(|it| (it.id, it.feet))),
         );
         let write = |found: &mut Vec<_>, Player { id, body, inbox, reach, is_new, .. }: &mut Player| {
             let (own, others) = (body.snapshot(), view.sightings(*id, body.feet, reach, found));

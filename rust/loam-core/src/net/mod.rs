@@ -9,6 +9,7 @@ mod inbox;
 mod names;
 mod pets;
 mod protocol;
+mod replication;
 mod session;
 mod shared_world;
 mod timeline;
@@ -21,6 +22,7 @@ pub use protocol::{
     DisconnectReason, Hello, Id, Input, MAX_REQUEST_BYTES, MAX_TOKEN_BYTES, PROTOCOL_VERSION, Report,
     Request, Roster, STEP, STEPS_A_TICK, Sighting, Snapshot, TICK, Welcome, is_pet,
 };
+pub use replication::Changes;
 pub use session::Session;
 pub use shared_world::Rules;
 pub use timeline::{Remote, clock_step};

@@ -1,16 +1,18 @@
-//! Robots that keep at their owners' heels, steered by the simulation that moves any character.
+//! Robots that keep at their owners' heels, as characters of the host's simulation.
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
-use rayon::ThreadPool;
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use std::collections::BTreeMap;
 
-use super::protocol::{FIRST_PET, Id, TICK};
+use super::protocol::{FIRST_PET, Id};
 use super::shared_world::SharedWorld;
+use crate::base::EntityId;
 use crate::base::curves::heading;
 use crate::collision::Capsule;
 use crate::movement::{Character, CharacterSettings};
-use crate::navigation::{Actor, AgentParams, MovementSolver, Order, TrackedTarget, Tuning};
+use crate::navigation::{Order, Tuning};
+use crate::sim::{BodyKind, Scene, SceneNode, Simulation};
 
 const BODY: Capsule = Capsule { radius: 0.25, height: 0.6 };
 
@@ -24,40 +26,55 @@ const BEARINGS: u32 = 8;
 pub(super) struct Pet {
     pub id: Id,
     pub owner: Id,
-    actor: Actor,
+    entity: EntityId,
+    pub feet: Vec3,
 }
 
 #[derive(Default)]
 pub(super) struct Pets {
     pub all: Vec<Pet>,
-    solver: MovementSolver,
-    seeded: u64,
+    /// The character that stands in for each player who has pets.
+    owners: BTreeMap<Id, EntityId>,
     issued: Id,
 }
 
-impl Pet {
-    pub fn feet(&self) -> Vec3 {
-        self.actor.agent.body.feet
-    }
+/// A character that blocks nobody, facing along x and z.
+fn spawn(sim: &mut Simulation, settings: &CharacterSettings, feet: Vec3, facing: Vec2) -> EntityId {
+    let entity = sim.spawn(SceneNode {
+        kind: BodyKind::Character,
+        transform: pose(feet, facing),
+        ..SceneNode::default()
+    });
+    let character = sim.entities.characters.get_or_default(entity);
+    (character.actor.params.body, character.layer, character.follow_clock) = (settings.clone(), 0, false);
+    entity
+}
+
+fn pose(feet: Vec3, facing: Vec2) -> Affine3A {
+    let back = -facing.extend(0.0).xzy();
+    Affine3A::from_cols(Vec3::Y.cross(back).into(), Vec3::Y.into(), back.into(), feet.into())
+}
+
+fn pet_settings(shared_world: &SharedWorld) -> CharacterSettings {
+    CharacterSettings { shape: BODY.into(), ..shared_world.settings.clone() }
 }
 
 /// The nearest way to straight behind that it could walk to, so never past a wall or over a drop.
 fn landing(
     shared_world: &SharedWorld,
-    params: &AgentParams,
-    owner: &TrackedTarget,
+    (feet, facing): (Vec3, Vec2),
     slot: u32,
     is_taken: impl Fn(Vec3) -> bool,
 ) -> Option<Character> {
     let local = Tuning::pet().spawn_offset(slot).xz();
-    let behind = owner.heading.perp() * local.x - owner.heading * local.y;
-    let offset = behind + behind.normalize_or_zero() * owner.girth;
+    let behind = facing.perp() * local.x - facing * local.y;
+    let offset = behind + behind.normalize_or_zero() * shared_world.rules.radius;
     let turns = (0..BEARINGS).map(|it| it.div_ceil(2) as f32 * if it % 2 == 0 { 1.0 } else { -1.0 });
     turns
         .filter_map(|turn| {
             shared_world.walk(
-                &params.body,
-                owner.position,
+                &pet_settings(shared_world),
+                feet,
                 heading(turn * TAU / BEARINGS as f32).rotate(offset),
             )
         })
@@ -69,6 +86,11 @@ impl Pets {
         self.all.iter().filter(|pet| pet.owner == owner).count()
     }
 
+    /// Their entities, and those of their owners.
+    pub fn entities(&self) -> impl Iterator<Item = EntityId> {
+        self.all.iter().map(|pet| pet.entity).chain(self.owners.values().copied())
+    }
+
     /// `None` if there is no room for it.
     pub fn deploy(
         &mut self,
@@ -77,61 +99,64 @@ impl Pets {
         feet: Vec3,
         facing: Vec2,
     ) -> Option<Id> {
-        let body = CharacterSettings { shape: BODY.into(), ..shared_world.settings.clone() };
-        let params = AgentParams { body, tuning: Some(Tuning::pet()), ..AgentParams::default() };
-        let tracked = TrackedTarget {
-            girth: shared_world.rules.radius,
-            ..TrackedTarget::new(feet, facing.extend(0.0).xzy())
-        };
         let is_taken = |spot: Vec3| {
-            self.all.iter().any(|it| it.owner == owner && it.feet().distance(spot) < 2.0 * BODY.radius)
+            self.all.iter().any(|it| it.owner == owner && it.feet.distance(spot) < 2.0 * BODY.radius)
         };
         shared_world.prepare(feet);
-        let body = landing(shared_world, &params, &tracked, self.count_of(owner) as u32, is_taken)?;
-        let mut actor = Actor::default();
-        (actor.params, actor.agent.body) = (params, body);
-        self.seeded += 1;
-        actor.agent.steering.reseed(!self.seeded);
-        actor.agent.steering.give(Order::Formation(owner.into()));
-        self.solver.targets.entry(owner.into()).or_insert(tracked);
+        let body = landing(shared_world, (feet, facing), self.count_of(owner) as u32, is_taken)?;
         let ids = std::iter::repeat_with(|| {
             self.issued = (self.issued + 1) % FIRST_PET;
             FIRST_PET + self.issued
         });
         let id = { ids }.find(|&id| self.all.iter().all(|pet| pet.id != id))?;
-        self.all.push(Pet { id, owner, actor });
+        let (settings, SharedWorld { sim, settings: player, .. }) =
+            (pet_settings(shared_world), shared_world);
+        let leader = *self.owners.entry(owner).or_insert_with(|| spawn(sim, player, feet, facing));
+        sim.entities.characters.get_or_default(leader).is_active = false;
+        let entity = spawn(sim, &settings, body.feet, facing);
+        let pet = sim.entities.characters.get_or_default(entity);
+        (pet.tuning, pet.actor.agent.body) = (Some(Tuning::pet()), body);
+        pet.steer(Order::Formation(leader));
+        self.all.push(Pet { id, owner, entity, feet: body.feet });
         Some(id)
     }
 
     /// Gives their ids.
-    pub fn recall(&mut self, owner: Id) -> impl Iterator<Item = Id> {
-        self.solver.targets.remove(&owner.into());
-        self.all.extract_if(.., move |pet| pet.owner == owner).map(|pet| pet.id)
+    pub fn recall(&mut self, sim: &mut Simulation, owner: Id) -> Vec<Id> {
+        let pets: Vec<_> = self.all.extract_if(.., |pet| pet.owner == owner).collect();
+        pets.iter()
+            .map(|pet| pet.entity)
+            .chain(self.owners.remove(&owner))
+            .for_each(|entity| sim.despawn(entity));
+        pets.iter().map(|pet| pet.id).collect()
     }
 
-    /// Ends the tick of the collision world too.
-    pub fn step(
+    /// Before the simulation's tick. `place_of` gives a player's feet, and the way that they face.
+    pub fn follow(
         &mut self,
         shared_world: &mut SharedWorld,
-        feet_of: impl Fn(Id) -> Vec3,
+        place_of: impl Fn(Id) -> (Vec3, Vec2),
         tick: u64,
-        pool: &ThreadPool,
     ) {
-        let targets = &mut self.solver.targets;
-        targets.iter_mut().for_each(|(&owner, tracked)| tracked.move_to(feet_of(owner as Id), TICK as f32));
-        for Pet { id, owner, actor } in &mut self.all {
-            let tracked = &targets[&u64::from(*owner)];
-            let is_due = (tick + u64::from(*id)).is_multiple_of(LEASH_TICKS);
-            if is_due
-                && actor.agent.body.feet.distance(tracked.position) > LEASH
-                && let Some(body) = landing(shared_world, &actor.params, tracked, *id % 3, |_| false)
-            {
-                actor.agent.body = body;
-                actor.agent.steering.forget_motion();
-            }
-            shared_world.prepare(actor.agent.body.feet);
+        for (&owner, &entity) in &self.owners {
+            let (feet, facing) = place_of(owner);
+            shared_world.sim.set_transform(entity, pose(feet, facing));
         }
-        let mut actors: Vec<_> = self.all.iter_mut().map(|pet| &mut pet.actor).collect();
-        self.solver.step(&mut shared_world.physics, &mut actors, &mut [], TICK as f32, pool);
+        for pet in self.all.iter().filter(|pet| (tick + u64::from(pet.id)).is_multiple_of(LEASH_TICKS)) {
+            let (feet, facing) = place_of(pet.owner);
+            if pet.feet.distance(feet) > LEASH
+                && let Some(body) = landing(shared_world, (feet, facing), pet.id % 3, |_| false)
+            {
+                shared_world.sim.set_transform(pet.entity, pose(body.feet, facing));
+                shared_world.sim.entities.characters.get_or_default(pet.entity).forget_motion();
+            }
+        }
+    }
+
+    /// After that tick.
+    pub fn locate(&mut self, sim: &Simulation) {
+        for pet in &mut self.all {
+            pet.feet = sim.graph.transform(pet.entity).map_or(pet.feet, |it| it.translation.into());
+        }
     }
 }

@@ -4,6 +4,7 @@ use glam::{IVec3, Vec2, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::replication::Changes;
 use super::shared_world::Rules;
 use super::world::{Time, WorldHash};
 use crate::movement::CharacterSnapshot;
@@ -66,6 +67,8 @@ pub enum Report {
     Snapshot(Snapshot),
     /// For the player to read.
     Notice(String),
+    /// Sent only by a host whose simulation has entities besides players and pets.
+    Changes(Changes),
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -239,7 +242,7 @@ impl Report {
         read(bytes).ok().filter(|report| match report {
             Self::Welcome(it) => it.own.is_sound() && it.rules.check().is_ok() && it.clock.check().is_ok(),
             Self::Snapshot(it) => it.own.is_sound(),
-            Self::Roster(_) | Self::Notice(_) => true,
+            Self::Roster(_) | Self::Notice(_) | Self::Changes(_) => true,
         })
     }
 }

@@ -9,6 +9,7 @@ use super::shared_world::SharedWorld;
 use super::timeline::{Remote, Timeline};
 use super::world::{Time, World};
 use crate::movement::Character;
+use crate::sim::Simulation;
 
 /// With this many inputs unanswered, it stands still until the server is heard from.
 const MAX_PENDING: usize = 120;
@@ -94,6 +95,11 @@ impl Session {
         }
     }
 
+    /// Its copy of the host's game, to be set up as that was. It is never stepped.
+    pub fn simulation(&mut self) -> &mut Simulation {
+        &mut self.shared_world.sim
+    }
+
     /// Gives how many metres out its prediction was.
     pub fn reconcile(&mut self, snapshot: &Snapshot, now: f64) -> f32 {
         self.timeline.add(snapshot, now);
@@ -132,7 +138,7 @@ impl Session {
         }
         self.lag /= 1.0 + delta / EASING;
         (self.unsent >= STEPS_A_TICK).then(|| {
-            self.shared_world.physics.end_tick();
+            self.shared_world.physics_mut().end_tick();
             let first = self.pending.len() - std::mem::take(&mut self.unsent);
             Request::Inputs(self.pending.range(first..).copied().collect())
         })

@@ -1,20 +1,20 @@
 //! The one list of components. To add one that is saved, implement [`State`] for it and add a line here.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use smallvec::SmallVec;
 
-use crate::base::{EntityId, References, State, Store, Vector};
-use crate::dynamics::{Motion, RagdollState, SavedRope, SavedTie};
+use crate::base::{EntityId, References, State, Store};
+use crate::dynamics::{RagdollComponent, RopeComponent};
 use crate::gameplay::ai::BrainComponent;
+use crate::gameplay::ai::tree::TreeComponent;
 use crate::gameplay::character::CharacterBody;
 use crate::gameplay::combat::{Explosive, Health, Hitbox, Projectiles};
 use crate::gameplay::crowd::CrowdBody;
 use crate::gameplay::inventory::Bag;
 use crate::gameplay::props::{Door, Pickup, Trigger};
+use crate::gameplay::routine::RoutineComponent;
 use crate::terrain::Edits;
 
 /// Takes each component: its store, its type, and its name in saves, which never changes.
@@ -35,8 +35,8 @@ macro_rules! components {
         #[serde(rename_all = "snake_case")]
         pub enum Part {
             $($name(<$component as State>::Saved),)*
+            /// A tree's running state, with the host's blackboard.
             Tree(Value),
-            Routine { home: Option<Vector>, talks_to: Option<String> },
             Dialogue { line: Option<String> },
             /// `edits` are those made in play.
             Terrain {
@@ -46,10 +46,6 @@ macro_rules! components {
                 edits: Option<Box<Edits>>,
             },
             Scatter { removed: Vec<i64> },
-            /// `reel` is the length that it is going to, and how fast.
-            Rope { rope: SavedRope, length: f32, reel: Option<[f32; 2]>, end: Option<SavedTie> },
-            /// Its limbs are in global space, by the names of their bones.
-            Ragdoll { poise: RagdollState, limbs: BTreeMap<String, Motion> },
             /// Those of one of the addon's scripts, such as a door.
             Properties(Vec<(String, Value)>),
             /// The node had been freed.
@@ -121,6 +117,10 @@ components! {
     crowds: CrowdBody => Crowd,
     healths: Health => Health,
     brains: BrainComponent => Brain,
+    trees: TreeComponent => TreeNodes,
+    routines: RoutineComponent => Routine,
+    ropes: RopeComponent => Rope,
+    ragdolls: RagdollComponent => Ragdoll,
     hitboxes: Hitbox => Hitbox,
     projectiles: Projectiles => Shots,
     explosives: Explosive => Blast,

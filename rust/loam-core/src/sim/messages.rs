@@ -3,6 +3,7 @@
 //! A host handles events in order, with nothing borrowed. The events that come from handling one go before the rest, so a
 //! handler may deal damage, spawn, despawn, save or load. Every id is checked again when it is next used.
 
+use crate::gameplay::routine::TimetableError;
 use glam::Vec3;
 
 use super::{Explosion, Plan};
@@ -47,6 +48,10 @@ pub enum Command {
     SetMaxHealth {
         health: EntityId,
         max: f64,
+    },
+    /// The second half of the routines' stage, after the bodies have been placed.
+    FollowRoutines {
+        delta: f64,
     },
     /// Answers [`Request::CanSee`].
     ReportSight {
@@ -115,6 +120,26 @@ pub enum Event {
         action: Action,
         target: EntityId,
     },
+    /// A tree's leaf has attacked.
+    LeafActed {
+        leaf: EntityId,
+        target: EntityId,
+    },
+    TaskChanged {
+        routine: EntityId,
+        task: String,
+    },
+    /// An NPC has finished one work period.
+    Yielded {
+        routine: EntityId,
+        item: String,
+    },
+    /// Its speaker has gone.
+    TalkEnded {
+        routine: EntityId,
+    },
+    /// A routine's stops make no timetable.
+    TimetableRefused(TimetableError),
     /// A shot has ended, and its damage follows.
     ShotHit {
         projectiles: EntityId,

@@ -18,10 +18,12 @@ mod part;
 mod perception;
 mod projectiles;
 mod props;
+mod routines;
 mod scene;
 mod scene_graph;
 mod snapshot;
 mod standalone;
+mod trees;
 
 use self::exceptions::KnownExceptions;
 use crate::gameplay::zones::Zones;
@@ -35,7 +37,9 @@ pub use self::messages::{Command, Damage, Event, Request};
 use self::perception::PerceptionCache;
 pub use self::scene::{Area, BodyKind, Location, Override, Scene};
 pub use self::scene_graph::{SceneGraph, SceneNode};
-pub use self::snapshot::{Snapshot, SnapshotError};
+pub use self::trees::{TreeRequest, TreeTick};
+
+pub use self::snapshot::{SameIds, Snapshot, SnapshotError};
 use crate::base::hash::derive;
 use crate::base::{EntityId, SpaceId, Store};
 use crate::clock::Clock;
@@ -49,11 +53,11 @@ use crate::navigation::MovementSolver;
 pub enum Stage {
     /// The clock advances.
     Clock,
-    /// The host's routines give their bodies move commands.
+    /// Routines give their bodies move commands.
     Routines,
     /// Brains look, change state, give move commands and attack.
     Brains,
-    /// The host's behaviour trees do the same.
+    /// Behaviour trees do the same. The host [ticks](Simulation::start_tree) each, since their leaves may be scripts.
     Trees,
     /// The game's own code runs: in Godot, every `_physics_process`.
     Scripts,
@@ -141,7 +145,10 @@ impl Simulation {
     pub fn run(&mut self, stage: Stage, delta: f64, scene: &dyn Scene, pool: &ThreadPool) -> Vec<Event> {
         match stage {
             Stage::Clock => self.advance_clock(delta),
-            Stage::Routines => self.begin_perception(delta),
+            Stage::Routines => {
+                self.begin_perception(delta);
+                self.run_routines(scene, delta);
+            }
             Stage::Brains => self.run_brains(scene, delta),
             Stage::Movement => self.run_movement(scene, delta as f32, pool),
             Stage::Fuses => self.burn_fuses(scene, delta),
@@ -165,6 +172,7 @@ impl Simulation {
             Command::SetHealth { health, points } => self.edit_health(health, |it| it.set_points(points)),
             Command::SetMaxHealth { health, max } => self.edit_health(health, |it| it.set_max(max)),
             Command::ReportSight { brain, seen, delta } => self.think_after_look(scene, brain, seen, delta),
+            Command::FollowRoutines { delta } => self.follow_routines(scene, delta),
             Command::Act(plan) => self.act(scene, *plan),
             Command::FinishAction { plan, is_done } => self.finish_action(scene, *plan, is_done),
             Command::Detonate { explosive } => self.detonate(explosive),
@@ -224,6 +232,8 @@ impl Simulation {
     pub fn despawn(&mut self, entity: EntityId) {
         self.set_character_space(entity, None);
         self.set_brain_enabled(entity, false);
+        self.set_routine_enabled(entity, false);
+        self.set_tree_enabled(entity, false);
         self.remove_door(entity);
         self.remove_scene_node(entity);
         self.entities.remove(entity);

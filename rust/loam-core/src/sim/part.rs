@@ -31,10 +31,10 @@ impl Part {
     pub fn references(&self) -> Vec<&String> {
         match self {
             Self::Brain(brain) => brain.sees.iter().chain(&brain.target).collect(),
-            Self::Routine { talks_to, .. } => talks_to.iter().collect(),
+            Self::Routine(routine) => routine.talks_to.iter().collect(),
             Self::Shots(shots) => shots.iter().flat_map(|shot| &shot.shooter).collect(),
             Self::Hitbox(hitbox) => hitbox.struck.iter().collect(),
-            Self::Rope { end, .. } => end.iter().map(|end| &end.node).collect(),
+            Self::Rope(rope) => rope.end.iter().map(|end| &end.node).collect(),
             _ => Vec::new(),
         }
     }

@@ -69,10 +69,6 @@ impl Simulation {
         self.perception.groups.clear();
     }
 
-    pub fn ray_budget(&self) -> &RayBudget {
-        &self.perception.budget
-    }
-
     /// `None` for an entity that has gone, or is going.
     pub fn find_target(&mut self, scene: &dyn Scene, id: EntityId) -> Option<TargetInfo> {
         self.perception.find(scene, id)

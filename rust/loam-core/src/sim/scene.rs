@@ -62,6 +62,11 @@ pub trait Scene {
         self.transform(entity)
     }
 
+    /// False while an entity is paused. It need not have a transform.
+    fn is_active(&self, _entity: EntityId) -> bool {
+        true
+    }
+
     fn locate(&self, entity: EntityId) -> Option<Location>;
 
     fn parent(&self, entity: EntityId) -> Option<EntityId>;

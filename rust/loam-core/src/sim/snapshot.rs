@@ -59,8 +59,8 @@ struct Game {
 type Working<Solver> =
     (RayBudget, Option<Micros>, Controllers, Vec<(SpaceId, Solver, u64, PendingChanges, CharacterTree)>);
 
-/// Within a snapshot, entities keep their ids.
-struct SameIds;
+/// Within a snapshot, and between a host and its clients, entities keep their ids.
+pub struct SameIds;
 
 impl References for SameIds {
     fn name_of(&mut self, entity: EntityId) -> Option<String> {
@@ -103,7 +103,14 @@ impl Simulation {
                 self.report_state(entity, now.brain.state(), before.brain.state())
             }
             (Part::Shots(_), _) => self.entities.projectiles.get_mut(entity)?.hold(self.clock.elapsed()),
-            (Part::Door(door), _) => self.set_door(entity, door.is_open),
+            // A save from before its first tick has no home, and its body had yet to be placed.
+            (Part::Routine(saved), _) => {
+                self.entities.routines.get_mut(entity)?.placed = saved.home.map(|_| self.clock.times_set())
+            }
+            (Part::Door(door), Part::Door(before)) => {
+                *self.entities.doors.get_mut(entity)? = *before;
+                self.set_door(entity, door.is_open);
+            }
             _ => {}
         }
         Some(())

@@ -5,8 +5,11 @@ use std::collections::VecDeque;
 use glam::{Affine3A, Mat3A, Vec3};
 use rayon::ThreadPool;
 
-use super::{Command, Event, Request, Scene, SceneGraph, Simulation, Stage, TICK_ORDER};
+use super::{
+    Command, Event, Request, Scene, SceneGraph, Simulation, Stage, TICK_ORDER, TreeRequest, TreeTick,
+};
 use crate::base::EntityId;
+use crate::gameplay::ai::tree::Status;
 use crate::gameplay::ai::turn_to_face;
 
 /// Turned about y, by `libm`, so that every platform gets the same bits.
@@ -23,12 +26,13 @@ impl Simulation {
     pub fn step(&mut self, delta: f64, mut commands: Vec<Command>, pool: &ThreadPool) -> Vec<Event> {
         let mut happened = Vec::new();
         for stage in TICK_ORDER {
-            if let Stage::Brains | Stage::Movement = stage {
+            if let Stage::Routines | Stage::Movement = stage {
                 self.observe_characters();
             }
             let mut events = self.in_graph(|sim, graph| sim.run(stage, delta, graph, pool));
             match stage {
                 Stage::Scripts => events.extend(commands.drain(..).map(Event::Then)),
+                Stage::Trees if self.is_ai_running() => self.tick_trees(delta, &mut happened),
                 Stage::Movement => self.move_characters(),
                 _ => {}
             }
@@ -50,6 +54,42 @@ impl Simulation {
         let result = work(self, &graph);
         self.graph = graph;
         result
+    }
+
+    /// With no scripts, a leaf that needs one fails.
+    fn tick_trees(&mut self, delta: f64, happened: &mut Vec<Event>) {
+        let (now, delta) = (self.clock.normal_seconds(), delta * self.clock.rate());
+        let trees: Vec<_> =
+            self.entities.trees.iter().filter(|(_, it)| it.is_enabled).map(|(id, _)| id).collect();
+        for tree in trees {
+            let Some(mut entries) =
+                self.entities.trees.get_mut(tree).map(|it| std::mem::take(&mut it.entries))
+            else {
+                continue;
+            };
+            let mut answer = None;
+            loop {
+                let request = self.in_graph(|sim, scene| {
+                    let tick = TreeTick { scene, tree, now, delta, is_budgeted: true };
+                    match answer {
+                        None => sim.start_tree(tick, &mut entries),
+                        Some(answer) => Some(sim.resume_tree(tick, &mut entries, answer)),
+                    }
+                });
+                let events = self.take_events();
+                self.handle_all(events, happened);
+                answer = match request {
+                    None | Some(TreeRequest::Done(_)) => break,
+                    Some(TreeRequest::Action { .. } | TreeRequest::Check { .. }) => Some(Status::Failure),
+                    Some(_) => Some(Status::Success),
+                };
+            }
+            self.entities
+                .trees
+                .get_mut(tree)
+                .into_iter()
+                .for_each(|it| it.entries = std::mem::take(&mut entries));
+        }
     }
 
     fn observe_characters(&mut self) {

@@ -22,6 +22,7 @@ mod layers;
 mod net_play;
 mod net_protocol;
 mod net_worlds;
+mod npcs;
 mod pillars;
 mod plans;
 mod platforms;

@@ -2,14 +2,17 @@
 
 use std::collections::VecDeque;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use loam_core::geometry::Solid;
 use loam_core::net::{
     DisconnectReason, Host, Id, Identity, Input, Limits, MAX_IN_VIEW, Report, Request, Roster, STEP, Session,
     Snapshot, VIEW_DISTANCE, World, clock_step, is_pet,
 };
+use loam_core::sim::{BodyKind, Command, Event, SameIds, SceneNode, Simulation};
 use rayon::ThreadPool;
 
 use crate::net_worlds::{village, world};
+use crate::npcs::populate;
 use crate::support::pool;
 
 const FLAT: &str = r#"{"terrain": null, "colliders": [{"transforms": [[1,0,0, 0,1,0, 0,0,1, 0,-1,0]],
@@ -25,6 +28,7 @@ struct Client {
     jump: bool,
     worst: f32,
     last: Option<Snapshot>,
+    heard: Vec<Event>,
 }
 
 struct Game {
@@ -37,13 +41,28 @@ struct Game {
     delay: [f64; 2],
     /// Whether clients step in every frame, or in every other.
     stride: u32,
+    /// What every side adds to its simulation.
+    set_up: fn(&mut Simulation),
 }
 
 impl Game {
     fn new(world: World, players: usize) -> Self {
-        let host = Host::new(&world, Limits::default()).unwrap();
-        let mut game =
-            Self { world, host, clients: Vec::new(), pool: pool(2), frame: 0, delay: [0.02, 0.0], stride: 1 };
+        Self::with(world, players, |_| {})
+    }
+
+    fn with(world: World, players: usize, set_up: fn(&mut Simulation)) -> Self {
+        let mut host = Host::new(&world, Limits::default()).unwrap();
+        set_up(host.simulation());
+        let mut game = Self {
+            world,
+            host,
+            clients: Vec::new(),
+            pool: pool(2),
+            frame: 0,
+            delay: [0.02, 0.0],
+            stride: 1,
+            set_up,
+        };
         (0..players).for_each(|number| game.join(number as u8));
         game.run(0.5);
         game
@@ -51,8 +70,8 @@ impl Game {
 
     fn join(&mut self, key: u8) {
         let id = self.host.join(Identity::Guest([key; 16]), "").unwrap().id;
-        let (session, up, down, velocity, jump, worst, last) = Default::default();
-        self.clients.push(Client { id, session, up, down, velocity, jump, worst, last });
+        let (session, up, down, velocity, jump, worst, last, heard) = Default::default();
+        self.clients.push(Client { id, session, up, down, velocity, jump, worst, last, heard });
     }
 
     fn run(&mut self, seconds: f32) {
@@ -69,10 +88,13 @@ impl Game {
             }
             while let Some((_, bytes)) = client.down.pop_front_if(|(at, _)| *at <= now) {
                 match (Report::decode(&bytes).unwrap(), &mut client.session) {
-                    (Report::Welcome(it), session) => {
-                        *session = Some(Session::new(&it, &self.world, now).unwrap())
-                    }
+                    (Report::Welcome(it), session) => (self.set_up)(
+                        session.insert(Session::new(&it, &self.world, now).unwrap()).simulation(),
+                    ),
                     (Report::Roster(it), Some(session)) => session.update_roster(it),
+                    (Report::Changes(it), Some(session)) => {
+                        client.heard.extend(it.apply(session.simulation()).unwrap())
+                    }
                     (Report::Snapshot(it), Some(session)) => {
                         client.worst = client.worst.max(session.reconcile(&it, now));
                         client.last = Some(it);
@@ -91,8 +113,8 @@ impl Game {
         if self.frame.is_multiple_of(3) {
             let post = self.host.tick(&self.pool);
             for packet in post.packets {
-                let names = if packet.welcome.is_some() { &post.roster } else { &post.news };
-                let messages = [packet.welcome, names.clone(), Some(packet.snapshot)].into_iter().flatten();
+                let names = if packet.welcome.is_some() { &post.state } else { &post.news };
+                let messages = packet.welcome.into_iter().chain(names.clone()).chain([packet.snapshot]);
                 let client = self.clients.iter_mut().find(|it| it.id == packet.to).unwrap();
                 client.down.extend(messages.map(|bytes| (due, bytes)));
             }
@@ -349,4 +371,58 @@ fn a_clock_comes_to_the_hosts_time_of_day_and_never_goes_back() {
         }
         assert!((local - host - days * DAY).abs() < 0.1, "{lead}: it ends {} ahead", local - host);
     }
+}
+
+/// Entity 1 is a gate across the way, 5 m along x.
+fn set_up_game(sim: &mut Simulation) {
+    let solid = (Affine3A::IDENTITY, Solid::Box { half_extents: Vec3::new(0.1, 3.0, 5.0) });
+    let gate =
+        sim.spawn(SceneNode { kind: BodyKind::Static, solids: vec![solid], ..SceneNode::at(Vec3::X * 5.0) });
+    sim.entities.doors.get_or_default(gate);
+    populate(sim, Vec3::X * -30.0);
+}
+
+#[test]
+fn every_component_reaches_each_client_and_a_late_joiner() {
+    let mut game = Game::with(world(FLAT), 1, set_up_game);
+    game.ask(0, Request::DeployPet).unwrap();
+    game.run(10.0);
+    game.host.simulation().despawn(2);
+    game.host.simulation().clock.paused = true;
+    game.run(0.5);
+    game.join(9);
+    game.run(0.5);
+    let state = |sim: &mut Simulation| {
+        let parts =
+            |entity| (sim.graph.node(entity).map(|it| it.transform), sim.entities.save(entity, &mut SameIds));
+        (1..=6).map(parts).collect::<Vec<_>>()
+    };
+    let truth = state(game.host.simulation());
+    assert!(truth[1].0.is_none() && truth[2].1.iter().any(|part| part.is_dead()), "{truth:?}");
+    for client in &mut game.clients {
+        assert_eq!(state(client.session.as_mut().unwrap().simulation()), truth);
+    }
+    assert_eq!(
+        game.clients[0].heard.iter().filter(|it| matches!(it, Event::HealthChanged { .. })).count(),
+        4
+    );
+}
+
+#[test]
+fn a_door_of_the_hosts_stops_a_player_on_both_sides_until_it_opens() {
+    let mut game = Game::with(world(FLAT), 1, set_up_game);
+    game.clients[0].velocity = Vec2::X * 4.0;
+    game.run(3.0);
+    assert!(game.feet(0).x < 5.0 && game.clients[0].worst < 0.001, "{}", game.clients[0].worst);
+    game.host.simulation().execute(Command::SetDoor { door: 1, is_open: true });
+    game.run(2.0);
+    assert!(game.feet(0).x > 10.0);
+    assert_eq!(
+        game.clients[0]
+            .heard
+            .iter()
+            .filter(|it| matches!(it, Event::DoorMoved { door: 1, is_open: true }))
+            .count(),
+        1
+    );
 }

@@ -36,6 +36,11 @@ pub fn handle(event: Event) -> Option<Command> {
         Event::Acted { brain, action, target } => {
             emit(brain, "acted", vslice![action as i64, argument(target)])
         }
+        Event::LeafActed { leaf, target } => emit(leaf, "acted", &[argument(target)]),
+        Event::TaskChanged { routine, task } => emit(routine, "task_changed", vslice![task]),
+        Event::Yielded { routine, item } => emit(routine, "yielded", vslice![item]),
+        Event::TalkEnded { routine } => emit(routine, "talk_ended", &[]),
+        Event::TimetableRefused(fault) => godot_error!("LoamRoutine: {fault}"),
         Event::ShotHit { projectiles, hit, damage, shooter } => {
             emit(
                 projectiles,

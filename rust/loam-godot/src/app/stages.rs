@@ -63,11 +63,11 @@ fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
         Stage::Clock | Stage::Scripts => {}
         Stage::Routines => {
             ai::begin_tick();
+            monitors::count_routines(routine::prepare());
             events::dispatch(simulate(stage, delta));
-            monitors::count_routines(routine::tick(delta));
         }
         Stage::Brains => {
-            ai::prepare_brains(delta);
+            ai::prepare_brains();
             events::dispatch(simulate(stage, delta));
         }
         Stage::Trees => monitors::count_trees(ai::tick_trees(delta)),

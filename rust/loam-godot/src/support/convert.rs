@@ -211,11 +211,6 @@ impl OptionalNode {
     pub fn entity(self) -> Option<EntityId> {
         self.0.map(|id| id.to_core())
     }
-
-    /// The node, if it is in the scene tree.
-    pub fn inside(self) -> Option<Gd<Node3D>> {
-        self.to_godot().filter(|node| node.is_inside_tree())
-    }
 }
 
 impl GodotConvert for OptionalNode {

@@ -78,7 +78,3 @@ pub fn path_between(from: &Gd<Node>, to: &Gd<Node>) -> Option<String> {
 pub fn follow(from: &Gd<Node>, path: &str) -> Option<Gd<Node>> {
     path.split('/').try_fold(from.clone(), |node, step| (!step.is_empty()).then(|| find(&node, step))?)
 }
-
-pub fn find_path(from: &Gd<Node>, path: &Option<String>) -> Option<Gd<Node3D>> {
-    follow(from, path.as_deref()?)?.try_cast().ok()
-}

@@ -1,4 +1,4 @@
-//! The nodes of one class that are in a world, in the order in which they entered.
+//! The nodes of one class that are in the scene tree, in the order in which they entered.
 
 use std::cell::{Cell, RefCell};
 
@@ -10,7 +10,7 @@ use godot::prelude::*;
 use super::{World, runtime};
 
 pub struct NodeList<T: GodotClass> {
-    members: RefCell<Vec<(Gd<T>, World)>>,
+    members: RefCell<Vec<(Gd<T>, Option<World>)>>,
     /// The handles that were last used, if nobody has come or gone since.
     handles: Cell<Option<Vec<Gd<T>>>>,
 }
@@ -41,9 +41,23 @@ impl<T: GodotClass> NodeList<T> {
             .members
             .borrow()
             .iter()
-            .filter(|(_, home)| home == world)
+            .filter(|(_, home)| home.as_ref() == Some(world))
             .filter_map(|(node, _)| read(node))
             .collect()
+    }
+
+    pub fn add(node: Gd<T>, world: Option<World>) {
+        let list = runtime::get::<Self>();
+        list.handles.take();
+        list.members.borrow_mut().push((node, world));
+    }
+
+    pub fn remove(node: &Gd<T>) {
+        let list = runtime::get::<Self>();
+        list.handles.take();
+        // Godot takes children out last first.
+        let index = list.members.borrow().iter().rposition(|(member, _)| member == node);
+        let _removed = index.map(|index| list.members.borrow_mut().remove(index));
     }
 
     fn copy(&self) -> Vec<Gd<T>> {
@@ -69,16 +83,14 @@ impl<T: GodotClass + Bounds<Declarer = DeclUser>> NodeList<T> {
 impl<T: Inherits<Node3D>> NodeList<T> {
     /// Adds a node as it enters a world, and returns that world. Removes it as it leaves.
     pub fn follow(what: Node3DNotification, node: impl FnOnce() -> Gd<T>) -> Option<World> {
-        let is_move = matches!(what, Node3DNotification::ENTER_WORLD | Node3DNotification::EXIT_WORLD);
-        let (node, list) = is_move.then(|| (node(), runtime::get::<Self>()))?;
-        list.handles.take();
-        if what == Node3DNotification::ENTER_WORLD {
-            return World::of(node.upcast_ref())
-                .inspect(|world| list.members.borrow_mut().push((node, world.clone())));
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                let node = node();
+                return World::of(node.upcast_ref()).inspect(|world| Self::add(node, Some(world.clone())));
+            }
+            Node3DNotification::EXIT_WORLD => Self::remove(&node()),
+            _ => {}
         }
-        // Godot takes children out last first.
-        let index = list.members.borrow().iter().rposition(|(member, _)| *member == node)?;
-        let _removed = list.members.borrow_mut().remove(index);
         None
     }
 }

@@ -12,7 +12,6 @@ use super::ptrcall::prefetch;
 use super::runtime;
 
 /// One node's state.
-#[derive(Default)]
 pub struct Scheduled<T> {
     /// 0 while the node is outside the scene tree.
     ticket: AtomicU64,
@@ -43,8 +42,13 @@ impl<T> Scheduled<T> {
 
 /// A node's own handle to its scheduled state. The object's lock does not cover the main thread's turns, so while the node is in the
 /// scene tree this refuses any other thread.
-#[derive(Default)]
 pub struct ScheduledHandle<T>(Rc<Scheduled<T>>);
+
+impl<T> ScheduledHandle<T> {
+    pub fn new(state: T) -> Self {
+        Self(Rc::new(Scheduled { ticket: AtomicU64::new(0), state }))
+    }
+}
 
 impl<T> Deref for ScheduledHandle<T> {
     type Target = Rc<Scheduled<T>>;

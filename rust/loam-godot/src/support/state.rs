@@ -18,20 +18,29 @@ pub trait Stateful: Inherits<Node> {
 
     /// The error says what it holds that cannot be saved.
     fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
-        let mut paths = Paths::new(this.clone().upcast());
-        Ok(runtime::simulation(|sim| sim.entities.save(this.instance_id().to_core(), &mut paths).pop()))
+        Ok(save_component(this.clone().upcast()))
     }
 
     /// `None` if the part is of another kind. `is_placed` says that the node's body is where it was when saved.
     fn restore(this: Gd<Self>, part: &Part, _is_placed: bool) -> Option<()> {
-        let entity = this.instance_id().to_core();
-        events::run(|sim, _| sim.restore_part(entity, part, &mut Paths::new(this.upcast())))
+        restore_component(this.upcast(), part)
     }
 
     /// The paths of the other nodes that a part of its own names.
     fn references(part: &Part) -> Vec<String> {
         part.references().into_iter().cloned().collect()
     }
+}
+
+pub fn save_component(node: Gd<Node>) -> Option<Part> {
+    let entity = node.instance_id().to_core();
+    runtime::simulation(|sim| sim.entities.save(entity, &mut Paths::new(node)).pop())
+}
+
+/// `None` if the node has no component of the part's kind.
+pub fn restore_component(node: Gd<Node>, part: &Part) -> Option<()> {
+    let entity = node.instance_id().to_core();
+    events::run(|sim, _| sim.restore_part(entity, part, &mut Paths::new(node)))
 }
 
 /// One [`Stateful`] class, for a node whose class is not known.

@@ -7,13 +7,17 @@ mod anatomy;
 mod hinge;
 mod reference;
 
+use std::collections::BTreeMap;
+
 use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub use self::anatomy::{Bone, LimbPlan, plan_limbs};
 pub use self::hinge::Hinge;
 pub use self::reference::Reference;
+use super::Motion;
 use super::body::{Body, spring};
+use crate::base::plain_state;
 
 /// A limb is pulled no harder than it would be from this far, and it rests on ground this far below its pose, in metres.
 const REACH: f32 = 0.5;
@@ -62,6 +66,16 @@ pub struct RagdollState {
     /// The share of its weight that the ground bears.
     footing: f32,
 }
+
+/// The ragdoll component. Its limbs are the host's rigid bodies.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct RagdollComponent {
+    pub poise: RagdollState,
+    /// What a save held of them, in global space and by the names of their bones, until there are bodies to take it.
+    pub limbs: BTreeMap<String, Motion>,
+}
+
+plain_state!(RagdollComponent);
 
 impl Default for RagdollState {
     fn default() -> Self {

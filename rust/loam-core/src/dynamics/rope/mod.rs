@@ -1,6 +1,7 @@
 //! A rope of points under Verlet integration.
 
 mod block;
+mod component;
 mod solver;
 mod tube;
 mod winch;
@@ -9,6 +10,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use self::block::Block;
+pub use self::component::{MAX_REEL_SPEED, RopeComponent};
 use self::solver::{Contact, Knot, Link, Solver};
 pub use self::tube::Tube;
 use super::Body;

@@ -2,6 +2,7 @@
 //! work has been paid for.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::TimetablePosition;
 use crate::clock::to_seconds;
@@ -38,7 +39,7 @@ impl Sighting {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 struct WorkLog {
     visit: i64,
     paid: i64,
@@ -46,7 +47,7 @@ struct WorkLog {
     item: String,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Follower {
     /// The visit on which it fell into step, and the seconds of walking that were left on the last tick.
     in_step: Option<(i64, f32)>,

@@ -56,7 +56,12 @@ pub struct TimetablePosition<'a> {
     pub all_periods: i64,
 }
 
-impl TimetablePosition<'_> {
+impl<'a> TimetablePosition<'a> {
+    /// Empty between stops.
+    pub fn task(&self) -> &'a str {
+        if self.is_walking() { "" } else { &self.stop.task }
+    }
+
     pub fn is_walking(&self) -> bool {
         self.walk_left > 0
     }

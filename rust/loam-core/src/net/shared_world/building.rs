@@ -167,6 +167,7 @@ pub(super) fn add_scatter(
         let scatter = Scatter::new(landscape.clone(), &rules, Arc::new(grove.removed.clone()), 1.0);
         Ok(SolidScatter { scatter: scatter.into(), shapes: shapes.into() })
     })?;
-    (1..).zip(&scatters).for_each(|(owner, scatter)| physics.set_scatter(owner, Some((scatter, 1))));
+    // Clear of the ids that entities get.
+    (1 << 62..).zip(&scatters).for_each(|(owner, scatter)| physics.set_scatter(owner, Some((scatter, 1))));
     Ok(())
 }

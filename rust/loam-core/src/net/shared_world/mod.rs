@@ -7,10 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::protocol::{Input, STEP};
 use super::world::{World, WorldError};
+use crate::base::SpaceId;
 use crate::base::limits::{OutOfRange, check};
 use crate::collision::{Capsule, CollisionWorld};
 use crate::movement::{Character, CharacterSettings, Intent, PRECISE_RANGE, WalkProbe};
+use crate::sim::Simulation;
 use crate::terrain::MAX_SEARCH;
+
+const SPACE: SpaceId = 0;
 
 /// Whoever falls this far below both the spawn and the origin starts again, in metres.
 const ABYSS: f32 = 500.0;
@@ -70,7 +74,8 @@ impl Rules {
 }
 
 pub(super) struct SharedWorld {
-    pub physics: CollisionWorld,
+    /// The world is its first space.
+    pub sim: Simulation,
     pub rules: Rules,
     pub settings: CharacterSettings,
     spawn: Character,
@@ -79,25 +84,34 @@ pub(super) struct SharedWorld {
 impl SharedWorld {
     pub fn new(world: &World, seed: i64, rules: Rules) -> Result<Self, WorldError> {
         building::check_settings(world, &rules)?;
-        let mut physics = CollisionWorld::default();
+        let mut sim = Simulation::default();
+        sim.settings.gravity = rules.gravity;
+        let physics = sim.collision_mut(SPACE);
         let landscape = world.terrain.as_ref().map(|land| building::landscape(land, seed)).transpose()?;
         physics.set_terrain(0, landscape.as_ref().map(|landscape| (landscape, 1)));
-        building::add_structures(&mut physics, world)?;
+        building::add_structures(physics, world)?;
         if let Some((land, landscape)) = world.terrain.as_ref().zip(landscape.as_ref()) {
-            building::add_scatter(&mut physics, land, landscape)?;
+            building::add_scatter(physics, land, landscape)?;
         }
         let dry = || landscape?.nearest_dry_ground(0.0, 0.0, MAX_SEARCH).ok()?;
         let point = world.spawn.or_else(dry).unwrap_or_default();
-        let mut shared_world =
-            Self { physics, rules, settings: rules.settings(), spawn: Character::default() };
+        let mut shared_world = Self { sim, rules, settings: rules.settings(), spawn: Character::default() };
         shared_world.prepare(point);
-        shared_world.spawn = WalkProbe::new(&shared_world.physics, &shared_world.settings).stand(point);
+        shared_world.spawn = WalkProbe::new(shared_world.physics(), &shared_world.settings).stand(point);
         Ok(shared_world)
     }
 
     /// Makes everything solid as far round `point` as anyone moves in a tick.
     pub fn prepare(&mut self, point: Vec3) {
-        self.physics.prepare_ground(point);
+        self.physics_mut().prepare_ground(point);
+    }
+
+    pub fn physics(&self) -> &CollisionWorld {
+        self.sim.collision(SPACE).expect("it was made with the world")
+    }
+
+    pub fn physics_mut(&mut self) -> &mut CollisionWorld {
+        self.sim.collision_mut(SPACE)
     }
 
     /// Whatever the input's length, it goes no faster than the rules allow.
@@ -107,7 +121,7 @@ impl SharedWorld {
         direction = Vec2::select(is_leaving, Vec2::ZERO, direction);
         let velocity = (direction * self.rules.max_speed).extend(0.0).xzy();
         body.step(
-            &self.physics,
+            self.physics(),
             None,
             &self.settings,
             Intent { velocity, jump: input.jump, careful: false },
@@ -126,7 +140,7 @@ impl SharedWorld {
 
     /// Where a straight walk ends, unless something stops it or it falls.
     pub fn walk(&self, settings: &CharacterSettings, from: Vec3, offset: Vec2) -> Option<Character> {
-        let (probe, hops) = (WalkProbe::new(&self.physics, settings), (offset.length() / 0.5).ceil());
+        let (probe, hops) = (WalkProbe::new(self.physics(), settings), (offset.length() / 0.5).ceil());
         let hop = |body, index: u32| {
             let goal = from.xz() + offset * (index as f32 / hops);
             probe.hop(body, goal, &mut 0).filter(|end| end.feet.xz().distance(goal) < 0.05)

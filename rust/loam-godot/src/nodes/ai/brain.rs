@@ -250,7 +250,7 @@ setters! {
 
     /// Returns the target that the brain saw on its last sight check, or `null`.
     #[func]
-    pub(super) fn get_seen_target(&self) -> Option<Gd<Node3D>> {
+    fn get_seen_target(&self) -> Option<Gd<Node3D>> {
         node_of(self.component.with(|it| it.search.seen)?)
     }
 
@@ -289,7 +289,7 @@ setters! {
     }
 
     #[func]
-    pub(super) fn get_state(&self) -> i64 {
+    fn get_state(&self) -> i64 {
         self.component.with(|it| it.brain.state()) as i64
     }
 
@@ -300,7 +300,7 @@ setters! {
     }
 
     #[func]
-    pub(super) fn get_last_seen_position(&self) -> Vector3 {
+    fn get_last_seen_position(&self) -> Vector3 {
         self.component.with(|it| it.brain.last_seen()).to_engine()
     }
 
@@ -311,7 +311,7 @@ setters! {
     }
 
     #[func]
-    pub(super) fn get_home(&self) -> Vector3 {
+    fn get_home(&self) -> Vector3 {
         let own = self.component.entity();
         let here = || GodotScene.parent(own).and_then(|body| GodotScene.transform(body)).or_else(|| GodotScene.transform(own));
         self.component.with(|it| it.brain.home()).or_else(|| Some(here()?.translation.into())).unwrap_or_default().to_engine()

@@ -1,8 +1,7 @@
-//! Brains and behaviour trees, the bodies that they control, and the nodes' side of the AI stages.
+//! Brains and behaviour trees, and the nodes' side of the AI stages.
 
 pub mod overrides;
 
-mod body;
 mod brain;
 mod style;
 mod tree;
@@ -14,7 +13,6 @@ use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use loam_core::gameplay::ai::RayBudget;
 
-pub use self::body::Body;
 pub use self::brain::LoamBrain3D;
 pub use self::tree::LoamBehaviorTree;
 use crate::nodes::collision::collider_sync;
@@ -51,11 +49,22 @@ impl AiTickContext {
 
     /// Brings the collision worlds up to date, before the tick's first ray.
     fn prepare_rays(&self) {
-        if !self.has_rays.replace(true) {
+        if self.has_rays.replace(true) {
+            return;
+        }
+        if self.is_manual {
             terrain::publish_land();
-            if self.is_manual { collider_sync::refresh(false) } else { collider_sync::for_sight() }
+            collider_sync::refresh(false);
+        } else {
+            prepare_rays();
         }
     }
+}
+
+/// Brings the collision worlds up to date for a stage that casts rays.
+pub fn prepare_rays() {
+    terrain::publish_land();
+    collider_sync::for_sight();
 }
 
 pub fn register_setting() {
@@ -77,12 +86,12 @@ pub fn begin_tick() {
     movement::show_new_characters();
 }
 
-pub fn prepare_brains(delta: f64) {
+pub fn prepare_brains() {
     if runtime::replace(StyleEdits(style::edits())).0 != style::edits() {
         NodeList::<LoamBrain3D>::visit_all(|brain| brain.copy_style());
     }
     if !NodeList::<LoamBrain3D>::is_empty() {
-        AiTickContext::new(delta).prepare_rays();
+        prepare_rays();
     }
 }
 

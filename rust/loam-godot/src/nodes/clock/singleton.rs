@@ -65,7 +65,7 @@ pub struct LoamClock {
     /// Present while handlers are running.
     queued: Option<VecDeque<f64>>,
     pub(super) alarm_queue: AlarmQueue,
-    times_set: u64,
+
     base: Base<Object>,
 }
 
@@ -124,7 +124,7 @@ impl LoamClock {
         restart();
         self.queued.iter_mut().for_each(VecDeque::clear);
         self.cancel_alarms();
-        self.announce_time_set();
+        self.emit_time_set();
     }
 
     /// Returns a new alarm that rings after `game_seconds`, and then every `interval` unless that is 0.
@@ -158,7 +158,7 @@ impl LoamClock {
     #[func]
     pub fn set_total_seconds(&mut self, seconds: f64) {
         if or_report(CLASS, edit(|clock| clock.set_total_seconds(seconds))).is_some() {
-            self.announce_time_set();
+            self.emit_time_set();
         }
     }
 
@@ -230,21 +230,11 @@ impl LoamClock {
         self.set_time_scale(time_scale);
     }
 
-    /// Counts the times that it was set or reset.
-    pub fn times_set(&self) -> u64 {
-        self.times_set
-    }
-
     /// Takes on a saved clock. Scripts hear of it only from [`emit_time_set`](Self::emit_time_set).
     pub fn restore(&mut self, clock: Clock) {
         edit(|own| own.replace(clock));
-        self.times_set += 1;
-        self.queued.iter_mut().for_each(VecDeque::clear);
-    }
 
-    fn announce_time_set(&mut self) {
-        self.times_set += 1;
-        self.emit_time_set();
+        self.queued.iter_mut().for_each(VecDeque::clear);
     }
 
     pub fn emit_time_set(&mut self) {

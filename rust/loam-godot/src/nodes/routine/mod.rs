@@ -1,39 +1,47 @@
 //! People on a timetable.
 
-mod placing;
-mod state;
 mod stop;
 
-use std::cell::RefCell;
+use std::cell::Cell;
+use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::global::Error;
 use godot::prelude::*;
-use loam_core::base::Vector;
 use loam_core::gameplay::routine::{
-    DEFAULT_PACE, MAX_TIMETABLE_BYTES, TimetableError, TimetablePosition, read_stops,
+    DEFAULT_PACE, MAX_TIMETABLE_BYTES, RoutineComponent, Stop, TimetableError, TimetablePosition, read_stops,
 };
 use loam_core::sim::Part;
+use loam_core::terrain::Landscape;
 
-use self::state::{Lands, RoutineState, Time};
-use self::stop::LoamRoutineStop;
-use crate::nodes::ai::AiTickContext;
-use crate::support::convert::{ToEngine, retyped, to_place};
-use crate::support::labels::{find_path, path_between};
+use self::stop::{LoamRoutineStop, edits};
+use crate::nodes::ai::prepare_rays;
+use crate::nodes::terrain::landscape_in;
+use crate::support::Component;
+use crate::support::convert::{ToCore, ToEngine, retyped, to_place};
 use crate::support::report::{name_of, or_report, setters, warnings};
-use crate::support::state::Stateful;
-use crate::support::{ScheduledHandle, Subscription, TickScheduler, read_file};
+use crate::support::state::{Stateful, restore_component};
+use crate::support::{GodotScene, NodeList, Subscription, World, events, read_file, runtime};
 
 const FILE_WINS: &str = "Stops are ignored while Timetable File is set. Clear one of the two.";
 
-/// Returns how many there are.
-pub fn tick(delta: f64) -> usize {
-    let (time, context, mut lands) = (Time::now(), AiTickContext::new(delta), Lands::default());
-    TickScheduler::take_turns(
-        |_| {},
-        |routine| _ = state::take_turn(routine, time, delta, &mut lands, &context),
-    )
+/// Gives each routine its stops and its terrain as they are now. Returns how many there are.
+pub fn prepare() -> usize {
+    let mut lands: Vec<(World, Option<Arc<Landscape>>)> = Vec::new();
+    NodeList::<LoamRoutine>::visit_all(|routine| {
+        let world = routine.terrain_world();
+        if let Some(world) = world.filter(|&world| lands.iter().all(|(known, _)| known != world)) {
+            lands.push((world.clone(), landscape_in(world)));
+        }
+        routine.copy_sources(
+            lands.iter().find(|(known, _)| Some(known) == world).and_then(|(_, land)| land.as_ref()),
+        );
+    });
+    if runtime::simulation(|sim| sim.routines_need_rays()) {
+        prepare_rays();
+    }
+    NodeList::<LoamRoutine>::len()
 }
 
 /// A daily schedule for an NPC. It moves its parent between the stops of a timetable.
@@ -47,7 +55,7 @@ pub struct LoamRoutine {
     /// The stops of the timetable, in any order.
     #[export]
     #[var(get, set)]
-    stops: PhantomVar<Array<Option<Gd<LoamRoutineStop>>>>,
+    stops: Array<Option<Gd<LoamRoutineStop>>>,
     /// A JSON timetable to use instead of `stops`. An invalid file logs an error, and the previous timetable stays in
     /// use.
     #[export(file = "*.json")]
@@ -67,7 +75,7 @@ pub struct LoamRoutine {
     /// A conversation ends when the speaker is more than this many metres away.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
-    #[init(val = 5.0)]
+    #[init(val = RoutineComponent::default().talk_distance)]
     talk_distance: f32,
     /// The global position that the stops' offsets are relative to. Until you set it, it is where the body stood on its
     /// first tick.
@@ -77,7 +85,14 @@ pub struct LoamRoutine {
     /// What was wrong with the file when it was last read.
     file_fault: Option<String>,
     edits: Vec<Subscription>,
-    state: ScheduledHandle<RefCell<RoutineState>>,
+    /// The file's stops, which count instead of `stops`.
+    filed: Option<Vec<Stop>>,
+    /// The count of edits to all stops and the hash of `stops`, when they were last copied. An array does not tell of an append.
+    copied: Cell<Option<(u64, u32)>>,
+    /// Its parent's.
+    world: Option<World>,
+    #[init(val = Component::new(&base, |entities| &mut entities.routines))]
+    component: Component<RoutineComponent>,
     base: Base<Node>,
 }
 
@@ -86,15 +101,18 @@ impl INode for LoamRoutine {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE => {
-                self.copy_settings();
-                TickScheduler::join(&self.state);
-                self.state.borrow_mut().enter(&self.to_gd().upcast());
+                self.world = self
+                    .base()
+                    .get_parent()
+                    .and_then(|parent| World::of(&*parent.try_cast::<Node3D>().ok()?));
+                NodeList::add(self.to_gd(), self.world.clone());
+                runtime::simulation(|sim| sim.set_routine_enabled(self.component.entity(), true));
             }
             NodeNotification::EXIT_TREE => {
-                self.state.leave();
-                let body = self.state.borrow_mut().exit();
-                let _released = self.base_mut();
-                body.inspect(|body| body.release());
+                NodeList::remove(&self.to_gd());
+                let (entity, _world, _released) =
+                    (self.component.entity(), self.world.take(), self.base_mut());
+                events::run(|sim, _| sim.set_routine_enabled(entity, false));
             }
             _ => {}
         }
@@ -105,8 +123,9 @@ impl INode for LoamRoutine {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.copy_settings();
-        let fault = self.file_fault.clone().or_else(|| match self.state.borrow().draft(&mut Lands::default()) {
+        self.refresh();
+        let home = self.get_home().to_core();
+        let fault = self.file_fault.clone().or_else(|| match self.component.with(|it| it.draft(home)) {
             Ok(timetable) => timetable.first_stop_too_far().map(|stop| {
                 format!("The stop at hour {} is too far to walk to before the next, so the NPC will run. Raise Pace, or allow more time.", stop.hour)
             }),
@@ -169,7 +188,7 @@ setters! {
     /// stops.
     #[func]
     fn get_task(&self) -> GString {
-        self.ask(|now| state::task_of(now).into()).unwrap_or_default()
+        self.ask(|now| now.task().into()).unwrap_or_default()
     }
 
     /// Stops the NPC and turns it to face `speaker`, until `end_talk()` is called or the speaker is beyond
@@ -177,14 +196,13 @@ setters! {
     #[func]
     fn begin_talk(&mut self, speaker: Option<Gd<Node3D>>) {
         let Some(speaker) = speaker else { return godot_error!("LoamRoutine.begin_talk needs a speaker, not null.") };
-        self.state.borrow_mut().speaker = Some(speaker.instance_id());
+        self.component.with(|it| it.speaker = Some(speaker.instance_id().to_core()));
     }
 
     /// Ends the conversation, so that the NPC resumes its schedule.
     #[func]
     fn end_talk(&mut self) {
-        let speaker = self.state.borrow_mut().speaker.take();
-        if speaker.is_some() {
+        if self.component.with(|it| it.speaker.take()).is_some() {
             // A handler may free this node, which must not happen while it is borrowed.
             self.base_mut().call_deferred("emit_signal", vslice!["talk_ended"]);
         }
@@ -193,12 +211,12 @@ setters! {
     /// Returns true while the NPC is stopped for a conversation.
     #[func]
     fn is_talking(&self) -> bool {
-        self.state.borrow().speaker.is_some()
+        self.component.with(|it| it.speaker.is_some())
     }
 
     #[func]
     fn get_stops(&self) -> Array<Option<Gd<LoamRoutineStop>>> {
-        self.state.borrow().stops.clone()
+        self.stops.clone()
     }
 
     #[func]
@@ -214,7 +232,7 @@ setters! {
         } else if !self.timetable_file.is_empty() && !stops.is_empty() {
             godot_warn!("LoamRoutine {}: {FILE_WINS}", name_of(&self.base()));
         }
-        self.state.borrow_mut().stops = stops;
+        self.stops = stops;
         self.changed();
     }
 
@@ -222,7 +240,7 @@ setters! {
     fn set_timetable_file(&mut self, path: GString) {
         self.file_fault = None;
         if path.is_empty() {
-            self.state.borrow_mut().filed = None;
+            self.filed = None;
         } else if let Err((_, fault)) = self.read(&path) {
             godot_error!("LoamRoutine: {fault}");
             self.file_fault = Some(fault);
@@ -233,55 +251,66 @@ setters! {
 
     #[func]
     fn get_home(&self) -> Vector3 {
-        self.state.borrow().home().to_engine()
+        runtime::simulation(|sim| sim.routine_home(&GodotScene, self.component.entity())).to_engine()
     }
 
     #[func]
     fn set_home(&mut self, home: Vector3) {
-        or_report("LoamRoutine.home", to_place(home)).inspect(|&home| self.state.borrow_mut().set_home(home));
+        or_report("LoamRoutine.home", to_place(home)).inspect(|&home| self.component.with(|it| it.home = Some(home)));
     }
 }
 
 impl Stateful for LoamRoutine {
-    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
-        let (home, speaker) = this.bind().state.borrow().save();
-        let talks_to =
-            speaker.and_then(|id| path_between(&this.clone().upcast(), &Gd::try_from_instance_id(id).ok()?));
-        Ok(Some(Part::Routine { home: home.map(Vector::new), talks_to }))
-    }
-
     fn restore(this: Gd<Self>, part: &Part, is_placed: bool) -> Option<()> {
-        let Part::Routine { home, talks_to } = part else { return None };
-        let speaker = find_path(&this.clone().upcast(), talks_to).map(|node| node.instance_id());
-        this.bind().state.borrow_mut().restore(home.map(Vector::get), speaker, is_placed);
+        restore_component(this.clone().upcast(), part)?;
+        if !is_placed {
+            this.bind().component.with(RoutineComponent::forget_placement);
+        }
         Some(())
     }
 }
 
 impl LoamRoutine {
     fn changed(&mut self) {
-        self.copy_settings();
-        self.state.borrow_mut().note_edit();
+        self.copied.take();
+        self.component.with(|it| {
+            it.set_pace(self.pace);
+            it.talk_distance = self.talk_distance;
+        });
         self.base_mut().update_configuration_warnings();
     }
 
-    fn copy_settings(&self) {
-        let state = &mut *self.state.borrow_mut();
-        (state.pace, state.follow_terrain, state.talk_distance) =
-            (self.pace, self.follow_terrain, self.talk_distance);
+    /// The world whose terrain it follows.
+    fn terrain_world(&self) -> Option<&World> {
+        self.world.as_ref().filter(|_| self.follow_terrain)
+    }
+
+    fn refresh(&self) {
+        self.copy_sources(self.terrain_world().and_then(landscape_in).as_ref());
+    }
+
+    fn copy_sources(&self, land: Option<&Arc<Landscape>>) {
+        let listed = || self.stops.iter_shared().flatten().map(|stop| stop.bind().to_core()).collect();
+        let source = Some((edits(), self.stops.hash_u32()));
+        let stops =
+            (self.copied.replace(source) != source).then(|| self.filed.clone().unwrap_or_else(listed));
+        self.component.with(|it| {
+            stops.into_iter().for_each(|stops| it.set_stops(stops));
+            it.set_land(land);
+        });
     }
 
     fn read(&mut self, path: &GString) -> Result<(), (Error, String)> {
         let bytes = read_file(path, "timetable", MAX_TIMETABLE_BYTES)?;
         let stops = read_stops(bytes.as_slice())
             .map_err(|error| (Error::ERR_PARSE_ERROR, format!("{path}: {error}")))?;
-        self.state.borrow_mut().filed = Some(stops);
+        self.filed = Some(stops);
         Ok(())
     }
 
     fn ask<T>(&self, question: impl FnOnce(&TimetablePosition) -> T) -> Option<T> {
-        self.copy_settings();
-        let timetable = self.state.borrow_mut().timetable(&mut Lands::default())?;
-        Some(question(&timetable.at(Time::now().now)))
+        self.refresh();
+        let timetable = events::run(|sim, scene| sim.timetable(scene, self.component.entity()))?;
+        Some(question(&timetable.at(runtime::clock().now())))
     }
 }

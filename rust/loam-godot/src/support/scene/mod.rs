@@ -57,6 +57,10 @@ impl Scene for GodotScene {
         finite(ptrcall::active_transform(entity)?)
     }
 
+    fn is_active(&self, entity: EntityId) -> bool {
+        ptrcall::can_process(entity)
+    }
+
     fn locate(&self, entity: EntityId) -> Option<Location> {
         let (transform, is_leaving) = (self.transform(entity)?, ptrcall::is_queued_for_deletion(entity));
         let space = ptrcall::space(entity)?;

@@ -3,10 +3,15 @@
 //!
 //! A leaf that was running and is left behind is listed as abandoned, once. One that has finished never is.
 
+mod component;
+mod leaf;
 mod saved;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::component::Phase;
+pub use self::component::{SavedTree, TreeComponent, TreeLayout};
+pub use self::leaf::{ActorAction, ActorLeaf, Blackboard, Entry, HOME, LAST_SEEN, Leaf, TARGET, Way};
 pub use self::saved::StateError;
 use super::Timestamp;
 
@@ -144,11 +149,6 @@ impl Tree {
     pub fn status_of(&self, index: usize) -> Option<Status> {
         let node = &self.nodes[index];
         node.memory.status.filter(|_| node.ticked == self.ticks)
-    }
-
-    /// The start and the size in bytes of the memory that a tick works on.
-    pub fn footprint(&self) -> (*const u8, usize) {
-        (self.nodes.as_ptr().cast(), size_of_val(self.nodes.as_slice()))
     }
 
     /// Begins a tick.

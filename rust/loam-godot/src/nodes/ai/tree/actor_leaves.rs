@@ -4,7 +4,9 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::gameplay::ai::{Action, BrainSettings, Cone, PLAYERS, Style};
 
-use super::leaf::{ActorAction, Leaf, TARGET, Way};
+use loam_core::gameplay::ai::tree::{ActorAction, Leaf, TARGET, Way};
+
+use super::blackboard::Access;
 use super::node::{Part, TreeNode, tree_node};
 
 tree_node! {
@@ -32,7 +34,7 @@ tree_node! {
     }
     |node| {
         let (way, speed) = ([Way::Toward, Way::Away, Way::Around][node.way as usize], node.speed);
-        Part::Leaf(Leaf::actor(&node.key, ActorAction::Move(way, node.distance, (speed > 0.0).then_some(speed))))
+        Part::actor(&node.key, ActorAction::Move { way, distance: node.distance, speed: (speed > 0.0).then_some(speed) })
     },
     set_key(key: StringName),
     set_way(way: i64, 0..=2),
@@ -59,7 +61,7 @@ tree_node! {
         #[init(val = TARGET.into())]
         key: StringName,
     }
-    |node| Part::Leaf(Leaf::actor(&node.key, ActorAction::Face)),
+    |node| Part::actor(&node.key, ActorAction::Face),
     set_key(key: StringName);
 }
 
@@ -98,7 +100,7 @@ tree_node! {
     }
     |node| {
         let cone = Cone::new(node.sight_distance, node.field_of_view_degrees);
-        Part::Leaf(Leaf::actor(&node.key, ActorAction::See(node.target_group.to_string(), cone, node.sight_mask)))
+        Part::actor(&node.key, ActorAction::See { group: node.target_group.to_string(), cone, mask: node.sight_mask })
     },
     set_target_group(target_group: StringName),
     set_key(key: StringName),
@@ -129,7 +131,7 @@ macro_rules! attack {
                 #[init(val = Style::default().power_of($action))]
                 damage: f32,
             }
-            |node| Part::Leaf(Leaf::actor(&node.key, ActorAction::Attack($action, node.reach, node.damage))),
+            |node| Part::actor(&node.key, ActorAction::Attack { action: $action, reach: node.reach, damage: node.damage }),
             set_key(key: StringName),
             set_reach(reach: f32, 0.0..=1.0e4),
             set_damage(damage: f32, 0.0..=1.0e9);
@@ -162,6 +164,6 @@ tree_node! {
         #[init(val = 0b1010)]
         states: u32,
     }
-    |node| Part::Leaf(Leaf::BrainState(node.states)),
+    |node| Part::Leaf(Leaf::BrainState(node.states), Access::None),
     set_states(states: u32, 0..=0b11_1111);
 }

@@ -2,10 +2,10 @@
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use loam_core::gameplay::ai::tree::{Kind, Status};
+use loam_core::gameplay::ai::tree::{Kind, Leaf, Status};
 
 use super::LoamBehaviorTree;
-use super::leaf::{Comparison, Leaf};
+use super::blackboard::{Access, Comparison};
 use super::node::{Part, TreeNode, tree_node};
 
 fn actor_of(node: &Node) -> Option<Gd<Node>> {
@@ -22,7 +22,7 @@ tree_node! {
     ///
     /// If `_tick()` has an error, or returns anything but a status, the tree stops.
     LoamBTAction {}
-    |_| Part::Leaf(Leaf::Action),
+    |_| Part::Leaf(Leaf::Action, Access::None),
     ;
 
     /// The same as `LoamBTNode.SUCCESS`.
@@ -83,11 +83,12 @@ tree_node! {
         #[var(set)]
         value: Variant,
     }
-    |node| Part::Leaf(if node.base().has_method("_check") && node.base().get_script().is_some() {
-        Leaf::Check
+    |node| if node.base().has_method("_check") && node.base().get_script().is_some() {
+        Part::Leaf(Leaf::Check, Access::None)
     } else {
-        Leaf::Compare(node.key.to_variant(), Comparison::ALL[node.comparison as usize], node.value.clone())
-    }),
+        let comparison = Comparison::ALL[node.comparison as usize];
+        Part::Leaf(Leaf::Entry, Access::Compare(node.key.to_variant(), comparison, node.value.clone()))
+    },
     set_key(key: StringName),
     set_comparison(comparison: i64, 0..=Comparison::ALL.len() as i64 - 1),
     set_value(value: Variant);
@@ -146,7 +147,7 @@ tree_node! {
         #[var(set)]
         value: Variant,
     }
-    |node| Part::Leaf(Leaf::Set(node.key.to_variant(), node.value.clone())),
+    |node| Part::Leaf(Leaf::Entry, Access::Set(node.key.to_variant(), node.value.clone())),
     set_key(key: StringName),
     set_value(value: Variant);
 }

@@ -1,8 +1,8 @@
 //! Behaviour trees. The nodes only describe a tree: it is compiled into the core's, and again after any edit.
 
 mod actor_leaves;
+mod blackboard;
 mod branches;
-mod leaf;
 mod leaves;
 mod node;
 mod runner;
@@ -12,16 +12,17 @@ use std::rc::Rc;
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use loam_core::gameplay::ai::tree::Status;
+use loam_core::gameplay::ai::tree::{Status, TreeComponent};
 use loam_core::sim::Part;
 
 pub(super) use self::runner::{Runner, take_turn};
 use super::AiTickContext;
-use crate::support::convert::lineage;
+use crate::support::Component;
+use crate::support::convert::{ToCore, lineage};
 use crate::support::report::{name_of, warnings};
 use crate::support::state::Stateful;
 use crate::support::values::{decode, encode};
-use crate::support::{Operation, Scheduled, ScheduledHandle, TickScheduler};
+use crate::support::{Operation, Scheduled, ScheduledHandle, TickScheduler, events, runtime};
 
 /// The status constants that behaviour tree nodes return.
 ///
@@ -62,23 +63,27 @@ pub struct LoamBehaviorTree {
     #[var(get, set, usage_flags = [NONE])]
     running_state: PhantomVar<VarDictionary>,
 
+    #[init(val = Runner::of(base.to_init_gd().instance_id_unchecked().to_core()))]
     runner: ScheduledHandle<Runner>,
+    #[init(val = Component::new(&base, |entities| &mut entities.trees))]
+    component: Component<TreeComponent>,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for LoamBehaviorTree {
     fn on_notification(&mut self, what: NodeNotification) {
-        let runner = self.runner.clone();
+        let (runner, entity) = (self.runner.clone(), self.component.entity());
         match what {
             NodeNotification::ENTER_TREE => {
                 TickScheduler::join(&runner);
-                runner.enter(&self.to_gd().upcast());
+                runtime::simulation(|sim| sim.set_tree_enabled(entity, true));
             }
             NodeNotification::EXIT_TREE => {
                 runner.leave();
                 let _released = self.base_mut();
-                runner.exit();
+                events::run(|sim, _| sim.set_tree_enabled(entity, false));
+                runner.settle();
             }
             NodeNotification::CHILD_ORDER_CHANGED => {
                 runner.note_edit();
@@ -119,20 +124,22 @@ impl LoamBehaviorTree {
     /// Interrupts the running nodes, so that the next tick starts from the beginning. It also restarts a stopped tree.
     #[func(gd_self)]
     fn restart(this: Gd<Self>) {
-        Self::runner(&this).restart();
+        let runner = Self::runner(&this);
+        runner.with(TreeComponent::restart);
+        runner.settle();
     }
 
     /// Returns true if the tree stopped because an action had an error or freed the actor. Ticks then do nothing until
     /// `restart()`.
     #[func]
     fn is_stopped(&self) -> bool {
-        self.runner.is_stopped()
+        self.component.with(|it| it.is_stopped())
     }
 
     /// Returns the status that `node` returned on the latest tick, or 0 if it did not run or was interrupted.
     #[func]
     fn get_status(&self, node: Gd<Node>) -> i64 {
-        self.runner.status_of(node.instance_id()).map_or(0, |status| status as i64)
+        self.component.with(|it| it.status_of(node.instance_id().to_core())).map_or(0, |status| status as i64)
     }
 
     #[func]
@@ -160,14 +167,13 @@ impl LoamBehaviorTree {
 
     #[func]
     fn get_running_state(&self) -> VarDictionary {
-        self.runner.owner.set(Some(self.base().instance_id()));
         saving::save(&self.runner, &self.to_gd().upcast())
     }
 
     #[func]
     fn set_running_state(&mut self, state: VarDictionary) {
         let (runner, node) = (self.runner.clone(), self.base_mut());
-        runner.owner.set(Some(node.instance_id()));
+
         if let Err(reason) = saving::restore(&runner, &node, &state) {
             godot_error!(
                 "LoamBehaviorTree {}: cannot restore this running_state, because {reason}.",
@@ -180,9 +186,7 @@ impl LoamBehaviorTree {
 impl LoamBehaviorTree {
     /// Nothing stays borrowed, since what the runner does may free this node.
     fn runner(this: &Gd<Self>) -> Rc<Scheduled<Runner>> {
-        let runner = this.bind().runner.clone();
-        runner.owner.set(Some(this.instance_id()));
-        runner
+        this.bind().runner.clone()
     }
 
     /// The tree that a node is part of.

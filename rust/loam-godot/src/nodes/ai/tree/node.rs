@@ -3,20 +3,51 @@
 use std::rc::Weak;
 
 use godot::prelude::*;
-use loam_core::gameplay::ai::tree::Kind;
+use loam_core::gameplay::ai::tree::{ActorAction, Kind, Leaf};
 
-use super::leaf::Leaf;
+use super::blackboard::Access;
 use super::{LoamBehaviorTree, Runner};
+use crate::nodes::ai::LoamBrain3D;
 use crate::support::Scheduled;
 use crate::support::report::warnings;
 
 /// What a node is to its tree.
 pub enum Part {
     Rule(Kind),
-    Leaf(Leaf),
+    Leaf(Leaf, Access),
 }
 
 impl Part {
+    pub fn actor(key: &StringName, action: ActorAction) -> Self {
+        Self::Leaf(Leaf::actor(key, action), Access::Target(key.to_variant()))
+    }
+
+    /// What its node needs and has not got, for a configuration warning.
+    fn lack(&self, node: &Node) -> Option<&'static str> {
+        let actor = LoamBehaviorTree::above(node).and_then(|tree| tree.get_parent());
+        let (is_lacking, advice) = match self {
+            Self::Leaf(Leaf::Action, _) => {
+                (node.get_script().is_none(), "Attach a script that defines _tick(delta).")
+            }
+
+            Self::Leaf(_, Access::Compare(key, ..)) => (
+                !key.booleanize() && node.get_script().is_none(),
+                "Set Key, or attach a script that defines _check().",
+            ),
+            Self::Leaf(_, Access::Set(key, _)) => (!key.booleanize(), "Set Key."),
+            Self::Leaf(Leaf::BrainState(_), _) => (
+                LoamBrain3D::of(&*actor?).is_none(),
+                "This node needs a brain. Add a LoamBrain3D as a sibling of the LoamBehaviorTree.",
+            ),
+            Self::Leaf(Leaf::Actor(_), _) => (
+                actor?.try_cast::<Node3D>().is_err(),
+                "This node has no body to control. Make the LoamBehaviorTree a child of a LoamCharacter3D.",
+            ),
+            _ => return None,
+        };
+        is_lacking.then_some(advice)
+    }
+
     pub fn kind(&self) -> Kind {
         if let Self::Rule(kind) = self { *kind } else { Kind::Leaf }
     }
@@ -42,7 +73,7 @@ pub fn warnings_for(node: &Node, part: &Part) -> PackedStringArray {
         parent.clone().try_cast::<LoamBehaviorTree>().is_ok() || parent.try_dynify::<dyn TreeNode>().is_ok()
     });
     let is_scene_root = node.get_owner().is_none();
-    let lack = if let Part::Leaf(leaf) = part { leaf.lack(node) } else { None };
+    let lack = part.lack(node);
     warnings([
         (
             !is_held && !is_scene_root,
@@ -92,7 +123,10 @@ macro_rules! tree_node {
                     // Here, and not when the tree leaves, so that an action is interrupted while it is still inside.
                     NodeNotification::EXIT_TREE => {
                         let (runner, node) = (self.link.upgrade(), self.base_mut());
-                        runner.inspect(|runner| runner.abandon(node.instance_id()));
+                        if let Some(runner) = runner {
+                            runner.with(|it| it.abandon($crate::support::convert::ToCore::to_core(&node.instance_id())));
+                            runner.interrupt_abandoned();
+                        }
                     }
                     _ => {}
                 }

@@ -1,283 +1,210 @@
-//! Compiles a tree's nodes and ticks the result. A leaf's script may edit the tree, restart it or free it, so nothing is
-//! borrowed while a leaf runs, and what such a script asks for waits until it has returned.
+//! Compiles a tree's nodes for the core, and answers the requests of its ticks. A leaf's script may edit the tree, restart it or
+//! free it, so nothing is borrowed while one runs.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use glam::Vec3;
 use godot::prelude::*;
-use loam_core::gameplay::ai::tree::{MAX_DEPTH, MAX_NODES, Status, Step, Tree};
-use loam_core::gameplay::ai::{MoveCommand, Priority};
-use rustc_hash::FxHashMap;
+use loam_core::base::EntityId;
+use loam_core::gameplay::ai::tree::{Leaf, MAX_DEPTH, MAX_NODES, Status, TreeComponent, TreeLayout};
+use loam_core::sim::{Simulation, TreeRequest, TreeTick};
 
-use super::leaf::{Leaf, Slot, Turn};
+use super::blackboard::{Access, SharedBlackboard};
 use super::node::{Part, branches_of};
-
-use crate::nodes::ai::{AiTickContext, Body};
-use crate::support::Scheduled;
-use crate::support::convert::{ToCore, alive};
+use crate::nodes::ai::{AiTickContext, overrides};
+use crate::support::convert::{ToCore, node_of};
 use crate::support::ptrcall::{can_process, prefetch};
 use crate::support::report::{call_script, name_of};
-
-/// What cuts a tick short.
-enum Break {
-    Restart,
-    /// To this state, which has been checked.
-    Restore(String),
-}
+use crate::support::{GodotScene, Scheduled, ScheduledHandle, events, runtime};
 
 #[derive(Default)]
 pub struct Runner {
+    entity: EntityId,
     pub(super) is_manual: Cell<bool>,
     is_compiled: Cell<bool>,
-    is_stopped: Cell<bool>,
-    is_ticking: Cell<bool>,
-    /// While it is in the scene tree.
-    inside: RefCell<Option<Gd<Node>>>,
-    pub(super) tree: RefCell<Tree>,
-    slots: RefCell<Rc<[Slot]>>,
+    /// Whether any leaf uses the actor, and so may cast rays.
+    has_actor_leaves: Cell<bool>,
+    accesses: RefCell<Vec<Access>>,
     pub(super) blackboard: RefCell<VarDictionary>,
-    /// The leaf that is being run.
-    current: Cell<Option<usize>>,
-    request: RefCell<Option<Break>>,
-    /// What this tick's leaves have asked of the body.
-    pub(super) command: Cell<Option<MoveCommand>>,
-    body: RefCell<Option<Rc<Body>>>,
-    pub(super) owner: Cell<Option<InstanceId>>,
-    pub(super) brain: Cell<Option<InstanceId>>,
-    /// Where the actor was on its first tick.
-    pub(super) home: Cell<Option<Vec3>>,
 }
 
 pub fn take_turn(runner: &Rc<Scheduled<Runner>>, context: &AiTickContext) {
-    match runner.owner.get().filter(|_| !runner.is_manual.get()) {
-        Some(node) if can_process(node.to_core()) => _ = tick(runner, context),
-        Some(_) => runner.release_body(),
+    match (!runner.is_manual.get()).then(|| can_process(runner.entity)) {
+        Some(true) => _ = tick(runner, context),
+        Some(false) => runner.release_body(),
         None => {}
     }
 }
 
 pub(super) fn tick(runner: &Rc<Scheduled<Runner>>, context: &AiTickContext) -> Status {
-    if runner.is_stopped.get() {
-        return Status::Failure;
+    if !runner.is_compiled.get() && runner.with(|it| it.is_stopped()) == Some(false) {
+        compile(runner);
     }
-    if runner.is_ticking.replace(true) {
+    if runner.has_actor_leaves.get() {
+        context.prepare_rays();
+    }
+    let Some(mut request) = runner.advance(context, |sim, tick, blackboard| sim.start_tree(tick, blackboard))
+    else {
         godot_error!("LoamBehaviorTree {}: tick() was called from inside its own tick.", runner.name());
         return Status::Failure;
+    };
+    let mut has_asked = false;
+    loop {
+        if let TreeRequest::Done(status) = request {
+            // Only a script can have broken the tick off.
+            has_asked.then(|| runner.interrupt_abandoned());
+            return status;
+        }
+        let answer = runner.answer(request, context.delta);
+        request = runner.advance(context, |sim, tick, blackboard| sim.resume_tree(tick, blackboard, answer));
+        has_asked = true;
     }
-    compile(runner);
-    let status = runner.walk(context);
-    let command = runner.command.take().filter(|_| status == Status::Running && !runner.is_broken_off());
-    runner.is_ticking.set(false);
-    runner.settle();
-    match command.and_then(|command| Some((command, runner.body()?))) {
-        Some((command, body)) => drop(body.control(command, context)),
-        None => runner.release_body(),
-    }
-    status
 }
 
-/// Brings the core's tree up to date with the nodes. What still runs, runs on.
+/// Brings the core's tree up to date with the nodes, unless it is ticking.
 pub(super) fn compile(runner: &Rc<Scheduled<Runner>>) {
-    let Some(root) = (!runner.is_compiled.replace(true)).then(|| runner.node()).flatten() else { return };
-    let (mut tree, mut slots) = (Tree::default(), Vec::new());
+    let is_due = !runner.is_compiled.get() && runner.with(|it| it.is_ticking()) == Some(false);
+    let Some(root) = is_due.then(|| runner.node()).flatten() else { return };
+    let (mut layout, mut accesses, mut has_actor_leaves) = (TreeLayout::default(), Vec::new(), false);
     let mut open: Vec<_> = branches_of(&root).take(1).map(|node| (node, None, 1)).collect();
     while let Some((mut node, parent, depth)) = open.pop() {
-        if depth > MAX_DEPTH || slots.len() == MAX_NODES {
-            runner.stop(&format!("has more than {MAX_NODES} nodes, or is more than {MAX_DEPTH} deep"), None);
-            return runner.is_compiled.set(false);
+        if depth > MAX_DEPTH || accesses.len() == MAX_NODES {
+            return runner
+                .stop(&format!("has more than {MAX_NODES} nodes, or is more than {MAX_DEPTH} deep"), None);
         }
         node.dyn_bind_mut().link(Rc::downgrade(runner));
-        let part = node.dyn_bind().part();
-        let index = tree.push(part.kind(), parent);
+        let (part, id) = (node.dyn_bind().part(), node.instance_id().to_core());
         let children: Vec<_> = branches_of(&node).take(part.kind().max_children()).collect();
+        has_actor_leaves |= matches!(part, Part::Leaf(Leaf::Actor(_), _));
+        let (index, access) = match part {
+            Part::Rule(kind) => (layout.branch(id, kind, parent), Access::None),
+            Part::Leaf(leaf, access) => (layout.leaf(id, leaf, parent), access),
+        };
         open.extend(children.into_iter().rev().map(|child| (child, Some(index), depth + 1)));
-        let leaf = if let Part::Leaf(leaf) = part { Some(leaf) } else { None };
-        slots.push(Slot { id: node.instance_id(), leaf });
+        accesses.push(access);
     }
-    let old_slots = runner.slots.replace(slots.into());
-    let indices: FxHashMap<_, _> =
-        old_slots.iter().enumerate().map(|(index, slot)| (slot.id, index)).collect();
-    let sources: Vec<_> = runner.slots.borrow().iter().map(|slot| indices.get(&slot.id).copied()).collect();
-    let mut old = runner.tree.take();
-    tree.inherit(&mut old, &sources);
-    runner.tree.replace(tree);
-    std::iter::from_fn(|| old.take_abandoned()).for_each(|index| interrupt(&old_slots[index]));
+    runner.is_compiled.set(true);
+    runner.has_actor_leaves.set(has_actor_leaves);
+    let _old = runner.accesses.replace(accesses);
+    runner.with(|it| it.set_layout(layout));
     runner.interrupt_abandoned();
 }
 
-fn interrupt(slot: &Slot) {
-    let node =
-        Gd::<Node>::try_from_instance_id(slot.id).ok().filter(|_| matches!(slot.leaf, Some(Leaf::Action)));
-    if let Some(node) = node.filter(|node| node.has_method("_interrupt")) {
+fn interrupt(leaf: EntityId) {
+    if let Some(node) = node_of::<Node>(leaf).filter(|node| node.has_method("_interrupt")) {
         call_script(node, "_interrupt", &[]);
     }
 }
 
+/// `None` if the leaf has been freed. An error is what is wrong with its script.
+fn call(leaf: EntityId, method: &str, arguments: &[Variant]) -> Result<Option<Variant>, String> {
+    let result = node_of::<Node>(leaf).map(|mut node| node.try_call(method, arguments)).transpose();
+    result.map_err(|_| format!("has no script with a {method}() that takes {} arguments", arguments.len()))
+}
+
+fn run_action(leaf: EntityId, is_fresh: bool, delta: f64) -> Result<Status, String> {
+    if is_fresh && node_of::<Node>(leaf).is_some_and(|node| node.has_method("_start")) {
+        call(leaf, "_start", &[])?;
+    }
+    let Some(result) = call(leaf, "_tick", vslice![delta])? else { return Ok(Status::Failure) };
+    let statuses = [Status::Success, Status::Failure, Status::Running];
+    statuses.into_iter().find(|&status| result.try_to::<i64>().is_ok_and(|it| it == status as i64)).ok_or_else(|| {
+        format!("returned {result} from _tick(), which must return SUCCESS, FAILURE or RUNNING, with no error and no await")
+    })
+}
+
 impl Runner {
-    pub(super) fn enter(&self, node: &Gd<Node>) {
-        self.owner.set(Some(node.instance_id()));
-        self.inside.replace(Some(node.clone()));
+    pub(super) fn of(entity: EntityId) -> ScheduledHandle<Self> {
+        ScheduledHandle::new(Self { entity, ..Self::default() })
     }
 
-    pub(super) fn exit(&self) {
-        self.inside.take();
-        self.brain.take();
-        self.ask(Break::Restart);
-        self.body.take().inspect(|body| body.release());
+    /// `None` once its node has been freed.
+    pub(super) fn with<R>(&self, work: impl FnOnce(&mut TreeComponent) -> R) -> Option<R> {
+        runtime::simulation(|sim| sim.entities.trees.get_mut(self.entity).map(work))
     }
 
     pub fn warm(&self) {
-        let (slots, (start, bytes)) = (self.slots.borrow(), self.tree.borrow().footprint());
-        prefetch(start, bytes);
-        prefetch(slots.as_ptr(), slots.len());
+        let accesses = self.accesses.borrow();
+        prefetch(accesses.as_ptr(), accesses.len());
     }
 
     pub(super) fn note_edit(&self) {
         self.is_compiled.set(false);
     }
 
-    pub(super) fn is_stopped(&self) -> bool {
-        self.is_stopped.get()
-    }
-
-    pub(super) fn is_ticking(&self) -> bool {
-        self.is_ticking.get()
-    }
-
-    pub(super) fn restart(&self) {
-        self.is_stopped.set(false);
-        self.ask(Break::Restart);
-    }
-
-    /// For a state that fits the tree.
-    pub(super) fn restore(&self, state: String) {
-        self.is_stopped.set(false);
-        self.ask(Break::Restore(state));
-    }
-
-    /// For a node that leaves the scene tree.
-    pub(super) fn abandon(&self, id: InstanceId) {
-        let index = self.index_of(id).filter(|&index| self.slots.borrow()[index].leaf.is_some());
-        if let Some(index) = index.filter(|&index| self.current.get() != Some(index)) {
-            self.tree.borrow_mut().halt(index);
-            self.interrupt_abandoned();
-        }
-    }
-
-    pub(super) fn status_of(&self, id: InstanceId) -> Option<Status> {
-        self.tree.borrow().status_of(self.index_of(id)?)
-    }
-
     pub(super) fn node(&self) -> Option<Gd<Node>> {
-        Gd::try_from_instance_id(self.owner.get()?).ok()
+        node_of(self.entity)
     }
 
-    /// `None` outside the scene tree, or if the actor is no `Node3D`.
-    pub(super) fn body(&self) -> Option<Rc<Body>> {
-        let mut body = self.body.borrow_mut();
-        if body.is_none() {
-            let node = alive(self.inside.borrow().as_ref()?)?;
-            *body = Body::of(&node, Priority::Tree);
-            self.home.set(self.home.get().or(Some(body.as_ref()?.transform()?.translation.into())));
+    pub(super) fn release_body(&self) {
+        events::run(|sim, _| sim.release_tree(self.entity));
+    }
+
+    /// Follows a restart or a restore. During a tick, that waits for its end.
+    pub(super) fn settle(&self) {
+        if self.with(|it| it.is_ticking()) == Some(false) {
+            self.interrupt_abandoned();
+            self.release_body();
         }
-        body.clone()
     }
 
-    fn index_of(&self, id: InstanceId) -> Option<usize> {
-        self.slots.borrow().iter().position(|slot| slot.id == id)
+    pub(super) fn interrupt_abandoned(&self) {
+        std::iter::from_fn(|| self.with(TreeComponent::take_interrupted)?).for_each(interrupt);
     }
 
     fn name(&self) -> String {
         self.node().map(|node| name_of(&node)).unwrap_or_default()
     }
 
-    pub(super) fn release_body(&self) {
-        let body = self.body.borrow().clone();
-        body.inspect(|body| body.release());
+    fn advance<R>(
+        &self,
+        context: &AiTickContext,
+        work: impl FnOnce(&mut Simulation, TreeTick, &mut SharedBlackboard) -> R,
+    ) -> R {
+        let (tree, overwritten) = (self.entity, &mut Vec::new());
+        let tick = TreeTick {
+            scene: &GodotScene,
+            tree,
+            now: context.now,
+            delta: context.delta,
+            is_budgeted: !context.is_manual,
+        };
+        events::run(|sim, _| {
+            let (entries, accesses) = (&mut *self.blackboard.borrow_mut(), &self.accesses.borrow());
+            work(sim, tick, &mut SharedBlackboard { tree, entries, accesses, overwritten })
+        })
     }
 
-    fn ask(&self, request: Break) {
-        self.request.replace(Some(request));
-        if !self.is_ticking.get() {
-            self.settle();
-            self.release_body();
-        }
-    }
-
-    fn is_broken_off(&self) -> bool {
-        self.is_stopped.get() || self.request.borrow().is_some()
-    }
-
-    /// Does what was asked for, between ticks.
-    fn settle(&self) {
-        match self.request.take() {
-            Some(Break::Restore(state)) => drop(self.tree.borrow_mut().restore(&state)),
-            None if !self.is_stopped.get() => return,
-            _ => self.tree.borrow_mut().halt_all(),
-        }
-        self.interrupt_abandoned();
-    }
-
-    /// Whether there were any.
-    fn interrupt_abandoned(&self) -> bool {
-        let next =
-            || self.tree.borrow_mut().take_abandoned().map(|index| (self.slots.borrow().clone(), index));
-        std::iter::from_fn(next).map(|(slots, index)| interrupt(&slots[index])).count() > 0
-    }
-
-    fn stop(&self, fault: &str, leaf: Option<InstanceId>) {
-        if self.is_stopped.replace(true) {
-            return;
-        }
-        let leaf = leaf.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
-        let culprit = leaf.map_or("it".into(), |leaf| format!("its leaf '{}'", leaf.get_name()));
-        godot_error!("LoamBehaviorTree {} has stopped, because {culprit} {fault}.", self.name());
-    }
-
-    /// For after a script has run.
-    fn stop_if_freed(&self) {
+    fn answer(&self, request: TreeRequest, delta: f64) -> Status {
+        let (leaf, result) = match request {
+            TreeRequest::CanSee { body, target } => return overrides::can_see(body, target).into(),
+            TreeRequest::TryAction { body, attempt } => return overrides::try_action(body, attempt).into(),
+            TreeRequest::Events | TreeRequest::Done(_) => return Status::Success,
+            TreeRequest::Action { leaf, is_fresh } => (leaf, run_action(leaf, is_fresh, delta)),
+            TreeRequest::Check { leaf } => {
+                (leaf, call(leaf, "_check", &[]).map(|it| it.is_some_and(|it| it.booleanize()).into()))
+            }
+            TreeRequest::Interrupt { leaf } => {
+                interrupt(leaf);
+                (leaf, Ok(Status::Success))
+            }
+        };
         let is_going = |node: Gd<Node>| node.is_queued_for_deletion();
-        if self.node().is_none_or(|node| node.get_parent().is_some_and(is_going) || is_going(node)) {
-            self.is_stopped.set(true);
-        }
-    }
-
-    fn walk(&self, context: &AiTickContext) -> Status {
-        if self.is_broken_off() {
-            return Status::Failure;
-        }
-        let slots = self.slots.borrow().clone();
-        let mut step = self.tree.borrow_mut().start(context.now);
-        loop {
-            if self.interrupt_abandoned() {
-                self.stop_if_freed();
-            }
-            let (index, is_fresh) = match step {
-                Step::Done(status) => return status,
-                Step::Leaf { .. } if self.is_broken_off() => return Status::Failure,
-                Step::Leaf { index, is_fresh } => (index, is_fresh),
-            };
-            let status = self.run_leaf(&slots[index], index, is_fresh, context);
-            if self.is_broken_off() {
-                self.tree.borrow_mut().conclude(index, status);
-                return Status::Failure;
-            }
-            step = self.tree.borrow_mut().answer(index, status);
-        }
-    }
-
-    fn run_leaf(&self, slot: &Slot, index: usize, is_fresh: bool, context: &AiTickContext) -> Status {
-        let Some(leaf) = &slot.leaf else { return Status::Failure };
-        self.current.set(Some(index));
-        let result = Turn { runner: self, slot, context }.run(leaf, is_fresh);
-        self.current.set(None);
-        if matches!(leaf, Leaf::Action | Leaf::Check) {
-            self.stop_if_freed();
+        if self.node().is_some_and(|node| node.get_parent().is_some_and(is_going) || is_going(node)) {
+            self.with(TreeComponent::stop);
         }
         result.unwrap_or_else(|fault| {
-            self.stop(&fault, Some(slot.id));
+            self.stop(&fault, Some(leaf));
             Status::Failure
         })
+    }
+
+    fn stop(&self, fault: &str, leaf: Option<EntityId>) {
+        if self.with(TreeComponent::stop) == Some(true) {
+            let culprit = leaf
+                .and_then(node_of::<Node>)
+                .map_or("it".into(), |leaf| format!("its leaf '{}'", leaf.get_name()));
+            godot_error!("LoamBehaviorTree {} has stopped, because {culprit} {fault}.", self.name());
+        }
     }
 }

@@ -17,12 +17,6 @@ const HOME: &str = "home";
 
 const MAX_DEPTH: usize = 100;
 
-fn bring_up_to_date(runner: &Rc<Scheduled<Runner>>) {
-    if !runner.is_ticking() {
-        compile(runner);
-    }
-}
-
 /// Whether a value means the same in another run of the game. One that holds itself does not.
 fn is_plain(value: &Variant, depth: usize) -> bool {
     let is_part_plain = |part: Variant| depth < MAX_DEPTH && is_plain(&part, depth + 1);
@@ -47,9 +41,10 @@ pub fn save(runner: &Rc<Scheduled<Runner>>, tree: &Gd<Node>) -> VarDictionary {
         }
     }
     let values = values.duplicate_deep();
-    bring_up_to_date(runner);
-    let home = runner.home.get().map_or(Variant::nil(), |home| home.to_engine().to_variant());
-    vdict! { NODES => runner.tree.borrow().save(), VALUES => &values, PATHS => &paths, UNSAVED => &unsaved, HOME => &home }
+    compile(runner);
+    let (nodes, home) = runner.with(|it| (it.running_state(), it.home)).unwrap_or_default();
+    let home = home.map_or(Variant::nil(), |home| home.to_engine().to_variant());
+    vdict! { NODES => nodes, VALUES => &values, PATHS => &paths, UNSAVED => &unsaved, HOME => &home }
 }
 
 /// A path that leads to no node yet stays a path, which the built-in leaves follow. Entries that could not be
@@ -65,10 +60,10 @@ pub fn restore(runner: &Rc<Scheduled<Runner>>, tree: &Node, state: &VarDictionar
         .iter_shared()
         .map(|(key, path)| (key, find(&path).map_or(path, |node| node.to_variant())))
         .collect();
-    bring_up_to_date(runner);
-    runner.tree.borrow().clone().restore(&nodes).map_err(|error| error.to_string())?;
+    compile(runner);
+    runner.with(|it| it.set_running_state(&nodes)).transpose().map_err(|error| error.to_string())?;
     // First, so that nothing which an interrupted action writes outlasts it.
-    runner.restore(nodes);
+    runner.settle();
     let mut blackboard = runner.blackboard.borrow().clone();
     if !blackboard.is_read_only() {
         let unsaved = state.get_or_nil(UNSAVED).try_to::<VarArray>().unwrap_or_default();
@@ -81,8 +76,7 @@ pub fn restore(runner: &Rc<Scheduled<Runner>>, tree: &Node, state: &VarDictionar
             .chain(held)
             .for_each(|(key, value)| blackboard.set(&key, &value));
     }
-    runner
-        .home
-        .set(state.get_or_nil(HOME).try_to().ok().and_then(|home| to_place(home).ok()).or(runner.home.get()));
+    let home = state.get_or_nil(HOME).try_to().ok().and_then(|home| to_place(home).ok());
+    runner.with(|it| it.home = home.or(it.home));
     Ok(())
 }

@@ -4,13 +4,12 @@ mod skin_vertices;
 
 use crate::nodes::movement::offset_to_feet;
 use crate::support::teleport::put_at;
-use std::collections::BTreeMap;
 
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, RigidBody3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use loam_core::dynamics::{Motion, RagdollSprings, RagdollState, plan_limbs};
+use loam_core::dynamics::{RagdollComponent, RagdollSprings, plan_limbs};
 use loam_core::sim::Part;
 
 use self::frame::{Build, Frame};
@@ -18,9 +17,10 @@ use self::limb::{Limb, shape_of, space_of};
 pub use self::limb::{Limbs, ragdoll_of};
 use self::skin_vertices::{bones_of, rests_of};
 use super::{Bodies, carrier_of, share_of_tick};
+use crate::support::Component;
 use crate::support::convert::{ToCore, ToEngine, alive};
 use crate::support::report::{name_of, setters, warnings};
-use crate::support::state::Stateful;
+use crate::support::state::{Stateful, restore_component};
 use crate::support::{EditorPreview, NodeList, World};
 
 const NO_LIMBS: &str =
@@ -67,10 +67,9 @@ pub struct LoamRagdoll3D {
     #[init(val = 1)]
     collision_mask: u32,
 
-    poise: RagdollState,
+    #[init(val = Component::new(&base, |entities| &mut entities.ragdolls))]
+    component: Component<RagdollComponent>,
     frame: Option<Frame>,
-    /// What a save held, until there are limbs to take it.
-    waiting: BTreeMap<String, Motion>,
     /// Its limbs' outlines in the editor, and their bones.
     preview: Option<(Build, EditorPreview, Vec<i32>)>,
     base: Base<SkeletonModifier3D>,
@@ -146,14 +145,12 @@ setters! {
     }
 
     #[func]
-    fn get_strength(&self) -> f32 {
-        self.poise.strength
-    }
+    fn get_strength(&self) -> f32 { self.component.with(|it| it.poise.strength) }
 
     #[func]
     fn set_strength(&mut self, strength: f32) {
         if (0.0..=1.0).contains(&strength) {
-            self.poise.blend_to(strength, 0.0);
+            self.component.with(|it| it.poise.blend_to(strength, 0.0));
         } else {
             godot_error!("LoamRagdoll3D.strength must be from 0 to 1, not {strength}.");
         }
@@ -170,7 +167,7 @@ impl LoamRagdoll3D {
         if !(0.0..f32::INFINITY).contains(&seconds) {
             return godot_error!("LoamRagdoll3D.{method} needs a finite time of 0 or more, not {seconds}.");
         }
-        self.poise.blend_to(goal, seconds);
+        self.component.with(|it| it.poise.blend_to(goal, seconds));
     }
 
     /// The node to move, and where to.
@@ -216,9 +213,9 @@ impl LoamRagdoll3D {
 
     /// Gives the mass that its limbs are thrown as. On a character it goes with that, and otherwise a hard one leaves it limp for a while.
     pub(super) fn take_blast(&mut self, is_hard: bool) -> f32 {
-        let carrier = self.frame.as_ref().and_then(Frame::character).filter(|_| self.poise.strength > 0.5);
+        let carrier = self.frame.as_ref().and_then(Frame::character).filter(|_| self.get_strength() > 0.5);
         if is_hard && carrier.is_none() {
-            self.poise.daze();
+            self.component.with(|it| it.poise.daze());
         }
         carrier.map_or(self.limb_mass * self.limbs().count() as f32, |it| it.bind().mass())
     }
@@ -265,17 +262,18 @@ impl LoamRagdoll3D {
             }
         }
         let carrier = || carrier_of(&skeleton);
-        let Self { frame: Some(frame), waiting, .. } = &mut *this.bind_mut() else { return };
+        let Self { frame: Some(frame), component, .. } = &mut *this.bind_mut() else { return };
         if !frame.is_joined() && frame.limbs.iter().all(|limb| limb.node.is_inside_tree()) {
             frame.join(carrier());
         }
-        if !waiting.is_empty() && frame.is_joined() {
+        let waiting = component
+            .with(|it| if frame.is_joined() { std::mem::take(&mut it.limbs) } else { Default::default() });
+        if !waiting.is_empty() {
             frame
                 .limbs
                 .iter_mut()
                 .for_each(|limb| _ = waiting.get(&limb.name).map(|motion| limb.restore(motion)));
             frame.reference.forget_place();
-            waiting.clear();
         }
     }
 
@@ -284,7 +282,9 @@ impl LoamRagdoll3D {
             RagdollSprings { limb_mass: self.limb_mass, stiffness: self.stiffness, damping: self.damping };
         let place = self.skeleton().map(|skeleton| skeleton.get_global_transform().to_core());
         if let Some((frame, place)) = self.frame.as_mut().filter(|frame| frame.is_joined()).zip(place) {
-            frame.pull(place, springs, &mut self.poise, bodies, delta);
+            let mut poise = self.component.with(|it| it.poise);
+            frame.pull(place, springs, &mut poise, bodies, delta);
+            self.component.with(|it| it.poise = poise);
         }
     }
 
@@ -318,18 +318,18 @@ impl LoamRagdoll3D {
 impl Stateful for LoamRagdoll3D {
     fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
         let this = this.bind();
-        Ok(Some(Part::Ragdoll {
-            poise: this.poise,
-            limbs: this.limbs().filter_map(Limb::save).chain(this.waiting.clone()).collect(),
-        }))
+        let mut saved = this.component.with(|it| it.clone());
+        saved.limbs = this.limbs().filter_map(Limb::save).chain(saved.limbs).collect();
+        Ok(Some(Part::Ragdoll(saved)))
     }
 
     /// One that was saved before it had limbs goes back to its pose.
     fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
-        let Part::Ragdoll { poise, ref limbs } = *part else { return None };
+        let Part::Ragdoll(RagdollComponent { limbs, .. }) = part else { return None };
+        restore_component(this.clone().upcast(), part)?;
         let has_limbs = {
             let this = &mut *this.bind_mut();
-            (this.poise, this.waiting) = (poise, limbs.clone());
+
             let place = this.skeleton().map(|skeleton| skeleton.get_global_transform().to_core());
             if let Some((frame, place)) =
                 this.frame.as_mut().filter(|it| limbs.is_empty() && it.is_joined()).zip(place)

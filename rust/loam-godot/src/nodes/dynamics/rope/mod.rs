@@ -5,8 +5,10 @@ use glam::Vec3;
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use loam_core::base::Vector;
-use loam_core::dynamics::{MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, Rope, RopeSettings, RopeWorkspace};
+
+use loam_core::dynamics::{
+    MAX_REEL_SPEED, MAX_ROPE_LENGTH, MIN_ROPE_LENGTH, RopeComponent, RopeSettings, RopeWorkspace,
+};
 use loam_core::sim::Part;
 
 use self::drawing::Look;
@@ -15,10 +17,11 @@ use self::tie::{Anchor, Tie};
 use super::ragdoll::Limbs;
 use super::{Bodies, share_of_tick};
 use crate::nodes::collision::collider_sync::ActiveRegions;
-use crate::support::convert::{OptionalNode, ToCore, ToEngine, to_place};
+use crate::support::Component;
+use crate::support::convert::{ToCore, ToEngine, node_of, to_place};
 use crate::support::report::{assign, or_report, setters, warnings};
-use crate::support::state::Stateful;
-use crate::support::{NodeList, Tick, World, is_headless};
+use crate::support::state::{Stateful, restore_component, save_component};
+use crate::support::{NodeList, Tick, World, is_headless, runtime};
 
 /// A simulated rope that hangs, drapes over the level, pulls on what it is tied to, and reels in and out.
 ///
@@ -34,13 +37,12 @@ pub struct LoamRope3D {
     end_node: PhantomVar<Option<Gd<Node3D>>>,
     /// The attachment point, in the local space of `end_node`.
     #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
-    #[var(set)]
-    end_offset: Vector3,
+    #[var(get, set)]
+    end_offset: PhantomVar<Vector3>,
     /// The unstretched length, in metres. Setting it cancels `reel()`.
     #[export(range = (0.05, 50.0, 0.01, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 4.0)]
-    length: f32,
+    #[var(get, set)]
+    length: PhantomVar<f32>,
     /// The mass that the rope holds with less than 2% stretch, and the most that `reel()` lifts, in kilograms. The rope
     /// never breaks.
     #[export(range = (1.0, 100_000.0, 1.0, exp, suffix = "kg"))]
@@ -71,17 +73,10 @@ pub struct LoamRope3D {
     #[export]
     material: Option<Gd<Material>>,
 
-    #[init(val = OptionalNode::NULL)]
-    end: OptionalNode,
+    #[init(val = Component::new(&base, |entities| &mut entities.ropes))]
+    component: Component<RopeComponent>,
     /// Its own node and `end_node`, as they were last found.
     anchors: [Option<Anchor>; 2],
-    rope: Rope,
-    /// The length that `rope` has.
-    laid: f32,
-    /// The length that it is going to, and how fast.
-    reel: Option<[f32; 2]>,
-    /// Its points on the last tick, and on this one.
-    shown: [Vec<Vec3>; 2],
     tube: Option<Look>,
     world: Option<World>,
     base: Base<Node3D>,
@@ -100,7 +95,7 @@ impl INode3D for LoamRope3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let span = self.base().is_inside_tree().then(|| self.span()).flatten();
         warnings([(
-            span.is_some_and(|span| span > 1.05 * self.length),
+            span.is_some_and(|span| span > 1.05 * self.get_length()),
             "The rope's ends are farther apart than its Length. Increase Length, or move the ends closer.",
         )])
     }
@@ -133,36 +128,46 @@ setters! {
     /// `rated_load`, and pulls the attached body by at most 0.4 of a segment per tick.
     #[func]
     fn reel(&mut self, to_length: f32, speed: f32) {
-        if !(0.0..=MAX_ROPE_LENGTH).contains(&to_length) || !(0.0..=100.0).contains(&speed) {
+        if !(0.0..=MAX_ROPE_LENGTH).contains(&to_length) || !(0.0..=MAX_REEL_SPEED).contains(&speed) {
             return godot_error!(
-                "LoamRope3D.reel needs a length from 0 to {MAX_ROPE_LENGTH} and a speed from 0 to 100, not {to_length} and {speed}."
+                "LoamRope3D.reel needs a length from 0 to {MAX_ROPE_LENGTH} and a speed from 0 to {MAX_REEL_SPEED}, not {to_length} and {speed}."
             );
         }
-        self.reel = Some([to_length.max(MIN_ROPE_LENGTH), speed]);
+        self.component.with(|it| it.reel(to_length, speed));
     }
 
     /// Returns the rope's global points, from start to end. The array is empty before the first tick.
     #[func]
     fn get_points(&self) -> PackedVector3Array {
-        self.shown[1].to_engine()
+        self.component.with(|it| it.shown()[1].to_engine())
     }
 
     /// Returns the tension at the rope's start, in newtons.
     #[func]
     fn get_tension(&self) -> f32 {
-        self.rope.tension()
+        self.component.with(|it| it.rope.tension())
     }
 
     #[func]
     fn get_end_node(&self) -> Option<Gd<Node3D>> {
-        self.end.to_godot()
+        node_of(self.component.with(|it| it.end)?)
+    }
+
+    #[func]
+    fn get_end_offset(&self) -> Vector3 {
+        self.component.with(|it| it.end_offset).to_engine()
+    }
+
+    #[func]
+    fn get_length(&self) -> f32 {
+        self.component.with(|it| it.length())
     }
 
     #[func]
     fn set_end_node(&mut self, node: Option<Gd<Node3D>>) {
-        let end = node.as_ref().map_or(OptionalNode::NULL, OptionalNode::of);
+        let end = node.map(|node| node.instance_id().to_core());
         self.anchors[1] = None;
-        if std::mem::replace(&mut self.end, end).entity() != end.entity() && node.is_some() {
+        if self.component.with(|it| std::mem::replace(&mut it.end, end)) != end && end.is_some() {
             self.lay_afresh();
         }
         self.changed();
@@ -170,13 +175,14 @@ setters! {
 
     #[func]
     fn set_end_offset(&mut self, offset: Vector3) {
-        self.end_offset = or_report("LoamRope3D.end_offset", to_place(offset)).map_or(self.end_offset, |_| offset);
+        or_report("LoamRope3D.end_offset", to_place(offset)).inspect(|&offset| self.component.with(|it| it.end_offset = offset));
     }
 
     #[func]
     fn set_length(&mut self, metres: f32) {
-        assign("LoamRope3D.length", &mut self.length, metres, MIN_ROPE_LENGTH..=MAX_ROPE_LENGTH);
-        self.reel = None;
+        let mut length = self.get_length();
+        assign("LoamRope3D.length", &mut length, metres, MIN_ROPE_LENGTH..=MAX_ROPE_LENGTH);
+        self.component.with(|it| it.set_length(length));
         self.changed();
     }
 
@@ -192,9 +198,12 @@ impl LoamRope3D {
         self.base_mut().update_configuration_warnings();
     }
 
-    fn lay_afresh(&mut self) {
-        self.rope.clear();
-        self.shown = Default::default();
+    fn lay_afresh(&self) {
+        self.component.with(RopeComponent::lay_afresh);
+    }
+
+    fn end_inside(&self) -> Option<Gd<Node3D>> {
+        self.get_end_node().filter(|node| node.is_inside_tree())
     }
 
     fn settings(&self) -> RopeSettings {
@@ -203,7 +212,11 @@ impl LoamRope3D {
     }
 
     fn span(&self) -> Option<f32> {
-        Some(self.end.inside()?.to_global(self.end_offset).distance_to(self.base().get_global_position()))
+        Some(
+            self.end_inside()?
+                .to_global(self.get_end_offset())
+                .distance_to(self.base().get_global_position()),
+        )
     }
 
     fn find_anchors(&mut self) {
@@ -212,21 +225,22 @@ impl LoamRope3D {
             self.anchors[0] = Some(Anchor::new(self.to_gd().upcast()));
         }
         if self.anchors[1].is_none() {
-            self.anchors[1] = self.end.inside().map(Anchor::new);
+            self.anchors[1] = self.end_inside().map(Anchor::new);
         }
     }
 
     /// Each end, and the place on it.
     fn ends(&self) -> [Option<(&Anchor, Vector3)>; 2] {
-        [(&self.anchors[0], Vector3::ZERO), (&self.anchors[1], self.end_offset)]
+        [(&self.anchors[0], Vector3::ZERO), (&self.anchors[1], self.get_end_offset())]
             .map(|(it, offset)| Some((it.as_ref()?, offset)))
     }
 
     pub(super) fn locate(&self, regions: &mut ActiveRegions) {
         let stride = (4.0 / self.segment_length).ceil() as usize;
         let start = self.base().get_global_position().to_core();
-        regions
-            .extend(self.rope.points().step_by(stride).chain([start]).filter(|_| self.collision_mask != 0));
+        if self.collision_mask != 0 {
+            self.component.with(|it| regions.extend(it.rope.points().step_by(stride).chain([start])));
+        }
     }
 
     pub(super) fn step(
@@ -245,25 +259,17 @@ impl LoamRope3D {
         else {
             return;
         };
-        let forces = world.collision(|physics| {
-            self.laid = self.rope.settle(physics, &settings, [self.laid, self.length], start, end);
-            self.rope.pass_through(
-                [Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner)),
+        let exceptions = [Some(start), end].into_iter().flatten().flat_map(|end| limbs.beside(end.owner));
+        let forces = runtime::simulation(|sim| {
+            let (rope, world) = (
+                sim.entities.ropes.get_or_default(self.component.entity()),
+                &mut sim.spaces.get_or_default(world.id()).collision,
             );
-            self.shown.swap(0, 1);
-            self.shown[1].clear();
-            self.shown[1].extend(self.rope.points());
-            if let Some([goal, speed]) = self.reel {
-                self.length =
-                    self.rope.reel(&settings, self.length, [goal, speed], end.is_some(), tick.delta);
-                self.reel.take_if(|_| self.length == goal);
-            }
-            let lengths = [std::mem::replace(&mut self.laid, self.length), self.length];
-            self.rope.step(
-                (physics, space),
+            rope.step(
+                (world, space),
                 &settings,
-                lengths,
-                [Some(start), end],
+                (start, end),
+                exceptions,
                 (Vec3::NEG_Y * tick.gravity, tick.delta),
             )
         });
@@ -274,54 +280,52 @@ impl LoamRope3D {
 
     /// Adds to each point's velocity what a blast gives that place, the rope's mass and that velocity.
     pub(super) fn throw(&mut self, mut kick: impl FnMut(Vec3, (f32, Vec3)) -> Vec3) {
-        let mass = self.mass_per_meter * self.length;
-        let kicks: Vec<_> = self
-            .rope
-            .points()
-            .zip(self.rope.velocities())
-            .map(|(point, had)| kick(point, (mass, had)))
-            .collect();
-        self.rope.kick(kicks.into_iter());
+        let mass = self.mass_per_meter * self.get_length();
+        let motions: Vec<_> = self.component.with(|it| it.rope.points().zip(it.rope.velocities()).collect());
+        let kicks: Vec<_> = motions.into_iter().map(|(point, had)| kick(point, (mass, had))).collect();
+        self.component.with(|it| it.rope.kick(kicks.into_iter()));
     }
 
     pub(super) fn draw(&mut self, scratch: &mut Scratch) {
-        let is_shown = self.base().is_visible_in_tree() && !self.shown[1].is_empty() && !is_headless();
+        let is_shown = self.base().is_visible_in_tree()
+            && self.component.with(|it| !it.shown()[1].is_empty())
+            && !is_headless();
         let Some(world) = self.world.as_ref().filter(|_| is_shown) else { return self.tube = None };
         let ends = self.ends().map(|end| {
             let (anchor, offset) = end.filter(|(anchor, _)| !anchor.is_stale())?;
             Some((anchor.node.clone().get_global_transform_interpolated() * offset).to_core())
         });
-        let points = drawing::between(&self.shown, share_of_tick(&self.base()), ends);
-        self.tube.get_or_insert_with(|| Look::new(world)).show(
-            points,
-            [self.radius, self.segment_length],
-            self.material.as_ref(),
-            scratch,
-        );
+        let (share, tube) = (share_of_tick(&self.base()), self.tube.get_or_insert_with(|| Look::new(world)));
+        self.component.with(|it| {
+            tube.show(
+                drawing::between(it.shown(), share, ends),
+                [self.radius, self.segment_length],
+                self.material.as_ref(),
+                scratch,
+            )
+        });
     }
 }
 
 impl Stateful for LoamRope3D {
     fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
-        let own = this.bind();
-        let end = own
-            .end
-            .to_godot()
-            .and_then(|node| tie::save(&this.clone().upcast(), node, Vector::new(own.end_offset.to_core())));
-        Ok(Some(Part::Rope { rope: own.rope.save(), length: own.length, reel: own.reel, end }))
+        let Some(Part::Rope(mut saved)) = save_component(this.clone().upcast()) else { return Ok(None) };
+        let (end, offset) = this.bind().component.with(|it| (it.end, it.end_offset));
+        saved.end =
+            end.and_then(|end| tie::save_limb(&this.clone().upcast(), node_of(end)?, offset)).or(saved.end);
+        Ok(Some(Part::Rope(saved)))
     }
 
     fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
-        let Part::Rope { ref rope, length, reel, ref end } = *part else { return None };
-        let end = end.as_ref();
-        let node = end.and_then(|end| tie::find(&this.clone().upcast(), end));
-        let mut this = this.bind_mut();
-        this.set_end_node(node);
-        this.end_offset = end.map_or(this.end_offset, |end| end.offset.get().to_engine());
-        this.set_length(length);
-        reel.inspect(|&[goal, speed]| this.reel(goal, speed));
-        this.rope.restore(rope);
-        (this.laid, this.shown) = (this.length, [Vec::new(), this.rope.points().collect()]);
+        let Part::Rope(saved) = part else { return None };
+        let end = saved.end.as_ref().and_then(|end| tie::find(&this.clone().upcast(), end));
+        let entity = end.as_ref().map(|node| node.instance_id().to_core());
+        this.bind_mut().set_end_node(end);
+        // These report what is out of range.
+        this.bind_mut().set_length(saved.length);
+        saved.reel.inspect(|&[goal, speed]| this.bind_mut().reel(goal, speed));
+        restore_component(this.clone().upcast(), part)?;
+        this.bind().component.with(|it| it.end = entity);
         Some(())
     }
 }

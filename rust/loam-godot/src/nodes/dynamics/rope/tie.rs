@@ -84,11 +84,11 @@ impl Tie {
     }
 }
 
-/// A limb is made anew in each run, so it is named by its ragdoll and its bone.
-pub fn save(rope: &Gd<Node>, node: Gd<Node3D>, offset: Vector) -> Option<SavedTie> {
-    let ragdoll = ragdoll_of(node.instance_id());
-    let bone = ragdoll.as_ref().and_then(|ragdoll| ragdoll.bind().bone_of(node.instance_id()));
-    Some(SavedTie { node: path_between(rope, &ragdoll.map_or(node.upcast(), Gd::upcast))?, bone, offset })
+/// A limb is made anew in each run, so it is named by its ragdoll and its bone. `None` for any other node.
+pub fn save_limb(rope: &Gd<Node>, node: Gd<Node3D>, offset: Vec3) -> Option<SavedTie> {
+    let ragdoll = ragdoll_of(node.instance_id())?;
+    let bone = ragdoll.bind().bone_of(node.instance_id());
+    Some(SavedTie { node: path_between(rope, &ragdoll.upcast())?, bone, offset: Vector::new(offset) })
 }
 
 pub fn find(rope: &Gd<Node>, saved: &SavedTie) -> Option<Gd<Node3D>> {

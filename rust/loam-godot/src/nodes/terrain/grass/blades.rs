@@ -43,6 +43,14 @@ impl Blades {
         self.command.set
     }
 
+    /// Those of the last frame. It waits for the GPU.
+    pub fn drawn_triangles(&self) -> i64 {
+        let command = self.command.device.clone().buffer_get_data(self.command.buffer);
+        let [indices, count] =
+            [0, COUNT_OFFSET as usize].map(|at| i64::from(command.decode_u32(at).unwrap_or(0)));
+        indices / 3 * count
+    }
+
     /// An upload, because Direct3D 12 can clear a buffer only from a multiple of 16 bytes.
     pub fn clear(&mut self) {
         self.command.device.buffer_update(

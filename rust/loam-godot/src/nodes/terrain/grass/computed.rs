@@ -55,6 +55,10 @@ impl Computed {
         self.blades.each_ref().map(|blades| &blades.tier)
     }
 
+    pub fn drawn_triangles(&self) -> i64 {
+        self.blades.iter().map(Blades::drawn_triangles).sum()
+    }
+
     pub fn place(
         &mut self,
         placer: &mut Placer,

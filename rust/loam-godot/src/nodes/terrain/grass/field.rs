@@ -105,6 +105,12 @@ impl Field {
         }
     }
 
+    /// `None` unless a compute pass places its blades.
+    pub fn drawn_triangles(&self) -> Option<i64> {
+        let Blades::Computed(computed) = &self.buffers.as_ref()?.blades else { return None };
+        Some(computed.drawn_triangles())
+    }
+
     pub fn hide(&self) {
         self.buffers
             .iter()

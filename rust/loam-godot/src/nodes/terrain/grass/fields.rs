@@ -27,6 +27,10 @@ impl Fields {
         Self { fields: vec![Field::new(world.clone(), placer.is_some())], placer, world }
     }
 
+    pub fn drawn_triangles(&self) -> Option<i64> {
+        self.fields.iter().map(Field::drawn_triangles).sum()
+    }
+
     pub fn hide(&self) {
         self.fields.iter().for_each(Field::hide);
     }

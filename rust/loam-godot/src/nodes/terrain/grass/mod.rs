@@ -94,6 +94,13 @@ impl LoamGrass3D {
         self.settings().view_distance
     }
 
+    /// Internal, for benchmarks: returns the triangles that the last frame drew, or -1 without a compute pass. Godot's own
+    /// statistics count all that there is room for.
+    #[func]
+    fn _count_drawn_triangles(&self) -> i64 {
+        self.growing.as_ref().and_then(|(fields, _)| fields.drawn_triangles()).unwrap_or(-1)
+    }
+
     #[func]
     fn set_density(&mut self, blades: f32) {
         assign("LoamGrass3D.density", &mut self.density, blades, 0.0..=GrassSettings::MAX_DENSITY);

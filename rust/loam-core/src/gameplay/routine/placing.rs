@@ -1,9 +1,8 @@
 //! Where to put a body that has not walked to its point.
 
 use glam::Vec3;
-use loam_core::gameplay::routine::{Timetable, TimetablePosition};
 
-use crate::nodes::ai::{AiTickContext, Body};
+use super::{Timetable, TimetablePosition};
 
 /// How far above a river a bridge is looked for, and how far above the bank it has ended, in metres.
 const BRIDGE_HEIGHT: f32 = 8.0;
@@ -22,14 +21,19 @@ pub enum Place {
     ShortOfWall(Vec3),
 }
 
-pub fn find(body: &Body, timetable: &Timetable, now: &TimetablePosition, context: &AiTickContext) -> Place {
-    let mut wall = |from, to| body.first_wall([from, to], context);
+/// `wall` gives where a line first meets something that is solid to the body. One that is not mobile passes through walls.
+pub fn find_place(
+    timetable: &Timetable,
+    now: &TimetablePosition,
+    is_mobile: bool,
+    mut wall: impl FnMut(Vec3, Vec3) -> Option<Vec3>,
+) -> Place {
     let (line, here) = timetable.trail(now);
     let surfaces = bridge_surfaces(&line, timetable, &mut wall);
     if let Some(surface) = surfaces[here] {
         return Place::OnBridge(surface);
     }
-    if !body.is_mobile() {
+    if !is_mobile {
         return Place::AtPoint;
     }
     let mut feet: Vec<_> =
