@@ -9,8 +9,10 @@ const Software := preload("software.gd")
 const SPEED := 30.0
 const DISTANCE := 10000.0
 const ALTITUDE := 3.0
-## A tenth of a frame at 60 Hz, in milliseconds.
-const BUDGET := 1000.0 / 60.0 / 10.0
+## In milliseconds.
+const BUDGET := 1.2
+## A hill, a pit and a painted patch lie beside the way at each of these many metres.
+const EDIT_SPACING := 100.0
 ## The most that memory may grow by, as a share of its peak in the first kilometre.
 const MAX_GROWTH := 0.03
 const GRASS_TARGET := 100.0
@@ -65,6 +67,7 @@ func _initialize() -> void:
 
 func _flight() -> void:
 	await _add_terrain([LoamGrass3D.new(), LoamScatter3D.new(), LoamFish3D.new(), LoamSky3D.new()])
+	_edit_the_way()
 	var times := PackedFloat64Array()
 	times.resize(roundi(DISTANCE / SPEED * 60.0))
 	var peaks := PackedFloat64Array()
@@ -89,6 +92,15 @@ func _flight() -> void:
 	_report(
 		"Growth after the first: %.1f%%" % (100.0 * (late / early - 1.0)), late <= early * (1.0 + MAX_GROWTH)
 	)
+
+
+func _edit_the_way() -> void:
+	for step in roundi(DISTANCE / EDIT_SPACING):
+		var place := Vector3(0.6, 0.0, -0.8) * (step + 0.5) * EDIT_SPACING
+		_terrain.sculpt(place + Vector3.RIGHT * 20.0, 16.0, 6.0)
+		_terrain.sculpt(place, 8.0, -2.0)
+		_terrain.paint_biome(place + Vector3.LEFT * 20.0, 16.0, LoamTerrain3D.BIOME_STEPPE)
+	_terrain.finish_loading()
 
 
 func _grass() -> void:

@@ -3,11 +3,11 @@ extends Node
 
 const Session := preload("game/session.gd")
 const SCENES: Array[String] = [
-	"walkers", "crossing", "steering", "house", "flyers", "guardpost", "vr", "playground"
+	"walkers", "crossing", "steering", "house", "flyers", "guardpost", "vr", "playground", "canyon"
 ]
 const HELP := (
 	"1 characters · 2 crowd · 3 steering · 4 house · 5 flyers · 6 guard · 7 VR"
-	+ " · 8 playground · Esc title"
+	+ " · 8 playground · 9 canyon · Esc title"
 )
 
 

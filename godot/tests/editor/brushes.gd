@@ -38,8 +38,9 @@ func test_a_stroke_is_one_step_of_undo_in_a_file_beside_the_scene():
 
 func test_every_brush_changes_the_edits():
 	await open_on_level_ground()
+	node.layers = [LoamGroundLayer.new()]
 	var seen = {PackedByteArray(): true}
-	for mode in ["Lower", "Smooth", "Ramp", "Paint", "Grass", "Scatter", "Hole"]:
+	for mode in ["Lower", "Smooth", "Ramp", "Biome", "Layer", "Grass", "Scatter", "Hole"]:
 		await push_button(mode)
 		await drag(LEFT, RIGHT)
 		check(node.edits.data not in seen, mode + " did nothing")

@@ -115,6 +115,16 @@ func test_the_walkers_stay_on_the_ground_and_get_about():
 	)
 
 
+func test_the_canyon_has_its_road_its_oasis_and_a_river_that_reaches_the_lake():
+	var scene = add(load("res://scenes/canyon.tscn").instantiate())
+	var terrain = scene.get_node("Terrain")
+	await ticks(90)
+	check(scene.get_node("Player").is_grounded(), "the player has not landed")
+	check(scene.get_node("Hud").text.begins_with("Standing on paving"), scene.get_node("Hud").text)
+	check_equal(terrain.get_biome_names()[terrain.biome_at(-18, 20)], "Oasis")
+	check(terrain.current_at(-58, -76).z > 0.5 and terrain.water_depth_at(-18, -14) > 2, "it is dry")
+
+
 func test_the_crossing_has_ten_thousand_who_walk():
 	var crowds = add(load("res://scenes/crossing.tscn").instantiate()).find_children(
 		"", "LoamCrowd3D", false, false

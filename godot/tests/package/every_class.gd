@@ -34,6 +34,8 @@ func test_every_other_class_works():
 		"LoamQuality": LoamQuality.get_tier() == LoamQuality.HIGH,
 		"LoamRoutineStop": LoamRoutineStop.new().yield_minutes == 60,
 		"LoamSave": LoamSave.save_game(temporary_file(PackedByteArray())) == OK,
+		"LoamBiome": LoamBiome.new().replaces == -1,
+		"LoamGroundLayer": LoamGroundLayer.new().coverage == 1,
 		"LoamScatterRule": LoamScatterRule.new().preset == LoamScatterRule.PRESET_CUSTOM,
 		"LoamStatCurve": LoamStatCurve.new().bonus(13) == 3,
 		"LoamSteering": LoamSteering.mech().formation_spacing == 9,

@@ -101,3 +101,44 @@ static func run_godot(arguments):
 ## As it stands, with nothing made solid for the asking. With a physics thread, Godot gives it only in a tick.
 static func space_of(node):
 	return LoamTerrain3D._space_along(node, Vector3.INF, Vector3.INF, 0.0)
+
+
+## A gate as a modelling tool would export it: two blue posts with their own collision, under a green beam with none.
+static func gate_scene():
+	var root = Node3D.new()
+	for part in [
+		[Vector3(-1, 1.5, 0), Vector3(0.4, 3, 0.4), Color.BLUE],
+		[Vector3(1, 1.5, 0), Vector3(0.4, 3, 0.4), Color.BLUE],
+		[Vector3(0, 3.5, 0), Vector3(3, 1, 0.4), Color.GREEN],
+	]:
+		var mesh = MeshInstance3D.new()
+		mesh.mesh = BoxMesh.new()
+		mesh.mesh.size = part[1]
+		mesh.position = part[0]
+		mesh.material_override = StandardMaterial3D.new()
+		mesh.material_override.albedo_color = part[2]
+		root.add_child(mesh)
+		if part[2] == Color.BLUE:
+			mesh.add_child(box(Vector3.ZERO, part[1]))
+	return packed(root)
+
+
+## It frees the node.
+static func packed(root):
+	for node in root.find_children("*", "", true, false):
+		node.owner = root
+	var scene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	return scene
+
+
+## One item of a rule at each of `count` places along x, 6 m apart, at a scale of 1 and unturned.
+static func row(rule, count = 1):
+	var path = LoamScatterPath3D.new()
+	rule.min_scale = 1
+	rule.max_scale = 1
+	path.rule = rule
+	path.item_rotation = PI / 2
+	path.curve = curve([Vector3.ZERO, Vector3.RIGHT * (6 * count - 5)])
+	return path

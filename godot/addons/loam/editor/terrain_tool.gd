@@ -15,6 +15,7 @@ var radius := 8.0
 ## From 0 to 1.
 var strength := 0.5
 var biome := 0
+var layer := 0
 
 var _cursor := Vector3.INF
 var _start := Vector3.ZERO
@@ -31,9 +32,10 @@ func _init() -> void:
 		"Flatten": "Drag to bring the ground to the height at which you pressed.",
 		"Smooth": "Drag to even out bumps and edges.",
 		"Ramp": "Drag from one end of a straight slope to the other.",
-		"Paint": "Drag to paint a biome.",
+		"Biome": "Drag to paint a biome. Hold Shift to erase the paint.",
+		"Layer": "Drag to paint a ground layer. Hold Shift to erase the paint.",
 		"Hole": "Drag to cut a hole. Hold Shift to close it.",
-		"Grass": "Drag to erase grass. Hold Shift to bring it back.",
+		"Grass": "Drag to add grass. Hold Shift to erase it.",
 		"Scatter": "Drag to add trees and rocks. Hold Shift to erase them.",
 	}
 
@@ -121,14 +123,16 @@ func _dab(point: Vector3) -> void:
 			_terrain().flatten(Vector3(point.x, _start.y, point.z), radius, strength)
 		"Smooth":
 			_terrain().smooth(point, radius, strength)
-		"Paint":
-			_terrain().paint_biome(point, radius, biome, strength)
+		"Biome":
+			_terrain().paint_biome(point, radius, -1 if _is_reversed else biome, strength)
+		"Layer" when layer < _terrain().get_layer_count():
+			_terrain().paint_layer(point, radius, -1 if _is_reversed else layer, strength)
 		"Hole" when _is_reversed:
 			_terrain().fill_hole(point, radius)
 		"Hole":
 			_terrain().cut_hole(point, radius)
 		"Grass":
-			_terrain().paint_grass(point, radius, -amount)
+			_terrain().paint_grass(point, radius, amount)
 		"Scatter":
 			_terrain().paint_scatter(point, radius, amount)
 

@@ -3,7 +3,7 @@
 //
 // The compute pass is built with this file too, so it keeps to what GLSL and Godot's language share. Whatever includes
 // it declares eye, view_distance, density, blade_height, water_level, full_density_radius, tile_size, window_origin,
-// ground_map (height, and clearance from bare ground) and biome_map.
+// ground_map (heights) and growth_map (clearance from bare ground, height, density, and the share of highland).
 
 const float HALF_WIDTH = 0.013;
 const float TALLEST = 3.2; // Times blade_height.
@@ -35,19 +35,19 @@ ivec2 texel_of(ivec2 point) {
 	return clamp(point - window_origin, ivec2(0), textureSize(ground_map, 0) - ivec2(1));
 }
 
-vec2 ground_at(ivec2 point) {
-	return texelFetch(ground_map, texel_of(point), 0).xy;
+float ground_at(ivec2 point) {
+	return texelFetch(ground_map, texel_of(point), 0).x;
 }
 
 // The terrain's own triangles: a cell is split from (x + 1, z) to (x, z + 1).
-vec2 surface(ivec2 cell, vec2 within, out vec3 normal) {
+float surface(ivec2 cell, vec2 within, out vec3 normal) {
 	bool second = within.x + within.y > 1.0;
-	vec2 corner = ground_at(cell + ivec2(int(second)));
-	vec2 east = ground_at(cell + ivec2(1, 0));
-	vec2 south = ground_at(cell + ivec2(0, 1));
-	vec2 along_x = second ? corner - south : east - corner;
-	vec2 along_z = second ? corner - east : south - corner;
-	normal = normalize(vec3(-along_x.x, 1.0, -along_z.x));
+	float corner = ground_at(cell + ivec2(int(second)));
+	float east = ground_at(cell + ivec2(1, 0));
+	float south = ground_at(cell + ivec2(0, 1));
+	float along_x = second ? corner - south : east - corner;
+	float along_z = second ? corner - east : south - corner;
+	normal = normalize(vec3(-along_x, 1.0, -along_z));
 	return corner + along_x * (within.x - float(second)) + along_z * (within.y - float(second));
 }
 
@@ -93,8 +93,9 @@ bool grow(ivec2 tile, uint index, out vec3 root, out vec4 form, out vec4 look, o
 	vec2 offset = vec2(spot >> 8u) / 16777216.0 * float(tile_size);
 	ivec2 cell = tile * tile_size + ivec2(offset);
 	vec3 normal;
-	vec2 found = surface(cell, fract(offset), normal);
-	root = vec3(vec2(tile * tile_size) + offset, found.x).xzy;
+	root = vec3(vec2(tile * tile_size) + offset, surface(cell, fract(offset), normal)).xzy;
+	vec4 site = textureLod(growth_map, (vec2(tile * tile_size - window_origin) + offset + 0.5) / vec2(textureSize(growth_map, 0)), 0.0);
+	float clearance = 8.0 * site.x - 4.0;
 	ground = normal.xz;
 
 	// A blade grows in and shrinks out, so that none ever pops.
@@ -102,16 +103,16 @@ bool grow(ivec2 tile, uint index, out vec3 root, out vec4 form, out vec4 look, o
 	float rank = rank_of(tile, index);
 	float growth = clamp(4.0 * (1.0 - rank / share_at(range)), 0.0, 1.0) * step(rank, 1.0);
 	growth *= 1.0 - smoothstep(0.6 * view_distance, view_distance, range);
-	growth *= smoothstep(0.0, 0.6, found.y - 0.5 * more.x) * mix(0.55, 1.0, smoothstep(0.0, 2.5, found.y));
+	growth *= smoothstep(0.0, 0.6, clearance - 0.5 * more.x) * mix(0.55, 1.0, smoothstep(0.0, 2.5, clearance));
 	growth *= smoothstep(0.2, 0.5, root.y - water_level - 0.2 * more.x);
 
-	vec4 biomes = texelFetch(biome_map, texel_of(cell), 0);
-	growth *= smoothstep(0.74, 0.82, normal.y - 0.1 * biomes.w);
+	growth *= step(0.002 + 0.99 * randoms(mix32(bits + 1u)).x, site.z);
+	growth *= smoothstep(0.74, 0.82, normal.y - 0.1 * site.w);
 	if (growth < 0.02) {
 		return false;
 	}
 	vec4 clump = clump_at(root.xz);
-	float stature = 1.0 + dot(biomes, vec4(-0.35, 0.15, 0.7, -0.55));
+	float stature = 2.0 * site.y;
 	stature *= (0.55 + 0.6 * lushness_at(root.xz / 7.0)) * mix(0.7, 1.3, clump.z) * mix(0.75, 1.2, random.x);
 	float yaw = random.z * 6.2831853;
 	vec2 lean = 1.2 * clump.xy + vec2(-sin(yaw), cos(yaw)) * mix(0.1, 1.0, random.w * random.w);

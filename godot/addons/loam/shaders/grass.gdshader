@@ -11,7 +11,7 @@ void vertex() {
 	vec3 normal = vec3(0.0, 1.0, 0.0);
 	vec4 colour = vec4(0.0);
 	if (is_for_camera(INV_VIEW_MATRIX, PROJECTION_MATRIX)) {
-		point = shape_blade(VERTEX.xy, MODEL_MATRIX[3].xyz, form, INSTANCE_CUSTOM, MODEL_MATRIX[1].yz, CAMERA_POSITION_WORLD, normal, colour);
+		point = shape_blade(VERTEX, MODEL_MATRIX[3].xyz, form, INSTANCE_CUSTOM, MODEL_MATRIX[1].yz, CAMERA_POSITION_WORLD, normal, colour);
 	}
 	VERTEX = (VIEW_MATRIX * vec4(point, 1.0)).xyz;
 	NORMAL = mat3(VIEW_MATRIX) * normal;

@@ -2,15 +2,29 @@
 
 #include "noise.gdshaderinc"
 
-// `biomes` is the shares of forest, steppe, wetland and highland. The rest is meadow.
-vec3 turf_colour(vec2 place, vec4 biomes) {
+// For each biome: two colours that are finely blended, and one for broad patches.
+uniform vec3 biome_colours[39];
+uniform int biome_count;
+
+mat3 colours_of(int biome) {
+	return mat3(biome_colours[3 * biome], biome_colours[3 * biome + 1], biome_colours[3 * biome + 2]);
+}
+
+// The shares are those of forest, steppe, wetland and highland, and then of the added biomes. The rest is meadow.
+mat3 turf_palette(vec4 generated, vec4 added, vec4 more) {
+	mat3 palette = colours_of(1) * generated.x + colours_of(2) * generated.y + colours_of(3) * generated.z + colours_of(4) * generated.w;
+	float rest = 1.0 - dot(generated, vec4(1.0));
+	for (int biome = 5; biome < biome_count; biome++) {
+		vec4 shares = biome < 9 ? added : more;
+		float share = shares[(biome - 5) % 4];
+		palette += colours_of(biome) * share;
+		rest -= share;
+	}
+	return palette + colours_of(0) * max(rest, 0.0);
+}
+
+vec3 turf_colour(vec2 place, mat3 palette) {
 	float fine = smoothstep(0.25, 0.75, cloudy_noise(place / 17.0));
 	float broad = smoothstep(0.4, 0.8, cloudy_noise(place / 91.0 + 40.0));
-	vec3 meadow = mix(mix(vec3(0.062, 0.18, 0.022), vec3(0.125, 0.25, 0.026), fine), vec3(0.25, 0.3, 0.04), 0.7 * broad);
-	vec3 forest = mix(vec3(0.028, 0.095, 0.022), vec3(0.06, 0.15, 0.024), fine);
-	vec3 steppe = mix(vec3(0.27, 0.25, 0.05), vec3(0.42, 0.31, 0.085), 0.5 * (fine + broad));
-	vec3 wetland = mix(vec3(0.04, 0.15, 0.04), vec3(0.09, 0.21, 0.04), fine);
-	vec3 highland = mix(vec3(0.1, 0.15, 0.055), vec3(0.21, 0.2, 0.08), 0.5 * (fine + broad));
-	float rest = max(1.0 - dot(biomes, vec4(1.0)), 0.0);
-	return meadow * rest + forest * biomes.x + steppe * biomes.y + wetland * biomes.z + highland * biomes.w;
+	return mix(mix(palette[0], palette[1], fine), palette[2], 0.7 * broad);
 }

@@ -16,6 +16,11 @@ vec3 back_light(vec3 to_light, vec3 to_eye) {
 	return vec3(1.0, 0.8, 0.3) * pow(max(-dot(to_light, to_eye), 0.0), 3.0);
 }
 
+// Whether a leaf's picture has a gap here. Scaling a picture down thins its leaves out, and this makes up for it.
+bool is_cut_out(float alpha, vec2 texel) {
+	return alpha * (1.0 + 0.13 * log2(max(length(fwidth(texel)), 1.0))) < 0.5;
+}
+
 // The Compatibility renderer takes a material's colours as sRGB.
 vec3 from_linear(vec3 colour) {
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY

@@ -2,4 +2,11 @@
 shader_type spatial;
 render_mode cull_disabled;
 
+// Along x and z, in metres a second.
+varying vec2 flow;
+
+void vertex() {
+	flow = CUSTOM0.xy;
+}
+
 #include "water.gdshaderinc"

@@ -39,13 +39,13 @@ pub enum ScatterCostError {
     Wide(usize, f32),
 }
 
-/// For each variant of a rule: its solid, and that solid's place in the item.
-pub type ItemSolids = [Option<(Affine3A, Solid)>; VARIANTS];
+/// For each variant of a rule: its solids, each with its place in the item.
+pub type ItemSolids = [Vec<(Affine3A, Solid)>; VARIANTS];
 
 /// The solids of one rule.
 struct RuleShapes {
     solids: ItemSolids,
-    parts: [Option<Part>; VARIANTS],
+    parts: [Vec<Part>; VARIANTS],
     /// How far the largest item reaches from its origin, sideways and in all, in metres.
     girth: f32,
     reach: f32,
@@ -62,8 +62,9 @@ impl ItemShapes {
     ) -> Result<Self, ScatterCostError> {
         let (mut all, mut per_patch) = (Vec::new(), 0.0);
         for (index, (rule, solids)) in rules.into_iter().enumerate() {
-            let parts =
-                solids.each_ref().map(|it| it.as_ref().and_then(|(place, solid)| Part::new(*place, solid)));
+            let parts = solids.each_ref().map(|it| {
+                it.iter().filter_map(|(place, solid)| Part::new(*place, solid)).collect::<Vec<_>>()
+            });
             let corners = parts.iter().flatten().map(Part::bounds).flat_map(|it| [it.mins, it.maxs]);
             let far = corners.fold(Vec3::ZERO, |far, corner| far.max(corner.abs()))
                 * rule.max_scale.max(rule.min_scale);
@@ -74,7 +75,8 @@ impl ItemShapes {
             } else if girth > MAX_GIRTH {
                 return Err(ScatterCostError::Wide(index, girth));
             } else if far != Vec3::ZERO {
-                per_patch += rule.thickest() * (CHUNK_CELLS * CHUNK_CELLS) as f32;
+                per_patch +=
+                    parts[0].len().max(1) as f32 * rule.thickest() * (CHUNK_CELLS * CHUNK_CELLS) as f32;
             }
             all.push(RuleShapes { solids, parts, girth, reach: far.length() });
         }
@@ -100,14 +102,14 @@ impl SolidScatter {
         self.shapes.0.iter().map(|rule| rule.girth).fold(0.0, f32::max)
     }
 
-    /// Where a patch goes, and each solid item that stands in it, with its solid and that solid's place in the patch.
+    /// Where a patch goes, and each solid that stands in it, with its item and its place in the patch.
     pub fn patch(&self, key: ChunkKey) -> (Affine3A, Vec<(Item, Affine3A, &Solid)>) {
         let place = Affine3A::from_translation(key.centre().extend(0.0).xzy());
-        let solid = |item: Item| {
-            let (offset, solid) = self.shapes.0[item.rule].solids[item.variant].as_ref()?;
-            Some((item, place.inverse() * item.transform * *offset, solid))
+        let solids = |item: Item| {
+            let solids = self.shapes.0[item.rule].solids[item.variant].iter();
+            solids.map(move |(offset, solid)| (item, place.inverse() * item.transform * *offset, solid))
         };
-        (place, self.scatter.solids_in(key.origin(), key.size()).into_iter().filter_map(solid).collect())
+        (place, self.scatter.solids_in(key.origin(), key.size()).into_iter().flat_map(solids).collect())
     }
 
     /// `None` if nothing solid stands there.
@@ -128,10 +130,11 @@ impl SolidScatter {
                 let skipped = ((origin - from).dot(way) - 2.0 * rule.reach).max(0.0);
                 let inward = item.transform.matrix3.inverse();
                 let ray = Ray::new(inward * (from - origin + way * skipped), inward * way);
-                let part = rule.parts[item.variant].as_ref().filter(|_| skipped < nearest);
-                let hit = part.and_then(|part| part.cast_ray(&ray, nearest - skipped));
-                if let Some((distance, outward)) = hit.filter(|(distance, _)| from_inside || *distance > 0.0)
-                {
+                let parts = rule.parts[item.variant].iter().filter(|_| skipped < nearest);
+                let hits = parts
+                    .filter_map(|part| part.cast_ray(&ray, nearest - skipped))
+                    .filter(|(distance, _)| from_inside || *distance > 0.0);
+                if let Some((distance, outward)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) {
                     (nearest, normal) =
                         (skipped + distance, Some((item.transform.matrix3 * outward).normalize_or(-way)));
                 }

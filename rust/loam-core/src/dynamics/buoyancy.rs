@@ -17,11 +17,13 @@ pub struct Liquid {
     pub drag: f32,
     /// Scales the help that a blocky body gets to float flat.
     pub righting: f32,
+    /// In metres a second.
+    pub current: Vec3,
 }
 
 impl Default for Liquid {
     fn default() -> Self {
-        Self { density: 1000.0, drag: 1.0, righting: 1.0 }
+        Self { density: 1000.0, drag: 1.0, righting: 1.0, current: Vec3::ZERO }
     }
 }
 
@@ -40,13 +42,14 @@ impl Liquid {
         let resistance = |speed: f32| {
             self.density * self.drag * (VISCOUS_DRAG * wet.volume + 0.5 * wet.volume.cbrt().powi(2) * speed)
         };
+        let velocity = body.velocity - self.current;
         let (drag, bobbing) =
-            (resistance(body.velocity.length()), self.density * self.drag * WAVE_DRAG * wet.waterline);
+            (resistance(velocity.length()), self.density * self.drag * WAVE_DRAG * wet.waterline);
         let load = body.gravity / body.inverse_mass + body.force;
         body.force += Vec3::from_array([0, 1, 2].map(|axis| {
             let (pull, tuning) =
                 if axis == 1 { (lift, [stiffness, drag + bobbing]) } else { (0.0, [0.0, drag]) };
-            spring(pull, load[axis], tuning, body.velocity[axis], body.inverse_mass, delta)
+            spring(pull, load[axis], tuning, velocity[axis], body.inverse_mass, delta)
         }));
 
         let axes =

@@ -364,7 +364,8 @@ impl CharacterBody {
         *medium = Medium {
             jump_gravity: Some(default * profile.gravity_scale),
             side_gravity: gravity.xz(),
-            water,
+            water: water.map(|it| it.level),
+            current: water.map_or(Vec2::ZERO, |it| it.flow),
             ladder,
         };
     }

@@ -1,5 +1,6 @@
 //! The places in a space that change how characters move: gravity areas, ladders and water.
 
+use crate::terrain::WaterSurface;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -129,11 +130,14 @@ impl Zones {
         (sum + default, ladder)
     }
 
-    /// The height of the highest water that a body is in.
-    pub(crate) fn water_at(&self, feet: Vec3, height: f32, layer: u32) -> Option<f32> {
+    /// The highest water that a body is in.
+    pub(crate) fn water_at(&self, feet: Vec3, height: f32, layer: u32) -> Option<WaterSurface> {
         let (middle, radius) = (feet + Vec3::Y * height / 2.0, height / 2.0);
         let pools = self.pools.iter().filter(|(pool, mask)| mask & layer != 0 && pool.wets(middle, radius));
-        let lake = self.land.as_ref().filter(|land| land.wets(middle, radius)).map(|land| land.water_level());
-        pools.map(|(pool, _)| pool.top.y).chain(lake).reduce(f32::max)
+        let lake = self.land.as_ref().and_then(|land| land.water_around(middle, radius));
+        pools
+            .map(|(pool, _)| WaterSurface { level: pool.top.y, flow: glam::Vec2::ZERO })
+            .chain(lake)
+            .max_by(|a, b| a.level.total_cmp(&b.level))
     }
 }

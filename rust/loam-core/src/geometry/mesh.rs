@@ -27,6 +27,18 @@ impl Mesh {
         self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| self.positions[i as usize]))
     }
 
+    /// Adds another mesh that has the same attributes, moved by `offset`.
+    pub fn append(&mut self, other: Self, offset: Vec3) {
+        let first = self.positions.len() as i32;
+        self.indices.extend(other.indices.iter().map(|index| first + index));
+        self.positions.extend(other.positions.iter().map(|position| position + offset));
+        self.normals.extend(other.normals);
+        self.tangents.extend(other.tangents);
+        self.uvs.extend(other.uvs);
+        self.second_uvs.extend(other.second_uvs);
+        self.colours.extend(other.colours);
+    }
+
     /// Adds a copy of a vertex, with all its attributes, at another position.
     pub(crate) fn copy_vertex(&mut self, index: usize, position: Vec3) {
         self.positions.push(position);

@@ -51,6 +51,8 @@ pub struct Medium {
     pub side_gravity: Vec2,
     /// The height of the water's surface.
     pub water: Option<f32>,
+    /// That of the water along x and z, in metres a second.
+    pub current: Vec2,
     pub ladder: Option<Ladder>,
 }
 
@@ -377,6 +379,7 @@ impl Locomotion {
         let limit = (sunk / delta).max(-FLOAT_SPEED);
         (velocity.y, self.drive.y) = (velocity.y.min(limit), self.drive.y.min(limit));
         parts.body.knock *= libm::expf(-delta / DRAG_SECONDS);
+        let velocity = velocity + medium.current.extend(0.0).xzy();
         parts.step(Intent { velocity, ..Intent::default() }, true, delta)
     }
 

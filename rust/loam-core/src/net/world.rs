@@ -1,5 +1,5 @@
 //! The world file: all that is solid and still in a scene, and how its players move. Format 2 adds the terrain's
-//! heightmaps and edits.
+//! heightmaps, edits, lakes, rivers and added biomes, and more kinds of scatter.
 
 use std::collections::BTreeSet;
 
@@ -16,8 +16,9 @@ use crate::geometry::Solid;
 use crate::structures::dungeon::Plan;
 use crate::structures::{Floor, Wall};
 use crate::terrain::flora::VARIANTS;
-use crate::terrain::scatter::Rule;
+use crate::terrain::scatter::{Region, Rule};
 use crate::terrain::{DEFAULT_GENERATOR_VERSION, Edits, Heightmap, Hole, Pad, RoadSettings, TerrainSettings};
+use crate::terrain::{Habitat, Lake, RiverSettings};
 
 pub const MAX_WORLD_BYTES: usize = 256 << 20;
 
@@ -72,15 +73,22 @@ pub struct Land {
     pub authored_edits: Edits,
     #[serde(skip_serializing_if = "Edits::is_empty")]
     pub played_edits: Edits,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lakes: Vec<Lake>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rivers: Vec<Line<RiverSettings>>,
+    /// Those of the added biomes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub habitats: Vec<Habitat>,
 }
 
-/// A road before it is laid.
+/// A road or a river before it is laid.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Line {
+pub struct Line<Settings = RoadSettings> {
     pub points: Vec<Vec3>,
     #[serde(default)]
-    pub settings: RoadSettings,
+    pub settings: Settings,
 }
 
 /// The solid part of one scatter.
@@ -96,6 +104,11 @@ pub struct SolidScatterLayer {
 pub struct Species {
     pub rule: Rule,
     pub bodies: [Option<Placed<Solid>>; VARIANTS],
+    /// Further solids, which every variant has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_bodies: Vec<Placed<Solid>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub region: Option<Region>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -129,8 +142,12 @@ impl Default for Land {
     fn default() -> Self {
         let (settings, roads, pads, holes, scatter, heightmaps, authored_edits, played_edits) =
             Default::default();
+        let (lakes, rivers, habitats) = Default::default();
         Self {
             generator_version: DEFAULT_GENERATOR_VERSION,
+            lakes,
+            rivers,
+            habitats,
             settings,
             roads,
             pads,
@@ -144,11 +161,24 @@ impl Default for Land {
 }
 
 impl Land {
-    /// A hash of what format 2 adds, if it has any of that.
+    /// A hash of its heightmaps and its edits, if it has any.
     fn own_ground(&self) -> Option<u64> {
         let edits = [&self.authored_edits, &self.played_edits];
         let hashes = self.heightmaps.iter().map(Heightmap::fingerprint).chain(edits.map(Edits::hash));
         (!self.heightmaps.is_empty() || edits.iter().any(|it| !it.is_empty())).then(|| hashes.fold(0, derive))
+    }
+
+    /// The same for its water and its biomes.
+    fn own_cover(&self) -> Option<u64> {
+        let has_any = !(self.lakes.is_empty() && self.rivers.is_empty() && self.habitats.is_empty());
+        has_any.then(|| digest(0, &json!([self.lakes, self.rivers, self.habitats])))
+    }
+
+    fn needs_format_2(&self) -> bool {
+        let is_new =
+            |it: &Species| it.rule.needs_format_2() || it.region.is_some() || !it.more_bodies.is_empty();
+        self.own_ground().or(self.own_cover()).is_some()
+            || self.scatter.iter().flat_map(|it| &it.species).any(is_new)
     }
 }
 
@@ -239,7 +269,7 @@ impl World {
 
     /// In the oldest format that holds it.
     pub fn to_json(&self) -> String {
-        let format = 1 + u8::from(self.terrain.as_ref().and_then(Land::own_ground).is_some());
+        let format = 1 + u8::from(self.terrain.as_ref().is_some_and(Land::needs_format_2));
         let text = serde_json::to_string(self).expect("a world is plain data");
         let (_, rest) = text.split_once(',').expect("the format comes first");
         format!("{{\"format\":{format},{rest}\n")
@@ -261,7 +291,7 @@ impl World {
             json!(self.colliders),
         ];
         let mut hashes = parts.map(|part| digest(0, &part));
-        hashes[0] = land.own_ground().into_iter().fold(hashes[0], derive);
+        hashes[0] = land.own_ground().into_iter().chain(land.own_cover()).fold(hashes[0], derive);
         WorldHash(hashes)
     }
 }

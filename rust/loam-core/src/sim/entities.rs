@@ -15,6 +15,7 @@ use crate::gameplay::crowd::CrowdBody;
 use crate::gameplay::inventory::Bag;
 use crate::gameplay::props::{Door, Pickup, Trigger};
 use crate::gameplay::routine::RoutineComponent;
+use crate::sky::Weather;
 use crate::terrain::Edits;
 
 /// Takes each component: its store, its type, and its name in saves, which never changes.
@@ -46,6 +47,7 @@ macro_rules! components {
                 edits: Option<Box<Edits>>,
             },
             Scatter { removed: Vec<i64> },
+            Weather(Weather),
             /// Those of one of the addon's scripts, such as a door.
             Properties(Vec<(String, Value)>),
             /// The node had been freed.

@@ -3,6 +3,10 @@
 use super::TerrainSettings;
 use crate::base::curves::smoothstep;
 
+/// A user may add this many to the generator's. They are numbered after those.
+pub const MAX_ADDED_BIOMES: usize = 8;
+pub const MAX_BIOMES: usize = Biome::ALL.len() + MAX_ADDED_BIOMES;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Biome {
     Meadow,
@@ -20,8 +24,9 @@ impl Biome {
 pub struct Climate {
     /// From 0 to 1.
     pub moisture: f32,
-    /// Each biome's share of this place. They add up to 1.
+    /// The share of this place that each of the generator's biomes has, and each added one. Together they add up to 1.
     pub shares: [f32; 5],
+    pub added: [f32; MAX_ADDED_BIOMES],
 }
 
 impl Climate {
@@ -43,10 +48,20 @@ impl Climate {
             left -= share;
             share
         });
-        Self { moisture, shares: [left, forest, steppe, wetland, highland] }
+        Self { moisture, shares: [left, forest, steppe, wetland, highland], added: Default::default() }
     }
 
-    /// The one with the greatest share.
+    /// Every biome's share, by its number.
+    pub(super) fn all(&self) -> impl Iterator<Item = f32> + use<> {
+        self.shares.into_iter().chain(self.added)
+    }
+
+    /// The number of the biome with the greatest share.
+    pub fn main_biome(&self) -> usize {
+        self.all().zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |it| it.1)
+    }
+
+    /// That of the generator's biomes.
     pub fn biome(&self) -> Biome {
         let share = |biome: &Biome| self.shares[*biome as usize];
         Biome::ALL.into_iter().max_by(|a, b| share(a).total_cmp(&share(b))).unwrap_or(Biome::Meadow)

@@ -28,21 +28,11 @@ pub struct GrassSettings {
     pub view_distance: f32,
     /// In metres.
     pub blade_height: f32,
-    /// 0 is still air, and 1 lays the blades well over.
-    pub wind_strength: f32,
-    /// The way that the wind blows, in x and z.
-    pub wind_direction: Vec2,
 }
 
 impl Default for GrassSettings {
     fn default() -> Self {
-        Self {
-            density: 160.0,
-            view_distance: 80.0,
-            blade_height: 0.5,
-            wind_strength: 0.4,
-            wind_direction: Vec2::new(1.0, 0.5),
-        }
+        Self { density: 160.0, view_distance: 80.0, blade_height: 0.5 }
     }
 }
 
@@ -104,6 +94,12 @@ impl GrassSettings {
         }
     }
 
+    /// For blades of the user's own, this many metres wide and with this many triangles. Fewer of them cover the same ground at the
+    /// same cost.
+    pub fn thinned(self, width: f32, triangles: usize) -> Self {
+        Self { density: self.density * (0.08 / width).min(14.0 / triangles as f32).min(1.0), ..self }
+    }
+
     /// For a renderer with no compute shaders: each tier's runs of [`GRASS_RUN`] blades, enough wherever in its tile
     /// the camera is. A run is its tile's x, its number within the tile, and its tile's z, counted from the camera's.
     pub fn runs(&self) -> [Vec<Vec3>; 2] {
@@ -122,18 +118,38 @@ impl GrassSettings {
 }
 
 impl GrassTier {
-    /// `count` strips from y = 0 to a point at y = 1, with x at -1 and 1, and z their number. The shader gives them
-    /// their form.
-    pub fn mesh(self, count: u32) -> Mesh {
+    /// A strip from y = 0 to a point at y = 1, with x at -1 and 1. The shader gives it its form.
+    pub fn blade(self) -> Mesh {
         let mut mesh = Mesh::default();
-        for z in (0..count).map(|number| number as f32) {
-            let first = mesh.positions.len() as i32;
-            let rungs = (0..self.segments).map(|rung| libm::powf(rung as f32 / self.segments as f32, 0.75));
-            mesh.positions.extend(rungs.flat_map(|y| [Vec3::new(-1.0, y, z), Vec3::new(1.0, y, z)]));
-            mesh.positions.push(Vec3::new(0.0, 1.0, z));
-            let triangles = (0..2 * self.segments as i32 - 1).flat_map(|i| [i, i + 2 - i % 2, i + 1 + i % 2]);
-            mesh.indices.extend(triangles.map(|index| first + index));
-        }
+        let rungs = (0..self.segments).map(|rung| libm::powf(rung as f32 / self.segments as f32, 0.75));
+        mesh.positions.extend(rungs.flat_map(|y| [Vec3::new(-1.0, y, 0.0), Vec3::new(1.0, y, 0.0)]));
+        mesh.positions.push(Vec3::new(0.0, 1.0, 0.0));
+        let triangles = (0..2 * self.segments as i32 - 1).flat_map(|i| [i, i + 2 - i % 2, i + 1 + i % 2]);
+        mesh.indices.extend(triangles);
         Mesh { normals: vec![Vec3::Z; mesh.positions.len()], ..mesh }
     }
+
+    /// An upright rectangle for a texture, 1 high, that bends as a blade does.
+    pub fn card(self, aspect: f32) -> Mesh {
+        let mut mesh = Mesh::default();
+        let rungs = (self.segments / 2) as i32;
+        for (x, y) in (0..=rungs).flat_map(|rung| [0.0, 1.0].map(|x| (x, rung as f32 / rungs as f32))) {
+            mesh.positions.push(Vec3::new((x - 0.5) * aspect, y, 0.0));
+            mesh.uvs.push(Vec2::new(x, 1.0 - y));
+        }
+        mesh.indices.extend((0..2 * rungs).flat_map(|i| [i, i + 2 - i % 2, i + 1 + i % 2]));
+        Mesh { normals: vec![Vec3::Z; mesh.positions.len()], ..mesh }
+    }
+}
+
+/// [`GRASS_RUN`] copies of a blade, each with its number in the second UV.
+pub fn grass_run(blade: &Mesh) -> Mesh {
+    let mut run = Mesh::default();
+    for number in 0..GRASS_RUN {
+        run.append(
+            Mesh { second_uvs: vec![Vec2::X * number as f32; blade.positions.len()], ..blade.clone() },
+            Vec3::ZERO,
+        );
+    }
+    run
 }

@@ -1,5 +1,5 @@
-//! The finished ground: a generator's heights, then the heightmaps, the author's edits, the roads, the pads, the holes
-//! and the edits made in play, in that order.
+//! The finished ground: a generator's heights, then the heightmaps, the author's edits, the lakes and rivers, the roads, the
+//! pads, the holes and the edits made in play, in that order.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::edits::Channel;
 use super::generator::Memo;
 use super::grid::{check_point, normal_of, on_triangle, triangles};
-use super::{Climate, Edits, Generator, Grid, Heightmap, Hole, Pad, RegionError, Road, Stamps};
+use super::{Climate, Cover, Edits, Generator, Grid, Heightmap, Hole, Pad, RegionError, Road, Stamps, Water};
 use crate::base::hash::{derive, fold};
 
 /// Rows that one task fills: enough to pay for setting up its strips.
@@ -33,11 +33,13 @@ pub struct Landscape {
     pub heightmaps: Stamps<Heightmap>,
     /// Roads are laid on these, and pads level them.
     pub authored: Edits,
+    pub waters: Stamps<Water>,
     pub roads: Stamps<Arc<Road>>,
     pub pads: Stamps<Pad>,
     pub holes: Stamps<Hole>,
     /// Over all the rest, so that a road can be dug up.
     pub played: Edits,
+    pub cover: Arc<Cover>,
 }
 
 /// The cell that holds a point, and where within it.
@@ -45,7 +47,7 @@ pub(super) fn split(point: DVec2) -> (IVec2, Vec2) {
     (point.floor().as_ivec2(), (point - point.floor()).as_vec2())
 }
 
-fn checked(x: f64, z: f64) -> Result<DVec2, RegionError> {
+pub(super) fn checked(x: f64, z: f64) -> Result<DVec2, RegionError> {
     check_point(DVec2::new(x, z)).map(|()| DVec2::new(x, z))
 }
 
@@ -73,6 +75,13 @@ impl Landscape {
                 .collect(),
             authored: self.authored.within(edited_by(grid)),
             played: self.played.within(edited_by(grid)),
+            cover: self.cover.clone(),
+            waters: self
+                .waters
+                .near(low, high)
+                .filter(|it| it.fingerprint(low, high).is_some())
+                .cloned()
+                .collect(),
             roads: self
                 .roads
                 .near(low, high)
@@ -90,8 +99,9 @@ impl Landscape {
             .authored
             .fingerprint(edited_by(grid))
             .chain(self.played.fingerprint(edited_by(grid)).map(|it| !it));
-        let ground = edits.fold(self.generator.fingerprint(), derive);
+        let ground = edits.fold(derive(self.generator.fingerprint(), self.cover.fingerprint), derive);
         if self.heightmaps.is_empty()
+            && self.waters.is_empty()
             && self.roads.is_empty()
             && self.pads.is_empty()
             && self.holes.is_empty()
@@ -108,20 +118,27 @@ impl Landscape {
         let rectangles =
             rectangles.filter(|(_, pad)| pad.touches(low, high)).map(|(kind, pad)| fold(kind, pad.numbers()));
         let heightmaps = self.heightmaps.near(low, high).filter(|it| it.area.touches(low, high));
-        heightmaps.map(Heightmap::fingerprint).chain(roads).chain(rectangles).fold(ground, derive)
+        let waters = self.waters.near(low, high).filter_map(|it| it.fingerprint(low, high));
+        heightmaps
+            .map(Heightmap::fingerprint)
+            .chain(waters)
+            .chain(roads)
+            .chain(rectangles)
+            .fold(ground, derive)
     }
 
     /// The low and high corners of each area that differs from `other`. `None` if more than their edits differ.
     pub fn changes_from(&self, other: &Self) -> Option<Vec<[Vec2; 2]>> {
         let is_same = self.generator.fingerprint() == other.generator.fingerprint()
             && (&self.heightmaps, &self.roads) == (&other.heightmaps, &other.roads)
+            && (&self.waters, &self.cover) == (&other.waters, &other.cover)
             && (&self.pads, &self.holes) == (&other.pads, &other.holes);
         let tiles = self.authored.differences(&other.authored).chain(self.played.differences(&other.played));
         is_same.then(|| tiles.map(|[first, last]| [(first - 1).as_vec2(), (last + 1).as_vec2()]).collect())
     }
 
-    /// The ground that roads are laid on.
-    pub fn under_roads(&self) -> Self {
+    /// The ground that the author's brushes work on.
+    pub fn under_stamps(&self) -> Self {
         let (generator, heightmaps) = (self.generator.clone(), self.heightmaps.clone());
         Self { generator, heightmaps, authored: self.authored.clone(), ..Self::default() }
     }
@@ -130,7 +147,11 @@ impl Landscape {
         let point = vertex.as_vec2();
         let imported = self.heightmaps.at(point).fold(natural, |height, map| map.apply(point, height));
         let shaped = imported + self.authored.at(Channel::Height, vertex);
-        let paved = self.roads.at(point).fold(shaped, |height, road| road.apply(point, height));
+        let dug = if self.waters.is_empty() { shaped } else { self.dig_waters(point, shaped) };
+        let paved = self
+            .roads
+            .at(point)
+            .fold(dug, |height, road| road.apply(point, height, self.water_at(point).level));
         let levelled = self.pads.at(point).fold(paved, |height, pad| pad.apply(point, height));
         levelled + self.played.at(Channel::Height, vertex)
     }
@@ -148,7 +169,14 @@ impl Landscape {
     /// That of the nearest vertex.
     pub(super) fn climate(&self, point: DVec2, memo: &mut Memo) -> Climate {
         let vertex = point.round().as_ivec2();
-        self.repaint(vertex, self.generator.climate(vertex, self.vertex(vertex, memo), memo))
+        let height = self.vertex(vertex, memo);
+        let natural = self.generator.climate(vertex, height, memo);
+        if self.has_natural_biomes() { natural } else { self.repaint(vertex, height, natural) }
+    }
+
+    /// How much of a cell `step` metres wide the roads cover, from 0 to 1.
+    pub(super) fn road_cover(&self, point: Vec2, step: f32) -> f32 {
+        self.roads.at(point).map(|road| road.cover(point, step)).fold(0.0, f32::max)
     }
 
     /// The metres to the nearest bare ground, negative on it. Interpolating this finds an edge inside a cell.
@@ -183,23 +211,11 @@ impl Landscape {
         Ok(self.climate(checked(x, z)?, &mut Memo::default()))
     }
 
-    /// 0 on land.
-    pub fn water_depth_at(&self, x: f64, z: f64) -> Result<f32, RegionError> {
-        Ok((self.water_level() - self.height_at(x, z)?).max(0.0))
-    }
-
-    /// Whether a ball is in a river or a lake, going by its centre from above. One that is wholly under their bed is not.
-    pub fn wets(&self, centre: Vec3, radius: f32) -> bool {
-        let bed = || self.height_at(centre.x.into(), centre.z.into());
-        centre.y - radius < self.water_level()
-            && bed().is_ok_and(|bed| bed < self.water_level().min(centre.y + radius))
-    }
-
     /// The point itself if it is dry, or else the nearest dry vertex within `radius`. A hole is not ground.
     pub fn nearest_dry_ground(&self, x: f64, z: f64, radius: f32) -> Result<Option<Vec3>, RegionError> {
         let (point, radius) = (checked(x, z)?.as_vec2(), radius.min(MAX_SEARCH));
         let is_dry = |at: Vec3| {
-            at.y >= self.water_level() + DRY
+            at.y >= self.water_at(at.xz()).level + DRY
                 && !self.is_by_cut(at.xz())
                 && self.holes.at(at.xz()).all(|hole| hole.0.distance(at.xz()) > 1.0)
         };
@@ -222,7 +238,10 @@ impl Landscape {
     fn fill(&self, grid: Grid, out: &mut [f32]) {
         self.generator.fill(Level::new(), grid, out);
         let local = self.within(grid);
-        let is_stamped = !(local.heightmaps.is_empty() && local.roads.is_empty() && local.pads.is_empty());
+        let is_stamped = !(local.heightmaps.is_empty()
+            && local.waters.is_empty()
+            && local.roads.is_empty()
+            && local.pads.is_empty());
         let vertices = out.iter_mut().zip(grid.vertices());
         if is_stamped {
             vertices.for_each(|(height, at)| *height = local.stamp(at, *height));
@@ -272,7 +291,9 @@ impl Landscape {
             .collect();
         let faces = triangles(grid.width, grid.depth).map(|corners| corners.map(|i| vertices[i]));
         faces
-            .filter(|corners| corners.iter().all(|corner| corner.y >= self.water_level() - WADING))
+            .filter(|corners| {
+                corners.iter().all(|corner| corner.y >= self.water_at(corner.xz()).level - WADING)
+            })
             .flatten()
             .collect()
     }

@@ -4,7 +4,18 @@ use glam::{IVec2, Vec2};
 
 use super::edits::Channel;
 use super::landscape::MAX_CLEARANCE;
-use super::{Biome, Climate, Grid, Landscape};
+use super::{Biome, Climate, Grid, Landscape, MAX_BIOMES};
+
+/// Each painted share is taken from all the natural ones.
+pub(super) fn paint_over<const N: usize>(natural: [f32; N], painted: [f32; N]) -> [f32; N] {
+    let painted = painted.map(|it| it.clamp(0.0, 1.0));
+    let total: f32 = painted.iter().sum();
+    if total == 0.0 {
+        natural
+    } else {
+        std::array::from_fn(|i| natural[i] * (1.0 - total).max(0.0) + painted[i] / total.max(1.0))
+    }
+}
 
 impl Landscape {
     #[inline]
@@ -18,18 +29,27 @@ impl Landscape {
 
     /// The climate of each vertex of a grid, whose heights are known.
     pub(super) fn climates(&self, grid: Grid, heights: &[f32]) -> impl Iterator<Item = Climate> {
-        let is_painted = Biome::ALL.iter().any(|biome| self.is_painted(Channel::Biome(*biome)));
-        self.generator
-            .climates(grid, heights)
-            .zip(grid.vertices())
-            .map(move |(it, at)| if is_painted { self.repaint(at, it) } else { it })
+        let is_natural = self.has_natural_biomes();
+        let climates = self.generator.climates(grid, heights).zip(grid.vertices().zip(heights));
+        climates.map(move |(it, (at, &height))| if is_natural { it } else { self.repaint(at, height, it) })
     }
 
-    pub(super) fn repaint(&self, vertex: IVec2, natural: Climate) -> Climate {
-        let painted = Biome::ALL.map(|biome| self.painted(Channel::Biome(biome), vertex).clamp(0.0, 1.0));
-        let total: f32 = painted.iter().sum();
-        let share = |i: usize| natural.shares[i] * (1.0 - total).max(0.0) + painted[i] / total.max(1.0);
-        if total == 0.0 { natural } else { Climate { shares: std::array::from_fn(share), ..natural } }
+    pub(super) fn has_natural_biomes(&self) -> bool {
+        self.cover.habitats.is_empty()
+            && !(0..Biome::ALL.len()).any(|biome| self.is_painted(Channel::Biome(biome)))
+    }
+
+    /// A generator's climate with the added biomes, and then with what is painted.
+    pub(super) fn repaint(&self, vertex: IVec2, height: f32, natural: Climate) -> Climate {
+        let (mut climate, count) =
+            (self.add_biomes(vertex, height, natural), Biome::ALL.len() + self.cover.habitats.len());
+        let mut before = climate.all();
+        let painted = |biome| if biome < count { self.painted(Channel::Biome(biome), vertex) } else { 0.0 };
+        let after: [f32; MAX_BIOMES] =
+            paint_over(std::array::from_fn(|_| before.next().unwrap_or(0.0)), std::array::from_fn(painted));
+
+        climate.shares.iter_mut().chain(&mut climate.added).zip(after).for_each(|(share, it)| *share = it);
+        climate
     }
 
     /// The clearance for grass, which can also be erased.

@@ -1,5 +1,6 @@
 //! Rays against the ground itself, triangle by triangle, so they need no collision to have been built.
 
+use super::Water;
 use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
 
 use super::generator::Memo;
@@ -76,7 +77,8 @@ impl Landscape {
         let [first, last] = [0.0, 1.0].map(|share| line.at(share).xz().as_vec2());
         let (low, high) = (first.min(last), first.max(last));
         let pads = self.pads.near(low, high).map(|pad| pad.centre.y);
-        let stamped = pads.chain(self.roads.near(low, high).flat_map(|road| road.heights()));
+        let stamped = pads.chain(self.roads.near(low, high).flat_map(|road| road.line.heights()));
+        let stamped = stamped.chain(self.waters.near(low, high).flat_map(Water::heights));
         let imported = self.heightmaps.near(low, high).flat_map(Heightmap::heights);
         let widen = |[low, high]: [f32; 2], it: f32| [low.min(it - 1.0), high.max(it + 1.0)];
         let unedited = stamped.chain(imported).fold(self.generator.height_range(), widen);

@@ -8,7 +8,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use smallvec::SmallVec;
 
-use super::{Heightmap, Hole, Pad, Road};
+use super::{Heightmap, Hole, Pad, Road, Water};
 
 /// A list this short is quicker to go through than to search.
 const MAX_UNINDEXED: usize = 4;
@@ -38,7 +38,13 @@ impl Stamp for Hole {
 
 impl Stamp for Arc<Road> {
     fn extent(&self) -> [Vec2; 2] {
-        self.whole_bounds()
+        self.line.whole_bounds()
+    }
+}
+
+impl Stamp for Water {
+    fn extent(&self) -> [Vec2; 2] {
+        self.bounds()
     }
 }
 

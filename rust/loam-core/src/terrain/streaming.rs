@@ -8,7 +8,8 @@ use glam::Vec2;
 use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
-use super::{ChunkKey, select_chunks};
+use super::{Block, ChunkKey, select_blocks};
+use crate::base::hash::derive;
 
 /// What chunks are made from. It never changes; an edit is a new source.
 pub trait Source: Send + Sync + 'static {
@@ -26,7 +27,7 @@ const RESELECT_DISTANCE: f32 = 8.0;
 /// One place, in one state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chunk {
-    pub key: ChunkKey,
+    pub block: Block,
     fingerprint: u64,
 }
 
@@ -42,27 +43,29 @@ struct Request<S> {
     view_distance: f32,
 }
 
-struct Batch<S: Source> {
+struct Batch<T> {
     wanted: FxHashSet<Chunk>,
     /// Closes once every job has finished.
-    built: Receiver<(Chunk, S::Built)>,
+    built: Receiver<(Chunk, T)>,
     outstanding: usize,
     urgent: bool,
 }
 
-pub struct ChunkStream<S: Source> {
+/// Makes what is drawn of a block from what was built for each of its chunks. It runs on a worker thread.
+pub type Merge<S, T> = fn(&S, Block, Vec<<S as Source>::Built>) -> T;
+
+pub struct ChunkStream<S: Source, T> {
     shown: FxHashSet<Chunk>,
     request: Option<Request<S>>,
-    batch: Option<Batch<S>>,
+    batch: Option<Batch<T>>,
+    pub merge: Merge<S, T>,
 }
 
-impl<S: Source> Default for ChunkStream<S> {
-    fn default() -> Self {
-        Self { shown: FxHashSet::default(), request: None, batch: None }
+impl<S: Source, T: Send + 'static> ChunkStream<S, T> {
+    pub fn new(merge: Merge<S, T>) -> Self {
+        Self { shown: FxHashSet::default(), request: None, batch: None, merge }
     }
-}
 
-impl<S: Source> ChunkStream<S> {
     /// Starts building what these viewers lack, unless a set is still under way.
     pub fn aim(&mut self, pool: &ThreadPool, source: &Arc<S>, viewers: &[Vec2], view_distance: f32) {
         let current = self.request.as_ref().is_some_and(|last| {
@@ -75,19 +78,25 @@ impl<S: Source> ChunkStream<S> {
             return;
         }
         self.request = Some(Request { source: source.clone(), viewers: viewers.to_vec(), view_distance });
-        let wanted: Vec<Chunk> = select_chunks(viewers, view_distance)
+        let fingerprint = |block: Block| block.chunks().map(|key| source.fingerprint_of(key)).fold(0, derive);
+        let wanted: Vec<_> = select_blocks(viewers, view_distance)
             .into_iter()
-            .map(|key| Chunk { key, fingerprint: source.fingerprint_of(key) })
+            .map(|block| Chunk { block, fingerprint: fingerprint(block) })
             .collect();
         let (sender, built) = channel();
         let mut outstanding = 0;
         for &chunk in wanted.iter().filter(|chunk| !self.shown.contains(chunk)) {
-            let (sender, source) = (sender.clone(), source.clone());
+            let (sender, source, merge) = (sender.clone(), source.clone(), self.merge);
+            let build = move || {
+                merge(&source, chunk.block, chunk.block.chunks().map(|key| source.build(key)).collect())
+            };
             // Sending fails only when the stream has gone, and then nobody wants the chunk.
-            pool.spawn_fifo(move || drop(sender.send((chunk, source.build(chunk.key)))));
+            pool.spawn_fifo(move || drop(sender.send((chunk, build()))));
             outstanding += 1;
         }
-        let underfoot = |&viewer: &Vec2| wanted.iter().find(|chunk| chunk.key.distance(viewer) == 0.0);
+        let underfoot = |&viewer: &Vec2| {
+            wanted.iter().find(|chunk| chunk.block.chunks().any(|key| key.distance(viewer) == 0.0))
+        };
         let urgent = viewers.iter().filter_map(underfoot).any(|chunk| !self.shown.contains(chunk));
         self.batch = Some(Batch { wanted: wanted.into_iter().collect(), built, outstanding, urgent });
     }
@@ -98,7 +107,7 @@ impl<S: Source> ChunkStream<S> {
     }
 
     /// A finished chunk, to be kept hidden until a swap shows it. With `wait`, blocks for the next.
-    pub fn take_built(&mut self, wait: bool) -> Option<(Chunk, S::Built)> {
+    pub fn take_built(&mut self, wait: bool) -> Option<(Chunk, T)> {
         let batch = self.batch.as_mut()?;
         let built =
             if wait { batch.built.recv().map_err(TryRecvError::from) } else { batch.built.try_recv() };

@@ -6,8 +6,12 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use glam::{IVec2, Vec2};
 use rayon::ThreadPool;
 
+use super::cover::Site;
 use super::grid::on_triangle;
-use super::{ChunkKey, Grid, Landscape};
+use super::landscape::MAX_CLEARANCE;
+use super::meshing::to_byte;
+use super::{ChunkKey, Grid, Growth, Landscape};
+use crate::base::curves::smoothstep;
 
 /// A window's middle is that of a chunk, and it has this many metres to spare. The next one is made on another thread
 /// while the camera crosses the outer half of them.
@@ -15,8 +19,11 @@ const SPARE: i32 = 32;
 
 pub struct GroundWindow {
     pub grid: Grid,
-    /// Row by row: the height and the clearance from bare ground, and the biomes' shares.
-    pub ground: Vec<[f32; 2]>,
+    /// These go row by row.
+    pub heights: Vec<f32>,
+    /// The grass's clearance from bare ground, its height and its density, each over its whole range; and the share of highland.
+    pub growth: Vec<[u8; 4]>,
+    /// The shares of the generator's biomes but the meadow. Each four added biomes have another whole square after that.
     pub biomes: Vec<[u8; 4]>,
     pub water_level: f32,
     pub lowest: f32,
@@ -34,19 +41,44 @@ impl GroundWindow {
     fn new(landscape: &Landscape, grid: Grid) -> Self {
         let land = landscape.within(grid);
         let heights = land.sample(grid);
-        let bytes = |shares: [f32; 4]| shares.map(|share| (share * 255.0) as u8);
+        let (count, added) = (heights.len(), land.cover.habitats.len().div_ceil(4));
+        let (mut growth, mut biomes) = (Vec::with_capacity(count), vec![[0; 4]; count * (1 + added)]);
+        for (i, (vertex, climate)) in grid.vertices().zip(land.climates(grid, &heights)).enumerate() {
+            let (point, height) = (vertex.as_vec2(), heights[i]);
+            // No grass is drawn near the border, where this is wrong.
+            let rise =
+                |step: usize| (heights[(i + step).min(count - 1)] - heights[i.saturating_sub(step)]) / 2.0;
+            let road = if land.cover.layers.is_empty() { 0.0 } else { land.road_cover(point, 1.0) };
+            let grass = land.growth_at(&Site {
+                vertex,
+                height,
+                slope: Vec2::new(rise(1), rise(grid.width)),
+                climate: &climate,
+                road,
+            });
+            let dry = if land.waters.is_empty() {
+                1.0
+            } else {
+                smoothstep(0.2, 0.7, land.above_water(point, height))
+            };
+            let clearance = 0.5 + land.grass_clearance(vertex) / (2.0 * MAX_CLEARANCE);
+            growth.push(
+                [clearance, grass.height / Growth::MAX_HEIGHT, grass.density * dry, climate.colour()[3]]
+                    .map(to_byte),
+            );
+            let squares =
+                std::iter::once(climate.colour()).chain(climate.added.as_chunks().0[..added].iter().copied());
+            squares.enumerate().for_each(|(square, shares)| biomes[square * count + i] = shares.map(to_byte));
+        }
         Self {
             grid,
-            ground: heights
-                .iter()
-                .zip(grid.vertices())
-                .map(|(&height, at)| [height, land.grass_clearance(at)])
-                .collect(),
-            biomes: land.climates(grid, &heights).map(|climate| bytes(climate.colour())).collect(),
+            growth,
+            biomes,
             water_level: land.water_level(),
             lowest: heights.iter().copied().fold(f32::MAX, f32::min),
             highest: heights.iter().copied().fold(f32::MIN, f32::max),
             fingerprint: land.fingerprint(grid),
+            heights,
         }
     }
 
@@ -57,7 +89,7 @@ impl GroundWindow {
             return (0.0, Vec2::ZERO);
         }
         let cell = local.as_ivec2();
-        let height = |at: IVec2| self.ground[at.y as usize * self.grid.width + at.x as usize][0];
+        let height = |at: IVec2| self.heights[at.y as usize * self.grid.width + at.x as usize];
         let (height, slope) = on_triangle(local - cell.as_vec2(), |corner| height(cell + corner));
         (self.water_level - height, -slope)
     }
@@ -90,6 +122,7 @@ impl WindowStream {
         let serves = |current @ (window, source): &(GroundWindow, Arc<Landscape>)| {
             let off_centre = (viewer - (window.grid.origin + half).as_vec2()).abs().max_element();
             window.grid.width == wanted.width
+                && source.cover == land.cover
                 && off_centre <= SPARE as f32
                 && (is_fresh(current) || land.changes_from(source).is_some())
         };

@@ -20,7 +20,13 @@ fn place() -> impl Strategy<Value = Vec3> {
 }
 
 fn stroke() -> impl Strategy<Value = Stroke> {
-    let brushes = [Brush::Sculpt, Brush::Flatten, Brush::Smooth, Brush::Biome(Biome::Steppe), Brush::Ground];
+    let brushes = [
+        Brush::Sculpt,
+        Brush::Flatten,
+        Brush::Smooth,
+        Brush::Biome(Some(Biome::Steppe as usize)),
+        Brush::Ground,
+    ];
     (prop::sample::select(brushes.to_vec()), place(), 1.0..20.0_f32).prop_map(|(brush, at, radius)| {
         Stroke::dab(brush, at, radius, if brush == Brush::Ground { -1.0 } else { 0.8 })
     })

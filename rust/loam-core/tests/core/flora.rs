@@ -49,7 +49,10 @@ fn each_level_of_detail_is_cheaper_and_about_as_tall() {
                 .map(|(point, offset)| point.y + offset.y);
             (parts.solid.triangle_count() + parts.leaves.triangle_count(), tops.fold(0.0, f32::max))
         });
-        assert!(details.is_sorted_by(|a, b| a.0 > b.0) && details[3].0 < 60, "{model:?} {details:?}");
+        assert!(
+            details.is_sorted_by(|a, b| a.0 > b.0) && details[DETAILS - 1].0 < 60,
+            "{model:?} {details:?}"
+        );
         assert!(
             details.iter().all(|(_, top)| (top / details[0].1 - 1.0).abs() < 0.3),
             "{model:?} {details:?}"

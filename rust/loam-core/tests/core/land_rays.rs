@@ -34,7 +34,7 @@ fn wood(land: &Arc<Landscape>, removed: BTreeSet<i64>) -> SolidScatter {
         ..Rule::default()
     };
     let solid =
-        Some((Affine3A::from_translation(Vec3::Y), Solid::Box { half_extents: Vec3::new(0.5, 3.0, 0.8) }));
+        vec![(Affine3A::from_translation(Vec3::Y), Solid::Box { half_extents: Vec3::new(0.5, 3.0, 0.8) })];
     let shapes = ItemShapes::new([(&rule, [solid.clone(), solid])]).unwrap().into();
     SolidScatter { scatter: Scatter::new(land.clone(), &[rule], removed.into(), 1.0).into(), shapes }
 }

@@ -9,7 +9,7 @@ use loam_core::terrain::{
 
 use crate::support::{landscape, pool};
 
-fn settle(stream: &mut ChunkStream<Landscape>, land: &Arc<Landscape>, viewer: Vec2) -> Swap {
+fn settle(stream: &mut ChunkStream<Landscape, ()>, land: &Arc<Landscape>, viewer: Vec2) -> Swap {
     stream.aim(&pool(2), land, &[viewer], 500.0);
     let built: HashSet<_> = std::iter::from_fn(|| stream.take_built(true)).map(|(chunk, _)| chunk).collect();
     let swap = stream.take_swap().unwrap_or_default();
@@ -19,21 +19,23 @@ fn settle(stream: &mut ChunkStream<Landscape>, land: &Arc<Landscape>, viewer: Ve
 
 #[test]
 fn the_ground_in_view_is_covered_exactly_once_all_along_a_journey() {
-    let (mut stream, land, mut shown) = (ChunkStream::default(), Arc::new(landscape(1)), HashSet::new());
+    let (mut stream, land, mut shown) =
+        (ChunkStream::new(|_, _, _| ()), Arc::new(landscape(1)), HashSet::new());
     for step in 0..40 {
         let viewer = Vec2::new(-300.0 + 17.3 * step as f32, 11.1 * step as f32);
         let swap = settle(&mut stream, &land, viewer);
         assert!(swap.remove.iter().all(|chunk| shown.remove(chunk)));
         assert!(swap.show.iter().all(|&chunk| shown.insert(chunk)));
-        assert!(shown.len() < 200);
+        assert!(shown.len() < 80);
         for turn in 0..200 {
             let point = viewer + Vec2::from_angle(turn as f32) * turn as f32 * 2.5;
             let over: Vec<_> = shown
                 .iter()
-                .filter(|chunk| ChunkKey::containing(chunk.key.level, point) == chunk.key)
+                .flat_map(|chunk| chunk.block.chunks())
+                .filter(|key| ChunkKey::containing(key.level, point) == *key)
                 .collect();
             assert_eq!(over.len(), 1);
-            assert!(viewer.distance(point) > 90.0 || over[0].key.level == 0);
+            assert!(viewer.distance(point) > 90.0 || over[0].level == 0);
         }
     }
 }
@@ -61,7 +63,7 @@ fn each_of_two_viewers_has_fine_ground_and_none_is_covered_twice() {
 
 #[test]
 fn a_second_viewer_who_joins_or_jumps_is_urgent_and_takes_its_ground_when_it_leaves() {
-    let (mut stream, land) = (ChunkStream::default(), Arc::new(landscape(1)));
+    let (mut stream, land) = (ChunkStream::new(|_, _, _| ()), Arc::new(landscape(1)));
     settle(&mut stream, &land, Vec2::ZERO);
     let mut shown = 0;
     for far in [3000.0, 6000.0] {
@@ -77,7 +79,7 @@ fn a_second_viewer_who_joins_or_jumps_is_urgent_and_takes_its_ground_when_it_lea
 
 #[test]
 fn nothing_is_swapped_until_every_chunk_is_there() {
-    let mut stream = ChunkStream::default();
+    let mut stream = ChunkStream::new(|_, _, _| ());
     stream.aim(&pool(2), &Arc::new(landscape(1)), &[Vec2::ZERO], 500.0);
     assert!(stream.is_urgent() && stream.take_built(true).is_some());
     assert_eq!(stream.take_swap(), None);
@@ -85,7 +87,7 @@ fn nothing_is_swapped_until_every_chunk_is_there() {
 
 #[test]
 fn a_new_pad_rebuilds_only_what_it_touches() {
-    let (mut stream, mut patches) = (ChunkStream::default(), PatchSet::default());
+    let (mut stream, mut patches) = (ChunkStream::new(|_, _, _| ()), PatchSet::default());
     settle(&mut stream, &Arc::new(landscape(1)), Vec2::ZERO);
     patches.update(&Arc::new(landscape(1)), &[Vec2::ZERO], &[], usize::MAX);
     let pad =
@@ -120,7 +122,7 @@ fn the_window_holds_every_tile_of_grass_in_range_however_late_the_next_one_is() 
         let first = ((x / GRASS_TILE as f32).floor() as i32 - settings.tile_span() / 2) * GRASS_TILE;
         let (grid, last) = (window.grid, first + settings.tile_span() * GRASS_TILE);
         assert!(grid.origin.x <= first && last < grid.origin.x + grid.width as i32);
-        assert_eq!(window.ground[0][0], land.generator.height(grid.origin.x, grid.origin.y));
+        assert_eq!(window.heights[0], land.generator.height(grid.origin.x, grid.origin.y));
     }
 }
 
@@ -167,7 +169,7 @@ fn a_job_that_panics_ends_neither_the_process_nor_the_stream() {
         }
     }
     let (mut stream, pool) =
-        (ChunkStream::default(), loam_core::base::pool::builder().num_threads(1).build().unwrap());
+        (ChunkStream::new(|_, _, _| ()), loam_core::base::pool::builder().num_threads(1).build().unwrap());
     stream.aim(&pool, &Arc::new(Faulty), &[Vec2::ZERO], 100.0);
     let built = std::iter::from_fn(|| stream.take_built(true)).count();
     assert_eq!(stream.take_swap().unwrap().show.len(), built + 1);

@@ -137,7 +137,7 @@ fn draw(delta: f32) {
     movement::forget_scene();
     structures::refresh();
     terrain::draw(delta);
-    sky::draw();
+    sky::draw(delta, terrain::grass_wind_in);
     movement::draw();
     dynamics::draw(delta);
     combat::draw();

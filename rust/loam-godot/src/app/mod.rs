@@ -17,6 +17,7 @@ use crate::nodes::inventory::LoamInventory;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::navigation::LoamCrowd3D;
 use crate::nodes::routine::LoamRoutine;
+use crate::nodes::sky::LoamSky3D;
 use crate::nodes::terrain::{LoamScatter3D, LoamTerrain3D};
 use crate::persistence;
 use crate::support::hooks::Hooks;
@@ -40,6 +41,7 @@ pub fn hooks() -> Hooks {
             StatefulClass::new::<LoamRope3D>(),
             StatefulClass::new::<LoamRoutine>(),
             StatefulClass::new::<LoamScatter3D>(),
+            StatefulClass::new::<LoamSky3D>(),
             StatefulClass::new::<LoamTerrain3D>(),
         ],
         claim_state: persistence::claim,

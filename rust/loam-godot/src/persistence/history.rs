@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{level_state, persistent, settling, waiting};
 use crate::support::convert::{ToCore, lineage};
 use crate::support::scene::scene_tree;
-use crate::support::{Subscription, runtime};
+use crate::support::{Subscription, runtime, transient};
 
 /// A node is new for this many physics ticks, and as many frames, so a level may wait a moment before it fills itself.
 const NEW_FOR: u64 = 3;
@@ -60,7 +60,7 @@ pub fn age() {
 
 fn notice(mut node: Gd<Node>) {
     // An earlier handler of the signal may have taken it out again.
-    if !node.is_inside_tree() {
+    if !node.is_inside_tree() || transient::is_adding() {
         return;
     }
     let (id, parent) = (node.instance_id(), node.get_parent().map(|parent| parent.instance_id()));

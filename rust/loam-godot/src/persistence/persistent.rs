@@ -1,3 +1,4 @@
+use crate::support::transient;
 use std::rc::Rc;
 
 use godot::classes::Engine;
@@ -39,6 +40,8 @@ pub struct LoamPersistent {
 
     /// Whether Loam has added it, to a pickup that had none.
     pub(super) is_implied: bool,
+    /// Whether it is in a scene that Loam makes and frees by itself, where it does nothing.
+    is_transient: bool,
     pub(super) tracker: Rc<PersistenceTracker>,
     base: Base<Node>,
 }
@@ -52,8 +55,10 @@ impl INode for LoamPersistent {
             }
             return;
         }
+        self.is_transient |= what == NodeNotification::ENTER_TREE && transient::is_adding();
         let tracker = self.tracker.clone();
         match what {
+            _ if self.is_transient => {}
             NodeNotification::ENTER_TREE => tracker.attach(self.to_gd()),
             NodeNotification::POST_ENTER_TREE => {
                 let _released = self.base_mut();

@@ -166,6 +166,15 @@ pub fn retyped<T: Element + FromGodot>(value: &Variant) -> Option<Array<T>> {
     value.try_to::<VarArray>().ok()?.iter_shared().map(|item| item.try_to_relaxed().ok()).collect()
 }
 
+pub fn to_linear(colour: Color) -> Vec3 {
+    let Color { r, g, b, .. } = colour.srgb_to_linear();
+    Vec3::new(r, g, b)
+}
+
+pub fn from_linear(linear: Vec3) -> Color {
+    Color::from_rgb(linear.x, linear.y, linear.z).linear_to_srgb()
+}
+
 pub fn translation(offset: Vec3) -> Transform3D {
     Transform3D::new(Basis::IDENTITY, offset.to_engine())
 }

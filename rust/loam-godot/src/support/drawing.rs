@@ -10,19 +10,38 @@ use loam_core::geometry::mesh::Mesh;
 use rustc_hash::FxHashMap;
 
 use super::convert::{ToEngine, packed};
-use super::packing::pack;
+use super::packing::PackedMesh;
 use super::report::or_report;
 use super::{World, runtime};
 
 /// Kept between scenes, since Godot compiles a shader afresh each time that it loads one.
 #[derive(Default)]
-struct Shaders(FxHashMap<&'static str, Option<Gd<Shader>>>);
+struct Shaders(FxHashMap<(&'static str, String), Option<Gd<Shader>>>);
+
+const SHADERS: &str = "res://addons/loam/shaders";
 
 /// A new material with one of the addon's shaders.
 pub fn addon_material(name: &'static str) -> Gd<ShaderMaterial> {
-    let load = || or_report("Loam", try_load(&format!("res://addons/loam/shaders/{name}.gdshader")));
+    addon_variant(name, &[])
+}
+
+/// The same, with each of these macros defined if its flag is set.
+pub fn addon_variant(name: &'static str, macros: &[(&str, bool)]) -> Gd<ShaderMaterial> {
+    let defines: String = macros.iter().filter(|it| it.1).map(|it| format!("#define {}\n", it.0)).collect();
+    let load = || {
+        let plain: Gd<Shader> = or_report("Loam", try_load(&format!("{SHADERS}/{name}.gdshader")))?;
+        if defines.is_empty() {
+            return Some(plain);
+        }
+        let mut variant = Shader::new_gd();
+        let code = plain.get_code().to_string().replace("#include \"", &format!("#include \"{SHADERS}/"));
+        variant.set_code(&format!("{defines}{code}"));
+        Some(variant)
+    };
     let mut material = ShaderMaterial::new_gd();
-    runtime::with(|Shaders(shaders)| material.set_shader(shaders.entry(name).or_insert_with(load).as_ref()));
+    runtime::with(|Shaders(shaders)| {
+        material.set_shader(shaders.entry((name, defines.clone())).or_insert_with(load).as_ref())
+    });
     material
 }
 
@@ -45,14 +64,31 @@ impl ServerMesh {
         mesh
     }
 
+    pub fn packed(mesh: &PackedMesh, material: Rid) -> Self {
+        Self::of_surface(&mesh.to_surface(), material)
+    }
+
+    /// A copy of one surface of another mesh, with its levels of detail.
+    pub fn copied(mesh: Rid, surface: i32, material: Rid) -> Self {
+        Self::of_surface(&RenderingServer::singleton().mesh_get_surface(mesh, surface), material)
+    }
+
+    fn of_surface(surface: &VarDictionary, material: Rid) -> Self {
+        let mut server = RenderingServer::singleton();
+        let rid = server.mesh_create();
+        server.mesh_add_surface(rid, surface);
+        server.mesh_surface_set_material(rid, 0, material);
+        Self(rid)
+    }
+
     pub fn replace<'a>(&self, surfaces: impl IntoIterator<Item = (&'a Mesh, Rid)>) {
         let (mut server, rid) = (RenderingServer::singleton(), self.0);
         server.mesh_clear(rid);
         for (index, (mesh, material)) in
             (0..).zip(surfaces.into_iter().filter(|(mesh, _)| !mesh.indices.is_empty()))
         {
-            match pack(mesh) {
-                Some(surface) => server.mesh_add_surface(rid, &surface),
+            match PackedMesh::new(mesh) {
+                Some(packed) => server.mesh_add_surface(rid, &packed.to_surface()),
                 None => server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays_of(mesh)),
             }
             server.mesh_surface_set_material(rid, index, material);
@@ -161,9 +197,12 @@ impl Instance {
     }
 
     pub fn without_shadow(self) -> Self {
-        RenderingServer::singleton()
-            .instance_geometry_set_cast_shadows_setting(self.0, ShadowCastingSetting::OFF);
+        self.set_shadow(ShadowCastingSetting::OFF);
         self
+    }
+
+    pub fn set_shadow(&self, setting: ShadowCastingSetting) {
+        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(self.0, setting);
     }
 
     pub fn set_visible(&self, visible: bool) {

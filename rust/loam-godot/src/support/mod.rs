@@ -33,18 +33,22 @@ mod settings;
 mod space;
 mod subscription;
 mod tick;
+pub mod transient;
 mod world;
 
 pub use arrivals::Arrivals;
 pub use body::{ServerShape, StaticBody};
 pub use camera::{Cameras, MAX_CAMERAS, frustum_of, projection_of};
 pub use component::{Component, parent_after};
-pub use drawing::{Instance, Occluder, ServerMesh, addon_material, arrays_of, is_headless, is_renderer};
+pub use drawing::{
+    Instance, Occluder, ServerMesh, addon_material, addon_variant, arrays_of, is_headless, is_renderer,
+};
 pub use file::read_file;
 pub use instance_batch::{InstanceBatch, Pose};
 pub use multimesh::MultiMesh;
 pub use node_list::NodeList;
 pub use operation::Operation;
+pub use packing::PackedMesh;
 pub use preview::EditorPreview;
 pub use scene::GodotScene;
 pub use scheduler::{Scheduled, ScheduledHandle, TickScheduler};

@@ -78,7 +78,7 @@ fn locate(home: Vec3, offset: Vec3, land: Option<&Landscape>) -> (Vec3, f32) {
         return (place, 0.0);
     };
     let place = place.with_y(ground + offset.y);
-    let is_drowned = ground.max(place.y) < land.water_level();
+    let is_drowned = ground.max(place.y) < land.water_at(place.xz()).level;
     let shore = is_drowned.then(|| land.nearest_dry_ground(place.x.into(), place.z.into(), SHORE_SEARCH));
     shore.and_then(|shore| shore.ok()?).map_or((place, offset.y), |shore| (shore, 0.0))
 }
@@ -116,7 +116,7 @@ impl Timetable {
     pub fn is_over_water(&self, point: Vec3) -> bool {
         self.land
             .as_ref()
-            .is_some_and(|land| height_of(land, point).is_some_and(|it| it < land.water_level()))
+            .is_some_and(|land| height_of(land, point).is_some_and(|it| it < land.water_at(point.xz()).level))
     }
 
     pub fn at(&self, time: Micros) -> TimetablePosition<'_> {
@@ -172,7 +172,10 @@ impl Timetable {
     /// It follows the ground, and keeps above the water.
     fn between(&self, from: &Leg, to: &Leg, share: f32) -> Vec3 {
         let point = from.place.lerp(to.place, share);
-        let ground = self.land.as_ref().and_then(|land| Some((height_of(land, point)?, land.water_level())));
+        let ground = self
+            .land
+            .as_ref()
+            .and_then(|land| Some((height_of(land, point)?, land.water_at(point.xz()).level)));
         let height = from.height + (to.height - from.height) * share;
         ground.map_or(point, |(ground, water)| point.with_y((ground + height).max(water.min(point.y))))
     }

@@ -10,10 +10,10 @@ use crate::base::limits::{OutOfRange, check};
 use crate::collision::{CollisionWorld, ItemShapes, Role, Shape, SolidScatter};
 use crate::geometry::Solid;
 use crate::movement::PRECISE_RANGE;
-use crate::net::world::{Land, Placed, World, WorldError};
+use crate::net::world::{Land, Placed, Species, World, WorldError};
 use crate::structures::{Level, MAX_STOREY, dungeon};
-use crate::terrain::scatter::{MAX_RULES, Scatter};
-use crate::terrain::{Generator, Landscape, Pad, Road};
+use crate::terrain::scatter::{MAX_RULES, Placement, Scatter};
+use crate::terrain::{Cover, Generator, Lake, Landscape, MAX_ADDED_BIOMES, Pad, River, Road, Water};
 
 /// No length or coordinate is more than this many metres.
 const FAR: f32 = 1.0e6;
@@ -80,7 +80,29 @@ pub(super) fn landscape(land: &Land, seed: i64) -> Result<Arc<Landscape>, WorldE
         check_pad(&it.area).and(check(&[("height", it.height, -FAR, FAR)])).map(|()| it.clone())
     })?;
     let authored = land.authored_edits.clone();
-    let ground = Landscape { generator, heightmaps: heightmaps.into(), authored, ..Landscape::default() };
+    let lakes = each("lake", &land.lakes, |it| {
+        check_pad(&it.area)
+            .and(check(&[("depth", it.depth, 0.0, Lake::MAX_DEPTH)]))
+            .map(|()| Water::Lake(*it))
+    })?;
+    blame(
+        "the terrain",
+        check(&[("the number of habitats", land.habitats.len() as f32, 0.0, MAX_ADDED_BIOMES as f32)]),
+    )?;
+    let cover =
+        Cover::new(each("habitat", &land.habitats, |it| it.check().map(|()| *it))?, &[], Vec::new()).into();
+    let mut ground = Landscape {
+        generator,
+        heightmaps: heightmaps.into(),
+        authored,
+        waters: lakes.into(),
+        cover,
+        ..Landscape::default()
+    };
+    let rivers = each("river", &land.rivers, |line| {
+        River::new(line.points.clone(), line.settings, &ground).map(Arc::new)
+    })?;
+    ground.waters = ground.waters.iter().cloned().chain(rivers.into_iter().map(Water::River)).collect();
     let roads = each("road", &land.roads, |line| {
         Road::new(line.points.clone(), line.settings, &ground).map(Arc::new)
     })?;
@@ -156,15 +178,25 @@ pub(super) fn add_scatter(
                 .bodies
                 .iter()
                 .flatten()
+                .chain(&species.more_bodies)
                 .try_for_each(check_solid)
-                .and(species.rule.check())
-                .map(|()| species.rule)
+                .and(species.rule.check())?;
+            let placement = species
+                .region
+                .clone()
+                .map(|region| Placement::new(region, species.rule.spacing).map(Arc::new));
+            placement.transpose().map(|placement| (species.rule, placement))
         });
-        let rules = rules.map_err(|error| error.to_string())?;
-        let solids =
-            grove.species.iter().map(|it| it.bodies.clone().map(|it| it.map(|it| (it.transform, it.shape))));
+        let (rules, placements): (Vec<_>, _) = rules.map_err(|error| error.to_string())?.into_iter().unzip();
+        let solids_of = |species: &Species| {
+            species.bodies.each_ref().map(|first| {
+                first.iter().chain(&species.more_bodies).map(|it| (it.transform, it.shape.clone())).collect()
+            })
+        };
+        let solids = grove.species.iter().map(solids_of);
         let shapes = ItemShapes::new(rules.iter().zip(solids)).map_err(|error| error.to_string())?;
-        let scatter = Scatter::new(landscape.clone(), &rules, Arc::new(grove.removed.clone()), 1.0);
+        let scatter = Scatter::new(landscape.clone(), &rules, Arc::new(grove.removed.clone()), 1.0)
+            .with_placements(placements);
         Ok(SolidScatter { scatter: scatter.into(), shapes: shapes.into() })
     })?;
     // Clear of the ids that entities get.

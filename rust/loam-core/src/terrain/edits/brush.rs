@@ -8,7 +8,7 @@ use crate::base::curves::smoothstep;
 use crate::base::limits::{OutOfRange, check};
 use crate::terrain::grid::on_triangle;
 use crate::terrain::landscape::split;
-use crate::terrain::{Biome, Grid, Landscape};
+use crate::terrain::{Grid, Landscape, MAX_BIOMES, MAX_LAYERS};
 
 /// Which of a landscape's two sets of edits a stroke goes into.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,9 @@ pub enum Brush {
     /// To the height of the stroke's line.
     Flatten,
     Smooth,
-    Biome(Biome),
+    /// By its number. With `None`, these two erase what has been painted.
+    Biome(Option<usize>),
+    Layer(Option<usize>),
     /// For these three, a negative amount removes, and a positive one adds.
     Ground,
     Grass,
@@ -69,7 +71,9 @@ impl Stroke {
         let amount = match self.brush {
             Brush::Sculpt => ("amount", self.amount, -10_000.0, 10_000.0),
             Brush::Ground | Brush::Grass | Brush::Scatter => ("amount", self.amount, -1.0, 1.0),
-            Brush::Flatten | Brush::Smooth | Brush::Biome(_) => ("strength", self.amount, 0.0, 1.0),
+            Brush::Flatten | Brush::Smooth | Brush::Biome(_) | Brush::Layer(_) => {
+                ("strength", self.amount, 0.0, 1.0)
+            }
         };
         check(&[
             ("radius", self.radius, Self::MIN_RADIUS, Self::MAX_RADIUS),
@@ -131,7 +135,7 @@ impl Landscape {
     pub fn edited(&self, set: EditSet, stroke: Stroke) -> Result<Edits, BrushError> {
         stroke.check()?;
         let (mut edits, land) = match set {
-            EditSet::Authored => (self.authored.clone(), &self.under_roads()),
+            EditSet::Authored => (self.authored.clone(), &self.under_stamps()),
             EditSet::Played => (self.played.clone(), self),
         };
         let corners @ [low, high] = stroke.corners();
@@ -147,7 +151,7 @@ impl Landscape {
             });
         };
         match stroke.brush {
-            Brush::Grass => shift(Channel::Grass, -1.0, 0.0),
+            Brush::Grass => shift(Channel::Grass, -1.0, 1.0),
             Brush::Scatter => shift(Channel::Scatter, -1.0, 1.0),
             Brush::Sculpt => {
                 let bell = |at| smoothstep(1.0, 0.0, stroke.reach(at).0);
@@ -174,10 +178,20 @@ impl Landscape {
                 let change = |at| wanted - land.painted(Channel::Hole, at);
                 add(Channel::Hole, &|at| if stroke.reach(at).0 <= 1.0 { change(at) } else { 0.0 });
             }
-            Brush::Biome(chosen) => {
-                for biome in Biome::ALL {
-                    let (channel, wanted) = (Channel::Biome(biome), f32::from(biome == chosen));
-                    add(channel, &|at| (wanted - land.painted(channel, at)) * stroke.weight(at));
+            Brush::Biome(chosen) | Brush::Layer(chosen) => {
+                let (count, channel_of): (_, fn(_) -> _) = if matches!(stroke.brush, Brush::Biome(_)) {
+                    (MAX_BIOMES, Channel::Biome)
+                } else {
+                    (MAX_LAYERS, Channel::Layer)
+                };
+                for (channel, is_chosen) in
+                    (0..count).map(|number| (channel_of(number), Some(number) == chosen))
+                {
+                    if is_chosen || land.is_painted(channel) {
+                        add(channel, &|at| {
+                            (f32::from(is_chosen) - land.painted(channel, at)) * stroke.weight(at)
+                        });
+                    }
                 }
             }
         }

@@ -9,7 +9,7 @@ use glam::IVec2;
 pub use self::brush::{Brush, BrushError, EditSet, Stroke};
 pub use self::file::EditsError;
 use self::tiles::{TILE_SIDE, TileMap, corners_of};
-use super::Biome;
+use super::{MAX_BIOMES, MAX_LAYERS};
 use crate::base::hash::derive;
 
 /// The most tiles in one set. They take 128 MiB, and cover 33 km² in one channel.
@@ -22,7 +22,7 @@ const MAX_CHANGE: f32 = 1.0e5;
 /// Every vertex that may be edited.
 const EVERYWHERE: [IVec2; 2] = [IVec2::splat(-(1 << 20)), IVec2::splat((1 << 20) - 1)];
 
-const CHANNELS: usize = 4 + Biome::ALL.len();
+const CHANNELS: usize = 4 + MAX_BIOMES + MAX_LAYERS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Channel {
@@ -30,12 +30,14 @@ pub(super) enum Channel {
     Height,
     /// 1 where a vertex is missing.
     Hole,
-    /// From -1 (none) to 0.
+    /// From -1 (none) to 1 (as thick as in a meadow).
     Grass,
     /// From -1 (none) to 1 (as thick as in each rule's best biome).
     Scatter,
     /// From 0 to 1: the share that a biome takes from the natural ones.
-    Biome(Biome),
+    Biome(usize),
+    /// The same for a ground layer.
+    Layer(usize),
 }
 
 impl Channel {
@@ -46,14 +48,21 @@ impl Channel {
             Self::Hole => 1,
             Self::Grass => 2,
             Self::Scatter => 3,
-            Self::Biome(biome) => 4 + biome as usize,
+            Self::Biome(biome) => 4 + biome,
+            Self::Layer(layer) => 4 + MAX_BIOMES + layer,
         }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Edits {
     channels: [TileMap; CHANNELS],
+}
+
+impl Default for Edits {
+    fn default() -> Self {
+        Self { channels: std::array::from_fn(|_| TileMap::default()) }
+    }
 }
 
 impl Edits {

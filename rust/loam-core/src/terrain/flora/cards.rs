@@ -8,7 +8,7 @@ use crate::base::hash::Rng;
 use crate::geometry::mesh::Mesh;
 
 /// At each level of detail: one card in so many is kept, and grows so many times.
-const DETAIL: [(usize, f32); DETAILS] = [(1, 1.0), (5, 1.55), (13, 2.2), (29, 2.9)];
+const DETAIL: [(usize, f32); DETAILS] = [(1, 1.0), (2, 1.2), (5, 1.55), (19, 2.55), (53, 3.5), (101, 4.3)];
 
 /// Seen from the front, with y up.
 const CORNERS: [Vec2; 4] = [Vec2::new(-1.0, 1.0), Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE];
@@ -74,12 +74,14 @@ pub(super) fn crown(
         let right = up.cross(facing).normalize_or(side);
         let up = if species.is_combed { up } else { facing.cross(right).normalize_or(Vec3::Y) };
         // Distant cards are few and large, so a conifer keeps its point only if they taper faster.
-        let (least, gain) = if species.is_combed && detail > 0 { (0.1, 1.25) } else { (0.35, 0.65) };
+        let (least, gain) = if species.is_combed && detail > 1 { (0.1, 1.25) } else { (0.35, 0.65) };
         let height = species.card_height * growth * (least + gain * length / longest) * rng.between(0.9, 1.3);
         let random = rng.between(0.0, 1.0);
+        // The few cards of a far crown would stand out above it.
+        let highest = if detail > 2 { heart.y + 1.3 * half.y - height / 2.0 } else { f32::MAX };
         let card = Card {
-            centre,
-            axes: (detail == 0).then_some((right, up)),
+            centre: centre.with_y(centre.y.min(highest)),
+            axes: (detail <= 1).then_some((right, up)),
             size: Vec2::new(aspect, 1.0) * height,
         };
         card.add_to(&mut mesh, |point| {
@@ -96,8 +98,8 @@ pub(super) fn crown(
     mesh
 }
 
-/// A few heads, each on a stalk that takes its colour from the middle of the texture.
-pub(super) fn flowers(aspect: f32, rng: &mut Rng) -> Mesh {
+/// A few heads, each on a stalk that takes its colour from the middle of the texture. Far away, a stalk is too thin to see.
+pub(super) fn flowers(detail: usize, aspect: f32, rng: &mut Rng) -> Mesh {
     let mut mesh = Mesh::default();
     for _ in 0..3 {
         let head = (rng.direction() * 0.2).with_y(rng.between(0.42, 0.68));
@@ -107,6 +109,9 @@ pub(super) fn flowers(aspect: f32, rng: &mut Rng) -> Mesh {
             move |point: Vec3| (Vec3::Y, [0.4 + 0.6 * point.y / head.y, point.y, random, tinted])
         };
         Card { centre: head, axes: Some((right, up)), size }.add_to(&mut mesh, shade(1.0));
+        if detail > 0 {
+            continue;
+        }
         let stalk = (head.normalize().any_orthonormal_vector(), head.normalize());
         Card { centre: head / 2.0, axes: Some(stalk), size: Vec2::new(0.01, head.length() - 0.01) }
             .add_to(&mut mesh, shade(0.0));

@@ -12,14 +12,16 @@ mod wood;
 
 pub use self::picture::Picture;
 pub use self::skeleton::{Branch, Species};
+use glam::{Vec2, Vec3};
+
 use crate::base::hash::Rng;
 use crate::geometry::mesh::Mesh;
 
 /// Shapes of each model.
 pub const VARIANTS: usize = 2;
 
-/// Levels of detail. Chunks of a higher level use the last.
-pub const DETAILS: usize = 4;
+/// Levels of detail: one for the nearest chunks, and then one for each level. Chunks of a higher level use the last.
+pub const DETAILS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Model {
@@ -36,6 +38,18 @@ pub struct Parts {
     /// Wood or stone.
     pub solid: Mesh,
     pub leaves: Mesh,
+}
+
+impl Parts {
+    /// As one surface, in which the solid part has a negative UV.
+    pub fn joined(self) -> Mesh {
+        let Self { mut solid, leaves } = self;
+        let count = solid.positions.len();
+        (solid.uvs, solid.second_uvs, solid.tangents) =
+            (vec![Vec2::NEG_ONE; count], vec![Vec2::ZERO; count], Vec::new());
+        solid.append(leaves, Vec3::ZERO);
+        solid
+    }
 }
 
 impl Model {
@@ -57,7 +71,9 @@ impl Model {
                 let leaves = cards::crown(species, &branches, detail, aspect, &mut rng);
                 Parts { solid: wood::tubes(&branches, detail), leaves }
             }
-            (Self::Flower, _) => Parts { leaves: cards::flowers(aspect, &mut rng), ..Parts::default() },
+            (Self::Flower, _) => {
+                Parts { leaves: cards::flowers(detail, aspect, &mut rng), ..Parts::default() }
+            }
             _ => Parts { solid: rock::boulder(detail, &mut rng), ..Parts::default() },
         }
     }

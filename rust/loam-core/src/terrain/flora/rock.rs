@@ -16,7 +16,7 @@ pub(super) fn boulder(detail: usize, rng: &mut Rng) -> Mesh {
     let sign = |bits: i32| (bits % 2 * 2 - 1) as f32;
     let mut faces: Vec<[Vec3; 3]> =
         (0..8).map(|i| [Vec3::X * sign(i), Vec3::Y * sign(i / 2), Vec3::Z * sign(i / 4)]).collect();
-    for _ in 0..if detail == 0 { 2 } else { 1 } {
+    for _ in 0..[2, 1, 1].get(detail).copied().unwrap_or(0) {
         let split = |[a, b, c]: [Vec3; 3]| {
             let [ab, bc, ca] = [a + b, b + c, c + a].map(Vec3::normalize);
             [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]

@@ -9,7 +9,8 @@ use crate::base::curves::{heading, smoothstep};
 use crate::geometry::mesh::Mesh;
 
 /// At each level of detail: the sides of the trunk, and the thinnest branch drawn, as a share of the trunk.
-const DETAIL: [(f32, f32); DETAILS] = [(10.0, 0.0), (5.0, 0.42), (4.0, 0.6), (3.0, 0.85)];
+const DETAIL: [(f32, f32); DETAILS] =
+    [(10.0, 0.0), (7.0, 0.42), (4.0, 0.55), (3.0, 0.8), (3.0, 0.95), (3.0, 2.0)];
 
 pub(super) fn tubes(branches: &[Branch], detail: usize) -> Mesh {
     let ((most_sides, thinnest), trunk) = (DETAIL[detail], branches[0].radius);

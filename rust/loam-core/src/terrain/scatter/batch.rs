@@ -1,13 +1,16 @@
 //! Scatter as a renderer takes it. It is cut into the ground's own chunks, whose levels pick the detail.
 
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, IVec2, Vec3, Vec3Swizzles};
 
 use super::{Item, Rule, Scatter, cell_of, cells_in, id_of};
 use crate::base::hash::{derive, fold};
+use crate::geometry::mesh::INSTANCE_FLOATS;
 use crate::terrain::chunk::SIDE;
 use crate::terrain::flora::VARIANTS;
 use crate::terrain::grid::on_triangle;
-use crate::terrain::{CHUNK_CELLS, ChunkKey, Source};
+use crate::terrain::{CHUNK_CELLS, ChunkKey, Grid, Source};
 
 /// The items of one shape in one chunk.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,9 +27,42 @@ pub struct Batch {
     pub range: f32,
 }
 
+impl Batch {
+    /// Makes one batch of those that have the same rule and the same result of `variant_of`.
+    pub fn join(batches: impl IntoIterator<Item = Self>, variant_of: impl Fn(&Self) -> usize) -> Vec<Self> {
+        let mut joined = BTreeMap::<_, Self>::new();
+        for batch in batches {
+            let variant = variant_of(&batch);
+            if let Some(known) = joined.get_mut(&(batch.rule, variant)) {
+                known.instances.extend(batch.instances);
+                (known.low, known.high) = (known.low.min(batch.low), known.high.max(batch.high));
+            } else {
+                joined.insert((batch.rule, variant), Self { variant, ..batch });
+            }
+        }
+        joined.into_values().collect()
+    }
+
+    /// Its instances, for a mesh that has this place in each item.
+    pub fn instances_at(&self, offset: Affine3A) -> Vec<f32> {
+        let place = |instance: &[f32]| {
+            let item = Affine3A::from_cols_array_2d(&std::array::from_fn(|column| {
+                [0, 4, 8].map(|row| instance[row + column])
+            }));
+            rows_of(item * offset).chain(instance[12..].to_vec())
+        };
+        self.instances.chunks(INSTANCE_FLOATS).flat_map(place).collect()
+    }
+}
+
+fn rows_of(transform: Affine3A) -> impl Iterator<Item = f32> {
+    let columns = transform.to_cols_array_2d();
+    (0..3).flat_map(move |row| columns.map(|column| column[row]))
+}
+
 impl Scatter {
     fn rules_drawn_in(&self, key: ChunkKey) -> impl Iterator<Item = (usize, &Rule)> {
-        self.rules.iter().enumerate().filter(move |(_, rule)| key.nearest_shown() < rule.range(self.range))
+        self.rules.iter().enumerate().filter(move |(_, rule)| key.nearest_shown() < self.range_of(rule))
     }
 }
 
@@ -34,14 +70,34 @@ impl Source for Scatter {
     type Built = Vec<Batch>;
 
     fn fingerprint_of(&self, key: ChunkKey) -> u64 {
-        let ground = fold(self.landscape.fingerprint_of(key), [self.range]);
+        let ground = fold(self.landscape.fingerprint_of(key), [self.range, self.horizon]);
+        let (low, high) = (key.origin(), key.origin() + key.size());
         self.rules_drawn_in(key).fold(ground, |hash, (index, rule)| {
-            let [first, last] =
-                cells_in(rule, key.origin().as_dvec2(), (key.origin() + key.size()).as_dvec2());
+            let margin = self.margin_of(index);
+            let of_rule = |hash, index: usize| {
+                let placement = self
+                    .placement(index)
+                    .filter(|it| it.touches((low - margin).as_vec2(), (high + margin).as_vec2()));
+                derive(
+                    self.rules[index].fingerprint(derive(hash, index as u64)),
+                    placement.map_or(0, |it| it.fingerprint),
+                )
+            };
+            let around = (margin > 0)
+                .then(|| self.landscape.fingerprint(Grid::square(low - margin, 2, key.size() + 2 * margin)));
+            let hash = self.rivals_of(index).chain([index]).fold(derive(hash, around.unwrap_or(0)), of_rule);
+            if let Some(path) = self.placement(index).filter(|it| it.is_path()) {
+                let ids = path
+                    .numbers_in(low.as_vec2(), high.as_vec2())
+                    .map(|number| id_of(rule, IVec2::new(number, 0)));
+                return ids
+                    .filter(|id| self.removed.contains(id))
+                    .fold(hash, |hash, id| derive(hash, id as u64));
+            }
+            let [first, last] = cells_in(rule, low.as_dvec2(), high.as_dvec2());
             let rows = self.removed.range(id_of(rule, first)..=id_of(rule, last));
-            let removed = rows.filter(|&&id| (first.x..=last.x).contains(&cell_of(id).x));
-            let hash = fold(derive(hash, index as u64), rule.rows().map(|row| row.1));
-            removed.fold(hash, |hash, &id| derive(hash, id as u64))
+            rows.filter(|&&id| (first.x..=last.x).contains(&cell_of(id).x))
+                .fold(hash, |hash, &id| derive(hash, id as u64))
         })
     }
 
@@ -55,7 +111,7 @@ impl Source for Scatter {
             on_triangle(local - cell.as_vec2(), |corner| height(cell + corner)).0
         };
         for (rule, settings) in self.rules_drawn_in(key) {
-            let (largest, range) = (settings.max_scale.max(settings.min_scale), settings.range(self.range));
+            let (largest, range) = (settings.max_scale.max(settings.min_scale), self.range_of(settings));
             let empty = |variant| Batch {
                 rule,
                 variant,
@@ -70,8 +126,8 @@ impl Source for Scatter {
                 self.items_in(rule, key.origin(), key.size())
             {
                 transform.translation.y = drawn_height(transform.translation.into());
-                let (batch, [x, y, z, origin]) = (&mut variants[variant], transform.to_cols_array_2d());
-                batch.instances.extend((0..3).flat_map(|row| [x[row], y[row], z[row], origin[row]]));
+                let (batch, origin) = (&mut variants[variant], transform.translation);
+                batch.instances.extend(rows_of(transform));
                 batch.instances.extend([blend, random, 0.0, 0.0]);
                 (batch.low, batch.high) = (batch.low.min(origin.into()), batch.high.max(origin.into()));
             }

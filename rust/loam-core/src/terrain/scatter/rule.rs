@@ -1,11 +1,17 @@
 //! Where one kind of thing may stand. Like a seed, each value is part of the world, so neither the defaults nor the
 //! presets ever change.
 
+use crate::base::hash::fold;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::base::limits::{OutOfRange, check};
 use crate::terrain::flora::Model;
+use crate::terrain::{MAX_ADDED_BIOMES, MAX_BIOMES};
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Solidity {
@@ -33,6 +39,8 @@ pub struct Rule {
     pub in_steppe: f32,
     pub in_wetland: f32,
     pub in_highland: f32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_added: [f32; MAX_ADDED_BIOMES],
     /// In radians.
     pub max_slope: f32,
     /// In metres.
@@ -42,6 +50,12 @@ pub struct Rule {
     pub max_scale: f32,
     /// From 0, for upright, to 1, for square to the ground.
     pub lean: f32,
+    /// The radius of the ground that an item stands on at a scale of 1, in metres.
+    #[serde(skip_serializing_if = "is_default")]
+    pub footprint: f32,
+    /// If either of two rules is exclusive, their items' footprints never overlap.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_exclusive: bool,
     /// In metres.
     #[serde(skip)]
     pub view_distance: f32,
@@ -67,6 +81,9 @@ impl Default for Rule {
             in_steppe: 0.1,
             in_wetland: 0.1,
             in_highland: 0.1,
+            in_added: [0.0; MAX_ADDED_BIOMES],
+            footprint: 0.0,
+            is_exclusive: false,
             max_slope: 35.0_f32.to_radians(),
             min_above_water: 0.8,
             max_above_water: Self::MAX_HEIGHT,
@@ -156,34 +173,46 @@ impl Rule {
 
     /// A rule that places nothing, and costs next to nothing.
     pub fn nothing() -> Self {
-        let [in_meadow, in_forest, in_steppe, in_wetland, in_highland] = [0.0; 5];
-        let (variation, spacing, view_distance) = (Self::MAX_VARIATION, 1000.0, 1.0);
-        Self {
-            variation,
-            spacing,
-            view_distance,
-            in_meadow,
-            in_forest,
-            in_steppe,
-            in_wetland,
-            in_highland,
-            ..Self::default()
-        }
+        Self { variation: Self::MAX_VARIATION, spacing: 1000.0, view_distance: 1.0, ..Self::default() }
+            .with_share(0.0)
     }
 
-    pub(super) fn densities(&self) -> [f32; 5] {
+    /// With this share in each of the generator's biomes.
+    pub fn with_share(self, share: f32) -> Self {
+        self.in_biomes(0b1_1111, share)
+    }
+
+    /// With this share in the biomes whose bits are set, and none in the others.
+    pub fn in_biomes(self, biomes: u16, share: f32) -> Self {
+        let shares: [f32; MAX_BIOMES] = std::array::from_fn(|biome| share * f32::from(biomes >> biome & 1));
+        let [in_meadow, in_forest, in_steppe, in_wetland, in_highland, in_added @ ..] = shares;
+        Self { in_meadow, in_forest, in_steppe, in_wetland, in_highland, in_added, ..self }
+    }
+
+    /// Its share in its best biome.
+    pub fn densest(&self) -> f32 {
+        self.densities().fold(0.0, f32::max)
+    }
+
+    /// Whether a world file needs format 2 for it.
+    pub(crate) fn needs_format_2(&self) -> bool {
+        !is_default(&(self.in_added, self.footprint, self.is_exclusive))
+    }
+
+    pub(super) fn densities(&self) -> impl Iterator<Item = f32> + use<> {
         [self.in_meadow, self.in_forest, self.in_steppe, self.in_wetland, self.in_highland]
+            .into_iter()
+            .chain(self.in_added)
     }
 
     /// About how many stand on a square metre, where they are thickest.
     pub(crate) fn thickest(&self) -> f32 {
         // The share of places that no neighbour crowds out: (1 - e^-π) / π.
         const UNCROWDED: f32 = 0.3;
-        let densest = self.densities().into_iter().fold(0.0, f32::max);
-        (densest * (1.0 + self.clustering)).min(1.0) * UNCROWDED / (self.spacing * self.spacing)
+        (self.densest() * (1.0 + self.clustering)).min(1.0) * UNCROWDED / (self.spacing * self.spacing)
     }
 
-    pub(super) fn rows(&self) -> [(&'static str, f32, f32, f32); 16] {
+    pub(super) fn rows(&self) -> [(&'static str, f32, f32, f32); 17] {
         [
             ("variation", self.variation as f32, 0.0, Self::MAX_VARIATION as f32),
             ("spacing", self.spacing, 0.25, 1000.0),
@@ -198,6 +227,7 @@ impl Rule {
             ("max_above_water", self.max_above_water, -Self::MAX_HEIGHT, Self::MAX_HEIGHT),
             ("min_scale", self.min_scale, 0.01, 100.0),
             ("max_scale", self.max_scale, 0.01, 100.0),
+            ("footprint", self.footprint, 0.0, 100.0),
             ("lean", self.lean, 0.0, 1.0),
             ("view_distance", self.view_distance, 1.0, 8192.0),
             ("trunk_radius", self.trunk_radius, 0.01, 10.0),
@@ -207,7 +237,16 @@ impl Rule {
     pub fn check(&self) -> Result<(), OutOfRange> {
         let channels =
             self.colours.map(|colour| ("a colour's brightness", colour.element_sum() / 3.0, 0.0, 100.0));
-        check(&self.rows()).and(check(&channels))
+        check(&self.rows())
+            .and(check(&channels))
+            .and(check(&self.in_added.map(|it| ("the share in an added biome", it, 0.0, 1.0))))
+    }
+
+    pub(super) fn fingerprint(&self, start: u64) -> u64 {
+        fold(
+            start,
+            self.rows().map(|row| row.1).into_iter().chain(self.in_added).chain([self.is_exclusive.into()]),
+        )
     }
 
     /// How far away it is drawn, with this share of its range.

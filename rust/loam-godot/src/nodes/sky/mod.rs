@@ -1,26 +1,28 @@
-//! The sky, its two lights and its fog.
-//!
-//! They are internal, unowned children, and not server RIDs, because the editor turns off its own preview sun and sky
-//! only for nodes.
+//! The sky, with its weather and its wind.
 
 mod environment;
+mod parts;
+mod precipitation;
 
-use glam::Vec3;
-use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
+use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{DirectionalLight3D, Engine, Environment, ShaderMaterial, WorldEnvironment};
+use godot::classes::{DirectionalLight3D, Engine, Environment, Gradient};
 use godot::prelude::*;
-use loam_core::base::quality::Quality;
-use loam_core::sky::{DEFAULT_CLOUD_COVER, DEFAULT_HOUR, Daylight, SHADOW_DISTANCE};
+use loam_core::sim::Part;
+use loam_core::sky::{
+    CloudDrift, DEFAULT_CLOUD_COVER, DEFAULT_HOUR, Daylight, SHADOW_DISTANCE, Weather, WeatherKind, Wind,
+};
 use loam_core::terrain::DEFAULT_VIEW_DISTANCE;
 
-use self::environment::SkyEnvironment;
+use self::parts::{Conditions, Parts};
+use self::precipitation::Precipitation;
 use crate::nodes::quality;
-use crate::support::convert::ToEngine;
-use crate::support::report::{assign, warnings};
-use crate::support::{NodeList, addon_material, is_renderer, runtime};
+use crate::support::convert::{ToCore, ToEngine, to_linear};
+use crate::support::report::{assign, choose, warnings};
+use crate::support::state::Stateful;
+use crate::support::{Cameras, NodeList, World, is_headless, runtime};
 
-/// A day and night cycle driven by `LoamClock`, with a sun, a moon, clouds, stars, ambient light and fog.
+/// A day and night cycle driven by `LoamClock`, with a sun, a moon, clouds, stars, ambient light, fog, weather and wind.
 ///
 /// The sun rises in the east (+X) at 6:00, passes 25° south (+Z) of overhead, and sets at 18:00. This node replaces a
 /// `WorldEnvironment` and a `DirectionalLight3D`.
@@ -53,19 +55,55 @@ pub struct LoamSky3D {
     #[export]
     #[var(set)]
     environment: Option<Gd<Environment>>,
+    /// The weather, as one of the `WEATHER_` constants. It changes over `weather_change_seconds`, or at once in the editor and
+    /// while a level is being set up. `LoamSave` saves it.
+    #[export_group(name = "Weather")]
+    #[export(enum = (Clear, Overcast, Rain, Snow))]
+    #[var(get, set)]
+    weather: PhantomVar<i64>,
+    /// How long a change of weather takes, in seconds at the clock's normal speed.
+    #[export(range = (0.0, 120.0, 0.5, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 20.0)]
+    weather_change_seconds: f32,
+    /// The strength of the wind that moves the grass, the trees, the clouds and the rain: 0 is still air, and 1 is a gale.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = Wind::default().strength)]
+    wind_strength: f32,
+    /// The direction that the wind blows in, along global X and Z. Its length is ignored.
+    #[export]
+    #[var(hint = RANGE, hint_string = "-1,1,0.01,or_less,or_greater")]
+    #[init(val = Wind::default().direction.to_engine())]
+    wind_direction: Vector2,
+    /// The colour overhead through the day, from midnight at 0 through noon at 0.5. In each of these gradients, the alpha is how
+    /// much of the built-in colour is replaced.
+    #[export_group(name = "Colors")]
+    #[export]
+    zenith_colors: Option<Gd<Gradient>>,
+    /// The colour of the horizon and the fog through the day.
+    #[export]
+    horizon_colors: Option<Gd<Gradient>>,
+    /// The colour of the horizon on the sun's side through the day.
+    #[export]
+    glow_colors: Option<Gd<Gradient>>,
+    /// The colour of the ambient light through the day.
+    #[export]
+    ambient_colors: Option<Gd<Gradient>>,
+    /// The colour of the sunlight through the day. White is as bright as the built-in light, and there is none at night.
+    #[export]
+    sun_colors: Option<Gd<Gradient>>,
 
+    conditions: Weather,
+    /// Whether it has been drawn in play, so that a change of weather would be seen.
+    has_been_shown: bool,
+    drift: CloudDrift,
+    /// The world's, when it was last drawn.
+    wind: Wind,
+    /// One for each camera, while any falls.
+    precipitation: Vec<Precipitation>,
     parts: Option<Parts>,
     base: Base<Node3D>,
-}
-
-struct Parts {
-    holder: Gd<WorldEnvironment>,
-    sun: Gd<DirectionalLight3D>,
-    moon: Gd<DirectionalLight3D>,
-    material: Gd<ShaderMaterial>,
-    environment: SkyEnvironment,
-    /// The days since the clock began, the cloud cover, the fog's distance and the quality.
-    shown: Option<(f64, f32, f32, Quality)>,
 }
 
 #[godot_api]
@@ -75,6 +113,9 @@ impl INode3D for LoamSky3D {
         // Children can be added safely only once those that it has are in the tree.
         if what == Node3DNotification::POST_ENTER_TREE {
             self.draw();
+        } else if what == Node3DNotification::EXIT_WORLD {
+            self.precipitation.clear();
+            self.has_been_shown = false;
         }
     }
 
@@ -91,6 +132,55 @@ impl INode3D for LoamSky3D {
 
 #[godot_api]
 impl LoamSky3D {
+    /// The sky that `cloud_cover` gives.
+    #[constant]
+    const WEATHER_CLEAR: i32 = WeatherKind::Clear as i32;
+    /// A grey sky, with weak shadows.
+    #[constant]
+    const WEATHER_OVERCAST: i32 = WeatherKind::Overcast as i32;
+    /// A dark sky, haze and rain.
+    #[constant]
+    const WEATHER_RAIN: i32 = WeatherKind::Rain as i32;
+    /// A pale sky, thick haze and snow.
+    #[constant]
+    const WEATHER_SNOW: i32 = WeatherKind::Snow as i32;
+
+    /// Returns how hard it is raining now, from 0 to 1, as for the volume of a sound.
+    #[func]
+    fn get_rain(&self) -> f32 {
+        self.conditions.falling()[0]
+    }
+
+    /// Returns how hard it is snowing now, from 0 to 1.
+    #[func]
+    fn get_snow(&self) -> f32 {
+        self.conditions.falling()[1]
+    }
+
+    #[func]
+    fn get_weather(&self) -> i64 {
+        self.conditions.kind as i64
+    }
+
+    #[func]
+    fn set_weather(&mut self, weather: i64) {
+        self.conditions.kind =
+            choose("LoamSky3D.weather", &WeatherKind::ALL, weather).unwrap_or(self.conditions.kind);
+        if !self.has_been_shown || self.weather_change_seconds == 0.0 {
+            self.conditions.advance(1.0);
+        }
+    }
+
+    #[func]
+    fn set_weather_change_seconds(&mut self, seconds: f32) {
+        assign("LoamSky3D.weather_change_seconds", &mut self.weather_change_seconds, seconds, 0.0..=1.0e6);
+    }
+
+    #[func]
+    fn set_wind_strength(&mut self, strength: f32) {
+        assign("LoamSky3D.wind_strength", &mut self.wind_strength, strength, 0.0..=1.0);
+    }
+
     /// Returns the sun's light, for settings such as shadows. Returns `null` until the sky has entered the tree.
     #[func]
     fn get_sun(&mut self) -> Option<Gd<DirectionalLight3D>> {
@@ -144,99 +234,111 @@ impl LoamSky3D {
             }
             self.parts = Some(parts);
         }
-        let is_edited = Engine::singleton().is_editor_hint();
-        let days = match self.follow_clock && !is_edited {
-            true => runtime::clock().total_seconds() / 86_400.0,
-            false => f64::from(self.hour) / 24.0,
+        let days = self.days();
+        let conditions = Conditions {
+            light: self.daylight(days.fract()),
+            cloud_cover: self.conditions.cloud_cover(self.cloud_cover),
+            overcast: self.conditions.overcast,
+            drift: if self.has_been_shown {
+                self.drift.at(days, self.wind)
+            } else {
+                CloudDrift::default().at(days, self.wind)
+            },
+            fog_distance: self.fog_distance * self.conditions.visibility(),
+            shadow_distance: SHADOW_DISTANCE * quality::current().range(),
         };
         if let Some(parts) = &mut self.parts {
             parts.environment.follow_template();
-            parts.show((days, self.cloud_cover, self.fog_distance, quality::current()));
+            parts.show(conditions);
         }
     }
-}
 
-pub fn draw() {
-    NodeList::<LoamSky3D>::all().for_each(|mut sky| sky.bind_mut().draw());
-}
-
-fn to_colour(linear: Vec3) -> Color {
-    Color::from_rgb(linear.x, linear.y, linear.z).linear_to_srgb()
-}
-
-fn new_light(name: &str) -> Gd<DirectionalLight3D> {
-    let mut light = DirectionalLight3D::new_alloc();
-    light.set_name(name);
-    light.set_as_top_level(true);
-    light.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-    light.set_shadow(true);
-    light.set("directional_shadow_split_1", &0.07.to_variant());
-    light.set("directional_shadow_split_3", &0.45.to_variant());
-    light
-}
-
-fn shine(light: &mut Gd<DirectionalLight3D>, from: Vec3, colour: Vec3, shadow_distance: f32) {
-    let energy = colour.max_element();
-    light.set_basis(Basis::looking_at(-from.to_engine()));
-    light.set_visible(energy > 0.0);
-    light.set_color(to_colour(colour / energy.max(1e-6)));
-    // Compatibility adds a light with shadows to the picture in sRGB, which makes it about three times too bright.
-    let share = if light.has_shadow() && is_renderer("gl_compatibility") { 0.3 } else { 1.0 };
-    light.set("light_energy", &(energy * share).to_variant());
-    light.set("directional_shadow_max_distance", &shadow_distance.to_variant());
-}
-
-impl Parts {
-    fn new(template: Option<&Gd<Environment>>) -> Self {
-        let (mut holder, material) = (WorldEnvironment::new_alloc(), addon_material("sky"));
-        let environment = SkyEnvironment::new(template, &material);
-        holder.set_environment(environment.copy());
-        Self { holder, sun: new_light("Sun"), moon: new_light("Moon"), material, environment, shown: None }
+    /// Since the clock began.
+    fn days(&self) -> f64 {
+        match self.follow_clock && !Engine::singleton().is_editor_hint() {
+            true => runtime::clock().total_seconds() / 86_400.0,
+            false => f64::from(self.hour) / 24.0,
+        }
     }
 
-    /// Those that are left, since a script can free any child.
-    fn nodes(&self) -> impl Iterator<Item = Gd<Node>> + use<> {
-        let ids = [
-            self.holder.instance_id_unchecked(),
-            self.sun.instance_id_unchecked(),
-            self.moon.instance_id_unchecked(),
-        ];
-        ids.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok())
-    }
-
-    fn is_whole(&self) -> bool {
-        self.nodes().count() == 3
-    }
-
-    fn set_environment(&mut self, template: Option<&Gd<Environment>>) {
-        self.environment = SkyEnvironment::new(template, &self.material);
-        self.holder.set_environment(self.environment.copy());
-        self.shown = None;
-    }
-
-    fn show(&mut self, state @ (days, cloud_cover, fog_distance, quality): (f64, f32, f32, Quality)) {
-        let Some(mut environment) =
-            self.holder.get_environment().filter(|_| self.shown.replace(state) != Some(state))
-        else {
-            return;
-        };
-        let light = Daylight::at(days.fract());
-        shine(&mut self.sun, light.to_sunlight, light.sunlight, SHADOW_DISTANCE * quality.range());
-        shine(&mut self.moon, -light.to_sunlight, light.moonlight, SHADOW_DISTANCE * quality.range());
-        environment.set_ambient_light_color(to_colour(light.ambient));
-        environment.set_fog_enabled(fog_distance > 0.0);
-        environment.set_fog_depth_end(fog_distance);
-        environment.set_fog_light_color(to_colour(light.horizon.lerp(light.glow, 0.2)));
-        for (name, value) in [
-            ("to_sun", light.to_sun),
-            ("zenith", light.zenith),
-            ("horizon", light.horizon),
-            ("glow", light.glow),
+    fn daylight(&self, day_fraction: f64) -> Daylight {
+        let mut light = Daylight::at(day_fraction);
+        let brightness = light.sunlight.max_element();
+        for (colour, gradient, gain) in [
+            (&mut light.zenith, &self.zenith_colors, 1.0),
+            (&mut light.horizon, &self.horizon_colors, 1.0),
+            (&mut light.glow, &self.glow_colors, 1.0),
+            (&mut light.ambient, &self.ambient_colors, 1.0),
+            (&mut light.sunlight, &self.sun_colors, brightness),
         ] {
-            self.material.set_shader_parameter(name, &value.to_engine().to_variant());
+            let own = gradient
+                .clone()
+                .map(|mut it| it.sample(day_fraction as f32))
+                .filter(|it| (it.r + it.g + it.b + it.a).is_finite());
+            own.inspect(|own| *colour = colour.lerp(to_linear(*own) * gain, own.a.clamp(0.0, 1.0)));
         }
-        self.material.set_shader_parameter("cloud_cover", &cloud_cover.to_variant());
-        // The clouds come round again after eight days, which keeps this precise for ever.
-        self.material.set_shader_parameter("drift", &(days / 8.0).fract().to_variant());
+        light.under(&self.conditions)
+    }
+
+    /// One frame of `delta` real seconds.
+    fn update(&mut self, world: &World, wind: Wind, cameras: &Cameras, delta: f32) {
+        let delta = if self.base().can_process() { delta * runtime::clock().rate() as f32 } else { 0.0 };
+        self.conditions.advance(if self.weather_change_seconds > 0.0 {
+            delta / self.weather_change_seconds
+        } else {
+            1.0
+        });
+        self.wind = wind;
+        self.has_been_shown = !Engine::singleton().is_editor_hint();
+        self.draw();
+        let amounts = self.conditions.falling();
+        let is_falling = amounts != [0.0; 2] && self.base().is_visible_in_tree() && !is_headless();
+        let cameras = if is_falling { cameras.of(&self.base()) } else { Vec::new() };
+        self.precipitation.resize_with(cameras.len(), || Precipitation::new(world));
+        let light = if is_falling { self.daylight(self.days().fract()).ambient } else { Default::default() };
+        for (falling, camera) in self.precipitation.iter_mut().zip(cameras) {
+            falling.update(
+                world,
+                camera.get_global_position().to_core(),
+                amounts,
+                (wind.velocity(), light),
+                delta,
+            );
+        }
+    }
+}
+
+impl Stateful for LoamSky3D {
+    const IS_LEVEL: bool = true;
+
+    fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
+        Ok(Some(Part::Weather(this.bind().conditions)))
+    }
+
+    fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        let (&Part::Weather(mut weather), mut this) = (part, this.bind_mut()) else { return None };
+        weather.advance(0.0);
+        this.conditions = weather;
+        Some(())
+    }
+}
+
+/// That of a world's first sky that does not have the default.
+pub fn wind_in(world: &World) -> Option<Wind> {
+    let own = |sky: &Gd<LoamSky3D>| {
+        let wind =
+            Wind { strength: sky.bind().wind_strength, direction: sky.bind().wind_direction.to_core() };
+        Some(wind).filter(|wind| *wind != Wind::default())
+    };
+    NodeList::read(world, own).first().copied()
+}
+
+/// `other_wind` gives the wind of a world whose sky has the default.
+pub fn draw(delta: f32, other_wind: fn(&World) -> Option<Wind>) {
+    let cameras = Cameras::default();
+    for mut sky in NodeList::<LoamSky3D>::all() {
+        let Some(world) = World::of(&sky) else { continue };
+        let wind = wind_in(&world).or_else(|| other_wind(&world)).unwrap_or_default();
+        sky.bind_mut().update(&world, wind, &cameras, delta);
     }
 }

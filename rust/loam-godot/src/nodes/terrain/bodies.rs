@@ -138,6 +138,18 @@ pub fn hold(tree: &Gd<SceneTree>, phase: Phase, delta: f32) {
     rescues.into_iter().filter(|rescue| rescue.node.is_instance_valid()).for_each(Rescue::apply);
 }
 
+/// A ball that roughly fills each of a world's bodies.
+pub(super) fn balls_in(world: &World, mut add: impl FnMut(Vec3, f32)) {
+    runtime::read(|moving: &Option<MovingBodies>| {
+        let bodies = moving.iter().flat_map(|it| it.bodies.values()).filter(|it| it.world == *world);
+        for (middle, Size { bounds: [low, high], .. }) in bodies.filter_map(|it| it.seen.zip(it.size)) {
+            let half = (high - low) / 2.0;
+            let radius = half.x.midpoint(half.z);
+            add(middle - Vec3::Y * (half.y - radius).max(0.0), radius);
+        }
+    });
+}
+
 fn upheavals(known: &[(EntityId, Arc<Landscape>)], land: &Land) -> Vec<Upheaval> {
     let of = |(owner, layer, now): &(EntityId, u32, Arc<Landscape>)| {
         let (_, before) = known.iter().find(|it| it.0 == *owner && !Arc::ptr_eq(&it.1, now))?;

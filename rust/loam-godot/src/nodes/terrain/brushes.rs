@@ -6,14 +6,14 @@ use godot::classes::{Engine, ProjectSettings};
 use godot::global::Error;
 use godot::prelude::*;
 use loam_core::save::write_whole;
-use loam_core::terrain::{Biome, Brush, EditSet, Edits, Grid, HeightFormat, HeightImage, Stroke};
+use loam_core::terrain::{Brush, EditSet, Edits, Grid, HeightFormat, HeightImage, Stroke};
 
 use super::LoamTerrain3D;
 use super::edits::LoamTerrainEdits;
 use super::stamps::note_edit;
 use crate::support::convert::ToCore;
 use crate::support::jobs;
-use crate::support::report::{choose, or_report};
+use crate::support::report::or_report;
 
 #[godot_api(secondary)]
 impl LoamTerrain3D {
@@ -44,7 +44,8 @@ impl LoamTerrain3D {
         apply(this, "ramp", Stroke { brush: Brush::Flatten, from, to, radius, amount: strength });
     }
 
-    /// Gives the ground the colour, grass and scatter of a biome, which is one of the `BIOME_` constants.
+    /// Gives the ground the colour, grass and scatter of a biome, which is one of the `BIOME_` constants or the number of an
+    /// added one. -1 erases what has been painted.
     #[func(gd_self)]
     fn paint_biome(
         this: Gd<Self>,
@@ -53,12 +54,22 @@ impl LoamTerrain3D {
         biome: i64,
         #[opt(default = 1.0)] strength: f32,
     ) {
-        if let Some(biome) = choose("LoamTerrain3D.paint_biome: biome", &Biome::ALL, biome) {
-            dab(this, "paint_biome", Brush::Biome(biome), position, radius, strength);
-        }
+        paint(this, "paint_biome", Brush::Biome, biome, (position, radius, strength));
     }
 
-    /// Erases grass with an `amount` of -1, and lets it grow again with 1.
+    /// Paints the ground layer with this number. -1 erases what has been painted, so that the layers' rules show again.
+    #[func(gd_self)]
+    fn paint_layer(
+        this: Gd<Self>,
+        position: Vector3,
+        radius: f32,
+        layer: i64,
+        #[opt(default = 1.0)] strength: f32,
+    ) {
+        paint(this, "paint_layer", Brush::Layer, layer, (position, radius, strength));
+    }
+
+    /// Erases grass with an `amount` of -1, and adds it with 1. That also grows it where a biome or a layer has none.
     #[func(gd_self)]
     fn paint_grass(this: Gd<Self>, position: Vector3, radius: f32, amount: f32) {
         dab(this, "paint_grass", Brush::Grass, position, radius, amount);
@@ -122,6 +133,25 @@ impl LoamTerrain3D {
         or_report(&label, write_whole(Path::new(&file), &bytes))
             .map_or(Error::ERR_FILE_CANT_WRITE, |()| Error::OK)
     }
+}
+
+fn paint(
+    mut terrain: Gd<LoamTerrain3D>,
+    method: &str,
+    brush: fn(Option<usize>) -> Brush,
+    number: i64,
+    (position, radius, strength): (Vector3, f32, f32),
+) -> Option<()> {
+    let land = terrain.bind_mut().current_landscape()?;
+    let (noun, count) = match brush(None) {
+        Brush::Biome(_) => ("biome", terrain.bind().covering.biome_count()),
+        _ => ("layer", land.cover.layer_count()),
+    };
+    if !(-1..count as i64).contains(&number) {
+        godot_error!("LoamTerrain3D.{method}: {noun} must be from -1 to {}, not {number}.", count as i64 - 1);
+        return None;
+    }
+    apply(terrain, method, Stroke::dab(brush(number.try_into().ok()), position.to_core(), radius, strength))
 }
 
 fn dab(terrain: Gd<LoamTerrain3D>, method: &str, brush: Brush, position: Vector3, radius: f32, amount: f32) {

@@ -4,7 +4,7 @@ use loam_core::terrain::{Edits, EditsError};
 use super::stamps::note_edit;
 use crate::support::report::or_report;
 
-/// What a `LoamTerrain3D`'s brushes have done in the editor: heights, holes, biomes, grass and scatter.
+/// What a `LoamTerrain3D`'s brushes have done in the editor: heights, holes, biomes, layers, grass and scatter.
 ///
 /// It holds differences from the generated ground, in tiles of 32 by 32 m, and only where there are any.
 #[derive(GodotClass)]

@@ -3,12 +3,14 @@
 mod bodies;
 mod brushes;
 mod collision;
+mod cover;
 mod edits;
 mod fish;
 mod grass;
 mod navigation;
 mod node;
 mod played;
+mod queries;
 mod scatter;
 mod settings;
 mod stamps;
@@ -30,8 +32,10 @@ use self::grass::LoamGrass3D;
 pub use self::navigation::add_to_navigation;
 pub use self::node::LoamTerrain3D;
 pub use self::scatter::LoamScatter3D;
+use crate::nodes::sky;
 use crate::support::convert::{ToCore, lineage};
 use crate::support::{Cameras, NodeList, World};
+use loam_core::sky::Wind;
 
 fn terrain_above(node: &Node3D) -> Option<Gd<LoamTerrain3D>> {
     lineage(node.get_parent()).find_map(|node| node.try_cast().ok())
@@ -114,7 +118,18 @@ pub fn update_collision() {
     streamed::charge(start);
 }
 
+/// That of a world's first grass that has a wind of its own.
+pub fn grass_wind_in(world: &World) -> Option<Wind> {
+    NodeList::<LoamGrass3D>::read(world, |grass| grass.bind().own_wind()).first().copied()
+}
+
+fn wind_in(world: &World) -> Wind {
+    sky::wind_in(world).or_else(|| grass_wind_in(world)).unwrap_or_default()
+}
+
 pub fn draw(delta: f32) {
+    // First, since it runs scripts.
+    NodeList::<LoamScatter3D>::all().for_each(LoamScatter3D::update_near_nodes);
     let cameras = Cameras::default();
     NodeList::<LoamTerrain3D>::all()
         .for_each(|mut terrain| terrain.bind_mut().update_surface(&cameras, false));
@@ -125,5 +140,8 @@ pub fn draw(delta: f32) {
 
 pub fn place_grass() {
     let cameras = Cameras::default();
-    NodeList::<LoamGrass3D>::all().for_each(|mut grass| grass.bind_mut().place(&cameras));
+    for mut grass in NodeList::<LoamGrass3D>::all() {
+        let wind = World::of(&grass).map(|world| wind_in(&world)).unwrap_or_default();
+        grass.bind_mut().place(&cameras, wind);
+    }
 }

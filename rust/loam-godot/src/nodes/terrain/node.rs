@@ -1,37 +1,37 @@
 use std::sync::Arc;
 
-use glam::Vec3Swizzles;
+use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, Material, PhysicsDirectSpaceState3D};
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use loam_core::dynamics::Liquid;
 use loam_core::net::Land;
 use loam_core::sim::Part;
 use loam_core::terrain::{
-    Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Grid, Landscape, MAX_SEARCH,
-    RegionError, Request, TerrainSettings,
+    Biome, DEFAULT_GENERATOR_VERSION, DEFAULT_VIEW_DISTANCE, Generator, Landscape, TerrainSettings,
 };
 
+use super::LoamScatter3D;
 use super::collision::{Collision, Demand};
+use super::cover::{Covering, LoamBiome, LoamGroundLayer, Palette};
 use super::edits::LoamTerrainEdits;
 use super::played::PlayedEdits;
 use super::settings::LoamTerrainSettings;
 use super::stamps::{self, Stamping};
-use super::surface::Surface;
-use super::{LoamScatter3D, solidify};
-use crate::support::convert::{ToCore, ToEngine};
+use super::surface::{Style, Surface};
+use crate::support::convert::retyped;
 use crate::support::report::{ErrorLatch, assign, or_report, warnings};
 use crate::support::state::Stateful;
-use crate::support::{Cameras, NodeList, Space, World, hooks, jobs, runtime};
+use crate::support::{Cameras, NodeList, World, hooks, runtime};
 
-const CLASS: &str = "LoamTerrain3D";
+pub(super) const CLASS: &str = "LoamTerrain3D";
 
 /// Endless procedural terrain with hills, ridges, rivers and lakes, generated from a seed.
 ///
 /// The terrain is drawn around each camera, and has collision under every body, however far away. It is in global
 /// space, and ignores this node's transform. Add `LoamGrass3D`, `LoamScatter3D` and `LoamFish3D` as children, and shape
-/// it with its brushes, `LoamTerrainHeightmap3D`, `LoamTerrainPad3D`, `LoamTerrainHole3D` and `LoamTerrainRoad3D`.
+/// it with its brushes, `LoamTerrainHeightmap3D`, `LoamTerrainPad3D`, `LoamTerrainHole3D`, `LoamTerrainRoad3D`,
+/// `LoamTerrainLake3D` and `LoamTerrainRiver3D`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamTerrain3D {
@@ -50,6 +50,13 @@ pub struct LoamTerrain3D {
     #[export]
     #[var(set)]
     pub(super) edits: Option<Gd<LoamTerrainEdits>>,
+    /// Biomes that replace the five generated ones, and up to 8 more. Those that are added get the numbers from 5 up, in
+    /// this order.
+    #[export]
+    biomes: Array<Option<Gd<LoamBiome>>>,
+    /// Up to 16 sets of ground textures. Each covers those before it. Where there is none, the ground has its biome's colours.
+    #[export]
+    layers: Array<Option<Gd<LoamGroundLayer>>>,
     /// The density of rivers and lakes, in kilograms per cubic metre. Rigid bodies float in them as in a `LoamWater3D`.
     /// 0 turns buoyancy off.
     #[export(range = (0.0, 20_000.0, 1.0, or_greater, suffix = "kg/m³"))]
@@ -61,15 +68,23 @@ pub struct LoamTerrain3D {
     #[export(range = (64.0, 16_384.0, 1.0, exp, suffix = "m"))]
     #[var(set)]
     #[init(val = DEFAULT_VIEW_DISTANCE)]
-    view_distance: f32,
+    pub(super) view_distance: f32,
+    /// If true, the ground, the grass and the built-in scatter are lit in soft bands. If false, they are lit as a
+    /// `StandardMaterial3D` is.
+    #[export]
+    #[init(val = true)]
+    pub(super) toon_lighting: bool,
+    /// The greatest width of the layers' textures, in pixels. Larger ones are scaled down.
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "256:256,512:512,1024:1024,2048:2048,4096:4096")]
+    #[init(val = 1024)]
+    layer_resolution: i32,
     /// Replaces the ground's material. In a shader, `UV` is global X and Z, and `UV2` is the road coverage and the
     /// height above the water. `COLOR` holds the weights of forest, steppe, wetland and highland.
     #[export]
-    #[var(set)]
     material: Option<Gd<Material>>,
     /// Replaces the water's material. In a shader, `UV` is global X and Z, and `-UV2.y` is the depth.
     #[export]
-    #[var(set)]
     water_material: Option<Gd<Material>>,
     /// The physics layers that the ground is on.
     #[export_group(name = "Collision", prefix = "collision_")]
@@ -80,6 +95,7 @@ pub struct LoamTerrain3D {
 
     landscape: Arc<Landscape>,
     stamping: Stamping,
+    pub(super) covering: Covering,
     pub(super) played: PlayedEdits,
     /// The game that was being played when it entered its world. A load begins another.
     epoch: u64,
@@ -99,8 +115,7 @@ struct Built {
 impl INode3D for LoamTerrain3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         if let Some(world) = NodeList::follow(what, || self.to_gd()) {
-            let mut surface = Surface::new(&world, self.base().is_visible_in_tree());
-            surface.set_materials(&self.material, &self.water_material);
+            let surface = Surface::new(&world, self.base().is_visible_in_tree());
             let collision = Collision::new(&world, self.base().instance_id(), self.collision_layer);
             (self.built, self.epoch) = (Some(Built { surface, collision, world }), runtime::epoch());
             stamps::note_edit();
@@ -127,13 +142,25 @@ impl INode3D for LoamTerrain3D {
         }
     }
 
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        property == "biomes" && retyped(&value).map(|biomes| self.biomes = biomes).is_some()
+            || property == "layers" && retyped(&value).map(|layers| self.layers = layers).is_some()
+    }
+
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let moved =
             self.base().is_inside_tree() && self.base().get_global_transform() != Transform3D::IDENTITY;
-        warnings([(
-            moved,
-            "The terrain is in global space, so this node's transform has no effect. Reset the transform.",
-        )])
+        let is_hidden = self.material.is_some() && !self.layers.is_empty();
+        warnings([
+            (
+                is_hidden,
+                "Material replaces the ground's look, so Layers are not drawn. Clear one of the two.",
+            ),
+            (
+                moved,
+                "The terrain is in global space, so this node's transform has no effect. Reset the transform.",
+            ),
+        ])
     }
 }
 
@@ -154,94 +181,6 @@ impl LoamTerrain3D {
     /// Above the tree line.
     #[constant]
     const BIOME_HIGHLAND: i32 = Biome::Highland as i32;
-
-    /// Returns the height of the ground at a global position, even where the terrain is not loaded.
-    #[func]
-    fn height_at(&mut self, x: f64, z: f64) -> f32 {
-        self.ask(|landscape| landscape.height_at(x, z)).unwrap_or(f32::NAN)
-    }
-
-    /// Returns the normal of the ground's triangle at a global position.
-    #[func]
-    fn normal_at(&mut self, x: f64, z: f64) -> Vector3 {
-        self.ask(|landscape| landscape.normal_at(x, z)).map_or(Vector3::UP, |normal| normal.to_engine())
-    }
-
-    /// Raycasts against the ground at any distance, even where it is not loaded. Returns a dictionary with the
-    /// `position` and `normal` of the first hit, from above or below, or an empty one for a miss. The ray passes
-    /// through holes, water and scatter.
-    #[func]
-    fn intersect_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
-        let hit = self.ask(|landscape| landscape.intersect_ray(from.to_core(), to.to_core())).flatten();
-        hit.map(|hit| vdict! { "position" => hit.point.to_engine(), "normal" => hit.normal.to_engine() })
-            .unwrap_or_default()
-    }
-
-    /// Internal, for the addon's scripts: returns the state of a node's physics space, with terrain and scatter
-    /// collision loaded within `radius` of a line. It is `null` only with a physics thread, before the first tick.
-    #[func]
-    fn _space_along(
-        node: Gd<Node3D>,
-        from: Vector3,
-        to: Vector3,
-        radius: f32,
-    ) -> Option<Gd<PhysicsDirectSpaceState3D>> {
-        let world = World::of(&node)?;
-        if (from + to).is_finite() && !Engine::singleton().is_editor_hint() {
-            solidify(&world, &[Request { from: from.to_core().xz(), to: to.to_core().xz(), radius }]);
-        }
-        Some(Space::of(world.space())?.state().clone())
-    }
-
-    /// Returns `size.x` by `size.y` heights, one per metre, starting at the global position `origin`, in rows along X.
-    #[func]
-    fn sample_heights(&mut self, origin: Vector2i, size: Vector2i) -> PackedFloat32Array {
-        let sample = |landscape: &Landscape| {
-            let grid = Grid::try_new(origin.to_core(), size.to_core())?;
-            let mut heights = PackedFloat32Array::new();
-            heights.resize(grid.sample_count());
-            landscape.fill_parallel(&jobs::pool(), grid, heights.as_mut_slice());
-            Ok(heights)
-        };
-        self.ask(sample).unwrap_or_default()
-    }
-
-    /// Returns the surface height that all rivers and lakes share.
-    #[func]
-    fn get_water_level(&mut self) -> f32 {
-        self.ask(|landscape| Ok(landscape.water_level())).unwrap_or(f32::NAN)
-    }
-
-    /// Returns the depth of the water at a global position, in metres, or 0 on land.
-    #[func]
-    fn water_depth_at(&mut self, x: f64, z: f64) -> f32 {
-        self.ask(|landscape| landscape.water_depth_at(x, z)).unwrap_or(f32::NAN)
-    }
-
-    /// Returns the main biome at a global position, as one of the `BIOME_` constants. Under water, it is the biome of
-    /// the bed.
-    #[func]
-    fn biome_at(&mut self, x: f64, z: f64) -> i32 {
-        self.ask(|landscape| landscape.climate_at(x, z)).map_or(-1, |climate| climate.biome() as i32)
-    }
-
-    /// Returns the moisture at a global position, from 0 (dry) to 1 (wet).
-    #[func]
-    fn moisture_at(&mut self, x: f64, z: f64) -> f32 {
-        self.ask(|landscape| landscape.climate_at(x, z)).map_or(f32::NAN, |climate| climate.moisture)
-    }
-
-    /// Returns the nearest point on the ground that is at least 0.25 m above the water and not in a hole. Returns
-    /// `Vector3.INF` if there is none within `max_distance`, which can be up to 1,024 m.
-    #[func]
-    fn nearest_dry_ground(&mut self, x: f64, z: f64, #[opt(default = 256.0)] max_distance: f32) -> Vector3 {
-        if !(0.0..=MAX_SEARCH).contains(&max_distance) {
-            godot_error!("{CLASS}: max_distance must be from 0 to {MAX_SEARCH}, not {max_distance}.");
-            return Vector3::INF;
-        }
-        let found = self.ask(|landscape| landscape.nearest_dry_ground(x, z, max_distance)).flatten();
-        found.map_or(Vector3::INF, |point| point.to_engine())
-    }
 
     /// Blocks until the meshes and collision around the cameras and the characters are loaded, including scatter.
     #[func(gd_self)]
@@ -285,19 +224,8 @@ impl LoamTerrain3D {
     }
 
     #[func]
-    fn set_material(&mut self, material: Option<Gd<Material>>) {
-        self.material = material;
-        self.built
-            .iter_mut()
-            .for_each(|built| built.surface.set_materials(&self.material, &self.water_material));
-    }
-
-    #[func]
-    fn set_water_material(&mut self, material: Option<Gd<Material>>) {
-        self.water_material = material;
-        self.built
-            .iter_mut()
-            .for_each(|built| built.surface.set_materials(&self.material, &self.water_material));
+    fn set_layer_resolution(&mut self, pixels: i32) {
+        assign("LoamTerrain3D.layer_resolution", &mut self.layer_resolution, pixels, 4..=4096);
     }
 
     #[func]
@@ -322,7 +250,10 @@ impl LoamTerrain3D {
         let land = Land {
             generator_version: this.generator_version,
             settings: *landscape.generator.settings(),
-            roads: this.stamping.lines(),
+            roads: this.stamping.roads(),
+            rivers: this.stamping.rivers(),
+            lakes: this.stamping.lakes.clone(),
+            habitats: landscape.cover.habitats().to_vec(),
             pads: landscape.pads.to_vec(),
             holes: landscape.holes.to_vec(),
             scatter,
@@ -331,10 +262,6 @@ impl LoamTerrain3D {
             played_edits: landscape.played.clone(),
         };
         (this.world_seed, (this.collision_layer & mask != 0).then_some(land))
-    }
-
-    fn ask<T>(&mut self, question: impl FnOnce(&Landscape) -> Result<T, RegionError>) -> Option<T> {
-        or_report(CLASS, question(&*self.current_landscape()?))
     }
 
     /// For a script's call. `None` after an error.
@@ -371,13 +298,19 @@ impl LoamTerrain3D {
             self.stamping = Stamping::default();
         }
         let authored = || self.edits.as_ref().map(|it| it.bind().edits.clone()).unwrap_or_default();
-        let brushed = || [authored(), self.played.current.clone()];
-        self.stamping.apply(&mut self.landscape, self.built.as_ref().map(|built| &built.world), brushed);
+        let own = || {
+            self.covering.refresh(&self.biomes, &self.layers);
+            ([authored(), self.played.current.clone()], self.covering.cover.clone())
+        };
+        self.stamping.apply(&mut self.landscape, self.built.as_ref().map(|built| &built.world), own);
         self.landscape.clone()
     }
 
     pub(super) fn update_collision(&mut self, demand: Demand) {
         if matches!(demand, Demand::Tick(_)) {
+            if self.covering.refresh(&self.biomes, &self.layers) {
+                stamps::note_edit();
+            }
             self.played.begin_play();
         }
         let landscape = self.landscape();
@@ -389,10 +322,36 @@ impl LoamTerrain3D {
         if !finish {
             self.played.begin_play();
         }
-        let (landscape, viewers) = (self.landscape(), cameras.viewers_of(&self.base()));
-        self.built
-            .iter_mut()
-            .for_each(|built| built.surface.update(&landscape, &viewers, self.view_distance, finish));
+        self.covering.suspect();
+        if self.covering.refresh(&self.biomes, &self.layers) {
+            stamps::note_edit();
+        }
+        let (landscape, viewers, palette) =
+            (self.landscape(), cameras.viewers_of(&self.base()), self.palette());
+        let Self {
+            built: Some(built),
+            material: ground,
+            water_material: water,
+            covering,
+            layer_resolution,
+            ..
+        } = self
+        else {
+            return;
+        };
+        built.surface.set_style(Style {
+            ground,
+            water,
+            covering,
+            palette,
+            layer_resolution: *layer_resolution,
+            water_level: landscape.water_level(),
+        });
+        built.surface.update(&landscape, &viewers, self.view_distance, finish);
+    }
+
+    pub(super) fn palette(&self) -> Palette {
+        self.covering.palette(self.toon_lighting)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
-use loam_core::terrain::{Chunk, ChunkKey, ChunkStream, Source};
+use loam_core::terrain::{Block, Chunk, ChunkStream, Merge, Source};
 use rustc_hash::FxHashMap;
 
 use crate::support::{Instance, jobs, runtime};
@@ -33,8 +33,26 @@ pub(super) fn end_frame() {
 /// What is kept alive for an instance comes after it, so that it is dropped after it.
 pub(super) type Pieces<K> = Vec<(Instance, K)>;
 
-pub(super) struct Streamed<S: Source, K> {
-    stream: ChunkStream<S>,
+/// Which side of a cross-fade an instance is on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fade {
+    None,
+    In,
+    Out,
+}
+
+/// What goes with an instance.
+pub(super) trait Piece {
+    /// Whether a new set fades in over the old one. Otherwise it takes its place at once.
+    const FADES: bool = false;
+
+    fn set_fade(&self, _instance: &Instance, _fade: Fade) {}
+}
+
+pub(super) struct Streamed<S: Source, T, K> {
+    stream: ChunkStream<S, T>,
+    /// During a cross-fade: how far it is, from 0 to 1, the chunks that are coming, and those that are going.
+    fade: Option<(f32, Vec<Chunk>, Vec<Pieces<K>>)>,
     shown: FxHashMap<Chunk, Pieces<K>>,
     waiting: FxHashMap<Chunk, Pieces<K>>,
     retired: Vec<Pieces<K>>,
@@ -42,10 +60,15 @@ pub(super) struct Streamed<S: Source, K> {
     is_visible: bool,
 }
 
-impl<S: Source, K> Streamed<S, K> {
-    pub fn new(is_visible: bool) -> Self {
-        let (stream, shown, waiting, retired) = Default::default();
-        Self { stream, shown, waiting, retired, frames_waited: 0, is_visible }
+impl<S: Source, T: Send + 'static, K: Piece> Streamed<S, T, K> {
+    pub fn new(is_visible: bool, merge: Merge<S, T>) -> Self {
+        let (fade, shown, waiting, retired) = Default::default();
+        Self { stream: ChunkStream::new(merge), fade, shown, waiting, retired, frames_waited: 0, is_visible }
+    }
+
+    /// Drops all that it has.
+    pub fn start_afresh(&mut self) {
+        *self = Self::new(self.is_visible, self.stream.merge);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,6 +81,7 @@ impl<S: Source, K> Streamed<S, K> {
 
     pub fn set_visible(&mut self, is_visible: bool) {
         if std::mem::replace(&mut self.is_visible, is_visible) != is_visible {
+            self.end_fade();
             self.shown.values().flatten().for_each(|(instance, _)| instance.set_visible(is_visible));
         }
     }
@@ -68,7 +92,7 @@ impl<S: Source, K> Streamed<S, K> {
         source: &Arc<S>,
         (viewers, view_distance): (&[Vec2], f32),
         finish: bool,
-        mut upload: impl FnMut(ChunkKey, S::Built) -> Pieces<K>,
+        mut upload: impl FnMut(Block, T) -> Pieces<K>,
     ) {
         let start = Instant::now();
         // To finish, the first round completes whatever was under way for an earlier view.
@@ -85,24 +109,65 @@ impl<S: Source, K> Streamed<S, K> {
             // Freeing comes first, so that it keeps up.
             self.retired.pop();
             while let Some((chunk, built)) = self.stream.take_built(finish) {
-                self.waiting.insert(chunk, upload(chunk.key, built));
+                self.waiting.insert(chunk, upload(chunk.block, built));
                 if !has_time() {
                     break;
                 }
             }
-            self.swap();
+            if finish || self.is_empty() {
+                self.end_fade();
+            }
+            if self.fade.is_none() {
+                self.swap();
+            }
+            if finish {
+                self.end_fade();
+            }
             while has_time() && self.retired.pop().is_some() {}
         }
         charge(start);
     }
 
+    /// Takes a cross-fade this share further. Returns how far it is, and what is going, unless it is over.
+    pub fn advance_fade(&mut self, share: f32) -> Option<(f32, impl Iterator<Item = &(Instance, K)>)> {
+        let (progress, ..) = self.fade.as_mut()?;
+        *progress += share;
+        if *progress >= 1.0 {
+            self.end_fade();
+        }
+        self.fade.as_ref().map(|(progress, _, going)| (*progress, going.iter().flatten()))
+    }
+
+    fn end_fade(&mut self) {
+        let Some((_, coming, going)) = self.fade.take() else { return };
+        coming
+            .iter()
+            .flat_map(|chunk| &self.shown[chunk])
+            .for_each(|(instance, piece)| piece.set_fade(instance, Fade::None));
+        going.iter().flatten().for_each(|(instance, _)| instance.set_visible(false));
+        self.retired.extend(going);
+    }
+
     fn swap(&mut self) {
         let Some(swap) = self.stream.take_swap() else { return };
-        for pieces in swap.remove.iter().filter_map(|chunk| self.shown.remove(chunk)) {
-            pieces.iter().for_each(|(instance, _)| instance.set_visible(false));
-            self.retired.push(pieces);
+        let fades = K::FADES && !(self.is_empty() || swap.show.is_empty() && swap.remove.is_empty());
+        let going: Vec<_> = swap.remove.iter().filter_map(|chunk| self.shown.remove(chunk)).collect();
+        let coming = if fades { self.waiting.keys().copied().collect() } else { Vec::new() };
+        going
+            .iter()
+            .flatten()
+            .filter(|_| fades)
+            .for_each(|(instance, piece)| piece.set_fade(instance, Fade::Out));
+        for (instance, piece) in self.waiting.values().flatten() {
+            instance.set_visible(self.is_visible);
+            if fades {
+                piece.set_fade(instance, Fade::In);
+            }
         }
-        self.waiting.values().flatten().for_each(|(instance, _)| instance.set_visible(self.is_visible));
         self.shown.extend(self.waiting.drain());
+        self.fade = Some((0.0, coming, going));
+        if !fades {
+            self.end_fade();
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
 use loam_core::collision::{Hull, Shape};
@@ -111,10 +111,13 @@ impl Waters {
     fn water_at(&self, centre: Vec3, radius: f32, layer: impl Fn() -> u32) -> Option<(f32, Liquid)> {
         let pools =
             self.pools.iter().filter(|(pool, _, mask, _)| pool.wets(centre, radius) && mask & layer() != 0);
-        let lakes = self.lakes.iter().filter(|(land, _)| land.wets(centre, radius));
+        let lakes = self
+            .lakes
+            .iter()
+            .filter_map(|(land, liquid)| Some((land.water_around(centre, radius)?, *liquid)));
         let baths = pools.map(|(pool, liquid, ..)| (pool.top.y, *liquid));
         lakes
-            .map(|(land, liquid)| (land.water_level(), *liquid))
+            .map(|(water, liquid)| (water.level, Liquid { current: water.flow.extend(0.0).xzy(), ..liquid }))
             .chain(baths)
             .max_by(|a, b| a.0.total_cmp(&b.0))
     }

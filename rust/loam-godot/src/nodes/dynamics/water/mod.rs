@@ -102,7 +102,7 @@ impl LoamWater3D {
     fn changed(&mut self) {}
 
     fn liquid(&self) -> Liquid {
-        Liquid { density: self.density, drag: self.drag, righting: self.righting }
+        Liquid { density: self.density, drag: self.drag, righting: self.righting, ..Liquid::default() }
     }
 
     fn pools(&self) -> Vec<Pool> {

@@ -3,6 +3,7 @@
 
 use godot::classes::{RenderingDevice, RenderingServer};
 use godot::prelude::*;
+use loam_core::geometry::mesh::Mesh;
 use loam_core::terrain::GrassTier;
 
 use super::field::Tier;
@@ -26,8 +27,14 @@ struct Command {
 
 impl Blades {
     /// Its command buffer is bound as uniform set `set`.
-    pub fn new(placer: &mut Placer, tier: GrassTier, set: u32, material: Rid, world: &World) -> Self {
-        let mesh = ServerMesh::new([(&tier.mesh(1), material)]);
+    pub fn new(
+        placer: &mut Placer,
+        (tier, blade): (GrassTier, Mesh),
+        set: u32,
+        material: Rid,
+        world: &World,
+    ) -> Self {
+        let mesh = ServerMesh::new([(&blade, material)]);
         let multimesh = MultiMesh::indirect(mesh.rid(), tier.capacity);
         let buffer = RenderingServer::singleton().multimesh_get_command_buffer_rd_rid(multimesh.rid());
         let command =

@@ -5,6 +5,7 @@ use godot::classes::{Camera3D, RenderingServer};
 use godot::prelude::*;
 use loam_core::terrain::{GRASS_TILE, GrassSettings};
 
+use super::blade_shape::BladeShape;
 use super::blades::Blades;
 use super::field::{Tier, Uniforms};
 use super::placer::{DeviceResource, Placer};
@@ -35,16 +36,18 @@ pub(super) struct Computed {
 }
 
 impl Computed {
-    /// `maps` are the textures of the ground and of the biomes.
+    /// `maps` are the textures of the ground's heights and of the grass's growth.
     pub fn new(
         placer: &mut Placer,
         settings: &GrassSettings,
+        shape: &BladeShape,
         maps: [Rid; 2],
         material: Rid,
         world: &World,
     ) -> Self {
         let [near, far] = settings.tiers();
-        let blades = [(near, 1), (far, 2)].map(|(tier, set)| Blades::new(placer, tier, set, material, world));
+        let blades = [(near, 1), (far, 2)]
+            .map(|(tier, set)| Blades::new(placer, (tier, shape.mesh(tier)), set, material, world));
         let view = placer.create_buffer(size_of::<View>());
         let maps = maps.map(|map| RenderingServer::singleton().texture_get_rd_texture(map));
         let set = placer.bind(0, &[view.rid, blades[0].buffer(), blades[1].buffer()], &maps);

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use godot::classes::image::Format;
 use godot::classes::rendering_server::VisibilityRangeFadeMode;
 use godot::classes::{Camera3D, Image, ImageTexture, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 use loam_core::terrain::{GRASS_TILE, GrassSettings, GroundWindow, Landscape, WindowStream};
 
+use super::blade_shape::BladeShape;
 use super::computed::Computed;
 use super::placer::Placer;
 use super::runs;
+use super::trampling::set_walkers;
+use crate::nodes::terrain::cover::Palette;
 use crate::support::convert::{ToCore, ToEngine};
-use crate::support::{Instance, MultiMesh, ServerMesh, World, addon_material, jobs};
+use crate::support::{Instance, MultiMesh, ServerMesh, World, jobs};
 
 /// No blade reaches farther from its root than this many average heights, or metres if that is more.
 const REACH: f32 = 4.0;
-
-/// The size of `walkers` in `grass.gdshaderinc`.
-const MAX_WALKERS: usize = 16;
 
 /// Metres by which the renderer's camera may be off from its node, as a headset's is.
 const CAMERA_SLACK: f32 = 2.0;
@@ -30,6 +30,16 @@ pub(super) struct Tier {
     instance: Instance,
     pub multimesh: MultiMesh,
     _mesh: ServerMesh,
+}
+
+/// All that a field is drawn from, besides the ground.
+pub(super) struct Look<'a> {
+    pub settings: GrassSettings,
+    pub shape: &'a BladeShape,
+    pub palette: Palette,
+    /// At the root and at the tip. The alpha is how much of the biome's colour each replaces.
+    pub colours: [Color; 2],
+    pub wind: Vec2,
 }
 
 /// What both ways of placing need to know, besides the settings.
@@ -47,14 +57,16 @@ enum Blades {
 /// Fields drop in order, here and below.
 struct Buffers {
     blades: Blades,
-    maps: [Gd<ImageTexture>; 2],
-    /// The density and the range.
-    made_for: (f32, f32),
+    maps: [Gd<ImageTexture>; 3],
+    /// The density, the range and the size of the map of biomes.
+    made_for: (f32, f32, usize),
 }
 
 pub(super) struct Field {
     buffers: Option<Buffers>,
     material: Gd<ShaderMaterial>,
+    /// What that has been given.
+    shown: Option<(Palette, [Color; 2], Vec2)>,
     windows: WindowStream,
     /// Of the box that Godot culls the tiers by.
     middle: Vec3,
@@ -84,20 +96,30 @@ impl Blades {
     }
 }
 
-fn images(window: &GroundWindow) -> [Option<Gd<Image>>; 2] {
+fn images(window: &GroundWindow) -> [Option<Gd<Image>>; 3] {
     let side = window.grid.width as i32;
-    [(Format::RGF, cast_slice(&window.ground)), (Format::RGBA8, window.biomes.as_flattened())].map(
-        |(format, bytes)| Image::create_from_data(side, side, false, format, &PackedByteArray::from(bytes)),
-    )
+    let maps = [
+        (Format::RF, cast_slice(&window.heights)),
+        (Format::RGBA8, window.growth.as_flattened()),
+        (Format::RGBA8, window.biomes.as_flattened()),
+    ];
+    maps.map(|(format, bytes)| {
+        Image::create_from_data(
+            side,
+            bytes.len() as i32 / (4 * side),
+            false,
+            format,
+            &PackedByteArray::from(bytes),
+        )
+    })
 }
 
 impl Field {
-    /// With `is_computed`, it must be placed with a [`Placer`].
-    pub fn new(world: World, is_computed: bool) -> Self {
-        let material = addon_material(if is_computed { "grass" } else { "grass_runs" });
+    pub fn new(world: World, material: Gd<ShaderMaterial>) -> Self {
         Self {
             buffers: None,
             material,
+            shown: None,
             windows: WindowStream::default(),
             middle: Vec3::ZERO,
             is_exclusive: false,
@@ -120,15 +142,16 @@ impl Field {
 
     pub fn place(
         &mut self,
-        settings: &GrassSettings,
+        look @ Look { settings, shape, .. }: &Look,
         landscape: &Arc<Landscape>,
         camera: &Camera3D,
         mut placer: Option<&mut Placer>,
     ) {
+        self.show(look);
         let Self { buffers, material, windows, middle, world, .. } = self;
         let eye = camera.get_camera_transform().origin.to_core();
         let (window, has_moved) = windows.update(&jobs::background(), landscape, eye.xz(), settings.reach());
-        let made_for = (settings.density, settings.view_distance);
+        let made_for = (settings.density, settings.view_distance, window.biomes.len());
         buffers.take_if(|buffers| buffers.made_for != made_for);
         if let Some(buffers) = buffers.as_mut().filter(|_| has_moved) {
             buffers.maps.iter_mut().zip(images(window)).for_each(|(map, image)| map.update(image.as_ref()));
@@ -136,21 +159,22 @@ impl Field {
         let Buffers { blades, .. } = buffers.get_or_insert_with(|| {
             let maps = images(window)
                 .map(|image| ImageTexture::create_from_image(image.as_ref()).unwrap_or_default());
-            material.set_shader_parameter("ground_map", &maps[0].to_variant());
-            material.set_shader_parameter("biome_map", &maps[1].to_variant());
-            let (rids, material) = (maps.each_ref().map(|map| map.get_rid()), material.get_rid());
+            for (name, map) in ["ground_map", "growth_map", "biome_map"].into_iter().zip(&maps) {
+                material.set_shader_parameter(name, &map.to_variant());
+            }
+            let (rids, material) = ([maps[0].get_rid(), maps[1].get_rid()], material.get_rid());
             let blades = match &mut placer {
-                Some(placer) => Blades::Computed(Computed::new(placer, settings, rids, material, world)),
-                None => Blades::Runs(runs::tiers(settings, material, world)),
+                Some(placer) => {
+                    Blades::Computed(Computed::new(placer, settings, shape, rids, material, world))
+                }
+                None => Blades::Runs(runs::tiers(settings, shape, material, world)),
             };
             Buffers { blades, maps, made_for }
         });
 
         let uniforms = Uniforms { eye, window_origin: window.grid.origin, water_level: window.water_level };
-        let wind = settings.wind_direction.normalize_or_zero() * settings.wind_strength;
-        material.set_shader_parameter("wind", &wind.to_engine().to_variant());
         material.set_shader_parameter("window_origin", &uniforms.window_origin.to_engine().to_variant());
-        set_walkers(material, world.characters().clone(), eye);
+        set_walkers(material, world, eye);
         match (&mut *blades, placer) {
             (Blades::Computed(computed), Some(placer)) => computed.place(placer, settings, &uniforms, camera),
             _ => runs::place(material, settings, &uniforms),
@@ -163,6 +187,20 @@ impl Field {
         for tier in blades.tiers() {
             tier.multimesh.set_bounds(low.xzy() - reach, high.xzy() + reach);
             tier.instance.set_visible(true);
+        }
+    }
+
+    fn show(&mut self, look: &Look) {
+        let wanted = (look.palette.clone(), look.colours, look.wind);
+        if self.shown.as_ref() != Some(&wanted) {
+            let (palette, colours, wind) = self.shown.insert(wanted);
+            palette.apply(&mut self.material);
+            self.material.set_shader_parameter("wind", &wind.to_engine().to_variant());
+            for (name, Color { r, g, b, a }) in
+                ["root_colour", "tip_colour"].into_iter().zip(colours.map(Color::srgb_to_linear))
+            {
+                self.material.set_shader_parameter(name, &Vector4::new(r, g, b, a).to_variant());
+            }
         }
     }
 
@@ -198,16 +236,4 @@ impl Field {
             server.instance_geometry_set_visibility_range(tier.instance.rid(), begin, end, 0.0, 0.0, fade);
         }
     }
-}
-
-/// Tells the shader of the characters that are nearest to the eye.
-fn set_walkers(material: &mut ShaderMaterial, mut feet: Vec<Vec3>, eye: Vec3) {
-    if feet.len() > MAX_WALKERS {
-        feet.select_nth_unstable_by(MAX_WALKERS, |a, b| {
-            a.distance_squared(eye).total_cmp(&b.distance_squared(eye))
-        });
-    }
-    material.set_shader_parameter("walker_count", &(feet.len().min(MAX_WALKERS) as i32).to_variant());
-    feet.resize(MAX_WALKERS, Vec3::ZERO);
-    material.set_shader_parameter("walkers", &feet.to_engine().to_variant());
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use godot::classes::{Camera3D, RenderingServer};
 use godot::prelude::*;
-use loam_core::terrain::{GrassSettings, Landscape};
+use loam_core::terrain::Landscape;
 
-use super::field::Field;
+use super::field::{Field, Look};
 use super::placer::Placer;
 use crate::support::{MAX_CAMERAS, World, projection_of};
 
@@ -16,6 +16,7 @@ pub(super) struct Fields {
     fields: Vec<Field>,
     /// `None` on the Compatibility renderer, and when another thread renders.
     placer: Option<Placer>,
+    is_toon: bool,
     world: World,
 }
 
@@ -24,22 +25,32 @@ impl Fields {
         let server = RenderingServer::singleton();
         let placer =
             server.get_rendering_device().filter(|_| server.is_on_render_thread()).and_then(Placer::new);
-        Self { fields: vec![Field::new(world.clone(), placer.is_some())], placer, world }
+        Self { fields: Vec::new(), placer, is_toon: true, world }
     }
 
     pub fn drawn_triangles(&self) -> Option<i64> {
         self.fields.iter().map(Field::drawn_triangles).sum()
     }
 
+    /// For a new shape of blade.
+    pub fn clear(&mut self) {
+        self.fields.clear();
+    }
+
     pub fn hide(&self) {
         self.fields.iter().for_each(Field::hide);
     }
 
-    pub fn place(&mut self, settings: &GrassSettings, landscape: &Arc<Landscape>, cameras: &[Gd<Camera3D>]) {
-        self.fields.resize_with(cameras.len(), || Field::new(self.world.clone(), self.placer.is_some()));
+    pub fn place(&mut self, look: &Look, landscape: &Arc<Landscape>, cameras: &[Gd<Camera3D>]) {
+        if std::mem::replace(&mut self.is_toon, look.palette.is_toon) != self.is_toon {
+            self.clear();
+        }
+        self.fields.resize_with(cameras.len(), || {
+            Field::new(self.world.clone(), look.shape.material(self.placer.is_some(), self.is_toon))
+        });
         let signatures = (cameras.len() > 1).then(|| signatures_of(cameras));
         for (index, (field, camera)) in self.fields.iter_mut().zip(cameras).enumerate() {
-            field.place(settings, landscape, camera, self.placer.as_mut());
+            field.place(look, landscape, camera, self.placer.as_mut());
             match &signatures {
                 Some(signatures) => field.show_only_to(camera, index, cameras.len(), signatures),
                 None => field.show_to_all(),

@@ -23,7 +23,7 @@ struct Instance { vec4 rows[4]; };
 layout(set = 0, binding = 1, std430) restrict writeonly buffer NearBlades { Instance near_blades[]; };
 layout(set = 0, binding = 2, std430) restrict writeonly buffer FarBlades { Instance far_blades[]; };
 layout(set = 0, binding = 3) uniform sampler2D ground_map;
-layout(set = 0, binding = 4) uniform sampler2D biome_map;
+layout(set = 0, binding = 4) uniform sampler2D growth_map;
 layout(set = 1, binding = 0, std430) restrict buffer NearCommand { uint near_indices; uint near_count; };
 layout(set = 2, binding = 0, std430) restrict buffer FarCommand { uint far_indices; uint far_count; };
 
@@ -62,7 +62,7 @@ void main() {
 	vec2 heights = vec2(1.0e30, -1.0e30);
 	for (int z = 0; z <= tile_size; z++) {
 		for (int x = 0; x <= tile_size; x++) {
-			float height = ground_at(corner + ivec2(x, z)).x;
+			float height = ground_at(corner + ivec2(x, z));
 			heights = vec2(min(heights.x, height), max(heights.y, height));
 		}
 	}

@@ -1,6 +1,6 @@
 //! The compute pipeline that places blades, and an owner for anything made on the rendering device.
 
-use godot::classes::rendering_device::{ShaderStage, UniformType};
+use godot::classes::rendering_device::{SamplerFilter, ShaderStage, UniformType};
 use godot::classes::{RdSamplerState, RdShaderSource, RdUniform, RenderingDevice};
 use godot::prelude::*;
 
@@ -18,7 +18,8 @@ impl Drop for DeviceResource {
 
 pub(super) struct Placer {
     pub device: Gd<RenderingDevice>,
-    sampler: DeviceResource,
+    /// Not every GPU can filter the heights, which come first.
+    samplers: [DeviceResource; 2],
     pipeline: DeviceResource,
     shader: DeviceResource,
 }
@@ -36,9 +37,12 @@ impl Placer {
         // The engine prints the compiler's message if this fails.
         let shader = Some(device.shader_create_from_spirv(&spirv)).filter(Rid::is_valid)?;
         let pipeline = device.compute_pipeline_create(shader);
-        let sampler = device.sampler_create(&RdSamplerState::new_gd());
+        let mut state = RdSamplerState::new_gd();
+        state.set_min_filter(SamplerFilter::LINEAR);
+        state.set_mag_filter(SamplerFilter::LINEAR);
+        let samplers = [RdSamplerState::new_gd(), state].map(|it| device.sampler_create(&it));
         let own = |rid| DeviceResource { device: device.clone(), rid };
-        Some(Self { sampler: own(sampler), pipeline: own(pipeline), shader: own(shader), device })
+        Some(Self { samplers: samplers.map(own), pipeline: own(pipeline), shader: own(shader), device })
     }
 
     pub fn create_buffer(&mut self, bytes: usize) -> DeviceResource {
@@ -55,7 +59,8 @@ impl Placer {
         let buffers = buffers.iter().map(|&buffer| (UniformType::STORAGE_BUFFER, vec![buffer]));
         let textures = textures
             .iter()
-            .map(|&texture| (UniformType::SAMPLER_WITH_TEXTURE, vec![self.sampler.rid, texture]));
+            .zip(&self.samplers)
+            .map(|(&texture, sampler)| (UniformType::SAMPLER_WITH_TEXTURE, vec![sampler.rid, texture]));
         let uniform = |(binding, (kind, ids)): (i32, (UniformType, Vec<Rid>))| {
             let mut uniform = RdUniform::new_gd();
             uniform.set_uniform_type(kind);

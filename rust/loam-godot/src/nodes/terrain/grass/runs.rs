@@ -4,15 +4,16 @@
 use glam::Vec3;
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
-use loam_core::terrain::{GRASS_RUN, GRASS_TILE, GrassSettings, GrassTier};
+use loam_core::terrain::{GRASS_RUN, GRASS_TILE, GrassSettings, GrassTier, grass_run};
 
+use super::blade_shape::BladeShape;
 use super::field::{Tier, Uniforms};
 use crate::support::convert::ToEngine;
 use crate::support::{MultiMesh, ServerMesh, World};
 
-pub(super) fn tiers(settings: &GrassSettings, material: Rid, world: &World) -> Vec<Tier> {
+pub(super) fn tiers(settings: &GrassSettings, shape: &BladeShape, material: Rid, world: &World) -> Vec<Tier> {
     let tier = |(tier, runs): (GrassTier, Vec<Vec3>)| {
-        let mesh = ServerMesh::new([(&tier.mesh(GRASS_RUN), material)]);
+        let mesh = ServerMesh::new([(&grass_run(&shape.mesh(tier)), material)]);
         let instance =
             |run: Vec3| [[1.0, 0.0, 0.0, run.x], [0.0, 1.0, 0.0, run.y], [0.0, 0.0, 1.0, run.z], [0.0; 4]];
         let instances: Vec<[f32; 4]> = runs.into_iter().flat_map(instance).collect();

@@ -1,10 +1,21 @@
 //! Trees, shrubs, flowers, rocks and the user's own meshes, placed by seed.
 
+mod area;
+mod drawing;
+mod entries;
 mod look;
+mod model;
+mod model_material;
+mod near_nodes;
+mod path;
 mod planting;
+mod players;
+mod region;
 mod rule;
+mod shading;
 mod solids;
 
+use godot::classes::Engine;
 use std::collections::BTreeSet;
 use std::f32::consts::FRAC_PI_4;
 use std::sync::Arc;
@@ -16,15 +27,18 @@ use loam_core::collision::SolidScatter;
 use loam_core::net::{Placed, SolidScatterLayer, Species};
 use loam_core::sim::Part;
 use loam_core::terrain::Grid;
-use loam_core::terrain::scatter::{Item, MAX_RULES, Rule, Scatter};
+use loam_core::terrain::scatter::{Item, Rule, Scatter};
 
-use self::look::{Body, RuleMaterials};
+use self::drawing::Frame;
+use self::entries::Entry;
+use self::look::Body;
+use self::near_nodes::NearNodes;
 use self::planting::Planting;
-use self::rule::LoamScatterRule;
+pub(super) use self::rule::LoamScatterRule;
 use super::collision::Demand;
-use super::terrain_above;
+use super::{LoamTerrain3D, terrain_above, wind_in};
 use crate::nodes::quality;
-use crate::support::convert::{ToEngine, retyped, to_place};
+use crate::support::convert::{ToEngine, alive, retyped, to_place};
 use crate::support::navigation::Obstruction;
 use crate::support::report::{ErrorLatch, or_report, warnings};
 use crate::support::state::Stateful;
@@ -33,10 +47,11 @@ use crate::support::{Cameras, NodeList, is_headless};
 const CLASS: &str = "LoamScatter3D";
 const NO_TERRAIN: &str = "Scatter needs a terrain. Make this node a child of a LoamTerrain3D";
 
-/// Scatters trees, shrubs, flowers, rocks or your own meshes over an ancestor `LoamTerrain3D`.
+/// Scatters trees, shrubs, flowers, rocks or your own scenes over an ancestor `LoamTerrain3D`.
 ///
 /// The seed and the rules decide each item's position, and give it an id that is the same in every run. Items have
-/// collision wherever the terrain has. Nothing is placed on pads, holes or roads.
+/// collision wherever the terrain has. Nothing is placed on pads, holes or roads. Add `LoamScatterPath3D` and
+/// `LoamScatterArea3D` children to place rows and fields.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamScatter3D {
@@ -48,15 +63,24 @@ pub struct LoamScatter3D {
     #[var(set)]
     #[init(val = 1)]
     collision_layer: u32,
+    /// If true, what stands between a third-person camera and its player fades. The player is the character that the camera is
+    /// under, or a node in the `player` group.
+    #[export]
+    #[init(val = true)]
+    fade_before_player: bool,
     /// The ids of the items that have been removed. `LoamSave` saves them.
     #[var(get, set, usage_flags = [STORAGE])]
     removed_items: PhantomVar<PackedInt64Array>,
 
     removed: Arc<BTreeSet<i64>>,
-    /// The last rules that were tried, and the last that were taken.
-    tried: Vec<(Rule, RuleMaterials)>,
-    chosen: Vec<Rule>,
+    /// Those, and the items that nodes stand for.
+    absent: Option<Arc<BTreeSet<i64>>>,
+    /// The last rules that were tried, with whether the lighting was toon; and the last that were taken.
+    tried: (Vec<Entry>, bool),
+    chosen: Vec<Entry>,
+    /// Without what is absent.
     scatter: Option<Arc<Scatter>>,
+    near_nodes: NearNodes,
     error_latch: ErrorLatch,
     planting: Option<Planting>,
     base: Base<Node3D>,
@@ -70,6 +94,7 @@ impl INode3D for LoamScatter3D {
             (self.scatter, self.tried, self.chosen) = Default::default();
         } else if what == Node3DNotification::EXIT_WORLD {
             self.planting = None;
+            self.forget_nodes();
         }
     }
 
@@ -115,34 +140,42 @@ impl LoamScatter3D {
     }
 
     /// Returns the index of the rule that placed an item. If `rules` is empty, 0 to 4 are trees, conifers, shrubs,
-    /// flowers and rocks.
+    /// flowers and rocks. The biomes' rules come after those, and then those of the paths and areas.
     #[func]
     fn get_item_rule(&mut self, id: i64) -> i64 {
         self.item(id).map_or(-1, |item| item.rule as i64)
+    }
+
+    /// Returns the `near_scene` that stands for an item now, or `null`.
+    #[func]
+    fn get_item_node(&self, id: i64) -> Option<Gd<Node>> {
+        self.near_nodes.node_of(id)
     }
 
     /// Removes an item, such as a felled tree, until `restore_item()` is called.
     #[func]
     fn remove_item(&mut self, id: i64) {
         if self.item(id).is_some() {
-            Arc::make_mut(&mut self.removed).insert(id);
+            self.removed_mut().insert(id);
         }
     }
 
     /// Restores an item that was removed.
     #[func]
     fn restore_item(&mut self, id: i64) {
-        Arc::make_mut(&mut self.removed).remove(&id);
+        self.note_harvest();
+        self.removed_mut().remove(&id);
     }
 
     #[func]
     pub fn get_removed_items(&self) -> PackedInt64Array {
-        self.removed.iter().copied().collect()
+        self.removed.iter().copied().chain(self.near_nodes.harvested()).collect()
     }
 
     #[func]
     pub fn set_removed_items(&mut self, ids: PackedInt64Array) {
-        self.removed = Arc::new(ids.as_slice().iter().copied().collect());
+        self.note_harvest();
+        *self.removed_mut() = ids.as_slice().iter().copied().collect();
     }
 
     #[func]
@@ -153,44 +186,117 @@ impl LoamScatter3D {
 }
 
 impl LoamScatter3D {
-    /// An empty slot, which the inspector makes before it is filled, places nothing but keeps its index.
-    fn read_rules(&self) -> Result<Vec<(Rule, RuleMaterials)>, String> {
-        if self.rules.is_empty() {
-            return Ok(Rule::presets().map(|rule| (rule, RuleMaterials::default())).into());
-        } else if self.rules.len() > MAX_RULES {
-            return Err(format!("there are {} rules, and the limit is {MAX_RULES}", self.rules.len()));
-        }
-        let read = |(index, slot): (usize, Option<Gd<LoamScatterRule>>)| {
-            let (rule, rule_materials) = slot.map_or((Rule::nothing(), RuleMaterials::default()), |rule| {
-                (rule.bind().to_core(), rule.bind().rule_materials())
-            });
-            rule.check().map(|()| (rule, rule_materials)).map_err(|error| format!("in rule {index}, {error}"))
-        };
-        self.rules.iter_shared().enumerate().map(read).collect()
+    fn removed_mut(&mut self) -> &mut BTreeSet<i64> {
+        self.absent = None;
+        self.near_nodes.search_again();
+        Arc::make_mut(&mut self.removed)
     }
 
-    /// The scatter as it is now. It stays the same `Arc` until something changes.
-    fn scatter(&mut self) -> Option<Arc<Scatter>> {
-        let (landscape, range) =
-            (terrain_above(&self.base())?.bind_mut().landscape(), quality::current().range());
-        let rules = self.read_rules();
-        if let Some(rules) = self.error_latch.or_report(CLASS, rules).filter(|rules| *rules != self.tried) {
-            if or_report(CLASS, self.planting.as_mut().map_or(Ok(()), |it| it.apply_rules(&rules))).is_some()
-            {
-                (self.chosen, self.scatter) = (rules.iter().map(|(rule, _)| *rule).collect(), None);
-            }
-            self.tried = rules;
+    /// Removes the items whose nodes the game has freed.
+    fn note_harvest(&mut self) {
+        let ids = self.near_nodes.take_harvested();
+        if !ids.is_empty() {
+            self.removed_mut().extend(ids);
         }
-        let is_current = |known: &Arc<Scatter>| {
-            Arc::ptr_eq(&known.landscape, &landscape)
-                && Arc::ptr_eq(&known.removed, &self.removed)
-                && known.range == range
+    }
+
+    fn forget_nodes(&mut self) {
+        self.note_harvest();
+        self.near_nodes.clear().into_iter().for_each(|mut holder| holder.queue_free());
+        self.absent = None;
+    }
+
+    /// Takes on its rules as they are now. What is refused is reported once, and changes nothing.
+    fn read_rules(&mut self, terrain: &Gd<LoamTerrain3D>) {
+        let is_first = || {
+            let mut own = NodeList::<Self>::all().filter(|it| terrain.is_ancestor_of(it));
+            own.next().is_none_or(|it| it.instance_id() == self.base().instance_id())
         };
-        if !self.scatter.as_ref().is_some_and(is_current) {
-            self.planting.iter_mut().for_each(|planting| planting.tint(&self.chosen, range));
-            self.scatter = Some(Arc::new(Scatter::new(landscape, &self.chosen, self.removed.clone(), range)));
+        let local =
+            Some(terrain.bind().covering.scatter_rules()).filter(|rules| !rules.is_empty() && is_first());
+        let children: Vec<_> = if self.base().get_child_count() > 0 {
+            self.base().get_children().iter_shared().collect()
+        } else {
+            Vec::new()
+        };
+        let entries = entries::gather(&self.rules, &children, &local.unwrap_or_default());
+        let wanted =
+            self.error_latch.or_report(CLASS, entries).map(|entries| (entries, terrain.bind().toon_lighting));
+        let Some(wanted) = wanted.filter(|wanted| *wanted != self.tried) else { return };
+        let plain = || Ok(wanted.0.iter().map(|entry| entry.rule).collect());
+        if let Some(rules) = or_report(
+            CLASS,
+            self.planting.as_mut().map_or_else(plain, |it| it.apply_rules(&wanted.0, wanted.1)),
+        ) {
+            self.chosen =
+                wanted.0.iter().zip(rules).map(|(entry, rule)| Entry { rule, ..entry.clone() }).collect();
+            self.scatter = None;
+            self.forget_nodes();
+        }
+        self.tried = wanted;
+    }
+
+    /// The scatter as it is drawn and is solid now. It stays the same `Arc` until something changes.
+    fn scatter(&mut self) -> Option<Arc<Scatter>> {
+        let mut terrain = terrain_above(&self.base())?;
+        let (landscape, range) = (terrain.bind_mut().landscape(), quality::current().range());
+        let horizon = terrain.bind().view_distance;
+        self.read_rules(&terrain);
+        let absent = self.absent.get_or_insert_with(|| match self.near_nodes.replaced() {
+            replaced if replaced.is_empty() => self.removed.clone(),
+            replaced => (&replaced | &self.removed).into(),
+        });
+        let is_in_range = self.scatter.as_ref().is_some_and(|it| (it.range, it.horizon) == (range, horizon));
+        let is_on_land = self.scatter.as_ref().is_some_and(|it| Arc::ptr_eq(&it.landscape, &landscape));
+        if !(is_in_range
+            && is_on_land
+            && self.scatter.as_ref().is_some_and(|it| Arc::ptr_eq(&it.removed, absent)))
+        {
+            let (rules, placements): (Vec<Rule>, _) =
+                self.chosen.iter().map(|it| (it.rule, it.placement.clone())).unzip();
+            let mut scatter =
+                Scatter::new(landscape, &rules, absent.clone(), range).with_placements(placements);
+            scatter.horizon = horizon;
+            self.planting.iter_mut().filter(|_| !is_in_range).for_each(|planting| planting.tint(&scatter));
+            (!is_on_land).then(|| self.near_nodes.search_again());
+            self.scatter = Some(scatter.into());
         }
         self.scatter.clone()
+    }
+
+    /// The same, with the items that nodes stand for.
+    fn whole_scatter(&mut self) -> Option<Scatter> {
+        self.note_harvest();
+        let mut scatter = Scatter::clone(&*self.scatter()?);
+        scatter.removed = self.removed.clone();
+        Some(scatter)
+    }
+
+    /// It runs scripts, which may free the scatter.
+    pub(super) fn update_near_nodes(mut this: Gd<Self>) {
+        let Some(changes) = this.bind_mut().plan_near_nodes() else { return };
+        changes.old.iter().filter_map(alive).for_each(|mut node| node.queue_free());
+        for (item, scene) in &changes.new {
+            alive(&this)
+                .filter(|it| it.is_inside_tree())
+                .and_then(|this| near_nodes::spawn(this, item, scene));
+        }
+        if let Some(mut this) = alive(&this).filter(|_| !changes.new.is_empty()) {
+            this.bind_mut().absent = None;
+        }
+    }
+
+    fn plan_near_nodes(&mut self) -> Option<near_nodes::Changes> {
+        (!self.near_nodes.is_idle(&self.chosen)
+            && !Engine::singleton().is_editor_hint()
+            && self.base().can_process())
+        .then_some(())?;
+        let (scatter, before) = (self.whole_scatter()?, self.near_nodes.replaced());
+        let players =
+            players::places(&self.planting.as_ref()?.world, || Cameras::default().viewers_of(&self.base()));
+        let changes = self.near_nodes.plan(&scatter, &self.chosen, players);
+        self.absent.take_if(|_| self.near_nodes.replaced() != before);
+        Some(changes)
     }
 
     /// With its layers.
@@ -207,7 +313,10 @@ impl LoamScatter3D {
             );
         }
         terrain_above(&self.base()).iter_mut().for_each(|terrain| terrain.bind_mut().look_for_moved_stamps());
-        or_report(CLASS, self.scatter().ok_or(NO_TERRAIN.to_owned()).and_then(|scatter| question(&scatter)))
+        or_report(
+            CLASS,
+            self.whole_scatter().ok_or(NO_TERRAIN.to_owned()).and_then(|scatter| question(&scatter)),
+        )
     }
 
     fn item(&mut self, id: i64) -> Option<Item> {
@@ -225,7 +334,19 @@ impl LoamScatter3D {
     pub(super) fn draw(&mut self, cameras: &Cameras, finish: bool) {
         let (node, scatter) = (self.to_gd(), self.scatter().filter(|_| !is_headless()));
         if let Some((scatter, planting)) = scatter.zip(self.planting.as_mut()) {
-            planting.draw(&scatter, &cameras.viewers_of(&node), node.is_visible_in_tree(), finish);
+            let sight_lines = if self.fade_before_player {
+                players::sight_lines(&planting.world, &cameras.of(&node))
+            } else {
+                Vec::new()
+            };
+            let frame = Frame {
+                viewers: cameras.viewers_of(&node),
+                wind: wind_in(&planting.world).velocity(),
+                sight_lines,
+                is_visible: node.is_visible_in_tree(),
+                delta: node.get_process_delta_time() as f32,
+            };
+            planting.draw(&scatter, frame, finish);
         }
     }
 
@@ -233,9 +354,14 @@ impl LoamScatter3D {
     pub(super) fn export(&mut self, mask: u32) -> Option<SolidScatterLayer> {
         let scatter = self.scatter().filter(|_| self.collision_layer & mask != 0)?;
         let place = |body: &Body| Placed { transform: body.offset, shape: body.solid.clone() };
-        let species = scatter.rules().iter().zip(&self.planting.as_ref()?.looks).map(|(&rule, look)| {
-            Species { rule, bodies: look.bodies.each_ref().map(|body| body.as_ref().map(place)) }
-        });
+        let species = scatter.rules().iter().zip(&self.planting.as_ref()?.looks).enumerate().map(
+            |(index, (&rule, look))| Species {
+                rule,
+                bodies: look.bodies.each_ref().map(|bodies| bodies.first().map(place)),
+                more_bodies: look.bodies[0].iter().skip(1).map(place).collect(),
+                region: scatter.placement(index).map(|it| it.region.clone()),
+            },
+        );
         let species: Vec<_> = species.filter(|it| it.bodies.iter().any(Option::is_some)).collect();
         (!species.is_empty()).then(|| SolidScatterLayer { species, removed: BTreeSet::clone(&self.removed) })
     }
@@ -245,13 +371,15 @@ impl LoamScatter3D {
         const SUNK: f32 = 2.0;
         let Some((scatter, planting)) = self.scatter().zip(self.planting.as_ref()) else { return Vec::new() };
         let obstruction = |Item { rule, variant, transform, .. }| {
-            let body = planting.looks[rule].bodies[variant].as_ref()?;
+            let [girth, top] = planting.looks[rule].bodies[variant]
+                .iter()
+                .map(Body::extent)
+                .reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])])?;
             let (base, scale) =
                 (Vec3::from(transform.translation) - Vec3::Y * SUNK, transform.y_axis.length());
-            let corner = |i: usize| {
-                base + (Vec2::from_angle(i as f32 * FRAC_PI_4) * body.girth * scale).extend(0.0).xzy()
-            };
-            Some(Obstruction { outline: std::array::from_fn(corner), height: body.top * scale + SUNK })
+            let corner =
+                |i: usize| base + (Vec2::from_angle(i as f32 * FRAC_PI_4) * girth * scale).extend(0.0).xzy();
+            Some(Obstruction { outline: std::array::from_fn(corner), height: top * scale + SUNK })
         };
         scatter
             .solids_in(grid.origin, grid.width.max(grid.depth) as i32)
@@ -268,6 +396,7 @@ impl Stateful for LoamScatter3D {
 
     fn restore(mut this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
         let Part::Scatter { removed } = part else { return None };
+        this.bind_mut().forget_nodes();
         this.bind_mut().set_removed_items(removed.as_slice().into());
         Some(())
     }

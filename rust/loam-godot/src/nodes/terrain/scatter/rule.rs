@@ -4,7 +4,9 @@ use godot::prelude::*;
 use loam_core::terrain::flora::Model;
 use loam_core::terrain::scatter::{Rule, Solidity};
 
-use super::look::RuleMaterials;
+use super::entries::Entry;
+use super::look::Art;
+use super::near_nodes::NearScene;
 use crate::support::convert::{linked_to_preset, shared_fields};
 use crate::support::report::{assign, choose};
 
@@ -17,7 +19,7 @@ const SOLIDITIES: [Solidity; 3] = [Solidity::None, Solidity::Trunk, Solidity::Hu
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct LoamScatterRule {
-    /// Applies one of the `PRESET_` constants to every property except the meshes and the texture. It reads as
+    /// Applies one of the `PRESET_` constants to every property except the scenes, the meshes and the texture. It reads as
     /// `PRESET_CUSTOM` once a property differs, and is not saved.
     #[var(get, set, hint = ENUM, hint_string = "Custom,Trees,Conifers,Shrubs,Flowers,Rocks", usage_flags = [EDITOR])]
     preset: PhantomVar<i64>,
@@ -31,6 +33,10 @@ pub struct LoamScatterRule {
     #[export(range = (0.25, 100.0, 0.05, or_greater, suffix = "m"))]
     #[init(val = Rule::default().spacing)]
     spacing: f32,
+    /// The radius of the ground that an item stands on at a scale of 1, in metres. Items of other rules never overlap it. With 0,
+    /// a `scene` is measured, and a built-in model or a `mesh` keeps clear only of rules that have a footprint.
+    #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "m"))]
+    footprint: f32,
     /// How much items cluster, from 0 (an even spread) to 1 (patches with gaps between them).
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = Rule::default().clustering)]
@@ -68,8 +74,16 @@ pub struct LoamScatterRule {
     #[export(range = (0.0, 1.0, 0.001))]
     #[init(val = Rule::default().in_highland)]
     in_highland: f32,
-    /// The built-in model to use if `mesh` is empty, as one of the `MODEL_` constants.
+    /// Your own scene, such as an imported glTF file, with its origin at its base. All its meshes, materials, levels of detail and
+    /// collision shapes are used. Its scripts and other nodes are not; see `near_scene`.
     #[export_group(name = "Look")]
+    #[export]
+    scene: Option<Gd<PackedScene>>,
+    /// How much the wind bends `scene`: 0 for a rock, and about 1 for a tree.
+    #[export(range = (0.0, 4.0, 0.01))]
+    #[var(set)]
+    sway: f32,
+    /// The built-in model to use if `scene` and `mesh` are empty, as one of the `MODEL_` constants.
     #[export(enum = (Broadleaf, Conifer, Shrub, Flower, Rock))]
     #[var(set)]
     #[init(val = Rule::default().model as i64)]
@@ -110,7 +124,8 @@ pub struct LoamScatterRule {
     #[export(range = (1.0, 8192.0, 1.0, exp, suffix = "m"))]
     #[init(val = Rule::default().view_distance)]
     view_distance: f32,
-    /// The items' collision shape, as one of the `COLLISION_` constants.
+    /// The items' collision shape, as one of the `COLLISION_` constants. A `scene` that has shapes uses those, unless this is
+    /// `COLLISION_NONE`.
     #[export_group(name = "Collision")]
     #[export(enum = (None, Trunk, Hull))]
     #[var(set)]
@@ -120,10 +135,20 @@ pub struct LoamScatterRule {
     #[export(range = (0.01, 10.0, 0.01, suffix = "m"))]
     #[init(val = Rule::default().trunk_radius)]
     trunk_radius: f32,
+    /// A scene that takes an item's place while a node in the `player` group is near. Its metadata `scatter_item` is the item's
+    /// id. Freeing it removes the item.
+    #[export_group(name = "Near", prefix = "near_")]
+    #[export]
+    near_scene: Option<Gd<PackedScene>>,
+    /// How near a player must be for an item to become `near_scene`, in metres.
+    #[export(range = (1.0, 100.0, 0.5, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 12.0)]
+    near_distance: f32,
     base: Base<Resource>,
 }
 
-shared_fields!(LoamScatterRule, Rule: variation, spacing, clustering, max_slope, min_above_water, max_above_water,
+shared_fields!(LoamScatterRule, Rule: variation, spacing, footprint, clustering, max_slope, min_above_water, max_above_water,
     in_meadow, in_forest, in_steppe, in_wetland, in_highland, min_scale, max_scale, lean, view_distance, trunk_radius);
 
 fn to_colour(rgb: Vec3) -> Color {
@@ -186,10 +211,17 @@ impl LoamScatterRule {
     #[func]
     fn set_preset(&mut self, preset: i64) {
         let choices = [[self.to_core()].as_slice(), &Rule::presets()].concat();
-        let Some(rule) = choose("LoamScatterRule.preset", &choices, preset) else { return };
-        self.write_fields(&rule);
-        (self.model, self.collision) = (rule.model as i64, rule.solidity as i64);
-        [self.color, self.second_color] = rule.colours.map(to_colour);
+        choose("LoamScatterRule.preset", &choices, preset).inspect(|rule| self.write(rule));
+    }
+
+    #[func]
+    fn set_sway(&mut self, sway: f32) {
+        assign("LoamScatterRule.sway", &mut self.sway, sway, 0.0..=100.0);
+    }
+
+    #[func]
+    fn set_near_distance(&mut self, metres: f32) {
+        assign("LoamScatterRule.near_distance", &mut self.near_distance, metres, 0.5..=100.0);
     }
 
     #[func]
@@ -210,7 +242,19 @@ impl LoamScatterRule {
 }
 
 impl LoamScatterRule {
-    pub(super) fn to_core(&self) -> Rule {
+    pub(in crate::nodes::terrain) fn of(rule: &Rule) -> Gd<Self> {
+        let mut resource = Self::new_gd();
+        resource.bind_mut().write(rule);
+        resource
+    }
+
+    fn write(&mut self, rule: &Rule) {
+        self.write_fields(rule);
+        (self.model, self.collision) = (rule.model as i64, rule.solidity as i64);
+        [self.color, self.second_color] = rule.colours.map(to_colour);
+    }
+
+    fn to_core(&self) -> Rule {
         Rule {
             model: MODELS[self.model as usize],
             solidity: SOLIDITIES[self.collision as usize],
@@ -219,11 +263,16 @@ impl LoamScatterRule {
         }
     }
 
-    pub(super) fn rule_materials(&self) -> RuleMaterials {
-        RuleMaterials {
+    pub(super) fn to_entry(&self) -> Entry {
+        let art = Art {
+            scene: self.scene.clone(),
+            sway: self.sway,
             mesh: self.mesh.clone(),
             far_mesh: self.far_mesh.clone(),
             leaf_texture: self.leaf_texture.clone(),
-        }
+        };
+        let near = self.near_scene.clone().map(|scene| NearScene { scene, distance: self.near_distance });
+        let is_exclusive = self.footprint > 0.0 || self.scene.is_some();
+        Entry { rule: Rule { is_exclusive, ..self.to_core() }, art, near, placement: None }
     }
 }

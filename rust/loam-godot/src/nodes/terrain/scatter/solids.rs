@@ -45,9 +45,10 @@ impl Solids {
             if items.is_empty() {
                 continue;
             }
-            let shapes = items.iter().filter_map(|(item, transform, _)| {
-                Some((looks[item.rule].bodies[item.variant].as_ref()?.shape.rid(), transform.to_engine()))
-            });
+            let bodies = items
+                .chunk_by(|a, b| a.0.id == b.0.id)
+                .flat_map(|solids| solids.iter().zip(&looks[solids[0].0.rule].bodies[solids[0].0.variant]));
+            let shapes = bodies.map(|((_, transform, _), body)| (body.shape.rid(), transform.to_engine()));
             let body = StaticBody::new(&self.world, self.owner, shapes, place.to_engine(), layer);
             self.patches.insert(key, Patch { body, ids: items.iter().map(|(item, ..)| item.id).collect() });
         }

@@ -1,4 +1,4 @@
-// Bark, and stone with moss on it.
+// Stone, with moss on it.
 shader_type spatial;
 
 #include "noise.gdshaderinc"
@@ -16,21 +16,23 @@ void vertex() {
 }
 
 void fragment() {
-	float pixel = length(fwidth(local));
-	vec3 colour;
-	if (COLOR.a > 0.5) {
-		float blotches = grain(local.xz + 0.7 * local.y, pixel, 1.7);
-		colour = stone * (1.0 + 0.5 * blotches + 0.35 * grain(local.zx - local.y, pixel, 13.0));
-		colour = mix(colour, vec3(0.11, 0.17, 0.04), 0.8 * smoothstep(0.78, 0.86, upward + 0.7 * blotches));
-	} else {
-		colour = vec3(0.13, 0.085, 0.055) * (1.0 + 1.3 * grain(vec2(local.x + 1.7 * local.z, 0.12 * local.y), pixel, 11.0));
+	if (!IN_SHADOW_PASS && is_faded(FRAGCOORD.xy, VERTEX, vec3(0.0))) {
+		discard;
 	}
+	float pixel = length(fwidth(local));
+	float blotches = grain(local.xz + 0.7 * local.y, pixel, 1.7);
+	vec3 colour = stone * (1.0 + 0.5 * blotches + 0.35 * grain(local.zx - local.y, pixel, 13.0));
+	// Moss keeps to grey stone.
+	float moss = 1.0 - smoothstep(0.1, 0.16, abs(stone.r - stone.b));
+	colour = mix(colour, vec3(0.11, 0.17, 0.04), 0.8 * moss * smoothstep(0.78, 0.86, upward + 0.7 * blotches));
 	ALBEDO = from_linear(colour);
 	AO = COLOR.r;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
 }
 
+#ifndef STANDARD_LIGHTING
 void light() {
 	DIFFUSE_LIGHT += LIGHT_COLOR / PI * ATTENUATION * toon_land(dot(NORMAL, LIGHT));
 }
+#endif
