@@ -1,6 +1,6 @@
 extends SceneTree
-## Counts the triangles and draw calls of two views of the default world at the high tier, with their shadows. It needs a renderer
-## with compute shaders. On a real GPU it times them too.
+## Counts the triangles and draw calls of two views of the default world at the high tier, with their
+## shadows. It needs a renderer with compute shaders. On a real GPU it times them too.
 ##
 ##   godot --path godot --fixed-fps 60 -s benchmarks/drawing.gd
 

@@ -48,3 +48,14 @@ func test_an_exported_world_holds_water_biomes_and_rows():
 	var gate = land.scatter[0].species[-1]
 	check_equal([land.lakes, land.rivers, land.habitats, gate.more_bodies].map(len), [1, 1, 1, 1])
 	check(gate.region.has("path"), "the row has no path")
+
+
+func test_fish_swim_in_a_lake_on_a_hill():
+	var land = add(Props.terrain())
+	add(made(LoamTerrainLake3D.new(), {"position": Vector3(0, 60, 0)}))
+	add(Props.camera(Vector3(0, 65, 0)))
+	var fish = add(made(LoamFish3D.new(), {"view_distance": 20.0}), land)
+	await ticks(120)
+	check(fish.get_positions().size() > 0, "there are no fish")
+	for place in fish.get_positions():
+		check(place.y < 60 and place.y > land.height_at(place.x, place.z), "a fish is at %s" % place)

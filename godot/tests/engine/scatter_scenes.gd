@@ -102,7 +102,7 @@ func test_an_item_is_a_node_only_while_a_player_is_near():
 	check_equal(node.get_meta("scatter_item"), ids()[0])
 	check_equal([hit_through(0, 2).collider, hit_through(1, 2)], [node, {}], "what is solid")
 	players[0].position.x = -50
-	await frames(40)
+	await frames(70)
 	check_equal([is_instance_valid(node), hit_through(1, 2).collider, ids().size()], [false, scatter, 8])
 
 
@@ -133,3 +133,46 @@ func test_a_nodes_script_may_free_the_scatter_as_it_appears():
 	add_row({"near_scene": Props.packed(Props.script(source).new())}, 3)
 	await frames(4)
 	check(not is_instance_valid(scatter), "it is still there")
+
+
+func test_a_node_follows_the_ground_and_outlasts_a_change_of_its_rule():
+	add_player(0)
+	var path = add_row({"near_scene": Props.packed(Node3D.new())})
+	await frames(3)
+	var node = scatter.get_item_node(ids()[0])
+	terrain.sculpt(Vector3.ZERO, 8, -2)
+	path.rule.color = Color.PINK
+	await frames(3)
+	check_equal(scatter.get_item_node(ids()[0]), node)
+	check_near(node.global_position.y, LEVEL - 2, 0.01)
+	path.rule.near_scene = Props.packed(Marker3D.new())
+	await frames(3)
+	check(scatter.get_item_node(ids()[0]) is Marker3D, "the old scene is still there")
+
+
+func test_a_node_that_the_player_takes_is_saved_as_any_other():
+	add_player(0)
+	add_row({"near_scene": load(CRATE)})
+	LoamSave.register_scene(load(CRATE), "crate")
+	await frames(3)
+	var whole = save()
+	scatter.get_item_node(ids()[0]).reparent(stage)
+	await frames(3)
+	var taken = save()
+	for step in [[whole, 1], [taken, 0]]:
+		restore(step[0])
+		await frames(3)
+		var crates = stage.get_children().filter(func(it): return it.scene_file_path == CRATE)
+		check_equal([ids().size(), crates.size()], [step[1], 1 - step[1]])
+
+
+func test_no_id_changes_when_a_path_comes_or_goes():
+	var first = add_row({"preset": LoamScatterRule.PRESET_TREES})
+	scatter.rules = [LoamScatterRule.new(), LoamScatterRule.new()]
+	var second = add(made(Props.row(first.rule), {"name": "Avenue", "position": Vector3(0, 0, 9)}), scatter)
+	var before = [scatter.find_items(Vector3.RIGHT * 90, 60, 1), scatter.find_items(Vector3.ZERO, 20, 3)]
+	check(before.all(func(it): return it.size() > 0), "this test has no items")
+	first.free()
+	check_equal(scatter.find_items(Vector3.ZERO, 20, 2), before[1])
+	second.free()
+	check_equal(scatter.find_items(Vector3.RIGHT * 90, 60, 1), before[0])

@@ -249,3 +249,16 @@ func test_the_skys_wind_moves_grass_and_trees_and_rain_keeps_off_what_is_roofed(
 	add(Props.box(Vector3.UP * (LEVEL + 20), Vector3(40, 1, 40)), studio)
 	await ticks(30)
 	check_equal(await share(Studio.is_background), 1.0)
+
+
+func test_scatter_stays_in_view_while_another_path_is_added_and_removed():
+	add_level_ground()
+	var scatter = add_scatter(gate())
+	look(Vector3(0, 2, 5), Vector3(0, 2, 0))
+	var whole = await share(is_blue)
+	var other = add(Props.row(LoamScatterRule.new()), scatter)
+	other.position.z = 30
+	check_equal(Studio.share(await studio.picture(), is_blue), whole)
+	other.free()
+	check_equal(Studio.share(await studio.picture(), is_blue), whole)
+	check(whole > 0.02 and await share(is_blue) == whole, "it has changed")

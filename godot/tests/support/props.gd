@@ -103,7 +103,7 @@ static func space_of(node):
 	return LoamTerrain3D._space_along(node, Vector3.INF, Vector3.INF, 0.0)
 
 
-## A gate as a modelling tool would export it: two blue posts with their own collision, under a green beam with none.
+## A gate as a modelling tool would export it: two blue posts with collision, under a green beam with none.
 static func gate_scene():
 	var root = Node3D.new()
 	for part in [

@@ -1,4 +1,4 @@
-extends "dynamic_specimens.gd"
+extends "stamp_specimens.gd"
 ## For each of Loam's nodes, how to set one up and how to tell that it works.
 ##
 ## A new node needs an entry in `settings()` and a `works_` method, named for its class.
@@ -20,6 +20,7 @@ func settings():
 		AI_NODES
 		. merged(game)
 		. merged(DYNAMICS)
+		. merged(stamps)
 		. merged(
 			{
 				"LoamCharacter3D": {"jump_height": 2.0, "follow_clock": false},
@@ -34,22 +35,6 @@ func settings():
 				"LoamScatter3D": {"collision_layer": 2, "removed_items": PackedInt64Array([7])},
 				"LoamSky3D": {"follow_clock": false, "hour": 12.0},
 				"LoamTerrain3D": {"world_seed": (1 << 62) + 1, "view_distance": 64.0},
-				"LoamTerrainHeightmap3D":
-				{"image": Image.create_empty(4, 4, false, Image.FORMAT_RF), "height": 5.0},
-				"LoamTerrainLake3D": {"size": Vector2(30, 30), "position": Vector3(0, 40, 0)},
-				"LoamTerrainRiver3D":
-				{"follow_ground": false, "curve": Props.curve([Vector3(0, 40, 0), Vector3(9, 40, 0)])},
-				"LoamScatterPath3D":
-				{"rule": LoamScatterRule.new(), "curve": Props.curve([Vector3.ZERO, Vector3(13, 0, 0)])},
-				"LoamScatterArea3D":
-				{
-					"rule": LoamScatterRule.new(),
-					"curve": Props.curve([Vector3.ZERO, Vector3(60, 0, 0), Vector3(0, 0, 60)])
-				},
-				"LoamTerrainHole3D": {"size": Vector2(6, 8)},
-				"LoamTerrainPad3D": {"size": Vector2(20, 30), "position": Vector3(0, 40, 0)},
-				"LoamTerrainRoad3D":
-				{"follow_ground": false, "curve": Props.curve([Vector3(0, 40, 0), Vector3(9, 40, 0)])},
 			}
 		)
 	)
@@ -173,42 +158,3 @@ func works_loam_terrain_3d(terrain, _props):
 	await ticks(2)
 	var hit = Props.ray_down(terrain, 3, 5)
 	return hit.get("collider") == terrain and absf(hit.position.y - terrain.height_at(3, 5)) < 0.03
-
-
-func works_loam_terrain_heightmap_3d(_heightmap, props):
-	return add(Props.terrain(), props).height_at(9, 14) == 0.0
-
-
-func works_loam_terrain_hole_3d(_hole, props):
-	add(Props.terrain(), props).finish_loading()
-	return Props.ray_down(props, 1, 1).is_empty() and not Props.ray_down(props, 5, 1).is_empty()
-
-
-func works_loam_terrain_pad_3d(_pad, props):
-	return add(make("LoamTerrain3D"), props).height_at(9, 14) == 40.0
-
-
-func works_loam_terrain_road_3d(_road, props):
-	return is_equal_approx(add(Props.terrain(), props).height_at(4, 1), 40.0)
-
-
-func works_loam_terrain_lake_3d(_lake, props):
-	return add(Props.terrain(), props).water_depth_at(0, 0) > 3.0
-
-
-func works_loam_terrain_river_3d(_river, props):
-	return add(Props.terrain(), props).current_at(4, 0).x > 1.0
-
-
-func works_loam_scatter_path_3d(path, props):
-	return _items_of(path, props) == 3
-
-
-func works_loam_scatter_area_3d(area, props):
-	return _items_of(area, props) > 5
-
-
-func _items_of(region, props):
-	var scatter = add(LoamScatter3D.new(), add(Props.terrain(), props))
-	add(region.duplicate(), scatter)
-	return scatter.find_items(Vector3.ZERO, 90, 5).size()

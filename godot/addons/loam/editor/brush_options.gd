@@ -33,7 +33,7 @@ func _add_slider(property: StringName, limits: Vector3) -> EditorSpinSlider:
 	return slider
 
 
-## The list is made again whenever it may be read, since the terrain's biomes and layers can be edited at any time.
+## The list is made again whenever it may be read, since biomes and layers can be edited at any time.
 func _show_mode() -> void:
 	_paint.visible = _tool.mode in ["Biome", "Layer"] and is_instance_valid(_tool.node)
 	if not _paint.visible:

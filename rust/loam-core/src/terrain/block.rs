@@ -54,12 +54,18 @@ impl Block {
     }
 }
 
-/// The chunks of [`select_chunks`] in blocks, nearest first.
-pub fn select_blocks(viewers: &[Vec2], view_distance: f32) -> Vec<Block> {
+/// The chunks of [`select_chunks`] in blocks, nearest first. Without `has_near_detail` none is near or close, so they change less often.
+pub fn select_blocks(viewers: &[Vec2], view_distance: f32, has_near_detail: bool) -> Vec<Block> {
     let (mut blocks, mut indices) = (Vec::<Block>::new(), rustc_hash::FxHashMap::default());
     for key in select_chunks(viewers, view_distance) {
-        let block =
-            Block::of(key, viewers.iter().map(|&viewer| key.distance(viewer)).fold(f32::INFINITY, f32::min));
+        let block = Block::of(
+            key,
+            viewers
+                .iter()
+                .filter(|_| has_near_detail)
+                .map(|&viewer| key.distance(viewer))
+                .fold(f32::INFINITY, f32::min),
+        );
         let index = *indices.entry((block.first, block.is_near)).or_insert(blocks.len());
         match blocks.get_mut(index) {
             Some(known) => {

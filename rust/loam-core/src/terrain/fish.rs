@@ -112,7 +112,7 @@ impl<'a> PodCounts<'a> {
     /// Those who are short of pods, and have water that is deep enough for one.
     fn wanting(&self) -> impl Iterator<Item = Viewer<'a>> {
         let is_wanting = |(Viewer { water, .. }, count): &&(Viewer, usize)| {
-            *count < self.settings.pod_count && water.lowest < water.water_level - POD_DEPTH
+            *count < self.settings.pod_count && water.deepest > POD_DEPTH
         };
         self.counts.iter().filter(is_wanting).map(|&(viewer, _)| viewer)
     }
@@ -238,7 +238,7 @@ impl Fish {
         if self.position.xz().distance(pod.centre) > Self::LOST || !is_wet(self.position.xz()) {
             let at = Some(pod.centre + self.place.xz()).filter(|&at| is_wet(at)).unwrap_or(pod.centre);
             (self.position, self.heading, self.age) =
-                (at.extend(water.water_level + self.place.y).xzy(), pod.heading, age);
+                (at.extend(water.level(at) + self.place.y).xzy(), pod.heading, age);
         }
     }
 
@@ -255,7 +255,7 @@ impl Fish {
     }
 
     fn swim(&mut self, pod: &Pod, water: &GroundWindow, stimulus: Vec2, delta: f32) {
-        let home = pod.centre.extend(water.water_level).xzy() + self.place;
+        let home = pod.centre.extend(water.level(pod.centre)).xzy() + self.place;
         let calm = ((home - self.position) * 0.7 + pod.heading.extend(0.0).xzy() * CRUISE)
             .clamp_length_max(2.5 * CRUISE);
         let wanted = calm * (1.0 - stimulus.length()) + stimulus.extend(0.0).xzy() * DART;
@@ -271,8 +271,9 @@ impl Fish {
         let (next, depth) = Some((next, water.depth(next.xz()).0))
             .filter(|&(_, depth)| depth >= FISH_DEPTH)
             .unwrap_or((self.position, depth));
-        self.position =
-            next.with_y(next.y.max(water.water_level - depth + HEADROOM).min(water.water_level - HEADROOM));
+        self.position = next.with_y(
+            next.y.max(water.level(next.xz()) - depth + HEADROOM).min(water.level(next.xz()) - HEADROOM),
+        );
         self.heading = (self.heading + self.velocity.xz() * 12.0 * delta).normalize_or(self.heading);
         self.stroke = (self.stroke + (5.0 + 7.0 * self.velocity.length()) * delta) % TAU;
         self.age = (self.age + delta).min(1.0);

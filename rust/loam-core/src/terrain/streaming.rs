@@ -6,13 +6,16 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use glam::Vec2;
 use rayon::ThreadPool;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Block, ChunkKey, select_blocks};
 use crate::base::hash::derive;
 
 /// What chunks are made from. It never changes; an edit is a new source.
 pub trait Source: Send + Sync + 'static {
+    /// Whether what is near a viewer is drawn in another way than the rest of its level.
+    const HAS_NEAR_DETAIL: bool = false;
+
     type Built: Send;
 
     /// Differs between two sources wherever the chunk may, so that only those chunks are rebuilt.
@@ -66,8 +69,8 @@ impl<S: Source, T: Send + 'static> ChunkStream<S, T> {
         Self { shown: FxHashSet::default(), request: None, batch: None, merge }
     }
 
-    /// Starts building what these viewers lack, unless a set is still under way.
-    pub fn aim(&mut self, pool: &ThreadPool, source: &Arc<S>, viewers: &[Vec2], view_distance: f32) {
+    /// Starts building what these viewers lack, unless a set is still under way. Returns whether it has.
+    pub fn aim(&mut self, pool: &ThreadPool, source: &Arc<S>, viewers: &[Vec2], view_distance: f32) -> bool {
         let current = self.request.as_ref().is_some_and(|last| {
             Arc::ptr_eq(&last.source, source)
                 && last.view_distance == view_distance
@@ -75,13 +78,21 @@ impl<S: Source, T: Send + 'static> ChunkStream<S, T> {
                 && last.viewers.iter().zip(viewers).all(|(was, &now)| was.distance(now) < RESELECT_DISTANCE)
         });
         if current || self.batch.is_some() {
-            return;
+            return false;
         }
-        self.request = Some(Request { source: source.clone(), viewers: viewers.to_vec(), view_distance });
+        let last = self
+            .request
+            .replace(Request { source: source.clone(), viewers: viewers.to_vec(), view_distance })
+            .map(|it| it.source);
+        let unchanged = self.shown.iter().filter(|_| last.as_ref().is_some_and(|it| Arc::ptr_eq(it, source)));
+        let known: FxHashMap<_, _> = unchanged.map(|it| (it.block, it.fingerprint)).collect();
         let fingerprint = |block: Block| block.chunks().map(|key| source.fingerprint_of(key)).fold(0, derive);
-        let wanted: Vec<_> = select_blocks(viewers, view_distance)
+        let wanted: Vec<_> = select_blocks(viewers, view_distance, S::HAS_NEAR_DETAIL)
             .into_iter()
-            .map(|block| Chunk { block, fingerprint: fingerprint(block) })
+            .map(|block| Chunk {
+                block,
+                fingerprint: known.get(&block).copied().unwrap_or_else(|| fingerprint(block)),
+            })
             .collect();
         let (sender, built) = channel();
         let mut outstanding = 0;
@@ -94,11 +105,16 @@ impl<S: Source, T: Send + 'static> ChunkStream<S, T> {
             pool.spawn_fifo(move || drop(sender.send((chunk, build()))));
             outstanding += 1;
         }
-        let underfoot = |&viewer: &Vec2| {
-            wanted.iter().find(|chunk| chunk.block.chunks().any(|key| key.distance(viewer) == 0.0))
+        let is_right = |key: ChunkKey| {
+            self.shown.iter().any(|chunk| chunk.block.chunks().any(|it| it == key))
+                && last.as_ref().is_some_and(|it| it.fingerprint_of(key) == source.fingerprint_of(key))
         };
-        let urgent = viewers.iter().filter_map(underfoot).any(|chunk| !self.shown.contains(chunk));
+        let underfoot = |&viewer: &Vec2| {
+            wanted.iter().flat_map(|it| it.block.chunks()).find(|key| key.distance(viewer) == 0.0)
+        };
+        let urgent = !viewers.iter().filter_map(underfoot).all(is_right);
         self.batch = Some(Batch { wanted: wanted.into_iter().collect(), built, outstanding, urgent });
+        true
     }
 
     /// Whether the ground on show is wrong right under a viewer, as after a teleport or an edit.

@@ -26,6 +26,9 @@ pub struct GroundWindow {
     /// The shares of the generator's biomes but the meadow. Each four added biomes have another whole square after that.
     pub biomes: Vec<[u8; 4]>,
     pub water_level: f32,
+    /// That of each vertex, if there are any placed lakes or rivers; and the greatest depth.
+    levels: Vec<f32>,
+    pub(super) deepest: f32,
     pub lowest: f32,
     pub highest: f32,
     fingerprint: u64,
@@ -70,7 +73,18 @@ impl GroundWindow {
                 std::iter::once(climate.colour()).chain(climate.added.as_chunks().0[..added].iter().copied());
             squares.enumerate().for_each(|(square, shares)| biomes[square * count + i] = shares.map(to_byte));
         }
+        let levels: Vec<_> = grid
+            .vertices()
+            .take_while(|_| !land.waters.is_empty())
+            .map(|it| land.water_at(it.as_vec2()).level)
+            .collect();
+        let depths = heights
+            .iter()
+            .enumerate()
+            .map(|(i, height)| levels.get(i).unwrap_or(&land.water_level()) - height);
         Self {
+            deepest: depths.fold(f32::MIN, f32::max),
+            levels,
             grid,
             growth,
             biomes,
@@ -82,6 +96,13 @@ impl GroundWindow {
         }
     }
 
+    /// The height of the water at the nearest vertex.
+    pub(super) fn level(&self, point: Vec2) -> f32 {
+        let last = IVec2::splat(self.grid.width as i32 - 1);
+        let at = (point - self.grid.origin.as_vec2()).round().as_ivec2().clamp(IVec2::ZERO, last);
+        self.levels.get(at.y as usize * self.grid.width + at.x as usize).copied().unwrap_or(self.water_level)
+    }
+
     /// The water's depth, negative on land, and the way in which it deepens. Beyond the window there is none.
     pub(super) fn depth(&self, point: Vec2) -> (f32, Vec2) {
         let local = point - self.grid.origin.as_vec2();
@@ -91,7 +112,7 @@ impl GroundWindow {
         let cell = local.as_ivec2();
         let height = |at: IVec2| self.heights[at.y as usize * self.grid.width + at.x as usize];
         let (height, slope) = on_triangle(local - cell.as_vec2(), |corner| height(cell + corner));
-        (self.water_level - height, -slope)
+        (self.level(point) - height, -slope)
     }
 }
 

@@ -174,3 +174,17 @@ fn a_job_that_panics_ends_neither_the_process_nor_the_stream() {
     let built = std::iter::from_fn(|| stream.take_built(true)).count();
     assert_eq!(stream.take_swap().unwrap().show.len(), built + 1);
 }
+
+#[test]
+fn walking_on_is_never_urgent_but_an_edit_underfoot_is() {
+    let (mut stream, land) = (ChunkStream::new(|_, _, _| ()), Arc::new(landscape(1)));
+    settle(&mut stream, &land, Vec2::ZERO);
+    for step in 1..12 {
+        stream.aim(&pool(2), &land, &[Vec2::splat(step as f32 * 9.0)], 500.0);
+        assert!(!stream.is_urgent());
+        while stream.take_built(true).is_some() {}
+        assert!(stream.take_swap().is_some());
+    }
+    stream.aim(&pool(2), &Arc::new(landscape(2)), &[Vec2::splat(99.0)], 500.0);
+    assert!(stream.is_urgent());
+}

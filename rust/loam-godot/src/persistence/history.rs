@@ -60,7 +60,7 @@ pub fn age() {
 
 fn notice(mut node: Gd<Node>) {
     // An earlier handler of the signal may have taken it out again.
-    if !node.is_inside_tree() || transient::is_adding() {
+    if !node.is_inside_tree() || transient::is_being_added(&node) {
         return;
     }
     let (id, parent) = (node.instance_id(), node.get_parent().map(|parent| parent.instance_id()));

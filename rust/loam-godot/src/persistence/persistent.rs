@@ -55,7 +55,9 @@ impl INode for LoamPersistent {
             }
             return;
         }
-        self.is_transient |= what == NodeNotification::ENTER_TREE && transient::is_adding();
+        if what == NodeNotification::ENTER_TREE {
+            self.is_transient = transient::is_held(&self.base());
+        }
         let tracker = self.tracker.clone();
         match what {
             _ if self.is_transient => {}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, IVec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Item, Rule, Scatter, cell_of, cells_in, id_of};
 use crate::base::hash::{derive, fold};
@@ -60,24 +60,30 @@ fn rows_of(transform: Affine3A) -> impl Iterator<Item = f32> {
     (0..3).flat_map(move |row| columns.map(|column| column[row]))
 }
 
+fn area_of(key: ChunkKey) -> [Vec2; 2] {
+    [key.origin(), key.origin() + key.size()].map(|it| it.as_vec2())
+}
+
 impl Scatter {
     fn rules_drawn_in(&self, key: ChunkKey) -> impl Iterator<Item = (usize, &Rule)> {
-        self.rules.iter().enumerate().filter(move |(_, rule)| key.nearest_shown() < self.range_of(rule))
+        self.rules.iter().enumerate().filter(move |&(index, rule)| {
+            key.nearest_shown() < self.range_of(rule) && self.reaches(index, area_of(key))
+        })
     }
 }
 
 impl Source for Scatter {
+    const HAS_NEAR_DETAIL: bool = true;
+
     type Built = Vec<Batch>;
 
     fn fingerprint_of(&self, key: ChunkKey) -> u64 {
         let ground = fold(self.landscape.fingerprint_of(key), [self.range, self.horizon]);
         let (low, high) = (key.origin(), key.origin() + key.size());
         self.rules_drawn_in(key).fold(ground, |hash, (index, rule)| {
-            let margin = self.margin_of(index);
+            let margin = self.margin_of(index, area_of(key));
             let of_rule = |hash, index: usize| {
-                let placement = self
-                    .placement(index)
-                    .filter(|it| it.touches((low - margin).as_vec2(), (high + margin).as_vec2()));
+                let placement = self.placement(index);
                 derive(
                     self.rules[index].fingerprint(derive(hash, index as u64)),
                     placement.map_or(0, |it| it.fingerprint),
@@ -85,7 +91,10 @@ impl Source for Scatter {
             };
             let around = (margin > 0)
                 .then(|| self.landscape.fingerprint(Grid::square(low - margin, 2, key.size() + 2 * margin)));
-            let hash = self.rivals_of(index).chain([index]).fold(derive(hash, around.unwrap_or(0)), of_rule);
+            let hash = self
+                .rivals_of(index, area_of(key))
+                .chain([index])
+                .fold(derive(hash, around.unwrap_or(0)), of_rule);
             if let Some(path) = self.placement(index).filter(|it| it.is_path()) {
                 let ids = path
                     .numbers_in(low.as_vec2(), high.as_vec2())

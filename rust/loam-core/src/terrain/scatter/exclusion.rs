@@ -1,7 +1,7 @@
 //! Keeps the items of different rules apart. Of two that overlap, one gives way, by an order of the rules that does not depend on
 //! their places in the list. It gives way even to one that has been felled, so that felling never makes another appear.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3Swizzles};
 
 use super::layer::Layer;
 use super::{Item, Rule, Scatter, Solidity};
@@ -25,9 +25,9 @@ pub(super) struct Placer<'a> {
 }
 
 impl Scatter {
-    /// The rules that one gives way to. Solid ones come first, since a server knows only those. Then come paths, areas and the
+    /// The rules that one gives way to in a rectangle. Solid ones come first, since a server knows only those. Then come paths, areas and the
     /// widest.
-    pub(super) fn rivals_of(&self, index: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn rivals_of(&self, index: usize, [low, high]: [Vec2; 2]) -> impl Iterator<Item = usize> {
         let rank = |index: usize| {
             let (rule, placement) = (&self.rules[index], self.placement(index).map(|it| it.is_path()));
             (rule.solidity != Solidity::None, placement, widest(rule).to_bits(), rule.variation)
@@ -35,19 +35,24 @@ impl Scatter {
         let is_exclusive = |index: usize| self.rules[index].is_exclusive;
         (0..self.rules.len())
             .filter(move |&other| (is_exclusive(index) || is_exclusive(other)) && rank(other) > rank(index))
+            .filter(move |&other| {
+                let reach = widest(&self.rules[other]) + widest(&self.rules[index]) + 1.0;
+                self.reaches(other, [low - reach, high + reach])
+            })
     }
 
     /// How far from one of a rule's items the ground may decide whether it stands, in whole metres.
-    pub(super) fn margin_of(&self, index: usize) -> i32 {
+    pub(super) fn margin_of(&self, index: usize, area: [Vec2; 2]) -> i32 {
         let reaches =
-            self.rivals_of(index).map(|other| widest(&self.rules[other]) + widest(&self.rules[index]));
+            self.rivals_of(index, area).map(|other| widest(&self.rules[other]) + widest(&self.rules[index]));
         reaches.fold(0.0, f32::max).ceil() as i32
     }
 
-    pub(super) fn placer(&self, index: usize) -> Placer<'_> {
+    /// It serves for a rectangle.
+    pub(super) fn placer(&self, index: usize, area: [Vec2; 2]) -> Placer<'_> {
         Placer {
             layer: Layer::new(self, index),
-            rivals: self.rivals_of(index).map(|it| Layer::new(self, it)).collect(),
+            rivals: self.rivals_of(index, area).map(|it| Layer::new(self, it)).collect(),
         }
     }
 }

@@ -68,17 +68,24 @@ fn cells_in(rule: &Rule, low: DVec2, high: DVec2) -> [IVec2; 2] {
     [low, high].map(|corner| cell(corner).clamp(IVec2::splat(-MIDDLE), IVec2::splat(MIDDLE - 1)))
 }
 
-impl Scatter {
-    /// Of rules that share a variation, each later one takes the next that is free.
-    pub fn new(landscape: Arc<Landscape>, rules: &[Rule], removed: Arc<BTreeSet<i64>>, range: f32) -> Self {
-        let mut rules = rules.to_vec();
-        for i in 1..rules.len() {
-            if rules[..i].iter().any(|earlier| earlier.variation == rules[i].variation) {
-                let mut later = (rules[i].variation..=Rule::MAX_VARIATION).chain(0..);
-                let free = later.find(|&variation| rules.iter().all(|rule| rule.variation != variation));
-                rules[i].variation = free.unwrap_or_default();
-            }
+/// Of rules that share a variation, each later one takes the next that is free. The rules after the first `settled` never move
+/// those before them.
+pub fn separate_variations(rules: &mut [Rule], settled: usize) {
+    for i in 1..rules.len() {
+        if rules[..i].iter().any(|earlier| earlier.variation == rules[i].variation) {
+            let mut later = (rules[i].variation..=Rule::MAX_VARIATION).chain(0..);
+            let taken = &rules[..settled.max(i)];
+            let free = later.find(|&variation| taken.iter().all(|rule| rule.variation != variation));
+            rules[i].variation = free.unwrap_or_default();
         }
+    }
+}
+
+impl Scatter {
+    /// Rules that share a variation are [separated](separate_variations).
+    pub fn new(landscape: Arc<Landscape>, rules: &[Rule], removed: Arc<BTreeSet<i64>>, range: f32) -> Self {
+        let (count, mut rules) = (rules.len(), rules.to_vec());
+        separate_variations(&mut rules, count);
         Self { landscape, removed, range, horizon: f32::INFINITY, rules, placements: Vec::new() }
     }
 
@@ -105,6 +112,11 @@ impl Scatter {
         self.placements.get(index)?.as_deref()
     }
 
+    /// Whether any of a rule's items may stand in a rectangle.
+    fn reaches(&self, index: usize, [low, high]: [Vec2; 2]) -> bool {
+        self.placement(index).is_none_or(|it| it.touches(low, high))
+    }
+
     /// It need not be standing. `None` if there never was one.
     pub fn item(&self, id: i64) -> Option<Item> {
         let index = self.rules.iter().position(|rule| i64::from(rule.variation) == id >> (2 * CELL_BITS))?;
@@ -115,9 +127,15 @@ impl Scatter {
 
     /// Those of one rule that stand in a square.
     fn items_in(&self, index: usize, origin: IVec2, side: i32) -> Vec<Item> {
-        let margin = self.margin_of(index) + 1;
-        let (mut placer, land) =
-            (self.placer(index), self.landscape.within(Grid::square(origin - margin, 2, side + 2 * margin)));
+        let area = [origin, origin + side].map(|it| it.as_vec2());
+        if !self.reaches(index, area) {
+            return Vec::new();
+        }
+        let margin = self.margin_of(index, area) + 1;
+        let (mut placer, land) = (
+            self.placer(index, area),
+            self.landscape.within(Grid::square(origin - margin, 2, side + 2 * margin)),
+        );
         let (low, high) = (origin.as_dvec2(), (origin + side).as_dvec2());
         let is_inside = |point: DVec2| point.cmpge(low).all() && point.cmplt(high).all();
         placer
@@ -146,7 +164,9 @@ impl Scatter {
         let whole = Segment::new(from, to).ok()?;
         let [low, high] = self.landscape.height_range(whole);
         let line = whole.between([low - height, high + height])?;
-        let (mut placer, mut nearest, reach) = (self.placer(index), f32::INFINITY, f64::from(reach));
+        let area = [from.xz().min(to.xz()) - reach, from.xz().max(to.xz()) + reach];
+        self.reaches(index, area).then_some(())?;
+        let (mut placer, mut nearest, reach) = (self.placer(index, area), f32::INFINITY, f64::from(reach));
         let stride = f64::from(4.0 * placer.layer.rule.spacing).max(2.0 * reach);
         let pieces = (line.run() / stride).ceil().max(1.0);
         for piece in 0..pieces.min(MAX_RAY_LENGTH / stride) as u32 {

@@ -1,6 +1,7 @@
 //! Where one kind of thing may stand. Like a seed, each value is part of the world, so neither the defaults nor the
 //! presets ever change.
 
+use crate::base::hash::derive;
 use crate::base::hash::fold;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -175,6 +176,13 @@ impl Rule {
     pub fn nothing() -> Self {
         Self { variation: Self::MAX_VARIATION, spacing: 1000.0, view_distance: 1.0, ..Self::default() }
             .with_share(0.0)
+    }
+
+    /// With a high variation that comes from its own and a name. Paths and areas often share a rule, and come and go, so their
+    /// names keep their ids apart.
+    pub fn named(self, name: &str) -> Self {
+        let hash = name.bytes().map(u64::from).fold(derive(0, self.variation as u64), derive);
+        Self { variation: Self::MAX_VARIATION - (hash % (Self::MAX_VARIATION as u64 / 2)) as i32, ..self }
     }
 
     /// With this share in each of the generator's biomes.

@@ -143,6 +143,7 @@ impl INode3D for LoamTerrain3D {
     }
 
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        stamps::note_edit();
         property == "biomes" && retyped(&value).map(|biomes| self.biomes = biomes).is_some()
             || property == "layers" && retyped(&value).map(|layers| self.layers = layers).is_some()
     }

@@ -98,26 +98,26 @@ impl<S: Source, T: Send + 'static, K: Piece> Streamed<S, T, K> {
         // To finish, the first round completes whatever was under way for an earlier view.
         for _ in 0..=u8::from(finish) {
             let pool = if finish { jobs::pool() } else { jobs::background() };
-            self.stream.aim(&pool, source, viewers, view_distance);
+            let has_aimed = self.stream.aim(&pool, source, viewers, view_distance);
             let budget = if self.stream.is_urgent() { URGENT_BUDGET } else { BUDGET };
             let has_time = || finish || runtime::read(|Spent(spent)| *spent) + start.elapsed() < budget;
-            if !has_time() && self.frames_waited < PATIENCE {
+            if !has_time() && (has_aimed || self.frames_waited < PATIENCE) {
                 self.frames_waited += 1;
                 break;
             }
             self.frames_waited = 0;
             // Freeing comes first, so that it keeps up.
-            self.retired.pop();
-            while let Some((chunk, built)) = self.stream.take_built(finish) {
+            let mut has_worked = self.retired.pop().is_some();
+            while (has_time() || !has_worked)
+                && let Some((chunk, built)) = self.stream.take_built(finish)
+            {
                 self.waiting.insert(chunk, upload(chunk.block, built));
-                if !has_time() {
-                    break;
-                }
+                has_worked = true;
             }
             if finish || self.is_empty() {
                 self.end_fade();
             }
-            if self.fade.is_none() {
+            if self.fade.is_none() && (has_time() || !has_worked) {
                 self.swap();
             }
             if finish {

@@ -15,7 +15,8 @@ use super::shading::Shading;
 use crate::nodes::terrain::streamed::{Fade, Piece, Streamed};
 use crate::support::{Instance, MultiMesh, World};
 
-/// What is shorter than the first of these, in metres, casts no shadow. Beyond the close blocks, that is the second.
+/// What is shorter than the first of these, in metres, casts no shadow. For Loam's own models beyond the close blocks,
+/// that is the second.
 const SHADOW_SIZES: [f32; 2] = [1.5, 6.0];
 
 /// For each of the nearer levels of detail of Loam's own plants, the one whose shadow they cast.
@@ -101,8 +102,10 @@ fn upload_block(
     for whole in &together {
         let look = &looks[whole.rule];
         let size = look.reach * whole.largest;
-        let (has_shadow, is_small) =
-            (size >= SHADOW_SIZES[usize::from(!block.is_close())], size < SHADOW_SIZES[1]);
+        let (has_shadow, is_small) = (
+            size >= SHADOW_SIZES[usize::from(look.is_built_in() && !block.is_close())],
+            size < SHADOW_SIZES[1],
+        );
         let is_coarser = look.is_built_in() && !block.is_close() && (is_small || block.level() == 0);
         let detail = (detail + usize::from(is_coarser)).min(DETAILS - 1);
         let proxy = SHADOW_DETAILS.get(detail).filter(|_| has_shadow && look.is_built_in());
@@ -155,6 +158,10 @@ impl Drawing {
 
     pub fn new() -> Self {
         Self { blocks: Streamed::new(true, merge), shown: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty()
     }
 
     pub fn update(

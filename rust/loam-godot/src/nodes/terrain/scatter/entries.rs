@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use loam_core::terrain::scatter::{MAX_RULES, Placement, Rule};
+use loam_core::terrain::scatter::{MAX_RULES, Placement, Rule, separate_variations};
 
 use super::area::LoamScatterArea3D;
 use super::look::Art;
@@ -34,6 +34,11 @@ impl Entry {
     }
 }
 
+/// A name that Godot has made up differs from run to run.
+fn lasting_name(name: &str) -> &str {
+    if name.starts_with('@') { "" } else { name }
+}
+
 /// `regions` are the scatter's paths and areas. Each of `local` has a bit for each biome that lists it.
 pub(super) fn gather(
     own: &Slots<LoamScatterRule>,
@@ -46,11 +51,13 @@ pub(super) fn gather(
         1..=MAX_RULES => own.iter_shared().map(|slot| Entry::of(slot.as_ref())).collect(),
         count => return Err(too_many(count)),
     };
+    let settled = entries.len();
     for (rule, biomes) in local {
         let entry = Entry::of(Some(rule));
         entries.push(Entry { rule: entry.rule.in_biomes(*biomes, entry.rule.densest()), ..entry });
     }
     for node in regions {
+        let name = node.get_name().to_string();
         entries.extend(
             match_class! { node.clone(),
                 path @ LoamScatterPath3D => Some(path.bind().entry()),
@@ -58,11 +65,17 @@ pub(super) fn gather(
                 _ => None,
             }
             .transpose()
-            .map_err(|error| format!("in {}, {error}", node.get_name()))?,
+            .map_err(|error| format!("in {name}, {error}"))?
+            .map(|entry| Entry { rule: entry.rule.named(lasting_name(&name)), ..entry }),
         );
     }
     for (index, entry) in entries.iter().enumerate() {
         entry.rule.check().map_err(|error| format!("in rule {index}, {error}"))?;
     }
-    if entries.len() > MAX_RULES { Err(too_many(entries.len())) } else { Ok(entries) }
+    if entries.len() > MAX_RULES {
+        return Err(too_many(entries.len()));
+    }
+    let mut rules: Vec<_> = entries.iter().map(|it| it.rule).collect();
+    separate_variations(&mut rules, settled);
+    Ok(entries.into_iter().zip(rules).map(|(entry, rule)| Entry { rule, ..entry }).collect())
 }

@@ -231,7 +231,6 @@ impl LoamScatter3D {
             self.chosen =
                 wanted.0.iter().zip(rules).map(|(entry, rule)| Entry { rule, ..entry.clone() }).collect();
             self.scatter = None;
-            self.forget_nodes();
         }
         self.tried = wanted;
     }
@@ -276,6 +275,12 @@ impl LoamScatter3D {
     pub(super) fn update_near_nodes(mut this: Gd<Self>) {
         let Some(changes) = this.bind_mut().plan_near_nodes() else { return };
         changes.old.iter().filter_map(alive).for_each(|mut node| node.queue_free());
+        for (node, shift) in &changes.moved {
+            if let Some(mut node) = alive(node).and_then(|it| it.try_cast::<Node3D>().ok()) {
+                let place = node.get_position() + shift.to_engine();
+                node.set_position(place);
+            }
+        }
         for (item, scene) in &changes.new {
             alive(&this)
                 .filter(|it| it.is_inside_tree())
@@ -294,7 +299,8 @@ impl LoamScatter3D {
         let (scatter, before) = (self.whole_scatter()?, self.near_nodes.replaced());
         let players =
             players::places(&self.planting.as_ref()?.world, || Cameras::default().viewers_of(&self.base()));
-        let changes = self.near_nodes.plan(&scatter, &self.chosen, players);
+        let delta = self.base().get_process_delta_time() as f32;
+        let changes = self.near_nodes.plan(&scatter, &self.chosen, players, delta);
         self.absent.take_if(|_| self.near_nodes.replaced() != before);
         Some(changes)
     }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Vec2, Vec3Swizzles};
-use godot::classes::node::InternalMode;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
 use godot::prelude::*;
 use loam_core::terrain::scatter::{Item, Scatter};
 
@@ -19,10 +19,10 @@ const MAX_NEW: usize = 8;
 /// Items are looked for again when a player has gone this many metres.
 const STRIDE: f32 = 1.0;
 
-/// A node stays until its item is this much farther than `near_distance`, and then for as many frames as its item may
+/// A node stays until its item is this much farther than `near_distance`, and then for as many seconds as its item may
 /// take to be drawn again.
 const SLACK: f32 = 1.2;
-const LINGER_FRAMES: u32 = 30;
+const LINGER: f32 = 1.0;
 
 /// The metadata that holds the id of a node's item.
 const ID: &str = "scatter_item";
@@ -35,8 +35,11 @@ pub(super) struct NearScene {
 
 struct Standing {
     node: Gd<Node>,
-    /// The frames since no player has been near.
-    idle: u32,
+    scene: Gd<PackedScene>,
+    /// Where its item stood when it was last looked for.
+    place: Vec3,
+    /// The seconds since no player has been near.
+    idle: f32,
 }
 
 #[derive(Default)]
@@ -54,6 +57,8 @@ pub(super) struct NearNodes {
 pub(super) struct Changes {
     pub new: Vec<(Item, Gd<PackedScene>)>,
     pub old: Vec<Gd<Node>>,
+    /// Those whose items have moved, as with the ground, and by how much.
+    pub moved: Vec<(Gd<Node>, Vec3)>,
 }
 
 impl NearNodes {
@@ -67,7 +72,7 @@ impl NearNodes {
 
     /// The items that are not drawn and have no collision, because their nodes stand for them.
     pub fn replaced(&self) -> BTreeSet<i64> {
-        self.standing.iter().filter(|(_, it)| it.idle == 0).map(|(&id, _)| id).collect()
+        self.standing.iter().filter(|(_, it)| it.idle == 0.0).map(|(&id, _)| id).collect()
     }
 
     pub fn node_of(&self, id: i64) -> Option<Gd<Node>> {
@@ -96,7 +101,7 @@ impl NearNodes {
     }
 
     /// `scatter` has every item that has not been removed.
-    pub fn plan(&mut self, scatter: &Scatter, entries: &[Entry], players: Vec<Vec2>) -> Changes {
+    pub fn plan(&mut self, scatter: &Scatter, entries: &[Entry], players: Vec<Vec2>, delta: f32) -> Changes {
         let is_still = |from: &Vec<Vec2>| {
             from.len() == players.len() && from.iter().zip(&players).all(|(a, b)| a.distance(*b) < STRIDE)
         };
@@ -104,12 +109,20 @@ impl NearNodes {
             self.search(scatter, entries, &players);
             self.searched_from = Some(players);
         }
-        let (wanted, mut changes) =
-            (self.wanted.iter().map(|it| it.0.id).collect::<BTreeSet<_>>(), Changes::default());
+        let wanted: BTreeMap<_, _> = self.wanted.iter().map(|(item, _)| (item.id, item)).collect();
+        let mut changes = Changes::default();
         for (id, standing) in &mut self.standing {
-            standing.idle = if wanted.contains(id) { 0 } else { standing.idle + 1 };
+            let Some(item) = wanted.get(id) else {
+                standing.idle += delta.max(1e-3);
+                continue;
+            };
+            let is_same = entries[item.rule].near.as_ref().is_some_and(|it| it.scene == standing.scene);
+            standing.idle = if is_same { 0.0 } else { f32::INFINITY };
+            let place = Vec3::from(item.transform.translation);
+            let shift = place - std::mem::replace(&mut standing.place, place);
+            changes.moved.extend((shift != Vec3::ZERO).then(|| (standing.node.clone(), shift)));
         }
-        let is_over = |id: &i64, it: &mut Standing| it.idle > LINGER_FRAMES || scatter.removed.contains(id);
+        let is_over = |id: &i64, it: &mut Standing| it.idle > LINGER || scatter.removed.contains(id);
         changes.old.extend(self.standing.extract_if(.., is_over).map(|(_, it)| it.node));
         let new =
             self.wanted.iter().filter(|(item, is_due)| *is_due && !self.standing.contains_key(&item.id));
@@ -142,13 +155,7 @@ impl NearNodes {
 /// It runs the scene's scripts, which may free the scatter.
 pub(super) fn spawn(mut scatter: Gd<LoamScatter3D>, item: &Item, scene: &Gd<PackedScene>) -> Option<()> {
     let known = scatter.bind().near_nodes.holder.as_ref().and_then(alive);
-    let holder = known.unwrap_or_else(|| {
-        let mut holder = Node3D::new_alloc();
-        holder.set_name("Items");
-        holder.set_as_top_level(true);
-        scatter.add_child_ex(&holder).internal(InternalMode::BACK).done();
-        holder
-    });
+    let holder = known.unwrap_or_else(|| transient::add_holder(scatter.upcast_mut(), "Items"));
     let mut node = scene.instantiate()?;
     node.set_name(&format!("Item{}", item.id));
     node.set_meta(ID, &item.id.to_variant());
@@ -159,7 +166,15 @@ pub(super) fn spawn(mut scatter: Gd<LoamScatter3D>, item: &Item, scene: &Gd<Pack
     {
         let near_nodes = &mut scatter.bind_mut().near_nodes;
         near_nodes.holder = Some(holder.clone());
-        near_nodes.standing.insert(item.id, Standing { node: node.clone(), idle: 0 });
+        near_nodes.standing.insert(
+            item.id,
+            Standing {
+                node: node.clone(),
+                scene: scene.clone(),
+                place: item.transform.translation.into(),
+                idle: 0.0,
+            },
+        );
     }
     transient::add_child(holder.upcast(), &node);
     Some(())
