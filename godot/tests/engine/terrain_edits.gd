@@ -166,3 +166,15 @@ func test_rising_ground_lifts_a_planks_end_a_stack_and_a_character_over_a_cellar
 	check(plank.to_global(Vector3.RIGHT * 4).y > 22.5, "the plank is buried")
 	check_near(walker.position.y, 26.0, 0.02, "the character")
 	check_near(stack[1].position, Vector3(0, 27.5, 30), 0.1, "the upper box")
+
+
+func test_a_stored_save_with_edits_and_weather_opens_whole():
+	var level = add(made(Node3D.new(), {"name": "Level"}), tree.root)
+	afterwards(level.free)
+	var land = add(made(Props.terrain(), {"name": "Land", "biomes": [LoamBiome.new()]}), level)
+	var sky = add(made(LoamSky3D.new(), {"name": "Sky"}), level)
+	land.layers = [made(LoamGroundLayer.new(), {"coverage": 0})]
+	var before = land.height_at(16, 16)
+	restore("res://tests/fixtures/save_2_land.json")
+	check_near(land.height_at(16, 16), before - 2, 0.001)
+	check_equal([land.layer_at(16, 16), land.biome_at(16, 16), sky.weather], [0, 5, LoamSky3D.WEATHER_RAIN])

@@ -82,3 +82,22 @@ func test_an_exported_tree_stops_a_player():
 	var gaps = []
 	await each_tick(2, func(): gaps.append(flat_distance(own.character.position, root)))
 	check(gaps.min() > 0.6 and gaps.min() < 1.0, "it came within %s m of the trunk's middle" % gaps.min())
+
+
+func test_a_server_agrees_about_edited_land_a_lake_and_a_row_of_scenes():
+	var terrain = add(Props.terrain())
+	terrain.flatten(Vector3.UP * 20, 60)
+	terrain.biomes = [made(LoamBiome.new(), {"preset": LoamBiome.PRESET_DESERT})]
+	add(made(LoamTerrainLake3D.new(), {"position": Vector3(0, 20, 100)}))
+	var row = Props.row(made(LoamScatterRule.new(), {"scene": Props.gate_scene()}), 2)
+	add(row, add(LoamScatter3D.new(), terrain))
+	terrain.paint_scatter(Vector3.ZERO, 40, -1)
+	var own = client()
+	own.character.position = Vector3(7, 20.1, 2)
+	var path = temporary_file(PackedByteArray())
+	own.export_world(path)
+	await join(own, (await serve(["--world", path])).port)
+	check_equal(own.get_meta("rejected"), [])
+	own.character.desired_velocity.z = -3
+	await each_tick(2)
+	check_near(own.character.position, Vector3(7, 20, 0.6), 0.15, "its place by the second gate's post")

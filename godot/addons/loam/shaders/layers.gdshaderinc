@@ -21,12 +21,6 @@ struct Spot {
 	vec3 normal;
 };
 
-// Each of a custom attribute's numbers holds two layers' weights, as the bytes of a 16-bit number.
-vec4 unpack_weights(vec2 pairs) {
-	vec2 high = floor(pairs / 256.0);
-	return vec4(pairs - 256.0 * high, high).xzyw / 255.0;
-}
-
 // The texture seen along one axis, with `across` and `down` as the ways of its x and y. Noise picks between shifted copies
 // of it, which hides the tiling. Where two meet, the higher shows.
 Texel project(int layer, Spot spot, vec3 across, vec3 down) {

@@ -15,12 +15,19 @@ varying vec3 up;
 varying mat3 palette;
 varying float turf;
 
+// Each of a custom attribute's numbers holds two weights, as the bytes of a 16-bit number. The Compatibility renderer reads only
+// the first channel of an attribute of bytes.
+vec4 unpack_weights(vec2 pairs) {
+	vec2 high = floor(pairs / 256.0);
+	return vec4(pairs - 256.0 * high, high).xzyw / 255.0;
+}
+
 void vertex() {
 	place = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
 	up = NORMAL;
-	palette = turf_palette(COLOR, CUSTOM0, CUSTOM1);
+	palette = turf_palette(COLOR, unpack_weights(CUSTOM0.xy), unpack_weights(CUSTOM0.zw));
 #ifdef LAYERS
-	weights = mat4(unpack_weights(CUSTOM2.xy), unpack_weights(CUSTOM2.zw), unpack_weights(CUSTOM3.xy), unpack_weights(CUSTOM3.zw));
+	weights = mat4(unpack_weights(CUSTOM1.xy), unpack_weights(CUSTOM1.zw), unpack_weights(CUSTOM2.xy), unpack_weights(CUSTOM2.zw));
 #endif
 	// A hair farther along the line of sight, so that a floor laid right on the ground is drawn over it. A GPU rounds corners to
 	// a part of a pixel, which matters more at a glancing angle.

@@ -1,5 +1,6 @@
 //! What covers the ground besides the generator's five biomes: the biomes that a user adds, and layers of texture.
 
+use crate::base::curves::smoothstep;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{IVec2, Vec2};
@@ -207,6 +208,9 @@ impl Landscape {
         let weights = if self.cover.layers.is_empty() { [0.0; _] } else { self.layer_weights(site) };
         let bare: f32 =
             self.cover.layers.iter().zip(weights).map(|(rule, weight)| weight * (1.0 - rule.grass)).sum();
+        // A layer hides the turf well before it has the whole of a place.
+        let covered: f32 = weights.iter().sum();
+        let bare = bare / covered.max(1e-6) * smoothstep(0.3, 0.6, covered);
         let density = (blend(|it| it.density) * (1.0 - bare)).max(self.painted(Channel::Grass, site.vertex));
         Growth { height: blend(|it| it.height), density }
     }

@@ -1,6 +1,7 @@
 //! Lakes and rivers that a user places. Each holds its water on any ground, and the rest of the world stays as it was.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use loam_core::net::World;
 use loam_core::terrain::{ChunkKey, Lake, Landscape, Pad, River, RiverSettings, Source, Water};
 use proptest::prelude::*;
 
@@ -98,4 +99,17 @@ fn the_ground_that_casts_the_shadow_is_nowhere_above_the_ground() {
             }
         }
     }
+}
+
+#[test]
+fn the_stored_world_with_water_and_a_row_opens_whole() {
+    let world =
+        World::from_bytes(include_bytes!("../../../../godot/tests/fixtures/world_2_water.json")).unwrap();
+    world.check().unwrap();
+    assert_eq!(World::from_bytes(world.to_json().as_bytes()).unwrap(), world);
+    let land = world.terrain.unwrap();
+    assert_eq!((land.lakes[0].area.centre, land.habitats[0].min_height), (Vec3::new(90.0, 30.0, 0.0), 70.0));
+    assert_eq!(land.rivers[0].points.last(), Some(&Vec3::new(4.0, 40.0, 50.0)));
+    let gates = &land.scatter[0].species[1];
+    assert!(gates.region.is_some() && gates.rule.is_exclusive && gates.more_bodies.len() == 1);
 }

@@ -84,7 +84,7 @@ pub struct LoamSky3D {
     /// The colour of the horizon and the fog through the day.
     #[export]
     horizon_colors: Option<Gd<Gradient>>,
-    /// The colour of the horizon on the sun's side through the day.
+    /// The colour of the horizon on the sun's side through the day. If empty, `horizon_colors` applies there too.
     #[export]
     glow_colors: Option<Gd<Gradient>>,
     /// The colour of the ambient light through the day.
@@ -267,7 +267,7 @@ impl LoamSky3D {
         for (colour, gradient, gain) in [
             (&mut light.zenith, &self.zenith_colors, 1.0),
             (&mut light.horizon, &self.horizon_colors, 1.0),
-            (&mut light.glow, &self.glow_colors, 1.0),
+            (&mut light.glow, &self.glow_colors.clone().or(self.horizon_colors.clone()), 1.0),
             (&mut light.ambient, &self.ambient_colors, 1.0),
             (&mut light.sunlight, &self.sun_colors, brightness),
         ] {

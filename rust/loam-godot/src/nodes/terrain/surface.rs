@@ -54,22 +54,11 @@ pub(super) struct Surface {
 fn pack(_: &Landscape, block: Block, chunks: Vec<ChunkMeshes>) -> Packed {
     use ArrayCustomFormat as F;
     let ChunkMeshes { ground, weights, shadow, water, flows } = ChunkMeshes::join(block, chunks);
-    let formats = if weights.is_empty() {
-        &[][..]
-    } else {
-        &[F::RGBA8_UNORM, F::RGBA8_UNORM, F::RGBA_FLOAT, F::RGBA_FLOAT]
-    };
+    let formats = if weights.is_empty() { &[][..] } else { &[F::RGBA_FLOAT; 3] };
     let write_weights = |vertex: usize, bytes: &mut Vec<u8>| {
         let Some(weights) = weights.get(vertex) else { return };
-        bytes.extend(weights.added_biomes);
-        bytes.extend(
-            weights
-                .layers
-                .as_chunks()
-                .0
-                .iter()
-                .flat_map(|&pair| f32::from(u16::from_le_bytes(pair)).to_ne_bytes()),
-        );
+        let pairs = weights.added_biomes.as_chunks().0.iter().chain(weights.layers.as_chunks().0);
+        bytes.extend(pairs.flat_map(|&pair| f32::from(u16::from_le_bytes(pair)).to_ne_bytes()));
     };
     let write_flow =
         |vertex: usize, bytes: &mut Vec<u8>| bytes.extend_from_slice(cast_slice(&flows[vertex].to_array()));

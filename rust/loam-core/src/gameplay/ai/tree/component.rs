@@ -75,6 +75,12 @@ impl TreeLayout {
 }
 
 impl TreeComponent {
+    /// The start and the size in bytes of what every tick reads, for a host to prefetch.
+    pub fn footprint(&self) -> [(*const u8, usize); 2] {
+        let (nodes, slots) = (self.tree.nodes.as_slice(), self.slots.as_slice());
+        [(nodes.as_ptr().cast(), size_of_val(nodes)), (slots.as_ptr().cast(), size_of_val(slots))]
+    }
+
     /// Takes on an edited tree, between ticks. What still runs, runs on.
     pub fn set_layout(&mut self, TreeLayout { mut tree, slots }: TreeLayout) {
         let indices: FxHashMap<_, _> = self.slots.iter().map(|slot| slot.node).zip(0..).collect();

@@ -126,6 +126,7 @@ impl Runner {
     pub fn warm(&self) {
         let accesses = self.accesses.borrow();
         prefetch(accesses.as_ptr(), accesses.len());
+        self.with(|it| it.footprint().map(|(start, bytes)| prefetch(start, bytes)));
     }
 
     pub(super) fn note_edit(&self) {
