@@ -90,8 +90,7 @@ func test_a_server_agrees_about_edited_land_a_lake_and_a_row_of_scenes():
 	terrain.biomes = [made(LoamBiome.new(), {"preset": LoamBiome.PRESET_DESERT})]
 	add(made(LoamTerrainLake3D.new(), {"position": Vector3(0, 20, 100)}))
 	var row = Props.row(made(LoamScatterRule.new(), {"scene": Props.gate_scene()}), 2)
-	add(row, add(LoamScatter3D.new(), terrain))
-	terrain.paint_scatter(Vector3.ZERO, 40, -1)
+	add(row, add(made(LoamScatter3D.new(), {"rules": [null]}), terrain))
 	var own = client()
 	own.character.position = Vector3(7, 20.1, 2)
 	var path = temporary_file(PackedByteArray())
