@@ -214,6 +214,8 @@ func test_what_hides_the_player_fades_but_keeps_its_shadow():
 	look(Vector3(0, 3, 6), Vector3(0, 0, 2))
 	player.position = Vector3(0, LEVEL, -1.5)
 	var shadows = []
+	# On Mobile, a new light's first frame has no shadow map.
+	await studio.picture()
 	for fades in [true, false]:
 		scatter.fade_before_player = fades
 		terrain.finish_loading()
@@ -235,6 +237,7 @@ func test_the_skys_wind_moves_grass_and_trees_and_rain_keeps_off_what_is_roofed(
 		for strength in [0, 1]:
 			sky.wind_strength = strength
 			terrain.finish_loading()
+			await studio.picture()
 			var before = await studio.picture()
 			await ticks(20)
 			check_equal(

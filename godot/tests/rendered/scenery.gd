@@ -15,6 +15,7 @@ func plant(pixels = Vector2i(96, 96)):
 	terrain = add(Props.terrain(), studio)
 	terrain.material = Studio.material("void fragment() { discard; }")
 	terrain.water_material = terrain.material
+	terrain.view_distance = 900
 	scatter = add(LoamScatter3D.new(), terrain)
 	scatter.rules.append(LoamScatterRule.new())
 	scatter.rules[0].preset = LoamScatterRule.PRESET_TREES

@@ -83,17 +83,17 @@ void fragment() {
 	vec2 current = flow;
 #endif
 	float pixel = length(fwidth(place));
-	vec3 ripples = vec3(chop_at(place, pixel), 0.0);
+	vec3 chop = vec3(chop_at(place, pixel), 0.0);
 	if (length(current) > 0.02) {
-		ripples = mix(ripples, carried_chop(place, current, pixel), smoothstep(0.02, 0.8, length(current)));
+		chop = mix(chop, carried_chop(place, current, pixel), smoothstep(0.02, 0.8, length(current)));
 	}
-	vec2 slope = ripples.xy + 30.0 * wave;
+	vec2 slope = chop.xy + 30.0 * wave;
 	NORMAL = normalize(mat3(VIEW_MATRIX) * vec3(0.11 * slope.x, FRONT_FACING ? 1.0 : -1.0, 0.11 * slope.y));
 
 	float grazing = pow(1.0 - max(dot(NORMAL, VIEW), 0.0), 3.0);
 	float murk = 1.0 - exp(-0.42 * depth / max(dot(NORMAL, VIEW), 0.4));
 	float lap = 0.07 + 0.03 * sin(TIME * TAU / 3.6 + 9.0 * value_noise(place * 0.4)) + 0.1 * slope.x;
-	float foam = max(1.0 - smoothstep(0.7 * lap, lap, depth), ripples.z) * (1.0 - smoothstep(0.1, 1.0, pixel));
+	float foam = max(1.0 - smoothstep(0.7 * lap, lap, depth), chop.z) * (1.0 - smoothstep(0.1, 1.0, pixel));
 	vec3 colour = mix(vec3(0.02, 0.2, 0.17), vec3(0.004, 0.06, 0.11), murk);
 	ALBEDO = from_linear(mix(colour * (1.0 - 0.7 * grazing), vec3(0.6), 0.7 * foam));
 	ALPHA = max(mix(0.14 + 0.42 * murk + 0.3 * smoothstep(3.0, 9.0, depth), 1.0, grazing), 0.6 * foam) * smoothstep(0.0, 0.03, depth);
