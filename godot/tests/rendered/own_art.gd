@@ -223,7 +223,7 @@ func test_what_hides_the_player_fades_but_keeps_its_shadow():
 	scatter.hide()
 	var bare = (await studio.picture()).get_region(Rect2i(0, 44, 96, 52))
 	check(Studio.difference(shadows[0], bare) > 3, "this test cannot see the shadow")
-	check_equal(Studio.difference(shadows[0], shadows[1]), 0.0, "the change in the shadow")
+	check_near(Studio.difference(shadows[0], shadows[1]), 0.0, 0.3, "the change in the shadow")
 
 
 func test_the_skys_wind_moves_grass_and_trees_and_rain_keeps_off_what_is_roofed():

@@ -53,9 +53,11 @@ static func share(image, holds):
 
 
 static func mean(image):
-	var pixel = image.duplicate()
-	pixel.resize(1, 1, Image.INTERPOLATE_TRILINEAR)
-	return pixel.get_pixel(0, 0)
+	var sum = Color(0, 0, 0, 0)
+	for y in image.get_height():
+		for x in image.get_width():
+			sum += image.get_pixel(x, y)
+	return sum / (image.get_width() * image.get_height())
 
 
 ## The root mean square difference, from 0 to 255.
