@@ -29,6 +29,16 @@ func is_blue(colour):
 	return colour.b > 0.3 and colour.b > 2 * colour.g and colour.b > 2 * colour.r
 
 
+## The pixels by which two outlines differ. Shades are no guide, since Mobile's change as its pipelines are compiled.
+func _moved(before, after):
+	var count = 0
+	for y in before.get_height():
+		for x in before.get_width():
+			var pixels = [before.get_pixel(x, y), after.get_pixel(x, y)]
+			count += int(Studio.is_background(pixels[0]) != Studio.is_background(pixels[1]))
+	return count
+
+
 func texture(left, right):
 	var image = Image.create_empty(16, 16, false, Image.FORMAT_RGBA8)
 	image.fill(left)
@@ -237,12 +247,9 @@ func test_the_skys_wind_moves_grass_and_trees_and_rain_keeps_off_what_is_roofed(
 		for strength in [0, 1]:
 			sky.wind_strength = strength
 			terrain.finish_loading()
-			await studio.picture()
 			var before = await studio.picture()
 			await ticks(20)
-			check_equal(
-				Studio.difference(before, await studio.picture()) > 0.5, strength > 0, plant.get_class()
-			)
+			check_equal(_moved(before, await studio.picture()) > 20, strength > 0, plant.get_class())
 	terrain.hide()
 	sky.weather_change_seconds = 0
 	look(Vector3(0, 2, 0), Vector3(0, 1, -5))
