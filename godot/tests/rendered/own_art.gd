@@ -29,7 +29,7 @@ func is_blue(colour):
 	return colour.b > 0.3 and colour.b > 2 * colour.g and colour.b > 2 * colour.r
 
 
-## The pixels by which two outlines differ. Shades are no guide, since Mobile's change as its pipelines are compiled.
+## The pixels by which two outlines differ. Shades are no guide, since Mobile's change with its pipelines.
 func _moved(before, after):
 	var count = 0
 	for y in before.get_height():
