@@ -134,6 +134,14 @@ func test_the_crossing_has_ten_thousand_who_walk():
 	check(crowds[0].get_velocities()[4999].length() > 2, "they stand")
 
 
+func test_the_battle_has_thousands_who_meet_and_fall():
+	var army = add(load("res://scenes/battle.tscn").instantiate()).get_node("Army")
+	var fallen = []
+	army.agent_died.connect(func(id, _position): fallen.append(id))
+	await ticks(600)
+	check(army.get_agent_count() == 4000 and fallen.size() > 20, "%d have fallen" % fallen.size())
+
+
 func test_the_steering_scenes_crowd_gets_past_its_wall():
 	var scene = add(load("res://scenes/steering.tscn").instantiate())
 	await ticks(1500)

@@ -2,6 +2,7 @@ extends "../support/case.gd"
 ## Crowds and the debug view, in pictures from above. The picture's middle is the origin, at 8 pixels a metre.
 
 const Props := preload("../support/props.gd")
+const Soldier := preload("res://scripts/battle/soldier.gd")
 const Studio := preload("../support/studio.gd")
 
 var studio
@@ -57,6 +58,43 @@ func test_the_debug_view_outlines_a_collider_and_follows_it():
 	await ticks(2)
 	image = await studio.picture()
 	check_equal([is_drawn(image, 2, 0), is_drawn(image, 4, 0)], [false, true])
+
+
+func test_the_debug_view_draws_a_route():
+	look_down()
+	add(LoamDebugView3D.new(), studio)
+	add(Props.ground(), studio).hide()
+	var body = add(Props.character(Vector3(-5, 0, 0)), studio)
+	await ticks(2)
+	check(not is_drawn(await studio.picture(), 2, 0), "it has a route before it has a goal")
+	body.steer(LoamSteering.ARRIVE, Vector3(5, 0, 0))
+	await ticks(5)
+	var image = await studio.picture()
+	check([47, 48].any(func(y): return Studio.is_green(image.get_pixel(72, y))), "no route is drawn")
+
+
+func test_each_agent_of_a_rigged_scene_has_its_own_tint_and_pose():
+	var view = add(Studio.new(Vector2i(128, 64)))
+	view.camera.projection = Camera3D.PROJECTION_ORTHOGONAL
+	view.camera.size = 3
+	view.camera.position = Vector3(0, 1, 6)
+	add(DirectionalLight3D.new(), view)
+	var crowd = add(LoamCrowd3D.new(), view)
+	crowd.scene = Soldier.build()
+	crowd.add_agents([Vector3.LEFT * 1.5, Vector3.RIGHT * 1.5])
+	crowd.set_agent_tint(0, Color.GREEN)
+	await ticks(2)
+	var halves = [Rect2i(0, 0, 64, 64), Rect2i(64, 0, 64, 64)]
+	var image = await view.picture()
+	var green = halves.map(func(half): return Studio.share(image.get_region(half), Studio.is_green))
+	check(green[0] > 0.02 and green[1] == 0.0, "the shares of green are %s" % [green])
+	crowd.set_agent_animation(1, &"death")
+	crowd.set_agent_phase(1, 0.95)
+	await ticks(30)
+	image = await view.picture()
+	var heads = [Rect2i(0, 12, 64, 14), Rect2i(64, 12, 64, 14)]
+	var empty = heads.map(func(head): return Studio.share(image.get_region(head), Studio.is_background) == 1.0)
+	check_equal(empty, [false, true], "whether each has left the height of its head")
 
 
 func test_a_mesh_keeps_its_vertex_colours():

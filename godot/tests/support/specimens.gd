@@ -29,6 +29,8 @@ func settings():
 				"LoamDungeon3D": {"plan": Props.hall(), "collision_layer": 2},
 				"LoamFloor3D": {"storey": 1, "collision_layer": 2},
 				"LoamLadder3D": {"collision_mask": 3},
+				"LoamPathArea3D": {"cost": 50.0},
+				"LoamPathLink3D": {"end_position": Vector3(0, 0, -9), "bidirectional": false},
 				"LoamWall3D": {"doorways": PackedInt32Array([2]), "height": 3.0, "collision_layer": 2},
 				"LoamFish3D": {"fish_count": 40, "pod_count": 4, "view_distance": 90.0},
 				"LoamGrass3D": {"density": 100.0, "view_distance": 20.0},
@@ -91,6 +93,20 @@ func works_loam_ladder_3d(ladder, props):
 	await ticks(20)
 	shape.free()
 	return climber.position.y > 0.5
+
+
+func works_loam_path_area_3d(area, props):
+	var shape = Props.with_shape(area, SphereShape3D.new()).get_child(-1)
+	add(Props.ground(), props)
+	var path = add(Props.character(Vector3(-4, 0, 0)), props).find_path(Vector3(4, 0, 0))
+	shape.free()
+	return path.size() > 2
+
+
+func works_loam_path_link_3d(_link, props):
+	for z in [0, -9]:
+		add(Props.box(Vector3(0, -0.5, z), Vector3(3, 1, 3)), props)
+	return add(Props.character(), props).is_reachable(Vector3(0, 0, -9))
 
 
 func works_loam_character_3d(character, props):

@@ -109,7 +109,7 @@ fn main() -> ExitCode {
         time([&mut loam(1000), &mut loam(10_000), &mut loam(100_000), &mut dodgy(10_000)]);
     let [least, more, most] = [1000, 10_000, 100_000].map(peak_megabytes);
     let rows = [
-        ("10,000 agents on one thread, against dodgy_2d", "ms", medium, theirs, 1.0..f64::MAX),
+        ("10,000 agents on one thread, against dodgy_2d", "ms", medium, theirs, 4.0..f64::MAX),
         ("Time, from 1,000 agents to 10,000", "ms", small, medium, 0.0..12.0),
         ("Time, from 10,000 agents to 100,000", "ms", medium, large, 0.0..12.0),
         ("Memory, from 1,000 agents to 10,000", "MB", least, more, 0.0..12.0),

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod animation;
 pub mod base;
 pub mod clock;
 pub mod collision;

@@ -24,6 +24,11 @@ const _ROLL_SECONDS := 0.25
 		if is_open != value:
 			is_open = value
 			_move()
+## If true, NPCs plan routes through the door while it is closed, and open it when they come to it.
+@export var opens_for_npcs := false:
+	set(value):
+		opens_for_npcs = value
+		_fit()
 ## The door's width and height, in metres.
 @export_custom(PROPERTY_HINT_RANGE, "0.1,10,0.005,or_greater,suffix:m") var size := Vector2(2.0, 2.5):
 	set(value):
@@ -91,6 +96,7 @@ func _fit() -> void:
 	var box := _PARTS.standing(Vector3(size.x, size.y, _THICKNESS))
 	_PARTS.fit(_shape, box)
 	_PARTS.fit(_leaf, box)
+	LoamSimulation._set_door_opening(self, opens_for_npcs, size)
 	_show_leaf()
 
 

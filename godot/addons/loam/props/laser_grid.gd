@@ -8,7 +8,7 @@ extends "trap.gd"
 ## the same [member phase] stay in sync.
 
 ## Emitted when a character or a rigid body touches a beam that is on. It is emitted again if the body is
-## still there when the beams next switch on.
+## still there when the beams next switch on. For a crowd's agents, it is emitted once with the crowd.
 signal tripped(body: Node3D)
 
 const _PARTS := preload("parts.gd")
@@ -28,8 +28,8 @@ const _STEEL := Color(0.2, 0.21, 0.23)
 @export_range(0.0, 30.0, 0.1, "or_greater", "suffix:s") var off_seconds := 1.8
 ## How many seconds this grid's cycle runs ahead of a grid whose phase is 0.
 @export_range(0.0, 30.0, 0.1, "or_less", "or_greater", "suffix:s") var phase := 0.0
-## The damage dealt to a body that touches a beam, through [method LoamHealth.deal_damage]. Use 0 for an
-## alarm.
+## The damage dealt to a body or a crowd's agent that touches a beam. A body's goes through
+## [method LoamHealth.deal_damage]. Use 0 for an alarm.
 @export_range(0.0, 100.0, 0.5, "or_greater") var damage := 10.0
 
 var _beams: Array[Node3D] = [_add_beam(), _add_beam(), _add_beam()]

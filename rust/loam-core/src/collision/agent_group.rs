@@ -1,11 +1,14 @@
-//! A crowd's agents as rays meet them: many capsules of one size, in a spatial hash.
+//! A crowd's agents as queries meet them: many capsules of one size, in a spatial hash.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::query::Ray;
 
 use super::{CharacterShape, Hit, QueryFilter};
 use crate::base::EntityId;
 use crate::base::spatial_hash::SpatialHash;
+
+/// A ray is followed this many radii at a time.
+const STRIDE: f32 = 16.0;
 
 pub struct AgentGroup {
     owner: EntityId,
@@ -14,6 +17,8 @@ pub struct AgentGroup {
     cells: SpatialHash,
     /// Each one's feet and id, in the order of the cells.
     agents: Vec<(Vec3, i64)>,
+    /// The corners of a rectangle round them.
+    bounds: [Vec2; 2],
 }
 
 impl AgentGroup {
@@ -23,14 +28,46 @@ impl AgentGroup {
         for (&place, &agent) in cells.sort(&points, 4.0 * shape.girth()).iter().zip(unsorted) {
             agents[place as usize] = agent;
         }
-        Self { owner, layer, shape, cells, agents }
+        let bounds =
+            points.iter().fold([Vec2::MAX, Vec2::MIN], |[low, high], &it| [low.min(it), high.max(it)]);
+        Self { owner, layer, shape, cells, agents, bounds }
+    }
+
+    /// Every agent within `range` of a point along x and z, and some others.
+    pub(crate) fn near(&self, point: Vec2, range: f32) -> impl Iterator<Item = (Vec3, i64)> {
+        self.cells.near(point, range).flat_map(|run| &self.agents[run]).copied()
     }
 
     pub(super) fn cast_ray(&self, from: Vec3, to: Vec3, filter: QueryFilter) -> Option<Hit> {
-        let range = (to - from).xz().length() / 2.0 + self.shape.girth();
-        let near = self.cells.near(from.midpoint(to).xz(), range).flat_map(|run| &self.agents[run]).copied();
-        (self.layer & filter.mask != 0)
-            .then(|| first_agent(self.owner, &self.shape, near, [from, to], filter.from_inside))?
+        (self.layer & filter.mask != 0).then(|| self.first_hit([from, to], filter.from_inside, |_| true))?
+    }
+
+    /// The first that a line meets, of those whose ids count.
+    pub(crate) fn first_hit(
+        &self,
+        line @ [from, to]: [Vec3; 2],
+        from_inside: bool,
+        counts: impl Fn(i64) -> bool,
+    ) -> Option<Hit> {
+        let (girth, way) = (self.shape.girth(), (to - from).xz());
+        let [low, high] = [self.bounds[0] - girth, self.bounds[1] + girth].map(|it| (it - from.xz()) / way);
+        // A line along an axis gives infinities there, or a NaN that these pass over.
+        let (first, last) = (
+            0.0_f32.max(low.x.min(high.x)).max(low.y.min(high.y)),
+            1.0_f32.min(low.x.max(high.x)).min(low.y.max(high.y)),
+        );
+        (first <= last && !self.agents.is_empty()).then_some(())?;
+        let pieces = (way.length() * (last - first) / (STRIDE * girth)) as usize + 1;
+        // Among a few agents that are far apart, one look at them all is quicker.
+        let pieces = if pieces > self.agents.len() { 1 } else { pieces };
+        let share = (last - first) / pieces as f32;
+        (0..pieces).find_map(|piece| {
+            let start = first + share * piece as f32;
+            let near = self.near(from.xz() + way * (start + share / 2.0), way.length() * share / 2.0 + girth);
+            let hit =
+                first_agent(self.owner, &self.shape, near.filter(|it| counts(it.1)), line, from_inside)?;
+            (piece + 1 == pieces || hit.distance <= (start + share) * from.distance(to)).then_some(hit)
+        })
     }
 }
 

@@ -4,6 +4,8 @@
 //! [`overlap`](CollisionWorld::overlap). Each takes a [`QueryFilter`], and each result names an entity.
 
 pub(crate) mod change_map;
+pub(crate) mod excerpt;
+pub(crate) mod obstacle;
 pub(crate) mod piece;
 pub(crate) mod ray;
 pub(crate) mod surroundings;
@@ -40,6 +42,7 @@ pub use land::Land;
 pub use outline::Outline;
 pub use scatter::{ItemShapes, ItemSolids, ScatterCostError, SolidScatter};
 pub use shape::Shape;
+pub(crate) use shared::PlacedSolid;
 pub use shared::SharedSolid;
 pub(crate) use world::PendingChanges;
 pub use world::{ColliderId, CollisionWorld, Role};

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, IVec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::query::Ray;
 
 use super::shape::{Part, Shape};
@@ -110,6 +110,14 @@ impl SolidScatter {
             solids.map(move |(offset, solid)| (item, place.inverse() * item.transform * *offset, solid))
         };
         (place, self.scatter.solids_in(key.origin(), key.size()).into_iter().flat_map(solids).collect())
+    }
+
+    /// The parts of the items that stand in a square, each with its item's place.
+    pub(super) fn parts_in(&self, origin: IVec2, side: i32) -> impl Iterator<Item = (&Part, Affine3A)> {
+        let parts = |item: Item| {
+            self.shapes.0[item.rule].parts[item.variant].iter().map(move |part| (part, item.transform))
+        };
+        self.scatter.solids_in(origin, side).into_iter().flat_map(parts)
     }
 
     /// `None` if nothing solid stands there.

@@ -2,9 +2,12 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use glam::{Affine3A, Mat3A};
+use glam::{Affine3A, Mat3A, Vec3};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::query;
 use rapier3d::parry::shape::SharedShape;
 
+use super::CharacterShape;
 use super::shape::{Part, Shape};
 use crate::geometry::{Solid, split};
 
@@ -58,6 +61,27 @@ impl SharedSolid {
             });
         }
         Some(Part::of(pose, self.stretched(stretch)?))
+    }
+}
+
+/// A solid where it stands, for asking about many bodies.
+pub(crate) struct PlacedSolid(Part);
+
+impl PlacedSolid {
+    pub fn new(solid: &SharedSolid, transform: Affine3A) -> Option<Self> {
+        solid.part(transform).map(Self)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        self.0.bounds()
+    }
+
+    /// Whether a body is within `margin` metres of it.
+    pub fn touches(&self, shape: &CharacterShape, feet: Vec3, margin: f32) -> bool {
+        let distance =
+            || shape.with_core(feet, |pose, core| query::distance(&pose, core, &self.0.pose, &*self.0.shape));
+        shape.bounds(feet).loosened(margin).intersects(&self.bounds())
+            && distance().is_ok_and(|it| it.distance <= shape.radius + margin)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -463,6 +463,38 @@ impl CollisionWorld {
         collider.carry(collider.previous, point, delta)
     }
 
+    /// Every part of a collider that may be over or under a rectangle, in global space. With each comes a box round what of
+    /// its collider is there.
+    pub(super) fn parts_in_column<'a>(
+        &'a self,
+        [low, high]: [Vec2; 2],
+        filter: QueryFilter,
+        mut found: impl FnMut(Found<'a>, Aabb),
+    ) {
+        let column = Aabb::new(low.extend(-ENDLESS).xzy(), high.extend(ENDLESS).xzy());
+        for (index, collider @ Collider { pose, shape, owner, .. }) in self.colliders_in(column, filter) {
+            // An endless box would cover all of a collider that is turned.
+            let Some(bounds) = collider.bounds().and_then(|it| it.intersection(&column)) else { continue };
+            for part in shape.tree.intersect_aabb(&bounds.transform_by(&pose.inverse())) {
+                let part = &shape.parts[part as usize];
+                found(Found { part, pose: *pose * part.pose, collider: Some(index), owner: *owner }, bounds);
+            }
+        }
+    }
+
+    /// Newest first.
+    #[inline]
+    fn colliders_in(&self, bounds: Aabb, filter: QueryFilter) -> impl Iterator<Item = (u32, &Collider)> {
+        let mut indices = SmallVec::<[u32; 8]>::new();
+        for tree in self.trees(filter.kinds) {
+            indices.extend(
+                tree.intersect_aabb(&bounds).filter(|&index| self.colliders[index as usize].passes(&filter)),
+            );
+        }
+        indices.sort_unstable_by_key(|&index| std::cmp::Reverse(self.colliders[index as usize].serial));
+        indices.into_iter().map(|index| (index, &self.colliders[index as usize]))
+    }
+
     /// Every part that may reach into `bounds`, which is measured from `origin`. The newest collider comes first.
     pub(crate) fn parts_in<'a>(
         &'a self,
@@ -479,15 +511,7 @@ impl CollisionWorld {
                 found(Found { part, pose: near(part.pose), collider: None, owner: ground.owner });
             }
         }
-        let mut indices = SmallVec::<[u32; 8]>::new();
-        for tree in self.trees(filter.kinds) {
-            indices.extend(
-                tree.intersect_aabb(&global).filter(|&index| self.colliders[index as usize].passes(&filter)),
-            );
-        }
-        indices.sort_unstable_by_key(|&index| std::cmp::Reverse(self.colliders[index as usize].serial));
-        for index in indices {
-            let collider = &self.colliders[index as usize];
+        for (index, collider) in self.colliders_in(global, filter) {
             let (pose, shape) = (near(collider.pose), &collider.shape);
             for part in shape.tree.intersect_aabb(&bounds.transform_by(&pose.inverse())) {
                 let part = &shape.parts[part as usize];

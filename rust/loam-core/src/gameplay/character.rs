@@ -11,7 +11,10 @@ use crate::movement::{
     Character, Contact, Contacts, DEFAULT_MASS, DEFAULT_PUSH_FORCE, Locomotion, Medium, Mode, ScriptedMove,
     Surface,
 };
-use crate::navigation::{Actor, Agent, Order, SavedMotion, SavedOrder, SavedSteering, SteeringState, Tuning};
+use crate::navigation::{
+    Abilities, Actor, Agent, AgentParams, Order, SavedMotion, SavedOrder, SavedSteering, SteeringState,
+    Tuning,
+};
 
 /// How the way to a move command's goal is going.
 #[derive(Clone, Copy)]
@@ -264,6 +267,14 @@ impl CharacterBody {
         self.set_command(self.command);
     }
 
+    /// Carries on with what an agent of a crowd was doing.
+    pub(crate) fn take_over(&mut self, agent: &Agent) {
+        if *agent.steering.order() != Order::Free {
+            self.actor.agent.steering = agent.steering.clone();
+            self.steer(agent.steering.order().clone());
+        }
+    }
+
     /// With `None` it goes back to its own order.
     pub fn set_command(&mut self, command: Option<MoveCommand>) {
         self.command = command;
@@ -330,6 +341,7 @@ impl CharacterBody {
             return self.actor.agent.steering.free_velocity = self.real_velocity * f32::from(has_slid);
         }
         self.take_velocities();
+        self.actor.params.abilities = self.abilities(gravity);
         let Actor { params, agent, jump, root_velocity, .. } = &mut self.actor;
         *root_velocity = self
             .root_motion
@@ -350,6 +362,22 @@ impl CharacterBody {
         if let Some(forward) = self.forward.filter(|_| self.face_travel && params.tuning.is_some()) {
             agent.steering.face(forward.xz());
         }
+    }
+
+    fn abilities(&self, gravity: f32) -> Abilities {
+        let Actor { params, profile, .. } = &self.actor;
+        Abilities {
+            jump_height: params.body.jump_height,
+            gravity: gravity * profile.gravity_scale * profile.fall_gravity_scale.max(1.0),
+            jump_speed: self.tuning.unwrap_or_default().max_speed,
+            can_climb: profile.climb_speed > 0.0 && !self.actor.is_moved_elsewhere,
+        }
+    }
+
+    /// What its routes are found for, whether or not it has an order now.
+    pub(crate) fn route_params(&self, gravity: f32) -> AgentParams {
+        let (tuning, abilities) = (Some(self.tuning.unwrap_or_default()), self.abilities(gravity));
+        AgentParams { tuning, abilities, layer: self.layer, ..self.actor.params.clone() }
     }
 
     fn feel(&mut self, default: f32, zones: &Zones) {

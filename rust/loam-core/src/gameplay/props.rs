@@ -18,9 +18,13 @@ pub struct Trigger {
     pub is_disarmed: bool,
     /// What it deals to each body that enters.
     pub damage: f64,
-    /// If set, it senses only the members of this group. Otherwise it senses characters and rigid bodies.
+    /// If set, it senses only the members of this group. Otherwise it senses characters, rigid bodies and agents.
     pub group: Option<String>,
+    /// A crowd is among these while any of its agents is, each of whom is in `agents`.
     pub(crate) touching: Vec<EntityId>,
+    pub(crate) agents: Vec<(EntityId, i64)>,
+    /// Whether it has not looked since a load. The agents that it then finds, of a crowd that was in it, were there before.
+    pub(crate) is_restored: bool,
     /// A ball round its shapes when it last looked, and the ticks until it looks again even if nobody is near.
     pub(crate) last_look: Option<(Vec3, f32, u8)>,
 }
@@ -72,21 +76,22 @@ plain_state!(Door, Pickup);
 /// A save holds the bodies that are in it, so that they do not enter again.
 impl State for Trigger {
     type Saved = Vec<String>;
-    type Working = Option<(Vec3, f32, u8)>;
+    type Working = (Option<(Vec3, f32, u8)>, Vec<(EntityId, i64)>, bool);
 
     fn save(&self, references: &mut dyn References) -> Vec<String> {
         self.touching.iter().filter_map(|&body| references.name_of(body)).collect()
     }
 
     fn restore(&mut self, saved: &Vec<String>, references: &mut dyn References) {
+        (self.agents, self.is_restored) = (Vec::new(), true);
         self.touching = saved.iter().filter_map(|name| references.entity_named(name)).collect();
     }
 
     fn working(&self) -> Self::Working {
-        self.last_look
+        (self.last_look, self.agents.clone(), self.is_restored)
     }
 
-    fn resume(&mut self, last_look: Self::Working) {
-        self.last_look = last_look;
+    fn resume(&mut self, working: Self::Working) {
+        (self.last_look, self.agents, self.is_restored) = working;
     }
 }

@@ -1,20 +1,26 @@
-//! The places in a space that change how characters move: gravity areas, ladders and water.
+//! The places in a space that change how characters move, and where their routes lead: gravity areas, ladders, water, costs and links.
 
 use crate::terrain::WaterSurface;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use smallvec::SmallVec;
 
+use crate::base::EntityId;
 use crate::collision::{CharacterShape, Shape};
 use crate::dynamics::Pool;
+use crate::geometry::Solid;
 use crate::movement::Ladder;
+use crate::navigation::{AreaEffect, LinkKind, PathArea, PathLink, PathMarkup};
 use crate::terrain::Landscape;
 
 /// A character this near to a ladder is at it, in metres.
 const LADDER_REACH: f32 = 0.15;
+
+/// How far past the middle of a ladder the floor at its top is taken to begin, in metres.
+const LADDER_LANDING: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Pull {
@@ -42,11 +48,14 @@ pub enum Effect {
     Gravity(Gravity),
     /// With the way that a climber faces.
     Ladder(Vec2),
+    /// What a metre in it costs a route.
+    PathCost(f32),
 }
 
 pub struct Zone {
+    pub owner: EntityId,
     /// In global space.
-    pub shape: Shape,
+    pub shape: Arc<Shape>,
     /// The layers of the characters that it acts on.
     pub mask: u32,
     pub effect: Effect,
@@ -58,6 +67,8 @@ pub struct Zones {
     tree: Bvh,
     /// Each with its mask.
     pub pools: Vec<(Pool, u32)>,
+    /// Those besides the ladders'.
+    pub links: Vec<PathLink>,
     /// The terrain, for its rivers and lakes.
     pub land: Option<Arc<Landscape>>,
 }
@@ -83,6 +94,51 @@ impl Zones {
             BvhBuildStrategy::Binned,
             self.zones.iter().map(|(_, bounds)| *bounds).enumerate(),
         );
+    }
+
+    /// What pathfinding needs of them.
+    pub fn markup(&self) -> PathMarkup {
+        let mut markup = PathMarkup { areas: Vec::new(), links: self.links.clone() };
+        for (Zone { owner, shape, mask, effect }, bounds) in &self.zones {
+            match *effect {
+                Effect::PathCost(cost) => markup.areas.push(PathArea {
+                    shape: shape.clone(),
+                    effect: AreaEffect::Cost(cost),
+                    mask: *mask,
+                }),
+                Effect::Ladder(facing) => {
+                    let (middle, landing) = (bounds.center(), (facing * LADDER_LANDING).extend(0.0).xzy());
+                    markup.links.push(PathLink {
+                        owner: *owner,
+                        kind: LinkKind::Ladder,
+                        ends: [middle.with_y(bounds.mins.y), middle.with_y(bounds.maxs.y) + landing],
+                        through: facing,
+                        opening: Vec2::INFINITY,
+                        cost: 1.0,
+                        is_two_way: true,
+                        mask: *mask,
+                    });
+                }
+                Effect::Gravity(_) => {}
+            }
+        }
+        markup.areas.extend(self.pools.iter().map(|&(Pool { top, turn, half, depth, is_round }, mask)| {
+            let (solid, scale) = match is_round {
+                true => (Solid::Cylinder { radius: 1.0, height: 2.0 }, Vec2::splat(half.element_sum() / 2.0)),
+                false => (Solid::Box { half_extents: Vec3::ONE }, half),
+            };
+            let place = Affine3A::from_scale_rotation_translation(
+                scale.extend(depth / 2.0).xzy(),
+                turn,
+                top - Vec3::Y * depth / 2.0,
+            );
+            PathArea {
+                shape: Arc::new(Shape::new([(place, &solid)])),
+                effect: AreaEffect::Water(top.y),
+                mask,
+            }
+        }));
+        markup
     }
 
     /// The gravity at a body, given that of the space, and the ladder that it is at.

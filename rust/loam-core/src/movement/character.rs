@@ -205,6 +205,10 @@ impl Character {
         self.is_underground |= flight.y != 0.0;
     }
 
+    pub(crate) fn has_found_ground(&self) -> bool {
+        self.found_ground
+    }
+
     /// On the ground, or waiting for there to be some.
     pub(crate) fn is_upheld(&self) -> bool {
         self.grounded || !self.found_ground

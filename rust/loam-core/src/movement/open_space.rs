@@ -33,6 +33,7 @@ pub(crate) struct OpenSpaceCache {
 
 impl OpenSpaceCache {
     /// How open the world is for `margin` metres round a body.
+    #[inline]
     pub fn openness(
         &mut self,
         world: &CollisionWorld,
@@ -47,25 +48,37 @@ impl OpenSpaceCache {
         }
         let moved = (body.feet - self.centre).abs();
         let is_inside = moved.xz().max_element() < RANGE.x && moved.y < RANGE.y;
-        if !is_inside || kind != self.body || world.changes.near(self.centre) > self.seen {
-            let controller = KinematicController::new(world, None, settings);
-            let around = controller.gather(body.feet, Vec3::new(reach, RANGE.y, reach));
-            let is_still =
-                body.platform.is_none_or(|platform| world.carry(platform, body.feet, 0.0).is_none());
-            let is_level = if body.grounded {
-                is_still
-                    && around.is_one_floor()
-                    && around.gaps(Vec3::ZERO).all(|gap| gap.distance < 2.0 * SKIN)
-            } else {
-                around.is_empty() && !controller.has_ground_below(body.feet)
-            };
-            let openness = match (around.is_all_ground(controller.floor_tan), is_level) {
-                (false, _) => Openness::Cluttered,
-                (true, false) => Openness::NoWalls,
-                (true, true) => Openness::Level,
-            };
-            *self = Self { centre: body.feet, seen: world.changes.latest, body: kind, openness };
+        if !is_inside
+            || kind != self.body
+            || (world.changes.latest > self.seen && world.changes.near(self.centre) > self.seen)
+        {
+            self.look(world, settings, body, reach, kind);
         }
         self.openness
+    }
+
+    #[inline(never)]
+    fn look(
+        &mut self,
+        world: &CollisionWorld,
+        settings: &CharacterSettings,
+        body: &Character,
+        reach: f32,
+        kind: (f32, f32, u32),
+    ) {
+        let controller = KinematicController::new(world, None, settings);
+        let around = controller.gather(body.feet, Vec3::new(reach, RANGE.y, reach));
+        let is_still = body.platform.is_none_or(|platform| world.carry(platform, body.feet, 0.0).is_none());
+        let is_level = if body.grounded {
+            is_still && around.is_one_floor() && around.gaps(Vec3::ZERO).all(|gap| gap.distance < 2.0 * SKIN)
+        } else {
+            around.is_empty() && !controller.has_ground_below(body.feet)
+        };
+        let openness = match (around.is_all_ground(controller.floor_tan), is_level) {
+            (false, _) => Openness::Cluttered,
+            (true, false) => Openness::NoWalls,
+            (true, true) => Openness::Level,
+        };
+        *self = Self { centre: body.feet, seen: world.changes.latest, body: kind, openness };
     }
 }

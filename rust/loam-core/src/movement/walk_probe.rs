@@ -1,5 +1,4 @@
-//! Tries walks through the level without taking them. It uses the character controller, so a route that a walk probe
-//! finds is one that a character can walk.
+//! Tries walks through the level with the character controller, without taking them.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::query::Ray;
@@ -28,6 +27,10 @@ impl<'a> WalkProbe<'a> {
         Self { world, settings, controller }
     }
 
+    pub fn has_ground_below(&self, feet: Vec3) -> bool {
+        self.controller.has_ground_below(feet)
+    }
+
     /// The nearest place to stand to a point that may be in the air, underground or in a wall.
     pub fn stand(&self, point: Vec3) -> Character {
         let floor_under = |height: f32| {
@@ -45,12 +48,10 @@ impl<'a> WalkProbe<'a> {
         character
     }
 
-    /// Where a walk of a body's width or so towards `to` ends, unless it ends in a fall. Each stride
-    /// takes one from `effort`.
-    pub fn hop(&self, from: Character, to: Vec2, effort: &mut i32) -> Option<Character> {
+    /// Where a walk of a body's width or so towards `to` ends, unless it ends in a fall.
+    pub fn hop(&self, from: Character, to: Vec2) -> Option<Character> {
         let walk = (to - from.feet.xz()).extend(0.0).xzy();
-        let mut in_strides = |count: u32| {
-            *effort -= count as i32;
+        let in_strides = |count: u32| {
             let mut character = from;
             let all_upheld = (0..count).all(|_| {
                 self.controller.stride(&mut character, walk / count as f32, STRIDE_SECONDS, 1.0);

@@ -122,6 +122,10 @@ impl Actor {
 
     /// Moves, and adds what happened to the tick's outcome.
     fn step(&mut self, world: &CollisionWorld, Step { index, delta, max_rate, .. }: Step) {
+        if let Some((speed, velocity)) = self.agent.steering.take_launch() {
+            self.agent.body.launch(speed);
+            self.locomotion.drive = velocity;
+        }
         let (mut intent, steering) =
             (self.params.intent(&self.agent, std::mem::take(&mut self.jump)), &self.agent.steering);
         let is_steered = self.params.tuning.is_some() && *steering.order() != Order::Free;

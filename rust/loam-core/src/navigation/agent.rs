@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Order, SteeringState, Tuning};
+use super::{Abilities, Order, SteeringState, Tuning};
 use crate::movement::{Character, CharacterSettings, Intent, OpenSpaceCache};
 
 /// What the bodies of one character or one crowd have in common.
@@ -12,6 +12,7 @@ pub struct AgentParams {
     pub body: CharacterSettings,
     /// `None` for a character that goes just where it is told.
     pub tuning: Option<Tuning>,
+    pub abilities: Abilities,
     /// Bodies flock with those that have the same number here.
     pub flock: u64,
     pub layer: u32,
@@ -26,6 +27,7 @@ impl Default for AgentParams {
         Self {
             body: CharacterSettings::default(),
             tuning: None,
+            abilities: Abilities::default(),
             flock: 0,
             layer: 1,
             rate: 1.0,
@@ -44,8 +46,9 @@ impl AgentParams {
     }
 
     pub(super) fn intent(&self, agent: &Agent, jump: bool) -> Intent {
-        let careful =
-            self.tuning.is_some() && *agent.steering.order() != Order::Free && agent.steering.has_way();
+        let careful = self.tuning.is_some()
+            && *agent.steering.order() != Order::Free
+            && !agent.steering.may_leave_ground();
         Intent { velocity: agent.velocity, jump, careful }
     }
 }

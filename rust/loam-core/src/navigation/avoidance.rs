@@ -9,15 +9,18 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::order::turn_towards;
-use super::snapshot::{AgentSnapshot, Found, Snapshot, Spot};
+use super::snapshot::{AgentSnapshot, Snapshot, Spot};
 use super::steering::SteeringState;
-use super::survey::{Press, Survey, TOUCHING};
+use super::survey::{Outlook, Press, Survey, TOUCHING};
 use super::tuning::Tuning;
 use super::{flocking, orca};
 use crate::movement::WalkProbe;
 
 /// Sight widens and narrows so as to hold about this many others.
 const NEIGHBOURS: f32 = 9.0;
+
+/// With that many within this many radii, it is in a crowd.
+const CROWDED: f32 = 7.0;
 
 /// How far ahead walls are looked for, in seconds. Any longer, and stairs would slow a climber.
 pub(crate) const WALL_SECONDS: f32 = 0.1;
@@ -64,6 +67,7 @@ pub(super) struct AvoidanceState {
     best: f32,
     waited: f32,
     pub near_wall: bool,
+    pub near_other: bool,
     /// Whether others have taken its stop point, and it has come as near as it can.
     pub is_crowded_out: bool,
 }
@@ -74,6 +78,11 @@ impl AvoidanceState {
         1.0 - self.hindrance
     }
 
+    /// Whether it has its fill of neighbours close by.
+    pub fn is_in_crowd(&self, radius: f32) -> bool {
+        self.sight > 0.0 && self.sight < CROWDED * CROWDED * radius * radius
+    }
+
     pub fn reset_progress(&mut self) {
         (self.hindrance, self.best, self.waited, self.is_crowded_out) = (0.0, f32::MAX, 0.0, false);
     }
@@ -81,110 +90,111 @@ impl AvoidanceState {
 
 /// An agent's body on this tick.
 pub(crate) struct Body<'a> {
-    /// In the snapshot.
-    pub index: usize,
+    /// In its batch.
+    pub lane: usize,
     /// `None` for a character that goes where it is told, and is only stopped by the crowds on its mask.
     pub tuning: Option<&'a Tuning>,
     pub mask: u32,
     pub floating: bool,
-    /// What came of its last velocity, in its own time.
-    pub velocity: Vec3,
+
     pub rate: f32,
     /// In real seconds.
     pub delta: f32,
 }
 
-/// Room to work in, one for each thread.
-pub(crate) struct Scratch {
-    simd: Level,
-    found: Found,
-    hard: Vec<orca::HalfPlane>,
-    soft: Vec<orca::HalfPlane>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self { simd: Level::new(), found: [0; _], hard: Vec::new(), soft: Vec::new() }
-    }
-}
-
 impl SteeringState {
+    #[inline]
     pub(crate) fn snapshot_entry(&self, rate: f32) -> AgentSnapshot {
         let AvoidanceState { velocity, shove, hindrance, borrowed_rank, .. } = self.avoidance;
         AgentSnapshot {
             velocity: if rate > 0.0 { velocity } else { Vec3::ZERO },
-            course: self.wish.xz().normalize_or_zero(),
+            course: self.wish.xz(),
+            yields: f32::from(!self.is_committed),
             shove: shove + self.wish.xz() * (rate * ((hindrance - SHOVE_FROM) / (1.0 - SHOVE_FROM)).max(0.0)),
             // One that is only stepping back onto its goal gives way to all.
             rank: borrowed_rank.unwrap_or(if self.has_arrived() { f32::MAX } else { self.remaining }),
-            stop_point: self.stop_point.map(Vec3Swizzles::xz),
-            resting: self.resting,
+            resting: self.resting.into(),
             ..AgentSnapshot::default()
         }
     }
 
-    /// The velocity to move at, in metres a second of its own. `walls` is `None` where there are none.
-    pub(crate) fn avoid(
+    /// The first of three steps: it joins a survey. `walls` is `None` where there are none.
+    #[inline]
+    pub(crate) fn enter(
         &mut self,
         body: &Body,
         all: &Snapshot,
         walls: Option<WalkProbe>,
-        scratch: &mut Scratch,
-    ) -> Vec3 {
-        let Body { index: me, tuning, mask, rate, delta, .. } = *body;
-        let Scratch { simd: level, found, hard, soft } = scratch;
-        let spot = all.agents[me].spot;
+        survey: &mut Survey,
+    ) {
+        let Body { lane, tuning, mask, rate, delta, .. } = *body;
+        if self.is_committed {
+            (self.travel, self.avoidance.velocity) = (self.wish, self.wish * rate);
+            return self.avoidance.reset_progress();
+        }
+        let spot = all.agents[survey.index_of(lane)].spot;
         let speed = tuning.map_or_else(|| self.wish.xz().length(), |tuning| tuning.max_speed) * rate;
-        let sight = self.sight(body, all, speed);
-
-        hard.clear();
-        soft.clear();
         if let Some(probe) = walls {
             let seconds = (WALL_SECONDS / rate).max(delta);
             probe.walls(spot.centre - Vec3::Y * spot.half_height, speed * seconds, |normal, gap| {
-                hard.push(orca::HalfPlane { normal, offset: -gap.max(0.0) / seconds });
+                survey.add_wall(lane, orca::HalfPlane { normal, offset: -gap.max(0.0) / seconds });
             });
         }
-        let wall_count = hard.len();
         let urgency = 1.0 + HINDRANCE_GAIN * self.avoidance.hindrance;
         let per_second =
-            tuning.filter(|tuning| tuning.avoid).map(|tuning| rate * urgency / tuning.look_ahead);
-        let survey = Survey { all, me, per_second, mask, speed, delta, remaining: self.remaining };
-        let (count, press) = dispatch!(*level, simd => {
-            let neighbours = all.near(simd, spot, sight, found);
-            (neighbours.len(), survey.look(simd, neighbours, hard, soft))
-        });
-        self.avoidance.sight = sight * (2.0 * NEIGHBOURS + 1.0) / (NEIGHBOURS + count as f32);
-        if press.untangle != Vec2::ZERO && tuning.is_some() {
-            // Those round it must not hem it in.
-            hard.truncate(wall_count);
-            soft.clear();
-        }
+            tuning.filter(|tuning| tuning.avoid).map_or(0.0, |tuning| rate * urgency / tuning.look_ahead);
+        self.avoidance.sight = self.sight(body, spot.radius + all.max_radius, speed);
+        survey.enter(
+            lane,
+            Outlook { sight: self.avoidance.sight, per_second, mask, speed, remaining: self.remaining },
+        );
+    }
 
-        let travel = self.choose_travel(body, all, &found[..count]) * rate;
-        let hard_count = hard.len();
-        let mut preferred = prefer(travel.xz(), &press, speed);
-        if self.has_route == Some(true) && hard_count == wall_count && self.avoidance.waited > PATIENCE {
+    /// Once the survey has looked: it says what velocity it would prefer.
+    #[inline]
+    pub(crate) fn propose(&mut self, body: &Body, all: &Snapshot, survey: &mut Survey) {
+        let (lane, press) = (body.lane, survey.press(body.lane));
+        self.avoidance.sight *=
+            (2.0 * NEIGHBOURS + 1.0) / (NEIGHBOURS + 1.0 + survey.neighbours(lane).len() as f32);
+        if press.untangle != Vec2::ZERO && body.tuning.is_some() {
+            survey.ignore_neighbours(lane);
+        }
+        self.choose_travel(body, all, survey);
+        let mut preferred = prefer(self.travel.xz() * body.rate, &press, survey.speed(lane));
+        if self.avoidance.waited > PATIENCE
+            && self.has_route == Some(true)
+            && !survey.has_close_neighbour(lane)
+        {
             // Held up by something that its route did not see, such as a body at rest against it. It tries each
             // side in turn, for longer each time.
             let phase = (self.avoidance.waited.sqrt() * 4.0) as usize % 4;
             preferred =
                 preferred.rotate([Vec2::new(-0.28, 0.96), Vec2::X, Vec2::new(-0.28, -0.96), Vec2::X][phase]);
         }
-        hard.append(soft);
-        let velocity = orca::solve(hard, hard_count, preferred, speed, soft);
-        (self.avoidance.velocity, self.avoidance.near_wall) =
-            (velocity.extend(travel.y).xzy(), wall_count > 0);
-        self.note(body, spot.radius, travel.xz(), &press);
-        if self.resting || self.avoidance.waited > 0.0 {
-            self.check_goal_occupied(all, me, &press, scratch);
-        }
-        self.avoidance.velocity / rate
+        survey.prefer(lane, preferred);
     }
 
-    fn sight(&self, body: &Body, all: &Snapshot, speed: f32) -> f32 {
-        let spot = all.agents[body.index].spot;
-        let reach = spot.radius + all.max_radius;
+    /// Once the survey has been solved: the velocity to move at. That, and what came of the `last`, are in metres a second of its own.
+    #[inline]
+    pub(crate) fn accept(&mut self, body: &Body, all: &Snapshot, survey: &Survey, last: Vec3) -> Vec3 {
+        if !survey.is_active(body.lane) {
+            return self.travel;
+        }
+        let (me, press, travel) =
+            (survey.index_of(body.lane), survey.press(body.lane), self.travel * body.rate);
+        (self.avoidance.velocity, self.avoidance.near_wall) =
+            (survey.velocity(body.lane).extend(travel.y).xzy(), survey.has_walls(body.lane));
+        self.avoidance.near_other = survey.has_close_neighbour(body.lane);
+        self.note(body, all.agents[me].spot.radius, [travel.xz(), last.xz()], &press);
+        if self.resting || self.avoidance.waited > 0.0 {
+            self.check_goal_occupied(all, me, &press, survey.simd);
+        }
+        self.avoidance.velocity * (1.0 / body.rate)
+    }
+
+    /// `reach` is its radius and the widest other's.
+    #[inline]
+    fn sight(&self, body: &Body, reach: f32, speed: f32) -> f32 {
         let within = |gap: f32| gap * (gap + 2.0 * reach);
         let least = within((2.0 * speed * body.delta).max(reach * (TOUCHING - 1.0)));
         let most = body.tuning.map_or(0.0, |tuning| {
@@ -195,23 +205,30 @@ impl SteeringState {
     }
 
     /// Its wish and its flock's pull, within its limits.
-    fn choose_travel(&mut self, body: &Body, all: &Snapshot, neighbours: &[u32]) -> Vec3 {
-        let Some(tuning) = body.tuning else { return self.wish };
+    #[inline]
+    fn choose_travel(&mut self, body: &Body, all: &Snapshot, survey: &Survey) {
+        let Some(tuning) = body.tuning else { return self.travel = self.wish };
         let mut wanted = self.wish;
         if tuning.flocks() {
-            let pull = flocking::pull(all, body.index, neighbours, tuning, body.rate);
+            let pull = flocking::pull(
+                all,
+                survey.index_of(body.lane),
+                survey.neighbours(body.lane),
+                tuning,
+                body.rate,
+            );
             wanted = (wanted + if body.floating { pull } else { pull.with_y(0.0) })
                 .clamp_length_max(tuning.max_speed);
         }
         self.accelerate(wanted, tuning, body.delta * body.rate);
-        self.travel
     }
 
-    fn note(&mut self, body: &Body, radius: f32, travel: Vec2, press: &Press) {
+    #[inline]
+    fn note(&mut self, body: &Body, radius: f32, [travel, last]: [Vec2; 2], press: &Press) {
         let (avoidance, delta) = (&mut self.avoidance, body.delta * body.rate);
         let velocity = avoidance.velocity.xz();
         let made = if travel.length_squared() > 1e-6 {
-            body.velocity.xz().dot(travel) * body.rate / travel.length_squared()
+            last.dot(travel) * body.rate / travel.length_squared()
         } else {
             1.0
         };
@@ -231,7 +248,7 @@ impl SteeringState {
     }
 
     /// Stops short if others have its stop point, and goes on again when they leave.
-    fn check_goal_occupied(&mut self, all: &Snapshot, me: usize, press: &Press, scratch: &mut Scratch) {
+    fn check_goal_occupied(&mut self, all: &Snapshot, me: usize, press: &Press, level: Level) {
         let (spot, Some(stop_point)) = (all.agents[me].spot, self.stop_point) else { return };
         let is_blocked = self.avoidance.waited > PATIENCE && press.meets_rester;
         let is_away = stop_point.xz().distance_squared(spot.centre.xz()) > spot.radius * spot.radius / 16.0;
@@ -245,13 +262,11 @@ impl SteeringState {
         self.avoidance.is_crowded_out = is_away && (self.resting || is_blocked) && {
             let there = Spot { centre: stop_point + Vec3::Y * spot.half_height, ..spot };
             let sight = spot.radius * spot.radius;
-            let others = dispatch!(scratch.simd, simd => all.near(simd, there, sight, &mut scratch.found));
-            let others = others.iter().filter(|&&index| index as usize != me);
-            others.map(|&index| &all.agents[index as usize]).any(|theirs| {
-                theirs.resting
-                    || theirs
-                        .stop_point
-                        .is_some_and(|theirs| theirs.distance(stop_point.xz()) < 2.0 * spot.radius)
+            let mut found = [0; _];
+            let others = dispatch!(level, simd => all.near(simd, me, there, sight, &mut found));
+            others.iter().map(|&index| index as usize).any(|index| {
+                let is_bound_there = |theirs: Vec2| theirs.distance(stop_point.xz()) < 2.0 * spot.radius;
+                all.agents[index].resting > 0.0 || all.details[index].stop_point.is_some_and(is_bound_there)
             })
         };
     }

@@ -11,7 +11,7 @@ pub(super) fn pull(all: &Snapshot, me: usize, neighbours: &[u32], tuning: &Tunin
     for index in neighbours.iter().map(|&index| index as usize) {
         let offset = (all.agents[index].spot.centre - all.agents[me].spot.centre) / tuning.flock_distance;
         let distance = offset.length();
-        if index != me && distance < 1.0 && all.agents[index].flock == all.agents[me].flock {
+        if distance < 1.0 && all.details[index].flock == all.details[me].flock {
             apart -= offset.normalize_or_zero() * ((1.0 - distance) * (1.0 - distance));
             (velocities, offsets, count) =
                 (velocities + all.agents[index].velocity, offsets + offset, count + 1.0);

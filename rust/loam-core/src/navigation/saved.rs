@@ -4,7 +4,7 @@ use crate::movement::Locomotion;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Order, Target};
+use super::{Order, Target, Traits};
 use crate::base::{References, Vector};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -57,6 +57,8 @@ pub struct SavedAgent {
     pub heading: Vector,
     #[serde(rename = "pilot")]
     pub steering: Option<SavedSteering>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traits: Option<Traits>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]

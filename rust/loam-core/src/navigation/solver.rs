@@ -1,16 +1,19 @@
 //! One tick of everything that moves by itself in a world: steering from a snapshot, then the crowds'
 //! agents all at once, then characters.
 
+use fearless_simd::Level;
+use glam::Vec3;
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
 use super::actor::{self, Step};
-use super::avoidance::Scratch;
 use super::formation::FormationSlots;
+use super::lanes::LANES;
 use super::member::{self, Member};
 use super::routes::Routes;
-use super::snapshot::{AgentSnapshot, Snapshot};
-use super::{Actor, Crowd, TrackedTargets};
+use super::snapshot::Snapshot;
+use super::survey::Survey;
+use super::{Actor, AgentParams, Crowd, FoundPath, PathMarkup, RouteStatistics, TrackedTargets};
 use crate::base::pool::share;
 use crate::collision::CollisionWorld;
 use crate::movement::Character;
@@ -23,9 +26,15 @@ const MAX_STEPS: f32 = 8.0;
 /// Bodies that one thread takes at a time.
 const BATCH: usize = 256;
 
+/// How many bodies ahead of its turn one is fetched from memory.
+const FETCH_AHEAD: usize = 8;
+
 #[derive(Default, Deserialize, Serialize)]
 pub struct MovementSolver {
     pub targets: TrackedTargets,
+    /// The vector instructions that it uses, if not the best that the machine has. The result is the same.
+    #[serde(skip)]
+    pub simd: Option<Level>,
     routes: Routes,
     slots: FormationSlots,
     #[serde(skip)]
@@ -35,6 +44,26 @@ pub struct MovementSolver {
 }
 
 impl MovementSolver {
+    pub fn set_markup(&mut self, markup: PathMarkup) {
+        self.routes.markup = markup;
+    }
+
+    pub fn route_statistics(&self) -> RouteStatistics {
+        self.routes.statistics()
+    }
+
+    /// The route that a body would take to a goal for its feet. It is found at once, however much work that is.
+    pub fn find_path(
+        &mut self,
+        world: &CollisionWorld,
+        params: &AgentParams,
+        body: &Character,
+        goal: Vec3,
+        pool: &ThreadPool,
+    ) -> FoundPath {
+        self.routes.find(world, params, body, goal, pool)
+    }
+
     /// `delta` is in real seconds.
     pub fn step(
         &mut self,
@@ -50,7 +79,7 @@ impl MovementSolver {
         let steps = (fastest.unwrap_or(0.0) * delta / MAX_STEP).ceil().clamp(1.0, MAX_STEPS);
         let (delta, max_rate) = (delta / steps, MAX_STEP * steps / delta);
         for step in 0..steps as u32 {
-            self.routes.begin_tick(world);
+            self.routes.begin_tick(world, step == 0);
             if fastest.is_some() {
                 let mut members = member::list(actors, crowds, max_rate);
                 self.steer(world, &mut members, (delta, step == 0), pool);
@@ -62,6 +91,7 @@ impl MovementSolver {
                 pool,
             );
             world.end_tick();
+            self.routes.end_tick();
         }
     }
 
@@ -76,65 +106,87 @@ impl MovementSolver {
         if world.has_terrain() {
             members.iter().for_each(|member| world.prepare_ground(member.agent.body.feet));
         }
-        self.plan_alone(world, members, (delta, is_first), pool);
-        self.plan_in_turn(world, members, delta);
-        self.routes.grow(world);
+        self.plan_alone(members, (delta, is_first), pool);
+        let waiting: Vec<usize> = (0..members.len()).filter(|&index| members[index].is_waiting).collect();
+        self.plan_formations(members, &waiting, delta);
+        self.answer(world, members, &waiting, false);
+        if self.routes.work(world, pool) {
+            self.answer(world, members, &waiting, true);
+        }
         self.snapshot.index();
-        share(pool, members.chunks_mut(BATCH).enumerate(), |scratch: &mut Scratch, (batch, members)| {
-            for (index, member) in (batch * BATCH..).zip(members) {
-                member.advance(index, world, &self.snapshot, delta, scratch);
-            }
-        });
+        let simd = self.simd.unwrap_or_else(Level::new);
+        share(
+            pool,
+            members.chunks_mut(BATCH).enumerate(),
+            |survey: &mut Option<Box<Survey>>, (batch, members)| {
+                let survey = survey.get_or_insert_with(|| Box::new(Survey::new(simd)));
+                for start in (0..members.len()).step_by(LANES) {
+                    let rest = &mut members[start..];
+                    let (members, upcoming) = rest.split_at_mut(LANES.min(rest.len()));
+                    member::advance(
+                        [members, upcoming],
+                        batch * BATCH + start,
+                        world,
+                        &self.snapshot,
+                        delta,
+                        survey,
+                    );
+                }
+            },
+        );
     }
 
-    /// Most need nothing that is shared, and plan at once. The rest are left waiting.
-    fn plan_alone(
-        &mut self,
-        world: &CollisionWorld,
-        members: &mut [Member],
-        (delta, is_first): (f32, bool),
-        pool: &ThreadPool,
-    ) {
+    /// All but those in formation plan at once.
+    fn plan_alone(&mut self, members: &mut [Member], (delta, is_first): (f32, bool), pool: &ThreadPool) {
         let Self { targets, routes, slots, snapshot, .. } = self;
-        snapshot.agents.resize(members.len(), AgentSnapshot::default());
-        let batches = members.chunks_mut(BATCH).zip(snapshot.agents.chunks_mut(BATCH));
-        share(pool, batches, |(): &mut (), (members, agents)| {
-            for (member, snapshot_entry) in members.iter_mut().zip(agents) {
+        snapshot.agents.resize(members.len(), Default::default());
+        snapshot.details.resize(members.len(), Default::default());
+        let entries = snapshot.agents.chunks_mut(BATCH).zip(snapshot.details.chunks_mut(BATCH));
+        share(pool, members.chunks_mut(BATCH).zip(entries), |(): &mut (), (members, (agents, details))| {
+            for (index, (entry, details)) in agents.iter_mut().zip(details).enumerate() {
+                members.get(index + FETCH_AHEAD).into_iter().for_each(Member::prefetch);
+                let member = &mut members[index];
                 if is_first {
                     member.agent.before = (member.agent.body.feet, member.agent.steering.heading());
                 }
-                let recall = |settings: &_, body: &Character, route: &mut _, goal, _| {
-                    routes.recall(world, settings, body.feet, route, goal)
-                };
-                let is_alone = member.agent.steering.formation().is_none();
-                member.is_waiting =
-                    is_alone.then(|| member.plan(targets, slots, delta, recall)).flatten().is_none();
-                *snapshot_entry = member.snapshot_entry();
+                member.is_waiting = member.agent.steering.formation().is_some();
+                if !member.is_waiting {
+                    member.plan(targets, slots, routes, delta);
+                }
+                (*entry, *details) = member.snapshot_entry();
             }
         });
     }
 
-    fn plan_in_turn(&mut self, world: &mut CollisionWorld, members: &mut [Member], delta: f32) {
-        let Self { targets, routes, slots, snapshot, turn, .. } = self;
+    fn plan_formations(&mut self, members: &mut [Member], waiting: &[usize], delta: f32) {
+        let Self { targets, routes, slots, snapshot, .. } = self;
         slots.call(
-            members
-                .iter_mut()
-                .filter(|member| member.is_waiting)
-                .filter_map(|member| member.agent.steering.formation()),
+            members.iter_mut().filter(|it| it.is_waiting).filter_map(|it| it.agent.steering.formation()),
         );
-        let first = members.len().min(*turn);
-        for index in (first..members.len()).chain(0..first) {
-            if !members[index].is_waiting {
-                continue;
+        for &index in waiting {
+            if members[index].agent.steering.formation().is_some() {
+                members[index].plan(targets, slots, routes, delta);
+                (snapshot.agents[index], snapshot.details[index]) = members[index].snapshot_entry();
             }
-            if routes.has_effort() {
-                *turn = index + 1;
+        }
+    }
+
+    /// Answers those who have asked for a route, from where the last turn ended. They follow it from the next step.
+    fn answer(
+        &mut self,
+        world: &CollisionWorld,
+        members: &mut [Member],
+        waiting: &[usize],
+        has_worked: bool,
+    ) {
+        let (served, rest) = waiting.split_at(waiting.partition_point(|&index| index < self.turn));
+        for &index in rest.iter().chain(served) {
+            if !self.routes.can_answer(has_worked) {
+                break;
             }
-            members[index].plan(targets, slots, delta, |settings, body, route, goal, may_detour| {
-                let known = routes.recall(world, settings, body.feet, route, goal);
-                Some(known.unwrap_or_else(|| routes.guide(world, (settings, body), route, goal, may_detour)))
-            });
-            snapshot.agents[index] = members[index].snapshot_entry();
+            let Member { params, agent, .. } = &mut members[index];
+            self.routes.answer(world, params, &agent.body, &mut agent.steering.route);
+            self.turn = index + 1;
         }
     }
 }

@@ -20,8 +20,18 @@ pub struct Tuning {
     pub body_diameter: f32,
     /// How far ahead it looks for collisions, in seconds.
     pub look_ahead: f32,
-    /// Whether a walker finds its way round walls.
+    /// Whether it finds its way round walls.
     pub find_routes: bool,
+    /// Whether its routes take the jumps that its body can make.
+    pub can_jump: bool,
+    /// The highest that its routes drop, in metres.
+    pub max_drop_height: f32,
+    /// Whether its routes lead through shut doors that allow it.
+    pub can_open_doors: bool,
+    /// What a metre costs its routes, where a metre of plain ground costs 1.
+    pub road_cost: f32,
+    pub shallow_water_cost: f32,
+    pub deep_water_cost: f32,
     /// In metres.
     pub wander_radius: f32,
     /// How far away a threat is still fled from, in metres.
@@ -48,6 +58,12 @@ impl Default for Tuning {
             body_diameter: 0.0,
             look_ahead: 1.0,
             find_routes: true,
+            can_jump: true,
+            max_drop_height: 4.0,
+            can_open_doors: true,
+            road_cost: 1.0,
+            shallow_water_cost: 2.0,
+            deep_water_cost: 20.0,
             wander_radius: 8.0,
             flee_distance: 20.0,
             flock_distance: 4.0,
@@ -72,6 +88,9 @@ impl Tuning {
     /// In metres a second.
     pub const MAX_SPEED: f32 = 200.0;
 
+    /// What a metre may cost a route. Nothing enters ground whose cost is infinite.
+    pub const COSTS: RangeInclusive<f32> = 0.1..=f32::INFINITY;
+
     /// Puts each value that is out of range back to its default, and names one of them.
     pub fn repair(&mut self) -> Option<InvalidTuning> {
         let mut fault = None;
@@ -89,6 +108,10 @@ impl Tuning {
             turn_speed in 0.0..=1.0e4,
             body_diameter in 0.0..=100.0,
             look_ahead in 0.05..=10.0,
+            max_drop_height in 0.0..=1000.0,
+            road_cost in Self::COSTS,
+            shallow_water_cost in Self::COSTS,
+            deep_water_cost in Self::COSTS,
             wander_radius in 0.0..=1.0e5,
             flee_distance in 0.0..=f32::INFINITY,
             flock_distance in 0.1..=100.0,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Override, Request, Scene, Simulation};
 use crate::base::EntityId;
-use crate::collision::Hit;
-use crate::gameplay::ai::{Controller, Goal, MoveCommand, Priority, ProbeRay, TargetInfo};
+
+use crate::gameplay::ai::{Controller, MoveCommand, Priority, TargetInfo};
 use crate::gameplay::character::CharacterBody;
 
 /// In metres a second, for a body without physics whose command names no speed.
@@ -62,7 +62,6 @@ impl Simulation {
             sees_itself: scene.has_override(body, Override::CanSee),
             is_going: false,
             last_point: None,
-            wall_avoidance: Default::default(),
         })
     }
 
@@ -99,12 +98,7 @@ impl Simulation {
         }
         *owner = (controller.priority, controller.owner);
         if controller.is_steered() {
-            let goal = if self.floats(controller) {
-                self.fly(scene, controller, command.goal)
-            } else {
-                command.goal
-            };
-            let command = MoveCommand { goal, face: face.take_if(|_| !controller.faces_itself), ..command };
+            let command = MoveCommand { face: face.take_if(|_| !controller.faces_itself), ..command };
             self.entities.characters.get_mut(body).into_iter().for_each(|it| it.set_command(Some(command)));
         } else if let Some(position) = scene.transform(body).map(|it| Vec3::from(it.translation)) {
             let point = command.goal.point(position);
@@ -158,38 +152,6 @@ impl Simulation {
         let is_going = controller.moves_itself && point.is_some();
         if std::mem::replace(&mut controller.is_going, is_going) || is_going {
             self.events.push(Request::MoveToward { body: controller.body, point, delta }.into());
-        }
-    }
-
-    /// A flyer's goal, or a point on the way round the wall that is before it.
-    fn fly(&mut self, scene: &dyn Scene, controller: &mut Controller, goal: Goal) -> Goal {
-        let Some(transform) = scene.transform(controller.body) else { return goal };
-        let (position, middle) =
-            (Vec3::from(transform.translation), transform.transform_point3(controller.middle));
-        let Some(point) = goal.point(position) else { return goal };
-        let (mut wall_avoidance, mut schedule) = controller.wall_avoidance;
-        if schedule.is_due(&self.perception.budget) && schedule.claim_ray(&mut self.perception.budget) {
-            let (mask, offset, mut rays) = (self.mask_of(controller), point - position, 0);
-            let radius =
-                (middle - position - self.character_of(controller).map_or(Vec3::ZERO, |it| it.to_feet))
-                    .length();
-            let mut feel = |ProbeRay { start, reach }| {
-                rays += 1;
-                self.first_wall(scene, controller, [middle + start, middle + start + reach], mask)
-            };
-            let wall = wall_avoidance.ahead(offset, radius).find_map(&mut feel);
-            wall_avoidance.take(wall.and_then(|Hit { point, normal, .. }| {
-                let mut ways =
-                    wall_avoidance.ways_round(offset, normal, (middle - point).dot(normal), radius);
-                ways.find(|&(ray, _)| feel(ray).is_none()).map(|(_, way)| way)
-            }));
-            (1..rays).for_each(|_| _ = self.perception.budget.book());
-            schedule.rest(&self.perception.budget);
-        }
-        controller.wall_avoidance = (wall_avoidance, schedule);
-        match (wall_avoidance.detour_from(position), goal) {
-            (None, Goal::AwayFrom(_)) => goal,
-            (detour, _) => Goal::Point(detour.unwrap_or(point)),
         }
     }
 }

@@ -117,7 +117,14 @@ impl Simulation {
             );
         }
         for (crowd, agent, share) in agents.into_iter().filter(|_| damage > 0.0) {
-            self.events.push(Event::AgentHit { crowd, agent, damage: damage * f64::from(share) });
+            self.events.push(
+                Command::DamageAgent {
+                    agent: (crowd, agent),
+                    amount: damage * f64::from(share),
+                    source: Some(source),
+                }
+                .into(),
+            );
         }
         Some(())
     }
@@ -190,7 +197,8 @@ impl Simulation {
                 .within(explosion.centre, explosion.blast.radius + 2.0 * half.length())
                 .collect::<Vec<_>>()
             {
-                let Some(agent) = crowd.agent_mut(agent_id) else { continue };
+                let is_present = crowd.traits_of(agent_id).is_some_and(|it| it.stand_in.is_none());
+                let Some(agent) = crowd.agent_mut(agent_id).filter(|_| is_present) else { continue };
                 let bounds = OrientedBox::upright(agent.body.feet + Vec3::Y * half.y, half);
                 let share = self.exposure(scene, explosion, bounds, None);
                 explosion.throw(&mut agent.body, DEFAULT_MASS, bounds, share);

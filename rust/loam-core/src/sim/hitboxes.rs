@@ -1,14 +1,18 @@
 //! The hitboxes' stage: each sweeps its shapes along their last move, and strikes each thing once until they part.
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
-use super::{Area, Command, Damage, Event, Scene, Simulation};
+use super::{AgentId, Area, Command, Damage, Event, Scene, Simulation};
 use crate::base::EntityId;
 use crate::collision::{Kinds, QueryFilter};
 use crate::gameplay::combat::{Hitbox, Swing};
 
 /// A rigid body stops just short of what it strikes, so a hitbox of the same shape feels this far, in metres.
 const FEEL: f32 = 0.04;
+
+/// What was touched, each with what the shape that touched it would deal.
+type Touched<T> = Vec<(T, Option<f64>)>;
 
 impl Simulation {
     pub(super) fn run_hitboxes(&mut self, scene: &dyn Scene, delta: f32) {
@@ -17,12 +21,14 @@ impl Simulation {
             let Some(area) = (!hitbox.impact.is_harmless()).then(|| scene.area(id)).flatten() else {
                 hitbox.trails.clear();
                 hitbox.struck.clear();
+                hitbox.struck_agents.clear();
                 continue;
             };
             // Its entry stays, since the rules ask what is a hitbox.
             let mut hitbox = std::mem::take(hitbox);
-            let touched = self.sweep_hitbox(scene, id, &mut hitbox, &area, delta);
+            let (touched, agents) = self.sweep_hitbox(scene, id, &mut hitbox, &area, delta);
             self.strike(scene, id, &mut hitbox, touched);
+            self.strike_agents(scene, id, &mut hitbox, agents);
             *self.entities.hitboxes.get_or_default(id) = hitbox;
         }
     }
@@ -35,8 +41,8 @@ impl Simulation {
         hitbox: &mut Hitbox,
         area: &Area,
         delta: f32,
-    ) -> Vec<(EntityId, Option<f64>)> {
-        let (before, mut touched) = (std::mem::take(&mut hitbox.trails), Vec::new());
+    ) -> (Touched<EntityId>, Touched<AgentId>) {
+        let (before, mut touched, mut agents) = (std::mem::take(&mut hitbox.trails), Vec::new(), Vec::new());
         for (index, (offset, solid)) in area.shapes.iter().enumerate() {
             let pose = area.transform * *offset;
             let (last_pose, last_speed) = before
@@ -50,7 +56,9 @@ impl Simulation {
             hitbox.trails.push((pose, speed));
             // A body that is stopped by what it strikes has already lost its speed.
             let amount = hitbox.impact.at(speed.max(last_speed));
-            if (amount.is_none() && hitbox.struck.is_empty()) || !pose.matrix3.determinant().is_normal() {
+            if (amount.is_none() && hitbox.struck.is_empty() && hitbox.struck_agents.is_empty())
+                || !pose.matrix3.determinant().is_normal()
+            {
                 continue;
             }
             self.prepare_land_to_strike(scene, area, pose.translation.into());
@@ -61,8 +69,12 @@ impl Simulation {
                 met.extend(self.parts_ahead(scene, (id, area, index), &swing, body));
             }
             touched.extend(met.into_iter().map(|target| (target, amount)));
+            for pose in swing.poses().filter(|_| !self.entities.crowds.is_empty()) {
+                agents
+                    .extend(self.agents_at(area, index, pose, FEEL).into_iter().map(|agent| (agent, amount)));
+            }
         }
-        touched
+        (touched, agents)
     }
 
     /// Shapes meet only the land's prepared patches.
@@ -118,12 +130,43 @@ impl Simulation {
         ahead
     }
 
+    fn strike_agents(
+        &mut self,
+        scene: &dyn Scene,
+        id: EntityId,
+        hitbox: &mut Hitbox,
+        touched: Touched<AgentId>,
+    ) {
+        let (own, before) = (
+            touched.first().and_then(|_| self.holder_of(scene, id)),
+            std::mem::take(&mut hitbox.struck_agents),
+        );
+        let (is_dead, source) = (
+            own.is_some_and(|own| self.entities.is_dead(own)),
+            own.filter(|&own| scene.transform(own).is_some()).or(Some(id)),
+        );
+        let (before, mut seen) = (FxHashSet::from_iter(before), FxHashSet::default());
+        for (agent, amount) in touched {
+            let amount = amount.filter(|_| !is_dead && !before.contains(&agent));
+            if (amount.is_some() || before.contains(&agent)) && seen.insert(agent) {
+                hitbox.struck_agents.push(agent);
+                self.events.extend(amount.map(|amount| Event::Struck {
+                    hitbox: id,
+                    target: agent.0,
+                    amount,
+                }));
+                self.events
+                    .extend(amount.map(|amount| Command::DamageAgent { agent, amount, source }.into()));
+            }
+        }
+    }
+
     fn strike(
         &mut self,
         scene: &dyn Scene,
         id: EntityId,
         hitbox: &mut Hitbox,
-        mut touched: Vec<(EntityId, Option<f64>)>,
+        mut touched: Touched<EntityId>,
     ) {
         // A hitbox counts before the body that it is part of.
         touched.sort_by_key(|(target, _)| !self.entities.hitboxes.contains(*target));

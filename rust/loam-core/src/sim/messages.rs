@@ -3,7 +3,9 @@
 //! A host handles events in order, with nothing borrowed. The events that come from handling one go before the rest, so a
 //! handler may deal damage, spawn, despawn, save or load. Every id is checked again when it is next used.
 
+use super::AgentId;
 use crate::gameplay::routine::TimetableError;
+use crate::navigation::Crossing;
 use glam::Vec3;
 
 use super::{Explosion, Plan};
@@ -30,6 +32,18 @@ pub enum Command {
     /// Announces a death, unless a handler has revived the body meanwhile.
     ConfirmDeath {
         health: EntityId,
+    },
+    DamageAgent {
+        agent: AgentId,
+        amount: f64,
+        source: Option<EntityId>,
+    },
+    ConfirmAgentDeath {
+        agent: AgentId,
+    },
+    SetAgentHealth {
+        agent: AgentId,
+        points: f64,
     },
     /// Heals any entity that is alive, through whatever takes healing for it.
     Heal {
@@ -110,6 +124,25 @@ pub enum Event {
         crowd: EntityId,
         agents: Vec<i64>,
     },
+    /// No route leads to its goal.
+    GoalUnreachable {
+        character: EntityId,
+    },
+    AgentsStranded {
+        crowd: EntityId,
+        agents: Vec<i64>,
+    },
+    /// The body is a character, or else the crowd of the agent.
+    LinkEntered {
+        body: EntityId,
+        agent: Option<i64>,
+        crossing: Crossing,
+    },
+    LinkExited {
+        body: EntityId,
+        agent: Option<i64>,
+        crossing: Crossing,
+    },
     BrainStateChanged {
         brain: EntityId,
         state: State,
@@ -152,6 +185,12 @@ pub enum Event {
         hitbox: EntityId,
         target: EntityId,
         amount: f64,
+    },
+    /// It has been removed.
+    AgentDied {
+        crowd: EntityId,
+        agent: i64,
+        feet: Vec3,
     },
     AgentHit {
         crowd: EntityId,
@@ -240,6 +279,10 @@ pub enum Request {
     Teleport {
         body: EntityId,
         origin: Vec3,
+    },
+    /// For a body whose route leads through it.
+    OpenDoor {
+        door: EntityId,
     },
     /// Makes a character float.
     TakeOff {

@@ -5,6 +5,7 @@
 //! [`step`](Simulation::step).
 
 mod actions;
+mod agents;
 mod brains;
 mod control;
 mod damage;
@@ -30,6 +31,7 @@ use crate::gameplay::zones::Zones;
 use rayon::ThreadPool;
 
 pub use self::actions::{ActionStart, Attempt, Plan};
+pub use self::agents::AgentId;
 use self::control::Controllers;
 pub use self::entities::{Attachments, Entities, Part};
 pub use self::explosions::Explosion;
@@ -167,6 +169,9 @@ impl Simulation {
             Command::DamageHealth(damage) => self.damage_health(scene, damage),
             Command::DamageHitbox(damage) => self.damage_hitbox(scene, damage),
             Command::ConfirmDeath { health } => self.confirm_death(health),
+            Command::DamageAgent { agent, amount, source } => _ = self.damage_agent(agent, amount, source),
+            Command::ConfirmAgentDeath { agent } => _ = self.confirm_agent_death(agent),
+            Command::SetAgentHealth { agent, points } => _ = self.set_agent_health(agent, points),
             Command::Heal { target, amount } => self.heal(scene, target, amount),
             Command::HealHealth { health, amount } => self.edit_health(health, |it| _ = it.change(amount)),
             Command::SetHealth { health, points } => self.edit_health(health, |it| it.set_points(points)),

@@ -9,9 +9,9 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 use rayon::ThreadPool;
 
-use super::{Entities, Event, Scene, Simulation, Space};
+use super::{Entities, Event, Request, Scene, Simulation, Space};
 use crate::base::{EntityId, SpaceId};
-use crate::navigation::{MovementSolver, TrackedTarget};
+use crate::navigation::{FoundPath, LinkKind, MovementSolver, RouteStatistics, SteeringState, TrackedTarget};
 
 /// On each tick this many characters are asked for their own collision exceptions, though they have touched nothing new.
 const THOROUGH_PER_TICK: usize = 32;
@@ -107,6 +107,47 @@ impl Simulation {
         self.show_character(entity)
     }
 
+    /// The route that a character would take to a goal. Its points are for the feet of a walker, and for the origin of a flyer.
+    pub fn find_path(&mut self, entity: EntityId, goal: Vec3, pool: &ThreadPool) -> Option<FoundPath> {
+        let character = self.entities.characters.get(entity).filter(|it| it.is_placed())?;
+        let (space, params) =
+            (self.spaces.get_mut(character.space?)?, character.route_params(self.settings.gravity));
+        let lift = Vec3::Y * -character.to_feet.y * f32::from(params.body.floating);
+        space.solver.set_markup(space.zones.markup());
+        let mut path =
+            space.solver.find_path(&space.collision, &params, &character.actor.agent.body, goal - lift, pool);
+        path.points.iter_mut().for_each(|it| *it += lift);
+        Some(path)
+    }
+
+    /// Pairs of points: the routes of the characters and agents within `range` of a point, and the links that begin there.
+    pub fn outline_routes(&self, space: SpaceId, centre: Vec3, range: f32) -> Vec<Vec3> {
+        let characters =
+            self.entities.characters.values().filter(|it| it.space == Some(space)).map(|it| &it.actor.agent);
+        let agents = self
+            .entities
+            .crowds
+            .values()
+            .filter(|it| it.space == Some(space))
+            .flat_map(|it| it.crowd.agents());
+        let mut lines = Vec::new();
+        for agent in characters.chain(agents).filter(|it| it.body.feet.distance(centre) < range) {
+            let mut from = agent.body.feet;
+            lines.extend(
+                agent
+                    .steering
+                    .route_points()
+                    .into_iter()
+                    .flat_map(|to| [std::mem::replace(&mut from, to), to]),
+            );
+        }
+        let links = self.spaces.get(space).map(|it| it.zones.markup().links).unwrap_or_default();
+        lines.extend(
+            links.iter().filter(|it| it.ends[0].distance(centre) < range).flat_map(|it| it.outline()),
+        );
+        lines.into_iter().map(|it| it + Vec3::Y * 0.1).collect()
+    }
+
     /// Leaves the events for what a character's moves have come to.
     pub fn report_milestones(&mut self, character: EntityId) {
         let body = self.entities.characters.get_mut(character);
@@ -121,6 +162,7 @@ impl Simulation {
             let mut exceptions = Exceptions { scene, known: &mut Default::default() };
             let targets = self.prepare_bodies(scene, id, &space.zones, &mut exceptions);
             space.track(scene, &targets, delta);
+            space.solver.set_markup(space.zones.markup());
             let Entities { characters, crowds, .. } = &mut self.entities;
             let characters = characters.values_mut().filter(|it| it.space == Some(id) && it.is_placed());
             let mut actors: Vec<_> = characters.map(|it| &mut it.actor).collect();
@@ -149,10 +191,18 @@ impl Simulation {
         for (character, body) in self.entities.characters.iter_mut().filter(|(_, it)| it.is_placed()) {
             self.events.extend(body.finish(delta).then_some(Event::Arrived { character }));
             report(&mut self.events, character, body);
+            report_route(&mut self.events, character, &mut body.actor.agent.steering, None);
         }
         for (crowd, body) in self.entities.crowds.iter_mut().filter(|(_, it)| it.space.is_some()) {
-            let agents: Vec<_> = body.crowd.take_arrivals().collect();
+            let (mut agents, mut stranded) = (Vec::new(), Vec::new());
+            for (id, steering) in body.crowd.with_news() {
+                agents.extend(steering.take_arrival().then_some(id));
+                stranded.extend(steering.take_unreachable().then_some(id));
+                report_route(&mut self.events, crowd, steering, Some(id));
+            }
             self.events.extend((!agents.is_empty()).then_some(Event::AgentsArrived { crowd, agents }));
+            self.events
+                .extend((!stranded.is_empty()).then_some(Event::AgentsStranded { crowd, agents: stranded }));
         }
     }
 
@@ -219,7 +269,23 @@ fn report(events: &mut Vec<Event>, character: EntityId, body: &mut CharacterBody
     events.extend(has_landed.map(|speed| Event::Landed { character, speed: speed * rate }));
 }
 
+/// `agent` is its id, if `body` is a crowd.
+fn report_route(events: &mut Vec<Event>, body: EntityId, steering: &mut SteeringState, agent: Option<i64>) {
+    events.extend(steering.take_unreachable().then_some(Event::GoalUnreachable { character: body }));
+    let [left, entered] = steering.take_link_changes();
+    events.extend(left.map(|crossing| Event::LinkExited { body, agent, crossing }));
+    if let Some(crossing) = entered {
+        let door = crossing.link.owner.filter(|_| crossing.link.kind == LinkKind::Door);
+        events.push(Event::LinkEntered { body, agent, crossing });
+        events.extend(door.map(|door| Request::OpenDoor { door }.into()));
+    }
+}
+
 impl Space {
+    pub fn route_statistics(&self) -> RouteStatistics {
+        self.solver.route_statistics()
+    }
+
     fn track(&mut self, scene: &dyn Scene, targets: &BTreeSet<EntityId>, delta: f32) {
         let known = std::mem::take(&mut self.solver.targets);
         self.solver.targets.extend(targets.iter().filter_map(|&entity| {

@@ -171,7 +171,9 @@ impl Simulation {
             if let Some(hit @ Hit { entity: target, .. }) = hit {
                 let (damage, shooter) = (flight.shot.damage, flight.shooter);
                 events.push(Event::ShotHit { projectiles: id, hit, damage, shooter });
-                events.extend(hit.agent.map(|agent| Event::AgentHit { crowd: target, agent, damage }));
+                events.extend(hit.agent.map(|agent| {
+                    Command::DamageAgent { agent: (target, agent), amount: damage, source: shooter }.into()
+                }));
                 events.push(Command::Damage(Damage { target, amount: damage, source: shooter }).into());
             }
             flight.launch = None;

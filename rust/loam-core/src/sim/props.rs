@@ -1,8 +1,9 @@
 //! Doors, triggers and pickups.
 
 use glam::{Affine3A, Vec3};
+use rustc_hash::FxHashSet;
 
-use super::{Area, Command, Damage, Event, Scene, Simulation};
+use super::{AgentId, Area, Command, Damage, Event, Scene, Simulation};
 use crate::base::EntityId;
 use crate::collision::{Kinds, QueryFilter, SharedSolid};
 use crate::gameplay::props::Trigger;
@@ -59,20 +60,41 @@ impl Simulation {
         self.forget_targets();
         let mut triggers = std::mem::take(&mut self.entities.triggers);
         for (id, trigger) in triggers.iter_mut() {
-            let Some(touching) = self.sense(scene, id, trigger) else { continue };
+            let Some((mut touching, agents)) = self.sense(scene, id, trigger) else { continue };
+            let known: FxHashSet<AgentId> =
+                std::mem::replace(&mut trigger.agents, agents).into_iter().collect();
+            for &agent @ (crowd, _) in &trigger.agents {
+                touching.extend((!touching.contains(&crowd)).then_some(crowd));
+                if !(known.contains(&agent) || trigger.is_restored && trigger.touching.contains(&crowd))
+                    && trigger.damage > 0.0
+                {
+                    self.events.push(
+                        Command::DamageAgent { agent, amount: trigger.damage, source: Some(id) }.into(),
+                    );
+                }
+            }
+            trigger.is_restored = false;
             let before = std::mem::replace(&mut trigger.touching, touching);
             self.events.extend((before != trigger.touching).then_some(Event::TriggerChanged { trigger: id }));
             for &body in trigger.touching.iter().filter(|body| !before.contains(body)) {
                 self.events.push(Event::TriggerEntered { trigger: id, body });
                 let damage = Damage { target: body, amount: trigger.damage, source: Some(id) };
-                self.events.extend((damage.amount > 0.0).then_some(Command::Damage(damage).into()));
+                self.events.extend(
+                    (damage.amount > 0.0 && !self.entities.crowds.contains(body))
+                        .then_some(Command::Damage(damage).into()),
+                );
             }
         }
         self.entities.triggers = triggers;
     }
 
-    /// The bodies in a trigger. `None` if it is paused, or has no need to look.
-    fn sense(&mut self, scene: &dyn Scene, id: EntityId, trigger: &mut Trigger) -> Option<Vec<EntityId>> {
+    /// The bodies and the agents in a trigger. `None` if it is paused, or has no need to look.
+    fn sense(
+        &mut self,
+        scene: &dyn Scene,
+        id: EntityId,
+        trigger: &mut Trigger,
+    ) -> Option<(Vec<EntityId>, Vec<AgentId>)> {
         let group = trigger.group.as_ref().map(|name| self.perception.read_group(scene, name));
         let members = group.map(|group| self.perception.members(group));
         if let Some((members, (centre, radius, ticks @ 1..))) = members.zip(trigger.last_look.as_mut()) {
@@ -83,7 +105,7 @@ impl Simulation {
         }
         scene.active_transform(id)?;
         let Some(area) = (!trigger.is_disarmed).then(|| scene.area(id)).flatten() else {
-            return Some(Vec::new());
+            return Some(Default::default());
         };
         let counts = |entity| {
             members.map_or_else(
@@ -94,7 +116,7 @@ impl Simulation {
         let (centre, radius) = (area.transform.translation.into(), reach_of(&area));
         trigger.last_look = Some((centre, radius, IDLE_TICKS));
         let (Some(world), mut touching) = (self.collision(area.space), Vec::new()) else {
-            return Some(Vec::new());
+            return Some(Default::default());
         };
         let filter = QueryFilter::new(area.mask, Kinds::MOVING | Kinds::STATIC).only(&counts);
         for (offset, solid) in area.shapes.iter() {
@@ -105,7 +127,7 @@ impl Simulation {
                 touching.extend((!touching.contains(&body)).then_some(body));
             }
         }
-        Some(touching)
+        Some((touching, if members.is_none() { self.agents_in(&area) } else { Vec::new() }))
     }
 
     /// Whether a character passed through a box on its last move, however fast that was.

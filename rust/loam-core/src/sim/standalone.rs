@@ -155,6 +155,7 @@ impl Simulation {
             Request::Slide { body, origin } => {
                 self.edit_transform(body, |it| Affine3A { translation: origin.into(), ..it })
             }
+            Request::OpenDoor { door } => return Some(Command::SetDoor { door, is_open: true }),
             Request::Teleport { body, origin } => {
                 self.edit_transform(body, |it| Affine3A { translation: origin.into(), ..it });
                 self.entities.characters.get_mut(body).into_iter().for_each(|it| it.forget_motion());

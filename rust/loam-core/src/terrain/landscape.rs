@@ -63,7 +63,7 @@ impl Landscape {
     }
 
     /// The same ground under `grid`, with only the stamps that touch it.
-    pub(super) fn within(&self, grid: Grid) -> Self {
+    pub(crate) fn within(&self, grid: Grid) -> Self {
         let (low, high) = grid.corners();
         Self {
             generator: self.generator.clone(),
@@ -179,6 +179,10 @@ impl Landscape {
         self.roads.at(point).map(|road| road.cover(point, step)).fold(0.0, f32::max)
     }
 
+    pub(crate) fn is_on_road(&self, point: Vec2) -> bool {
+        self.roads.at(point).any(|road| road.distance(point) <= 0.0)
+    }
+
     /// The metres to the nearest bare ground, negative on it. Interpolating this finds an edge inside a cell.
     pub fn clearance(&self, point: Vec2) -> f32 {
         let pads = self.pads.at(point).map(|pad| pad.distance(point));
@@ -260,7 +264,7 @@ impl Landscape {
     }
 
     /// The same with NaN in holes, which is how both physics worlds mark one.
-    pub(super) fn sample_with_holes(&self, grid: Grid) -> Vec<f32> {
+    pub(crate) fn sample_with_holes(&self, grid: Grid) -> Vec<f32> {
         let local = self.within(grid);
         if local.holes.is_empty() && !local.is_painted(Channel::Hole) {
             return local.sample(grid);

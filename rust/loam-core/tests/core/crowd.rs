@@ -36,7 +36,7 @@ fn a_ring_of_agents_all_cross_its_middle() {
             let start = Vec2::from_angle(i as f32 * std::f32::consts::TAU / count as f32) * 15.0;
             scene.add_agent(at(start.x, start.y), -at(start.x, start.y));
         }
-        scene.run(25.0, apart);
+        scene.run(30.0, apart);
         assert_eq!(scene.arrived(), count);
     }
 }
@@ -152,6 +152,33 @@ fn ids_outlive_removals_and_queries_find_them() {
 
 proptest! {
     #![proptest_config(seeded(12))]
+
+    #[test]
+    fn queries_by_the_grid_agree_with_a_look_at_every_agent(
+        steps in prop::collection::vec((0..4_u8, prop::array::uniform4(-30.0..30.0_f32)), 900),
+    ) {
+        let mut crowd = Crowd::default();
+        for (kind, [x, z, a, b]) in steps {
+            let all: Vec<_> = crowd.ids().iter().copied().zip(crowd.agents().iter().map(|it| it.body.feet)).collect();
+            let (here, radius) = (at(x, z), a.abs());
+            let near = || all.iter().filter(|it| it.1.distance_squared(here) <= radius * radius);
+            prop_assert_eq!(crowd.within(here, radius).collect::<Vec<_>>(), near().map(|it| it.0).collect::<Vec<_>>());
+            prop_assert_eq!(crowd.nearest(here, radius, |_| true), near().min_by_key(|it| it.1.distance(here).to_bits()).map(|it| it.0));
+            let (from, to) = (here + Vec3::Y, at(3.0 * a, if kind == 0 { z } else { 3.0 * b }) + Vec3::Y);
+            let entry = |feet: Vec3| {
+                let (way, offset) = ((to - from).xz().normalize(), (feet - from).xz());
+                Some(offset.dot(way) - (0.25 - way.perp_dot(offset).powi(2)).sqrt()).filter(|it| (0.0..from.distance(to)).contains(it))
+            };
+            let first = all.iter().filter_map(|it| entry(it.1)).reduce(f32::min);
+            let hit = crowd.intersect_ray(from, to).map(|it| it.distance);
+            prop_assert!((hit.unwrap_or(-1.0) - first.unwrap_or(-1.0)).abs() < 0.05, "{hit:?} against {first:?}");
+            match near().next().filter(|_| kind == 0) {
+                Some(it) => _ = crowd.remove(it.0),
+                None => _ = crowd.add(&[at(a, b)]),
+            }
+        }
+    }
+
 
     #[test]
     fn agents_never_overlap_and_all_settle_wherever_they_are_sent(

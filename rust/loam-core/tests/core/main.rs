@@ -1,6 +1,7 @@
 //! The core's tests, in one binary so that they link once.
 
 mod ai;
+mod animation;
 mod buoyancy;
 mod character;
 mod clock;
@@ -29,6 +30,8 @@ mod plans;
 mod platforms;
 mod queries;
 mod rope;
+mod route_choice;
+mod route_work;
 mod routes;
 mod routine;
 mod saves;

@@ -1,10 +1,10 @@
 //! A simulation with one crowd and any number of characters, for tests to run and measure.
 
 use glam::{Vec3, Vec3Swizzles};
-use loam_core::collision::CollisionWorld;
+use loam_core::collision::{Capsule, CollisionWorld};
 use loam_core::movement::Character;
 use loam_core::navigation::{
-    Actor, Crowd, MovementSolver, Order, SteeringState, Target, TrackedTarget, Tuning,
+    Abilities, Actor, Crowd, FoundPath, MovementSolver, Order, SteeringState, Target, TrackedTarget, Tuning,
 };
 use rayon::ThreadPool;
 
@@ -41,6 +41,31 @@ impl Scene {
         self.sim.targets.insert(key, TrackedTarget::new(feet, Vec3::NEG_Z));
         self.actors.push(actor);
         self.actors.last_mut().unwrap()
+    }
+
+    /// A character of this radius that can jump as a default one does, and is sent to a goal.
+    pub fn add_walker(&mut self, radius: f32, feet: Vec3, goal: Vec3) -> &mut Actor {
+        let actor = self.add_actor(feet, Some(Tuning::default()));
+        actor.params.body.shape = Capsule { radius, height: 4.5 * radius }.into();
+        actor.params.abilities =
+            Abilities { jump_height: 1.0, gravity: 9.8, jump_speed: 3.0, can_climb: true };
+        actor.agent.steering.give(Order::Arrive(Target::Point(goal)));
+        actor
+    }
+
+    /// For the first character.
+    pub fn find_path(&mut self, goal: Vec3) -> FoundPath {
+        self.sim.find_path(&self.world, &self.actors[0].params, &self.actors[0].agent.body, goal, &self.pool)
+    }
+
+    /// How long the first character takes to arrive. It is infinite if that is more than `limit` seconds.
+    pub fn seconds_to_arrive(&mut self, limit: f32, mut after_each_tick: impl FnMut(&mut Self)) -> f32 {
+        let ticks = (0..(limit * self.rate) as u32).position(|_| {
+            self.tick();
+            after_each_tick(self);
+            self.actors[0].agent.steering.has_arrived()
+        });
+        ticks.map_or(f32::INFINITY, |it| it as f32 / self.rate)
     }
 
     pub fn add_agent(&mut self, feet: Vec3, goal: Vec3) {

@@ -1,6 +1,7 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles};
 use loam_core::collision::{ColliderId, CollisionWorld, Hit, QueryFilter, Role, Shape};
 use loam_core::geometry::Solid;
 use loam_core::structures::Level;
@@ -101,4 +102,38 @@ impl Probe for CollisionWorld {
     fn probe(&self, from: Vec3, direction: Vec3, distance: f32, mask: u32) -> Option<Hit> {
         self.cast_ray(from, from + direction * distance, QueryFilter::solid(mask, &[]))
     }
+}
+
+pub fn length_of(points: &[Vec3]) -> f32 {
+    points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+}
+
+/// A maze of `rooms` by `rooms` with one way between any two, from the origin. Its rooms and walls are each `width` wide. Gives
+/// the middle of its last room.
+pub fn add_maze(world: &mut CollisionWorld, rooms: i32, width: f32, height: f32) -> Vec3 {
+    let (mut open, mut trail, mut bits) = (HashSet::from([IVec2::ONE]), vec![IVec2::ONE], 1_u64);
+    while let Some(&at) = trail.last() {
+        let is_new = |it: &IVec2| it.min_element() > 0 && it.max_element() < 2 * rooms && !open.contains(it);
+        let ways: Vec<_> = [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y]
+            .map(|it| at + 2 * it)
+            .into_iter()
+            .filter(is_new)
+            .collect();
+        bits = bits.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        match ways.get((bits >> 40) as usize % ways.len().max(1)) {
+            Some(&next) => {
+                open.extend([next, (at + next) / 2]);
+                trail.push(next);
+            }
+            None => _ = trail.pop(),
+        }
+    }
+    let middle = |cell: IVec2| ((cell.as_vec2() + 0.5) * width).extend(0.0).xzy();
+    let block = Solid::Box { half_extents: Vec3::new(width / 2.0, height, width / 2.0) };
+    let cells = (0..=2 * rooms).flat_map(|x| (0..=2 * rooms).map(move |z| IVec2::new(x, z)));
+    let blocks =
+        cells.filter(|it| !open.contains(it)).map(|it| (Affine3A::from_translation(middle(it)), &block));
+    let id = world.insert(Arc::new(Shape::new(blocks)), Role::Obstacle, 1);
+    world.place(&id, Affine3A::IDENTITY, 1);
+    middle(IVec2::splat(2 * rooms - 1))
 }

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use super::monitors::{self, Monitors};
 use super::stages;
 use crate::nodes::terrain::{self, Phase};
-use crate::nodes::{combat, dynamics, movement, sky, structures};
+use crate::nodes::{combat, crowd, dynamics, movement, sky, structures};
 use crate::support::navigation::Parser;
 use crate::support::scene::scene_tree;
 use crate::support::{Operation, Space, Stepping, Subscription, World, runtime};
@@ -139,6 +139,7 @@ fn draw(delta: f32) {
     terrain::draw(delta);
     sky::draw(delta, terrain::grass_wind_in);
     movement::draw();
+    crowd::draw(delta);
     dynamics::draw(delta);
     combat::draw();
     monitors::record_drawing(start);

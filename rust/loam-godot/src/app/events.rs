@@ -3,6 +3,8 @@
 use godot::classes::CharacterBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
+use loam_core::base::EntityId;
+use loam_core::navigation::Crossing;
 use loam_core::sim::{Command, Damage, Event, Override, Request};
 
 use crate::nodes::ai::overrides;
@@ -11,10 +13,10 @@ use crate::nodes::combat::damage;
 use crate::nodes::{dynamics, movement, props, terrain};
 use crate::support::convert::{ToEngine, node_of};
 use crate::support::events::{argument, emit};
+use crate::support::ptrcall;
 use crate::support::report::call_script;
 use crate::support::scene::method_of;
 use crate::support::teleport::put_at;
-use crate::support::{ptrcall, runtime};
 
 /// Returns the command that follows from it, if any.
 pub fn handle(event: Event) -> Option<Command> {
@@ -30,6 +32,12 @@ pub fn handle(event: Event) -> Option<Command> {
         Event::AgentsArrived { crowd, agents } => {
             emit(crowd, "agents_arrived", vslice![PackedInt64Array::from(agents)])
         }
+        Event::GoalUnreachable { character } => emit(character, "goal_unreachable", &[]),
+        Event::AgentsStranded { crowd, agents } => {
+            emit(crowd, "agent_goals_unreachable", vslice![PackedInt64Array::from(agents)])
+        }
+        Event::LinkEntered { body, agent, crossing } => report_link(body, agent, "link_entered", crossing),
+        Event::LinkExited { body, agent, crossing } => report_link(body, agent, "link_exited", crossing),
         Event::BrainStateChanged { brain, state, previous } => {
             emit(brain, "state_changed", vslice![state as i64, previous as i64])
         }
@@ -57,10 +65,9 @@ pub fn handle(event: Event) -> Option<Command> {
         Event::Struck { hitbox, target, amount } => {
             emit(hitbox, "struck", vslice![node_of::<Node3D>(target)?, amount])
         }
-        Event::AgentHit { crowd, agent, damage } => {
-            // An earlier hit may have had it removed.
-            runtime::simulation(|sim| sim.entities.crowds.get(crowd)?.crowd.agent(agent).map(drop))?;
-            emit(crowd, "agent_hit", vslice![agent, damage]);
+        Event::AgentHit { crowd, agent, damage } => emit(crowd, "agent_hit", vslice![agent, damage]),
+        Event::AgentDied { crowd, agent, feet } => {
+            emit(crowd, "agent_died", vslice![agent, feet.to_engine()])
         }
         Event::Damaged(Damage { target, amount, source }) => {
             emit(target, "damaged", vslice![amount, argument(source)])
@@ -77,6 +84,21 @@ pub fn handle(event: Event) -> Option<Command> {
         Event::Collected { pickup, collector } => emit(pickup, "collected", &[argument(collector)]),
     }
     None
+}
+
+/// A crowd's signal has a prefix, and names the agent first.
+fn report_link(body: EntityId, agent: Option<i64>, signal: &str, Crossing { link, from, to, .. }: Crossing) {
+    let arguments = vslice![
+        agent.unwrap_or(-1),
+        link.kind as i32,
+        from.to_engine(),
+        to.to_engine(),
+        argument(link.owner)
+    ];
+    match agent {
+        Some(_) => emit(body, &format!("agent_{signal}"), arguments),
+        None => emit(body, signal, &arguments[1..]),
+    }
 }
 
 /// An explosion may come at any time, so the collision worlds are brought up to date for it.
@@ -116,6 +138,7 @@ fn answer(request: Request) -> Option<Command> {
         }
         Request::Slide { body, origin } => ptrcall::move_node(body, Some(origin.to_engine()), 0.0),
         Request::Teleport { body, origin } => put_at(node_of(body)?, origin.to_engine()),
+        Request::OpenDoor { door } => _ = call_script(node_of(door)?, "open", &[]),
         Request::TakeOff { body } => node_of::<CharacterBody3D>(body)?.set_motion_mode(MotionMode::FLOATING),
         Request::Tilt { brain, angle } => {
             node_of::<Node3D>(brain)?.rotate_object_local(Vector3::RIGHT, angle)

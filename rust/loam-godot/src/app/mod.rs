@@ -11,11 +11,11 @@ mod stages;
 
 use crate::nodes::ai::{LoamBehaviorTree, LoamBrain3D};
 use crate::nodes::combat::{LoamBlast3D, LoamHealth, LoamHitbox3D, LoamProjectiles3D};
+use crate::nodes::crowd::LoamCrowd3D;
 use crate::nodes::dialogue::LoamDialogue;
-use crate::nodes::dynamics::{LoamRagdoll3D, LoamRope3D};
+use crate::nodes::dynamics::{LoamRagdoll3D, LoamRope3D, publish_water};
 use crate::nodes::inventory::LoamInventory;
 use crate::nodes::movement::LoamCharacter3D;
-use crate::nodes::navigation::LoamCrowd3D;
 use crate::nodes::routine::LoamRoutine;
 use crate::nodes::sky::LoamSky3D;
 use crate::nodes::terrain::{LoamScatter3D, LoamTerrain3D};
@@ -46,5 +46,6 @@ pub fn hooks() -> Hooks {
         ],
         claim_state: persistence::claim,
         is_setting_up: persistence::is_setting_up,
+        publish_water,
     }
 }

@@ -1,5 +1,6 @@
 //! Loam's graphs in the debugger's Monitors tab: the time of each stage, and how many things it has to run.
 
+use loam_core::navigation::RouteStatistics;
 use std::time::{Duration, Instant};
 
 use godot::classes::Engine;
@@ -8,8 +9,9 @@ use loam_core::sim::{Entities, Stage, TICK_ORDER};
 
 use crate::support::runtime;
 
-/// `Performance.MONITOR_TYPE_QUANTITY` and `MONITOR_TYPE_TIME`.
+/// `Performance.MONITOR_TYPE_QUANTITY`, `MONITOR_TYPE_MEMORY` and `MONITOR_TYPE_TIME`.
 const QUANTITY: i64 = 0;
+const MEMORY: i64 = 1;
 const TIME: i64 = 2;
 
 /// What the last tick and the last frame took, and had.
@@ -62,6 +64,12 @@ impl Monitors {
         this.add_count("Triggers", |it| it.triggers.len());
         this.add_count("Hitboxes", |it| it.hitboxes.len());
         this.add_count("Shots", |it| it.projectiles.values().map(|it| it.flights().len()).sum());
+        this.add_one("Loam Memory/Pathfinding".into(), MEMORY, || {
+            let bytes = |it: RouteStatistics| it.tile_bytes + it.search_bytes;
+            runtime::simulation(|sim| {
+                sim.spaces.values().map(|it| bytes(it.route_statistics())).sum::<usize>()
+            }) as f64
+        });
         Some(this)
     }
 

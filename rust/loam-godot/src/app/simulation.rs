@@ -1,3 +1,4 @@
+use crate::nodes::navigation::doors;
 use godot::classes::Engine;
 use godot::prelude::*;
 use loam_core::gameplay::props::Pickup;
@@ -77,6 +78,12 @@ impl LoamSimulation {
     #[func]
     fn _set_door(door: Gd<Node3D>, is_open: bool) {
         events::apply(Command::SetDoor { door: door.instance_id().to_core(), is_open });
+    }
+
+    /// Internal, for doors: sets whether routes may lead through the door while it is closed, and its width and height.
+    #[func]
+    fn _set_door_opening(door: Gd<Node3D>, is_allowed: bool, size: Vector2) {
+        doors::set_opening(door.instance_id().to_core(), is_allowed.then_some(size.to_core()));
     }
 
     /// Internal, for traps and pickups: makes an area detect bodies, or only those in a group.

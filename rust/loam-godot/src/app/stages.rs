@@ -9,7 +9,7 @@ use loam_core::sim::{Event, Stage, TICK_ORDER};
 use super::monitors;
 use crate::net;
 use crate::nodes::collision::collider_sync;
-use crate::nodes::{ai, clock, dynamics, movement, props, routine, structures, terrain};
+use crate::nodes::{ai, clock, crowd, dynamics, movement, props, routine, structures, terrain};
 use crate::support::{GodotScene, Operation, Tick, events, jobs, runtime};
 
 /// The stages before the game's scripts, and those after them.
@@ -95,6 +95,7 @@ fn run_movement(tree: &Gd<SceneTree>, delta: f64) {
     runtime::simulation(|sim| sim.settings.gravity = gravity);
     collider_sync::for_movement(movement::take_newcomers(), |regions| {
         movement::read(tree, regions, delta as f32);
+        crowd::read(regions);
         dynamics::locate(regions);
     });
     if !Engine::singleton().is_editor_hint() {
@@ -106,5 +107,6 @@ fn run_movement(tree: &Gd<SceneTree>, delta: f64) {
     if runtime::epoch() == epoch {
         happened.extend(runtime::simulation(|sim| sim.take_events()));
         events::dispatch(happened);
+        crowd::update_nodes_and_areas(tree);
     }
 }

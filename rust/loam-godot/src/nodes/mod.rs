@@ -4,6 +4,7 @@ pub mod ai;
 pub mod clock;
 pub mod collision;
 pub mod combat;
+pub mod crowd;
 pub mod dialogue;
 pub mod dynamics;
 pub mod inventory;

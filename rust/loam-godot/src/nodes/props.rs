@@ -9,6 +9,7 @@ use loam_core::gameplay::props::Pickup;
 use loam_core::sim::Command;
 
 use crate::nodes::inventory::LoamInventory;
+use crate::nodes::navigation::doors;
 use crate::support::convert::{ToCore, node_of};
 use crate::support::report::call_script;
 use crate::support::{GodotScene, World, events, ptrcall, runtime};
@@ -62,6 +63,7 @@ pub fn collect(
 pub fn forget(prop: EntityId) {
     set_ticking(prop, false);
     forget_area(prop);
+    doors::set_opening(prop, None);
     runtime::simulation(|sim| sim.despawn(prop));
     runtime::with(|TriggerWorlds(worlds)| worlds.remove(prop));
 }

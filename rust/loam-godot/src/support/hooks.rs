@@ -16,6 +16,8 @@ pub struct Hooks {
     pub claim_state: fn(Gd<Node>),
     /// Whether a `_ready` is running, or a level has only just come.
     pub is_setting_up: fn() -> bool,
+    /// Shows the simulation where the water is now.
+    pub publish_water: fn(),
 }
 
 static HOOKS: OnceLock<Hooks> = OnceLock::new();

@@ -60,15 +60,39 @@ impl InstanceBatch {
         self.show_rows(count, rows, material);
     }
 
+    /// Gives the new capacity, if the buffer had too little room or far too much.
+    fn resize(&mut self, count: usize, floats: usize) -> Option<usize> {
+        let capacity =
+            (!(count..=4 * count).contains(&(self.buffer.len() / floats))).then_some(count + count / 8)?;
+        self.buffer.resize(capacity * floats);
+        Some(capacity)
+    }
+
+    /// Each is the rows of a transform, a colour and its custom data. None reaches more than `reach` metres from its origin.
+    pub fn show_tinted(&mut self, instances: &[[[f32; 4]; 5]], reach: f32) {
+        if instances.is_empty() {
+            return self.hide();
+        }
+        let floats = instances.as_flattened().as_flattened();
+        if let Some(capacity) = self.resize(instances.len(), floats.len() / instances.len()) {
+            self.multimesh.allocate_with(capacity, true);
+        }
+        self.buffer.as_mut_slice()[..floats.len()].copy_from_slice(floats);
+        let origins = instances.iter().map(|rows| Vec3::new(rows[0][3], rows[1][3], rows[2][3]));
+        let (low, high) = origins.fold((Vec3::MAX, Vec3::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        self.multimesh.set_bounds(low - reach, high + reach);
+        let mut server = RenderingServer::singleton();
+        server.multimesh_set_buffer(self.multimesh.rid(), &self.buffer);
+        server.multimesh_set_visible_instances(self.multimesh.rid(), instances.len() as i32);
+    }
+
     /// Each is the rows of a transform that enlarges nothing, and then its custom data.
     pub fn show_rows(&mut self, count: usize, rows: impl Iterator<Item = [[f32; 4]; 4]>, material: Rid) {
         if count == 0 {
             return self.hide();
         }
         let (mut server, rid) = (RenderingServer::singleton(), self.multimesh.rid());
-        if !(count..=4 * count).contains(&(self.buffer.len() / INSTANCE_FLOATS)) {
-            let capacity = count + count / 8;
-            self.buffer.resize(capacity * INSTANCE_FLOATS);
+        if let Some(capacity) = self.resize(count, INSTANCE_FLOATS) {
             self.multimesh.allocate(capacity);
         }
         let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);

@@ -12,6 +12,7 @@ pub mod report;
 pub mod runtime;
 pub mod scene;
 pub mod shapes;
+pub mod standard_material;
 pub mod state;
 pub mod teleport;
 pub mod values;

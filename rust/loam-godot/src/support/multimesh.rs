@@ -46,13 +46,18 @@ impl MultiMesh {
     }
 
     pub fn allocate(&self, capacity: usize) {
+        self.allocate_with(capacity, needs_colours());
+    }
+
+    /// With colours, each instance has one between its transform and its custom data.
+    pub fn allocate_with(&self, capacity: usize, has_colours: bool) {
         let mut server = RenderingServer::singleton();
         let allocation = server.multimesh_allocate_data_ex(
             self.0,
             capacity as i32,
             MultimeshTransformFormat::TRANSFORM_3D,
         );
-        allocation.color_format(needs_colours()).custom_data_format(true).done();
+        allocation.color_format(has_colours).custom_data_format(true).done();
     }
 
     /// As many as it has room for.

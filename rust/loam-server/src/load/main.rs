@@ -30,6 +30,9 @@ struct Options {
     /// How long to measure for, once all have joined
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..=3600))]
     seconds: u32,
+    /// The most memory that passes
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<u32>,
 }
 
 struct Measurements {
@@ -94,7 +97,10 @@ fn measure(options: &Options) -> Fallible<bool> {
     };
     let Measurements { ticks, bytes: [down, up], memory_bytes, pets, snapshots_a_second, metres_a_second } =
         measurements;
-    let is_held = ticks[1] <= TICK && snapshots_a_second > 0.97 / TICK && metres_a_second > 2.0;
+    let is_held = ticks[1] <= TICK
+        && snapshots_a_second > 0.97 / TICK
+        && metres_a_second > 2.0
+        && options.max_memory.is_none_or(|most| memory_bytes <= f64::from(most) * f64::from(1 << 20));
     println!(
         "{:>5} bots and {pets} pets {kind}: tick {:.2} ms, 99th {:.2} ms; {down:.0} B/s down and {up:.0} up each; {:.0} MiB; \
         {snapshots_a_second:.1} snapshots/s; {metres_a_second:.1} m/s  {}",

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{SightSchedule, WallAvoidance, gap};
+use super::gap;
 use crate::base::{EntityId, SpaceId};
 
 /// A body that moves itself has reached a point within this many metres.
@@ -39,8 +39,6 @@ pub struct Controller {
     pub(crate) is_going: bool,
     /// The point of its last command.
     pub(crate) last_point: Option<Vec3>,
-    #[serde(rename = "feelers")]
-    pub(crate) wall_avoidance: (WallAvoidance, SightSchedule),
 }
 
 impl Controller {

@@ -12,7 +12,6 @@ mod target_search;
 mod threat_response;
 mod timestamp;
 pub mod tree;
-mod wall_avoidance;
 
 pub use brain::{
     Brain, BrainComponent, BrainInput, BrainSettings, Decision, PLAYERS, SavedBrain, SavedBrainComponent,
@@ -24,4 +23,3 @@ pub use move_command::{Goal, MoveCommand, gap, roam, turn_to_face};
 pub use sight::{Cone, RayBudget, SightSchedule};
 pub use target_search::{SightCheck, TargetInfo, TargetSearch, View, Wanted};
 pub use timestamp::Timestamp;
-pub use wall_avoidance::{ProbeRay, WallAvoidance};

@@ -15,16 +15,26 @@ pub struct Hitbox {
     pub(crate) trails: Vec<(Affine3A, f32)>,
     /// The holders that it has struck, and still touches.
     pub(crate) struck: Vec<EntityId>,
+    /// The same for the agents of crowds.
+    pub(crate) struck_agents: Vec<(EntityId, i64)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct SavedHitbox {
     pub struck: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<(String, i64)>,
 }
 
 impl Default for Hitbox {
     fn default() -> Self {
-        Self { multiplier: 1.0, impact: Impact::default(), trails: Vec::new(), struck: Vec::new() }
+        Self {
+            multiplier: 1.0,
+            impact: Impact::default(),
+            trails: Vec::new(),
+            struck: Vec::new(),
+            struck_agents: Vec::new(),
+        }
     }
 }
 
@@ -44,10 +54,22 @@ impl State for Hitbox {
     type Working = Vec<(Affine3A, f32)>;
 
     fn save(&self, references: &mut dyn References) -> SavedHitbox {
-        SavedHitbox { struck: self.struck.iter().filter_map(|&holder| references.name_of(holder)).collect() }
+        SavedHitbox {
+            agents: self
+                .struck_agents
+                .iter()
+                .filter_map(|&(crowd, id)| Some((references.name_of(crowd)?, id)))
+                .collect(),
+            struck: self.struck.iter().filter_map(|&holder| references.name_of(holder)).collect(),
+        }
     }
 
     fn restore(&mut self, saved: &SavedHitbox, references: &mut dyn References) {
+        self.struck_agents = saved
+            .agents
+            .iter()
+            .filter_map(|(name, id)| Some((references.entity_named(name)?, *id)))
+            .collect();
         self.struck = saved.struck.iter().filter_map(|name| references.entity_named(name)).collect();
     }
 

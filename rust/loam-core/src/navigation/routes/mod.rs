@@ -1,331 +1,287 @@
-//! The way round walls. A body first tries the straight line. If that is blocked it joins a flow field
-//! that ends near its goal, or starts one.
+//! Pathfinding, with nothing baked.
 //!
-//! The work is counted in trial strides and capped for each tick, so a big order never makes a long
-//! frame, and the result does not depend on the machine's speed.
+//! The level is cut into [tiles](tile), which are built from the collision world when a route first needs them. Each is a few
+//! rectangles with gates between them. A body first tries the straight line through those. If that is blocked it joins a
+//! [field](field) that ends at its goal, or starts one, and is given the [corners](corridor) of its way.
+//!
+//! The [work] is counted, and capped for each tick. So no order makes a long frame, and the result depends neither on the
+//! machine's speed nor on its number of cores.
 
-mod flow;
-mod graph;
+mod answer;
+mod builder;
+mod corridor;
+mod detour;
+mod escape;
+mod field;
+mod field_cache;
+mod lattice;
+mod leaps;
+mod markup;
+mod mesh;
+mod polygons;
+mod route;
+mod search;
+mod site;
+mod stitching;
+mod tile;
+mod tile_cache;
+mod traveller;
+mod work;
 
-use std::collections::BTreeMap;
-
-use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
+use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
-use self::flow::Flow;
-use self::graph::Graph;
-use crate::collision::{Capsule, CollisionWorld};
-use crate::movement::{Character, CharacterSettings, WalkProbe};
+use self::answer::{Desk, WINDOW, Wait};
+pub use self::detour::Crossing;
+pub use self::field::MAX_SEARCH_BYTES;
+use self::field_cache::FieldCache;
+pub use self::field_cache::MAX_FIELD_BYTES;
+use self::markup::Mark;
+pub use self::markup::{AreaEffect, LinkKind, PathArea, PathLink, PathMarkup};
+use self::mesh::Missing;
+pub(crate) use self::route::{Guidance, Progress, Route, Wish};
+use self::route::{Request, Way};
+pub use self::tile::Link;
+pub use self::tile_cache::MAX_TILE_BYTES;
+use self::tile_cache::TileCache;
+pub use self::traveller::Abilities;
+pub(crate) use self::traveller::Traveller;
+use super::AgentParams;
+use crate::collision::CollisionWorld;
+use crate::movement::{Character, WalkProbe};
 
-/// Trial strides in a tick: for straight lines, and for growing fields.
-const LINE_EFFORT: i32 = 2000;
-const FLOW_EFFORT: i32 = 6000;
+/// How many tiles along a line are asked for at a time.
+const TILES_AHEAD: usize = 8;
 
-/// How far a straight line is tried at a time, in cells.
-const LINE_CELLS: usize = 64;
-
-/// A body that is pushed this many cells off its line tries the line again.
-const ASTRAY_CELLS: f32 = 3.0;
-
-/// A goal that is within this many cells of a field's target, and in sight of it, shares that field.
-const SHARE_CELLS: f32 = 24.0;
-
-/// The fewest ticks between two tries of one body's line.
-const RETRY_TICKS: u64 = 20;
-
-/// A field or a graph that nobody has used for this many ticks is dropped.
-const KEEP_TICKS: u64 = 300;
-
-/// No field grows while those of one size of body hold this many nodes together.
-const MAX_NODES: usize = 2_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Guidance {
-    /// Nothing is in the way of this, the nearest place to the goal where it can stand.
-    Straight(Vec3),
-    Via {
-        point: Vec3,
-        remaining: f32,
-    },
-    /// Not worked out yet.
-    Unknown,
-    Unreachable,
+/// A route that was asked for by itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FoundPath {
+    /// From the body's feet to the goal, or to the nearest place to it that can be reached.
+    pub points: Vec<Vec3>,
+    pub is_reachable: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-enum Way {
-    #[default]
-    Untried,
-    Straight,
-    Blocked,
-    Flow(u32),
-}
-
-/// What one body knows of its way.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-pub(crate) struct Route {
-    way: Way,
-    /// As it was when last tried, and how far from it a body can stand.
-    goal: Vec3,
-    shift: Vec3,
-    tried_from: Vec2,
-    tried_at: u64,
-    /// The route cache that `way` belongs to.
-    cache: u32,
-    pub near_wall: bool,
-    pub is_stuck: bool,
-}
-
-/// The graph and the fields for one size of body.
-#[derive(Deserialize, Serialize)]
-struct RouteCache {
-    id: u32,
-    size: [u32; 5],
-    graph: Graph,
-    flows: BTreeMap<u32, Flow>,
-    used_at: u64,
+/// What pathfinding holds in one space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RouteStatistics {
+    pub tile_bytes: usize,
+    pub search_bytes: usize,
+    pub tiles_built: u64,
+    /// The work of the last tick, as a share of what a tick may do.
+    pub load: f32,
 }
 
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Routes {
-    caches: Vec<RouteCache>,
-    issued: u32,
+    tiles: TileCache,
+    fields: FieldCache,
+    #[serde(skip)]
+    pub markup: PathMarkup,
+    marks: Vec<Mark>,
     tick: u64,
-    changed_at: u64,
-    effort: i32,
+    /// Whether the world has nothing in it.
+    is_empty: bool,
+    /// The corners of each place where the level has changed since the last tick.
+    changes: Vec<(Vec3, Vec3)>,
+    /// The world's count of changes when it was last looked at, and how many of this tick's had been seen then.
+    seen: (u64, usize),
+    /// The work that is left for this tick.
+    budget: i64,
 }
 
 impl Routes {
-    pub fn begin_tick(&mut self, world: &CollisionWorld) {
-        (self.tick, self.effort) = (self.tick + 1, LINE_EFFORT);
-        for RouteCache { graph, used_at, .. } in &mut self.caches {
-            if *used_at + KEEP_TICKS == self.tick {
-                graph.clear();
-            }
+    /// A fast clock takes several steps in a tick. They share its work.
+    pub fn begin_tick(&mut self, world: &CollisionWorld, is_first: bool) {
+        self.tick += 1;
+        if is_first {
+            // A tick that ran over is made up for.
+            self.budget = work::TICK + self.budget.clamp(-work::TICK / 2, 0);
         }
-        self.caches.retain(|cache| cache.used_at + 100 * KEEP_TICKS > self.tick);
-        for (low, high) in world.level_changes() {
-            self.changed_at = self.tick;
-            for RouteCache { graph, flows, .. } in &mut self.caches {
-                let keys = graph.keys_near(low, high);
-                graph.forget(keys);
-                flows.iter_mut().for_each(|(_, flow)| flow.notice_change(keys));
-            }
+        self.tiles.begin_tick(self.tick);
+        self.fields.begin_tick(self.tick);
+        self.notice_changes(world);
+    }
+
+    pub fn end_tick(&mut self) {
+        self.changes.clear();
+        self.seen.1 = 0;
+    }
+
+    pub fn statistics(&self) -> RouteStatistics {
+        let load = 1.0 - self.budget as f32 / work::TICK as f32;
+        RouteStatistics {
+            tile_bytes: self.tiles.bytes,
+            search_bytes: self.fields.bytes,
+            tiles_built: self.tiles.built,
+            load,
         }
     }
 
-    /// Whether more lines can be tried on this tick.
-    pub fn has_effort(&self) -> bool {
-        self.effort > 0
+    fn notice_changes(&mut self, world: &CollisionWorld) {
+        let known = self.changes.len();
+        self.is_empty = world.is_empty() && self.markup.areas.is_empty();
+        if self.seen.0 != world.changes.latest {
+            // The last may have grown since.
+            self.changes.extend(world.level_changes().skip(self.seen.1.saturating_sub(1)));
+            self.seen = (world.changes.latest, world.level_changes().count());
+        }
+        let marks = self.markup.marks();
+        if !marks.iter().map(|it| it.0).eq(self.marks.iter().map(|it| it.0)) {
+            for (some, others) in [(&marks, &self.marks), (&self.marks, &marks)] {
+                let new = some.iter().filter(|mark| others.binary_search_by_key(&mark.0, |it| it.0).is_err());
+                self.changes.extend(new.map(|it| (it.1, it.2)));
+            }
+            self.tiles
+                .meshes
+                .values_mut()
+                .for_each(|it| it.least_cost = self.markup.least_cost(&it.traveller));
+            self.marks = marks;
+        }
+        for &(low, high) in &self.changes[known..] {
+            self.tiles.forget(low, high);
+            self.fields.notice_change(low, high, &self.tiles.meshes);
+        }
     }
 
-    /// The guidance, if it needs no work: the way is straight, and there is no cause to try it again.
-    pub fn recall(
-        &self,
+    /// Whether more requests can be answered on this tick, before its [work](Self::work) or after.
+    pub fn can_answer(&self, has_worked: bool) -> bool {
+        self.budget > if has_worked { 0 } else { work::TICK - work::ANSWERS }
+    }
+
+    /// Answers a body's request, or sees to what the answer waits for.
+    pub fn answer(
+        &mut self,
         world: &CollisionWorld,
-        settings: &CharacterSettings,
-        feet: Vec3,
-        route: &Route,
-        goal: Vec3,
-    ) -> Option<Guidance> {
-        if world.is_empty() {
-            return Some(Guidance::Straight(goal));
-        }
-        let guidance = (route.way == Way::Straight).then_some(Guidance::Straight(goal + route.shift))?;
-        let cell = self
-            .caches
-            .iter()
-            .find(|cache| cache.id == route.cache && cache.size == size_of(settings))?
-            .graph
-            .cell;
-        let is_due = route.tried_at + RETRY_TICKS <= self.tick
-            && route.has_cause(guidance, (feet, goal), cell, self.changed_at);
-        (!is_due && !route.is_for_another(goal, cell)).then_some(guidance)
-    }
-
-    pub fn guide(
-        &mut self,
-        world: &mut CollisionWorld,
-        (settings, body): (&CharacterSettings, &Character),
-        route: &mut Route,
-        goal: Vec3,
-        may_detour: bool,
-    ) -> Guidance {
-        let (index, tick) = (self.cache_for(settings), self.tick);
-        let cache = &mut self.caches[index];
-        let cell = cache.graph.cell;
-        // A field that nobody follows is dropped, and another may have its number by now.
-        let flow_of = |way| match way {
-            Way::Flow(index) => cache.flows.get(&index),
-            _ => None,
-        };
-        let is_lost = matches!(route.way, Way::Flow(_))
-            && flow_of(route.way)
-                .is_none_or(|flow| flow.target.distance(route.goal + route.shift) > SHARE_CELLS * cell);
-        if route.cache != cache.id || route.is_for_another(goal, cell) || is_lost {
-            *route = Route { cache: cache.id, goal, ..Route::default() };
-        }
-        let guidance = cache.follow(route, body.feet, goal, tick);
-        let has_reason = route.has_cause(guidance, (body.feet, goal), cell, self.changed_at);
-        let is_due = route.way == Way::Untried || (has_reason && route.tried_at + RETRY_TICKS <= tick);
-        if !is_due || self.effort <= 0 || !body.is_upheld() {
-            return guidance;
-        }
-        cache.choose_way(world, body, route, goal, may_detour, (tick, &mut self.effort));
-        cache.follow(route, body.feet, goal, tick)
-    }
-
-    pub fn grow(&mut self, world: &mut CollisionWorld) {
-        let mut effort = FLOW_EFFORT;
-        for RouteCache { graph, flows, .. } in &mut self.caches {
-            flows.retain(|_, flow| flow.used_at + KEEP_TICKS > self.tick);
-            if graph.node_count() > MAX_NODES {
-                graph.clear();
-                flows.iter_mut().for_each(|(_, flow)| flow.notice_change((IVec3::MIN, IVec3::MAX)));
-            }
-            if flows.values().map(|flow| flow.node_count()).sum::<usize>() > MAX_NODES {
-                effort = 0;
-            }
-            for (_, flow) in flows.iter_mut().filter(|(_, flow)| flow.used_at == self.tick) {
-                flow.grow(graph, world, &mut effort);
-            }
-        }
-    }
-
-    fn cache_for(&mut self, settings: &CharacterSettings) -> usize {
-        let size @ [radius, height, ..] = size_of(settings);
-        let index = self.caches.iter().position(|cache| cache.size == size).unwrap_or_else(|| {
-            let shape = Capsule { radius: radius as f32 / 100.0, height: height as f32 / 100.0 }.into();
-            let graph = Graph::new(CharacterSettings { shape, exceptions: Vec::new(), ..settings.clone() });
-            self.issued += 1;
-            self.caches.push(RouteCache { id: self.issued, size, graph, flows: BTreeMap::new(), used_at: 0 });
-            self.caches.len() - 1
-        });
-        self.caches[index].used_at = self.tick;
-        index
-    }
-}
-
-/// Lengths are in whole centimetres, so that a shape keeps its route cache as it turns.
-fn size_of(settings: &CharacterSettings) -> [u32; 5] {
-    let [radius, height] =
-        [settings.shape.girth().max(0.1), settings.shape.height()].map(|size| (size * 100.0 + 0.5) as u32);
-    [radius, height, settings.max_step_height.to_bits(), settings.floor_max_angle.to_bits(), settings.mask]
-}
-
-impl Route {
-    /// Whether the goal has moved too far for what is known to be of any use.
-    fn is_for_another(&self, goal: Vec3, cell: f32) -> bool {
-        goal.distance_squared(self.goal) > SHARE_CELLS * SHARE_CELLS / 16.0 * cell * cell
-    }
-
-    /// Whether trying the straight line again might give another answer.
-    fn has_cause(
-        &self,
-        guidance: Guidance,
-        (feet, goal): (Vec3, Vec3),
-        cell: f32,
-        level_changed_at: u64,
-    ) -> bool {
-        let travel = feet.xz() - self.tried_from;
-        let has_gone = |cells: f32| travel.length_squared() > cells * cells * cell * cell;
-        goal.distance_squared(self.goal) > cell * cell
-            || level_changed_at > self.tried_at
-            || match guidance {
-                Guidance::Straight(end) => {
-                    let line = end.xz() - self.tried_from;
-                    let astray = line.perp_dot(travel) / (ASTRAY_CELLS * cell);
-                    self.near_wall
-                        || has_gone(LINE_CELLS as f32 / 2.0)
-                        || astray * astray > line.length_squared()
-                }
-                Guidance::Via { remaining, .. } => remaining < 2.0 * SHARE_CELLS * cell,
-                _ => has_gone(1.0),
-            }
-    }
-}
-
-impl RouteCache {
-    fn follow(&mut self, route: &Route, feet: Vec3, goal: Vec3, tick: u64) -> Guidance {
-        match route.way {
-            Way::Untried => Guidance::Unknown,
-            Way::Straight => Guidance::Straight(goal + route.shift),
-            Way::Blocked => Guidance::Unreachable,
-            Way::Flow(index) => {
-                let Some(flow) = self.flows.get_mut(&index) else { return Guidance::Unknown };
-                flow.used_at = tick;
-                flow.guide(&self.graph, feet, route.is_stuck)
-            }
-        }
-    }
-
-    fn choose_way(
-        &mut self,
-        world: &mut CollisionWorld,
+        params: &AgentParams,
         body: &Character,
         route: &mut Route,
-        goal: Vec3,
-        may_detour: bool,
-        (tick, effort): (u64, &mut i32),
     ) {
-        world.prepare_ground(goal);
-        let end = WalkProbe::new(world, &self.graph.body).stand(goal);
-        *effort -= 8;
-        let way = if self.is_straight(world, *body, end.feet, effort) {
-            Way::Straight
-        } else if may_detour {
-            let mut near: Vec<(f32, u32)> =
-                self.flows.iter().map(|(&index, flow)| (flow.target.distance(end.feet), index)).collect();
-            near.retain(|(distance, _)| *distance < SHARE_CELLS * self.graph.cell);
-            // The one that it is on comes first, then the nearest.
-            let order =
-                |&(distance, index): &(f32, u32)| (route.way != Way::Flow(index), distance.to_bits(), index);
-            near.sort_unstable_by_key(order);
-            let mut near = near.into_iter().take(3).map(|(_, index)| index);
-            let shared = near.find(|&index| self.is_straight(world, end, self.flows[&index].target, effort));
-            Way::Flow(shared.unwrap_or_else(|| self.add_flow(Flow::new(end.feet, tick))))
-        } else {
-            Way::Blocked
-        };
-        *route = Route {
-            way,
-            goal,
-            shift: end.feet - goal,
-            tried_from: body.feet.xz(),
-            tried_at: tick,
-            cache: self.id,
-            near_wall: false,
-            is_stuck: route.is_stuck,
-        };
+        self.answer_within(world, params, body, route, WINDOW);
     }
 
-    /// Returns its number, which is the lowest that is free.
-    fn add_flow(&mut self, flow: Flow) -> u32 {
-        let index = (0..).zip(self.flows.keys()).take_while(|(free, taken)| free == *taken).count() as u32;
-        self.flows.insert(index, flow);
-        index
-    }
-
-    /// Whether a body can walk straight to `end`, or at least as far towards it as lines are tried.
-    fn is_straight(
-        &self,
-        world: &mut CollisionWorld,
-        mut body: Character,
-        end: Vec3,
-        effort: &mut i32,
-    ) -> bool {
-        let (cell, start) = (self.graph.cell, body.feet.xz());
-        for hops in 1..=LINE_CELLS {
-            world.prepare_ground(body.feet);
-            let next = start.move_towards(end.xz(), cell * hops as f32);
-            match WalkProbe::new(world, &self.graph.body).hop(body, next, effort) {
-                Some(after) if after.feet.xz().distance(next) < cell / 4.0 => body = after,
-                _ => return false,
-            }
-            if next == end.xz() {
-                return (body.feet.y - end.y).abs() < self.graph.body.shape.height() / 2.0;
+    fn answer_within(
+        &mut self,
+        world: &CollisionWorld,
+        params: &AgentParams,
+        body: &Character,
+        route: &mut Route,
+        window: usize,
+    ) {
+        let Some(request) = route.request.as_deref_mut().filter(|_| route.way.is_free()) else { return };
+        if request.search.is_none() {
+            let hovers = !params.body.floating
+                && !body.has_found_ground()
+                && !WalkProbe::new(world, &params.body).has_ground_below(body.feet);
+            route.mesh = route.kind;
+            if hovers || !self.tiles.meshes.contains_key(&route.kind) {
+                let traveller = Traveller {
+                    hover: hovers.then(|| (body.feet.y * 8.0).round() / 8.0),
+                    ..Traveller::of(params)
+                };
+                route.mesh = traveller.fingerprint();
+                self.tiles.add_mesh(route.mesh, &traveller, &self.markup, self.tick);
             }
         }
-        true
+        if let Some(point) = request.snag.take().filter(|&it| self.tiles.add_snag(route.mesh, it)) {
+            self.fields.notice_change(point, point, &self.tiles.meshes);
+        }
+        let Some(mesh) = self.tiles.meshes.get(&route.mesh) else { return request.search = None };
+        let traveller = mesh.traveller;
+        let mut desk = Desk {
+            world,
+            fingerprint: route.mesh,
+            mesh,
+            fields: &mut self.fields,
+            window,
+            spent: 0,
+            open_to: None,
+        };
+        let (result, since) = (desk.answer(body.feet, request), request.since);
+        (self.budget, route.cell) = (self.budget - i64::from(desk.spent), traveller.cell);
+        if let Some(point) = desk.open_to.filter(|_| !matches!(route.way, Way::Detour(_) | Way::Blocked(_))) {
+            route.way = Way::Open(point);
+        }
+        match result {
+            Ok(answer) => {
+                (route.way, route.goal, route.shift, route.is_unreachable) =
+                    (answer.way, answer.goal, answer.shift, answer.is_unreachable);
+                (route.answered_at, route.answered_from, route.waited) =
+                    (self.tick, body.feet.xz(), (self.tick - since) as u32);
+                (route.request, route.due_at) = (None, answer.is_stale.then(|| route.leisurely()));
+            }
+            Err(Wait::Tile(missing @ Missing(key), toward)) => {
+                self.tiles.request(route.mesh, missing);
+                let first = traveller
+                    .middle_of(key * traveller.tile_cells + traveller.tile_cells / 2)
+                    .extend(0.0)
+                    .xzy();
+                let first = if toward == body.feet {
+                    body.feet
+                } else {
+                    body.feet.move_towards(toward, first.with_y(body.feet.y).distance(body.feet))
+                };
+                let line = (0..2 * TILES_AHEAD)
+                    .map(|index| first.move_towards(toward, index as f32 * traveller.tile_width() / 2.0));
+                for key in line.map(|it| traveller.tile_of(it)) {
+                    if let Err(missing) = self.tiles.meshes[&route.mesh].ready(key) {
+                        self.tiles.request(route.mesh, missing);
+                    }
+                }
+            }
+            Err(Wait::Field) => {}
+        }
+    }
+
+    /// Grows the fields and builds the tiles that are waited for, by turns, until the tick's work is done. It leaves a part for
+    /// answers. Returns whether there was anything to do.
+    pub fn work(&mut self, world: &CollisionWorld, pool: &ThreadPool) -> bool {
+        let (reserve, start) = (work::ANSWERS / 8, self.budget);
+        while self.budget > reserve + work::SLICE && (self.fields.is_busy() || self.tiles.is_busy()) {
+            let quota = (self.budget - reserve) / if self.tiles.is_busy() { 3 } else { 1 };
+            self.budget -= self.fields.grow(&mut self.tiles, quota, pool) + work::ROUND;
+            if self.tiles.is_busy() && self.budget > reserve {
+                self.budget -= self.tiles.build(world, &self.markup, self.budget - reserve, pool);
+            }
+        }
+        self.budget != start
+    }
+
+    /// Finds a whole route now, however much work that takes.
+    pub fn find(
+        &mut self,
+        world: &CollisionWorld,
+        params: &AgentParams,
+        body: &Character,
+        goal: Vec3,
+        pool: &ThreadPool,
+    ) -> FoundPath {
+        self.notice_changes(world);
+        if self.is_empty {
+            return FoundPath { points: vec![body.feet, goal], is_reachable: true };
+        }
+        let (budget, mut route) = (self.budget, Route::default());
+        route.kind = Traveller::of(params).fingerprint();
+        route.request = Some(Box::new(Request::new(Wish::Reach(goal), self.tick)));
+        while route.is_asking() {
+            self.budget = work::TICK;
+            self.answer_within(world, params, body, &mut route, usize::MAX);
+            route.is_asking().then(|| self.work(world, pool));
+        }
+        self.budget = budget;
+        let (mesh, ends) =
+            (&self.tiles.meshes[&route.mesh], [body.feet, goal + route.shift].map(corridor::Corner::at));
+        let (corners, ending) = match &route.way {
+            Way::Detour(detour) => detour.all(),
+            Way::Straight if mesh.locate(body.feet).is_ok_and(|it| it.is_some()) => {
+                (&ends[..], detour::Ending::Goal)
+            }
+            _ => (&ends[..1], detour::Ending::DeadEnd),
+        };
+        let (mut points, is_reachable) = (corridor::drape(mesh, corners), ending == detour::Ending::Goal);
+        let last = points.len() - 1;
+        points[last] = if is_reachable { ends[1].point } else { points[last] };
+        points[0] = body.feet;
+        FoundPath { points, is_reachable }
     }
 }

@@ -143,7 +143,7 @@ impl SharedWorld {
         let (probe, hops) = (WalkProbe::new(self.physics(), settings), (offset.length() / 0.5).ceil());
         let hop = |body, index: u32| {
             let goal = from.xz() + offset * (index as f32 / hops);
-            probe.hop(body, goal, &mut 0).filter(|end| end.feet.xz().distance(goal) < 0.05)
+            probe.hop(body, goal).filter(|end| end.feet.xz().distance(goal) < 0.05)
         };
         (1..=hops as u32).try_fold(probe.stand(from), hop)
     }

@@ -76,7 +76,7 @@ pub struct LoamCharacter3D {
     #[export_group(name = "Steering")]
     #[export]
     #[var(set)]
-    steering: Option<Gd<LoamSteering>>,
+    pub(super) steering: Option<Gd<LoamSteering>>,
     /// If true, the character turns its -Z to the direction of travel, while it has a `steering` resource or a
     /// behaviour.
     #[export]
@@ -164,6 +164,16 @@ setters! {
     /// Emitted when the character stops at its goal, once for each `ARRIVE`, `FOLLOW_PATH` or `FORMATION` behaviour.
     #[signal]
     fn arrived();
+    /// Emitted when no route leads to its goal. It then goes as near as it can, and carries on if a way opens.
+    #[signal]
+    fn goal_unreachable();
+    /// Emitted when its route starts on a jump, a drop, a ladder, a door or a `LoamPathLink3D`. `kind` is one of `LoamSteering`'s
+    /// `LINK_` constants. `node` is the ladder, the door or the link, or null for a jump or a drop that needed none.
+    #[signal]
+    fn link_entered(kind: i32, from: Vector3, to: Vector3, node: Option<Gd<Node3D>>);
+    /// Emitted when it has crossed that, or has given up.
+    #[signal]
+    fn link_exited(kind: i32, from: Vector3, to: Vector3, node: Option<Gd<Node3D>>);
     /// Emitted when it lands. `speed` is how fast it was falling, in metres per second.
     #[signal]
     fn floor_entered(speed: f32);

@@ -7,18 +7,19 @@ use crate::support::convert::ToCore;
 use crate::support::report::assign;
 use crate::support::{Cameras, Instance, NodeList, ServerMesh, World, addon_material, runtime};
 
-/// Of the level, of what moves, of characters and of agents.
-const COLOURS: [Color; 4] = [
+/// Of the level, of what moves, of characters, of agents and of routes.
+const COLOURS: [Color; 5] = [
     Color::from_rgb(0.1, 0.75, 1.0),
     Color::from_rgb(1.0, 0.55, 0.1),
     Color::from_rgb(1.0, 0.2, 0.8),
     Color::from_rgb(1.0, 1.0, 0.2),
+    Color::from_rgb(0.3, 1.0, 0.4),
 ];
 
 /// A debug view of the collision shapes that Loam's characters and crowds use, around each camera.
 ///
 /// Static geometry is blue, moving bodies are orange, and characters are pink. Each crowd agent is a yellow ring, with
-/// a line in its desired direction. Hide the node to turn it off.
+/// a line in its desired direction. The route of each character and agent is green. Hide the node to turn it off.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamDebugView3D {
@@ -68,7 +69,7 @@ impl LoamDebugView3D {
         self.drawn = None;
         let centres = self.centres();
         let Some(world) = self.world.as_ref().filter(|_| !centres.is_empty()) else { return };
-        let mut lines: [Vec<Vec3>; 4] = Default::default();
+        let mut lines: [Vec<Vec3>; 5] = Default::default();
         for centre in centres {
             world.collision(|it| it.prepare_ground(centre));
             let outline = world.collision(|it| it.outline(centre, self.view_distance));
@@ -76,7 +77,9 @@ impl LoamDebugView3D {
                 let crowds = sim.entities.crowds.values().filter(|it| it.space() == Some(world.id()));
                 crowds.flat_map(|it| it.crowd.outline(centre, self.view_distance)).collect()
             });
-            let found = [outline.level, outline.moving, outline.characters, agents];
+            let routes =
+                runtime::simulation(|sim| sim.outline_routes(world.id(), centre, self.view_distance));
+            let found = [outline.level, outline.moving, outline.characters, agents, routes];
             lines.iter_mut().zip(found).for_each(|(all, more)| all.extend(more));
         }
         if self.materials.is_empty() {

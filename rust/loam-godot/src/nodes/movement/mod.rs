@@ -8,6 +8,7 @@ mod drop_in;
 mod engine_moves;
 mod ladder;
 mod links;
+mod paths;
 mod profile;
 mod remote;
 mod root_motion;
@@ -29,15 +30,14 @@ pub use self::links::{
 };
 use self::profile::LoamMotionProfile;
 use crate::nodes::collision::ActiveRegions;
-use crate::nodes::navigation::LoamCrowd3D;
+use crate::nodes::navigation::LoamPathLink3D;
 use crate::support::{NodeList, World, runtime};
 
 /// Before the stage: reads the nodes, and adds the places where the collision worlds are needed.
 pub fn read(tree: &Gd<SceneTree>, regions: &mut ActiveRegions, delta: f32) {
     if !Engine::singleton().is_editor_hint() {
         links::read_all(regions, delta);
-        zones::publish(tree, links::has_characters());
-        NodeList::<LoamCrowd3D>::visit_all(|crowd| crowd.read(regions));
+        zones::publish(tree);
     }
     NodeList::<LoamDebugView3D>::all().for_each(|view| regions.extend(view.bind().centres()));
     for world in World::all() {
@@ -72,6 +72,6 @@ pub fn find_riders() -> Vec<EntityId> {
 }
 
 pub fn draw() {
-    NodeList::<LoamCrowd3D>::all().for_each(|mut crowd| crowd.bind_mut().draw());
+    NodeList::<LoamPathLink3D>::visit_all(LoamPathLink3D::draw);
     NodeList::<LoamDebugView3D>::all().for_each(|mut view| view.bind_mut().draw());
 }

@@ -1,4 +1,4 @@
-//! Shows the scene's ladders and gravity areas to the simulation, for as long as there are characters.
+//! Shows the scene's ladders, gravity areas, path areas and links to the simulation, for as long as anything walks.
 
 use glam::Vec3Swizzles;
 use godot::classes::Area3D;
@@ -8,7 +8,8 @@ use loam_core::base::{EntityId, SpaceId, Store};
 use loam_core::collision::Shape;
 use loam_core::gameplay::zones::{Effect, Gravity, Pull, Zone};
 
-use super::LoamLadder3D;
+use super::{LoamLadder3D, links};
+use crate::nodes::navigation::{LoamPathArea3D, LoamPathLink3D, doors};
 use crate::support::convert::{ToCore, node_of};
 use crate::support::scene::{forget_area, shapes_of_area};
 use crate::support::{Arrivals, NodeList, ptrcall, runtime};
@@ -28,7 +29,7 @@ impl Drop for WatchedAreas {
 fn zone_of(entity: EntityId, effect: Effect) -> Option<(SpaceId, Zone)> {
     let area = shapes_of_area(entity).filter(|_| ptrcall::can_process(entity))?;
     let shape = Shape::sharing(area.shapes.iter().map(|(place, solid)| (area.transform * *place, solid)));
-    Some((area.space, Zone { shape, mask: area.mask, effect }))
+    Some((area.space, Zone { owner: entity, shape: shape.into(), mask: area.mask, effect }))
 }
 
 fn gravity_of(area: &Gd<Area3D>) -> Option<Effect> {
@@ -48,10 +49,11 @@ fn gravity_of(area: &Gd<Area3D>) -> Option<Effect> {
     }))
 }
 
-pub fn publish(tree: &Gd<SceneTree>, has_characters: bool) {
+pub fn publish(tree: &Gd<SceneTree>) {
+    let has_walkers = links::has_characters()
+        || runtime::simulation(|sim| sim.entities.crowds.values().any(|it| it.space().is_some()));
     let new = || WatchedAreas { arrivals: Arrivals::watch(tree), areas: Store::default() };
-    let Some(mut watched) =
-        has_characters.then(|| runtime::take::<Option<WatchedAreas>>().unwrap_or_else(new))
+    let Some(mut watched) = has_walkers.then(|| runtime::take::<Option<WatchedAreas>>().unwrap_or_else(new))
     else {
         return drop(runtime::take::<Option<WatchedAreas>>());
     };
@@ -73,9 +75,16 @@ pub fn publish(tree: &Gd<SceneTree>, has_characters: bool) {
         let facing = (-ladder.get_global_basis().col_c()).to_core().xz().try_normalize()?;
         zone_of(ladder.instance_id().to_core(), Effect::Ladder(facing))
     }));
+    zones.extend(
+        NodeList::<LoamPathArea3D>::all()
+            .filter_map(|area| zone_of(area.instance_id().to_core(), Effect::PathCost(area.bind().cost))),
+    );
+    let mut links = doors::links();
+    links.extend(NodeList::<LoamPathLink3D>::all().filter_map(|link| link.bind().to_core()));
     runtime::simulation(|sim| {
         for (id, space) in sim.spaces.iter_mut() {
             space.zones.set(zones.extract_if(.., |(home, _)| *home == id).map(|(_, zone)| zone).collect());
+            space.zones.links = links.iter().filter(|it| it.0 == id).map(|it| it.1).collect();
         }
     });
 }

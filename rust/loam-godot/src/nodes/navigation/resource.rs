@@ -1,5 +1,5 @@
 use godot::prelude::*;
-use loam_core::navigation::Tuning;
+use loam_core::navigation::{LinkKind, Tuning};
 
 use crate::support::convert::ToEngine;
 
@@ -38,10 +38,35 @@ pub struct LoamSteering {
     #[export(range = (0.1, 5.0, 0.05, suffix = "s"))]
     #[init(val = Tuning::default().look_ahead)]
     look_ahead: f32,
-    /// If true, a walking agent uses pathfinding to get around walls. If false, it heads straight for its goal.
+    /// If true, the agent uses pathfinding to get around walls. If false, it heads straight for its goal.
+    #[export_group(name = "Pathfinding")]
     #[export]
     #[init(val = Tuning::default().find_routes)]
     find_routes: bool,
+    /// If true, a character's routes take the jumps that its `jump_height` and `max_speed` allow.
+    #[export]
+    #[init(val = Tuning::default().can_jump)]
+    can_jump: bool,
+    /// The highest ledge that a route drops from, in metres.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = Tuning::default().max_drop_height)]
+    max_drop_height: f32,
+    /// If true, routes lead through closed doors whose `opens_for_npcs` is on.
+    #[export]
+    #[init(val = Tuning::default().can_open_doors)]
+    can_open_doors: bool,
+    /// What a metre of a `LoamTerrainRoad3D` costs a route, where a metre of plain ground costs 1. At 0.5 the agent keeps to roads.
+    #[export(range = (0.1, 10.0, 0.05, or_greater))]
+    #[init(val = Tuning::default().road_cost)]
+    road_cost: f32,
+    /// The same for water that is deeper than a fifth of the agent's height.
+    #[export(range = (0.1, 100.0, 0.1, or_greater))]
+    #[init(val = Tuning::default().shallow_water_cost)]
+    shallow_water_cost: f32,
+    /// The same for water that is deeper than half of its height. At `INF` no route enters it.
+    #[export(range = (0.1, 100.0, 0.1, or_greater))]
+    #[init(val = Tuning::default().deep_water_cost)]
+    deep_water_cost: f32,
     /// How far `WANDER` strays from its target, in metres.
     #[export_group(name = "Ranges")]
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
@@ -86,7 +111,8 @@ pub struct LoamSteering {
 macro_rules! with_fields {
     ($kind:ident from $source:ident $(, $extra:ident: $value:expr)?) => {
         with_fields!($kind, $source, [max_speed, acceleration, turn_speed, avoid, body_diameter, look_ahead,
-            find_routes, wander_radius, flee_distance, flock_distance, separation, alignment,
+            find_routes, can_jump, max_drop_height, can_open_doors, road_cost, shallow_water_cost, deep_water_cost,
+            wander_radius, flee_distance, flock_distance, separation, alignment,
             cohesion, formation_spacing, spawn_spacing] $($extra: $value)?)
     };
     ($kind:ident, $source:ident, [$($field:ident),*] $($rest:tt)*) => {
@@ -128,6 +154,22 @@ impl LoamSteering {
     #[constant]
     pub const FORMATION: i32 = 9;
 
+    /// For `link_entered`: a `LoamPathLink3D` that is walked.
+    #[constant]
+    const LINK_WALK: i32 = LinkKind::Walk as i32;
+    /// For `link_entered`: a jump.
+    #[constant]
+    const LINK_JUMP: i32 = LinkKind::Jump as i32;
+    /// For `link_entered`: a drop from a ledge.
+    #[constant]
+    const LINK_DROP: i32 = LinkKind::Drop as i32;
+    /// For `link_entered`: a `LoamLadder3D`.
+    #[constant]
+    const LINK_LADDER: i32 = LinkKind::Ladder as i32;
+    /// For `link_entered`: a closed `LoamDoor3D`, which is about to open.
+    #[constant]
+    const LINK_DOOR: i32 = LinkKind::Door as i32;
+
     /// Returns new settings for something wide, heavy and slow to turn: a body 3.2 m across, 9 m apart in formation.
     #[func]
     fn mech() -> Gd<Self> {
@@ -152,7 +194,7 @@ impl LoamSteering {
 }
 
 impl LoamSteering {
-    fn of(tuning: Tuning) -> Gd<Self> {
+    pub fn of(tuning: Tuning) -> Gd<Self> {
         Gd::from_object(with_fields!(Self from tuning, has_complained: false))
     }
 

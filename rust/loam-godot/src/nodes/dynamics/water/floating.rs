@@ -76,9 +76,9 @@ pub fn tick(tree: &Gd<SceneTree>, bodies: &mut Bodies, tick: &Tick) {
     runtime::replace((!is_dry).then_some(all));
 }
 
-/// Shows each world's water to the characters that can swim.
+/// Shows each world's water to the characters that can swim, and to pathfinding.
 pub fn publish() {
-    if runtime::simulation(|sim| sim.entities.characters.values().any(|it| it.actor.profile.can_swim)) {
+    if runtime::simulation(|sim| !(sim.entities.characters.is_empty() && sim.entities.crowds.is_empty())) {
         for world in World::all() {
             let pools = Waters::of(world.clone())
                 .into_iter()

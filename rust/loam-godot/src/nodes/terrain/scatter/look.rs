@@ -1,5 +1,6 @@
 //! One rule's meshes, materials and collision shapes.
 
+use crate::support::standard_material;
 use std::ops::Range;
 
 use glam::{Affine3A, Vec3};
@@ -12,7 +13,7 @@ use loam_core::terrain::flora::{DETAILS, Model, Picture, VARIANTS};
 use loam_core::terrain::scatter::{Rule, Solidity};
 
 use super::model::{ModelMesh, SceneModel};
-use super::model_material::copy_of;
+
 use super::shading::Shading;
 use crate::nodes::terrain::streamed::Fade;
 use crate::support::convert::{ToCore, ToEngine, to_linear};
@@ -192,7 +193,7 @@ impl Look {
     /// Each surface is a mesh of its own, since a cross-fade gives a whole mesh another material.
     fn add_imported(&mut self, source: &ModelMesh, sway: f32) {
         for (material, surface) in source.materials.iter().zip(0..) {
-            let shading = copy_of(material.as_ref()).map(|mut copy| {
+            let shading = standard_material::exact_copy("model", material.as_ref()).map(|mut copy| {
                 copy.set_shader_parameter(
                     "item_origin",
                     &Vec3::from(source.place.inverse().translation).to_engine().to_variant(),

@@ -5,7 +5,7 @@ mod drawing;
 mod entries;
 mod look;
 mod model;
-mod model_material;
+
 mod near_nodes;
 mod path;
 mod planting;

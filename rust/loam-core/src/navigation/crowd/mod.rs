@@ -1,14 +1,20 @@
-//! Many agents of one kind, by id, and the questions that can be asked of them.
+//! Many agents of one kind, by id.
+
+mod queries;
+mod traits;
 
 use std::collections::BTreeSet;
 use std::f32::consts::TAU;
+use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use self::queries::MAX_NEWCOMERS;
+pub use self::traits::Traits;
 use super::{Agent, AgentParams, SavedAgent, SavedCrowd, SteeringState, Tuning};
-use crate::base::{EntityId, References, State, Vector, require};
-use crate::collision::{AgentGroup, Capsule, Hit, first_agent};
+use crate::base::{References, State, Vector, require};
+use crate::collision::{AgentGroup, Capsule};
 use crate::movement::{Character, CharacterSettings};
 
 pub const MAX_AGENTS: usize = 1_000_000;
@@ -23,11 +29,15 @@ pub struct CrowdFull;
 pub struct Crowd {
     pub params: AgentParams,
     agents: Vec<Agent>,
+    traits: Vec<Traits>,
     ids: Vec<i64>,
     indices: FxHashMap<i64, u32>,
     issued: i64,
     /// With each agent's id, it decides where that agent wanders.
     seed: u64,
+    grid: OnceLock<AgentGroup>,
+    /// The feet and the id of each that has been added since that was made.
+    newcomers: Vec<(Vec3, i64)>,
 }
 
 impl Default for Crowd {
@@ -36,6 +46,9 @@ impl Default for Crowd {
         Self {
             params: AgentParams { body, tuning: Some(Tuning::default()), ..AgentParams::default() },
             agents: Vec::new(),
+            traits: Vec::new(),
+            grid: OnceLock::new(),
+            newcomers: Vec::new(),
             ids: Vec::new(),
             indices: FxHashMap::default(),
             issued: 0,
@@ -61,12 +74,18 @@ impl Crowd {
             ..Agent::default()
         };
         self.agents.extend(feet.iter().zip(ids.clone()).map(agent));
+        self.traits.resize(self.agents.len(), Traits::default());
+        self.newcomers.extend(feet.iter().copied().zip(ids.clone()).take(MAX_NEWCOMERS + 1));
+        if self.grid.get().is_none() || self.newcomers.len() > MAX_NEWCOMERS {
+            self.forget_grid();
+        }
         Ok(ids)
     }
 
     pub fn remove(&mut self, id: i64) -> Option<Agent> {
         let index = self.indices.remove(&id)?;
         self.ids.swap_remove(index as usize);
+        self.traits.swap_remove(index as usize);
         if let Some(&moved) = self.ids.get(index as usize) {
             self.indices.insert(moved, index);
         }
@@ -101,8 +120,47 @@ impl Crowd {
         self.agents.get(*self.indices.get(&id)? as usize)
     }
 
+    /// For a change that may move it.
     pub fn agent_mut(&mut self, id: i64) -> Option<&mut Agent> {
+        self.forget_grid();
         self.agents.get_mut(*self.indices.get(&id)? as usize)
+    }
+
+    pub fn steering_mut(&mut self, id: i64) -> Option<&mut SteeringState> {
+        Some(&mut self.agents.get_mut(*self.indices.get(&id)? as usize)?.steering)
+    }
+
+    pub fn index_of(&self, id: i64) -> Option<usize> {
+        self.indices.get(&id).map(|&it| it as usize)
+    }
+
+    /// In the order of the agents.
+    pub fn traits(&self) -> &[Traits] {
+        &self.traits
+    }
+
+    pub fn traits_of(&self, id: i64) -> Option<&Traits> {
+        self.traits.get(self.index_of(id)?)
+    }
+
+    pub fn traits_mut(&mut self, id: i64) -> Option<&mut Traits> {
+        self.traits.get_mut(*self.indices.get(&id)? as usize)
+    }
+
+    pub fn set_shape(&mut self, shape: Capsule) {
+        self.params.body.shape = shape.into();
+        self.forget_grid();
+    }
+
+    /// Puts an agent where the body that stands in for it is.
+    pub fn place(&mut self, id: i64, feet: Vec3, heading: Vec2, velocity: Vec3) -> Option<()> {
+        let agent = self.agent_mut(id)?;
+        agent.steering.face(heading);
+        agent.steering.travel = velocity.with_y(0.0);
+        agent.steering.forget_route();
+        (agent.body, agent.velocity, agent.before) =
+            (Character::at(feet), velocity, (feet, agent.steering.heading()));
+        Some(())
     }
 
     /// Each one's feet and heading, this share of the way through the last tick.
@@ -115,38 +173,13 @@ impl Crowd {
         })
     }
 
-    /// Those whose feet are within `radius` of a point.
-    pub fn within(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = i64> {
-        let is_within =
-            move |agent: &Agent| agent.body.feet.distance_squared(centre) <= radius * radius.abs();
-        self.agents.iter().zip(&self.ids).filter(move |(agent, _)| is_within(agent)).map(|(_, &id)| id)
-    }
-
-    /// The first agent that a line meets. One that the line starts in is not met.
-    pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<Hit> {
-        first_agent(0, &self.params.body.shape, self.places(), [from, to], false)
-    }
-
-    fn places(&self) -> impl Iterator<Item = (Vec3, i64)> {
-        self.agents.iter().zip(&self.ids).map(|(agent, &id)| (agent.body.feet, id))
-    }
-
-    /// The agents as they stand now, for a collision world's rays.
-    pub fn group(&self, owner: EntityId) -> AgentGroup {
-        AgentGroup::new(
-            owner,
-            self.params.layer,
-            self.params.body.shape.clone(),
-            &self.places().collect::<Vec<_>>(),
-        )
-    }
-
-    /// Those that have arrived since it was last asked.
-    pub fn take_arrivals(&mut self) -> impl Iterator<Item = i64> {
-        self.agents
-            .iter_mut()
-            .zip(&self.ids)
-            .filter_map(|(agent, &id)| agent.steering.take_arrival().then_some(id))
+    /// The steering of each that has something to tell, with its id.
+    pub fn with_news(&mut self) -> impl Iterator<Item = (i64, &mut SteeringState)> {
+        self.ids
+            .iter()
+            .copied()
+            .zip(self.agents.iter_mut().map(|it| &mut it.steering))
+            .filter(|it| it.1.has_news())
     }
 
     /// Pairs of points: for each agent within `range`, a ring round its feet and a line along its wish.
@@ -165,8 +198,13 @@ impl Crowd {
         .collect()
     }
 
-    pub(super) fn split(&mut self) -> (&AgentParams, &mut [Agent]) {
-        (&self.params, &mut self.agents)
+    /// With the agents that move themselves.
+    pub(super) fn split(&mut self) -> (&AgentParams, impl Iterator<Item = &mut Agent>) {
+        self.forget_grid();
+        (
+            &self.params,
+            self.agents.iter_mut().zip(&self.traits).filter(|it| it.1.stand_in.is_none()).map(|it| it.0),
+        )
     }
 }
 
@@ -175,15 +213,19 @@ impl State for Crowd {
     type Working = (Vec<Agent>, u64);
 
     fn save(&self, references: &mut dyn References) -> SavedCrowd {
-        let save = |(agent, &id): (&Agent, _)| SavedAgent {
+        let save = |((agent, &id), traits): ((&Agent, _), &Traits)| SavedAgent {
             id,
+            traits: traits.worth_saving(),
             feet: Vector::new(agent.body.feet),
             velocity: Vector::new(agent.velocity),
             momentum: agent.body.momentum().map(Vector::new),
             heading: Vector::new(agent.steering.heading().extend(0.0).xzy()),
             steering: agent.steering.save(references),
         };
-        SavedCrowd { agents: self.agents.iter().zip(&self.ids).map(save).collect(), issued: self.issued }
+        SavedCrowd {
+            agents: self.agents.iter().zip(&self.ids).zip(&self.traits).map(save).collect(),
+            issued: self.issued,
+        }
     }
 
     fn restore(&mut self, SavedCrowd { agents, issued }: &SavedCrowd, references: &mut dyn References) {
@@ -202,6 +244,8 @@ impl State for Crowd {
             }
         };
         self.agents = agents.iter().map(restore).collect();
+        self.traits = agents.iter().map(|agent| agent.traits.clone().unwrap_or_default()).collect();
+        self.forget_grid();
         self.ids = agents.iter().map(|agent| agent.id).collect();
         (self.indices, self.issued) = (self.ids.iter().copied().zip(0..).collect(), *issued);
     }
@@ -212,11 +256,16 @@ impl State for Crowd {
 
     fn resume(&mut self, working: Self::Working) {
         (self.agents, self.seed) = working;
+        self.forget_grid();
     }
 
     fn check(SavedCrowd { agents, issued }: &SavedCrowd) -> Result<(), String> {
         let ids: BTreeSet<_> =
             agents.iter().map(|agent| agent.id).filter(|id| (0..*issued).contains(id)).collect();
+        require(
+            agents.iter().flat_map(|it| &it.traits).all(Traits::is_sound),
+            "an agent's health or tint is out of range",
+        )?;
         require(agents.len() <= MAX_AGENTS, "a crowd has too many agents")?;
         require(
             ids.len() == agents.len() && (0..i64::MAX / 2).contains(issued),

@@ -1,6 +1,9 @@
-//! Copies an imported material into `model.gdshader`, which looks the same and can also sway and fade.
+//! Copies an imported material into one of the shaders that include `standard.gdshaderinc`. Those look the same, and also move
+//! their vertices.
 
-use godot::classes::base_material_3d::{CullMode, Feature, TextureFilter, Transparency};
+use godot::classes::base_material_3d::{
+    CullMode, Feature, ShadingMode, TextureFilter, TextureParam, Transparency,
+};
 use godot::classes::{BaseMaterial3D, Material, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 
@@ -48,7 +51,7 @@ const HANDLED: [&str; 9] = [
 ];
 
 /// `None` for a material that uses anything else, which is then drawn as it is.
-pub(super) fn copy_of(material: Option<&Gd<Material>>) -> Option<Gd<ShaderMaterial>> {
+pub fn exact_copy(shader: &'static str, material: Option<&Gd<Material>>) -> Option<Gd<ShaderMaterial>> {
     let plain = StandardMaterial3D::new_gd();
     let source: Gd<BaseMaterial3D> =
         material.map_or(Some(plain.clone()), |it| it.clone().try_cast::<StandardMaterial3D>().ok())?.upcast();
@@ -60,19 +63,25 @@ pub(super) fn copy_of(material: Option<&Gd<Material>>) -> Option<Gd<ShaderMateri
         .collect::<Vec<_>>()
         .into_iter()
         .filter(|name| !is_known(name));
-    let is_cut = source.get_transparency() == Transparency::ALPHA_SCISSOR;
-    let is_simple = (is_cut || source.get_transparency() == Transparency::DISABLED)
+    let is_simple = [Transparency::ALPHA_SCISSOR, Transparency::DISABLED]
+        .contains(&source.get_transparency())
         && source.get_cull_mode() != CullMode::FRONT;
-    (is_simple && others.all(|name| source.get(&name) == plain.get(&name))).then_some(())?;
+    (is_simple && others.all(|name| source.get(&name) == plain.get(&name)))
+        .then(|| nearest_copy(shader, &source))
+}
+
+/// It leaves out what the shader lacks, and cuts what would be blended.
+pub fn nearest_copy(shader: &'static str, source: &Gd<BaseMaterial3D>) -> Gd<ShaderMaterial> {
     let filters = [
         TextureFilter::NEAREST,
         TextureFilter::NEAREST_WITH_MIPMAPS,
         TextureFilter::NEAREST_WITH_MIPMAPS_ANISOTROPIC,
     ];
     let mut copy = addon_variant(
-        "model",
+        shader,
         &[
-            ("CUT", is_cut),
+            ("CUT", source.get_transparency() != Transparency::DISABLED),
+            ("UNSHADED", source.get_shading_mode() == ShadingMode::UNSHADED),
             ("TWO_SIDED", source.get_cull_mode() == CullMode::DISABLED),
             ("NEAREST", filters.contains(&source.get_texture_filter())),
             ("BUMPY", source.get_feature(Feature::NORMAL_MAPPING)),
@@ -82,5 +91,14 @@ pub(super) fn copy_of(material: Option<&Gd<Material>>) -> Option<Gd<ShaderMateri
     for name in COPIED.into_iter().chain(["emission_operator"]) {
         copy.set_shader_parameter(name, &source.get(name));
     }
-    Some(copy)
+    if let Some(packed) = source.get_texture(TextureParam::ORM).filter(|_| source.is_class("ORMMaterial3D")) {
+        for (name, channel) in [("ao", 0), ("roughness", 1), ("metallic", 2)] {
+            copy.set_shader_parameter(&format!("{name}_texture"), &packed.to_variant());
+            copy.set_shader_parameter(&format!("{name}_texture_channel"), &channel.to_variant());
+        }
+        ["roughness", "metallic"]
+            .into_iter()
+            .for_each(|name| copy.set_shader_parameter(name, &1.0.to_variant()));
+    }
+    copy
 }

@@ -1,0 +1,245 @@
+//! A* over polygons, which can stop and go on, and turn towards another place. It keeps the gates that it passed, so what it has
+//! found outlasts the tiles.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::mesh::{Mesh, Missing, Place};
+use super::tile::{Gate, Link, PolygonId};
+use super::work;
+
+/// The estimate of what is left is never too high within this many cells. Farther off it is this many times the distance, which
+/// keeps a search across kilometres to a narrow band.
+const EXACT_CELLS: f32 = 512.0;
+const HASTE: f32 = 1.3;
+
+/// It breaks ties towards the end.
+const BIAS: f32 = 1.01;
+
+/// How a polygon was reached.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) struct Visit {
+    pub place: Place,
+    /// From the root.
+    pub cost: f32,
+    pub length: f32,
+    /// The index of the visit before. The root's is its own.
+    pub parent: u32,
+    /// From the parent's polygon, and the index of its link if it is one.
+    pub gate: Gate,
+    link: u32,
+    is_closed: bool,
+    /// Whether a body in its polygon has its answer.
+    pub is_settled: bool,
+}
+
+const NO_LINK: u32 = u32::MAX;
+
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct Search {
+    pub visits: Vec<Visit>,
+    links: Vec<Link>,
+    indices: FxHashMap<PolygonId, u32>,
+    /// Each with the bits of its estimate.
+    open: BinaryHeap<Reverse<(u32, u32)>>,
+    /// The corners of the box that it heads for. With none it spreads evenly.
+    focus: Option<[Vec3; 2]>,
+    /// Whether it goes against the way that bodies do, as from a goal.
+    is_backward: bool,
+}
+
+impl Search {
+    pub fn new(root: Option<Place>, is_backward: bool) -> Self {
+        let mut search = Self { is_backward, ..Self::default() };
+        if let Some(place) = root {
+            search.visits.reserve(64);
+            search.indices.reserve(56);
+            let (gate, link) = (Gate::default(), NO_LINK);
+            search.visits.push(Visit {
+                place,
+                cost: 0.0,
+                length: 0.0,
+                parent: 0,
+                gate,
+                link,
+                is_closed: false,
+                is_settled: false,
+            });
+            search.indices.insert(place.polygon, 0);
+            search.open.push(Reverse((0, 0)));
+        }
+        search
+    }
+
+    pub fn index_of(&self, polygon: PolygonId) -> Option<u32> {
+        self.indices.get(&polygon).copied()
+    }
+
+    pub fn link_of(&self, visit: &Visit) -> Option<Link> {
+        self.links.get(visit.link as usize).copied()
+    }
+
+    /// The least that any way which is still open is thought to cost. It is infinite if there is none.
+    pub fn frontier(&self) -> f32 {
+        self.open.peek().map_or(f32::INFINITY, |Reverse((estimate, _))| f32::from_bits(*estimate))
+    }
+
+    pub fn is_closed(&self, index: u32) -> bool {
+        self.visits[index as usize].is_closed
+    }
+
+    /// From a visit back to the root.
+    pub fn chain(&self, first: u32) -> impl Iterator<Item = &Visit> {
+        let indices = std::iter::successors(Some(first), |&it| {
+            Some(self.visits[it as usize].parent).filter(|&next| next != it)
+        });
+        indices.map(|index| &self.visits[index as usize])
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.visits.len().next_power_of_two() * (size_of::<Visit>() + 44)
+    }
+
+    /// Returns the work that it took.
+    pub fn set_focus(&mut self, mesh: &Mesh, focus: [Vec3; 2]) -> u32 {
+        if self.focus.replace(focus) == Some(focus) {
+            return 0;
+        }
+        let open = std::mem::take(&mut self.open).into_iter().map(|Reverse((_, index))| index);
+        let open = open.filter(|&index| !self.is_closed(index));
+        self.open = open
+            .map(|index| Reverse((self.total(mesh, &self.visits[index as usize]).to_bits(), index)))
+            .collect();
+        2 * self.open.len() as u32
+    }
+
+    #[inline]
+    fn aim(&self, point: Vec3) -> Vec3 {
+        self.focus.map_or(point, |[low, high]| point.max(low).min(high))
+    }
+
+    #[inline]
+    fn total(&self, mesh: &Mesh, visit: &Visit) -> f32 {
+        visit.cost + estimate(mesh, visit.place.point.distance(self.aim(visit.place.point)))
+    }
+
+    /// Closes the best visit that is open, and gives its index. `None` if none is.
+    pub fn expand(&mut self, mesh: &Mesh, spent: &mut u32) -> Result<Option<u32>, Missing> {
+        while let Some(&Reverse((_, index))) = self.open.peek() {
+            let visit = self.visits[index as usize];
+            *spent += work::EDGE;
+            if visit.is_closed {
+                self.open.pop();
+                continue;
+            }
+            let found = mesh.polygon(visit.place.polygon)?;
+            // The level has changed here since it was reached.
+            let moved = if found.is_none() { mesh.locate(visit.place.point)? } else { None };
+            self.open.pop();
+            self.visits[index as usize].is_closed = true;
+            let Some((tile, polygon)) = found else {
+                let place = moved.map(|it| Place { point: visit.place.point, ..it });
+                place.into_iter().for_each(|place| self.offer(mesh, Visit { place, ..visit }));
+                continue;
+            };
+            let (from, own) = (visit.place.point, visit.place.polygon.index);
+            let (aim, back) = (self.aim(from), self.visits[visit.parent as usize].place.polygon);
+            let onward = |place: Place, gate: Gate, length: f32, cost: f32| Visit {
+                place,
+                cost: visit.cost + cost,
+                length: visit.length + length,
+                parent: index,
+                gate,
+                link: NO_LINK,
+                is_closed: false,
+                is_settled: false,
+            };
+            *spent += work::EXPANSION;
+            for edge in tile.edges_of(own).filter(|it| it.to != back) {
+                *spent += work::EDGE;
+                let point = edge.gate.passage(from, aim, mesh.traveller.is_flying);
+                let length = point.distance(from);
+                self.offer(
+                    mesh,
+                    onward(Place { polygon: edge.to, point }, edge.gate, length, length * polygon.cost),
+                );
+            }
+            for it in tile.links_of(own).iter().filter({
+                let is_backward = self.is_backward;
+                move |it| it.is_inbound == is_backward
+            }) {
+                *spent += work::EDGE;
+                let [start, point] = it.edge.gate.left;
+                let (place, length) = (Place { polygon: it.edge.to, point }, start.distance(from));
+                let visit = onward(
+                    place,
+                    it.edge.gate,
+                    length + start.distance(point),
+                    length * polygon.cost + it.link.cost,
+                );
+                self.links.push(it.link);
+                self.offer(mesh, Visit { link: self.links.len() as u32 - 1, ..visit });
+            }
+            return Ok(Some(index));
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn offer(&mut self, mesh: &Mesh, visit: Visit) {
+        let index = match self.indices.entry(visit.place.polygon) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(self.visits.len() as u32),
+        };
+        let total = match self.visits.get(index as usize) {
+            Some(known) if known.is_closed => return,
+            Some(known) => Some(self.total(mesh, &visit)).filter(|&it| it < self.total(mesh, known)),
+            None => Some(self.total(mesh, &visit)),
+        };
+        let Some(total) = total else { return };
+        match self.visits.get_mut(index as usize) {
+            Some(known) => *known = visit,
+            None => self.visits.push(visit),
+        }
+        self.open.push(Reverse((total.to_bits(), index)));
+    }
+
+    /// Takes on the way that a search in the other direction has found to this one's root, from its visit there.
+    pub fn graft(&mut self, other: &Self, last: u32) {
+        let (chain, mut parent): (Vec<_>, _) = (other.chain(last).collect(), 0);
+        let whole = chain[0];
+        for pair in chain.windows(2) {
+            let (crossed, index) = (pair[0], self.visits.len() as u32);
+            let link = other.link_of(crossed).map_or(NO_LINK, |link| {
+                self.links.push(link);
+                self.links.len() as u32 - 1
+            });
+            let point = if link == NO_LINK { crossed.place.point } else { crossed.gate.left[0] };
+            let rest = whole.place.point.distance(self.visits[0].place.point);
+            self.visits.push(Visit {
+                place: Place { point, ..pair[1].place },
+                cost: whole.cost - crossed.cost + rest,
+                length: whole.length - crossed.length + rest,
+                parent,
+                gate: crossed.gate.reversed(),
+                link,
+                is_closed: true,
+                is_settled: true,
+            });
+            self.indices.insert(pair[1].place.polygon, index);
+            parent = index;
+        }
+    }
+}
+
+/// What a way of this straight distance is thought to cost.
+#[inline]
+pub(super) fn estimate(mesh: &Mesh, distance: f32) -> f32 {
+    let near = distance.min(EXACT_CELLS * mesh.traveller.cell);
+    near * mesh.least_cost * BIAS + (distance - near) * HASTE * mesh.least_cost.max(0.8)
+}
