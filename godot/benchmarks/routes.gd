@@ -20,6 +20,8 @@ var places := PackedVector3Array()
 var _tree: SceneTree
 var _level: Node3D
 var _map: RID
+## It stays, since Loam keeps no tiles for a world that has no character.
+var _asker := LoamCharacter3D.new()
 
 
 ## The slowest tick in milliseconds, and the ticks, until a walker has its first route. A door nearby opens and
@@ -89,6 +91,10 @@ func set_up(tree: SceneTree) -> void:
 		var place := _random_place()
 		if NavigationServer3D.map_get_path(_map, hub, place, true)[-1].distance_to(place) < 0.01:
 			places.append(place)
+	_asker.steering = LoamSteering.new()
+	_asker.steering.can_jump = false
+	_asker.steering.max_drop_height = 0.0
+	_add_body(_level, _asker, places[0])
 
 
 func tear_down() -> void:
@@ -97,21 +103,18 @@ func tear_down() -> void:
 
 ## The microseconds of a query. No two have the same goal, and Loam's first run builds its tiles.
 func query(is_loam: bool, turn: Array[int]) -> float:
-	var walker := _add_body(_level, LoamCharacter3D.new(), places[0]) as LoamCharacter3D
-	walker.steering = LoamSteering.new()
-	walker.steering.can_jump = false
-	walker.steering.max_drop_height = 0.0
 	var usec := 0
 	for index in QUERIES:
 		var from := places[index]
 		var to := places[(turn[int(is_loam)] * QUERIES + index + PLACES - 1 - QUERIES) % PLACES]
-		walker.position = from + Vector3.UP * 0.92
+		_asker.position = from + Vector3.UP * 0.92
 		var start := Time.get_ticks_usec()
-		var path := walker.find_path(to, true) if is_loam else NavigationServer3D.map_get_path(_map, from, to, true)
+		var path := (
+			_asker.find_path(to, true) if is_loam else NavigationServer3D.map_get_path(_map, from, to, true)
+		)
 		usec += Time.get_ticks_usec() - start
 		lengths[int(not is_loam)] += _length_of(path)
 	turn[int(is_loam)] += 1
-	walker.free()
 	return float(usec) / QUERIES
 
 

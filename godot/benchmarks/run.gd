@@ -167,13 +167,7 @@ func _crowd() -> void:
 		var label := (
 			"The same, with only Loam's on a floor" if with_floor else "10,000 agents crossing, a tick"
 		)
-		await _compare(
-			label,
-			loam.run_crowd.bind(self, 10000, 600, with_floor),
-			stock_run,
-			8.0,
-			1
-		)
+		await _compare(label, loam.run_crowd.bind(self, 10000, 600, with_floor), stock_run, 8.0, 3)
 		var met: bool = loam.stats.closest >= 0.98 and loam.stats.arrived >= 0.99
 		_missed_a_target = _missed_a_target or not met
 		print("  Loam at 20 s %s  %s 0.98 and 99%%" % [loam.stats, "meets" if met else "MISSES"])
@@ -184,10 +178,18 @@ func _routes() -> void:
 	var routes := Routes.new()
 	await routes.set_up(self)
 	var turns: Array[int] = [0, 0]
-	await _compare("1,000 paths on built tiles", _thousand.bind(routes, true, turns), _thousand.bind(routes, false, turns), 1.0, 3)
+	await _compare(
+		"1,000 paths on built tiles",
+		_thousand.bind(routes, true, turns),
+		_thousand.bind(routes, false, turns),
+		1.0,
+		3
+	)
 	var longer := routes.lengths.x / routes.lengths.y
 	_require("  Loam's are %.3f times as long" % longer, longer <= 1.05)
-	await _compare("1,000 walkers with 1,000 goals, a tick", routes.walk.bind(true), routes.walk.bind(false), 10.0, 1)
+	await _compare(
+		"1,000 walkers with 1,000 goals, a tick", routes.walk.bind(true), routes.walk.bind(false), 10.0, 1
+	)
 	print("  They got %.1f m on average, against %.1f" % [routes.walked.x, routes.walked.y])
 	routes.tear_down()
 	var ends := routes.places.duplicate()
@@ -195,7 +197,13 @@ func _routes() -> void:
 	var level := RouteLevels.of_faces(routes.faces)
 	await _first_route("on the level", level, ends[0], ends[-1], routes.places[0])
 	print("  Godot's navigation mesh takes %.0f ms to bake" % (routes.bake_usec / 1000.0))
-	await _first_route("in a 512² maze", RouteLevels.maze(), Vector3(1.5, 0, 1.5), Vector3(509.5, 0, 509.5), Vector3(256.5, 0, 256.5))
+	await _first_route(
+		"in a 512² maze",
+		RouteLevels.maze(),
+		Vector3(1.5, 0, 1.5),
+		Vector3(509.5, 0, 509.5),
+		Vector3(256.5, 0, 256.5)
+	)
 	var land := RouteLevels.land()
 	root.add_child(land)
 	ends = [land.nearest_dry_ground(0, 0), land.nearest_dry_ground(1800, 900)]
@@ -208,7 +216,9 @@ func _thousand(routes: Routes, is_loam: bool, turns: Array[int]) -> float:
 
 func _first_route(where: String, level: Node3D, from: Vector3, to: Vector3, door: Vector3) -> void:
 	var cost: Vector2 = await Routes.first_route(self, level, from, to, door)
-	_require("A first route %s: %d ticks, the slowest %.2f ms, against 4" % [where, cost.y, cost.x], cost.x <= 4.0)
+	_require(
+		"A first route %s: %d ticks, the slowest %.2f ms, against 4" % [where, cost.y, cost.x], cost.x <= 4.0
+	)
 
 
 func _ai() -> void:

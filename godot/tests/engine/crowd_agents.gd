@@ -49,7 +49,9 @@ func test_the_nearest_enemy_is_found_by_team():
 	crowd.set_agent_team(1, 7)
 	check_equal([crowd.get_agent_team(0), crowd.get_agent_team(1)], [2, 7])
 	check_equal(crowd.get_nearest_agent(Vector3.ZERO, INF), 0)
-	check_equal([crowd.get_nearest_agent(Vector3.ZERO, 45, 2), crowd.get_nearest_agent(Vector3.ZERO, 39, 2)], [1, -1])
+	check_equal(
+		[crowd.get_nearest_agent(Vector3.ZERO, 45, 2), crowd.get_nearest_agent(Vector3.ZERO, 39, 2)], [1, -1]
+	)
 
 
 func test_a_hitbox_strikes_each_agent_once_until_they_part():
@@ -110,7 +112,9 @@ func test_an_agent_dies_with_its_node_and_no_more_than_the_limit_are_made():
 	var deaths = record(crowd.agent_died)
 	crowd.add_agents(range(5).map(func(index): return Vector3(5 - index, 0, index % 2) * 1.2))
 	await ticks(5)
-	check_equal(range(5).map(func(id): return crowd.get_agent_node(id) != null), [false, false, true, true, true])
+	check_equal(
+		range(5).map(func(id): return crowd.get_agent_node(id) != null), [false, false, true, true, true]
+	)
 	crowd.get_agent_node(4).free()
 	crowd.damage_agent(3, 10)
 	await ticks(5)

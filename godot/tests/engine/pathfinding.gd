@@ -44,7 +44,9 @@ func test_a_path_is_found_in_the_frame_that_makes_the_level_and_is_the_one_that_
 	var body = walker(Vector3.ZERO)
 	var goal = Vector3(8, 0, 0)
 	var path = body.find_path(goal)
-	check_equal([path[0], body.get_remaining_distance(), body.get_current_path().size()], [Vector3.ZERO, 0.0, 0])
+	check_equal(
+		[path[0], body.get_remaining_distance(), body.get_current_path().size()], [Vector3.ZERO, 0.0, 0]
+	)
 	check_near(path[-1], goal, 0.01)
 	check_near(length_of(path), 12.6, 0.5, "its length, which is 12.1 against the wall")
 	await ticks(10)
@@ -157,7 +159,9 @@ func test_a_link_is_leapt_by_characters_and_agents_in_its_own_direction():
 	crowd.agent_goals_unreachable.connect(stranded.append)
 	crowd.set_agent_goal(crowd.add_agent(Vector3(-2, -0.2, 3)), Vector3(0, 1.1, -12))
 	await ticks(200)
-	check(stranded == [PackedInt64Array([1])] and crowd.get_agent_position(1).y > -0.3, "it is %s" % [stranded])
+	check(
+		stranded == [PackedInt64Array([1])] and crowd.get_agent_position(1).y > -0.3, "it is %s" % [stranded]
+	)
 
 
 func test_an_area_is_avoided_crossed_or_kept_out_of_by_its_cost_and_mask():

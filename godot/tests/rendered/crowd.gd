@@ -86,14 +86,17 @@ func test_each_agent_of_a_rigged_scene_has_its_own_tint_and_pose():
 	await ticks(2)
 	var halves = [Rect2i(0, 0, 64, 64), Rect2i(64, 0, 64, 64)]
 	var image = await view.picture()
-	var green = halves.map(func(half): return Studio.share(image.get_region(half), Studio.is_green))
+	var is_tinted = func(colour): return colour.g > colour.r + colour.b + 0.1
+	var green = halves.map(func(half): return Studio.share(image.get_region(half), is_tinted))
 	check(green[0] > 0.02 and green[1] == 0.0, "the shares of green are %s" % [green])
 	crowd.set_agent_animation(1, &"death")
-	crowd.set_agent_phase(1, 0.95)
-	await ticks(30)
+	await ticks(15)
+	crowd.set_agent_phase(1, 0.85)
 	image = await view.picture()
 	var heads = [Rect2i(0, 12, 64, 14), Rect2i(64, 12, 64, 14)]
-	var empty = heads.map(func(head): return Studio.share(image.get_region(head), Studio.is_background) == 1.0)
+	var empty = heads.map(
+		func(head): return Studio.share(image.get_region(head), Studio.is_background) == 1.0
+	)
 	check_equal(empty, [false, true], "whether each has left the height of its head")
 
 

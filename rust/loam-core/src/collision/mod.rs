@@ -9,6 +9,7 @@ pub(crate) mod obstacle;
 pub(crate) mod piece;
 pub(crate) mod ray;
 pub(crate) mod surroundings;
+mod upright_line;
 pub(crate) mod world;
 
 mod agent_group;

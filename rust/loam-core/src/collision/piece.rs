@@ -5,7 +5,6 @@
 use glam::{Mat3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
-use rapier3d::parry::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
 use rapier3d::parry::query::{PointQuery, contact};
 use rapier3d::parry::shape::{Cuboid, Segment, Shape, Triangle, TypedShape};
 
@@ -13,6 +12,7 @@ use super::character_shape::CharacterShape;
 use super::pillar::Pillar;
 use super::ray::DEPTH;
 use super::shape::stretch_bounds;
+use super::upright_line::gap_to_triangle;
 use super::world::Found;
 
 #[derive(Clone, Copy)]
@@ -65,10 +65,6 @@ impl Gap {
     pub fn across(offset: Vec3, fallback: Vec3) -> Self {
         let distance = offset.length();
         Self { distance, normal: if distance > 1e-6 { offset / distance } else { fallback } }
-    }
-
-    fn nearer(self, other: Self) -> Self {
-        if other.distance < self.distance { other } else { self }
     }
 }
 
@@ -270,29 +266,19 @@ fn point_to_triangle(point: Vec3, triangle: &Triangle) -> Gap {
 
 fn line_to_triangle(base: Vec3, length: f32, triangle: &Triangle) -> Gap {
     let Triangle { a, b, c } = *triangle;
-    let mut nearest = point_to_triangle(base, triangle);
-    if length == 0.0 || a.y.max(b.y).max(c.y) <= base.y {
-        return nearest;
-    }
-    let top = base + Vec3::Y * length;
-    if let Some(height) = height_over(triangle, base.xz()).filter(|height| (base.y..top.y).contains(height)) {
-        let face = triangle.scaled_normal().normalize();
-        let up = face * face.y.signum();
-        let (below, above) = ((height - base.y) * up.y, (top.y - height) * up.y);
+    let Some(face) = (b - a).cross(c - a).try_normalize() else { return point_to_triangle(base, triangle) };
+    let (up, [b, c]) = if face.y < 0.0 { (-face, [c, b]) } else { (face, [b, c]) };
+    let top = base.y + length;
+    let crossing = (a.y.max(b.y).max(c.y) > base.y).then(|| height_over(triangle, base.xz())).flatten();
+    if let Some(height) = crossing.filter(|height| (base.y..top).contains(height)) {
+        let (below, above) = ((height - base.y) * up.y, (top - height) * up.y);
         return if below <= above {
             Gap { distance: -below, normal: up }
         } else {
             Gap { distance: -above, normal: -up }
         };
     }
-    nearest = nearest.nearer(point_to_triangle(top, triangle));
-    let line = Segment::new(base, top);
-    for edge in triangle.edges() {
-        let (on_line, on_edge) = closest_on_segments((&base, &top), (&edge.a, &edge.b));
-        nearest =
-            nearest.nearer(Gap::across(line.point_at(&on_line) - edge.point_at(&on_edge), nearest.normal));
-    }
-    nearest
+    gap_to_triangle([a - base, b - base, c - base], up, length)
 }
 
 fn line_to_box(base: Vec3, length: f32, half: Vec3) -> Gap {

@@ -82,10 +82,10 @@ impl Near<'_> {
     /// A shape that is beside a triangle, and reaches past its plane, still meets its edge.
     fn is_met_from_behind(&self) -> bool {
         let (.., shape) = self.shape;
-        self.facing().is_some_and(|(front, ahead)| {
+        self.facing().filter(|it| it.1 < 0.0).is_some_and(|(front, ahead)| {
             let extent = front.xz().length() * shape.reach + front.y.abs() * shape.height() / 2.0;
             let reaches_past = ahead + extent > SKIN && self.gap(Vec3::ZERO).normal.dot(front) > -0.9;
-            ahead < 0.0 && (!reaches_past || self.gap(Vec3::ZERO).distance < 0.0)
+            !reaches_past || self.gap(Vec3::ZERO).distance < 0.0
         })
     }
 }

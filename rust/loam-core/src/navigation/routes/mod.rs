@@ -26,6 +26,7 @@ mod stitching;
 mod tile;
 mod tile_cache;
 mod traveller;
+mod visit_index;
 mod work;
 
 use glam::{Vec3, Vec3Swizzles};

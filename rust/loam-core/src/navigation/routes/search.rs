@@ -3,14 +3,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry;
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::mesh::{Mesh, Missing, Place};
 use super::tile::{Gate, Link, PolygonId};
+use super::visit_index::VisitIndex;
 use super::work;
 
 /// The estimate of what is left is never too high within this many cells. Farther off it is this many times the distance, which
@@ -44,7 +44,7 @@ const NO_LINK: u32 = u32::MAX;
 pub(super) struct Search {
     pub visits: Vec<Visit>,
     links: Vec<Link>,
-    indices: FxHashMap<PolygonId, u32>,
+    indices: VisitIndex,
     /// Each with the bits of its estimate.
     open: BinaryHeap<Reverse<(u32, u32)>>,
     /// The corners of the box that it heads for. With none it spreads evenly.
@@ -70,14 +70,14 @@ impl Search {
                 is_closed: false,
                 is_settled: false,
             });
-            search.indices.insert(place.polygon, 0);
+            search.indices.entry(place.polygon).insert_entry(0);
             search.open.push(Reverse((0, 0)));
         }
         search
     }
 
     pub fn index_of(&self, polygon: PolygonId) -> Option<u32> {
-        self.indices.get(&polygon).copied()
+        self.indices.get(polygon)
     }
 
     pub fn link_of(&self, visit: &Visit) -> Option<Link> {
@@ -192,10 +192,7 @@ impl Search {
 
     #[inline]
     fn offer(&mut self, mesh: &Mesh, visit: Visit) {
-        let index = match self.indices.entry(visit.place.polygon) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(new) => *new.insert(self.visits.len() as u32),
-        };
+        let index = *self.indices.entry(visit.place.polygon).or_insert(self.visits.len() as u32);
         let total = match self.visits.get(index as usize) {
             Some(known) if known.is_closed => return,
             Some(known) => Some(self.total(mesh, &visit)).filter(|&it| it < self.total(mesh, known)),
@@ -231,7 +228,7 @@ impl Search {
                 is_closed: true,
                 is_settled: true,
             });
-            self.indices.insert(pair[1].place.polygon, index);
+            self.indices.entry(pair[1].place.polygon).insert_entry(index);
             parent = index;
         }
     }

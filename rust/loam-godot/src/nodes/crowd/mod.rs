@@ -3,6 +3,7 @@
 mod agents;
 mod animations;
 mod areas;
+mod drawing;
 mod figures;
 mod model;
 mod near_nodes;

@@ -1,24 +1,24 @@
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Area3D, CapsuleMesh, Engine, Material, Mesh};
+use godot::classes::{Area3D, Engine, Material, Mesh};
 use godot::prelude::*;
 use loam_core::collision::Capsule;
 
 use loam_core::gameplay::crowd::CrowdBody;
 use loam_core::movement::CharacterSettings;
-use loam_core::navigation::{Agent, Crowd, DEFAULT_AGENT, Order, Target, Traits, Tuning};
+use loam_core::navigation::{Agent, Crowd, DEFAULT_AGENT, Order, Target, Tuning};
 
 use loam_core::sim::Part;
 
 use super::CLASS;
-use super::figures::{Figure, Figures, View};
+use super::figures::Figures;
 use super::near_nodes::NearNodes;
 use crate::nodes::collision::ActiveRegions;
 use crate::nodes::navigation::{LoamSteering, to_order};
 use crate::support::convert::{ToCore, ToEngine, packed, to_place};
 use crate::support::report::{or_report, setters};
 use crate::support::state::{Stateful, restore_component};
-use crate::support::{Cameras, Component, InstanceBatch, NodeList, Pose, World, runtime, share_of_tick};
+use crate::support::{Component, InstanceBatch, NodeList, World, runtime};
 
 /// A crowd of thousands of walking agents. They are not nodes. Give it a rigged `scene`, and it draws them all animated, in a few
 /// draw calls.
@@ -32,7 +32,7 @@ pub struct LoamCrowd3D {
     /// The radius of each agent's capsule, in metres.
     #[export(range = (0.1, 4.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
-    agent_radius: f32,
+    pub(super) agent_radius: f32,
     /// The height of each agent's capsule, in metres. It is never less than twice the radius.
     #[export(range = (0.2, 8.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
@@ -65,12 +65,12 @@ pub struct LoamCrowd3D {
     /// With no `scene`, the mesh drawn for each agent, standing on its lowest point and facing -Z. If empty, agents are capsules.
     #[export]
     #[var(set)]
-    mesh: Option<Gd<Mesh>>,
+    pub(super) mesh: Option<Gd<Mesh>>,
     /// Replaces the materials. For a `mesh`, a shader's `INSTANCE_CUSTOM.x` is the agent's speed and `.y` is its id. For a `scene`,
     /// a shader must include `crowd.gdshaderinc`.
     #[export]
     #[var(set)]
-    material: Option<Gd<Material>>,
+    pub(super) material: Option<Gd<Material>>,
     /// The animation for standing. If empty, one with "idle" in its name is used.
     #[export_group(name = "Animation")]
     #[export]
@@ -91,7 +91,7 @@ pub struct LoamCrowd3D {
     /// How long the dead lie before they sink into the ground, in seconds.
     #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "s"))]
     #[var(set)]
-    corpse_time: f32,
+    pub(super) corpse_time: f32,
     /// A scene that stands in for each agent that is near a node of the `player` group. A `LoamCharacter3D` at its root carries on
     /// with the agent's behaviour, and a `LoamHealth` under that has its health.
     #[export_group(name = "Near Nodes")]
@@ -118,10 +118,10 @@ pub struct LoamCrowd3D {
 
     pub(super) component: Component<CrowdBody>,
     pub(super) near_nodes: NearNodes,
-    batch: Option<InstanceBatch>,
+    pub(super) batch: Option<InstanceBatch>,
     /// `None` until the scene has been read. A scene that is refused leaves the mesh to be drawn.
-    figures: Option<Option<Figures>>,
-    world: Option<World>,
+    pub(super) figures: Option<Option<Figures>>,
+    pub(super) world: Option<World>,
     base: Base<Node3D>,
 }
 
@@ -411,7 +411,7 @@ impl LoamCrowd3D {
         self.figures.iter_mut().flatten().for_each(Figures::forget_agents);
     }
 
-    fn hide(&mut self) {
+    pub(super) fn hide(&mut self) {
         self.batch = None;
         self.figures.iter_mut().flatten().for_each(Figures::hide);
     }
@@ -454,75 +454,4 @@ impl LoamCrowd3D {
             regions.extend_by_turns(crowd.agents().iter().map(|agent| agent.body.feet));
         });
     }
-
-    pub fn draw(&mut self, delta: f32) {
-        let (node, is_editor) = (self.to_gd(), Engine::singleton().is_editor_hint());
-        let (fallen, is_empty, rate) = self
-            .component
-            .with(|it| (std::mem::take(&mut it.fallen), it.crowd.ids().is_empty(), it.crowd.params.rate));
-        let Some(world) = self.world.clone().filter(|_| node.is_visible_in_tree()) else {
-            return self.hide();
-        };
-        let (delta, share, corpse_time) =
-            (delta * rate * f32::from(node.can_process()), share_of_tick(&node), self.corpse_time);
-        // The editor shows a few, so that there is something to see.
-        let squad = Tuning { spawn_spacing: 3.0 * self.agent_radius, ..Tuning::default() };
-        let offsets = [Vec3::ZERO].into_iter().chain((0..5).map(|index| squad.spawn_offset(index)));
-        let (origin, plain) = (node.get_global_position().to_core(), Traits::default());
-        let samples = offsets.zip(0..).filter(|_| is_empty && is_editor);
-        let views: Vec<_> =
-            self.figures().map(|_| Cameras::default().of(&node)).iter().flatten().map(View::of).collect();
-        self.component.with(|CrowdBody { crowd, .. }| {
-            let agents = crowd.poses(share).zip(crowd.agents()).zip(crowd.ids().iter().zip(crowd.traits()));
-            let agents = agents.filter(|(_, (_, traits))| traits.stand_in.is_none());
-            let agents = agents.map(|(((feet, heading), agent), (&id, traits))| Figure {
-                id,
-                feet,
-                heading,
-                speed: agent.velocity.length(),
-                traits,
-            });
-            let samples = samples.map(|(offset, id)| Figure {
-                id,
-                feet: origin + offset,
-                heading: Vec2::NEG_Y,
-                speed: 0.0,
-                traits: &plain,
-            });
-            let all = agents.chain(samples);
-            if let Some(Some(figures)) = &mut self.figures {
-                self.batch = None;
-                figures.update_corpses(fallen, corpse_time, delta);
-                return figures.draw(&world, &views, all, delta, |id| crowd.agent(id).is_some());
-            }
-            let count = if is_empty {
-                6 * usize::from(is_editor)
-            } else {
-                crowd.traits().iter().filter(|it| it.stand_in.is_none()).count()
-            };
-            let shape = &crowd.params.body.shape;
-            let mesh = || self.mesh.clone().unwrap_or_else(|| capsule_mesh(shape.girth(), shape.height()));
-            let pose = |it: Figure| Pose {
-                feet: it.feet,
-                heading: it.heading,
-                size: 1.0,
-                custom: Vec2::new(it.speed, it.id as f32),
-            };
-            let material = self.material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
-            self.batch.get_or_insert_with(|| InstanceBatch::new(&world, mesh())).show(
-                count,
-                all.map(pose),
-                material,
-            );
-        });
-    }
-}
-
-fn capsule_mesh(radius: f32, height: f32) -> Gd<Mesh> {
-    let mut mesh = CapsuleMesh::new_gd();
-    mesh.set_radius(radius);
-    mesh.set_height(height);
-    mesh.set_radial_segments(10);
-    mesh.set_rings(2);
-    mesh.upcast()
 }
