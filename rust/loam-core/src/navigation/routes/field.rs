@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::corridor::Passage;
 use super::mesh::{Mesh, Missing, Place};
-use super::search::{Search, estimate};
+use super::search::{Graft, Search, estimate};
 use super::tile::PolygonId;
 use super::work;
 
@@ -35,6 +35,8 @@ struct Probe {
     search: Search,
     start: Place,
     nearest: Vec3,
+    /// Once it has come to the goal.
+    graft: Option<Graft>,
 }
 
 pub(super) enum Verdict {
@@ -136,8 +138,9 @@ impl Field {
             }
             let is_spent = self.bytes() > MAX_SEARCH_BYTES || self.tiles > MAX_TILES;
             let is_over = is_spent || self.search.frontier().is_infinite();
-            let probes =
-                is_over || self.efforts[0] > PROBE_FROM.saturating_add(self.efforts[1].saturating_mul(TURNS));
+            let probes = is_over
+                || self.probe.as_ref().is_some_and(|it| it.graft.is_some())
+                || self.efforts[0] > PROBE_FROM.saturating_add(self.efforts[1].saturating_mul(TURNS));
             let before = spent;
             self.missing = if probes {
                 self.probe(mesh, [is_over, is_spent], &mut spent)
@@ -190,8 +193,12 @@ impl Field {
             let start = Place { polygon, point };
             let mut search = Search::new(Some(start), false);
             search.set_focus(mesh, [goal; 2]);
-            Probe { search, start, nearest: point }
+            Probe { search, start, nearest: point, graft: None }
         });
+        if let Some(graft) = &mut probe.graft {
+            self.probe = (!self.search.graft(&probe.search, graft, spent)).then_some(probe);
+            return Ok(());
+        }
         let range = APPROACH.0 * probe.start.point.distance(goal) + APPROACH.1 * mesh.traveller.cell;
         for _ in 0..16 {
             let has_gone_far = is_spent || (is_over && probe.search.frontier() > range);
@@ -209,8 +216,8 @@ impl Field {
             let place = probe.search.visits[index as usize].place;
             self.cover(place.point);
             if Some(place.polygon) == root {
-                self.search.graft(&probe.search, index);
-                return Ok(());
+                probe.graft = Some(Graft::new(index));
+                break;
             }
             if let Ok(Some((tile, polygon))) = mesh.polygon(place.polygon) {
                 let point = tile.nearest(polygon, goal, mesh.traveller.is_flying);

@@ -25,6 +25,8 @@ pub(super) struct Mesh {
     pub snags: Vec<(Vec3, u64)>,
     /// The present one, for tiles that are used.
     pub tick: u64,
+    /// What a tile's last use is dated by. It also runs during a search that takes no ticks.
+    pub clock: u64,
 }
 
 /// A tile that is needed, and has not been built and joined to its neighbours.
@@ -58,7 +60,7 @@ impl Mesh {
     #[inline]
     pub fn ready(&self, key: IVec2) -> Result<&Tile, Missing> {
         let tile = self.tiles.get(&key).filter(|it| it.seams.is_some()).ok_or(Missing(key))?;
-        tile.touch(self.tick);
+        tile.touch(self.clock);
         Ok(tile)
     }
 

@@ -267,7 +267,10 @@ impl Routes {
         while route.is_asking() {
             self.budget = work::TICK;
             self.answer_within(world, params, body, &mut route, usize::MAX);
-            route.is_asking().then(|| self.work(world, pool));
+            if route.is_asking() {
+                self.tiles.advance_clock();
+                self.work(world, pool);
+            }
         }
         self.budget = budget;
         let (mesh, ends) =

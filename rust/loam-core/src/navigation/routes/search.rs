@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use serde::{Deserialize, Serialize};
 
+use super::field::MAX_SEARCH_BYTES;
 use super::mesh::{Mesh, Missing, Place};
 use super::tile::{Gate, Link, PolygonId};
 use super::visit_index::VisitIndex;
@@ -39,6 +40,27 @@ pub(super) struct Visit {
 }
 
 const NO_LINK: u32 = u32::MAX;
+
+/// With its place in the index and among the open.
+const VISIT_BYTES: usize = size_of::<Visit>() + 44;
+const LARGE: usize = 16_384;
+const GRAFT_VISITS: usize = 256;
+
+/// How far one search has got in taking on another's way.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Graft {
+    /// The other's visit at this one's root, and the next of the other's to take.
+    last: u32,
+    next: u32,
+    /// This one's visit that the next leads to.
+    parent: u32,
+}
+
+impl Graft {
+    pub fn new(last: u32) -> Self {
+        Self { last, next: last, parent: 0 }
+    }
+}
 
 #[derive(Default, Deserialize, Serialize)]
 pub(super) struct Search {
@@ -102,7 +124,7 @@ impl Search {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.visits.len().next_power_of_two() * (size_of::<Visit>() + 44)
+        size_of::<Self>() + self.visits.len().next_power_of_two() * VISIT_BYTES
     }
 
     /// Returns the work that it took.
@@ -201,36 +223,50 @@ impl Search {
         let Some(total) = total else { return };
         match self.visits.get_mut(index as usize) {
             Some(known) => *known = visit,
-            None => self.visits.push(visit),
+            None => self.push(visit),
         }
         self.open.push(Reverse((total.to_bits(), index)));
     }
 
-    /// Takes on the way that a search in the other direction has found to this one's root, from its visit there.
-    pub fn graft(&mut self, other: &Self, last: u32) {
-        let (chain, mut parent): (Vec<_>, _) = (other.chain(last).collect(), 0);
-        let whole = chain[0];
-        for pair in chain.windows(2) {
-            let (crossed, index) = (pair[0], self.visits.len() as u32);
+    /// Takes on a stretch of the way that a search in the other direction has found to this one's root. Returns whether that was the
+    /// last stretch.
+    pub fn graft(&mut self, other: &Self, graft: &mut Graft, spent: &mut u32) -> bool {
+        let whole = &other.visits[graft.last as usize];
+        for _ in 0..GRAFT_VISITS {
+            let (crossed, index) = (&other.visits[graft.next as usize], self.visits.len() as u32);
+            if crossed.parent == graft.next {
+                return true;
+            }
+            let before = other.visits[crossed.parent as usize].place;
             let link = other.link_of(crossed).map_or(NO_LINK, |link| {
                 self.links.push(link);
                 self.links.len() as u32 - 1
             });
             let point = if link == NO_LINK { crossed.place.point } else { crossed.gate.left[0] };
             let rest = whole.place.point.distance(self.visits[0].place.point);
-            self.visits.push(Visit {
-                place: Place { point, ..pair[1].place },
+            self.push(Visit {
+                place: Place { point, ..before },
                 cost: whole.cost - crossed.cost + rest,
                 length: whole.length - crossed.length + rest,
-                parent,
+                parent: graft.parent,
                 gate: crossed.gate.reversed(),
                 link,
                 is_closed: true,
                 is_settled: true,
             });
-            self.indices.entry(pair[1].place.polygon).insert_entry(index);
-            parent = index;
+            self.indices.entry(before.polygon).insert_entry(index);
+            (graft.next, graft.parent, *spent) = (crossed.parent, index, *spent + 3 * work::EXPANSION);
         }
+        false
+    }
+
+    #[inline]
+    fn push(&mut self, visit: Visit) {
+        // To copy more than this would take much of a tick. The room takes no memory until it is used.
+        if self.visits.len() == LARGE {
+            self.visits.reserve(MAX_SEARCH_BYTES / VISIT_BYTES - LARGE);
+        }
+        self.visits.push(visit);
     }
 }
 

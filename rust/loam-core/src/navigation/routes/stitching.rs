@@ -55,7 +55,7 @@ impl Mesh {
     /// Gives them, and the work that they took.
     pub fn seams(&self, key: IVec2, markup: &PathMarkup) -> (Seams, u32) {
         let tile = &self.tiles[&key];
-        around(key).for_each(|it| self.tiles[&it].touch(self.tick));
+        around(key).for_each(|it| self.tiles[&it].touch(self.clock));
         let (crossings, mut links) = (self.border_crossings(key, tile), Vec::new());
         let mut spent = work::STITCH + crossings.len() as u32 * work::CROSSING + markup.links.len() as u32;
         let mut add = |[from, to]: [Place; 2], link: Link| {

@@ -41,6 +41,7 @@ pub(super) struct TileCache {
     pub bytes: usize,
     /// How many have ever been built.
     pub built: u64,
+    clock: u64,
     requests: VecDeque<(u64, IVec2)>,
     requested: FxHashSet<(u64, IVec2)>,
     builders: Vec<TileBuilder>,
@@ -48,6 +49,7 @@ pub(super) struct TileCache {
 
 impl TileCache {
     pub fn begin_tick(&mut self, tick: u64) {
+        self.advance_clock();
         let mut cleared = Vec::new();
         for mesh in self.meshes.values_mut() {
             mesh.tick = tick;
@@ -55,8 +57,14 @@ impl TileCache {
         }
         cleared.into_iter().for_each(|(point, _)| self.forget(point, point));
         if tick.is_multiple_of(KEEP_TICKS / 10) {
-            self.evict(|used_at, _| used_at + KEEP_TICKS < tick);
+            let now = self.clock;
+            self.evict(|used_at, _| used_at + KEEP_TICKS < now);
         }
+    }
+
+    pub fn advance_clock(&mut self) {
+        self.clock += 1;
+        self.meshes.values_mut().for_each(|it| it.clock = self.clock);
     }
 
     pub fn add_mesh(&mut self, fingerprint: u64, traveller: &Traveller, markup: &PathMarkup, tick: u64) {
@@ -66,6 +74,7 @@ impl TileCache {
             snags: Vec::new(),
             least_cost: markup.least_cost(traveller),
             tick,
+            clock: self.clock,
         };
         self.meshes.entry(fingerprint).or_insert_with(new);
     }
@@ -141,7 +150,7 @@ impl TileCache {
             let Some((tile, mesh)) = builder.take_tile().zip(self.meshes.get_mut(&builder.mesh)) else {
                 return true;
             };
-            tile.touch(mesh.tick);
+            tile.touch(mesh.clock);
             (self.bytes, self.built) = (self.bytes + tile.bytes(), self.built + 1);
             mesh.tiles.insert(builder.key, tile);
             false

@@ -127,7 +127,10 @@ impl LoamCrowd3D {
     #[func]
     fn set_agent_phase(&mut self, id: i64, phase: f32) {
         self.animate(id, |figures| match (0.0..=1.0).contains(&phase) {
-            true => Ok(figures.playback(id).phase = phase),
+            true => {
+                figures.playback(id).phase = phase;
+                Ok(())
+            }
             false => Err(format!("a phase must be from 0 to 1, not {phase}")),
         });
     }
