@@ -93,7 +93,7 @@ func test_each_agent_of_a_rigged_scene_has_its_own_tint_and_pose():
 	await ticks(15)
 	crowd.set_agent_phase(1, 0.85)
 	image = await view.picture()
-	var heads = [Rect2i(0, 12, 64, 14), Rect2i(64, 12, 64, 14)]
+	var heads = [Rect2i(26, 14, 12, 10), Rect2i(90, 14, 12, 10)]
 	var empty = heads.map(
 		func(head): return Studio.share(image.get_region(head), Studio.is_background) == 1.0
 	)
