@@ -130,6 +130,12 @@ impl Simulation {
         ahead
     }
 
+    /// Whether a hitbox's holder is dead, and whom its blows come from.
+    fn striker(&self, scene: &dyn Scene, id: EntityId, holder: Option<EntityId>) -> (bool, Option<EntityId>) {
+        let is_dead = holder.is_some_and(|it| self.entities.is_dead(it));
+        (is_dead, holder.filter(|&it| scene.transform(it).is_some()).or(Some(id)))
+    }
+
     fn strike_agents(
         &mut self,
         scene: &dyn Scene,
@@ -137,14 +143,9 @@ impl Simulation {
         hitbox: &mut Hitbox,
         touched: Touched<AgentId>,
     ) {
-        let (own, before) = (
-            touched.first().and_then(|_| self.holder_of(scene, id)),
-            std::mem::take(&mut hitbox.struck_agents),
-        );
-        let (is_dead, source) = (
-            own.is_some_and(|own| self.entities.is_dead(own)),
-            own.filter(|&own| scene.transform(own).is_some()).or(Some(id)),
-        );
+        let own = touched.first().and_then(|_| self.holder_of(scene, id));
+        let (is_dead, source) = self.striker(scene, id, own);
+        let before = std::mem::take(&mut hitbox.struck_agents);
         let (before, mut seen) = (FxHashSet::from_iter(before), FxHashSet::default());
         for (agent, amount) in touched {
             let amount = amount.filter(|_| !is_dead && !before.contains(&agent));
@@ -172,8 +173,7 @@ impl Simulation {
         touched.sort_by_key(|(target, _)| !self.entities.hitboxes.contains(*target));
         let (own, before) =
             (touched.first().and_then(|_| self.holder_of(scene, id)), std::mem::take(&mut hitbox.struck));
-        let is_dead = own.is_some_and(|own| self.entities.is_dead(own));
-        let source = own.filter(|&own| scene.transform(own).is_some()).or(Some(id));
+        let (is_dead, source) = self.striker(scene, id, own);
         for (target, amount) in touched {
             let holder = self.whole_of(scene, target).unwrap_or(target);
             if own == Some(holder) || scene.is_ancestor(holder, id) || hitbox.struck.contains(&holder) {

@@ -7,6 +7,7 @@ pub mod jobs;
 pub mod labels;
 pub mod motion;
 pub mod navigation;
+pub mod packed_scene;
 pub mod ptrcall;
 pub mod report;
 pub mod runtime;

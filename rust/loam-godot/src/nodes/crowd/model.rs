@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::animations::{Animations, Target};
 use crate::support::convert::ToCore;
+use crate::support::packed_scene::instantiate;
 
 /// Three texels of each have to fit in the width that every GPU allows a texture.
 const MAX_BONES: usize = 682;
@@ -41,11 +42,7 @@ struct Reader {
 
 impl Model {
     pub fn read(scene: &Gd<PackedScene>) -> Result<Self, String> {
-        let root = scene
-            .can_instantiate()
-            .then(|| scene.instantiate())
-            .flatten()
-            .ok_or("the scene cannot be instantiated")?;
+        let root = instantiate(scene)?;
         // As when a scene is placed by hand, its root's own position does not count.
         root.clone().try_cast::<Node3D>().into_iter().for_each(|mut root| root.set_position(Vector3::ZERO));
         let mut reader = Reader::default();

@@ -15,6 +15,7 @@ use crate::nodes::movement::{LoamCharacter3D, offset_to_feet};
 use crate::nodes::navigation::LoamSteering;
 use crate::support::convert::{ToCore, ToEngine, alive, node_of};
 use crate::support::events::{self, emit};
+use crate::support::packed_scene::instantiate;
 use crate::support::teleport::put_at;
 use crate::support::{GodotScene, runtime, transient};
 
@@ -122,7 +123,7 @@ fn retire(crowd: EntityId, id: i64, node: EntityId) {
 
 fn spawn(crowd: &mut Gd<LoamCrowd3D>, id: i64, scene: &Gd<PackedScene>) -> Option<()> {
     let entity = crowd.instance_id().to_core();
-    let made = scene.can_instantiate().then(|| scene.instantiate()).flatten().map(Gd::try_cast::<Node3D>);
+    let made = instantiate(scene).ok().map(Gd::try_cast::<Node3D>);
     let Some(Ok(mut node)) = made else {
         made.and_then(Result::err).into_iter().for_each(Gd::free);
         godot_error!("{CLASS}: the root of near_scene must be a Node3D, such as a LoamCharacter3D.");

@@ -10,6 +10,7 @@ use loam_core::geometry::Solid;
 use loam_core::terrain::flora::DETAILS;
 
 use crate::support::convert::ToCore;
+use crate::support::packed_scene::instantiate;
 use crate::support::shapes::to_solid;
 
 /// About how far away each level of detail is seen, in metres.
@@ -45,11 +46,7 @@ fn named_level(name: &str) -> Option<(String, usize)> {
 
 impl SceneModel {
     pub fn read(scene: &Gd<PackedScene>) -> Result<Self, String> {
-        let root = scene
-            .can_instantiate()
-            .then(|| scene.instantiate())
-            .flatten()
-            .ok_or("the scene cannot be instantiated")?;
+        let root = instantiate(scene)?;
         let mut model = Self::default();
         // As when a scene is placed by hand, its root's own position does not count.
         let origin =
