@@ -54,3 +54,14 @@ STEPS
   GALLIVM_PERF=nopt strictly 60 "${godot[@]}" -s tests/run.gd -- programs/drawing
   [[ $(<whole.log) == *"Using Device"*"$stale"*"1 passed, 0 failed"* ]]
 }
+
+@test "a run goes on from a test that deadlocks once, and fails if one does so twice" {
+  source scripts/lib/common.sh
+  local godot=(scripts/lib/resume-on-deadlock 2 "$GODOT" --headless --path "$demo" -s tests/run.gd -- programs/deadlock)
+  DEADLOCK_ONCE=$PWD/stopped run strictly 60 "${godot[@]}"
+  [[ $status == 0 && $output == *"test_first"*"starts again"*"test_stops"*"2 passed, 0 failed"* ]]
+  [[ $(grep -c test_first <<<"$output") == 1 ]]
+
+  run strictly 60 "${godot[@]}"
+  [[ $status == 1 && $output == *"Godot ended with status 137"* ]]
+}

@@ -2,6 +2,7 @@ extends RefCounted
 ## Finds tests and runs one, for both Loam's runner and gdUnit4. A test's name is `FILE:METHOD`.
 
 const LogWatch := preload("log_watch.gd")
+const Watchdog := preload("watchdog.gd")
 
 
 ## A file that does not load or has no test gets a name too, and fails.
@@ -54,8 +55,12 @@ static func run_and_quit(tree: SceneTree):
 	var names = find("res://tests".path_join(arguments[0] if arguments else "engine"))
 	if arguments.size() > 1:
 		names = names.filter(func(name): return arguments[1] in name)
-	var failed = 0
-	for name in names:
+	var watchdog = Watchdog.new()
+	watchdog.start(tree)
+	var failed = watchdog.progress.y
+	for index in range(watchdog.progress.x, names.size()):
+		var name = names[index]
+		watchdog.progress = Vector2i(index, failed)
 		var failures = await run(tree, name)
 		# A script error inside the suite ends it with no list at all.
 		var passed = failures is PackedStringArray and failures.is_empty()
@@ -63,5 +68,6 @@ static func run_and_quit(tree: SceneTree):
 		if not passed:
 			failed += 1
 			print("        ", "\n        ".join(failures.slice(0, 8)) if failures else "the runner broke")
+	watchdog.stop()
 	print("%d passed, %d failed" % [names.size() - failed, failed])
 	tree.quit(1 if failed > 0 or names.is_empty() else 0)
