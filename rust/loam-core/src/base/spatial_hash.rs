@@ -8,6 +8,9 @@ use glam::{IVec2, Vec2};
 /// The most cells that there are for each body.
 const CELLS_A_BODY: usize = 8;
 
+/// Adding this rounds a float to a whole number, which is then in its low bits. That is quicker than a cast.
+const WHOLE: f32 = (1 << 23) as f32;
+
 #[derive(Default)]
 pub(crate) struct SpatialHash {
     per_metre: f32,
@@ -61,7 +64,9 @@ impl SpatialHash {
 
     #[inline(always)]
     fn cell_of(&self, point: Vec2) -> IVec2 {
-        ((point - self.corner) * self.per_metre).clamp(Vec2::ZERO, Vec2::splat(1e9)).as_ivec2()
+        let cells =
+            ((point - self.corner) * self.per_metre).clamp(Vec2::ZERO, Vec2::splat(WHOLE - 1.0)) + WHOLE;
+        IVec2::from_array(cells.to_array().map(|it| (it.to_bits() - WHOLE.to_bits()) as i32))
     }
 
     /// Runs of the sorted order that hold every point within `range`, and some others, each once.

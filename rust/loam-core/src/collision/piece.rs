@@ -112,7 +112,10 @@ impl<'a> Piece<'a> {
                     stretch.map_or(triangle, stretched).transformed(&pose)
                 };
                 let triangles = mesh.bvh().intersect_aabb(&local).map(|i| place(mesh.triangle(i)));
-                triangles.filter(|triangle| triangle.normal().is_some()).map(Self::Triangle).for_each(add);
+                triangles
+                    .filter(|it| it.scaled_normal().length_squared() > 0.0)
+                    .map(Self::Triangle)
+                    .for_each(add);
             }
             TypedShape::HalfSpace(plane) => {
                 add(Self::Plane { point: pose.translation, normal: pose.rotation * plane.normal });

@@ -4,7 +4,7 @@
 //! The shape rests [`SKIN`] away from everything.
 
 use crate::base::EntityId;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
@@ -28,6 +28,12 @@ const TOUCHING: f32 = 2.0 * SKIN;
 /// Where the surface behind an edge is looked at: this far in from the edge, and this far above it.
 const EDGE_PROBE: Vec2 = Vec2::new(0.03, 0.04);
 
+/// The direction of a gap is not exact when the core is nearer than this.
+const LEAST_TRUSTED: f32 = 0.01;
+
+/// Those that a move among triangles seldom exceeds.
+const MANY_PIECES: usize = 32;
+
 /// How many of the last searches are looked through before another is made.
 const MAX_RECALLED: usize = 64;
 
@@ -46,6 +52,8 @@ pub(crate) struct SweepHit {
 /// What a shape stands on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Support {
+    /// Where the shape is.
+    at: Vec3,
     /// The point of contact.
     pub point: Vec3,
     /// Too steep for a floor when the shape hangs on the edge of a step.
@@ -55,7 +63,6 @@ pub(crate) struct Support {
 }
 
 /// One piece, as one of the body's shapes meets it.
-#[derive(Clone, Copy)]
 struct Near<'a> {
     piece: Piece<'a>,
     /// `None` for terrain or a character.
@@ -64,12 +71,31 @@ struct Near<'a> {
     /// With the bottom of its core, measured from that of the first shape's.
     shape: (Vec3, &'a CharacterShape),
     is_one_sided: bool,
+    /// Where the shape was when a triangle was last measured, and the gap there.
+    last: Cell<Option<(Vec3, Gap)>>,
 }
 
 impl Near<'_> {
     fn gap(&self, at: Vec3) -> Gap {
+        if let Some((_, gap)) = self.last.get().filter(|it| it.0 == at) {
+            return gap;
+        }
         let gap = self.piece.gap(at + self.shape.0, self.shape.1);
-        Gap { distance: gap.distance - self.shape.1.radius, ..gap }
+        let gap = Gap { distance: gap.distance - self.shape.1.radius, ..gap };
+        if matches!(self.piece, Piece::Ground(_) | Piece::Triangle(_)) {
+            self.last.set(Some((at, gap)));
+        }
+        gap
+    }
+
+    /// Whether the last measure shows that the gap is wider than `width` all along a line. The distance to a convex piece is convex, so
+    /// it never falls below its tangent.
+    #[inline]
+    fn is_beyond(&self, width: f32, ends: [Vec3; 2]) -> bool {
+        self.last.get().is_some_and(|(at, Gap { distance, normal })| {
+            let [first, second] = ends.map(|it| distance + normal.dot(it - at));
+            distance + self.shape.1.radius > LEAST_TRUSTED && first.min(second) > width + SLOP / 2.0
+        })
     }
 
     /// For a one-sided triangle: the way that it faces, and how far in front of it the middle of the shape starts.
@@ -175,8 +201,11 @@ impl<'a> Surroundings<'a> {
 
     fn push(&mut self, piece: Piece<'a>, collider: Option<u32>, owner: EntityId, is_one_sided: bool) {
         for shape in std::iter::once((Vec3::ZERO, self.shape)).chain(self.shape.extras()) {
-            let near = Near { piece, collider, owner, shape, is_one_sided };
+            let near = Near { piece, collider, owner, shape, is_one_sided, last: Cell::new(None) };
             if !near.is_met_from_behind() {
+                if self.pieces.len() == self.pieces.inline_size() {
+                    self.pieces.grow(MANY_PIECES);
+                }
                 self.pieces.push(near);
             }
         }
@@ -188,7 +217,11 @@ impl<'a> Surroundings<'a> {
             near.facing()
                 .is_some_and(|(front, _)| front.dot(motion) > 0.0 && (front.y < 0.1 || motion.y > 0.0))
         };
-        self.pieces.retain(|near| !(is_leaving(near) && near.gap(Vec3::ZERO).distance < SKIN));
+        let is_passed =
+            |near: &Near| near.is_one_sided && near.gap(Vec3::ZERO).distance < SKIN && is_leaving(near);
+        if self.pieces.iter().any(is_passed) {
+            self.pieces.retain(|near| !is_passed(near));
+        }
     }
 
     pub(crate) fn unfold_fields(&mut self) {
@@ -213,8 +246,17 @@ impl<'a> Surroundings<'a> {
                 field::rest(found.part.shape.as_heightfield()?, found.part.lean, local.xz(), radius)?;
             let (height, normal) =
                 (height + found.pose.translation.y, (found.pose.rotation * normal).with_y(normal.y));
-            let point = Vec3::new(point.x, height, point.y) - normal * radius;
-            Some((height, Support { point, normal, collider: found.collider, owner: found.owner }))
+            let at = Vec3::new(point.x, height, point.y);
+            Some((
+                height,
+                Support {
+                    at,
+                    point: at - normal * radius,
+                    normal,
+                    collider: found.collider,
+                    owner: found.owner,
+                },
+            ))
         };
         let fields = self.fields.iter().filter(|_| self.shape.is_line());
         fields.filter_map(on).max_by(|a, b| a.0.total_cmp(&b.0))
@@ -347,11 +389,22 @@ impl<'a> Surroundings<'a> {
     }
 
     pub(crate) fn sweep(&self, from: Vec3, motion: Vec3) -> Option<SweepHit> {
-        let hit = |(index, near): (usize, &Near)| {
-            let (fraction, normal) = self.sweep_piece(near, from, motion)?;
-            Some(SweepHit { fraction, normal, collider: near.collider, index })
-        };
-        self.pieces.iter().enumerate().filter_map(hit).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+        let mut first: Option<SweepHit> = None;
+        // What it stands on usually ends a drop at once, and then the rest need no measure.
+        let width = |near: &Near| near.last.get().map_or(f32::INFINITY, |it| it.1.distance);
+        let nearest = (0..self.pieces.len())
+            .reduce(|a, b| if width(&self.pieces[b]) < width(&self.pieces[a]) { b } else { a })?;
+        for index in std::iter::once(nearest).chain((0..self.pieces.len()).filter(|&it| it != nearest)) {
+            let (near, best) =
+                (&self.pieces[index], first.as_ref().map_or((1.0, usize::MAX), |it| (it.fraction, it.index)));
+            if !near.is_beyond(SKIN, [from, from + motion * best.0])
+                && let Some((fraction, normal)) = self.sweep_piece(near, from, motion)
+                && (fraction, index) < best
+            {
+                first = Some(SweepHit { fraction, normal, collider: near.collider, index });
+            }
+        }
+        first
     }
 
     /// The distance to a convex piece is convex along a line, so Newton's method walks up to the first
@@ -386,7 +439,8 @@ impl<'a> Surroundings<'a> {
     pub(crate) fn support(&self, at: Vec3, floor_cos: f32, step_height: f32) -> Option<Support> {
         let mut edge = None;
         let radius = self.shape.radius;
-        for near @ &Near { ref piece, collider, owner, shape: (offset, shape), .. } in &self.pieces {
+        let within_touch = self.pieces.iter().filter(|near| !near.is_beyond(TOUCHING, [at; 2]));
+        for near @ &Near { ref piece, collider, owner, shape: (offset, shape), .. } in within_touch {
             let Gap { distance, normal } = self.gap(near, at);
             if distance > TOUCHING || normal.y < 0.02 {
                 continue;
@@ -397,7 +451,7 @@ impl<'a> Surroundings<'a> {
                 }
                 None => at + offset - normal * (shape.radius + distance),
             };
-            let support = Some(Support { point, normal, collider, owner });
+            let support = Some(Support { at, point, normal, collider, owner });
             // A seam in a slope that is just too steep leans a little more upright than the face that is really touched.
             let hides = |face: Gap| {
                 face.normal.y < floor_cos
@@ -408,7 +462,7 @@ impl<'a> Surroundings<'a> {
                 return support;
             }
             if point.y - (at.y - radius) <= step_height
-                && self.floor_behind(point, normal, floor_cos).is_some()
+                && self.floor_behind(at, point, normal, floor_cos).is_some()
             {
                 edge = support;
             }
@@ -417,17 +471,20 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The normal of the floor that holds the shape up. The contact's own leans when a round foot is on an edge.
-    pub(crate) fn floor_normal(&self, Support { point, normal, .. }: Support, floor_cos: f32) -> Vec3 {
+    pub(crate) fn floor_normal(&self, Support { at, point, normal, .. }: Support, floor_cos: f32) -> Vec3 {
         let may_be_edge = normal.y < 0.9999 && self.fields.is_empty();
-        let behind = may_be_edge.then(|| self.floor_behind(point, normal, floor_cos)).flatten();
+        let behind = may_be_edge.then(|| self.floor_behind(at, point, normal, floor_cos)).flatten();
         behind.unwrap_or(if normal.y >= floor_cos { normal } else { Vec3::Y })
     }
 
     /// The normal of the surface just past an edge, if that is a floor.
-    fn floor_behind(&self, point: Vec3, normal: Vec3, floor_cos: f32) -> Option<Vec3> {
+    fn floor_behind(&self, at: Vec3, point: Vec3, normal: Vec3, floor_cos: f32) -> Option<Vec3> {
         let inward = -normal.with_y(0.0).normalize_or_zero();
         let probe = point + inward * EDGE_PROBE.x + Vec3::Y * EDGE_PROBE.y;
-        let gaps = self.pieces.iter().map(|near| near.piece.gap_to_line(probe, 0.0));
+        // The point of contact is nearer to the probe than any piece that the shape is well clear of.
+        let near =
+            self.pieces.iter().filter(|near| !near.is_beyond(EDGE_PROBE.length() * 2.0 + TOUCHING, [at; 2]));
+        let gaps = near.map(|near| near.piece.gap_to_line(probe, 0.0));
         let nearest = gaps.min_by(|a, b| a.distance.total_cmp(&b.distance));
         nearest.filter(|gap| gap.distance > 0.0 && gap.normal.y >= floor_cos).map(|gap| gap.normal)
     }

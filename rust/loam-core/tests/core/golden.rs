@@ -156,5 +156,5 @@ fn golden_crowd_on_any_number_of_threads() {
         scene.run(10.0, |_| ());
         hash(scene.feet().into_iter().flat_map(|feet| feet.to_array()))
     });
-    assert_eq!(hashes, [14475372408034121573; 3]);
+    assert_eq!(hashes, [16119189233384130056; 3]);
 }

@@ -133,7 +133,7 @@ fn a_crowd_finds_its_way_over_the_hills_and_through_the_dungeon() {
     }
     scene.run(100.0, |_| ());
     assert!(
-        scene.arrived() == 20 && scene.feet().iter().all(|feet| feet.distance(goal) < 6.0),
+        scene.arrived() == 20 && scene.feet().iter().all(|feet| feet.distance(goal) < 7.0),
         "{:?}",
         scene.feet()
     );

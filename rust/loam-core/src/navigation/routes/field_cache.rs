@@ -146,8 +146,8 @@ impl FieldCache {
     /// Drops idle fields, least recently used first, until all but the largest are well within the limit.
     fn trim(&mut self) {
         let largest = self.fields.iter().map(|(id, it)| (it.1.bytes(), *id)).max().unwrap_or_default();
-        let idle =
-            self.fields.iter().filter(|(id, (_, it))| **id != largest.1 && !it.is_wanted() && !it.has_news);
+        let is_idle = |id: u32, it: &Field| id != largest.1 && !it.is_wanted() && !it.has_news;
+        let idle = self.fields.iter().filter(|(id, (_, it))| is_idle(**id, it));
         let mut idle: Vec<_> = idle.map(|(id, (_, it))| (it.used_at, *id, it.bytes())).collect();
         idle.sort_unstable();
         let (mut left, mut last) = (self.bytes - largest.0, None);
@@ -156,9 +156,7 @@ impl FieldCache {
                 (left, last) = (left - bytes, Some((used_at, id)));
             }
         }
-        self.remove(|id, it| {
-            id != largest.1 && !it.is_wanted() && !it.has_news && Some((it.used_at, id)) <= last
-        });
+        self.remove(|id, it| is_idle(id, it) && Some((it.used_at, id)) <= last);
         self.next_trim = self.bytes + MAX_FIELD_BYTES / 8;
     }
 

@@ -12,6 +12,9 @@ use super::work;
 /// How far from a polygon a body that belongs to it may be, in cells.
 pub(super) const REACH: f32 = 2.5;
 
+/// A place that is this near to a point, in cells, ends the search for a nearer one.
+const EXACT: f32 = 0.1;
+
 /// How far a line may pass beyond the side of a gate, in cells.
 const GRAZE: f32 = 0.02;
 
@@ -88,6 +91,9 @@ impl Mesh {
             let tile = self.tiles.get(&key).ok_or(Missing(own))?;
             for place in self.places_in(key, tile, point, reach) {
                 let score = score(place.point - point);
+                if score < EXACT * self.traveller.cell {
+                    return Ok(Some(place));
+                }
                 (best, least) = if score < least { (Some(place), score) } else { (best, least) };
             }
         }

@@ -1,7 +1,6 @@
 //! A* over polygons, which can stop and go on, and turn towards another place. It keeps the gates that it passed, so what it has
 //! found outlasts the tiles.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::Vec3;
@@ -46,6 +45,24 @@ const VISIT_BYTES: usize = size_of::<Visit>() + 44;
 const LARGE: usize = 16_384;
 const GRAFT_VISITS: usize = 256;
 
+/// An open visit: the bits of its estimate and its index, in one number. The best is the greatest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+struct Candidate(u64);
+
+impl Candidate {
+    fn new(estimate: f32, index: u32) -> Self {
+        Self(!(u64::from(estimate.to_bits()) << 32 | u64::from(index)))
+    }
+
+    fn estimate(self) -> f32 {
+        f32::from_bits((!self.0 >> 32) as u32)
+    }
+
+    fn index(self) -> u32 {
+        !self.0 as u32
+    }
+}
+
 /// How far one search has got in taking on another's way.
 #[derive(Deserialize, Serialize)]
 pub(super) struct Graft {
@@ -67,8 +84,7 @@ pub(super) struct Search {
     pub visits: Vec<Visit>,
     links: Vec<Link>,
     indices: VisitIndex,
-    /// Each with the bits of its estimate.
-    open: BinaryHeap<Reverse<(u32, u32)>>,
+    open: BinaryHeap<Candidate>,
     /// The corners of the box that it heads for. With none it spreads evenly.
     focus: Option<[Vec3; 2]>,
     /// Whether it goes against the way that bodies do, as from a goal.
@@ -80,7 +96,7 @@ impl Search {
         let mut search = Self { is_backward, ..Self::default() };
         if let Some(place) = root {
             search.visits.reserve(64);
-            search.indices.reserve(56);
+            search.indices.reserve(224);
             let (gate, link) = (Gate::default(), NO_LINK);
             search.visits.push(Visit {
                 place,
@@ -92,8 +108,9 @@ impl Search {
                 is_closed: false,
                 is_settled: false,
             });
-            search.indices.entry(place.polygon).insert_entry(0);
-            search.open.push(Reverse((0, 0)));
+            search.indices.insert(place.polygon, 0);
+            search.open.reserve(64);
+            search.open.push(Candidate::new(0.0, 0));
         }
         search
     }
@@ -108,7 +125,7 @@ impl Search {
 
     /// The least that any way which is still open is thought to cost. It is infinite if there is none.
     pub fn frontier(&self) -> f32 {
-        self.open.peek().map_or(f32::INFINITY, |Reverse((estimate, _))| f32::from_bits(*estimate))
+        self.open.peek().map_or(f32::INFINITY, |it| it.estimate())
     }
 
     pub fn is_closed(&self, index: u32) -> bool {
@@ -132,11 +149,13 @@ impl Search {
         if self.focus.replace(focus) == Some(focus) {
             return 0;
         }
-        let open = std::mem::take(&mut self.open).into_iter().map(|Reverse((_, index))| index);
-        let open = open.filter(|&index| !self.is_closed(index));
-        self.open = open
-            .map(|index| Reverse((self.total(mesh, &self.visits[index as usize]).to_bits(), index)))
-            .collect();
+        let mut open = std::mem::take(&mut self.open).into_vec();
+        open.retain_mut(|it| {
+            let visit = &self.visits[it.index() as usize];
+            *it = Candidate::new(self.total(mesh, visit), it.index());
+            !visit.is_closed
+        });
+        self.open = open.into();
         2 * self.open.len() as u32
     }
 
@@ -152,13 +171,13 @@ impl Search {
 
     /// Closes the best visit that is open, and gives its index. `None` if none is.
     pub fn expand(&mut self, mesh: &Mesh, spent: &mut u32) -> Result<Option<u32>, Missing> {
-        while let Some(&Reverse((_, index))) = self.open.peek() {
-            let visit = self.visits[index as usize];
+        while let Some(index) = self.open.peek().map(|it| it.index()) {
             *spent += work::EDGE;
-            if visit.is_closed {
+            if self.is_closed(index) {
                 self.open.pop();
                 continue;
             }
+            let visit = self.visits[index as usize];
             let found = mesh.polygon(visit.place.polygon)?;
             // The level has changed here since it was reached.
             let moved = if found.is_none() { mesh.locate(visit.place.point)? } else { None };
@@ -184,10 +203,15 @@ impl Search {
             *spent += work::EXPANSION;
             for edge in tile.edges_of(own).filter(|it| it.to != back) {
                 *spent += work::EDGE;
+                let known = self.index_of(edge.to);
+                if known.is_some_and(|it| self.is_closed(it)) {
+                    continue;
+                }
                 let point = edge.gate.passage(from, aim, mesh.traveller.is_flying);
                 let length = point.distance(from);
-                self.offer(
+                self.improve(
                     mesh,
+                    known,
                     onward(Place { polygon: edge.to, point }, edge.gate, length, length * polygon.cost),
                 );
             }
@@ -212,20 +236,26 @@ impl Search {
         Ok(None)
     }
 
-    #[inline]
     fn offer(&mut self, mesh: &Mesh, visit: Visit) {
-        let index = *self.indices.entry(visit.place.polygon).or_insert(self.visits.len() as u32);
-        let total = match self.visits.get(index as usize) {
-            Some(known) if known.is_closed => return,
-            Some(known) => Some(self.total(mesh, &visit)).filter(|&it| it < self.total(mesh, known)),
-            None => Some(self.total(mesh, &visit)),
-        };
-        let Some(total) = total else { return };
-        match self.visits.get_mut(index as usize) {
-            Some(known) => *known = visit,
-            None => self.push(visit),
+        let known = self.index_of(visit.place.polygon);
+        if !known.is_some_and(|it| self.is_closed(it)) {
+            self.improve(mesh, known, visit);
         }
-        self.open.push(Reverse((total.to_bits(), index)));
+    }
+
+    /// Keeps a visit, unless the open one that is `known` for its polygon is as good.
+    #[inline(always)]
+    fn improve(&mut self, mesh: &Mesh, known: Option<u32>, visit: Visit) {
+        let (total, index) = (self.total(mesh, &visit), known.unwrap_or(self.visits.len() as u32));
+        match known {
+            Some(_) if total >= self.total(mesh, &self.visits[index as usize]) => return,
+            Some(_) => self.visits[index as usize] = visit,
+            None => {
+                self.indices.insert(visit.place.polygon, index);
+                self.push(visit);
+            }
+        }
+        self.open.push(Candidate::new(total, index));
     }
 
     /// Takes on a stretch of the way that a search in the other direction has found to this one's root. Returns whether that was the
@@ -254,7 +284,7 @@ impl Search {
                 is_closed: true,
                 is_settled: true,
             });
-            self.indices.entry(before.polygon).insert_entry(index);
+            self.indices.insert(before.polygon, index);
             (graft.next, graft.parent, *spent) = (crossed.parent, index, *spent + 3 * work::EXPANSION);
         }
         false

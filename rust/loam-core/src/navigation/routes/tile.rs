@@ -2,6 +2,7 @@
 //!
 //! A tile depends only on the level, so one that is dropped and built again is the same, and what names its polygons still holds.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -14,12 +15,21 @@ use crate::base::EntityId;
 /// Each is a quarter turn left of the last, where left is the way of [`Vec2::perp`].
 pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub(super) struct PolygonId {
     pub tile: [i32; 2],
     /// That of the tile's contents. It no longer matches once the level has changed there.
     pub stamp: u16,
     pub index: u16,
+}
+
+/// As one word, since a search hashes one for every edge.
+impl Hash for PolygonId {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [x, z] = self.tile.map(|it| u64::from(it as u16));
+        state.write_u64(x << 48 | z << 32 | u64::from(self.stamp) << 16 | u64::from(self.index));
+    }
 }
 
 /// A rectangle of cells that each have one place to stand, all joined.

@@ -1,7 +1,5 @@
 //! Which of a search's visits each polygon has. A large one is kept in many tables, since to grow one would take longer than a tick.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -32,11 +30,12 @@ impl VisitIndex {
     }
 
     #[inline]
-    pub fn entry(&mut self, polygon: PolygonId) -> Entry<'_, PolygonId, u32> {
+    pub fn insert(&mut self, polygon: PolygonId, visit: u32) {
         if self.first.len() < FIRST || self.first.contains_key(&polygon) {
-            return self.first.entry(polygon);
+            self.first.insert(polygon, visit);
+        } else {
+            self.others.resize_with((WIDTH * WIDTH) as usize, Default::default);
+            self.others[table_of(polygon)].insert(polygon, visit);
         }
-        self.others.resize_with((WIDTH * WIDTH) as usize, Default::default);
-        self.others[table_of(polygon)].entry(polygon)
     }
 }
