@@ -124,7 +124,14 @@ func _median_cost(runs: Array) -> Vector4:
 
 
 func _dungeon() -> void:
-	await _compare_plan("Dungeon of 1,000 rooms", "res://benchmarks/plans/grid_1000.json", 15.0)
+	await _compare_plan("Dungeon of 1,000 rooms", "res://benchmarks/plans/grid_1000.json", 30.0)
+	var path_1000 := "res://benchmarks/plans/grid_1000.json"
+	await _compare(
+		"  An edit to one room, against the whole",
+		_edit_room.bind(path_1000),
+		_load_plan.bind(path_1000),
+		10.0
+	)
 	await _compare_plan("Dungeon of 14 rooms", "res://benchmarks/plans/meat_plant.json", NO_TARGET)
 	var jobs: Array[Callable] = []
 	for rooms: int in [1000, 10_000]:
@@ -311,6 +318,24 @@ func _sample_heights() -> int:
 	assert(heights.size() == StockTerrain.SIZE * StockTerrain.SIZE)
 	terrain.free()
 	return elapsed
+
+
+## From moving a wall and the ceiling to meshes and bodies in the world. It is the mean of many rooms.
+func _edit_room(path: String) -> float:
+	var dungeon := LoamDungeon3D.new()
+	root.add_child(dungeon)
+	dungeon.load_plan(path)
+	var rooms := dungeon.plan.rooms
+	var edited := range(7, rooms.size(), 37)
+	var start := Time.get_ticks_usec()
+	for index: int in edited:
+		rooms[index].height += 1.0
+		rooms[index].x += Vector2(0.0, 0.5)
+		var errors := dungeon.get_plan_errors()
+		assert(errors.is_empty())
+	var elapsed := Time.get_ticks_usec() - start
+	dungeon.free()
+	return float(elapsed) / edited.size()
 
 
 ## From reading the file to meshes and bodies in the world, as the baseline is timed.

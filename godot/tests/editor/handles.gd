@@ -51,6 +51,39 @@ func test_a_dungeon_is_drawn_from_nothing_and_baked():
 	check_equal([scene.get_child_count(), node.visible, plan.ramps.size()], [1, true, 1])
 
 
+func test_a_stair_a_pillar_and_a_pit_are_drawn_and_moved():
+	var dungeon = LoamDungeon3D.new()
+	dungeon.plan = LoamDungeonPlan.new()
+	await open_with(dungeon)
+	await push_button("Stair")
+	await drag(Vector3(-3.9, 0, -7.9), Vector3(-1.1, 0, -7.1))
+	await push_button("Pillar")
+	await drag(Vector3(2.1, 0, -2.9), Vector3(2.9, 0, -2.1))
+	await push_button("Pit")
+	await drag(Vector3(-2.9, 0, -2.9), Vector3(-1.1, 0, -1.1))
+	var plan = dungeon.plan
+	check_equal([plan.ramps[0].steps, plan.ramps[0].rises, plan.pillars[0].height], [true, "+x", 0.0])
+	check_equal([plan.pits[0].x, plan.pits[0].floor, plan.pits[0].depth], [Vector2(-3, -1), 0.0, 0.75])
+	await push_button("Pit")
+	await drag(Vector3(2.5, 0, -2.5), Vector3(1.5, 0, -2.5))
+	check_equal(
+		[plan.pillars[0].x, plan.pillars[0].height, Array(node.get_plan_errors())], [Vector2(1, 2), 0.0, []]
+	)
+
+
+func test_furnishings_are_shown_in_the_editor_and_left_out_of_the_scene():
+	var dungeon = LoamDungeon3D.new()
+	var rule = LoamDungeonFurnishing.new()
+	rule.scene = Props.packed(Props.box(Vector3.ZERO, Vector3.ONE))
+	dungeon.plan = LoamDungeonPlan.new()
+	dungeon.furnishing_rules = [rule]
+	dungeon.plan.doorways[0].lock = "brass"
+	await open_with(dungeon)
+	var packed = PackedScene.new()
+	packed.pack(scene)
+	check_equal([dungeon.get_furnishings().size(), packed.get_state().get_node_count()], [2, 2])
+
+
 func test_a_click_steps_a_segment_and_its_opening_stays_put_when_a_point_is_dragged():
 	await open_with(LoamWall3D.new())
 	var openings = func(): return [Array(node.doorways), Array(node.windows)]

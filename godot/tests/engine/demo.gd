@@ -147,3 +147,29 @@ func test_the_steering_scenes_crowd_gets_past_its_wall():
 	await ticks(1500)
 	var beyond = Array(scene.get_node("Crowd").get_positions()).filter(func(at): return at.z < 8)
 	check(beyond.size() > 40, "only %d have passed" % beyond.size())
+
+
+func test_the_crawl_is_new_for_each_seed_and_its_keys_lead_to_the_crown():
+	var scene = add(load("res://scenes/crawl.tscn").instantiate())
+	var dungeon = scene.get_node("Dungeon")
+	var hero = scene.get_node("Hero")
+	var first = dungeon.plan.json
+	scene.begin(3)
+	scene.set_physics_process(false)
+	var all = dungeon.get_furnishings()
+	check(dungeon.plan.json != first and dungeon.get_floor_count() == 3, "it is the same, or flat")
+	check(all.filter(func(it): return it is LoamCharacter3D).size() > 10, "there are few monsters")
+	tree.call_group(&"monsters", &"queue_free")
+	hero.steering = LoamSteering.new()
+	hero.steering.max_speed = 8
+	var stops = []
+	for key in scene.settings.keys:
+		stops.append_array(all.filter(func(it): return it.get("item") == key or it.get("key") == key))
+	stops.append_array(all.filter(func(it): return it.get("item") == &"crown"))
+	for stop in stops:
+		hero.steer(LoamSteering.ARRIVE, stop.global_position)
+		for tick in 3600:
+			await ticks()
+			if not is_instance_valid(stop) or stop.get("is_open"):
+				break
+	check_equal([stops.size(), hero.get_node("Inventory").get_count(&"crown")], [7, 1])

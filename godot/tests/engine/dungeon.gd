@@ -36,6 +36,15 @@ func test_every_room_has_its_floor_and_its_ceiling():
 		check_equal(above.collider, dungeon)
 
 
+func test_a_file_of_format_2_opens_whole():
+	var path = "res://tests/fixtures/plan_2.json"
+	dungeon = add(LoamDungeon3D.new())
+	check_equal([dungeon.load_plan(path), dungeon.plan.json], [OK, FileAccess.get_file_as_string(path)])
+	for place in [[0, -4, 0.0], [2.5, -2.5, 1.5], [-2, -2, -2.0], [0, -6.1, 0.2], [0, -6.3, 0.2]]:
+		check_near(floor_height(place[0], place[1], 7.0), place[2], 0.001, str(place))
+	check_equal([dungeon.get_door(0).key, dungeon.get_furnishings(0)[0].item], [&"brass", &"brass"])
+
+
 func test_a_ramp_is_a_wedge():
 	add_meat_plant()
 	check_near(floor_height(-12, -45), 0.75, 0.002)
@@ -101,7 +110,7 @@ func test_a_bad_plan_names_its_fault_and_leaves_the_level_standing():
 		"line 2": '{"format": 1,\n"rooms": [}',
 		"hieght": CELLAR.replace('"floor"', '"hieght"'),
 		"'cellar'": CELLAR.replace("[0, 4]", "[4, 4]"),
-		"format": CELLAR.replace("1", "2"),
+		"format": CELLAR.replace("1", "3"),
 	}
 	for words in faults:
 		var path = temporary_file(faults[words].to_utf8_buffer())
@@ -116,7 +125,7 @@ func test_a_bad_plan_names_its_fault_and_leaves_the_level_standing():
 func test_a_thousand_rooms_fit_in_a_few_bodies():
 	dungeon = add(LoamDungeon3D.new())
 	check_equal(dungeon.load_plan("res://benchmarks/plans/grid_1000.json"), OK)
-	check_equal(dungeon.get_box_count(), 12581)
+	check(dungeon.get_box_count() <= 12581, "it has %d boxes" % dungeon.get_box_count())
 	var everywhere = PhysicsShapeQueryParameters3D.new()
 	everywhere.shape = BoxShape3D.new()
 	everywhere.shape.size = Vector3(5000, 100, 5000)

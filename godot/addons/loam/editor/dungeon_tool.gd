@@ -7,16 +7,22 @@ extends "tool.gd"
 
 enum Grip { LOW_X, HIGH_X, LOW_Z, HIGH_Z, TOP, FLOOR }
 
-const LISTS: Dictionary[String, StringName] = {"Room": &"rooms", "Doorway": &"doorways", "Ramp": &"ramps"}
+const LISTS: Dictionary[String, StringName] = {
+	"Room": &"rooms", "Doorway": &"doorways", "Ramp": &"ramps", "Pillar": &"pillars", "Pit": &"pits"
+}
 const COLOURS: Dictionary[String, Color] = {
 	"LoamDungeonRoom": Color(0.4, 0.8, 1.0),
 	"LoamDungeonDoorway": Color(1.0, 0.8, 0.2),
-	"LoamDungeonRamp": Color(0.5, 1.0, 0.5)
+	"LoamDungeonRamp": Color(0.5, 1.0, 0.5),
+	"LoamDungeonPillar": Color(0.8, 0.6, 1.0),
+	"LoamDungeonPit": Color(1.0, 0.5, 0.4)
 }
 ## In metres: the step of heights, and how far a side's handle stands off, so that a thin
 ## doorway's stay apart.
 const HEIGHT_STEP := 0.25
 const STAND_OFF := 0.6
+## How tall a pillar that reaches the ceiling is shown.
+const FULL_PILLAR := 3.0
 
 var _active: Resource
 ## The active item when the drag began, or the cell in which drawing did.
@@ -31,6 +37,9 @@ func _init() -> void:
 		"Doorway":
 		"Drag across the wall or the gap between rooms. A doorway that touches only one room is an entrance.",
 		"Ramp": "Drag out a ramp, from its bottom to its top.",
+		"Stair": "Drag out a stair, from its bottom to its top.",
+		"Pillar": "Drag out a pillar in a room.",
+		"Pit": "Drag out a pit in a room's floor.",
 	}
 
 
@@ -80,7 +89,7 @@ func _begin_handle_action(_gizmo: EditorNode3DGizmo, id: int, is_grip: bool) -> 
 		_active = _items_of(node)[id]
 	_start_box = _box_of(_active)
 	var properties: Array[StringName] = [&"x", &"z"]
-	properties.append_array([&"from", &"to"] if _active is LoamDungeonRamp else [&"floor", &"height"])
+	properties.append_array(_levels_of(_active))
 	begin(_active, properties)
 	node.update_gizmos()
 
@@ -126,14 +135,17 @@ func _press(camera: Camera3D, mouse: Vector2) -> bool:
 		node.set(&"plan", plan)
 		commit("New Plan")
 	_first_cell = (on_level(camera, mouse, level) / _plan().cell_size).floor()
-	_active = ClassDB.instantiate("LoamDungeon" + mode)
+	var kind := "Ramp" if mode == "Stair" else mode
+	_active = ClassDB.instantiate("LoamDungeon" + kind)
+	if mode == "Stair":
+		_active.set(&"steps", true)
 	if _active is LoamDungeonRoom:
 		_active.resource_name = "room_%d" % (_plan().rooms.size() + 1)
-	begin(_plan(), [LISTS[mode]])
-	var list: Array = before(LISTS[mode])
+	begin(_plan(), [LISTS[kind]])
+	var list: Array = before(LISTS[kind])
 	list = list.duplicate()
 	list.append(_active)
-	_plan().set(LISTS[mode], list)
+	_plan().set(LISTS[kind], list)
 	_drag(camera, mouse)
 	return true
 
@@ -148,6 +160,8 @@ func _drag(camera: Camera3D, mouse: Vector2) -> void:
 	if _active is LoamDungeonRamp:
 		_active.set(&"rises", _side_towards(last - _first_cell))
 		box.size.y = maxf(snappedf(maxf(size.x, size.y) / 3.0, HEIGHT_STEP), HEIGHT_STEP)
+	elif _active is LoamDungeonPit:
+		box.position.y -= box.size.y
 	elif _active is LoamDungeonDoorway:
 		_active.set(&"opens", _way_out(box))
 	_place(_active, box)
@@ -176,9 +190,20 @@ func _place(item: Resource, box: AABB) -> void:
 	var cell := _plan().cell_size
 	item.set(&"x", Vector2(_on_grid(box.position.x, cell), _on_grid(box.end.x, cell)))
 	item.set(&"z", Vector2(_on_grid(box.position.z, cell), _on_grid(box.end.z, cell)))
-	var is_ramp := item is LoamDungeonRamp
-	item.set(&"from" if is_ramp else &"floor", _on_grid(box.position.y, 0.001))
-	item.set(&"to" if is_ramp else &"height", _on_grid(box.end.y if is_ramp else box.size.y, 0.001))
+	var first := box.end.y if item is LoamDungeonPit else box.position.y
+	var second := box.end.y if item is LoamDungeonRamp else box.size.y
+	var is_full: bool = (
+		item is LoamDungeonPillar and is_equal_approx(second, FULL_PILLAR) and not item.get(&"height")
+	)
+	item.set(_levels_of(item)[0], _on_grid(first, 0.001))
+	item.set(_levels_of(item)[1], 0.0 if is_full else _on_grid(second, 0.001))
+
+
+## The two properties that give its bottom and its top.
+static func _levels_of(item: Resource) -> Array[StringName]:
+	if item is LoamDungeonRamp:
+		return [&"from", &"to"]
+	return [&"floor", &"depth" if item is LoamDungeonPit else &"height"]
 
 
 ## Dividing last gives the number that a person would have typed.
@@ -205,7 +230,7 @@ static func _side_towards(way: Vector2) -> String:
 static func _items_of(dungeon: Node3D) -> Array[Resource]:
 	var plan := (dungeon as LoamDungeon3D).plan
 	var items: Array[Resource] = []
-	for list: Array in [plan.rooms, plan.doorways, plan.ramps] if plan else []:
+	for list: Array in [plan.rooms, plan.doorways, plan.ramps, plan.pillars, plan.pits] if plan else []:
 		items.append_array(list.filter(func(item: Resource) -> bool: return item != null))
 	return items
 
@@ -213,9 +238,14 @@ static func _items_of(dungeon: Node3D) -> Array[Resource]:
 static func _box_of(item: Resource) -> AABB:
 	var x: Vector2 = item.get(&"x")
 	var z: Vector2 = item.get(&"z")
-	var ramp := item as LoamDungeonRamp
-	var bottom: float = ramp.from if ramp else item.get(&"floor")
-	var height: float = ramp.to - ramp.from if ramp else item.get(&"height")
+	var bottom: float = item.get(_levels_of(item)[0])
+	var height: float = item.get(_levels_of(item)[1])
+	if item is LoamDungeonRamp:
+		height -= bottom
+	elif item is LoamDungeonPit:
+		height = -height
+	elif item is LoamDungeonPillar and height == 0.0:
+		height = FULL_PILLAR
 	return AABB(Vector3(x[0], bottom, z[0]), Vector3(x[1] - x[0], height, z[1] - z[0])).abs()
 
 

@@ -1,5 +1,6 @@
 extends "../../support/case.gd"
-## For scripts/tests/runner.bats. The second test stops the main thread, unless the file `DEADLOCK_ONCE` says that it has.
+## For scripts/tests/runner.bats. The second test stops the main thread, unless the file
+## `DEADLOCK_ONCE` says that it has.
 
 
 func test_first():

@@ -43,6 +43,12 @@ impl Rng {
         low + (high - low) * units(self.0)[0]
     }
 
+    /// From 0 up to `limit`.
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 = derive(self.0, 0);
+        (self.0 % limit as u64) as usize
+    }
+
     /// Evenly over a sphere.
     pub fn direction(&mut self) -> Vec3 {
         let (y, way) = (self.between(-1.0, 1.0), heading(self.between(0.0, TAU)));

@@ -269,7 +269,8 @@ impl World {
 
     /// In the oldest format that holds it.
     pub fn to_json(&self) -> String {
-        let format = 1 + u8::from(self.terrain.as_ref().is_some_and(Land::needs_format_2));
+        let has_new_plan = self.plans.iter().any(|it| it.shape.needs_format_2());
+        let format = 1 + u8::from(has_new_plan || self.terrain.as_ref().is_some_and(Land::needs_format_2));
         let text = serde_json::to_string(self).expect("a world is plain data");
         let (_, rest) = text.split_once(',').expect("the format comes first");
         format!("{{\"format\":{format},{rest}\n")

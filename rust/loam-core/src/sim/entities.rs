@@ -16,6 +16,7 @@ use crate::gameplay::inventory::Bag;
 use crate::gameplay::props::{Door, Pickup, Trigger};
 use crate::gameplay::routine::RoutineComponent;
 use crate::sky::Weather;
+use crate::structures::dungeon::SavedDungeon;
 use crate::terrain::Edits;
 
 /// Takes each component: its store, its type, and its name in saves, which never changes.
@@ -48,6 +49,7 @@ macro_rules! components {
             },
             Scatter { removed: Vec<i64> },
             Weather(Weather),
+            Dungeon(SavedDungeon),
             /// Those of one of the addon's scripts, such as a door.
             Properties(Vec<(String, Value)>),
             /// The node had been freed.
@@ -59,6 +61,7 @@ macro_rules! components {
             pub fn check(&self) -> Result<(), String> {
                 match self {
                     $(Self::$name(saved) => <$component>::check(saved),)*
+                    Self::Dungeon(saved) => saved.check(),
                     _ => Ok(()),
                 }
             }

@@ -13,6 +13,7 @@ impl Part {
             Self::Steering(None) | Self::Gone | Self::Dialogue { line: None } | Self::Hitbox(_) => true,
             Self::Blast(explosive) => explosive.fuse.is_none(),
             Self::Shots(shots) => shots.is_empty(),
+            Self::Dungeon(dungeon) => dungeon.plan.is_none() && dungeon.explored.is_empty(),
             Self::Weather(weather) => *weather == Default::default(),
             _ => false,
         }

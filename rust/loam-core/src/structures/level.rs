@@ -1,6 +1,7 @@
 //! A finished building, in metres: what is drawn, what hides other things, and what is solid.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
@@ -26,7 +27,7 @@ pub struct Section {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Level {
     pub materials: Vec<String>,
-    pub sections: Vec<Section>,
+    pub sections: Vec<Arc<Section>>,
 }
 
 impl Section {
@@ -43,7 +44,7 @@ impl Section {
 
 impl Level {
     pub(super) fn of_one(section: Section, materials: &[&str]) -> Self {
-        let sections = Vec::from_iter((!section.solids.is_empty()).then_some(section));
+        let sections = Vec::from_iter((!section.solids.is_empty()).then(|| section.into()));
         Self { materials: materials.iter().map(ToString::to_string).collect(), sections }
     }
 
@@ -56,7 +57,7 @@ impl Level {
         self.sections.iter().flat_map(|section| section.surfaces.values())
     }
 
-    /// Ramps are not boxes.
+    /// Ramps are not boxes, and each step of a stair is one.
     pub fn box_count(&self) -> usize {
         self.solids().filter(|(_, solid)| matches!(solid, Solid::Box { .. })).count()
     }

@@ -12,5 +12,5 @@ pub use floor::Floor;
 pub use level::{Level, Section, Surfaces};
 pub use outline::{Flaw, MAX_STOREY, STOREY_HEIGHT};
 pub use texturing::{lay_out_light_map, project_uvs};
-pub use tiles::{TILE_SIZE, cut_into_tiles};
+pub use tiles::{TILE_SIZE, TileGrid};
 pub use wall::{Segment, Wall};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 use glam::Vec3;
-use rayon::prelude::*;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -27,23 +27,18 @@ const MARGIN: f32 = 0.1;
 type Polygon = SmallVec<[Vec3; 9]>;
 type Tile = [i32; 3];
 
-struct Grid {
+#[derive(Clone, Copy)]
+pub struct TileGrid {
     origin: Vec3,
     size: f32,
-}
-
-/// The tiles of each section. Runs on the current rayon pool.
-pub fn cut_into_tiles(level: &Level) -> Vec<Vec<Surfaces>> {
-    let grid = Grid::over(level);
-    level.sections.par_iter().map(|section| grid.cut_section(section)).collect()
 }
 
 fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
     points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)))
 }
 
-impl Grid {
-    fn over(level: &Level) -> Self {
+impl TileGrid {
+    pub fn over(level: &Level) -> Self {
         let boxes: Vec<_> = level
             .meshes()
             .flat_map(|mesh| faces(mesh).into_iter().map(|face| bounds(&mesh.positions[face])))
@@ -58,7 +53,7 @@ impl Grid {
         Self { origin: boxes.iter().map(|(low, _)| *low).fold(Vec3::MAX, Vec3::min) - MARGIN, size }
     }
 
-    fn cut_section(&self, section: &Section) -> Vec<Surfaces> {
+    pub fn cut_section(&self, section: &Section) -> Vec<Surfaces> {
         let mut tiles: BTreeMap<Tile, Surfaces> = BTreeMap::new();
         let mut vertices = FxHashMap::default();
         for (&material, mesh) in &section.surfaces {

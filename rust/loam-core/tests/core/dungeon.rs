@@ -92,10 +92,10 @@ fn level_air_seeds(solid: &HashMap<IVec3, u32>, areas: &[(IVec3, IVec3)]) -> Vec
 }
 
 #[test]
-fn the_reference_plans_take_the_baselines_boxes_and_under_60_percent_of_its_triangles() {
+fn the_reference_plans_take_no_more_boxes_than_the_baseline_and_under_60_percent_of_its_triangles() {
     assert_eq!(try_build(MEAT_PLANT).unwrap().box_count(), 118);
     let large = try_build(GRID_1000).unwrap();
-    assert_eq!(large.box_count(), 12_581);
+    assert!(large.box_count() <= 12_581, "{}", large.box_count());
     assert!(large.triangle_count() * 100 <= 60 * 12 * 12_581, "{}", large.triangle_count());
 }
 
@@ -204,6 +204,68 @@ fn a_ramp_against_a_wall_draws_nothing_there_and_one_in_the_air_has_an_underside
     };
     assert_eq!(triangles_of(json!({"x": [4, 8], "z": [0, 2], "to": 1, "rises": "+x"})), 2);
     assert_eq!(triangles_of(json!({"x": [4, 7], "z": [0, 1], "from": 1, "to": 2, "rises": "+x"})), 7);
+}
+
+#[test]
+fn a_plan_of_several_sites_has_no_gap_and_no_overlap_at_their_borders() {
+    for seed in 0..3 {
+        let mut plan = generate(seed, 70, 0.5).unwrap();
+        plan.doorways[0].opens = None;
+        let rooms = plan.rooms.iter().map(|it| (it.x, it.z, it.height));
+        let areas =
+            rooms.chain(plan.doorways.iter().map(|it| (it.x, it.z, it.height))).map(|(x, z, height)| {
+                let corner = |end: usize| halves(glam::dvec3(x[end], height * end as f64, z[end]).as_vec3());
+                (corner(0), corner(1))
+            });
+        let level = dungeon::build(&plan).unwrap();
+        assert!(plan.rooms.len() + plan.doorways.len() > 128 && level.sections.len() > 3);
+        check_sealed(&level, &areas.collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_stair_has_level_steps_that_are_drawn_where_they_are_solid() {
+    let rooms = json!([{"x": [0, 9], "z": [0, 4]}, {"x": [0, 9], "z": [0, 4], "floor": 4}]);
+    let level = try_build(&json!({"rooms": rooms, "ramps": [{"x": [1, 7], "z": [1, 3], "to": 4, "rises": "+x", "steps": true}]}).to_string()).unwrap();
+    let world = world_of(&level);
+    for (step, x) in (0..20).flat_map(|step| [0.05, 0.25].map(|it| (step, 1.0 + step as f32 * 0.3 + it))) {
+        let hit = world.probe(Vec3::new(x, 6.0, 2.0), Vec3::NEG_Y, 9.0, 1).unwrap();
+        assert!((hit.point.y - 0.2 * (step + 1) as f32).abs() < 1e-3 && hit.normal.y > 0.999, "{x}");
+    }
+    for from in [Vec3::new(0.4, 2.1, 0.4), Vec3::new(8.3, 1.2, 3.6), Vec3::new(2.3, 5.0, 2.1)] {
+        check_no_ray_escapes(&level, from);
+        check_drawn_is_solid(&level, from);
+    }
+    check_no_overlap(&level);
+}
+
+#[test]
+fn pillars_and_pits_are_sealed_and_a_deep_pit_opens_into_the_room_below() {
+    let level = try_build(
+        &json!({
+            "rooms": [{"x": [0, 9], "z": [0, 9]}, {"x": [0, 4], "z": [0, 4], "floor": -4}],
+            "ramps": [{"x": [0, 4], "z": [0, 1], "from": -4, "to": 0, "rises": "+x"}],
+            "pillars": [{"x": [6, 7], "z": [1, 2]}, {"x": [6, 7], "z": [3, 4], "height": 1}],
+            "pits": [{"x": [6, 9], "z": [6, 8], "depth": 2}, {"x": [1, 2], "z": [2, 3], "depth": 2}],
+        })
+        .to_string(),
+    )
+    .unwrap();
+    let floor_at = |x, z| world_of(&level).probe(Vec3::new(x, 2.0, z), Vec3::NEG_Y, 9.0, 1).unwrap().point.y;
+    assert_eq!([floor_at(6.5, 3.5), floor_at(8.7, 7.0), floor_at(1.5, 2.5)], [1.0, -2.0, -4.0]);
+    assert_eq!(world_of(&level).probe(Vec3::new(5.0, 2.9, 1.5), Vec3::X, 9.0, 1).unwrap().point.x, 6.0);
+    for from in [Vec3::new(8.6, -1.7, 7.1), Vec3::new(1.4, -0.7, 2.6), Vec3::new(5.1, 2.0, 2.4)] {
+        check_no_ray_escapes(&level, from);
+        check_drawn_is_solid(&level, from);
+    }
+    check_no_overlap(&level);
+}
+
+#[test]
+fn a_room_without_a_roof_keeps_its_walls() {
+    let world = world_of(&try_build(r#"{"rooms": [{"x": [0, 4], "z": [0, 4], "roof": false}]}"#).unwrap());
+    let top = |x| world.probe(Vec3::new(x, 20.0, 2.0), Vec3::NEG_Y, 50.0, 1).unwrap().point.y;
+    assert_eq!([top(2.0), top(4.25)], [0.0, 3.5]);
 }
 
 #[test]

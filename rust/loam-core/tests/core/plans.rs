@@ -39,7 +39,7 @@ fn each_mistake_is_named() {
             "\"hieght\":7.0",
             "in room 'cutting_floor': unknown field `hieght`, expected one of `name`",
         ),
-        ("\"format\":1", "\"format\":2,\"new\":0", "format 2, and this release of Loam reads format 1"),
+        ("\"format\":1", "\"format\":3,\"new\":0", "format 3, and this release of Loam reads format 2"),
         ("\"cell_size\":0.5", "\"cell_size\":0", "cell_size is 0"),
         ("[-6,6]", "[6,6]", "room 'intake' has no area"),
         ("[-6,6]", "[-6,6.2]", "room 'intake' has an edge at x = 6.2, off the 0.5 m grid. Move it to 6."),
@@ -90,4 +90,59 @@ fn plans_past_the_limits_are_refused() {
 fn a_huge_sparse_plan_costs_no_more_than_a_small_one() {
     let plan = r#"{"rooms": [{"x": [-90000, 90000], "z": [0, 2]}, {"x": [0, 2], "z": [2, 90000]}]}"#;
     assert!(try_build(plan).unwrap().box_count() < 20);
+}
+
+#[test]
+fn a_plan_is_written_in_format_2_only_if_it_needs_that() {
+    let plain = json!({"rooms": [{"x": [0, 9], "z": [0, 9]}], "doorways": [{"x": [9, 10], "z": [0, 2]}], "ramps": [{"x": [0, 4], "z": [0, 2], "to": 1, "rises": "+x"}]});
+    let rewritten = |plan: &serde_json::Value| Plan::parse(&plan.to_string()).unwrap().to_json();
+    assert!(rewritten(&plain).contains("\"format\": 1"));
+    let block = json!([{"x": [5, 6], "z": [5, 6]}]);
+    let additions = [
+        ("/rooms/0", "roof", json!(false)),
+        ("/rooms/0", "tags", json!(["a"])),
+        ("/rooms/0", "keys", json!(["a"])),
+        ("/doorways/0", "tags", json!(["a"])),
+        ("/doorways/0", "lock", json!("a")),
+        ("/ramps/0", "steps", json!(true)),
+        ("", "pillars", block.clone()),
+        ("", "pits", block),
+    ];
+    for (item, key, value) in additions {
+        let mut plan = plain.clone();
+        plan.pointer_mut(item).unwrap()[key] = value;
+        let text = rewritten(&plan);
+        assert!(
+            text.contains("\"format\": 2") && Plan::parse(&text) == Plan::parse(&plan.to_string()),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn each_mistake_in_a_pillar_a_pit_or_a_stair_is_named() {
+    let cases = [
+        (
+            "pillars",
+            json!({"x": [20, 21], "z": [1, 2]}),
+            "pillar 1 (x [20.0, 21.0], z [1.0, 2.0]) is on no room's floor",
+        ),
+        ("pillars", json!({"x": [1, 2], "z": [1, 2], "height": -1}), "has a height of -1"),
+        ("pillars", json!({"x": [1, 2], "z": [1, 2], "depth": 1}), "in pillar 1: unknown field `depth`"),
+        (
+            "pits",
+            json!({"x": [1, 2], "z": [1, 2], "floor": 1}),
+            "pit 1 (x [1.0, 2.0], z [1.0, 2.0]) is on no room's floor",
+        ),
+        ("pits", json!({"x": [1, 2], "z": [1, 2], "depth": 0}), "has a depth of 0"),
+        (
+            "ramps",
+            json!({"x": [0, 90_000], "z": [1, 2], "to": 80_000, "rises": "+x", "steps": true}),
+            "more than 200000 steps",
+        ),
+    ];
+    for (list, item, message) in cases {
+        let found = errors(&json!({"rooms": [{"x": [0, 9], "z": [0, 9]}], list: [item]}).to_string());
+        assert!(found.contains(message), "{found}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use loam_core::geometry::mesh::Mesh;
-use loam_core::structures::{Level, TILE_SIZE, cut_into_tiles};
+use loam_core::structures::{Level, Surfaces, TILE_SIZE, TileGrid};
 use rustc_hash::FxHashMap;
 
 use crate::support::{MEAT_PLANT, try_build};
@@ -61,4 +61,9 @@ fn a_vast_hall_gets_larger_tiles() {
     let count: usize = cut_into_tiles(&level).iter().map(Vec::len).sum();
     assert!((1_000..200_000).contains(&count), "{count}");
     assert!(cut_into_tiles(&Level::default()).is_empty());
+}
+
+fn cut_into_tiles(level: &Level) -> Vec<Vec<Surfaces>> {
+    let grid = TileGrid::over(level);
+    level.sections.iter().map(|it| grid.cut_section(it)).collect()
 }

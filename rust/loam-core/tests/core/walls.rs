@@ -137,7 +137,7 @@ proptest! {
         points.truncate(count);
         let inside = |points: Vec<Vec2>| {
             let mut level = sound(&Wall { points, ..Wall::default() });
-            level.sections[0].surfaces.retain(|&material, _| material == 0);
+            std::sync::Arc::make_mut(&mut level.sections[0]).surfaces.retain(|&material, _| material == 0);
             assert!(!is_closed || triangles(&level).iter().all(|(corners, normal)| corners[0].dot(*normal) < 0.0));
             let mut corners: Vec<_> = level.meshes().flat_map(|mesh| &mesh.positions).map(|at| (at * 64.0).round().as_ivec3().to_array()).collect();
             corners.sort_unstable();

@@ -100,6 +100,7 @@ fn before_scripts(tree: &Gd<SceneTree>, delta: f64) {
     }
     if !Engine::singleton().is_editor_hint() {
         structures::refresh();
+        structures::update();
         terrain::hold_bodies(tree, Phase::BeforeScripts, delta as f32);
         persistence::tick(delta);
     }
@@ -136,6 +137,7 @@ fn draw(delta: f32) {
     let delta = if is_automatic() { delta } else { stepped };
     movement::forget_scene();
     structures::refresh();
+    structures::update();
     terrain::draw(delta);
     sky::draw(delta, terrain::grass_wind_in);
     movement::draw();

@@ -18,6 +18,7 @@ use crate::nodes::inventory::LoamInventory;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::routine::LoamRoutine;
 use crate::nodes::sky::LoamSky3D;
+use crate::nodes::structures::LoamDungeon3D;
 use crate::nodes::terrain::{LoamScatter3D, LoamTerrain3D};
 use crate::persistence;
 use crate::support::hooks::Hooks;
@@ -33,6 +34,7 @@ pub fn hooks() -> Hooks {
             StatefulClass::new::<LoamCharacter3D>(),
             StatefulClass::new::<LoamCrowd3D>(),
             StatefulClass::new::<LoamDialogue>(),
+            StatefulClass::new::<LoamDungeon3D>(),
             StatefulClass::new::<LoamHealth>(),
             StatefulClass::new::<LoamHitbox3D>(),
             StatefulClass::new::<LoamInventory>(),
@@ -45,6 +47,7 @@ pub fn hooks() -> Hooks {
             StatefulClass::new::<LoamTerrain3D>(),
         ],
         claim_state: persistence::claim,
+        discard_state: persistence::discard,
         is_setting_up: persistence::is_setting_up,
         publish_water,
     }

@@ -80,6 +80,7 @@ fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
         Stage::Triggers | Stage::Hitboxes | Stage::Projectiles => {
             if stage == Stage::Triggers {
                 props::tick(delta);
+                structures::track_bodies(tree);
             }
             collider_sync::for_contacts();
             events::dispatch(simulate(stage, delta));

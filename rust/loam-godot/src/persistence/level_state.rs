@@ -8,6 +8,7 @@ use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use loam_core::gameplay::ai::PLAYERS;
 use loam_core::sim::Part;
+use loam_core::structures::dungeon::SavedDungeon;
 use rustc_hash::FxHashMap;
 
 use super::sentinel::{LoamSentinel, SentinelEvent};
@@ -190,11 +191,16 @@ pub fn restart() {
     all.sort_by_key(|(id, _)| *id);
     for (id, part) in all {
         if let Some(node) = node_of(id).filter(|node| !is_being_freed(node)) {
-            // A terrain's seed is the game's to choose.
-            let now = matches!(part, Part::Terrain { .. }).then(|| parts::capture(&node).ok()?).flatten();
+            // A terrain's seed and a dungeon's plan are the game's to choose.
+            let now = matches!(part, Part::Terrain { .. } | Part::Dungeon(_))
+                .then(|| parts::capture(&node).ok()?)
+                .flatten();
             let part = match now {
                 Some(Part::Terrain { seed, generator_version, .. }) => {
                     Part::Terrain { seed, generator_version, edits: None }
+                }
+                Some(Part::Dungeon(dungeon)) => {
+                    Part::Dungeon(SavedDungeon { explored: Vec::new(), ..dungeon })
                 }
                 _ => part,
             };

@@ -32,6 +32,7 @@ pub use self::history::{age, is_setting_up, start};
 pub use self::level_state::claim;
 pub use self::settling::tick;
 use self::tracker::PersistenceTracker;
+pub use self::tracker::discard;
 use crate::nodes::clock::{self, LoamClock};
 use crate::support::{Operation, read_file};
 

@@ -1,4 +1,3 @@
-use crate::support::transient;
 use std::rc::Rc;
 
 use godot::classes::Engine;
@@ -8,7 +7,8 @@ use godot::prelude::*;
 
 use super::properties;
 use super::tracker::PersistenceTracker;
-use crate::support::runtime;
+use crate::support::state::PLACED;
+use crate::support::{runtime, transient};
 
 /// Those that are in a scene that is open in the editor, with their ids.
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub struct LoamPersistent {
     #[init(val = true)]
     pub(super) remember_destruction: bool,
 
-    /// Whether Loam has added it, to a pickup that had none.
+    /// Whether Loam has added it, to a pickup or a furnishing that had none.
     pub(super) is_implied: bool,
     /// Whether it is in a scene that Loam makes and frees by itself, where it does nothing.
     is_transient: bool,
@@ -129,7 +129,7 @@ pub(super) fn among_children(node: &Gd<Node>) -> Option<Gd<LoamPersistent>> {
 
 /// Saves hold what becomes of such a node whether or not its user has given it a persistent node.
 pub(super) fn add_if_implied(node: &Gd<Node>) {
-    if node.has_method(OWN_SCENE) && among_children(node).is_none() {
+    if (node.has_method(OWN_SCENE) || node.has_meta(PLACED)) && among_children(node).is_none() {
         let mut persistent = LoamPersistent::new_alloc();
         persistent.bind_mut().is_implied = true;
         node.clone().add_child_ex(&persistent).internal(InternalMode::FRONT).done();

@@ -166,6 +166,26 @@ pub fn retyped<T: Element + FromGodot>(value: &Variant) -> Option<Array<T>> {
     value.try_to::<VarArray>().ok()?.iter_shared().map(|item| item.try_to_relaxed().ok()).collect()
 }
 
+/// The same for a dictionary.
+pub fn retyped_entries<V: Element + FromGodot + ToGodot>(value: &Variant) -> Option<Dictionary<GString, V>> {
+    let mut typed = Dictionary::new();
+    for (key, value) in value.try_to::<VarDictionary>().ok()?.iter_shared() {
+        typed.set(
+            &key.try_to_relaxed::<GString>().ok()?,
+            godot::meta::owned_into_arg(value.try_to_relaxed::<V>().ok()?),
+        );
+    }
+    Some(typed)
+}
+
+pub fn to_strings(names: &PackedStringArray) -> Vec<String> {
+    names.as_slice().iter().map(GString::to_string).collect()
+}
+
+pub fn from_strings(names: &[String]) -> PackedStringArray {
+    names.iter().map(GString::from).collect()
+}
+
 pub fn to_linear(colour: Color) -> Vec3 {
     let Color { r, g, b, .. } = colour.srgb_to_linear();
     Vec3::new(r, g, b)

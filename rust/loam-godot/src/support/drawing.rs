@@ -1,6 +1,8 @@
 //! Meshes and instances in Godot's rendering server, freed when dropped. They are not nodes, so
 //! nothing generated is ever saved into a scene or copied by `duplicate()`.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 use godot::classes::rendering_server::{ArrayType, PrimitiveType, ShadowCastingSetting};
 use godot::classes::{DisplayServer, RenderingServer, Shader, ShaderMaterial};
@@ -54,6 +56,26 @@ pub fn is_renderer(method: &str) -> bool {
     RenderingServer::singleton().get_current_rendering_method() == method
 }
 
+/// One surface of a mesh, as far as it can be made ready on any thread.
+pub enum Surface<'a> {
+    Packed(PackedMesh),
+    Arrays(Cow<'a, Mesh>),
+}
+
+impl<'a> Surface<'a> {
+    /// `None` if it has no triangles.
+    pub fn new(mesh: Cow<'a, Mesh>) -> Option<Self> {
+        (!mesh.indices.is_empty()).then(|| PackedMesh::new(&mesh).map_or(Self::Arrays(mesh), Self::Packed))
+    }
+
+    pub fn into_owned(self) -> Surface<'static> {
+        match self {
+            Self::Packed(packed) => Surface::Packed(packed),
+            Self::Arrays(mesh) => Surface::Arrays(Cow::Owned(mesh.into_owned())),
+        }
+    }
+}
+
 pub struct ServerMesh(Rid);
 
 impl ServerMesh {
@@ -81,15 +103,29 @@ impl ServerMesh {
         Self(rid)
     }
 
+    pub fn of_surfaces<'a>(surfaces: impl IntoIterator<Item = (Surface<'a>, Rid)>) -> Self {
+        let mesh = Self(RenderingServer::singleton().mesh_create());
+        mesh.fill(surfaces);
+        mesh
+    }
+
     pub fn replace<'a>(&self, surfaces: impl IntoIterator<Item = (&'a Mesh, Rid)>) {
+        RenderingServer::singleton().mesh_clear(self.0);
+        self.fill(
+            surfaces
+                .into_iter()
+                .filter_map(|(mesh, material)| Some((Surface::new(Cow::Borrowed(mesh))?, material))),
+        );
+    }
+
+    fn fill<'a>(&self, surfaces: impl IntoIterator<Item = (Surface<'a>, Rid)>) {
         let (mut server, rid) = (RenderingServer::singleton(), self.0);
-        server.mesh_clear(rid);
-        for (index, (mesh, material)) in
-            (0..).zip(surfaces.into_iter().filter(|(mesh, _)| !mesh.indices.is_empty()))
-        {
-            match PackedMesh::new(mesh) {
-                Some(packed) => server.mesh_add_surface(rid, &packed.to_surface()),
-                None => server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays_of(mesh)),
+        for (index, (surface, material)) in (0..).zip(surfaces) {
+            match surface {
+                Surface::Packed(packed) => server.mesh_add_surface(rid, &packed.to_surface()),
+                Surface::Arrays(mesh) => {
+                    server.mesh_add_surface_from_arrays(rid, PrimitiveType::TRIANGLES, &arrays_of(&mesh))
+                }
             }
             server.mesh_surface_set_material(rid, index, material);
         }

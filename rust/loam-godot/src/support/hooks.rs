@@ -14,6 +14,8 @@ pub struct Hooks {
     pub stateful_classes: Vec<StatefulClass>,
     /// Gives a node any state that a load has left for it, at once.
     pub claim_state: fn(Gd<Node>),
+    /// Forgets all that is kept of a node and what is under it, and keeps nothing more of them.
+    pub discard_state: fn(Gd<Node>),
     /// Whether a `_ready` is running, or a level has only just come.
     pub is_setting_up: fn() -> bool,
     /// Shows the simulation where the water is now.

@@ -1,7 +1,8 @@
 //! Loam's own thread pools. Their threads are joined before the library unloads, which those of rayon's
 //! global pool never could be.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{Builder, JoinHandle};
 
 use rayon::ThreadPool;
@@ -22,6 +23,28 @@ pub fn pool() -> Arc<ThreadPool> {
 pub fn background() -> Arc<ThreadPool> {
     let threads = || std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
     workers()[1].get_or_insert_with(|| spawn("loam-stream", threads())).0.clone()
+}
+
+/// Does `job` for each index up to `count` on the pool, while this thread does its `own` work. It then helps with what is left.
+pub fn alongside<R: Send + Sync, O>(
+    count: usize,
+    job: impl Fn(usize) -> R + Sync,
+    own: impl FnOnce() -> O,
+) -> (Vec<R>, O) {
+    let (pool, next) = (pool(), AtomicUsize::new(0));
+    let results: Vec<OnceLock<R>> = (0..count).map(|_| OnceLock::new()).collect();
+    let drain = || {
+        let indices =
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&it| it < count);
+        indices.for_each(|index| _ = results[index].set(job(index)));
+    };
+    let own = pool.in_place_scope(|scope| {
+        (1..pool.current_num_threads()).take(count).for_each(|_| scope.spawn(|_| drain()));
+        let own = own();
+        drain();
+        own
+    });
+    (results.into_iter().filter_map(OnceLock::into_inner).collect(), own)
 }
 
 fn spawn(name: &str, count: usize) -> Workers {

@@ -12,6 +12,7 @@ pub mod ptrcall;
 pub mod report;
 pub mod runtime;
 pub mod scene;
+pub mod scene_model;
 pub mod shapes;
 pub mod standard_material;
 pub mod state;
@@ -43,7 +44,8 @@ pub use body::{ServerShape, StaticBody};
 pub use camera::{Cameras, MAX_CAMERAS, frustum_of, projection_of};
 pub use component::{Component, parent_after};
 pub use drawing::{
-    Instance, Occluder, ServerMesh, addon_material, addon_variant, arrays_of, is_headless, is_renderer,
+    Instance, Occluder, ServerMesh, Surface, addon_material, addon_variant, arrays_of, is_headless,
+    is_renderer,
 };
 pub use file::read_file;
 pub use instance_batch::{InstanceBatch, Pose};

@@ -9,6 +9,10 @@ use super::convert::{ToCore, node_of};
 use super::labels::{follow, path_between};
 use super::{events, hooks, runtime};
 
+/// The metadata of a node that Loam has added as a part of its level. Saves hold what becomes of it, as if its maker had put it
+/// there with a `LoamPersistent`.
+pub const PLACED: &str = "_loam_placed";
+
 /// A class whose state is saved with no set-up. The defaults serve a node that keeps its state in a component.
 pub trait Stateful: Inherits<Node> {
     /// Whether it is a level's ground, so that its going never ends anything for good.

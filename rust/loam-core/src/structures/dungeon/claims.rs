@@ -1,12 +1,15 @@
 //! Gives each area its cells. Among areas whose heights overlap, the first claim on a cell stands.
 //! Claims are rectangles, so memory follows the plan and not its bounding box.
 
-use glam::IVec2;
+use std::ops::ControlFlow;
+
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+use smallvec::{SmallVec, smallvec};
 
 use super::error::{PlanError, report};
-use super::layout::{Area, Height, Layout, Material, Ramp, Rect, SLAB};
+use super::layout::{Area, Block, Height, Layout, Ramp, SLAB};
+use super::rect::{Rect, Rects, subtract};
 
 /// Pairs of rectangles that a plan may make the builder compare. Real plans need a few an area.
 pub(super) const MAX_CONTACTS: usize = 8_000_000;
@@ -14,26 +17,59 @@ pub(super) const MAX_CONTACTS: usize = 8_000_000;
 /// What one area owns.
 pub(super) struct Claim {
     /// No two overlap.
-    pub rects: Vec<Rect>,
+    pub rects: Rects,
     /// The underside of its floor and the top of its roof. A doorway's reach those of all that it joins.
     pub bottom: Height,
     pub top: Height,
 }
 
-/// Where a ramp passes up through a roof and a floor.
-pub(super) struct Stairwell {
-    pub rect: Rect,
-    pub bottom: Height,
-    pub top: Height,
-    pub wall_material: Material,
+/// A hole in a floor: a pit, or the stairwell where a ramp passes up through a roof.
+#[derive(Clone, Copy)]
+pub(super) struct Well {
+    pub block: Block,
+    /// The area whose floor it is in, and the one that it is a part of. They differ for a stairwell.
+    pub above: usize,
+    pub area: usize,
 }
 
 pub(super) struct Claims {
-    /// One for each area.
+    /// One for each area, as are the areas that it is joined to.
     pub owned: Vec<Claim>,
-    pub stairwells: Vec<Stairwell>,
+    pub joined: Vec<SmallVec<[u32; 4]>>,
+    pub wells: Vec<Well>,
+    /// The part of a pillar that is in each area.
+    pub pillars: Vec<(usize, Block)>,
     /// What is not joined up.
     pub strays: Vec<PlanError>,
+    pub index: AreaIndex,
+}
+
+pub(super) struct AreaIndex(RTree<GeomWithData<Rectangle<[f32; 2]>, u32>>);
+
+/// Exact, since no cell is more than 2²⁴ from the origin.
+fn corners(rect: Rect) -> [[f32; 2]; 2] {
+    [rect.low, rect.high].map(|it| it.as_vec2().to_array())
+}
+
+impl AreaIndex {
+    fn new(areas: &[Area]) -> Self {
+        let entry = |(index, area): (u32, &Area)| {
+            let [low, high] = corners(area.rect);
+            GeomWithData::new(Rectangle::from_corners(low, high), index)
+        };
+        Self(RTree::bulk_load((0..).zip(areas).map(entry).collect()))
+    }
+
+    /// Replaces `found` with the areas that touch or overlap a rectangle, in order.
+    pub fn find(&self, rect: Rect, found: &mut Vec<usize>) {
+        let [low, high] = corners(rect);
+        found.clear();
+        let _ = self.0.locate_in_envelope_intersecting_int(&AABB::from_corners(low, high), |entry| {
+            found.push(entry.data as usize);
+            ControlFlow::<()>::Continue(())
+        });
+        found.sort_unstable();
+    }
 }
 
 /// Counts down the comparisons that are left.
@@ -48,68 +84,130 @@ impl Budget {
 
 pub(super) fn claim_cells(layout: &Layout) -> Result<Claims, Vec<PlanError>> {
     let areas = &layout.areas;
-    let corners = |rect: Rect| (rect.low.as_dvec2().to_array(), rect.high.as_dvec2().to_array());
-    let entries = areas.iter().enumerate().map(|(index, area)| {
-        let (low, high) = corners(area.rect);
-        GeomWithData::new(Rectangle::from_corners(low, high), index)
-    });
-    let tree = RTree::bulk_load(entries.collect());
-
-    let mut budget = Budget(MAX_CONTACTS);
-    let mut claims: Vec<Claim> = Vec::with_capacity(areas.len());
-    let mut joined: Vec<Vec<usize>> = vec![Vec::new(); areas.len()];
-    let touching = |rect: Rect| {
-        let (low, high) = corners(rect);
-        tree.locate_in_envelope_intersecting(&AABB::from_corners(low, high)).map(|entry| entry.data)
+    let mut claims = Claims {
+        owned: Vec::with_capacity(areas.len()),
+        joined: vec![SmallVec::new(); areas.len()],
+        wells: Vec::new(),
+        pillars: Vec::new(),
+        strays: Vec::new(),
+        index: AreaIndex::new(areas),
     };
-    let mut earlier = Vec::new();
-    for (index, area) in areas.iter().enumerate() {
-        earlier.clear();
-        earlier.extend(touching(area.rect));
+    let (budget, near) = (&mut Budget(MAX_CONTACTS), &mut Vec::new());
+    for index in 0..areas.len() {
+        claims.add_area(areas, index, near, budget)?;
+    }
+    for ramp in &layout.ramps {
+        claims.add_stairwells(areas, ramp, near, budget)?;
+    }
+    let mut strays = find_unreachable_areas(layout, &claims.owned, &claims.joined);
+    for (index, &pit) in layout.pits.iter().enumerate() {
+        let parts = claims.parts_of(areas, pit, |area| area.floor == pit.top, near, budget)?;
+        strays.extend(parts.is_empty().then(|| PlanError::OffTheFloor(layout.describe_pit(index))));
+        claims.wells.extend(parts.into_iter().map(|(area, block)| Well { block, above: area, area }));
+    }
+    for (index, &pillar) in layout.pillars.iter().enumerate() {
+        let parts = claims.parts_of(
+            areas,
+            pillar,
+            |area| (area.floor..area.ceiling).contains(&pillar.bottom),
+            near,
+            budget,
+        )?;
+        strays.extend(parts.is_empty().then(|| PlanError::OffTheFloor(layout.describe_pillar(index))));
+        let trim = |(area, it): (usize, Block)| (area, Block { top: it.top.min(areas[area].ceiling), ..it });
+        claims.pillars.extend(parts.into_iter().map(trim));
+    }
+    claims.strays = report(strays).err().unwrap_or_default();
+    Ok(claims)
+}
+
+impl Claims {
+    fn join(&mut self, a: usize, b: usize) {
+        self.joined[a].push(b as u32);
+        self.joined[b].push(a as u32);
+    }
+
+    fn add_area(
+        &mut self,
+        areas: &[Area],
+        index: usize,
+        earlier: &mut Vec<usize>,
+        budget: &mut Budget,
+    ) -> Result<(), Vec<PlanError>> {
+        let area = &areas[index];
+        self.index.find(area.rect, earlier);
         budget.spend(earlier.len())?;
         earlier.retain(|&other| other < index && areas[other].shares_height_with(area));
-        earlier.sort_unstable();
 
-        let mut rects = vec![area.rect];
-        for &taken in earlier.iter().flat_map(|&other| &claims[other].rects) {
+        let mut rects: Rects = smallvec![area.rect];
+        for &taken in earlier.iter().flat_map(|&other| &self.owned[other].rects) {
             budget.spend(rects.len())?;
-            rects = rects.into_iter().flat_map(|rect| subtract(rect, taken)).collect();
-        }
-        let mut claim = Claim { rects, bottom: area.floor - SLAB, top: area.ceiling + SLAB };
-        for &other in &earlier {
-            budget.spend(claim.rects.len() * claims[other].rects.len())?;
-            // A doorway wholly inside one room owns nothing, and still counts as touching it.
-            let own = if claim.rects.is_empty() { std::slice::from_ref(&area.rect) } else { &claim.rects };
-            if own.iter().any(|&a| claims[other].rects.iter().any(|&b| share_a_side(a, b))) {
-                joined[index].push(other);
-                joined[other].push(index);
-                extend_doorway(area, &mut claim, &areas[other]);
-                extend_doorway(&areas[other], &mut claims[other], area);
+            if area.rect.overlap(taken).is_some() {
+                rects = subtract(rects, taken);
             }
         }
-        claims.push(claim);
+        let mut claim = Claim { rects, bottom: area.floor - SLAB, top: area.ceiling + SLAB };
+        for &other in &*earlier {
+            budget.spend(claim.rects.len() * self.owned[other].rects.len())?;
+            // A doorway wholly inside one room owns nothing, and still counts as touching it.
+            let own = if claim.rects.is_empty() { std::slice::from_ref(&area.rect) } else { &claim.rects };
+            if own.iter().any(|a| self.owned[other].rects.iter().any(|&b| a.shares_a_side(b))) {
+                self.join(index, other);
+                extend_doorway(area, &mut claim, &areas[other]);
+                extend_doorway(&areas[other], &mut self.owned[other], area);
+            }
+        }
+        self.owned.push(claim);
+        Ok(())
     }
-    let mut stairwells = Vec::new();
-    for ramp in &layout.ramps {
-        let mut near: Vec<usize> = touching(ramp.rect).collect();
-        near.sort_unstable();
+
+    fn add_stairwells(
+        &mut self,
+        areas: &[Area],
+        ramp: &Ramp,
+        near: &mut Vec<usize>,
+        budget: &mut Budget,
+    ) -> Result<(), Vec<PlanError>> {
+        self.index.find(ramp.rect, near);
         budget.spend(near.len() * near.len())?;
         for (&lower, &upper) in near.iter().flat_map(|lower| near.iter().map(move |upper| (lower, upper))) {
             let Some((bottom, top)) = slabs_between(ramp, &areas[lower], &areas[upper]) else { continue };
-            budget.spend(claims[lower].rects.len() * claims[upper].rects.len())?;
-            let common = claims[lower]
-                .rects
-                .iter()
-                .flat_map(|&a| claims[upper].rects.iter().map(move |&b| a.intersection(b)));
-            for rect in common.map(|rect| rect.intersection(ramp.rect)).filter(|rect| !rect.is_empty()) {
-                stairwells.push(Stairwell { rect, bottom, top, wall_material: areas[lower].wall_material });
-                joined[lower].push(upper);
-                joined[upper].push(lower);
+            let [below, above] = [lower, upper].map(|it| &self.owned[it].rects);
+            budget.spend(below.len() * above.len())?;
+            let common =
+                below.iter().flat_map(|a| above.iter().filter_map(|&b| a.intersection(b).overlap(ramp.rect)));
+            let known = self.wells.len();
+            self.wells.extend(common.map(|rect| Well {
+                block: Block { rect, bottom, top },
+                above: upper,
+                area: lower,
+            }));
+            if self.wells.len() > known {
+                self.join(lower, upper);
             }
         }
+        Ok(())
     }
-    let strays = report(find_unreachable_areas(layout, &claims, &joined)).err().unwrap_or_default();
-    Ok(Claims { owned: claims, stairwells, strays })
+
+    /// The parts of a block that are in the areas that count.
+    fn parts_of(
+        &self,
+        areas: &[Area],
+        block: Block,
+        counts: impl Fn(&Area) -> bool,
+        near: &mut Vec<usize>,
+        budget: &mut Budget,
+    ) -> Result<Vec<(usize, Block)>, Vec<PlanError>> {
+        self.index.find(block.rect, near);
+        budget.spend(near.iter().map(|&it| self.owned[it].rects.len() + 1).sum())?;
+        let rects = near
+            .iter()
+            .filter(|&&it| counts(&areas[it]))
+            .flat_map(|&it| self.owned[it].rects.iter().map(move |rect| (it, rect)));
+        Ok(rects
+            .filter_map(|(area, rect)| Some((area, Block { rect: rect.overlap(block.rect)?, ..block })))
+            .collect())
+    }
 }
 
 /// The heights that part two areas, if the ramp climbs from within the one to the floor of the other.
@@ -125,36 +223,22 @@ fn extend_doorway(area: &Area, claim: &mut Claim, beside: &Area) {
     }
 }
 
-fn share_a_side(a: Rect, b: Rect) -> bool {
-    let common = a.intersection(b);
-    let size = common.high - common.low;
-    size.min_element() >= 0 && size.max_element() > 0
-}
-
-fn subtract(rect: Rect, taken: Rect) -> impl Iterator<Item = Rect> {
-    let hole = rect.intersection(taken);
-    let hole = if hole.is_empty() { Rect { low: rect.high, high: rect.high } } else { hole };
-    let part = |x0, z0, x1, z1| Rect { low: IVec2::new(x0, z0), high: IVec2::new(x1, z1) };
-    let parts = [
-        part(rect.low.x, rect.low.y, rect.high.x, hole.low.y),
-        part(rect.low.x, hole.low.y, hole.low.x, hole.high.y),
-        part(hole.high.x, hole.low.y, rect.high.x, hole.high.y),
-        part(rect.low.x, hole.high.y, rect.high.x, rect.high.y),
-    ];
-    parts.into_iter().filter(|part| !part.is_empty())
-}
-
 /// The areas that nobody could walk to. The outdoors joins every doorway that opens on it.
-fn find_unreachable_areas(layout: &Layout, claims: &[Claim], joined: &[Vec<usize>]) -> Vec<PlanError> {
+fn find_unreachable_areas(
+    layout: &Layout,
+    claims: &[Claim],
+    joined: &[SmallVec<[u32; 4]>],
+) -> Vec<PlanError> {
     let areas = &layout.areas;
     // For each area, the first of the group that it is joined to.
     let mut groups = vec![usize::MAX; areas.len()];
+    let mut open = Vec::new();
     for first in 0..areas.len() {
-        let mut open = vec![first];
+        open.push(first);
         while let Some(index) = open.pop() {
             if groups[index] == usize::MAX {
                 groups[index] = first;
-                open.extend(&joined[index]);
+                open.extend(joined[index].iter().map(|&it| it as usize));
             }
         }
     }

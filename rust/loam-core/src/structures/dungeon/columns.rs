@@ -8,9 +8,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::Content::{Air, Solid};
-use super::claims::{Claim, Stairwell};
+
 use super::error::PlanError;
-use super::layout::{Area, BAND_MATERIAL, Height, Layout, Material, ROOF_MATERIAL, Rect, SLAB};
+use super::layout::{Area, BAND_MATERIAL, Height, Material, ROOF_MATERIAL, SLAB};
+use super::rect::Rect;
+use super::site::{Hold, Holder, Site};
 
 /// Areas that may own or touch one cell.
 pub(super) const MAX_STACK: usize = 256;
@@ -95,30 +97,14 @@ fn under<T>(parts: &[T], start: impl Fn(&T) -> i32, low: i32, high: i32) -> Opti
     Some(&parts[first..parts.partition_point(|part| start(part) < high)])
 }
 
-/// An area's hold on a cell: twice its index, plus one if it only touches the cell. Stairwells are
-/// numbered on from the areas.
-type Hold = u32;
-
-pub(super) fn rasterize(
-    layout: &Layout,
-    claims: &[Claim],
-    stairwells: &[Stairwell],
-) -> Result<Raster, PlanError> {
-    let mut waiting: Vec<(Rect, Hold)> = Vec::new();
-    for (index, (area, claim)) in (0..).zip(layout.areas.iter().zip(claims)) {
-        waiting.extend(
-            claim.rects.iter().flat_map(|&rect| [(rect, 2 * index), (walled(area, rect), 2 * index + 1)]),
-        );
-    }
-    for (index, well) in (claims.len() as Hold..).zip(stairwells) {
-        waiting.extend([(well.rect, 2 * index), (well.rect.grown(), 2 * index + 1)]);
-    }
+pub(super) fn rasterize(site: &Site) -> Result<Raster, PlanError> {
+    let mut waiting = site.holds.clone();
     waiting.sort_unstable_by_key(|(rect, _)| std::cmp::Reverse(rect.low.y));
     let mut rows: Vec<i32> = waiting.iter().flat_map(|(rect, _)| [rect.low.y, rect.high.y]).collect();
     rows.sort_unstable();
     rows.dedup();
 
-    let mut columns = Columns::new(layout, claims, stairwells);
+    let mut columns = Columns::new(site);
     let mut edges: Vec<Edge> = Vec::new();
     let mut bands = Vec::with_capacity(rows.len());
     for z in rows {
@@ -139,13 +125,6 @@ pub(super) fn rasterize(
     Ok(Raster { columns: columns.list, bands })
 }
 
-/// `rect` and the ring around it, less the row beyond a doorway's open side.
-fn walled(area: &Area, rect: Rect) -> Rect {
-    let shift = area.opens.map_or(glam::IVec2::ZERO, |side| side.direction());
-    let ring = area.rect.grown();
-    rect.grown().intersection(Rect { low: ring.low - shift, high: ring.high - shift })
-}
-
 /// Where a hold begins or ends along the rows before `until`.
 struct Edge {
     x: i32,
@@ -156,41 +135,38 @@ struct Edge {
 
 /// The distinct columns, each worked out once for each set of holds.
 struct Columns<'a> {
-    layout: &'a Layout<'a>,
-    claims: &'a [Claim],
-    stairwells: &'a [Stairwell],
+    site: &'a Site,
+    /// Those of the cell that is being looked at, in order.
+    holds: Vec<Hold>,
     list: Vec<Column>,
     by_spans: FxHashMap<Column, ColumnId>,
     by_holds: FxHashMap<SmallVec<[Hold; 4]>, ColumnId>,
 }
 
 impl<'a> Columns<'a> {
-    fn new(layout: &'a Layout, claims: &'a [Claim], stairwells: &'a [Stairwell]) -> Self {
-        let by_spans = [(Column::default(), EMPTY)].into_iter().collect();
-        Self {
-            layout,
-            claims,
-            stairwells,
-            list: vec![Column::default()],
-            by_spans,
-            by_holds: FxHashMap::default(),
-        }
+    fn new(site: &'a Site) -> Self {
+        let (mut list, count) = (vec![Column::default()], site.holders.len());
+        let mut by_spans = FxHashMap::with_capacity_and_hasher(count, Default::default());
+        list.reserve(count);
+        by_spans.insert(Column::default(), EMPTY);
+        let by_holds = FxHashMap::with_capacity_and_hasher(4 * count, Default::default());
+        Self { site, holds: Vec::new(), list, by_spans, by_holds }
     }
 
     fn runs(&mut self, edges: &[Edge], z: i32) -> Result<Vec<Run>, PlanError> {
         let mut runs: Vec<Run> = Vec::with_capacity(edges.len());
-        let mut holds: Vec<Hold> = Vec::new();
+        let mut holds = std::mem::take(&mut self.holds);
         for at_one_x in edges.chunk_by(|a, b| a.x == b.x) {
             let x = at_one_x[0].x;
             for edge in at_one_x {
-                let place = holds.partition_point(|&hold| hold < edge.hold);
+                let place = holds.iter().take_while(|&&hold| hold < edge.hold).count();
                 if edge.enters {
                     holds.insert(place, edge.hold);
                 } else {
                     holds.remove(place);
                 }
                 if holds.len() > 2 * MAX_STACK {
-                    let cell_size = self.layout.cell_size;
+                    let cell_size = self.site.cell_size;
                     return Err(PlanError::TooManyStoreys {
                         x: f64::from(x) * cell_size,
                         z: f64::from(z) * cell_size,
@@ -202,6 +178,7 @@ impl<'a> Columns<'a> {
                 runs.push(Run { x, column });
             }
         }
+        self.holds = holds;
         Ok(runs)
     }
 
@@ -219,47 +196,62 @@ impl<'a> Columns<'a> {
     }
 
     fn solids(&self, holds: &[Hold]) -> Column {
-        let areas = &self.layout.areas;
-        let all =
-            |kind: Hold| holds.iter().filter(move |&hold| hold % 2 == kind).map(|hold| *hold as usize / 2);
-        let holders = |kind| all(kind).filter(|&index| index < areas.len());
-        let wells = |kind| all(kind).filter_map(|index| self.stairwells.get(index.checked_sub(areas.len())?));
-        let owners = || holders(0).map(|index| (&areas[index], &self.claims[index]));
+        let holders = |kind: Hold| {
+            holds
+                .iter()
+                .filter(move |&hold| hold % 2 == kind)
+                .map(|hold| &self.site.holders[*hold as usize / 2])
+        };
+        let areas = |kind| {
+            holders(kind).filter_map(|it| match it {
+                Holder::Area { area, bottom, top } => Some((area, *bottom, *top)),
+                _ => None,
+            })
+        };
         let mut stack = Stack::default();
-        wells(0).for_each(|well| stack.fill(well.bottom, well.top, Air(well.wall_material)));
+        for holder in holders(0) {
+            match *holder {
+                Holder::Well { block, walls, .. } => stack.fill(block.bottom, block.top, Air(walls)),
+                Holder::Pillar { block, material } => stack.fill(block.bottom, block.top, Solid(material)),
+                Holder::Area { .. } => {}
+            }
+        }
         // Floors come before air, so that a storey laid right on another takes its slab from below.
-        for (area, _) in owners() {
+        for (area, ..) in areas(0) {
             stack.fill(area.floor - SLAB, area.floor, Solid(area.floor_material));
         }
-        for (area, _) in owners() {
+        for (area, ..) in areas(0) {
             stack.fill(area.floor, area.ceiling, Air(area.wall_material));
         }
-        for (area, claim) in owners() {
-            stack.fill(claim.bottom, area.floor, Solid(area.floor_material));
-            stack.fill(
-                area.ceiling,
-                claim.top,
-                Solid(if area.is_doorway { BAND_MATERIAL } else { ROOF_MATERIAL }),
-            );
+        for (area, bottom, top) in areas(0) {
+            stack.fill(bottom, area.floor, Solid(area.floor_material));
+            let roof = Solid(if area.is_doorway { BAND_MATERIAL } else { ROOF_MATERIAL });
+            stack.fill(area.ceiling, top, if area.has_roof { roof } else { Air(area.wall_material) });
         }
-        for wall in walls(holders(1).map(|index| (index, &areas[index], &self.claims[index]))) {
+        for wall in walls(areas(1).map(|(area, _, top)| (area, top))) {
             stack.fill(wall.bottom, wall.top, Solid(wall.material));
         }
-        wells(1).for_each(|well| stack.fill(well.bottom, well.top, Solid(well.wall_material)));
-        stack.into_column()
+        for kind in [0, 1] {
+            for holder in holders(kind) {
+                let &Holder::Well { block, walls, floor } = holder else { continue };
+                let bottom = block.bottom - floor.map_or(0, |_| SLAB);
+                stack.fill(bottom, block.top, Solid(floor.filter(|_| kind == 0).unwrap_or(walls)));
+            }
+        }
+        stack.into_column(self.site.top.unwrap_or(Height::MAX))
     }
 }
 
 /// One wall for each storey that touches a cell, upper ones first. It reaches from the lowest floor
 /// to the tallest roof of that storey, in the material of the tallest area, or of the first of those.
 /// Away from any room, a corridor's wall is as tall as its band, so that the corridor is one plain block.
-fn walls<'a>(touching: impl Iterator<Item = (usize, &'a Area, &'a Claim)>) -> Spans {
+fn walls<'a>(touching: impl Iterator<Item = (&'a Area, Height)>) -> Spans {
     let mut touching: SmallVec<[_; 4]> = touching.collect();
-    touching.sort_unstable_by_key(|&(index, area, _)| (std::cmp::Reverse(area.ceiling), index));
-    let is_corridor = touching.iter().all(|(_, area, _)| area.is_doorway);
+    touching.sort_by_key(|(area, _)| std::cmp::Reverse(area.ceiling));
+    let is_corridor = touching.iter().all(|(area, _)| area.is_doorway);
     let mut walls = Spans::new();
-    for (_, area, claim) in touching {
-        let (bottom, top) = (area.floor - SLAB, if is_corridor { claim.top } else { area.ceiling + SLAB });
+    for (area, top) in touching {
+        let (bottom, top) = (area.floor - SLAB, if is_corridor { top } else { area.ceiling + SLAB });
         match walls.last_mut() {
             Some(wall) if area.ceiling > wall.bottom + SLAB => wall.bottom = wall.bottom.min(bottom),
             _ => walls.push(Span { bottom, top, material: area.wall_material }),
@@ -294,9 +286,10 @@ impl Stack {
         }
     }
 
-    fn into_column(self) -> Column {
+    fn into_column(self, limit: Height) -> Column {
         let mut column = Column::default();
-        for (bottom, top, content) in self.0 {
+        for (bottom, top, content) in self.0.into_iter().take_while(|it| it.0 < limit) {
+            let top = top.min(limit);
             match content {
                 Solid(material) => Span { bottom, top, material }.stack_on(&mut column.solids),
                 Air(material) => Span { bottom, top, material }.stack_on(&mut column.air),

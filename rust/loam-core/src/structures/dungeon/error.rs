@@ -2,7 +2,7 @@
 
 use super::claims::MAX_CONTACTS;
 use super::columns::MAX_STACK;
-use super::layout::{MAX_ITEMS, MAX_METRES, MAX_ROWS};
+use super::layout::{MAX_ITEMS, MAX_METRES, MAX_ROWS, MAX_STEPS};
 use super::plan::MAX_PLAN_BYTES;
 use crate::base::DocumentError;
 
@@ -22,6 +22,12 @@ pub enum PlanError {
     TooFar { item: String, key: &'static str, value: f64 },
     #[error("{item} has a height of {height}. Make it more than 0.")]
     NoHeight { item: String, height: f64 },
+    #[error("{item} has a depth of {depth}. Make it more than 0.")]
+    NoDepth { item: String, depth: f64 },
+    #[error("{0} is on no room's floor. Move it into a room, and give it that room's \"floor\".")]
+    OffTheFloor(String),
+    #[error("the plan's stairs have more than {MAX_STEPS} steps between them. Use ramps, or split the plan.")]
+    TooManySteps,
     #[error(
         "{item} goes from {from} to {to}. Make \"to\" higher than \"from\", and use \"rises\" to set the uphill direction."
     )]
@@ -37,7 +43,7 @@ pub enum PlanError {
     #[error("the plan is larger than {} MiB. Split it among several dungeons.", MAX_PLAN_BYTES >> 20)]
     FileTooLarge,
     #[error(
-        "the plan has {0} rooms, doorways and ramps, and the limit is {MAX_ITEMS}. Split it among several dungeons."
+        "the plan has {0} rooms, doorways and other items, and the limit is {MAX_ITEMS}. Split it among several dungeons."
     )]
     TooManyItems(usize),
     #[error(

@@ -1,12 +1,16 @@
 //! Finds the faces where solid meets air, merged into rectangles. Faces between two solids are never
 //! made, so no two overlap.
 
-use glam::IVec3;
+use std::ops::Range;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::columns::{Column, ColumnId, EMPTY, Raster, Run, Span, Spans};
 use super::greedy::{self, Necks};
-use super::layout::{BAND_MATERIAL, DEFAULT_MATERIAL, Material, ROOF_MATERIAL};
+use super::layout::{BAND_MATERIAL, BARE, DEFAULT_MATERIAL, Material, ROOF_MATERIAL};
+use super::rect::Rect;
 
 /// A rectangle between two corners that agree along `normal`. x and z are in cells, y in millimetres.
 pub(super) struct Face {
@@ -19,6 +23,16 @@ pub(super) struct Face {
 }
 
 impl Face {
+    /// The part of it whose solid is within a rectangle.
+    pub fn within(self, bounds: Rect) -> Option<Self> {
+        let way = self.normal.xz();
+        let solid =
+            Rect { low: self.low.xz() - way.max(IVec2::ZERO), high: self.high.xz() - way.min(IVec2::ZERO) };
+        let kept = solid.overlap(bounds)?;
+        let (low, high) = (kept.low + way.max(IVec2::ZERO), kept.high + way.min(IVec2::ZERO));
+        Some(Self { low: low.extend(self.low.y).xzy(), high: high.extend(self.high.y).xzy(), ..self })
+    }
+
     /// In order round it, with `low` first and `high` third.
     pub fn corners(&self) -> [IVec3; 4] {
         let Self { low, high, .. } = *self;
@@ -38,12 +52,12 @@ pub(super) fn level_faces(raster: &Raster) -> Vec<Face> {
             let is_inside = column.walls_at(y + i32::min(up, 0)).is_some();
             (y, up, if is_inside { own } else { outside }, is_inside)
         };
-        let mut keys = Vec::new();
+        let mut keys = SmallVec::<[_; 4]>::new();
         for (i, span) in spans.iter().enumerate() {
             if i == 0 || spans[i - 1].top != span.bottom {
-                keys.push(key(span.bottom, -1, span.material, DEFAULT_MATERIAL));
+                keys.push(key(span.bottom, -1, span.material & !BARE, DEFAULT_MATERIAL));
             }
-            if spans.get(i + 1).is_none_or(|above| above.bottom != span.top) {
+            if span.material & BARE == 0 && spans.get(i + 1).is_none_or(|above| above.bottom != span.top) {
                 keys.push(key(span.top, 1, span.material, ROOF_MATERIAL));
             }
         }
@@ -68,35 +82,46 @@ type Showing = (Span, i32, bool);
 /// The border between each pair of columns, worked out once.
 struct Borders<'a> {
     columns: &'a [Column],
-    known: FxHashMap<(ColumnId, ColumnId), Vec<Showing>>,
+    /// Where in `pieces` each one is.
+    known: FxHashMap<(ColumnId, ColumnId), Range<usize>>,
+    pieces: Vec<Showing>,
 }
 
-impl Borders<'_> {
+impl<'a> Borders<'a> {
+    fn new(raster: &'a Raster) -> Self {
+        let known = FxHashMap::with_capacity_and_hasher(4 * raster.columns.len(), Default::default());
+        Self { columns: &raster.columns, known, pieces: Vec::with_capacity(8 * raster.columns.len()) }
+    }
+
     /// In order.
     fn between(&mut self, before: ColumnId, after: ColumnId) -> &[Showing] {
-        self.known.entry((before, after)).or_insert_with(|| {
-            let (before, after) = (&self.columns[before as usize], &self.columns[after as usize]);
-            let mut showing = [seen(before, after, 1), seen(after, before, -1)].concat();
-            showing.sort_unstable();
-            showing
-        })
+        let range = self.known.entry((before, after)).or_insert_with(|| {
+            let (before, after, first) =
+                (&self.columns[before as usize], &self.columns[after as usize], self.pieces.len());
+            self.pieces.extend(seen(before, after, 1).chain(seen(after, before, -1)));
+            self.pieces[first..].sort_unstable();
+            first..self.pieces.len()
+        });
+        &self.pieces[range.clone()]
     }
 }
 
 /// Inside, a wall has the material of the room that it faces.
-fn seen(solid: &Column, from: &Column, sign: i32) -> Vec<Showing> {
+fn seen(solid: &Column, from: &Column, sign: i32) -> impl Iterator<Item = Showing> {
     let mut spans = Spans::new();
     for span in uncovered(&solid.solids, &from.solids) {
-        let material =
-            from.walls_at(span.bottom).filter(|_| span.material != BAND_MATERIAL).unwrap_or(span.material);
+        let material = from
+            .walls_at(span.bottom)
+            .filter(|_| span.material != BAND_MATERIAL)
+            .unwrap_or(span.material & !BARE);
         Span { material, ..span }.stack_on(&mut spans);
     }
-    spans.into_iter().map(|span| (span, sign, from.walls_at(span.bottom).is_some())).collect()
+    spans.into_iter().map(move |span| (span, sign, from.walls_at(span.bottom).is_some()))
 }
 
 /// The parts of `spans` that have nothing of `beside` next to them.
-fn uncovered(spans: &[Span], beside: &[Span]) -> Vec<Span> {
-    let mut parts = Vec::new();
+fn uncovered(spans: &[Span], beside: &[Span]) -> Spans {
+    let mut parts = Spans::new();
     for &span in spans {
         let mut bottom = span.bottom;
         for cover in beside.iter().filter(|cover| cover.top > span.bottom && cover.bottom < span.top) {
@@ -137,10 +162,16 @@ impl<K: Copy + Ord> Tracker<K> {
     }
 }
 
-/// The upright faces that look along x.
-pub(super) fn x_faces(raster: &Raster) -> Vec<Face> {
-    let mut borders = Borders { columns: &raster.columns, known: FxHashMap::default() };
-    let (mut faces, mut tracker, mut showing) = (Vec::new(), Tracker::new(), Vec::new());
+/// Adds the upright faces.
+pub(super) fn add_upright_faces(raster: &Raster, faces: &mut Vec<Face>) {
+    let mut borders = Borders::new(raster);
+    add_x_faces(raster, &mut borders, faces);
+    add_z_faces(raster, &mut borders, faces);
+}
+
+/// Those that look along x.
+fn add_x_faces(raster: &Raster, borders: &mut Borders, faces: &mut Vec<Face>) {
+    let (mut tracker, mut showing) = (Tracker::new(), Vec::new());
     for band in &raster.bands {
         showing.clear();
         let mut before = EMPTY;
@@ -153,13 +184,11 @@ pub(super) fn x_faces(raster: &Raster) -> Vec<Face> {
             faces.push(Face { low, high, normal: IVec3::X * sign, material: span.material, is_inside });
         });
     }
-    faces
 }
 
-/// The upright faces that look along z.
-pub(super) fn z_faces(raster: &Raster) -> Vec<Face> {
-    let mut borders = Borders { columns: &raster.columns, known: FxHashMap::default() };
-    let (mut faces, mut tracker) = (Vec::new(), Tracker::new());
+/// Those that look along z.
+fn add_z_faces(raster: &Raster, borders: &mut Borders, faces: &mut Vec<Face>) {
+    let mut tracker = Tracker::new();
     let mut previous: &[Run] = &[];
     for band in &raster.bands {
         let mut rows = [previous, &band.runs].map(|runs| runs.iter().peekable());
@@ -170,6 +199,9 @@ pub(super) fn z_faces(raster: &Raster) -> Vec<Face> {
             }
             let showing =
                 if columns[0] == columns[1] { &[] } else { borders.between(columns[0], columns[1]) };
+            if showing.is_empty() && tracker.open.is_empty() {
+                continue;
+            }
             tracker.step(x, showing, |(span, sign, is_inside), since| {
                 let (low, high) = (IVec3::new(since, span.bottom, band.z), IVec3::new(x, span.top, band.z));
                 faces.push(Face { low, high, normal: IVec3::Z * sign, material: span.material, is_inside });
@@ -177,5 +209,4 @@ pub(super) fn z_faces(raster: &Raster) -> Vec<Face> {
         }
         previous = &band.runs;
     }
-    faces
 }

@@ -5,9 +5,10 @@ use std::hash::Hash;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::columns::Raster;
-use super::layout::Rect;
+use super::rect::Rect;
 
 /// Cells `start..end` of the current band.
 #[derive(Clone, Copy)]
@@ -32,20 +33,20 @@ struct Mask {
 }
 
 /// Covers one mask for each key. `keys_of` gives the masks that a column's cells are in.
-pub(super) fn cover<K: Copy + Eq + Hash>(
+pub(super) fn cover<K: Copy + Eq + Hash, I: IntoIterator<Item = K>>(
     raster: &Raster,
     necks: Necks,
-    keys_of: impl Fn(usize) -> Vec<K>,
+    keys_of: impl Fn(usize) -> I,
 ) -> Vec<(K, Rect)> {
     let mut keys = Vec::new();
-    let mut ids = FxHashMap::default();
+    let mut ids = FxHashMap::with_capacity_and_hasher(64, Default::default());
     let mut intern = |key: K| {
         *ids.entry(key).or_insert_with(|| {
             keys.push(key);
             keys.len() - 1
         })
     };
-    let masks_of: Vec<Vec<usize>> = (0..raster.columns.len())
+    let masks_of: Vec<SmallVec<[usize; 4]>> = (0..raster.columns.len())
         .map(|column| keys_of(column).into_iter().map(&mut intern).collect())
         .collect();
 

@@ -5,12 +5,16 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::error::{PlanError, report};
-use super::plan::{self, Plan, Side};
+use super::plan::{self, Plan};
+use super::rect::Rect;
+use super::{Side, items};
 
 pub(super) const MAX_ITEMS: usize = 300_000;
 pub(super) const MAX_METRES: f64 = 100_000.0;
 /// The depths of all areas and the sides of all ramps added up, in cells. The work of a build follows this.
 pub(super) const MAX_ROWS: i64 = 4_000_000;
+
+pub(super) const MAX_STEPS: i64 = 200_000;
 
 /// Millimetres.
 pub(super) type Height = i32;
@@ -24,41 +28,17 @@ pub(super) const ROOF_MATERIAL: Material = 1;
 pub(super) const BAND_MATERIAL: Material = 2;
 pub(super) const RAMP_MATERIAL: Material = 3;
 
+/// Added to the material of a floor whose top is not drawn.
+pub(super) const BARE: Material = 1 << 31;
+
+/// The tallest step of a stair.
+const RISER: Height = 200;
+
 /// The thickness of floors and roofs.
 pub(super) const SLAB: Height = 500;
 
-/// The cells from `low` up to, and not including, `high`; `y` is the world's z.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Rect {
-    pub low: IVec2,
-    pub high: IVec2,
-}
-
-impl Rect {
-    pub fn is_empty(self) -> bool {
-        self.low.cmpge(self.high).any()
-    }
-
-    pub fn intersection(self, other: Self) -> Self {
-        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
-    }
-
-    /// The row of cells along one side.
-    pub fn beside(self, way: IVec2) -> Self {
-        let (low, high) = (
-            IVec2::select(way.cmpgt(IVec2::ZERO), self.high, self.low + way),
-            IVec2::select(way.cmplt(IVec2::ZERO), self.low, self.high + way),
-        );
-        Self { low, high }
-    }
-
-    pub fn grown(self) -> Self {
-        Self { low: self.low - 1, high: self.high + 1 }
-    }
-}
-
 /// A room or a doorway: a block of air.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Area {
     pub rect: Rect,
     pub floor: Height,
@@ -66,6 +46,7 @@ pub(super) struct Area {
     pub wall_material: Material,
     pub floor_material: Material,
     pub is_doorway: bool,
+    pub has_roof: bool,
     pub opens: Option<Side>,
 }
 
@@ -75,11 +56,23 @@ impl Area {
     }
 }
 
+/// A ramp or a stair.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Ramp {
     pub rect: Rect,
     pub from: Height,
     pub to: Height,
     pub rises: Side,
+    /// None for a ramp.
+    pub steps: i32,
+}
+
+/// A pillar or a pit.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Block {
+    pub rect: Rect,
+    pub bottom: Height,
+    pub top: Height,
 }
 
 pub(super) struct Layout<'a> {
@@ -87,27 +80,36 @@ pub(super) struct Layout<'a> {
     pub cell_size: f64,
     /// Rooms, then doorways, each in the plan's order.
     pub areas: Vec<Area>,
+
     pub ramps: Vec<Ramp>,
+    pub pillars: Vec<Block>,
+    pub pits: Vec<Block>,
     pub materials: Vec<&'a str>,
     material_ids: FxHashMap<&'a str, Material>,
 }
 
-pub(super) fn lay_out(plan: &Plan) -> Result<Layout<'_>, Vec<PlanError>> {
+/// Materials that are `known` from an earlier layout keep their numbers.
+pub(super) fn lay_out<'a>(plan: &'a Plan, known: &'a [String]) -> Result<Layout<'a>, Vec<PlanError>> {
     check_size(plan).map_err(|error| vec![error])?;
     let mut layout = Layout {
         plan,
         cell_size: plan.cell_size,
-        areas: Vec::new(),
+        areas: Vec::with_capacity(plan.rooms.len() + plan.doorways.len()),
         ramps: Vec::new(),
+        pillars: Vec::new(),
+        pits: Vec::new(),
         materials: BUILT_IN_MATERIALS.to_vec(),
         material_ids: BUILT_IN_MATERIALS.into_iter().zip(0..).collect(),
     };
+    known.iter().for_each(|name| _ = layout.material(name));
     let mut errors = Vec::new();
     for (index, room) in plan.rooms.iter().enumerate() {
         let (wall_material, floor_material) =
             (layout.material(&room.wall_material), layout.material(&room.floor_material));
         match layout.area(index, [room.x, room.z], room.floor, room.height) {
-            Ok(area) => layout.areas.push(Area { wall_material, floor_material, ..area }),
+            Ok(area) => {
+                layout.areas.push(Area { wall_material, floor_material, has_roof: room.roof, ..area })
+            }
             Err(error) => errors.push(error),
         }
     }
@@ -118,14 +120,21 @@ pub(super) fn lay_out(plan: &Plan) -> Result<Layout<'_>, Vec<PlanError>> {
         }
     }
     for (index, ramp) in plan.ramps.iter().enumerate() {
-        match layout.ramp(index, ramp) {
-            Ok(ramp) => layout.ramps.push(ramp),
-            Err(error) => errors.push(error),
-        }
+        errors.extend(layout.ramp(index, ramp).map(|it| layout.ramps.push(it)).err());
+    }
+    for index in 0..plan.pillars.len() {
+        errors.extend(layout.pillar(index).map(|it| layout.pillars.push(it)).err());
+    }
+    for index in 0..plan.pits.len() {
+        errors.extend(layout.pit(index).map(|it| layout.pits.push(it)).err());
+    }
+    if layout.ramps.iter().map(|it| i64::from(it.steps)).sum::<i64>() > MAX_STEPS {
+        errors.push(PlanError::TooManySteps);
     }
     let depths = layout.areas.iter().map(|area| area.rect.high.y - area.rect.low.y);
     let sides = layout.ramps.iter().map(|ramp| (ramp.rect.high - ramp.rect.low).element_sum());
-    if depths.chain(sides).map(i64::from).sum::<i64>() > MAX_ROWS {
+    let blocks = layout.pillars.iter().chain(&layout.pits).map(|it| it.rect.size().y);
+    if depths.chain(sides).chain(blocks).map(i64::from).sum::<i64>() > MAX_ROWS {
         errors.push(PlanError::TooManyRows);
     }
     report(errors)?;
@@ -133,7 +142,8 @@ pub(super) fn lay_out(plan: &Plan) -> Result<Layout<'_>, Vec<PlanError>> {
 }
 
 fn check_size(plan: &Plan) -> Result<(), PlanError> {
-    let items = plan.rooms.len() + plan.doorways.len() + plan.ramps.len();
+    let items =
+        plan.rooms.len() + plan.doorways.len() + plan.ramps.len() + plan.pillars.len() + plan.pits.len();
     if plan.rooms.is_empty() {
         Err(PlanError::NoRooms)
     } else if items > MAX_ITEMS {
@@ -143,6 +153,10 @@ fn check_size(plan: &Plan) -> Result<(), PlanError> {
     } else {
         Ok(())
     }
+}
+
+fn describe(noun: &str, index: usize, x: [f64; 2], z: [f64; 2]) -> String {
+    format!("{noun} {} (x {x:?}, z {z:?})", index + 1)
 }
 
 fn near(item: &impl Fn() -> String, key: &'static str, value: f64) -> Result<f64, PlanError> {
@@ -160,10 +174,17 @@ impl<'a> Layout<'a> {
             Some(room) => plan::describe_room(index, &room.name),
             None => {
                 let index = index - self.plan.rooms.len();
-                let plan::Doorway { x, z, .. } = self.plan.doorways[index];
-                format!("doorway {} (x {x:?}, z {z:?})", index + 1)
+                describe("doorway", index, self.plan.doorways[index].x, self.plan.doorways[index].z)
             }
         }
+    }
+
+    pub fn describe_pillar(&self, index: usize) -> String {
+        describe("pillar", index, self.plan.pillars[index].x, self.plan.pillars[index].z)
+    }
+
+    pub fn describe_pit(&self, index: usize) -> String {
+        describe("pit", index, self.plan.pits[index].x, self.plan.pits[index].z)
     }
 
     fn material(&mut self, name: &'a str) -> Material {
@@ -177,15 +198,15 @@ impl<'a> Layout<'a> {
         let cell_size = self.cell_size;
         let snap = |axis: &'static str, edge: f64| {
             let cells = (near(item, axis, edge)? / cell_size).round();
-            let nearest = (cells * cell_size * 1e6).round() / 1e6;
-            if (nearest - edge).abs() > 0.001 {
+            if (cells * cell_size - edge).abs() > 0.001 + 1e-9 {
+                let nearest = (cells * cell_size * 1e6).round() / 1e6;
                 return Err(PlanError::OffGrid { item: item(), axis, edge, cell_size, nearest });
             }
             Ok(cells as i32)
         };
         let first = IVec2::new(snap("x", x[0])?, snap("z", z[0])?);
         let second = IVec2::new(snap("x", x[1])?, snap("z", z[1])?);
-        let rect = Rect { low: first.min(second), high: first.max(second) };
+        let rect = Rect::between(first, second);
         if rect.is_empty() { Err(PlanError::NoArea(item())) } else { Ok(rect) }
     }
 
@@ -198,11 +219,41 @@ impl<'a> Layout<'a> {
             return Err(PlanError::NoHeight { item: item(), height });
         }
         let (wall_material, floor_material) = (DEFAULT_MATERIAL, DEFAULT_MATERIAL);
-        Ok(Area { rect, floor, ceiling, wall_material, floor_material, is_doorway: false, opens: None })
+        Ok(Area {
+            rect,
+            floor,
+            ceiling,
+            wall_material,
+            floor_material,
+            is_doorway: false,
+            has_roof: true,
+            opens: None,
+        })
     }
 
-    fn ramp(&self, index: usize, ramp: &plan::Ramp) -> Result<Ramp, PlanError> {
-        let item = &|| format!("ramp {} (x {:?}, z {:?})", index + 1, ramp.x, ramp.z);
+    fn pillar(&self, index: usize) -> Result<Block, PlanError> {
+        let (item, items::Pillar { x, z, floor, height }) =
+            (&|| self.describe_pillar(index), self.plan.pillars[index].clone());
+        let (rect, bottom) = (self.rect(item, [x, z])?, millimetres(item, "floor", floor)?);
+        match millimetres(item, "height", height)? {
+            0 => Ok(Block { rect, bottom, top: Height::MAX }),
+            ..0 => Err(PlanError::NoHeight { item: item(), height }),
+            rise => Ok(Block { rect, bottom, top: bottom + rise }),
+        }
+    }
+
+    fn pit(&self, index: usize) -> Result<Block, PlanError> {
+        let (item, items::Pit { x, z, floor, depth }) =
+            (&|| self.describe_pit(index), self.plan.pits[index].clone());
+        let (rect, top) = (self.rect(item, [x, z])?, millimetres(item, "floor", floor)?);
+        match millimetres(item, "depth", depth)? {
+            ..=0 => Err(PlanError::NoDepth { item: item(), depth }),
+            drop => Ok(Block { rect, bottom: top - drop, top }),
+        }
+    }
+
+    fn ramp(&self, index: usize, ramp: &items::Ramp) -> Result<Ramp, PlanError> {
+        let item = &|| describe("ramp", index, ramp.x, ramp.z);
         let rect = self.rect(item, [ramp.x, ramp.z])?;
         let (from, to) = (millimetres(item, "from", ramp.from)?, millimetres(item, "to", ramp.to)?);
         if to <= from {
@@ -214,6 +265,12 @@ impl<'a> Layout<'a> {
             let degrees = libm::atan2(rise, run).to_degrees();
             return Err(PlanError::RampTooSteep { item: item(), degrees, length: rise });
         }
-        Ok(Ramp { rect, from, to, rises: ramp.rises })
+        Ok(Ramp {
+            rect,
+            from,
+            to,
+            rises: ramp.rises,
+            steps: if ramp.steps { (to - from + RISER - 1) / RISER } else { 0 },
+        })
     }
 }

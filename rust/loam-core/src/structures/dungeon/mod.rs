@@ -1,22 +1,44 @@
-//! Dungeons from floor plans, in stages with plain data between them: the plan is checked and put on
-//! its grid, areas claim cells, each cell gets a column of solids, and the columns are merged into
-//! boxes to collide with and faces to draw.
+//! Dungeons from floor plans, in stages with plain data between them: the plan is checked and put on its grid, areas claim cells,
+//! the claims are dealt out to square sites, each cell gets a column of solids, and the columns are merged into boxes to collide
+//! with and faces to draw. A [`RoomGraph`] answers a game's questions about the same claims.
 
 mod assembly;
+mod border;
+mod builder;
 mod claims;
 mod columns;
 mod error;
 mod faces;
-mod generator;
+mod floor_space;
+mod furnishing;
+mod generation;
+mod graph;
 mod greedy;
+mod items;
+mod kit;
 mod layout;
+mod map;
 mod plan;
+mod rect;
 mod seams;
+mod site;
+mod slopes;
+mod state;
+mod walls;
 
 use super::Level;
+pub use builder::DungeonBuilder;
 pub use error::PlanError;
-pub use generator::generate;
-pub use plan::{CELL_SIZES, Doorway, MAX_PLAN_BYTES, Plan, Ramp, Room, STARTER_PLAN, Side};
+pub use floor_space::{FloorSpace, Footprint, MAX_POINTS};
+pub use furnishing::{Furnishing, FurnishingRule, Placement, furnish};
+pub use generation::{Settings, SettingsError, generate, generate_floors};
+pub use graph::{Opening, RoomGraph};
+pub use items::{Doorway, Pillar, Pit, Ramp, Room, Side};
+pub use kit::{Kit, MAX_MODULES, Module, ModuleKind, lay_modules};
+pub use map::RoomMap;
+pub use plan::{CELL_SIZES, MAX_PLAN_BYTES, Plan, STARTER_PLAN};
+pub use site::{Cutaway, Look};
+pub use state::SavedDungeon;
 
 /// Builds a plan, or lists what is wrong with it. Runs on the current rayon pool.
 pub fn build(plan: &Plan) -> Result<Level, Vec<PlanError>> {
@@ -25,9 +47,5 @@ pub fn build(plan: &Plan) -> Result<Level, Vec<PlanError>> {
 
 /// The same for a plan that is being drawn. It is built even if some of it is not joined up yet, and that is listed.
 pub fn draft(plan: &Plan) -> Result<(Level, Vec<PlanError>), Vec<PlanError>> {
-    let layout = layout::lay_out(plan)?;
-    let claims = claims::claim_cells(&layout)?;
-    let raster =
-        columns::rasterize(&layout, &claims.owned, &claims.stairwells).map_err(|error| vec![error])?;
-    Ok((assembly::assemble(layout, &raster), claims.strays))
+    DungeonBuilder::default().draft(plan, &Look::default())
 }

@@ -1,11 +1,11 @@
-//! The floor plan, format 1, as it is written. Lengths are in metres.
+//! The floor plan and its file. A plan is written in format 1 unless it needs format 2.
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::PlanError;
+use super::{Doorway, Pillar, Pit, PlanError, Ramp, Room};
 use crate::base::document::{self, Document, find_failing};
 
 /// About 150,000 rooms as a program writes them.
@@ -34,125 +34,21 @@ pub struct Plan {
     pub doorways: Vec<Doorway>,
     #[serde(default)]
     pub ramps: Vec<Ramp>,
-}
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a room: an object with \"x\" and \"z\"")]
-pub struct Room {
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub name: String,
-    pub x: [f64; 2],
-    pub z: [f64; 2],
-    #[serde(default)]
-    pub floor: f64,
-    #[serde(default = "default_room_height")]
-    pub height: f64,
-    #[serde(default = "default_material", deserialize_with = "material_or_null")]
-    pub wall_material: String,
-    #[serde(default = "default_material", deserialize_with = "material_or_null")]
-    pub floor_material: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a doorway: an object with \"x\" and \"z\"")]
-pub struct Doorway {
-    pub x: [f64; 2],
-    pub z: [f64; 2],
-    #[serde(default)]
-    pub floor: f64,
-    #[serde(default = "default_doorway_height")]
-    pub height: f64,
-    /// The side that gets no wall, which makes this a way in from outside.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub opens: Option<Side>,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a ramp: an object with \"x\", \"z\", \"to\" and \"rises\"")]
-pub struct Ramp {
-    pub x: [f64; 2],
-    pub z: [f64; 2],
-    #[serde(default)]
-    pub from: f64,
-    pub to: f64,
-    pub rises: Side,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Side {
-    #[serde(rename = "+x")]
-    PlusX,
-    #[serde(rename = "-x")]
-    MinusX,
-    #[serde(rename = "+z")]
-    PlusZ,
-    #[serde(rename = "-z")]
-    MinusZ,
-}
-
-impl Side {
-    pub const ALL: [Self; 4] = [Self::PlusX, Self::MinusX, Self::PlusZ, Self::MinusZ];
-
-    pub fn name(self) -> &'static str {
-        ["+x", "-x", "+z", "-z"][self as usize]
-    }
-
-    pub(super) fn direction(self) -> glam::IVec2 {
-        [glam::IVec2::X, glam::IVec2::NEG_X, glam::IVec2::Y, glam::IVec2::NEG_Y][self as usize]
-    }
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pillars: Vec<Pillar>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pits: Vec<Pit>,
 }
 
 fn default_cell_size() -> f64 {
     0.5
 }
 
-fn default_room_height() -> f64 {
-    3.0
-}
-
-fn default_doorway_height() -> f64 {
-    2.5
-}
-
-fn default_material() -> String {
-    "concrete".into()
-}
-
-fn material_or_null<'a, D: Deserializer<'a>>(value: D) -> Result<String, D::Error> {
-    Ok(Option::deserialize(value)?.unwrap_or_else(default_material))
-}
-
 impl Default for Plan {
     fn default() -> Self {
-        let (rooms, doorways, ramps) = Default::default();
-        Self { _format: None, cell_size: default_cell_size(), rooms, doorways, ramps }
-    }
-}
-
-impl Default for Room {
-    fn default() -> Self {
-        let (wall_material, floor_material) = (default_material(), default_material());
-        Self {
-            name: String::new(),
-            x: [-4.0, 4.0],
-            z: [-8.0, 0.0],
-            floor: 0.0,
-            height: default_room_height(),
-            wall_material,
-            floor_material,
-        }
-    }
-}
-
-impl Default for Doorway {
-    fn default() -> Self {
-        Self { x: [-1.0, 1.0], z: [0.0, 0.5], floor: 0.0, height: default_doorway_height(), opens: None }
-    }
-}
-
-impl Default for Ramp {
-    fn default() -> Self {
-        Self { x: [-1.0, 1.0], z: [-8.0, -5.0], from: 0.0, to: 1.0, rises: Side::MinusZ }
+        let (rooms, doorways, ramps, pillars, pits) = Default::default();
+        Self { _format: None, cell_size: default_cell_size(), rooms, doorways, ramps, pillars, pits }
     }
 }
 
@@ -167,6 +63,7 @@ pub(super) fn describe_room(index: usize, name: &str) -> String {
 
 impl Document for Plan {
     const NOUN: &'static str = "plan";
+    const FORMAT: u8 = 2;
 
     fn format(&self) -> Option<f64> {
         self._format
@@ -174,15 +71,18 @@ impl Document for Plan {
 
     fn culprit(plan: &Value, message: &str) -> Option<String> {
         let room = |index| describe_room(index, plan["rooms"][index]["name"].as_str().unwrap_or_default());
-        find_failing::<Room>(&plan["rooms"], message)
-            .map(room)
-            .or_else(|| {
-                find_failing::<Doorway>(&plan["doorways"], message)
-                    .map(|index| format!("doorway {}", index + 1))
+        type Finder = fn(&Value, &str) -> Option<usize>;
+        let others: [(&str, Finder); 4] = [
+            ("doorway", find_failing::<Doorway>),
+            ("ramp", find_failing::<Ramp>),
+            ("pillar", find_failing::<Pillar>),
+            ("pit", find_failing::<Pit>),
+        ];
+        find_failing::<Room>(&plan["rooms"], message).map(room).or_else(|| {
+            others.iter().find_map(|(noun, find)| {
+                Some(format!("{noun} {}", find(&plan[format!("{noun}s")], message)? + 1))
             })
-            .or_else(|| {
-                find_failing::<Ramp>(&plan["ramps"], message).map(|index| format!("ramp {}", index + 1))
-            })
+        })
     }
 }
 
@@ -205,10 +105,23 @@ impl Plan {
         Ok(Self { _format: None, ..document::parse(text)? })
     }
 
+    pub fn needs_format_2(&self) -> bool {
+        !(self.pillars.is_empty() && self.pits.is_empty())
+            || self.ramps.iter().any(|it| it.steps)
+            || self.rooms.iter().any(|it| !(it.roof && it.tags.is_empty() && it.keys.is_empty()))
+            || self.doorways.iter().any(|it| !(it.tags.is_empty() && it.lock.is_empty()))
+    }
+
+    /// In the oldest format that holds it.
     pub fn to_json(&self) -> String {
-        let (rooms, doorways, ramps) = (list(&self.rooms), list(&self.doorways), list(&self.ramps));
+        let first =
+            [("rooms", list(&self.rooms)), ("doorways", list(&self.doorways)), ("ramps", list(&self.ramps))];
+        let later = [("pillars", list(&self.pillars)), ("pits", list(&self.pits))];
+        let lists = first.into_iter().chain(later.into_iter().filter(|it| it.1 != "[]"));
+        let lists: String = lists.map(|(key, list)| format!(",\n\"{key}\": {list}")).collect();
         format!(
-            "{{\n\"format\": 1,\n\"cell_size\": {},\n\"rooms\": {rooms},\n\"doorways\": {doorways},\n\"ramps\": {ramps}\n}}\n",
+            "{{\n\"format\": {},\n\"cell_size\": {}{lists}\n}}\n",
+            1 + u8::from(self.needs_format_2()),
             self.cell_size
         )
     }

@@ -7,6 +7,9 @@ use smallvec::SmallVec;
 
 use super::faces::Face;
 
+/// Its lower end, and its higher.
+pub(super) type Edge = [IVec3; 2];
+
 pub(super) struct Seams {
     /// For each line that has edges on it, where they end, in order.
     lines: Vec<SmallVec<[i32; 4]>>,
@@ -15,15 +18,16 @@ pub(super) struct Seams {
 }
 
 /// The two ways round from its lowest corner to its highest.
-fn edges(face: &Face) -> [[IVec3; 2]; 4] {
+pub(super) fn edges(face: &Face) -> [Edge; 4] {
     let [a, b, c, d] = face.corners();
     [[a, b], [b, c], [a, d], [d, c]]
 }
 
 impl Seams {
-    pub fn new(faces: &[Face]) -> Self {
+    /// `beyond` are the edges that lie along the site's border, with those of other sites.
+    pub fn new(faces: &[Face], beyond: &[Edge]) -> Self {
         let mut known = FxHashMap::with_capacity_and_hasher(2 * faces.len(), Default::default());
-        let mut lines: Vec<SmallVec<_>> = Vec::new();
+        let mut lines: Vec<SmallVec<_>> = Vec::with_capacity(2 * faces.len());
         let mut add = |[from, to]: [IVec3; 2]| {
             let axis = (to - from).max_position();
             let key = [axis as i32, from[(axis + 1) % 3], from[(axis + 2) % 3]];
@@ -35,6 +39,7 @@ impl Seams {
             line
         };
         let of_faces = faces.iter().map(|face| edges(face).map(&mut add)).collect();
+        beyond.iter().for_each(|&edge| _ = add(edge));
         for ends in &mut lines {
             ends.sort_unstable();
             ends.dedup();

@@ -10,7 +10,7 @@ use godot::prelude::*;
 use loam_core::geometry::Solid;
 use loam_core::structures::{Level, Surfaces, lay_out_light_map, project_uvs};
 
-use super::lighting::meshes_by_section;
+use super::lighting::{meshes_of, tile_grid};
 use super::materials::{Finish, occluder_of};
 use crate::support::arrays_of;
 use crate::support::convert::ToEngine;
@@ -27,7 +27,9 @@ pub(super) fn bake(level: &Level, finishes: &[Finish], layer: u32) -> Gd<Node3D>
         parent.add_child(&child);
         child.set_owner(&root);
     };
-    for ((number, section), meshes) in (1..).zip(&level.sections).zip(meshes_by_section(level)) {
+    let grid = tile_grid(level);
+    for (number, section) in (1..).zip(&level.sections) {
+        let meshes = meshes_of(section, grid);
         let mut body = StaticBody3D::new_alloc();
         body.set_collision_layer(layer);
         add(root.clone().upcast(), body.clone().upcast(), &format!("Section{number}"));

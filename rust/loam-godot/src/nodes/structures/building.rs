@@ -9,7 +9,7 @@ use loam_core::geometry::mesh::Mesh;
 use loam_core::structures::{Flaw, Level};
 
 use super::baking;
-use super::materials::Finish;
+use super::materials::Palette;
 use super::standing::{Placement, Standing};
 use crate::support::convert::ToCore;
 use crate::support::navigation::Bake;
@@ -17,10 +17,9 @@ use crate::support::{Cameras, World};
 
 pub(super) struct Building {
     level: Arc<Level>,
-    /// The user's, by index into the level's names.
-    materials: Vec<Option<Gd<Material>>>,
-    /// A material whose faces are not drawn, so that the editor can see in.
-    pub cut_away: Option<&'static str>,
+    /// What is drawn of it.
+    shown: Arc<Level>,
+    pub palette: Palette,
     layer: u32,
     flaws: Vec<Flaw>,
     has_warned: bool,
@@ -30,14 +29,18 @@ pub(super) struct Building {
 
 impl Default for Building {
     fn default() -> Self {
-        let (level, materials, flaws, standing, world) = Default::default();
-        Self { level, materials, cut_away: None, layer: 1, flaws, has_warned: false, standing, world }
+        let (level, shown, palette, flaws, standing, world) = Default::default();
+        Self { level, shown, palette, layer: 1, flaws, has_warned: false, standing, world }
     }
 }
 
 impl Building {
     pub fn level(&self) -> &Arc<Level> {
         &self.level
+    }
+
+    pub fn world(&self) -> Option<&World> {
+        self.world.as_ref()
     }
 
     pub fn layer(&self) -> u32 {
@@ -78,11 +81,27 @@ impl Building {
         self.place(node);
     }
 
+    /// `materials` are the user's, by index into the level's names.
     pub fn set(&mut self, node: &mut Gd<Node3D>, level: Arc<Level>, materials: Vec<Option<Gd<Material>>>) {
-        (self.level, self.materials) = (level, materials);
+        self.palette.own = level
+            .materials
+            .iter()
+            .zip(materials)
+            .filter_map(|(name, own)| Some((name.clone(), own?)))
+            .collect();
+        self.show(node, level.clone(), level);
+    }
+
+    /// Call it again after a change to the palette.
+    pub fn show(&mut self, node: &mut Gd<Node3D>, level: Arc<Level>, shown: Arc<Level>) {
+        (self.level, self.shown) = (level, shown);
         self.raise(node);
         node.update_configuration_warnings();
         node.update_gizmos();
+    }
+
+    pub fn show_again(&mut self, node: &mut Gd<Node3D>) {
+        self.show(node, self.level.clone(), self.shown.clone());
     }
 
     /// For a node with a `_warn` method. That is called later, since a script may set the rest of the properties first.
@@ -106,7 +125,8 @@ impl Building {
     }
 
     pub fn bake(&self, node: &Node3D) -> Gd<Node3D> {
-        let mut baked = baking::bake(&self.level, &self.finishes(), self.layer);
+        let finishes: Vec<_> = self.level.materials.iter().map(|it| self.palette.finish(it)).collect();
+        let mut baked = baking::bake(&self.level, &finishes, self.layer);
         baked.set_name(&format!("{}Baked", node.get_name()));
         baked.set_transform(node.get_transform());
         baked
@@ -125,29 +145,18 @@ impl Building {
         }
     }
 
-    fn finishes(&self) -> Vec<Finish> {
-        self.level
-            .materials
-            .iter()
-            .zip(&self.materials)
-            .map(|(name, own)| Finish::new(name, own.clone()))
-            .collect()
-    }
-
     fn raise(&mut self, node: &Gd<Node3D>) {
-        let stand = |world| {
-            let mut finishes = self.finishes();
-            for (finish, name) in finishes.iter_mut().zip(&self.level.materials) {
-                finish.is_drawn = self.cut_away != Some(name);
-            }
-            Standing::new(&self.level, finishes, world, node.instance_id(), Placement::of(node, self.layer))
-        };
-        self.standing = self.world.as_ref().map(stand);
+        let Some(world) = &self.world else { return };
+        let placement = Placement::of(node, self.layer);
+        let standing =
+            self.standing.get_or_insert_with(|| Standing::new(world.clone(), node.instance_id(), placement));
+        standing.catch_up(placement);
+        standing.update(&self.level, &self.shown, self.palette.shown(&self.shown.materials));
     }
 
     fn place(&mut self, node: &Node3D) {
-        if let Some((standing, world)) = self.standing.as_mut().zip(self.world.as_ref()) {
-            standing.place(&self.level, world, Placement::of(node, self.layer));
+        if let Some(standing) = &mut self.standing {
+            standing.place(Placement::of(node, self.layer));
         }
     }
 }

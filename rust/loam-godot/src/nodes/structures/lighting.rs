@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use loam_core::structures::{Level, Surfaces, cut_into_tiles};
+use loam_core::structures::{Level, Section, Surfaces, TileGrid};
 
-use crate::support::{is_headless, is_renderer, jobs};
+use crate::support::{is_headless, is_renderer};
 
 /// Compatibility drops any further lights in view, near or far. Godot's default is 32.
 const LIGHT_LIMIT_SETTING: &str = "rendering/limits/opengl/max_renderable_lights";
@@ -16,13 +16,18 @@ const LIGHT_LIMIT: i32 = 256;
 
 static IS_LIMIT_RAISED: AtomicBool = AtomicBool::new(false);
 
-/// The meshes to draw each section with. Only Forward+ lights a mesh with more than eight lamps.
-pub(super) fn meshes_by_section(level: &Level) -> Vec<Cow<'_, [Surfaces]>> {
-    if is_renderer("forward_plus") || is_headless() {
-        level.sections.iter().map(|section| Cow::Borrowed(std::slice::from_ref(&section.surfaces))).collect()
-    } else {
-        jobs::pool().install(|| cut_into_tiles(level)).into_iter().map(Cow::Owned).collect()
-    }
+/// The grid that a level's meshes are cut along. Only Forward+ lights a mesh with more than eight lamps, and needs none.
+pub(super) fn tile_grid(level: &Level) -> Option<TileGrid> {
+    needs_tiles().then(|| TileGrid::over(level))
+}
+
+pub(super) fn needs_tiles() -> bool {
+    !(is_renderer("forward_plus") || is_headless())
+}
+
+/// The meshes to draw a section with.
+pub(super) fn meshes_of(section: &Section, grid: Option<TileGrid>) -> Cow<'_, [Surfaces]> {
+    grid.map_or(Cow::Borrowed(std::slice::from_ref(&section.surfaces)), |it| it.cut_section(section).into())
 }
 
 /// Call it before the renderer starts. Until then, the setting exists only if the project has chosen a value.

@@ -1,10 +1,13 @@
 //! The look of each material name. The defaults are projected along the world's axes, so merged faces
 //! need no texture coordinates and patterns run on across them.
 
+use std::cell::RefCell;
+
 use godot::classes::base_material_3d::Transparency;
 use godot::classes::{BaseMaterial3D, Material, ShaderMaterial};
 use godot::prelude::*;
 use loam_core::structures::Section;
+use rustc_hash::FxHashMap;
 
 use crate::support::addon_material;
 use crate::support::convert::ToEngine;
@@ -35,6 +38,7 @@ fn default_material(name: &str) -> Gd<ShaderMaterial> {
     material
 }
 
+#[derive(Clone, PartialEq)]
 pub(super) struct Finish {
     pub material: Gd<Material>,
     pub needs_uvs: bool,
@@ -43,14 +47,39 @@ pub(super) struct Finish {
     is_opaque: bool,
 }
 
-impl Finish {
-    pub fn new(name: &str, own: Option<Gd<Material>>) -> Self {
+/// A building's materials by name: the user's, and the defaults that have been needed.
+#[derive(Default)]
+pub(super) struct Palette {
+    pub own: FxHashMap<String, Gd<Material>>,
+    /// The name whose faces are not drawn, so that the editor can see in.
+    pub hidden: Option<&'static str>,
+    defaults: RefCell<FxHashMap<String, Gd<Material>>>,
+}
+
+impl Palette {
+    /// As they are drawn.
+    pub fn shown(&self, names: &[String]) -> Vec<Finish> {
+        if self.defaults.borrow().len() > 2 * names.len() {
+            self.defaults.take();
+        }
+        names.iter().map(|name| Finish { is_drawn: self.hidden != Some(name), ..self.finish(name) }).collect()
+    }
+
+    pub fn finish(&self, name: &str) -> Finish {
+        let own = self.own.get(name).cloned();
+        let default = || {
+            self.defaults
+                .borrow_mut()
+                .entry(name.into())
+                .or_insert_with(|| default_material(name).upcast())
+                .clone()
+        };
         let standard = own.clone().and_then(|own| own.try_cast::<BaseMaterial3D>().ok());
-        Self {
+        Finish {
             needs_uvs: own.is_some(),
             is_drawn: true,
             is_opaque: standard.is_none_or(|own| own.get_transparency() == Transparency::DISABLED),
-            material: own.unwrap_or_else(|| default_material(name).upcast()),
+            material: own.unwrap_or_else(default),
         }
     }
 }

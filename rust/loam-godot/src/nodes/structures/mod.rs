@@ -8,13 +8,14 @@ mod floor;
 mod lighting;
 mod materials;
 mod plan;
+mod solids;
 mod standing;
 mod wall;
 
 use godot::prelude::*;
 use loam_core::net::{Placed, World};
 
-use self::dungeon::LoamDungeon3D;
+pub use self::dungeon::{LoamDungeon3D, track_bodies, update};
 use self::floor::LoamFloor3D;
 pub use self::lighting::{keep_light_limit_unsaved, raise_light_limit};
 use self::wall::LoamWall3D;

@@ -1,28 +1,27 @@
-//! A built level as it stands in a world: meshes, an occluder and a body for each section, and one collider.
+//! A built level as it stands in a world, section by section. A section that a new level shares with the last is left alone.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
-use std::sync::mpsc::sync_channel;
 
 use glam::Affine3A;
 use godot::prelude::*;
-use loam_core::collision::{Role, Shape};
-use loam_core::geometry::Solid;
-use loam_core::structures::{Level, Section};
-use rustc_hash::FxHashMap;
+use loam_core::collision::Shape;
+use loam_core::structures::{Level, Section, TileGrid};
+use rustc_hash::FxHashSet;
 
-use super::drawing::{DrawnSection, draw};
-use super::materials::{Finish, occluder_of};
-use crate::support::convert::{ToCore, translation};
-use crate::support::{Cameras, Collider, Instance, Occluder, ServerShape, StaticBody, World, jobs};
+use super::drawing::{DrawnSection, FEW_TILES, Mappings};
+use super::lighting::tile_grid;
+use super::materials::Finish;
+use super::solids::{SectionBody, Shapes, SolidSection, collision_shape};
+use crate::support::convert::ToCore;
+use crate::support::{Cameras, World, jobs};
 
 /// Where and how the level's node stands.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Placement {
-    transform: Transform3D,
-    layer: u32,
-    visible: bool,
-    occludes: bool,
+    pub transform: Transform3D,
+    pub layer: u32,
+    pub visible: bool,
+    pub occludes: bool,
 }
 
 impl Placement {
@@ -40,107 +39,98 @@ impl Placement {
 /// Fields drop in order, users before what they use.
 pub(super) struct Standing {
     drawn: Vec<DrawnSection>,
-    occluders: Option<Vec<(Instance, Occluder)>>,
     finishes: Vec<Finish>,
-    bodies: Vec<StaticBody>,
-    _shapes: Shapes,
-    collider: Collider,
-    stretch: Affine3A,
-}
-
-/// Godot's shapes, with one for all the boxes of a size.
-#[derive(Default)]
-struct Shapes {
-    boxes: FxHashMap<[u32; 3], ServerShape>,
-    others: Vec<ServerShape>,
-}
-
-impl Shapes {
-    fn get(&mut self, solid: &Solid) -> Option<Rid> {
-        let Solid::Box { half_extents } = solid else {
-            self.others.push(ServerShape::new(solid)?);
-            return self.others.last().map(ServerShape::rid);
-        };
-        Some(match self.boxes.entry(half_extents.to_array().map(f32::to_bits)) {
-            Entry::Occupied(known) => known.get().rid(),
-            Entry::Vacant(slot) => slot.insert(ServerShape::new(solid)?).rid(),
-        })
-    }
-}
-
-fn collision_shape(level: &Level, stretch: Affine3A) -> Arc<Shape> {
-    Arc::new(Shape::new(level.solids().map(|(offset, solid)| (stretch * offset, solid))))
-}
-
-fn occluders(
-    level: &Level,
-    finishes: &[Finish],
-    world: &World,
+    grid: Option<TileGrid>,
+    solids: Vec<SolidSection>,
+    shapes: Shapes,
     placement: Placement,
-) -> Vec<(Instance, Occluder)> {
-    let occlude = |section| {
-        let (corners, indices) = occluder_of(section, finishes)?;
-        let occluder = Occluder::new(&corners, &indices)?;
-        Some((Instance::new(world, occluder.rid(), placement.transform, placement.visible), occluder))
-    };
-    level.sections.iter().filter_map(occlude).collect()
+    stretch: Affine3A,
+    owner: InstanceId,
+    world: World,
+}
+
+/// Drops what stands for a section that is no longer `wanted`, and gives the sections that nothing stands for.
+fn prune<'a, T>(
+    standing: &mut Vec<T>,
+    section_of: fn(&T) -> &Arc<Section>,
+    wanted: &'a [Arc<Section>],
+) -> Vec<&'a Arc<Section>> {
+    let mut new: FxHashSet<_> = wanted.iter().map(Arc::as_ptr).collect();
+    standing.retain(|it| new.remove(&Arc::as_ptr(section_of(it))));
+    wanted.iter().filter(|it| new.contains(&Arc::as_ptr(it))).collect()
 }
 
 impl Standing {
-    pub fn new(
-        level: &Arc<Level>,
-        finishes: Vec<Finish>,
-        world: &World,
-        owner: InstanceId,
-        placement: Placement,
-    ) -> Self {
-        let Placement { transform, layer, visible, occludes } = placement;
-        let stretch = Shape::stretch_of(transform.to_core());
-        // The pool indexes the collider while this thread talks to the servers.
-        let (sender, indexed) = sync_channel(1);
-        let shared = level.clone();
-        jobs::pool().spawn(move || drop(sender.send(collision_shape(&shared, stretch))));
+    pub fn new(world: World, owner: InstanceId, placement: Placement) -> Self {
+        let ((drawn, finishes, grid, solids, shapes), stretch) =
+            (Default::default(), Shape::stretch_of(placement.transform.to_core()));
+        Self { drawn, finishes, grid, solids, shapes, placement, stretch, owner, world }
+    }
 
-        let drawn = draw(level, &finishes, world, transform, visible);
-        let occluders = occludes.then(|| occluders(level, &finishes, world, placement));
-
-        let mut shapes = Shapes::default();
-        let solidify = |section: &Section| {
-            let parts = section
-                .solids
-                .iter()
-                .filter_map(|(centre, solid)| Some((shapes.get(solid)?, translation(*centre))));
-            StaticBody::new(world, owner, parts, transform, layer)
+    /// `level` is what is solid, and `finishes` are those of what is `shown`.
+    pub fn update(&mut self, level: &Level, shown: &Level, finishes: Vec<Finish>) {
+        if !finishes.starts_with(&self.finishes) {
+            self.drawn.clear();
+        }
+        self.finishes = finishes;
+        let to_draw = prune(&mut self.drawn, |it| &it.section, &shown.sections);
+        let mut to_solidify = prune(&mut self.solids, |it| &it.section, &level.sections);
+        to_solidify.retain(|it| !it.solids.is_empty());
+        if self.drawn.is_empty() {
+            self.grid = tile_grid(shown);
+        }
+        let Self { ref world, owner, placement, stretch, grid, .. } = *self;
+        // The pool indexes the colliders and packs the meshes while this thread talks to the physics server.
+        let mappings = Mappings::of(&self.finishes);
+        let prepare = |index: usize| {
+            (
+                to_solidify.get(index).map(|it| collision_shape(it, stretch)),
+                to_draw.get(index).map(|it| mappings.prepare(it, grid)),
+            )
         };
-        let bodies =
-            level.sections.iter().filter(|section| !section.solids.is_empty()).map(solidify).collect();
-
-        let collider =
-            Collider::new(world, indexed.recv().expect("the job always sends"), Role::Obstacle, owner);
-        collider.place(transform.to_core(), layer);
-        Self { drawn, occluders, finishes, bodies, _shapes: shapes, collider, stretch }
+        let make_bodies = || {
+            Vec::from_iter(
+                to_solidify.iter().map(|it| SectionBody::new(it, &mut self.shapes, world, owner, placement)),
+            )
+        };
+        let (prepared, bodies) = jobs::alongside(to_draw.len().max(to_solidify.len()), prepare, make_bodies);
+        let (shapes, meshes): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
+        for (section, parts) in
+            to_solidify.into_iter().zip(bodies.into_iter().zip(shapes.into_iter().flatten()))
+        {
+            self.solids.push(SolidSection::new(section.clone(), parts, world, owner, placement));
+        }
+        let tiles =
+            self.drawn.iter().map(DrawnSection::tile_count).chain(meshes.iter().flatten().map(Vec::len));
+        let style = (&self.finishes[..], tiles.sum::<usize>() > FEW_TILES);
+        for (section, meshes) in to_draw.into_iter().zip(meshes.into_iter().flatten()) {
+            self.drawn.push(DrawnSection::new(section.clone(), meshes, style, world, placement));
+        }
+        self.shapes.free_unused();
     }
 
     pub fn is_occluding(&self) -> bool {
-        self.occluders.is_some()
+        self.placement.occludes
     }
 
-    pub fn place(&mut self, level: &Level, world: &World, placement: Placement) {
-        let Placement { transform, layer, visible, occludes } = placement;
-        if occludes != self.is_occluding() {
-            self.occluders = occludes.then(|| occluders(level, &self.finishes, world, placement));
+    pub fn place(&mut self, placement: Placement) {
+        let was_occluding = std::mem::replace(&mut self.placement, placement).occludes;
+        for section in &mut self.drawn {
+            if placement.occludes != was_occluding {
+                section.set_occluder(&self.finishes, &self.world, placement);
+            }
+            section.place(placement);
         }
-        self.drawn.iter().for_each(|section| section.place(transform, visible));
-        for (instance, _) in self.occluders.iter().flatten() {
-            instance.set_transform(transform);
-            instance.set_visible(visible);
+        let stretch = Some(Shape::stretch_of(placement.transform.to_core()))
+            .filter(|it| !it.abs_diff_eq(self.stretch, 1e-5));
+        self.stretch = stretch.unwrap_or(self.stretch);
+        self.solids.iter().for_each(|it| it.place(placement, stretch));
+    }
+
+    /// Godot tells of a move only later, and new sections must stand with the old.
+    pub fn catch_up(&mut self, placement: Placement) {
+        if placement != self.placement {
+            self.place(placement);
         }
-        self.bodies.iter().for_each(|body| body.place(transform, layer));
-        let stretch = Shape::stretch_of(transform.to_core());
-        if !stretch.abs_diff_eq(self.stretch, 1e-5) {
-            self.stretch = stretch;
-            self.collider.reshape(collision_shape(level, stretch));
-        }
-        self.collider.place(transform.to_core(), layer);
     }
 }

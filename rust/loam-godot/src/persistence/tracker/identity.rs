@@ -14,6 +14,7 @@ use crate::persistence::{address, history, labelling, scenes};
 use crate::support::convert::lineage;
 use crate::support::labels;
 use crate::support::report::name_of;
+use crate::support::state::PLACED;
 
 /// `LoamPickup3D.drop()` marks what it makes with this.
 const DROPPED: &str = "_loam_dropped";
@@ -34,7 +35,7 @@ pub(super) enum Kind {
     Spawned { by_set_up: bool },
 }
 
-fn join(Address { key, path }: &Address) -> String {
+pub(super) fn join(Address { key, path }: &Address) -> String {
     key.as_ref().map_or_else(|| path.clone(), |key| format!("{key}/{path}"))
 }
 
@@ -47,6 +48,11 @@ fn scene_of(node: &Gd<LoamPersistent>, holder: &Gd<Node>) -> Option<String> {
     let own = || Some(holder.clone().call(OWN_SCENE, &[]).stringify()).filter(|file| *file == scenes::PICKUP);
     scenes::name_of(&file)
         .or_else(|| is_loot.then(own)?.map(|file| scenes::name_of(&file).unwrap_or(file.into())))
+}
+
+/// Whether the game's code has added it.
+fn is_from_code(holder: &Gd<Node>) -> bool {
+    holder.get_owner().is_none() && !holder.has_meta(PLACED)
 }
 
 fn level_file_of(holder: &Gd<Node>) -> Option<String> {
@@ -90,7 +96,7 @@ impl PersistenceTracker {
             is_first.then(|| store::with(|store| store.expected.remove(&holder.instance_id()))).flatten();
         let is_kept = |file| store::with(|store| store.kept_levels.contains(&file));
         self.is_in_kept_level.set(level_file_of(&holder).is_some_and(is_kept));
-        let may_be_spawned = is_first && holder.get_owner().is_none() && !is_current_scene;
+        let may_be_spawned = is_first && is_from_code(&holder) && !is_current_scene;
         let scene = may_be_spawned.then(|| scene_of(&node, &holder)).flatten();
         if let Some(expected) = expected {
             return Some(self.take_on(expected, &holder));
@@ -115,7 +121,7 @@ impl PersistenceTracker {
     }
 
     fn classify(&self, holder: &Gd<Node>, has_id: bool, is_current_scene: bool) -> Kind {
-        let is_from_code = holder.get_owner().is_none();
+        let is_from_code = is_from_code(holder);
         let is_instance = is_from_code && !holder.get_scene_file_path().is_empty();
         if is_current_scene || (is_instance && (has_id || !history::is_actor(holder))) {
             Kind::Zone

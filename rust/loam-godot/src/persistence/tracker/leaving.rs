@@ -1,16 +1,18 @@
 //! How a holder leaves: unloaded with its zone, destroyed by itself, or taken away by a load.
 
+use godot::classes::Engine;
 use std::rc::Rc;
 
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
-use loam_core::save::{Origin, Record};
+use loam_core::save::{Address, Origin, Record};
 
 use super::PersistenceTracker;
-use super::identity::Kind;
+use super::identity::{Kind, join};
 use crate::persistence::destroyed::{DestroyedNodeSnapshot, Site};
 use crate::persistence::persistent::LoamPersistent;
-use crate::persistence::{labelling, store, waiting};
+use crate::persistence::{address, labelling, store, waiting};
+use crate::support::labels;
 
 /// What only the first holder could know of itself.
 pub struct InheritedState {
@@ -25,6 +27,35 @@ impl InheritedState {
     }
 }
 
+fn put_away_all(top: &Gd<Node>) {
+    let mut open = vec![top.clone()];
+    while let Some(node) = open.pop() {
+        open.extend(node.get_children_ex().include_internal(true).done().iter_shared());
+        if let Ok(persistent) = node.try_cast::<LoamPersistent>() {
+            let tracker = persistent.bind().tracker.clone();
+            tracker.put_away();
+        }
+    }
+}
+
+/// Forgets all that is kept of what is under a node, and keeps nothing more of that or of the node.
+pub fn discard(top: Gd<Node>) {
+    if Engine::singleton().is_editor_hint() {
+        return;
+    }
+    let Address { key, path } = address::from_above(&top, labels::of);
+    let path = path.split_once(':').map_or(path.as_str(), |it| it.0).into();
+    let inside = store::inside(&join(&Address { key, path }));
+    put_away_all(&top);
+    store::with(|store| {
+        store.absent.extract_if(inside.clone(), |_, _| true).for_each(drop);
+        store.stale.extract_if(inside.clone(), |_| true).for_each(drop);
+        store.replays.extract_if(inside.clone(), |_, _| true).for_each(drop);
+        store.destroyed_under.extract_if(inside.clone(), |_, _| true).for_each(drop);
+        store.snapshots.extract_if(inside, |_, _| true).collect::<Vec<_>>()
+    });
+}
+
 impl PersistenceTracker {
     /// Has its holder freed, with no effect on the record store but that it can be brought back.
     pub fn retire(&self) {
@@ -36,14 +67,7 @@ impl PersistenceTracker {
 
     pub(super) fn discard(&self) {
         let Some(mut holder) = self.holder() else { return };
-        let mut open = vec![holder.clone()];
-        while let Some(node) = open.pop() {
-            open.extend(node.get_children_ex().include_internal(true).done().iter_shared());
-            if let Ok(persistent) = node.try_cast::<LoamPersistent>() {
-                let tracker = persistent.bind().tracker.clone();
-                tracker.put_away();
-            }
-        }
+        put_away_all(&holder);
         if holder.has_method("hide") {
             holder.call("hide", &[]);
         }

@@ -17,7 +17,7 @@ use loam_core::save::{Address, Origin, Record};
 use loam_core::sim::Part;
 
 use self::identity::Kind;
-pub use self::leaving::InheritedState;
+pub use self::leaving::{InheritedState, discard};
 use self::renames::Unclaimed;
 use super::destroyed::Site;
 use super::persistent::LoamPersistent;

@@ -12,7 +12,7 @@ use loam_core::geometry::Solid;
 use loam_core::terrain::flora::{DETAILS, Model, Picture, VARIANTS};
 use loam_core::terrain::scatter::{Rule, Solidity};
 
-use super::model::{ModelMesh, SceneModel};
+use crate::support::scene_model::{ModelMesh, SceneModel};
 
 use super::shading::Shading;
 use crate::nodes::terrain::streamed::Fade;

@@ -4,7 +4,6 @@ mod area;
 mod drawing;
 mod entries;
 mod look;
-mod model;
 
 mod near_nodes;
 mod path;

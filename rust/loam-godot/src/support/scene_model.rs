@@ -9,9 +9,9 @@ use godot::prelude::*;
 use loam_core::geometry::Solid;
 use loam_core::terrain::flora::DETAILS;
 
-use crate::support::convert::ToCore;
-use crate::support::packed_scene::instantiate;
-use crate::support::shapes::to_solid;
+use super::convert::ToCore;
+use super::packed_scene::instantiate;
+use super::shapes::to_solid;
 
 /// About how far away each level of detail is seen, in metres.
 const DISTANCES: [f32; DETAILS] = [0.0, 60.0, 140.0, 290.0, 580.0, 1150.0];
@@ -20,7 +20,7 @@ const DISTANCES: [f32; DETAILS] = [0.0, 60.0, 140.0, 290.0, 580.0, 1150.0];
 const MAX_SURFACES: usize = 64;
 const MAX_SHAPES: usize = 64;
 
-pub(super) struct ModelMesh {
+pub struct ModelMesh {
     pub mesh: Gd<Mesh>,
     /// One for each surface.
     pub materials: Vec<Option<Gd<Material>>>,
@@ -30,7 +30,7 @@ pub(super) struct ModelMesh {
 }
 
 #[derive(Default)]
-pub(super) struct SceneModel {
+pub struct SceneModel {
     pub meshes: Vec<ModelMesh>,
     pub solids: Vec<(Affine3A, Solid)>,
     /// The index of each mesh that is named as a level of detail, with the rest of its name and that level.

@@ -1,4 +1,4 @@
-//! Makes a plan from a seed. A seed's plan never changes.
+//! Makes a plan of one floor from a seed, with no settings. A seed's plan never changes.
 //!
 //! Rooms take plots on an uneven lattice, spreading from the entrance. Each is joined to the room that it spread from,
 //! and to some of its other neighbours, which makes the loops. All lengths here are in cells.
@@ -6,11 +6,10 @@
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::plan::{Doorway, Plan, Room, Side};
-use crate::base::hash::{derive, of_cell};
+use super::{MAX_ROOMS, STYLES};
+use crate::base::hash::{Rng, derive, of_cell};
 use crate::base::limits::{OutOfRange, check};
-
-const MAX_ROOMS: f32 = 50_000.0;
+use crate::structures::dungeon::{Doorway, Plan, Room, Side};
 
 /// From the middle of one plot to that of the next. Their borders wander by up to `WANDER`.
 const PITCH: i32 = 22;
@@ -20,23 +19,11 @@ const WANDER: i32 = 4;
 const CORE: i32 = 4;
 
 const HEIGHTS: [f64; 5] = [3.0, 3.0, 3.5, 4.0, 6.0];
-const STYLES: [(&str, &str); 4] =
-    [("concrete", "concrete"), ("paint", "tile"), ("rust", "grate"), ("brick", "planks")];
-
 /// The first four plots, which make a ring.
 const RING: [IVec2; 4] = [IVec2::ZERO, IVec2::NEG_Y, IVec2::new(1, -1), IVec2::X];
 
-struct Draws(u64);
-
-impl Draws {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = derive(self.0, 0);
-        (self.0 % limit as u64) as usize
-    }
-}
-
 /// The two edges of a room on one axis. Half of all edges reach the plot's border, and so share a wall.
-fn edges(seed: u64, plot: i32, axis: i32, draws: &mut Draws) -> [i32; 2] {
+fn edges(seed: u64, plot: i32, axis: i32, draws: &mut Rng) -> [i32; 2] {
     let border = |before: i32| {
         before * PITCH + PITCH / 2 - WANDER + (of_cell(seed, before, axis) % (2 * WANDER as u64 + 1)) as i32
     };
@@ -51,7 +38,7 @@ fn edges(seed: u64, plot: i32, axis: i32, draws: &mut Draws) -> [i32; 2] {
 pub fn generate(seed: i64, room_count: i64, loops: f32) -> Result<Plan, OutOfRange> {
     check(&[("room_count", room_count as f32, 1.0, MAX_ROOMS), ("loops", loops, 0.0, 1.0)])?;
     let (seed, mut plan) = (seed as u64, Plan::default());
-    let mut draws = Draws(derive(seed, 1));
+    let mut draws = Rng(derive(seed, 1));
     let mut taken: FxHashMap<IVec2, [[i32; 2]; 2]> = FxHashMap::default();
     let mut frontier: Vec<(IVec2, IVec2)> = Vec::new();
     let mut front = 0;
@@ -96,6 +83,7 @@ pub fn generate(seed: i64, room_count: i64, loops: f32) -> Result<Plan, OutOfRan
             height,
             wall_material: walls.into(),
             floor_material: floor.into(),
+            ..Room::default()
         });
         taken.insert(plot, room);
     }

@@ -1,60 +1,10 @@
-//! The rooms, doorways and ramps of a plan, as resources. Their properties are the keys of the file format.
+//! The rooms and doorways of a plan, as resources. Their properties are the keys of the file format.
 
 use godot::prelude::*;
-use loam_core::structures::dungeon::{Doorway, Ramp, Room, Side};
+use loam_core::structures::dungeon::{Doorway, Room, Side};
 
-use super::note_edit;
-
-pub(super) trait Item:
-    GodotClass<Declarer = godot::obj::bounds::DeclUser> + Inherits<Resource>
-{
-    type Core;
-    fn from_core(core: &Self::Core) -> Gd<Self>;
-    fn to_core(&self) -> Self::Core;
-}
-
-fn narrow(edges: [f64; 2]) -> Vector2 {
-    Vector2::new(edges[0] as f32, edges[1] as f32)
-}
-
-/// By way of the shortest decimal, so that 0.1 stays 0.1 in a file.
-fn widen(edges: Vector2) -> [f64; 2] {
-    [edges.x, edges.y].map(|edge| edge.to_string().parse().unwrap_or(f64::NAN))
-}
-
-fn side_named(property: &str, name: &GString) -> Option<Side> {
-    let side = Side::ALL.into_iter().find(|side| *name == side.name());
-    if side.is_none() {
-        godot_error!("{property} must be \"+x\", \"-x\", \"+z\" or \"-z\", not \"{name}\".");
-    }
-    side
-}
-
-/// A file could not hold a number that is not finite.
-fn is_finite(value: &Variant) -> bool {
-    value.try_to::<f64>().map_or(true, f64::is_finite)
-        && value.try_to::<Vector2>().map_or(true, Vector2::is_finite)
-}
-
-/// Declares the plain setters of a class, and the rest of its methods.
-macro_rules! methods {
-    ($class:ident, $($setter:ident($field:ident: $kind:ident)),*; $($rest:tt)*) => {
-        #[godot_api]
-        impl $class {
-            $(
-                #[func]
-                fn $setter(&mut self, value: $kind) {
-                    if !is_finite(&value.to_variant()) {
-                        return godot_error!("{}.{} must be finite, not {value}.", stringify!($class), stringify!($field));
-                    }
-                    self.$field = value;
-                    note_edit(&mut self.base_mut());
-                }
-            )*
-            $($rest)*
-        }
-    };
-}
+use super::item::{Item, methods, narrow, side_named, widen};
+use crate::support::convert::{from_strings, to_strings};
 
 /// A room in a `LoamDungeonPlan`: a box of empty space that gets a floor, walls and a roof.
 ///
@@ -94,12 +44,28 @@ pub struct LoamDungeonRoom {
     #[var(set, hint = ENUM_SUGGESTION, hint_string = "concrete,paint,tile,rust,grate,hazard,roof,brick,plaster,planks")]
     #[init(val = GString::from(&Room::default().floor_material))]
     floor_material: GString,
+    /// If false, the room is open to the sky.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    roof: bool,
+    /// Your own labels, for scripts, furnishing rules and kits.
+    #[export]
+    #[var(set)]
+    tags: PackedStringArray,
+    /// The items that lie in the room as keys. Each opens the doorways that name it as their `lock`.
+    #[export]
+    #[var(set)]
+    keys: PackedStringArray,
+
+    edited_at: u64,
     base: Base<Resource>,
 }
 
 methods! {
     LoamDungeonRoom, set_x(x: Vector2), set_z(z: Vector2), set_floor(floor: f64), set_height(height: f64),
-    set_wall_material(wall_material: GString), set_floor_material(floor_material: GString);
+    set_wall_material(wall_material: GString), set_floor_material(floor_material: GString), set_roof(roof: bool),
+    set_tags(tags: PackedStringArray), set_keys(keys: PackedStringArray);
 
     #[func]
     fn _get_room_name(&self) -> GString {
@@ -109,7 +75,7 @@ methods! {
     #[func]
     fn _set_room_name(&mut self, name: GString) {
         self.base_mut().set_name(&name);
-        note_edit(&mut self.base_mut());
+        self.changed();
     }
 }
 
@@ -128,6 +94,10 @@ impl Item for LoamDungeonRoom {
             height,
             wall_material,
             floor_material,
+            roof: room.roof,
+            tags: from_strings(&room.tags),
+            keys: from_strings(&room.keys),
+            edited_at: 0,
             base,
         });
         item.set_name(&room.name);
@@ -146,6 +116,9 @@ impl Item for LoamDungeonRoom {
             height: *height,
             wall_material,
             floor_material,
+            roof: self.roof,
+            tags: to_strings(&self.tags),
+            keys: to_strings(&self.keys),
         }
     }
 }
@@ -177,13 +150,23 @@ pub struct LoamDungeonDoorway {
     #[export]
     #[var(get, set, hint = ENUM_SUGGESTION, hint_string = "+x,-x,+z,-z")]
     opens: PhantomVar<GString>,
+    /// Your own labels, for scripts and furnishing rules.
+    #[export]
+    #[var(set)]
+    tags: PackedStringArray,
+    /// The item that opens the doorway. If it is set, the dungeon puts a locked door here.
+    #[export]
+    #[var(set)]
+    lock: GString,
 
     side: Option<Side>,
+    edited_at: u64,
     base: Base<Resource>,
 }
 
 methods! {
-    LoamDungeonDoorway, set_x(x: Vector2), set_z(z: Vector2), set_floor(floor: f64), set_height(height: f64);
+    LoamDungeonDoorway, set_x(x: Vector2), set_z(z: Vector2), set_floor(floor: f64), set_height(height: f64),
+    set_tags(tags: PackedStringArray), set_lock(lock: GString);
 
     #[func]
     fn get_opens(&self) -> GString {
@@ -193,21 +176,24 @@ methods! {
     #[func]
     fn set_opens(&mut self, side: GString) {
         self.side = if side.is_empty() { None } else { side_named("LoamDungeonDoorway.opens", &side).or(self.side) };
-        note_edit(&mut self.base_mut());
+        self.changed();
     }
 }
 
 impl Item for LoamDungeonDoorway {
     type Core = Doorway;
 
-    fn from_core(&Doorway { x, z, floor, height, opens }: &Doorway) -> Gd<Self> {
+    fn from_core(&Doorway { x, z, floor, height, opens, ref tags, ref lock }: &Doorway) -> Gd<Self> {
         Gd::from_init_fn(|base| Self {
             x: narrow(x),
             z: narrow(z),
             floor,
             height,
             opens: PhantomVar::default(),
+            tags: from_strings(tags),
+            lock: lock.into(),
             side: opens,
+            edited_at: 0,
             base,
         })
     }
@@ -219,74 +205,8 @@ impl Item for LoamDungeonDoorway {
             floor: self.floor,
             height: self.height,
             opens: self.side,
+            tags: to_strings(&self.tags),
+            lock: self.lock.to_string(),
         }
-    }
-}
-
-/// A ramp in a `LoamDungeonPlan`. A ramp that reaches the floor of a room above cuts a stairwell through to it.
-#[derive(GodotClass)]
-#[class(init, tool, base = Resource)]
-pub struct LoamDungeonRamp {
-    /// The X coordinates of the ramp's two edges, in metres, on the plan's grid.
-    #[export]
-    #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
-    #[init(val = narrow(Ramp::default().x))]
-    x: Vector2,
-    /// The Z coordinates of the ramp's two edges.
-    #[export]
-    #[var(set, hint = RANGE, hint_string = "-100,100,0.05,or_less,or_greater,suffix:m")]
-    #[init(val = narrow(Ramp::default().z))]
-    z: Vector2,
-    /// The Y coordinate of the ramp's lower end, in metres.
-    #[export(range = (-20.0, 20.0, 0.05, or_less, or_greater, suffix = "m"))]
-    #[var(set)]
-    from: f64,
-    /// The Y coordinate of the ramp's upper end. The slope can be up to 45°.
-    #[export(range = (-20.0, 20.0, 0.05, or_less, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = Ramp::default().to)]
-    to: f64,
-    /// The uphill direction: "+x", "-x", "+z" or "-z".
-    #[export]
-    #[var(get, set, hint = ENUM, hint_string = "+x,-x,+z,-z")]
-    rises: PhantomVar<GString>,
-
-    #[init(val = Ramp::default().rises)]
-    side: Side,
-    base: Base<Resource>,
-}
-
-methods! {
-    LoamDungeonRamp, set_x(x: Vector2), set_z(z: Vector2), set_from(from: f64), set_to(to: f64);
-
-    #[func]
-    fn get_rises(&self) -> GString {
-        self.side.name().into()
-    }
-
-    #[func]
-    fn set_rises(&mut self, side: GString) {
-        self.side = side_named("LoamDungeonRamp.rises", &side).unwrap_or(self.side);
-        note_edit(&mut self.base_mut());
-    }
-}
-
-impl Item for LoamDungeonRamp {
-    type Core = Ramp;
-
-    fn from_core(&Ramp { x, z, from, to, rises }: &Ramp) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self {
-            x: narrow(x),
-            z: narrow(z),
-            from,
-            to,
-            rises: PhantomVar::default(),
-            side: rises,
-            base,
-        })
-    }
-
-    fn to_core(&self) -> Ramp {
-        Ramp { x: widen(self.x), z: widen(self.z), from: self.from, to: self.to, rises: self.side }
     }
 }

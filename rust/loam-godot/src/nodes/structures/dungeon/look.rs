@@ -1,0 +1,146 @@
+//! What is drawn of a dungeon, where that differs from what is solid: its cutaway, and its kits' modules.
+
+use std::sync::Arc;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use loam_core::structures::Level;
+use loam_core::structures::dungeon::{Cutaway, DungeonBuilder, Look, MAX_MODULES, Module, lay_modules};
+use rustc_hash::FxHashSet;
+
+use super::LoamDungeon3D;
+use super::kit::{KitModels, KitSource};
+use super::modules::DrawnModules;
+use crate::support::convert::{ToCore, alive};
+use crate::support::{jobs, ptrcall};
+
+/// Fields drop in order.
+#[derive(Default)]
+pub(super) struct Appearance {
+    drawn: Option<DrawnModules>,
+    modules: Vec<Module>,
+    sources: Vec<Option<KitSource>>,
+    kits: Vec<KitModels>,
+    faults: Vec<String>,
+    /// What the modules' variants were chosen by.
+    seed: i64,
+    cutaway: Option<Cutaway>,
+    builder: DungeonBuilder,
+    /// The furnishings that the cutaway has hidden.
+    hidden: FxHashSet<InstanceId>,
+}
+
+impl Appearance {
+    pub fn faults(&self) -> &[String] {
+        &self.faults
+    }
+}
+
+/// This may run scripts, so the dungeon must not be borrowed.
+pub(super) fn update(mut dungeon: Gd<LoamDungeon3D>) {
+    let changes = dungeon.bind_mut().follow_look();
+    for (node, is_visible) in changes {
+        alive(&node).into_iter().for_each(|mut it| it.set_visible(is_visible));
+    }
+}
+
+#[godot_api(secondary)]
+impl LoamDungeon3D {
+    /// Returns true if a global position is on a floor that the cutaway hides. Use it to hide nodes that are not
+    /// furnishings.
+    #[func]
+    fn is_cut_away(&self, position: Vector3) -> bool {
+        self.appearance.cutaway.is_some_and(|it| it.hides(self.to_plan(position).y))
+    }
+}
+
+impl LoamDungeon3D {
+    /// Gives the furnishings that are to be shown or hidden.
+    fn follow_look(&mut self) -> Vec<(Gd<Node3D>, bool)> {
+        let (has_new_kits, cutaway) = (self.read_kits(), self.find_cutaway());
+        let own = &mut self.appearance;
+        let has_new_seed =
+            std::mem::replace(&mut own.seed, self.furnishing_seed) != own.seed && !own.kits.is_empty();
+        if std::mem::replace(&mut own.cutaway, cutaway) != cutaway || has_new_kits || has_new_seed {
+            self.show(self.building.level().clone());
+        }
+        let (to_plan, hidden) = (self.place().inverse(), &mut self.appearance.hidden);
+        let Some(holder) = self.furnished.holder().filter(|_| cutaway.is_some() || !hidden.is_empty()) else {
+            return Vec::new();
+        };
+        let before = std::mem::take(hidden);
+        let change = |node: Gd<Node3D>| {
+            let (id, height) =
+                (node.instance_id(), to_plan.transform_point3(node.get_global_position().to_core()).y);
+            // One that its game has hidden stays so.
+            let is_hidden =
+                cutaway.is_some_and(|it| it.hides(height)) && (before.contains(&id) || node.is_visible());
+            hidden.extend(is_hidden.then_some(id));
+            (is_hidden != before.contains(&id)).then_some((node, !is_hidden))
+        };
+        holder.get_children().iter_shared().filter_map(|it| it.try_cast().ok()).filter_map(change).collect()
+    }
+
+    fn find_cutaway(&self) -> Option<Cutaway> {
+        (self.cutaway_enabled && !Engine::singleton().is_editor_hint()).then_some(())?;
+        let target = self.target.entity().and_then(ptrcall::transform);
+        let target = target.or_else(|| self.players().into_iter().find_map(ptrcall::transform))?;
+        self.built.as_ref()?.graph().cutaway(self.to_plan(target.origin), self.cutaway_height)
+    }
+
+    /// Returns whether they have changed.
+    fn read_kits(&mut self) -> bool {
+        let (own, sources) = (
+            &mut self.appearance,
+            Vec::from_iter(self.kits.iter_shared().map(|it| Some(it?.bind().source()))),
+        );
+        if sources == own.sources {
+            return false;
+        }
+        (own.drawn, own.kits, own.faults) = Default::default();
+        for (index, source) in
+            sources.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)))
+        {
+            match source.read() {
+                Ok(kit) => own.kits.push(kit),
+                Err(reason) => own.faults.push(format!("kits[{index}] draws nothing: {reason}.")),
+            }
+        }
+        own.sources = sources;
+        let faults = own.faults.clone();
+        self.report_faults(&faults);
+        true
+    }
+
+    /// Puts up the level of the plan that is built, as it is to look.
+    pub(super) fn show(&mut self, level: Arc<Level>) {
+        let (own, mut look) = (&mut self.appearance, Look::default());
+        (own.drawn, own.modules, look.cutaway) = (None, Vec::new(), own.cutaway);
+        if let Some(built) = self.built.as_ref().filter(|_| !own.kits.is_empty()) {
+            let sizes = Vec::from_iter(own.kits.iter().map(|it| it.sizes.clone()));
+            match lay_modules(built.graph(), &sizes, built.seed(self.furnishing_seed), own.cutaway) {
+                Some(laid) => (own.modules, look.bare_floors) = laid,
+                None => godot_error!(
+                    "LoamDungeon3D: the kits would need more than {MAX_MODULES} modules. Use larger ones."
+                ),
+            }
+        }
+        let (plan, builder) =
+            (self.built.as_ref().map(|it| &it.plan).filter(|_| look != Look::default()), &mut own.builder);
+        let shown = plan.and_then(|plan| jobs::pool().install(|| builder.draft(plan, &look)).ok());
+        let shown = shown.map_or(level.clone(), |it| it.0.into());
+        self.building.show(&mut self.to_gd().upcast(), level, shown);
+        self.follow_modules();
+    }
+
+    /// After the node has moved, or has entered or left a world.
+    pub(super) fn follow_modules(&mut self) {
+        let own = &mut self.appearance;
+        let Some(world) = self.building.world().filter(|_| !own.modules.is_empty()) else {
+            return own.drawn = None;
+        };
+        own.drawn.get_or_insert_with(|| DrawnModules::new(&own.modules, &own.kits, world));
+        let (transform, visible) = (self.base().get_global_transform(), self.base().is_visible_in_tree());
+        self.appearance.drawn.iter().for_each(|it| it.place(transform, visible));
+    }
+}
