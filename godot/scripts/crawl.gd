@@ -2,13 +2,15 @@ extends Node3D
 ## A dungeon crawl of three floors. The scene holds the generator's settings and the furnishing rules.
 
 const SceneKeys := preload("scene_keys.gd")
-const CONTROLS := "WASD walk · F shoot · N new dungeon · F5 save · F9 load"
+const Controls := preload("res://addons/loam/players/controls.gd")
+const CONTROLS := "WASD walk · Space jump · F shoot · N new dungeon · F5 save · F9 load"
 const SAVE := "user://crawl.json"
 const SPEED := 5.5
 const CAMERA_OFFSET := Vector3(0, 13, 6.5)
 
 @export var settings: LoamDungeonSettings
 
+var _controls := Controls.new(Controls.Devices.KEYBOARD_AND_ANY_GAMEPAD)
 var _reload := 0.0
 
 @onready var _dungeon: LoamDungeon3D = $Dungeon
@@ -37,11 +39,11 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _physics_process(delta: float) -> void:
-	var input := Input.get_vector("loam_move_left", "loam_move_right", "loam_move_forward", "loam_move_back")
+	var input := _controls.move()
 	_hero.desired_velocity = Vector3(input.x, 0.0, input.y) * SPEED
 	if input:
 		_hero.rotation.y = rotate_toward(_hero.rotation.y, atan2(-input.x, -input.y), 14.0 * delta)
-	if Input.is_action_just_pressed(&"loam_jump"):
+	if Input.is_action_just_pressed(_controls.action("jump")):
 		_hero.jump()
 	_reload -= delta
 	if Input.is_action_pressed(&"attack") and _reload <= 0.0:

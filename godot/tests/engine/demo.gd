@@ -155,6 +155,9 @@ func test_the_crawl_is_new_for_each_seed_and_its_keys_lead_to_the_crown():
 	var hero = scene.get_node("Hero")
 	var first = dungeon.plan.json
 	scene.begin(3)
+	hold("loam_move_right")
+	await ticks(10)
+	check(hero.velocity.x > 3, "the hero does not walk")
 	scene.set_physics_process(false)
 	var all = dungeon.get_furnishings()
 	check(dungeon.plan.json != first and dungeon.get_floor_count() == 3, "it is the same, or flat")

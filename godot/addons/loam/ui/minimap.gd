@@ -24,7 +24,7 @@ extends Control
 
 @export_group("Colors")
 ## Behind everything.
-@export var background_color := Color(0.05, 0.06, 0.08, 0.75)
+@export var background_color := Color(0.05, 0.06, 0.08, 0.9)
 ## Rooms.
 @export var room_color := Color(0.62, 0.64, 0.68)
 ## Doorways and corridors.

@@ -69,8 +69,33 @@ fn a_cutaway_draws_nothing_over_its_floor_but_the_way_up() {
         triangles(&level).iter().any(|(corners, normal)| corners[0].y == 7.0 && normal.y == 1.0),
         "the walls have no tops"
     );
-    assert_eq!([0.0, 5.0, 8.5, 10.0].map(|it| cutaway.hides(it)), [true, false, false, true]);
+    assert_eq!(
+        [0.0, 5.0, 8.5, 10.0].map(|it| graph.is_cut_away(cutaway, Vec3::new(0.0, it, -6.0))),
+        [true, false, false, true]
+    );
+    let below =
+        triangles(&level).into_iter().filter(|(corners, normal)| corners[0].y == 0.0 && normal.y == 1.0);
+    assert!(
+        below.clone().count() > 0
+            && below.flat_map(|it| it.0).all(|it| graph
+                .room_at(it)
+                .is_none_or(|room| plan.rooms[room].tags.contains(&"stairs".into())))
+    );
     assert!(graph.cutaway(Vec3::new(0.0, 1.0, 50.0), 2.0).is_none());
+}
+
+#[test]
+fn a_cutaway_of_a_balcony_shows_the_hall_that_it_overlooks() {
+    let plan =
+        r#"{"rooms": [{"x": [0, 9], "z": [0, 9], "height": 8}, {"x": [9, 12], "z": [0, 9], "floor": 4}]}"#;
+    let graph = RoomGraph::new(Plan::parse(plan).unwrap().into()).unwrap();
+    let cutaway = graph.cutaway(Vec3::new(10.0, 4.0, 4.0), 2.0).unwrap();
+    let level = DungeonBuilder::default()
+        .draft(graph.plan(), &Look { cutaway: Some(cutaway), ..Look::default() })
+        .unwrap()
+        .0;
+    assert!(triangles(&level).iter().any(|(corners, normal)| corners[0].y == 0.0 && normal.y == 1.0));
+    assert!(!graph.is_cut_away(cutaway, Vec3::new(4.0, 0.0, 4.0)));
 }
 
 proptest! {

@@ -154,14 +154,14 @@ fn modules_cover_each_floor_and_wall_once() {
     );
     let kit =
         Kit { tags: Vec::new(), walls: vec![wall], floors: vec![floor], doorway: Some(Vec2::new(2.0, 2.5)) };
-    let (modules, bare) =
+    let (modules, covers) =
         lay_modules(&graph, &[Kit { tags: vec!["store".into()], ..Kit::default() }, kit], 1, None).unwrap();
     let of = |kind| modules.iter().filter(move |it| it.kind == kind).map(|it| it.transform);
     // Rooms 0, 1, 3 and 4, less the stairwell and the pit, and the three doorways.
     let area: f32 = of(ModuleKind::Floor(0)).map(|it| 4.0 * it.matrix3.determinant()).sum();
     assert!((area - (54.0 + 20.0 + 42.0 + 16.0 + 12.0 + 6.0 + 1.5)).abs() < 1e-3, "{area}");
     assert_eq!(
-        (bare, of(ModuleKind::Doorway).count()),
+        (Vec::from_iter(covers.iter().map(|it| it.floor)), of(ModuleKind::Doorway).count()),
         (vec![true, true, false, true, true, true, true, true], 3)
     );
     let world = world_of(&dungeon::draft(graph.plan()).unwrap().0);

@@ -66,7 +66,8 @@ impl StaticBody {
         transform: Transform3D,
         layer: u32,
     ) -> Self {
-        let mut server = PhysicsServer3D::singleton();
+        // Each use of the handle itself takes a lock.
+        let server = &mut *PhysicsServer3D::singleton();
         let rid = server.body_create();
         let body = Self(rid, KnownBody::new(rid));
         server.body_set_mode(body.0, BodyMode::STATIC);

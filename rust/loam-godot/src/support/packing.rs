@@ -39,11 +39,16 @@ impl PackedMesh {
             return None;
         }
         let mut vertices: Vec<u8> = Vec::with_capacity(20 * count);
-        mesh.positions.iter().for_each(|point| vertices.extend_from_slice(cast_slice(&point.to_array())));
+        vertices.extend_from_slice(cast_slice(&mesh.positions));
+        let mut known = [(Vec3::NAN, [NO_TANGENT; 2]); 8];
         for face in mesh.normals.chunk_by(|a, b| a == b) {
-            let folded = face[0].normalize_or(Vec3::Y).to_engine().octahedron_encode() * 65_535.0;
-            let normal = [[folded.x as u16, folded.y as u16], NO_TANGENT];
-            face.iter().for_each(|_| vertices.extend_from_slice(cast_slice(&normal)));
+            // A building's faces look only a few ways.
+            let (seen, normal) = &mut known[(face[0].dot(Vec3::new(1.0, 2.0, 3.0)) + 4.0) as usize % 8];
+            if std::mem::replace(seen, face[0]) != face[0] {
+                let folded = face[0].normalize_or(Vec3::Y).to_engine().octahedron_encode() * 65_535.0;
+                *normal = [[folded.x as u16, folded.y as u16], NO_TANGENT];
+            }
+            face.iter().for_each(|_| vertices.extend_from_slice(cast_slice(normal)));
         }
         let optional = [
             (ArrayFormat::COLOR, mesh.colours.len()),

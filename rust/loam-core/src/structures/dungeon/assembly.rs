@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, IVec2, IVec3, Vec3, Vec3Swizzles};
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
 use super::border::Border;
 use super::columns::{self, Raster, Span, Spans};
@@ -13,10 +13,13 @@ use super::greedy::{self, Necks};
 use super::layout::{BARE, DEFAULT_MATERIAL, Material, RAMP_MATERIAL, Ramp};
 use super::rect::Rect;
 use super::seams::Seams;
-use super::site::{Holder, SITE_SIZE, Site};
+use super::site::{Holder, Site};
 use super::slopes;
 use crate::geometry::Solid;
 use crate::structures::Section;
+
+/// The side of a section of a plan that is one site, in metres.
+const SECTION_SIZE: f64 = 48.0;
 
 /// A site's geometry, on the grid.
 pub(super) struct Shell {
@@ -32,14 +35,19 @@ impl Shell {
         let raster = columns::rasterize(site)?;
         let mut faces = faces::level_faces(&raster);
         faces::add_upright_faces(&raster, &mut faces);
-        let faces = faces.into_iter().filter_map(|face| match site.bounds {
-            Some(bounds) => face.within(bounds),
-            None => Some(face),
-        });
-        let (inner, outer): (Vec<_>, _) = faces.partition(|face| face.is_inside);
-        // Not every box that a border cuts can be joined again. Merging across materials, and keeping rooms whole, makes up for that.
+        let (mut inner, mut outer) = (Vec::with_capacity(faces.len()), Vec::with_capacity(faces.len()));
+        for face in faces
+            .into_iter()
+            .filter_map(|face| site.bounds.map_or(Some(face), |it| Some(face.on(face.cells().overlap(it)?))))
+        {
+            if face.is_inside { &mut inner } else { &mut outer }.push(face);
+        }
+        // Not every box that a border cuts can be joined again. Merging walls of any material, and keeping rooms whole, makes up for that.
         let solids = |column: usize| {
-            let (mut spans, mask) = (Spans::new(), if site.bounds.is_some() { 0 } else { !BARE });
+            let (mut spans, mask) = (
+                Spans::new(),
+                if site.bounds.is_some() && raster.columns[column].is_wall() { 0 } else { !BARE },
+            );
             raster.columns[column]
                 .solids
                 .iter()
@@ -52,7 +60,7 @@ impl Shell {
             *rect = rect.intersection(site.bounds.unwrap_or(*rect));
             !rect.is_empty()
         });
-        let border = site.bounds.map(|it| Border::of(it, &inner, &mut boxes)).unwrap_or_default();
+        let border = site.bounds.map(|it| Border::of(it, &inner, &mut boxes, &mut outer)).unwrap_or_default();
         Ok(Self { raster, boxes, outer, inner, border })
     }
 
@@ -67,16 +75,18 @@ impl Shell {
             grid: areas
                 .reduce(IVec2::min)
                 .filter(|_| site.bounds.is_none())
-                .map(|it| (it, (SITE_SIZE / site.cell_size) as i32)),
+                .map(|it| (it, (SECTION_SIZE / site.cell_size) as i32)),
             sections: BTreeMap::new(),
+            rails: Default::default(),
         };
+        if site.bounds.is_some() {
+            self.reserve(assembly.section(IVec2::ZERO, IVec2::ZERO));
+        }
         self.boxes.iter().chain(&gathered.boxes).for_each(|&(span, rect)| assembly.add_box(span, rect));
-        self.outer.iter().for_each(|face| assembly.add_outer_face(face));
+        let mended = gathered.outer.iter().map(|&(face, cells)| face.on(cells));
+        self.outer.iter().copied().chain(mended).for_each(|face| assembly.add_outer_face(&face));
         let seams = Seams::new(&self.inner, &gathered.edges);
-        self.inner
-            .iter()
-            .enumerate()
-            .for_each(|(index, face)| assembly.add_inner_face(face, seams.rails(index, face)));
+        self.inner.iter().enumerate().for_each(|(index, face)| assembly.add_inner_face(index, face, &seams));
         for ramp in &site.ramps {
             let corners = [ramp.rect.low.extend(ramp.from), ramp.rect.high.extend(ramp.to)]
                 .map(|it| assembly.metres(it.xzy()));
@@ -88,7 +98,19 @@ impl Shell {
                 &self.raster,
             );
         }
-        assembly.sections.into_values().collect()
+        assembly.sections.into_values().filter(|it| *it != Section::default()).collect()
+    }
+
+    /// Growing the meshes face by face would take a tenth of a build.
+    fn reserve(&self, section: &mut Section) {
+        let mut counts = FxHashMap::<Material, usize>::default();
+        self.outer.iter().chain(&self.inner).for_each(|face| *counts.entry(face.material).or_default() += 1);
+        section.solids.reserve(self.boxes.len() + self.border.boxes.len());
+        for (material, faces) in counts {
+            let mesh = section.surface(material);
+            [&mut mesh.positions, &mut mesh.normals].into_iter().for_each(|it| it.reserve(6 * faces));
+            mesh.indices.reserve(12 * faces);
+        }
     }
 }
 
@@ -116,6 +138,7 @@ struct Assembly {
     /// The corner and the size of the sections, if there may be several.
     grid: Option<(IVec2, i32)>,
     sections: BTreeMap<[i32; 2], Section>,
+    rails: [Vec<Vec3>; 2],
 }
 
 impl Assembly {
@@ -144,16 +167,18 @@ impl Assembly {
     }
 
     /// Only these are occluders, since one hides things from both sides.
-    fn add_inner_face(&mut self, face: &Face, rails: [impl Iterator<Item = IVec3>; 2]) {
-        let [left, right] =
-            rails.map(|rail| rail.map(|point| self.metres(point)).collect::<SmallVec<[_; 8]>>());
+    fn add_inner_face(&mut self, index: usize, face: &Face, seams: &Seams) {
+        let mut rails = std::mem::take(&mut self.rails);
+        rails.iter_mut().for_each(Vec::clear);
+        seams.follow_rails(index, face, |side, point| rails[side].push(self.metres(point)));
         let corners = face.corners().map(|corner| self.metres(corner));
         let section = self.section(face.low.xz(), face.high.xz());
         section.surface(face.material).add_ladder(
             [corners[0], corners[2]],
-            [&left, &right],
+            [&rails[0], &rails[1]],
             face.normal.as_vec3(),
         );
         section.add_occluder(face.material, corners);
+        self.rails = rails;
     }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::assembly::Shell;
 use super::border::Border;
+use super::contacts::Contacts;
 use super::site::{self, Look, Site};
 use super::{Plan, PlanError, claims, layout};
 use crate::structures::{Level, Section};
@@ -20,6 +21,7 @@ type Key = [i32; 2];
 #[derive(Clone, Default)]
 pub struct DungeonBuilder {
     materials: Vec<String>,
+    contacts: Contacts,
     built: BTreeMap<Key, Arc<Built>>,
 }
 
@@ -52,17 +54,20 @@ impl DungeonBuilder {
     pub fn draft(&mut self, plan: &Plan, look: &Look) -> Result<(Level, Vec<PlanError>), Vec<PlanError>> {
         let known = if self.materials.len() > MAX_KEPT_MATERIALS { &[][..] } else { &self.materials };
         let layout = layout::lay_out(plan, known)?;
-        let claims = claims::claim_cells(&layout)?;
-        let mut sites = Vec::from_iter(site::divide(&layout, &claims, look));
-        sites.sort_unstable_by_key(|it| it.0);
+        let claims = claims::claim_cells(&layout, &self.contacts)?;
+        let (mut drafts, mut new) = (BTreeMap::new(), Vec::new());
+        for (key, site) in site::divide(&layout, &claims, look) {
+            match self.built.get(&key).filter(|it| *it.site == site) {
+                Some(built) => _ = drafts.insert(key, Draft::Same(built)),
+                None => new.push((key, site)),
+            }
+        }
+        new.sort_unstable_by_key(|it| it.0);
         let materials: Vec<String> = layout.materials.iter().map(ToString::to_string).collect();
-        let drafts: Vec<_> = sites
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|(key, site)| Ok((key, self.start(key, site)?)))
-            .collect();
-        let drafts: BTreeMap<Key, Draft> =
-            drafts.into_iter().collect::<Result<_, _>>().map_err(|error| vec![error])?;
+        let start = |(key, site)| Shell::new(&site).map(|shell| (key, Draft::New(site.into(), shell.into())));
+        for started in new.into_par_iter().with_max_len(1).map(start).collect::<Vec<_>>() {
+            drafts.extend([started.map_err(|error| vec![error])?]);
+        }
         // An edit changes a few sites, and only those and their neighbours are looked at again.
         let is_new = |key: &Key| {
             !matches!(drafts.get(key), Some(Draft::Same(_)))
@@ -74,17 +79,9 @@ impl DungeonBuilder {
             keys.into_par_iter().with_max_len(1).map(|key| Ok((key, finish(key, &drafts)?))).collect();
         let mut built = built.map_err(|error| vec![error])?;
         built.extend(same.into_iter().map(|key| (key, self.built[&key].clone())));
-        (self.built, self.materials) = (built, materials.clone());
+        (self.built, self.materials, self.contacts) = (built, materials.clone(), claims.contacts);
         let sections = self.built.values().flat_map(|it| it.sections.iter().cloned()).collect();
         Ok((Level { materials, sections }, claims.strays))
-    }
-
-    fn start(&self, key: Key, site: Site) -> Result<Draft<'_>, PlanError> {
-        if let Some(built) = self.built.get(&key).filter(|it| *it.site == site) {
-            return Ok(Draft::Same(built));
-        }
-        let shell = Shell::new(&site)?;
-        Ok(Draft::New(site.into(), shell.into()))
     }
 }
 

@@ -1,18 +1,14 @@
 //! Gives each area its cells. Among areas whose heights overlap, the first claim on a cell stands.
 //! Claims are rectangles, so memory follows the plan and not its bounding box.
 
-use std::ops::ControlFlow;
+use std::cell::OnceCell;
 
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 use smallvec::{SmallVec, smallvec};
 
+use super::contacts::{AreaIndex, Contacts, MAX_CONTACTS};
 use super::error::{PlanError, report};
 use super::layout::{Area, Block, Height, Layout, Ramp, SLAB};
 use super::rect::{Rect, Rects, subtract};
-
-/// Pairs of rectangles that a plan may make the builder compare. Real plans need a few an area.
-pub(super) const MAX_CONTACTS: usize = 8_000_000;
 
 /// What one area owns.
 pub(super) struct Claim {
@@ -41,35 +37,8 @@ pub(super) struct Claims {
     pub pillars: Vec<(usize, Block)>,
     /// What is not joined up.
     pub strays: Vec<PlanError>,
-    pub index: AreaIndex,
-}
-
-pub(super) struct AreaIndex(RTree<GeomWithData<Rectangle<[f32; 2]>, u32>>);
-
-/// Exact, since no cell is more than 2²⁴ from the origin.
-fn corners(rect: Rect) -> [[f32; 2]; 2] {
-    [rect.low, rect.high].map(|it| it.as_vec2().to_array())
-}
-
-impl AreaIndex {
-    fn new(areas: &[Area]) -> Self {
-        let entry = |(index, area): (u32, &Area)| {
-            let [low, high] = corners(area.rect);
-            GeomWithData::new(Rectangle::from_corners(low, high), index)
-        };
-        Self(RTree::bulk_load((0..).zip(areas).map(entry).collect()))
-    }
-
-    /// Replaces `found` with the areas that touch or overlap a rectangle, in order.
-    pub fn find(&self, rect: Rect, found: &mut Vec<usize>) {
-        let [low, high] = corners(rect);
-        found.clear();
-        let _ = self.0.locate_in_envelope_intersecting_int(&AABB::from_corners(low, high), |entry| {
-            found.push(entry.data as usize);
-            ControlFlow::<()>::Continue(())
-        });
-        found.sort_unstable();
-    }
+    pub contacts: Contacts,
+    index: OnceCell<AreaIndex>,
 }
 
 /// Counts down the comparisons that are left.
@@ -82,7 +51,8 @@ impl Budget {
     }
 }
 
-pub(super) fn claim_cells(layout: &Layout) -> Result<Claims, Vec<PlanError>> {
+/// `last` are the contacts of an earlier layout, if there is one.
+pub(super) fn claim_cells(layout: &Layout, last: &Contacts) -> Result<Claims, Vec<PlanError>> {
     let areas = &layout.areas;
     let mut claims = Claims {
         owned: Vec::with_capacity(areas.len()),
@@ -90,7 +60,8 @@ pub(super) fn claim_cells(layout: &Layout) -> Result<Claims, Vec<PlanError>> {
         wells: Vec::new(),
         pillars: Vec::new(),
         strays: Vec::new(),
-        index: AreaIndex::new(areas),
+        contacts: last.updated(areas).ok_or_else(|| vec![PlanError::TooManyContacts])?,
+        index: OnceCell::new(),
     };
     let (budget, near) = (&mut Budget(MAX_CONTACTS), &mut Vec::new());
     for index in 0..areas.len() {
@@ -122,6 +93,11 @@ pub(super) fn claim_cells(layout: &Layout) -> Result<Claims, Vec<PlanError>> {
 }
 
 impl Claims {
+    /// Replaces `found` with the areas that touch or overlap a rectangle, in order.
+    pub fn find(&self, areas: &[Area], rect: Rect, found: &mut Vec<usize>) {
+        self.index.get_or_init(|| AreaIndex::new(areas)).find(rect, found);
+    }
+
     fn join(&mut self, a: usize, b: usize) {
         self.joined[a].push(b as u32);
         self.joined[b].push(a as u32);
@@ -135,9 +111,9 @@ impl Claims {
         budget: &mut Budget,
     ) -> Result<(), Vec<PlanError>> {
         let area = &areas[index];
-        self.index.find(area.rect, earlier);
-        budget.spend(earlier.len())?;
-        earlier.retain(|&other| other < index && areas[other].shares_height_with(area));
+        earlier.clear();
+        earlier
+            .extend(self.contacts.of(index).iter().filter(|&&other| areas[other].shares_height_with(area)));
 
         let mut rects: Rects = smallvec![area.rect];
         for &taken in earlier.iter().flat_map(|&other| &self.owned[other].rects) {
@@ -168,7 +144,7 @@ impl Claims {
         near: &mut Vec<usize>,
         budget: &mut Budget,
     ) -> Result<(), Vec<PlanError>> {
-        self.index.find(ramp.rect, near);
+        self.find(areas, ramp.rect, near);
         budget.spend(near.len() * near.len())?;
         for (&lower, &upper) in near.iter().flat_map(|lower| near.iter().map(move |upper| (lower, upper))) {
             let Some((bottom, top)) = slabs_between(ramp, &areas[lower], &areas[upper]) else { continue };
@@ -198,7 +174,7 @@ impl Claims {
         near: &mut Vec<usize>,
         budget: &mut Budget,
     ) -> Result<Vec<(usize, Block)>, Vec<PlanError>> {
-        self.index.find(block.rect, near);
+        self.find(areas, block.rect, near);
         budget.spend(near.iter().map(|&it| self.owned[it].rects.len() + 1).sum())?;
         let rects = near
             .iter()

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use self::Content::{Air, Solid};
 
 use super::error::PlanError;
-use super::layout::{Area, BAND_MATERIAL, Height, Material, ROOF_MATERIAL, SLAB};
+use super::layout::{Area, Height, Material, SLAB};
 use super::rect::Rect;
 use super::site::{Hold, Holder, Site};
 
@@ -46,6 +46,10 @@ pub(super) struct Column {
 }
 
 impl Column {
+    pub fn is_wall(&self) -> bool {
+        self.air.is_empty()
+    }
+
     /// The material of the walls round the millimetre above this height, if that is inside.
     pub fn walls_at(&self, y: Height) -> Option<Material> {
         self.air.iter().find(|air| (air.bottom..air.top).contains(&y)).map(|air| air.material)
@@ -140,7 +144,7 @@ struct Columns<'a> {
     holds: Vec<Hold>,
     list: Vec<Column>,
     by_spans: FxHashMap<Column, ColumnId>,
-    by_holds: FxHashMap<SmallVec<[Hold; 4]>, ColumnId>,
+    by_holds: FxHashMap<SmallVec<[Hold; 8]>, ColumnId>,
 }
 
 impl<'a> Columns<'a> {
@@ -225,8 +229,7 @@ impl<'a> Columns<'a> {
         }
         for (area, bottom, top) in areas(0) {
             stack.fill(bottom, area.floor, Solid(area.floor_material));
-            let roof = Solid(if area.is_doorway { BAND_MATERIAL } else { ROOF_MATERIAL });
-            stack.fill(area.ceiling, top, if area.has_roof { roof } else { Air(area.wall_material) });
+            stack.fill(area.ceiling, top, area.roof.map_or(Air(area.wall_material), Solid));
         }
         for wall in walls(areas(1).map(|(area, _, top)| (area, top))) {
             stack.fill(wall.bottom, wall.top, Solid(wall.material));

@@ -1,7 +1,7 @@
 //! What can be wrong with a plan. Each message names the item and the fix.
 
-use super::claims::MAX_CONTACTS;
 use super::columns::MAX_STACK;
+use super::contacts::MAX_CONTACTS;
 use super::layout::{MAX_ITEMS, MAX_METRES, MAX_ROWS, MAX_STEPS};
 use super::plan::MAX_PLAN_BYTES;
 use crate::base::DocumentError;

@@ -13,6 +13,7 @@ use super::layout::{BAND_MATERIAL, BARE, DEFAULT_MATERIAL, Material, ROOF_MATERI
 use super::rect::Rect;
 
 /// A rectangle between two corners that agree along `normal`. x and z are in cells, y in millimetres.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Face {
     pub low: IVec3,
     pub high: IVec3,
@@ -23,14 +24,17 @@ pub(super) struct Face {
 }
 
 impl Face {
-    /// The part of it whose solid is within a rectangle.
-    pub fn within(self, bounds: Rect) -> Option<Self> {
+    /// The cells of the solid that it is a side of.
+    pub fn cells(&self) -> Rect {
         let way = self.normal.xz();
-        let solid =
-            Rect { low: self.low.xz() - way.max(IVec2::ZERO), high: self.high.xz() - way.min(IVec2::ZERO) };
-        let kept = solid.overlap(bounds)?;
-        let (low, high) = (kept.low + way.max(IVec2::ZERO), kept.high + way.min(IVec2::ZERO));
-        Some(Self { low: low.extend(self.low.y).xzy(), high: high.extend(self.high.y).xzy(), ..self })
+        Rect { low: self.low.xz() - way.max(IVec2::ZERO), high: self.high.xz() - way.min(IVec2::ZERO) }
+    }
+
+    /// The same side of other cells.
+    pub fn on(self, cells: Rect) -> Self {
+        let way = self.normal.xz();
+        let (low, high) = (cells.low + way.max(IVec2::ZERO), cells.high + way.min(IVec2::ZERO));
+        Self { low: low.extend(self.low.y).xzy(), high: high.extend(self.high.y).xzy(), ..self }
     }
 
     /// In order round it, with `low` first and `high` third.
@@ -165,6 +169,7 @@ impl<K: Copy + Ord> Tracker<K> {
 /// Adds the upright faces.
 pub(super) fn add_upright_faces(raster: &Raster, faces: &mut Vec<Face>) {
     let mut borders = Borders::new(raster);
+    faces.reserve(6 * faces.len());
     add_x_faces(raster, &mut borders, faces);
     add_z_faces(raster, &mut borders, faces);
 }

@@ -64,7 +64,7 @@ pub(super) fn metres(height: Height) -> f32 {
 impl RoomGraph {
     pub fn new(plan: Arc<Plan>) -> Result<Self, Vec<PlanError>> {
         let layout = layout::lay_out(&plan, &[])?;
-        let claims = claims::claim_cells(&layout)?;
+        let claims = claims::claim_cells(&layout, &Default::default())?;
         let (mut features, mut near) = (vec![Features::default(); layout.areas.len()], Vec::new());
         for well in &claims.wells {
             let Features { pits, stairwells, .. } = &mut features[well.above];
@@ -73,7 +73,7 @@ impl RoomGraph {
         }
         claims.pillars.iter().for_each(|&(area, block)| features[area].pillars.push(block));
         for ramp in &layout.ramps {
-            claims.index.find(ramp.rect, &mut near);
+            claims.find(&layout.areas, ramp.rect, &mut near);
             let crossed = near
                 .iter()
                 .filter(|&&it| ramp.from < layout.areas[it].ceiling && ramp.to > layout.areas[it].floor);
@@ -103,7 +103,7 @@ impl RoomGraph {
         point.abs().cmplt(Vec3::splat(2.0 * layout::MAX_METRES as f32)).all().then_some(())?;
         let cell = (point.xz().as_dvec2() / self.plan.cell_size).floor().as_ivec2();
         let (y, mut near) = ((f64::from(point.y) * 1000.0).round() as Height, Vec::new());
-        self.claims.index.find(Rect { low: cell, high: cell }, &mut near);
+        self.claims.find(&self.areas, Rect { low: cell, high: cell }, &mut near);
         let holds = |&index: &usize| {
             let (area, wells) = (&self.areas[index], &self.features[index].wells);
             let is_in_well = |it: &Block| it.rect.contains(cell) && (it.bottom - SUNK..it.top).contains(&y);
@@ -249,5 +249,11 @@ impl RoomGraph {
         let storey =
             [own[own.len() - 1].min(floor) - STOREY / 2, above.first().map_or(Height::MAX, |it| it - SUNK)];
         Some(Cutaway { floor, top: floor + (height.clamp(0.001, 1000.0) * 1000.0).round() as Height, storey })
+    }
+
+    /// Whether a point is on a floor that a cutaway leaves out. A tall room that reaches up to the one shown is shown too.
+    pub fn is_cut_away(&self, cutaway: Cutaway, point: Vec3) -> bool {
+        let is_shown = || self.area_at(point).is_some_and(|it| !cutaway.is_over(&self.areas[it]));
+        point.y >= metres(cutaway.storey[1]) || (point.y < metres(cutaway.storey[0]) && !is_shown())
     }
 }

@@ -11,7 +11,7 @@ use super::columns::Raster;
 use super::rect::Rect;
 
 /// Cells `start..end` of the current band.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Stretch {
     start: i32,
     end: i32,
@@ -27,9 +27,9 @@ pub(super) enum Necks {
 
 #[derive(Default)]
 struct Mask {
-    stretches: Vec<Stretch>,
+    stretches: SmallVec<[Stretch; 8]>,
     /// Rectangles that reach the current band, left to right, with the z at which each began.
-    open: Vec<(Stretch, i32)>,
+    open: SmallVec<[(Stretch, i32); 8]>,
 }
 
 /// Covers one mask for each key. `keys_of` gives the masks that a column's cells are in.
@@ -53,7 +53,7 @@ pub(super) fn cover<K: Copy + Eq + Hash, I: IntoIterator<Item = K>>(
     let mut masks: Vec<Mask> = keys.iter().map(|_| Mask::default()).collect();
     let mut live = Vec::new();
     let mut spare = Vec::new();
-    let mut found = Vec::new();
+    let mut found = Vec::with_capacity(4 * raster.columns.len());
     for band in &raster.bands {
         for pair in band.runs.windows(2) {
             let (start, end) = (pair[0].x, pair[1].x);
@@ -86,7 +86,13 @@ impl Mask {
         spare: &mut Vec<(Stretch, i32)>,
         mut close: impl FnMut(Rect),
     ) {
-        std::mem::swap(&mut self.open, spare);
+        if self.stretches.len() == self.open.len()
+            && self.stretches.iter().zip(&self.open).all(|(now, held)| *now == held.0)
+        {
+            return self.stretches.clear();
+        }
+        spare.extend_from_slice(&self.open);
+        self.open.clear();
         let mut earlier = spare.drain(..).peekable();
         let mut close = |(Stretch { start, end }, since): (Stretch, i32)| {
             close(Rect { low: IVec2::new(start, since), high: IVec2::new(end, z) });

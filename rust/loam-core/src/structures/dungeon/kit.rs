@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use super::graph::{facing, metres};
 use super::rect::subtract;
 use super::walls::Panel;
-use super::{Cutaway, RoomGraph, Side};
+use super::{Cover, Cutaway, RoomGraph, Side};
 use crate::base::hash::{Rng, derive};
 
 pub const MAX_MODULES: usize = 1_000_000;
@@ -52,13 +52,13 @@ struct Layer<'a> {
     rng: Rng,
 }
 
-/// The modules, and for each room and then each doorway whether they cover its floor. `None` if they would be too many.
+/// The modules, and for each room and then each doorway what they cover. `None` if they would be too many.
 pub fn lay_modules(
     graph: &RoomGraph,
     kits: &[Kit],
     seed: u64,
     cutaway: Option<Cutaway>,
-) -> Option<(Vec<Module>, Vec<bool>)> {
+) -> Option<(Vec<Module>, Vec<Cover>)> {
     let of_room = |room: usize| {
         kits.iter().position(|it| {
             it.tags.is_empty() || it.tags.iter().any(|tag| graph.plan.rooms[room].tags.contains(tag))
@@ -66,8 +66,8 @@ pub fn lay_modules(
     };
     let mut layer =
         Layer { graph, top: cutaway.map_or(f32::INFINITY, Cutaway::top), modules: Vec::new(), rng: Rng(0) };
-    let mut bare_floors = vec![false; graph.areas.len()];
-    for (area, is_bare) in bare_floors.iter_mut().enumerate() {
+    let mut covers = vec![Cover::default(); graph.areas.len()];
+    for (area, cover) in covers.iter_mut().enumerate() {
         // A doorway goes with its first room.
         let room = if area < graph.room_count() {
             Some(area)
@@ -77,13 +77,15 @@ pub fn lay_modules(
         let Some(index) = room.map_or_else(|| kits.iter().position(|it| it.tags.is_empty()), of_room) else {
             continue;
         };
-        *is_bare = !kits[index].floors.is_empty();
-        if metres(graph.areas[area].floor) < layer.top {
+        let is_shown =
+            cutaway.is_none_or(|it| graph.areas[area].floor < it.top && !it.is_over(&graph.areas[area]));
+        if is_shown {
+            *cover = Cover { floor: !kits[index].floors.is_empty(), walls: !kits[index].walls.is_empty() };
             layer.rng = Rng(derive(seed, area as u64));
             layer.add_area(area, (index, &kits[index]), room.is_some())?;
         }
     }
-    Some((layer.modules, bare_floors))
+    Some((layer.modules, covers))
 }
 
 /// How many of a size fill a space.

@@ -46,7 +46,8 @@ pub(super) struct Area {
     pub wall_material: Material,
     pub floor_material: Material,
     pub is_doorway: bool,
-    pub has_roof: bool,
+    /// The material of what is over it, if anything is.
+    pub roof: Option<Material>,
     pub opens: Option<Side>,
 }
 
@@ -107,15 +108,23 @@ pub(super) fn lay_out<'a>(plan: &'a Plan, known: &'a [String]) -> Result<Layout<
         let (wall_material, floor_material) =
             (layout.material(&room.wall_material), layout.material(&room.floor_material));
         match layout.area(index, [room.x, room.z], room.floor, room.height) {
-            Ok(area) => {
-                layout.areas.push(Area { wall_material, floor_material, has_roof: room.roof, ..area })
-            }
+            Ok(area) => layout.areas.push(Area {
+                wall_material,
+                floor_material,
+                roof: area.roof.filter(|_| room.roof),
+                ..area
+            }),
             Err(error) => errors.push(error),
         }
     }
     for (index, doorway) in (plan.rooms.len()..).zip(&plan.doorways) {
         match layout.area(index, [doorway.x, doorway.z], doorway.floor, doorway.height) {
-            Ok(area) => layout.areas.push(Area { is_doorway: true, opens: doorway.opens, ..area }),
+            Ok(area) => layout.areas.push(Area {
+                is_doorway: true,
+                roof: Some(BAND_MATERIAL),
+                opens: doorway.opens,
+                ..area
+            }),
             Err(error) => errors.push(error),
         }
     }
@@ -226,7 +235,7 @@ impl<'a> Layout<'a> {
             wall_material,
             floor_material,
             is_doorway: false,
-            has_roof: true,
+            roof: Some(ROOF_MATERIAL),
             opens: None,
         })
     }

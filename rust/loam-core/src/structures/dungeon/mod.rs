@@ -7,6 +7,7 @@ mod border;
 mod builder;
 mod claims;
 mod columns;
+mod contacts;
 mod error;
 mod faces;
 mod floor_space;
@@ -37,7 +38,7 @@ pub use items::{Doorway, Pillar, Pit, Ramp, Room, Side};
 pub use kit::{Kit, MAX_MODULES, Module, ModuleKind, lay_modules};
 pub use map::RoomMap;
 pub use plan::{CELL_SIZES, MAX_PLAN_BYTES, Plan, STARTER_PLAN};
-pub use site::{Cutaway, Look};
+pub use site::{Cover, Cutaway, Look};
 pub use state::SavedDungeon;
 
 /// Builds a plan, or lists what is wrong with it. Runs on the current rayon pool.

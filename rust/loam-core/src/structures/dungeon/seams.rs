@@ -3,7 +3,6 @@
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::faces::Face;
 
@@ -11,10 +10,12 @@ use super::faces::Face;
 pub(super) type Edge = [IVec3; 2];
 
 pub(super) struct Seams {
-    /// For each line that has edges on it, where they end, in order.
-    lines: Vec<SmallVec<[i32; 4]>>,
-    /// The line of each of a face's [`edges`].
-    of_faces: Vec<[u32; 4]>,
+    /// Where the edges end, by line and then in order along that.
+    ends: Vec<i32>,
+    /// Where in those each line's begin, and one more.
+    starts: Vec<u32>,
+    /// The line of each of the faces' [`edges`].
+    lines: Vec<u32>,
 }
 
 /// The two ways round from its lowest corner to its highest.
@@ -23,41 +24,66 @@ pub(super) fn edges(face: &Face) -> [Edge; 4] {
     [[a, b], [b, c], [a, d], [d, c]]
 }
 
+/// The axis of an edge, and one number for the line that it is on. A cell takes 24 bits, and a height 32.
+fn line_of([from, to]: Edge) -> (usize, u64) {
+    let [x, z] = [from.x, from.z].map(|it| u64::from(it as u32 & 0xFF_FFFF));
+    let y = u64::from(from.y as u32) << 24;
+    if from.x != to.x {
+        (0, y | z)
+    } else if from.y != to.y {
+        (1, 1 << 60 | x << 24 | z)
+    } else {
+        (2, 2 << 60 | y | x)
+    }
+}
+
 impl Seams {
     /// `beyond` are the edges that lie along the site's border, with those of other sites.
     pub fn new(faces: &[Face], beyond: &[Edge]) -> Self {
-        let mut known = FxHashMap::with_capacity_and_hasher(2 * faces.len(), Default::default());
-        let mut lines: Vec<SmallVec<_>> = Vec::with_capacity(2 * faces.len());
-        let mut add = |[from, to]: [IVec3; 2]| {
-            let axis = (to - from).max_position();
-            let key = [axis as i32, from[(axis + 1) % 3], from[(axis + 2) % 3]];
-            let line = *known.entry(key).or_insert_with(|| {
-                lines.push(SmallVec::new());
-                lines.len() as u32 - 1
-            });
-            lines[line as usize].extend([from[axis], to[axis]]);
-            line
+        let count = 4 * faces.len() + beyond.len();
+        let mut known = FxHashMap::with_capacity_and_hasher(count / 2, Default::default());
+        let (mut lines, mut spans, mut starts) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), vec![0; count + 1]);
+        let mut add = |edge: Edge| {
+            let ((axis, key), next) = (line_of(edge), known.len() as u32);
+            let line = *known.entry(key).or_insert(next);
+            starts[line as usize] += 2;
+            lines.push(line);
+            spans.push(edge.map(|it| it[axis]));
         };
-        let of_faces = faces.iter().map(|face| edges(face).map(&mut add)).collect();
-        beyond.iter().for_each(|&edge| _ = add(edge));
-        for ends in &mut lines {
-            ends.sort_unstable();
-            ends.dedup();
+        faces.iter().for_each(|face| edges(face).into_iter().for_each(&mut add));
+        beyond.iter().copied().for_each(add);
+        starts.truncate(known.len() + 1);
+        for line in 1..starts.len() {
+            starts[line] += starts[line - 1];
         }
-        Self { lines, of_faces }
+        let mut ends = vec![0; 2 * count];
+        for (&line, span) in lines.iter().zip(spans) {
+            starts[line as usize] -= 2;
+            ends[starts[line as usize] as usize..][..2].copy_from_slice(&span);
+        }
+        starts.windows(2).for_each(|it| ends[it[0] as usize..it[1] as usize].sort_unstable());
+        Self { ends, starts, lines }
     }
 
-    /// The vertices of the two ways round the face with this index, without their ends.
-    pub fn rails(&self, index: usize, face: &Face) -> [impl Iterator<Item = IVec3>; 2] {
-        let edges = edges(face);
-        let along = |edge: usize| {
-            let ([from, to], ends) = (edges[edge], &self.lines[self.of_faces[index][edge] as usize]);
-            let axis = (to - from).max_position();
-            let between = ends[ends.partition_point(|&end| end <= from[axis])..]
+    /// Visits the vertices of the two ways round the face with this index, without their ends.
+    #[inline]
+    pub fn follow_rails(&self, index: usize, face: &Face, mut visit: impl FnMut(usize, IVec3)) {
+        for (number, edge @ [from, to]) in edges(face).into_iter().enumerate() {
+            let (axis, line) = (line_of(edge).0, self.lines[4 * index + number] as usize);
+            let (ends, mut last) =
+                (&self.ends[self.starts[line] as usize..self.starts[line + 1] as usize], from);
+            for &end in ends[ends.partition_point(|&end| end <= from[axis])..]
                 .iter()
-                .take_while(move |&&end| end < to[axis]);
-            between.map(move |&end| from + IVec3::AXES[axis] * (end - from[axis]))
-        };
-        [0, 2].map(|first| along(first).chain([edges[first][1]]).chain(along(first + 1)))
+                .take_while(|&&end| end < to[axis])
+            {
+                if std::mem::replace(&mut last[axis], end) != end {
+                    visit(number / 2, last);
+                }
+            }
+            if number % 2 == 0 {
+                visit(number / 2, to);
+            }
+        }
     }
 }

@@ -2,16 +2,16 @@
 //! so one that an edit leaves equal need not be built again.
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::claims::Claims;
 use super::graph::{STOREY, metres};
-use super::layout::{Area, BARE, Block, Height, Layout, Material, Ramp};
+use super::layout::{Area, BARE, Block, Height, Layout, Material, ROOF_MATERIAL, Ramp};
 use super::rect::Rect;
 
 /// The side of a site, in metres.
-pub(super) const SITE_SIZE: f64 = 48.0;
+const SITE_SIZE: f64 = 40.0;
 
 /// A plan with no more rooms and doorways than this is one site.
 const FEW_AREAS: usize = 128;
@@ -23,8 +23,15 @@ const MAX_SPREAD: (i64, i64) = (4, 1024);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
     pub cutaway: Option<Cutaway>,
-    /// For each room and then each doorway, whether something else draws its floor. It may be empty.
-    pub bare_floors: Vec<bool>,
+    /// For each room and then each doorway. It may be empty.
+    pub covers: Vec<Cover>,
+}
+
+/// Which of an area's surfaces are drawn by modules.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cover {
+    pub floor: bool,
+    pub walls: bool,
 }
 
 /// Shows one floor from above. Its heights are in millimetres.
@@ -42,9 +49,8 @@ impl Cutaway {
         metres(self.top)
     }
 
-    /// Whether something at this height, in metres, is on another floor.
-    pub fn hides(self, height: f32) -> bool {
-        !(metres(self.storey[0])..metres(self.storey[1])).contains(&height)
+    pub(super) fn is_over(self, area: &Area) -> bool {
+        area.ceiling <= self.floor
     }
 }
 
@@ -92,16 +98,19 @@ struct Dealer {
 
 pub(super) fn divide(layout: &Layout, claims: &Claims, look: &Look) -> FxHashMap<[i32; 2], Site> {
     let mut dealer = Dealer { size: site_size(layout), sites: FxHashMap::default() };
-    let is_open =
-        |area: &Area| look.cutaway.is_some_and(|it| !area.is_doorway && area.floor > it.floor - STOREY);
+    // A lower room would only clutter the view, unless it is seen down a stairwell.
+    let is_under = |area: usize| look.cutaway.is_some_and(|it| it.is_over(&layout.areas[area]));
+    let wells = || claims.wells.iter().filter(|it| !is_under(it.above));
+    let seen: FxHashSet<usize> = wells().map(|it| it.area).collect();
     for (index, (area, claim)) in layout.areas.iter().zip(&claims.owned).enumerate() {
-        let floor_material =
-            area.floor_material | if look.bare_floors.get(index) == Some(&true) { BARE } else { 0 };
-        let area = Area { floor_material, has_roof: area.has_roof && !is_open(area), ..*area };
+        if is_under(index) && !seen.contains(&index) {
+            continue;
+        }
+        let area = look.dress(index, area);
         let holds: SmallVec<[_; 2]> = claim.rects.iter().map(|&rect| [rect, walled(&area, rect)]).collect();
         dealer.add(Holder::Area { area, bottom: claim.bottom, top: claim.top }, &holds);
     }
-    for well in &claims.wells {
+    for well in wells() {
         let (area, block) = (&layout.areas[well.area], well.block);
         let floor = (well.above == well.area).then_some(area.floor_material);
         dealer.add(
@@ -109,15 +118,34 @@ pub(super) fn divide(layout: &Layout, claims: &Claims, look: &Look) -> FxHashMap
             &[[block.rect, block.rect.grown()]],
         );
     }
-    for &(area, block) in &claims.pillars {
+    for &(area, block) in claims.pillars.iter().filter(|it| !is_under(it.0)) {
         dealer.add(Holder::Pillar { block, material: layout.areas[area].wall_material }, &[[block.rect; 2]]);
     }
     let top = look.cutaway.map(|it| it.top);
-    for ramp in layout.ramps.iter().filter(|ramp| top.is_none_or(|top| ramp.from < top)) {
+    for ramp in layout
+        .ramps
+        .iter()
+        .filter(|ramp| look.cutaway.is_none_or(|it| ramp.from < it.top && ramp.to > it.storey[0]))
+    {
         dealer.site(dealer.key_of((ramp.rect.low + ramp.rect.high) / 2)).ramps.push(*ramp);
     }
     dealer.sites.values_mut().for_each(|site| (site.top, site.cell_size) = (top, layout.cell_size));
     dealer.sites
+}
+
+impl Look {
+    fn dress(&self, index: usize, area: &Area) -> Area {
+        let cover = self.covers.get(index).copied().unwrap_or_default();
+        let is_open = self
+            .cutaway
+            .is_some_and(|it| !area.is_doorway && !it.is_over(area) && area.floor > it.floor - STOREY);
+        Area {
+            floor_material: area.floor_material | if cover.floor { BARE } else { 0 },
+            // A doorway's band would not suit the modules round it.
+            roof: area.roof.filter(|_| !is_open).map(|it| if cover.walls { ROOF_MATERIAL } else { it }),
+            ..*area
+        }
+    }
 }
 
 fn site_size(layout: &Layout) -> Option<i32> {
@@ -147,6 +175,8 @@ impl Dealer {
     fn site(&mut self, key: IVec2) -> &mut Site {
         self.sites.entry(key.into()).or_insert_with(|| Site {
             bounds: self.size.map(|size| Rect { low: key * size, high: (key + 1) * size }),
+            holders: Vec::with_capacity(64),
+            holds: Vec::with_capacity(128),
             ..Site::default()
         })
     }

@@ -65,7 +65,7 @@ impl DrawnRoom {
             entrances[side as usize].get_or_insert((index, area.rect));
         }
         // With its entrances shut, so that no part is joined to the rest only from outside.
-        let strays = claims::claim_cells(&layout).map_err(broken)?.strays;
+        let strays = claims::claim_cells(&layout, &Default::default()).map_err(broken)?.strays;
         let levels = layout
             .areas
             .iter()

@@ -50,7 +50,8 @@ impl LoamDungeon3D {
     /// furnishings.
     #[func]
     fn is_cut_away(&self, position: Vector3) -> bool {
-        self.appearance.cutaway.is_some_and(|it| it.hides(self.to_plan(position).y))
+        let shown = self.appearance.cutaway.zip(self.built.as_ref());
+        shown.is_some_and(|(cutaway, built)| built.graph().is_cut_away(cutaway, self.to_plan(position)))
     }
 }
 
@@ -70,11 +71,13 @@ impl LoamDungeon3D {
         };
         let before = std::mem::take(hidden);
         let change = |node: Gd<Node3D>| {
-            let (id, height) =
-                (node.instance_id(), to_plan.transform_point3(node.get_global_position().to_core()).y);
+            let (id, point) =
+                (node.instance_id(), to_plan.transform_point3(node.get_global_position().to_core()));
+            let is_cut = cutaway
+                .zip(self.built.as_ref())
+                .is_some_and(|(it, built)| built.graph().is_cut_away(it, point));
             // One that its game has hidden stays so.
-            let is_hidden =
-                cutaway.is_some_and(|it| it.hides(height)) && (before.contains(&id) || node.is_visible());
+            let is_hidden = is_cut && (before.contains(&id) || node.is_visible());
             hidden.extend(is_hidden.then_some(id));
             (is_hidden != before.contains(&id)).then_some((node, !is_hidden))
         };
@@ -119,7 +122,7 @@ impl LoamDungeon3D {
         if let Some(built) = self.built.as_ref().filter(|_| !own.kits.is_empty()) {
             let sizes = Vec::from_iter(own.kits.iter().map(|it| it.sizes.clone()));
             match lay_modules(built.graph(), &sizes, built.seed(self.furnishing_seed), own.cutaway) {
-                Some(laid) => (own.modules, look.bare_floors) = laid,
+                Some(laid) => (own.modules, look.covers) = laid,
                 None => godot_error!(
                     "LoamDungeon3D: the kits would need more than {MAX_MODULES} modules. Use larger ones."
                 ),
