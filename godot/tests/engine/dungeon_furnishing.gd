@@ -4,53 +4,15 @@ extends "../support/crawl.gd"
 const DOOR := preload("res://addons/loam/props/door.tscn")
 
 
-func level(plan_seed):
-	var top = made(Node3D.new(), {"name": "Level", "scene_file_path": "res://level.tscn"})
-	var dungeon = made(LoamDungeon3D.new(), {"name": "Dungeon", "furnishing_rules": [rule(ghoul())]})
-	var settings = made(LoamDungeonSettings.new(), {"floors": 2, "room_count": 8, "keys": ["red", "blue"]})
-	top.add_child(dungeon)
-	top.ready.connect(func(): dungeon.plan = settings.generate(plan_seed))
-	return add(top).get_node("Dungeon")
-
-
-## Takes the first key, opens its door, kills two monsters and wounds a third.
-func play(dungeon):
-	var player = hero(dungeon.get_room_center(0), dungeon.get_parent())
-	await ticks(5)
-	var all = dungeon.get_furnishings()
-	all.filter(func(it): return it.get("item") == &"red")[0].collect(player)
-	check(all.filter(func(it): return it.get("key") == &"red")[0].unlock_with(player), "it stays locked")
-	var monsters = all.filter(func(it): return it is LoamCharacter3D)
-	monsters[1].queue_free()
-	monsters[2].get_node("Health").take_damage(500)
-	monsters[3].get_node("Health").take_damage(30)
-	monsters[3].teleport(dungeon.get_room_center(5))
-	await ticks(5)
-	player.free()
-
-
-func state_of(dungeon):
-	var describe = func(it):
-		var health = it.get_node_or_null("Health")
-		var lock = [it.is_open, it.is_locked()] if it is LoamDoor3D else []
-		return [it.name, it.position.snappedf(0.25), health.health if health else 0, lock]
-	return [
-		dungeon.plan.json.md5_text(), dungeon.get_explored_rooms(), dungeon.get_furnishings().map(describe)
-	]
-
-
 func test_rules_go_by_tag_and_count_and_stand_their_scenes_on_the_floor():
 	var dungeon = house(
 		[
-			rule(crate(), {"tags": ["hall"], "min_count": 3}),
+			rule(crate(), {"tags": ["hall"], "min_count": 2}),
 			rule(ghoul(), {"excluded_tags": ["hall", "vault"]})
 		]
 	)
 	var kinds = func(room): return dungeon.get_furnishings(room).map(func(it): return it.get_class())
-	check_equal(
-		[0, 1, 2].map(kinds),
-		[["StaticBody3D", "StaticBody3D", "StaticBody3D"], ["Area3D", "LoamCharacter3D"], []]
-	)
+	check_equal([0, 1, 2].map(kinds), [["StaticBody3D", "StaticBody3D"], ["Area3D", "LoamCharacter3D"], []])
 	check_near(dungeon.get_furnishings(0)[0].position.y, 0.5, 0.001, "a crate whose origin is its middle")
 	var places = dungeon.get_furnishings().map(func(it): return it.position)
 	dungeon.furnishing_seed = 1
@@ -138,80 +100,40 @@ func test_a_copy_has_its_own_furnishings_once_and_a_furnishing_may_ask_the_dunge
 	check_equal([copy.get_child_count(true), copy.get_furnishings().size()], [1, 3])
 
 
-func test_a_load_puts_back_what_was_opened_taken_and_killed_in_either_direction():
-	var dungeon = level(1)
-	await ticks(5)
-	var fresh = [state_of(dungeon), save()]
-	await play(dungeon)
-	var played = [state_of(dungeon), save()]
-	check_equal(played[0][2].size(), fresh[0][2].size() - 2, "what is left")
-	for state in [fresh, played, fresh]:
-		restore(state[1])
-		await ticks(3)
-		check_equal(state_of(dungeon), state[0])
+func test_a_furnishing_may_ask_for_the_others_as_it_is_made():
+	var source = """extends Node3D
+var others
+func _init(): Engine.get_main_loop().call_group("dungeons", "get_room_count")
+func _ready(): others = get_node("../..").get_furnishings().size()
+"""
+	var dungeon = house()
+	dungeon.add_to_group("dungeons")
+	dungeon.furnishing_rules = [rule(Props.packed(Props.script(source).new()))]
+	check_equal(dungeon.get_furnishings(0)[0].others, 6)
 
 
-func test_a_save_brings_its_own_dungeon_to_a_level_that_has_generated_another():
-	var dungeon = level(1)
-	await play(dungeon)
-	var played = state_of(dungeon)
-	save()
-	for is_restarted in [false, true]:
-		dungeon.get_parent().free()
-		LoamSave.new_game()
-		if is_restarted:
-			restore()
-		dungeon = level(2)
-		if not is_restarted:
-			await ticks(5)
-			restore()
-		await ticks(3)
-		check_equal(state_of(dungeon), played, "restarted: %s," % is_restarted)
-		check_equal(Array(LoamSave.get_unclaimed()).filter(func(it): return "Hero" not in it), [])
+func test_a_new_rule_leaves_the_other_scenes_names_alone():
+	var monsters = rule(ghoul())
+	var dungeon = house([monsters])
+	var monster = dungeon.get_furnishings(2)[0]
+	var wall = {"placement": LoamDungeonFurnishing.PLACE_WALL, "height": 2}
+	dungeon.furnishing_rules = [rule(Props.packed(Node3D.new()), wall), monsters]
+	check(monster in dungeon.get_furnishings(2), "the monster was replaced")
 
 
-func test_a_stored_save_opens_whole():
-	restore("res://tests/fixtures/save_2_dungeon.json")
-	var dungeon = level(2)
-	await ticks(3)
-	var loaded = state_of(dungeon)
-	dungeon.get_parent().free()
-	LoamSave.new_game()
-	dungeon = level(1)
-	await play(dungeon)
-	check_equal(loaded, state_of(dungeon))
-
-
-func test_a_new_plan_or_a_new_game_starts_afresh_and_leaves_nothing_in_saves():
-	var dungeon = level(1)
-	await ticks(5)
-	var fresh = state_of(dungeon)
-	var plan = dungeon.plan
-	var size = FileAccess.get_size(save())
-	await play(dungeon)
-	LoamSave.new_game()
-	await ticks(5)
-	check_equal(state_of(dungeon), fresh, "in a new game,")
-	await play(dungeon)
-	for other in [LoamDungeonPlan.generate(5), LoamDungeonPlan.generate(6), plan]:
-		dungeon.plan = other
-		await ticks(5)
-	check_equal(state_of(dungeon), fresh)
-	check_near(FileAccess.get_size(save()), size, 300, "the size of a save")
-
-
-func test_a_new_game_keeps_the_plan_and_a_drawn_plan_is_not_in_saves():
-	var dungeon = level(1)
-	await ticks(5)
-	var plan = LoamDungeonPlan.generate(9)
-	dungeon.plan = plan
-	LoamSave.new_game()
-	check_equal(dungeon.plan, plan)
-	dungeon = house()
-	dungeon.set_room_explored(2)
+func test_nothing_goes_above_the_ceiling_and_no_plan_leaves_no_node():
+	var dungeon = house([rule(crate(), {"height": 50})])
+	check_equal(dungeon.get_furnishings(0), [])
+	dungeon.plan = null
 	await ticks(2)
-	check("vault" not in FileAccess.get_file_as_string(save()), "the save holds the plan")
-	dungeon.set_room_explored(2, false)
-	dungeon.plan.rooms[0].height = 5
-	restore()
-	check_equal([dungeon.get_explored_rooms(), dungeon.plan.rooms[0].height], [PackedInt32Array([2]), 5.0])
+	check_equal(dungeon.get_child_count(true), 0)
+
+
+func test_the_key_of_a_plan_that_has_gone_cannot_be_taken():
+	var dungeon = house()
+	var player = hero(Vector3(0, 0, -4))
+	await ticks(5)
+	player.teleport(dungeon.get_furnishings(1)[0].position)
+	dungeon.plan = LoamDungeonPlan.generate(1)
+	await ticks(5)
+	check_equal(player.get_node("Bag").get_count(&"brass"), 0)

@@ -147,24 +147,21 @@ func test_an_edited_plan_of_many_sections_is_solid_as_a_new_one_is():
 	fresh.free()
 
 
-func test_the_cutaway_follows_the_player_and_hides_the_other_floors_furnishings():
+func test_the_cutaway_follows_the_player_and_changes_nothing_that_a_game_reads():
 	var dungeon = house([rule(crate())])
 	var player = hero(Vector3(0, 0, -10))
 	var crates = [2, 3].map(func(room): return dungeon.get_furnishings(room)[0])
-	var shown = func(): return crates.map(func(it): return it.visible)
+	var cut = func(): return crates.map(func(it): return dungeon.is_cut_away(it.global_position))
 	dungeon.cutaway_enabled = true
 	await ticks(2)
-	check_equal([shown.call(), dungeon.is_cut_away(Vector3(0, 4, -10))], [[true, false], true])
+	check_equal([cut.call(), crates[1].visible], [[false, true], true])
 	check_near(Props.ray(stage, Vector3(0, 20, -4), Vector3(0, 0, -4)).position.y, 3.5, 0.001, "the roof")
 	player.teleport(Vector3(0, 4, -10))
 	await ticks(2)
-	check_equal(shown.call(), [false, true])
-	crates[1].hide()
-	dungeon.cutaway_target = add(made(Node3D.new(), {"position": Vector3(0, 1, -4)}))
+	check_equal(cut.call(), [true, false])
+	dungeon.cutaway_target = add(made(Node3D.new(), {"position": Vector3(0, 1, 50)}))
 	await ticks(2)
-	dungeon.cutaway_target.position.z = 50
-	await ticks(2)
-	check_equal(shown.call(), [true, false], "outside, with one that the game has hidden,")
+	check_equal(cut.call(), [false, false], "outside,")
 
 
 func test_the_minimap_finds_its_dungeon_and_follows_the_player_from_floor_to_floor():

@@ -33,6 +33,20 @@ func test_the_cutaway_shows_the_floor_that_its_target_is_on_with_any_material():
 		check_equal(await from_above.call(4.25), Color.WHITE, "the top of a wall")
 
 
+func test_the_cutaway_hides_the_furnishings_of_other_floors():
+	var studio = add(Studio.new(Vector2i(33, 33)))
+	var statue = made(MeshInstance3D.new(), {"mesh": BoxMesh.new(), "material_override": paint(Color.RED)})
+	var dungeon = house([rule(Props.packed(statue))], studio)
+	var place = dungeon.get_furnishings(3)[0].position
+	dungeon.cutaway_target = add(Node3D.new(), studio)
+	dungeon.cutaway_enabled = true
+	dungeon.materials = {"concrete": paint(Color.WHITE), "roof": paint(Color.WHITE)}
+	for height in [4, 0, 4]:
+		dungeon.cutaway_target.position = Vector3(0, height, -10)
+		var colour = await seen(studio, place + Vector3.UP * 2, place)
+		check_equal(colour == Color.RED, height == 4, "with the target at %s m," % height)
+
+
 func test_a_kit_draws_the_walls_floors_and_doorways_of_its_rooms():
 	var studio = add(Studio.new(Vector2i(33, 33)))
 	var dungeon = house([], studio)

@@ -42,7 +42,8 @@ fn an_edit_to_one_room_of_a_thousand_keeps_all_but_a_few_sections() {
             .iter()
             .filter(|it| !before.sections.iter().any(|old| Arc::ptr_eq(old, it)))
             .count();
-        assert!((1..=4).contains(&new) && after.sections.len() > 50, "{new} of {}", after.sections.len());
+        // Its own, and at most the eight round it.
+        assert!((1..=9).contains(&new) && after.sections.len() > 50, "{new} of {}", after.sections.len());
         before = after;
     }
 }

@@ -97,7 +97,7 @@ fn one_floor_gives_the_released_plan_and_more_keep_theirs() {
     };
     let hashes = [generate_floors(7, 300, 0.25, 3), settings.generate(7)]
         .map(|it| hash(it.unwrap().to_json().bytes().map(f32::from)));
-    assert_eq!(hashes, [4991166247855474439, 11674922603417893391]);
+    assert_eq!(hashes, [4991166247855474439, 8148416803072406259]);
 }
 
 #[test]
@@ -143,6 +143,8 @@ fn rooms_have_the_sizes_and_the_materials_that_are_asked_for() {
 #[test]
 fn settings_that_cannot_be_met_are_named() {
     let base = Settings::default;
+    let mut locked = shrine("a");
+    locked.doorways[0].lock = "iron".into();
     let shut = Plan::parse(r#"{"rooms": [{"x": [0, 4], "z": [0, 4]}]}"#).unwrap();
     let mut buried = shrine("a");
     (buried.doorways[0].x, buried.doorways[0].z, buried.doorways[0].opens) =
@@ -150,7 +152,7 @@ fn settings_that_cannot_be_met_are_named() {
     let cases = [
         (Settings { floors: 13, ..base() }, "room_count is 12, and floors = 13 needs at least 13 rooms"),
         (Settings { floors: 0, ..base() }, "floors must be from 1 to 100"),
-        (Settings { keys: names(12), ..base() }, "12 keys on 1 floors need at least 13"),
+        (Settings { keys: names(12), ..base() }, "12 keys on 1 floor need at least 13"),
         (Settings { keys: vec!["a".into(); 2], ..base() }, "keys lists 'a' twice"),
         (Settings { keys: vec![String::new()], ..base() }, "keys has an empty name"),
         (Settings { room_size: [9.0, 5.0], ..base() }, "room_size has its larger number first"),
@@ -160,8 +162,9 @@ fn settings_that_cannot_be_met_are_named() {
         (Settings { room_count: 50_000, room_size: [90.0, 100.0], ..base() }, "room_size and room_count"),
         (
             Settings { drawn_rooms: vec![shrine("a"); 8], ..base() },
-            "8 drawn_rooms on 1 floors need at least 24",
+            "8 drawn_rooms on 1 floor need at least 24",
         ),
+        (Settings { drawn_rooms: vec![locked], ..base() }, "drawn_rooms[0] has a lock on doorway 1"),
         (Settings { drawn_rooms: vec![shrine("a"), shut], ..base() }, "drawn_rooms[1] has no entrance"),
         (
             Settings { drawn_rooms: vec![buried], ..base() },
@@ -206,14 +209,15 @@ proptest! {
 
     #[test]
     fn its_marks_are_true_of_its_graph(seed: i64, settings in settings()) {
-        let plan = Settings { drawn_rooms: Vec::new(), ..settings.clone() }.generate(seed).unwrap();
+        let plan = settings.generate(seed).unwrap();
         let (graph, goal) = (RoomGraph::new(plan.clone().into()).unwrap(), tagged(&plan, "goal"));
         let (main, last) = (tagged(&plan, "main_path"), if settings.descends { 0 } else { settings.floors as usize - 1 });
         prop_assert_eq!((tagged(&plan, "start"), goal.len(), graph.floor_count()), (vec![0], 1, settings.floors as usize));
         prop_assert_eq!((graph.floor_of(goal[0]), graph.path(0, goal[0]).len()), (last, main.len()));
         let is_dead_end = |&it: &usize| it != 0 && it != goal[0] && graph.neighbours(it).len() == 1;
         prop_assert_eq!(tagged(&plan, "dead_end"), (0..plan.rooms.len()).filter(is_dead_end).collect::<Vec<_>>());
-        let gaps = plan.rooms.iter().map(|it| (it.floor - plan.rooms[plan.rooms.len() / 2].floor).abs());
+        let plots = &plan.rooms[..settings.room_count as usize];
+        let gaps = plots.iter().map(|it| (it.floor - plots[plots.len() / 2].floor).abs());
         prop_assert!(gaps.into_iter().all(|it| it == 0.0 || it >= 3.5));
     }
 }

@@ -32,6 +32,7 @@ fn rule(placement: Placement, count: u32, half: f32) -> FurnishingRule {
     let footprint =
         Footprint { bounds: [Vec3::new(-half, 0.0, -half), Vec3::new(half, 1.5, half)], is_solid: true };
     FurnishingRule {
+        id: placement as u64 + u64::from(count) * 8,
         placement,
         tags: Vec::new(),
         excluded_tags: Vec::new(),

@@ -118,6 +118,10 @@ fn after_scripts(tree: Gd<SceneTree>, delta: f64) {
         }
         return;
     }
+    if !Engine::singleton().is_editor_hint() {
+        // A script may have given a dungeon another plan, whose old furnishings must miss this step.
+        structures::furnish();
+    }
     if is_automatic() {
         stages::run(&tree, stages::halves()[1], delta);
     } else {

@@ -248,7 +248,11 @@ fn ties_of(node: &Gd<Node>, is_outside: &impl Fn(&Gd<Node>) -> bool, own_scripts
             // One that does not use `self` has its script for an object.
             let is_anothers = match lambda.object()?.try_cast::<Script>() {
                 Ok(script) => !own_scripts.contains(&script),
-                Err(object) => is_far(Some(object.clone())) && !object.has_method(&lambda.method_name()?),
+                // Godot's own, such as `Area3D::_body_exit_tree`, are made again by Godot.
+                Err(object) => {
+                    let method = lambda.method_name()?;
+                    is_far(Some(object.clone())) && !object.has_method(&method) && !method.contains("::")
+                }
             };
             is_anothers.then(|| Tie::Calls {
                 signal: connection.at("signal").to::<Signal>().name(),

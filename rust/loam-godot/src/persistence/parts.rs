@@ -57,7 +57,7 @@ pub fn is_readable(part: &Part) -> bool {
 
 /// Whether a level's `_ready` is apt to set it, after a persistent node farther down has had its state.
 pub fn is_set_from_above(part: &Part) -> bool {
-    matches!(part, Part::Steering(_) | Part::Crowd(_))
+    matches!(part, Part::Steering(_) | Part::Crowd(_) | Part::Dungeon(_))
 }
 
 /// Whether it names a node that is not there, and may be about to be made again.

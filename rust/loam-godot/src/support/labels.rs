@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::convert::lineage;
 use super::runtime;
+use super::state::given_name;
 
 #[derive(Default)]
 pub struct Labels {
@@ -22,9 +23,9 @@ pub fn is_unnamed(name: &str) -> bool {
     name.starts_with('@')
 }
 
-/// Its label, or else its name.
+/// Its label, or else its name. One that Loam has placed keeps the name that it was given.
 pub fn of(node: &Gd<Node>) -> String {
-    let name = node.get_name().to_string();
+    let name = given_name(node).unwrap_or_else(|| node.get_name().to_string());
     let label = || {
         let parent = node.get_parent().map(|parent| parent.instance_id());
         runtime::read(|labels: &Labels| {

@@ -13,6 +13,11 @@ use super::{events, hooks, runtime};
 /// there with a `LoamPersistent`.
 pub const PLACED: &str = "_loam_placed";
 
+/// The name that a node was placed under, which is the value of its mark.
+pub fn given_name(node: &Gd<Node>) -> Option<String> {
+    node.has_meta(PLACED).then(|| node.get_meta(PLACED).to_string())
+}
+
 /// A class whose state is saved with no set-up. The defaults serve a node that keeps its state in a component.
 pub trait Stateful: Inherits<Node> {
     /// Whether it is a level's ground, so that its going never ends anything for good.

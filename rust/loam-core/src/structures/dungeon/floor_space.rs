@@ -115,6 +115,7 @@ impl FloorSpace {
         faces: Side,
         back: f64,
     ) -> Option<Affine3A> {
+        (self.heights[0] + height < self.heights[1]).then_some(())?;
         let is_solid = footprint.is_solid && height + footprint.bounds[0].y < HEADROOM;
         let (own, passage) = (
             footprint.patch(origin, faces, [Vec3::splat(2.0 * SLACK as f32).with_z(0.0); 2]),

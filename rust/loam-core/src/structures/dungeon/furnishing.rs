@@ -19,6 +19,8 @@ pub enum Placement {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FurnishingRule {
+    /// What its random numbers are drawn by, so that they do not depend on its place in the list.
+    pub id: u64,
     pub placement: Placement,
     /// A room or a doorway needs one of the first, if there are any, and none of the second.
     pub tags: Vec<String>,
@@ -98,7 +100,7 @@ fn furnish_room(
         suiting(Placement::Middle).chain(suiting(Placement::Wall)).chain(suiting(Placement::Floor))
     {
         let [least, most] = it.count;
-        let is_chosen = space.reseed(derive(seed, rule as u64), site).share() < it.chance.into();
+        let is_chosen = space.reseed(derive(seed, it.id), site).share() < it.chance.into();
         let count =
             if is_chosen { least + space.below((most.saturating_sub(least) + 1) as usize) as u32 } else { 0 };
         all.extend((0..count).map_while(|number| {
@@ -123,17 +125,16 @@ fn furnish_doorway(
     let doorway = &graph.plan.doorways[site];
     let item = Some(doorway.lock.clone()).filter(|it| !it.is_empty());
     let is_at_a_room = graph.joined(graph.room_count() + site).any(|it| it < graph.room_count());
-    let is_chosen = |rule: usize, it: &FurnishingRule| match it.placement {
+    let is_chosen = |it: &FurnishingRule| match it.placement {
         Placement::Lock => item.is_some(),
         Placement::Doorway => {
             item.is_none()
                 && is_at_a_room
-                && Rng(derive(derive(seed, rule as u64), site as u64)).between(0.0, 1.0) < it.chance
+                && Rng(derive(derive(seed, it.id), site as u64)).between(0.0, 1.0) < it.chance
         }
         _ => false,
     };
-    let (rule, it) =
-        rules.iter().enumerate().find(|(rule, it)| it.suits(&doorway.tags) && is_chosen(*rule, it))?;
+    let (rule, it) = rules.iter().enumerate().find(|(_, it)| it.suits(&doorway.tags) && is_chosen(it))?;
     let mut opening = graph.opening(site);
     opening.transform.translation.y += it.height;
     Some(Furnishing { rule, site, number: 0, transform: opening.transform, item, size: Some(opening.size) })

@@ -15,7 +15,7 @@ mod wall;
 use godot::prelude::*;
 use loam_core::net::{Placed, World};
 
-pub use self::dungeon::{LoamDungeon3D, track_bodies, update};
+pub use self::dungeon::{LoamDungeon3D, furnish, track_bodies, update};
 use self::floor::LoamFloor3D;
 pub use self::lighting::{keep_light_limit_unsaved, raise_light_limit};
 use self::wall::LoamWall3D;

@@ -181,7 +181,8 @@ impl PersistenceTracker {
     /// The scene that a holder comes from, when it first enters the tree.
     pub(super) fn find_origin(holder: &Gd<Node>) -> Option<Origin> {
         let top = holder.get_owner().unwrap_or_else(|| holder.clone());
-        let scene = Some(top.get_scene_file_path().to_string()).filter(|file| !file.is_empty())?;
+        let scene = Some(top.get_scene_file_path().to_string())
+            .filter(|file| !file.is_empty() && !top.has_meta(PLACED))?;
         store::with(|store| store.origins.insert(scene.clone()));
         Some(Origin { scene, path: top.get_path_to(holder).to_string() })
     }

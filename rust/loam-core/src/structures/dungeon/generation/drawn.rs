@@ -7,7 +7,7 @@ use super::maze::Maze;
 use crate::base::hash::Rng;
 use crate::structures::dungeon::layout::lay_out;
 use crate::structures::dungeon::rect::Rect;
-use crate::structures::dungeon::{Plan, Side, claims};
+use crate::structures::dungeon::{Plan, RoomGraph, Side, claims};
 
 /// The most that one measures along any axis, in metres.
 const MAX_SIZE: f64 = 100.0;
@@ -45,6 +45,12 @@ impl DrawnRoom {
         };
         if plan.cell_size != CELL {
             return Err(format!("has a cell_size of {}. Draw it on the {CELL} m grid", plan.cell_size));
+        }
+        if let Some(index) = plan.doorways.iter().position(|it| !it.lock.is_empty()) {
+            return Err(format!(
+                "has a lock on doorway {}, which could shut the only way. List locks in keys",
+                index + 1
+            ));
         }
         let mut layout = lay_out(plan, &[]).map_err(broken)?;
         let inner = layout.areas.iter().filter(|it| it.opens.is_none()).map(|it| it.rect);
@@ -126,4 +132,25 @@ pub(super) fn assign(maze: &mut Maze, rooms: &[DrawnRoom], rng: &mut Rng) {
         let plot = if goal == Some(index) { maze.goal } else { plots.swap_remove(rng.below(plots.len())) };
         maze.plots[plot].drawn = Some((index, turns));
     }
+}
+
+/// Marks the main path and the dead ends again, room by room, since the maze takes a drawn plan for one room.
+pub(super) fn mark_ways(plan: &mut Plan) -> Option<()> {
+    let graph = RoomGraph::new(plan.clone().into()).ok()?;
+    let goal = plan.rooms.iter().position(|it| it.tags.iter().any(|it| it == "goal"))?;
+    let mut steps = vec![None; plan.rooms.len()];
+    graph.path(0, goal).into_iter().enumerate().for_each(|(step, room)| steps[room] = Some(step));
+    let set = |tags: &mut Vec<String>, tag: &str, is_set: bool| {
+        tags.retain(|it| it != tag);
+        tags.extend(is_set.then(|| tag.into()));
+    };
+    for (index, room) in plan.rooms.iter_mut().enumerate() {
+        set(&mut room.tags, "main_path", steps[index].is_some());
+        set(&mut room.tags, "dead_end", steps[index].is_none() && graph.neighbours(index).len() == 1);
+    }
+    for (index, doorway) in plan.doorways.iter_mut().enumerate() {
+        let on_path = graph.rooms_of(index).into_iter().filter_map(|it| steps[it]);
+        set(&mut doorway.tags, "main_path", on_path.count() > 1);
+    }
+    Some(())
 }

@@ -40,6 +40,6 @@ impl Settings {
         maze.add_loops(self.loops, &mut stream(3));
         progression::mark(&mut maze);
         drawn::assign(&mut maze, &drawn, &mut stream(4));
-        Ok(shapes::plan_of(&maze, self, &drawn, &mut stream(5)))
+        shapes::plan_of(&maze, self, &drawn, &mut stream(5)).ok_or(SettingsError::TooManyParts)
     }
 }

@@ -87,6 +87,8 @@ pub enum SettingsError {
     DrawnRoom { index: usize, reason: String },
     #[error("room_size and room_count could make a plan of more than {0} rows of cells. Lower either")]
     TooLarge(i64),
+    #[error("room_count and drawn_rooms make more parts than a plan holds. Lower either")]
+    TooManyParts,
 }
 
 /// To the nearest.
@@ -153,10 +155,11 @@ impl Settings {
         let (floors, keys, drawn) = (self.floors as usize, self.keys.len(), self.drawn_rooms.len());
         // A floor of n rooms has at least 2√n + 1 plots round it, and each drawn room may need one.
         let each = (drawn.div_ceil(floors) / 2).pow(2).max(1);
+        let on = if floors == 1 { "1 floor".into() } else { format!("{floors} floors") };
         let needs = [
             (floors, format!("floors = {floors} needs")),
-            (floors + keys, format!("{keys} keys on {floors} floors need")),
-            (each * floors + drawn, format!("{drawn} drawn_rooms on {floors} floors need")),
+            (floors + keys, format!("{keys} keys on {on} need")),
+            (each * floors + drawn, format!("{drawn} drawn_rooms on {on} need")),
         ];
         match needs.into_iter().find(|it| it.0 as i64 > self.room_count) {
             Some((needed, cause)) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use super::drawn::{DrawnRoom, Fit, turn};
+use super::drawn::{DrawnRoom, Fit, mark_ways, turn};
 use super::maze::Maze;
 use super::settings::cells;
 use super::{CELL, STYLES, Settings};
@@ -20,6 +20,9 @@ const STAIR_WIDTH: i32 = 4;
 
 /// A stair's run for each metre that it rises, in metres.
 const STAIR_RUN: f64 = 1.4;
+
+/// Later rooms get none, so that the largest plan stays within the limit on its items.
+const MAX_PILLARS: usize = 80_000;
 
 /// A floor and the roof under it, in metres.
 const SLABS: f64 = 1.0;
@@ -39,16 +42,19 @@ struct Drafter<'a> {
     core: Rect,
     rng: &'a mut Rng,
     plan: Plan,
+    /// The rooms that are not drawn, each with its index in `STYLES`.
+    styles: Vec<(usize, usize)>,
 }
 
-pub(super) fn plan_of(maze: &Maze, settings: &Settings, drawn: &[DrawnRoom], rng: &mut Rng) -> Plan {
+/// `None` if its drawn rooms make it too large to build.
+pub(super) fn plan_of(maze: &Maze, settings: &Settings, drawn: &[DrawnRoom], rng: &mut Rng) -> Option<Plan> {
     let [low, high] = drawn.iter().fold([0.0, settings.room_height[1].into()], |[low, high], it| {
         [it.heights[0].min(low), it.heights[1].max(high)]
     });
     let rise = ((high - low + SLABS) / CELL).ceil() * CELL * if settings.descends { -1.0 } else { 1.0 };
     let width = cells(settings.corridor_width);
     let core = Rect { low: IVec2::splat(-width / 2), high: IVec2::splat(width - width / 2) };
-    let mut drafter = Drafter { maze, settings, rise, core, rng, plan: Plan::default() };
+    let mut drafter = Drafter { maze, settings, rise, core, rng, plan: Plan::default(), styles: Vec::new() };
     let stairs = drafter.place_stairs();
     let shapes: Vec<_> = (0..maze.plots.len()).map(|plot| drafter.shape(plot, &stairs, drawn)).collect();
     let middles = drafter.middles(&shapes);
@@ -66,7 +72,11 @@ pub(super) fn plan_of(maze: &Maze, settings: &Settings, drawn: &[DrawnRoom], rng
     }
     stairs.iter().for_each(|(&link, &sides)| drafter.add_stair(link, sides, &middles));
     drafter.plan.rooms.extend(annexes);
-    drafter.plan
+    if !drawn.is_empty() {
+        mark_ways(&mut drafter.plan)?;
+    }
+    drafter.choose_materials();
+    Some(drafter.plan)
 }
 
 fn edges(rect: Rect) -> [[f64; 2]; 2] {
@@ -226,13 +236,7 @@ impl Drafter<'_> {
         room.tags.extend(
             settings.random_tags.iter().filter(|it| self.rng.between(0.0, 1.0) < it.1).map(|it| it.0.clone()),
         );
-        let style = STYLES[self.rng.below(STYLES.len())];
-        let choose = |list: &[(String, String)], plain: &str| {
-            let tagged = list.iter().find(|it| room.tags.contains(&it.0));
-            tagged.or_else(|| list.iter().find(|it| it.0.is_empty())).map_or(plain.into(), |it| it.1.clone())
-        };
-        (room.wall_material, room.floor_material) =
-            (choose(&settings.wall_materials, style.0), choose(&settings.floor_materials, style.1));
+        self.styles.push((plot, self.rng.below(STYLES.len())));
         if !self.maze.plots[plot].tags.contains(&"stairs") {
             self.add_features(
                 Rect { low: rect.low + PASSAGE, high: rect.high - PASSAGE },
@@ -241,6 +245,20 @@ impl Drafter<'_> {
             );
         }
         self.plan.rooms.push(room);
+    }
+
+    fn choose_materials(&mut self) {
+        for &(room, style) in &self.styles {
+            let (room, (wall, floor)) = (&mut self.plan.rooms[room], STYLES[style]);
+            let choose = |list: &[(String, String)], plain: &str| {
+                let tagged = list.iter().find(|it| room.tags.contains(&it.0));
+                tagged
+                    .or_else(|| list.iter().find(|it| it.0.is_empty()))
+                    .map_or(plain.into(), |it| it.1.clone())
+            };
+            (room.wall_material, room.floor_material) =
+                (choose(&self.settings.wall_materials, wall), choose(&self.settings.floor_materials, floor));
+        }
     }
 
     /// Four pillars, or a pit, within the passage round a room.
@@ -252,7 +270,10 @@ impl Drafter<'_> {
                 inner.low + IVec2::new(self.between(0, size.x - own.x), self.between(0, size.y - own.y));
             let [x, z] = edges(Rect { low, high: low + own });
             self.plan.pits.push(Pit { x, z, floor, ..Pit::default() });
-        } else if size.min_element() >= 8 && pillars < self.settings.pillar_chance {
+        } else if size.min_element() >= 8
+            && pillars < self.settings.pillar_chance
+            && self.plan.pillars.len() < MAX_PILLARS
+        {
             let width = 1 + i32::from(size.min_element() >= 12);
             for corner in
                 [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|it| inner.low + it * (size - width))
@@ -304,8 +325,13 @@ impl Drafter<'_> {
         self.plan.pillars.extend(own.pillars);
         self.plan.pits.extend(own.pits);
         // The generator says where these are.
+        let goal = own.rooms.iter().position(|it| it.tags.iter().any(|it| it == "goal")).unwrap_or(0);
         own.rooms.iter_mut().for_each(|room| room.tags.retain(|it| it != "start" && it != "goal"));
         self.mark(plot, &mut own.rooms[0]);
+        if plot == self.maze.goal {
+            own.rooms[0].tags.retain(|it| it != "goal");
+            own.rooms[goal].tags.push("goal".into());
+        }
         self.plan.rooms.push(own.rooms.remove(0));
         own.rooms
     }

@@ -3,6 +3,8 @@
 //! They are ordinary nodes with lasting names, under a holder that is named for the plan and the seed. So a save finds each again,
 //! and never takes those of one dungeon for another's.
 
+use loam_core::save::hash_of;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use godot::classes::Engine;
@@ -19,8 +21,8 @@ use super::rule::fit;
 use crate::nodes::structures::plan::edit_count;
 use crate::support::convert::{ToEngine, alive};
 use crate::support::packed_scene::instantiate;
-use crate::support::state::PLACED;
-use crate::support::{Operation, hooks};
+use crate::support::state::{PLACED, given_name};
+use crate::support::{Operation, hooks, runtime};
 
 const DOOR: &str = "res://addons/loam/props/door.tscn";
 const KEY: &str = "res://addons/loam/props/key.tscn";
@@ -41,14 +43,16 @@ struct Wanted {
 pub(super) struct Furnishings {
     /// The count of edits and the hash of the list when the rules were last read, and what was read, before it was fitted.
     read: (u64, u32, Vec<Option<Rule>>),
-    /// Those that can be used, each with its index in the list.
-    rules: Vec<(usize, Rule)>,
+    /// Those that can be used.
+    rules: Vec<Rule>,
     faults: Vec<String>,
     /// The plan, its identity and the seed that `wanted` is for.
     planned: Option<(Arc<Plan>, u64, i64)>,
     wanted: Vec<Wanted>,
     spaces: Vec<FloorSpace>,
     is_due: bool,
+    /// Their scripts may ask for furnishings while they are being added.
+    is_updating: bool,
     /// By name, all that have been added to the holder, whatever has become of them since.
     placed: FxHashMap<String, Wanted>,
     holder: Option<(Gd<Node3D>, String)>,
@@ -76,6 +80,7 @@ impl Furnishings {
         {
             let (tags, excluded_tags) = Default::default();
             let rule = FurnishingRule {
+                id: 0,
                 placement,
                 tags,
                 excluded_tags,
@@ -84,14 +89,17 @@ impl Furnishings {
                 height: 0.0,
                 footprint: Footprint::round(0.5),
             };
-            rules.extend(try_load(path).ok().map(|scene| (usize::MAX, (rule, scene))));
+            rules.extend(try_load(path).ok().map(|scene| (rule, scene)));
         }
         if rules.is_empty() {
             return;
         }
+        let stems = stems_of(&rules);
+        let with_id =
+            |((rule, _), stem): (&Rule, &String)| FurnishingRule { id: hash_of(stem), ..rule.clone() };
         let (all, spaces) = furnish(
             built.graph(),
-            &Vec::from_iter(rules.iter().map(|it| it.1.0.clone())),
+            &Vec::from_iter(rules.iter().zip(&stems).map(with_id)),
             built.seed(seed),
             MAX_FURNISHINGS,
         );
@@ -100,21 +108,38 @@ impl Furnishings {
                 "LoamDungeon3D: the rules make more than {MAX_FURNISHINGS} furnishings. Lower their counts."
             );
         }
-        let stem = |(index, (rule, scene)): &(usize, Rule)| match rule.placement {
-            Placement::Lock => "Lock".into(),
-            Placement::Key => "Key".into(),
-            _ => format!(
-                "{}_{index}",
-                scene.get_path().get_file().get_basename().to_pascal_case().validate_node_name()
-            ),
-        };
-        let stems: Vec<String> = rules.iter().map(stem).collect();
         let name = |it: &Furnishing| format!("{}_{}_{}", stems[it.rule], it.site, it.number);
         self.wanted = all
             .into_iter()
-            .map(|it| Wanted { name: name(&it), scene: rules[it.rule].1.1.clone(), furnishing: it })
+            .map(|it| Wanted { name: name(&it), scene: rules[it.rule].1.clone(), furnishing: it })
             .collect();
         self.spaces = spaces;
+    }
+}
+
+/// What the names of each rule's nodes begin with. A rule for another scene does not change it, so saves outlast new rules.
+fn stems_of(rules: &[Rule]) -> Vec<String> {
+    let mut counts = FxHashMap::<String, usize>::default();
+    let stem = |(rule, scene): &Rule| {
+        let (placement, file) = (rule.placement, scene.get_path().get_file().get_basename());
+        if matches!(placement, Placement::Lock | Placement::Key) {
+            return format!("{placement:?}");
+        }
+        let stem = format!("{}{placement:?}", file.to_pascal_case().validate_node_name());
+        format!("{stem}{}", counts.entry(stem.clone()).and_modify(|it| *it += 1).or_default())
+    };
+    rules.iter().map(stem).collect()
+}
+
+/// Finds a holder's nodes by the names that they were given, which their scripts may have changed.
+fn finder(holder: Option<Gd<Node3D>>) -> impl Fn(&str) -> Option<Gd<Node3D>> {
+    let by_given_name = OnceCell::<FxHashMap<String, Gd<Node3D>>>::new();
+    move |name| {
+        let holder = alive(holder.as_ref()?)?;
+        let entry = |it: Gd<Node>| Some((given_name(&it)?, it.try_cast().ok()?));
+        let all = || holder.get_children().iter_shared().filter_map(entry).collect();
+        let found = holder.try_get_node_as(name).or_else(|| alive(by_given_name.get_or_init(all).get(name)?));
+        found.filter(|it| !it.is_queued_for_deletion())
     }
 }
 
@@ -142,10 +167,8 @@ impl LoamDungeon3D {
         update(&mut this);
         let Some(this) = alive(&this) else { return Vec::new() };
         let own = &this.bind().furnished;
-        let find = |it: &Wanted| {
-            own.holder()?.try_get_node_as::<Node3D>(&it.name).filter(|it| !it.is_queued_for_deletion())
-        };
-        own.wanted.iter().filter(|it| is_wanted(&it.furnishing)).filter_map(find).collect()
+        let find = finder(own.holder());
+        own.wanted.iter().filter(|it| is_wanted(&it.furnishing)).filter_map(|it| find(&it.name)).collect()
     }
 
     /// Returns whether they have changed.
@@ -158,23 +181,24 @@ impl LoamDungeon3D {
             .furnishing_rules
             .iter_shared()
             .map(|it| it.and_then(|it| Some((it.bind().to_core(), it.bind().scene.clone()?))));
-        if std::mem::replace(&mut own.read, (stamp.0, stamp.1, read.collect())).2 == own.read.2 {
+        let read: Vec<_> = read.collect();
+        if std::mem::replace(&mut own.read, (stamp.0, stamp.1, read.clone())).2 == read {
             return false;
         }
-        (own.rules, own.faults) = Default::default();
-        for (index, rule) in own.read.2.iter().enumerate() {
+        let (mut rules, mut faults) = (Vec::new(), Vec::new());
+        // A scene's `_init` may ask the dungeon.
+        let lent = self.base_mut();
+        for (index, rule) in read.into_iter().enumerate() {
             let fitted = rule
-                .clone()
                 .ok_or("it has no scene".into())
                 .and_then(|(mut rule, scene)| fit(&mut rule, &scene).map(|()| (rule, scene)));
             match fitted {
-                Ok(rule) => own.rules.push((index, rule)),
-                Err(reason) => {
-                    own.faults.push(format!("furnishing_rules[{index}] places nothing: {reason}."))
-                }
+                Ok(rule) => rules.push(rule),
+                Err(reason) => faults.push(format!("furnishing_rules[{index}] places nothing: {reason}.")),
             }
         }
-        let faults = own.faults.clone();
+        drop(lent);
+        (self.furnished.rules, self.furnished.faults) = (rules, faults.clone());
         self.report_faults(&faults);
         true
     }
@@ -203,10 +227,23 @@ impl LoamDungeon3D {
 
 /// Adds, moves and frees the nodes. This runs their scripts, so the dungeon must not be borrowed.
 pub(super) fn update(dungeon: &mut Gd<LoamDungeon3D>) -> Option<()> {
-    dungeon.is_inside_tree().then(|| dungeon.bind_mut().plan_furnishings())?;
+    let is_free =
+        dungeon.is_inside_tree() && dungeon.is_node_ready() && !dungeon.bind().furnished.is_updating;
+    is_free.then(|| dungeon.bind_mut().plan_furnishings())?;
+    std::mem::take(&mut dungeon.bind_mut().furnished.is_due).then_some(())?;
+    let _operation = Operation::begin();
+    dungeon.bind_mut().furnished.is_updating = true;
+    let has_changed = replace_nodes(dungeon).is_some();
+    alive(dungeon)?.bind_mut().furnished.is_updating = false;
+    has_changed.then(|| dungeon.bind_mut().occupants.revision += 1)?;
+    dungeon.emit_signal("furnished", &[]);
+    Some(())
+}
+
+/// `None` if it had none and needs none.
+fn replace_nodes(dungeon: &mut Gd<LoamDungeon3D>) -> Option<()> {
     let (old_holder, name, wanted, mut placed) = {
         let own = &mut dungeon.bind_mut().furnished;
-        std::mem::take(&mut own.is_due).then_some(())?;
         let name =
             own.planned.as_ref().map(|it| format!("Furnishings_{:x}_{}", it.1, it.2)).unwrap_or_default();
         let old = own.holder.take_if(|it| it.1 != name || !it.0.is_instance_valid());
@@ -221,19 +258,18 @@ pub(super) fn update(dungeon: &mut Gd<LoamDungeon3D>) -> Option<()> {
             if old.is_some() { FxHashMap::default() } else { placed },
         )
     };
-    (old_holder.is_some() || !wanted.is_empty() || !placed.is_empty()).then_some(())?;
-    let _operation = Operation::begin();
-    old_holder.into_iter().for_each(retire);
-    let known = dungeon.bind().furnished.holder();
-    let holder = known.unwrap_or_else(|| add_holder(dungeon, name));
-    let find = |name: &str| alive(&holder)?.try_get_node_as::<Node3D>(name);
+    let had_holder = old_holder.map(retire).is_some();
+    if wanted.is_empty() && placed.is_empty() {
+        return had_holder.then_some(());
+    }
+    let known = alive(dungeon)?.bind().furnished.holder();
+    let mut holder = known.clone().unwrap_or_else(Node3D::new_alloc);
+    let find = finder(known.clone());
     for it in &wanted {
         match placed.remove(&it.name) {
+            Some(before) if before == *it => {}
             Some(before) if before.scene == it.scene => {
-                find(&it.name)
-                    .filter(|_| before != *it)
-                    .into_iter()
-                    .for_each(|node| fit_node(node, it, Some(&before)));
+                find(&it.name).into_iter().for_each(|node| fit_node(node, it, Some(&before)));
             }
             before => {
                 before.and_then(|_| find(&it.name)).into_iter().for_each(retire);
@@ -242,38 +278,22 @@ pub(super) fn update(dungeon: &mut Gd<LoamDungeon3D>) -> Option<()> {
         }
     }
     placed.keys().filter_map(|it| find(it)).for_each(retire);
-    alive(dungeon)?.bind_mut().occupants.revision += 1;
-    dungeon.emit_signal("furnished", &[]);
+    if known.is_none() {
+        holder.set_name(&name);
+        alive(dungeon)?.bind_mut().furnished.holder = Some((holder.clone(), name));
+        // It is full by now, so that each finds the others when it is ready. It is internal, so that `duplicate()` leaves it out.
+        dungeon.add_child_ex(&holder).internal(InternalMode::BACK).done();
+    }
     Some(())
-}
-
-fn add_holder(dungeon: &mut Gd<LoamDungeon3D>, name: String) -> Gd<Node3D> {
-    let mut holder = Node3D::new_alloc();
-    holder.set_name(&name);
-    dungeon.bind_mut().furnished.holder = Some((holder.clone(), name));
-    // It is internal, so that `duplicate()` leaves it out.
-    dungeon.add_child_ex(&holder).internal(InternalMode::BACK).done();
-    holder
 }
 
 fn add(mut holder: Gd<Node3D>, wanted: &Wanted) -> Option<()> {
     let mut node = instantiate(&wanted.scene).ok()?.try_cast::<Node3D>().map_err(Gd::free).ok()?;
     node.set_name(&wanted.name);
-    if can_change(&node.clone().upcast()) {
-        node.set_meta(PLACED, &true.to_variant());
-    }
+    node.set_meta(PLACED, &wanted.name.to_variant());
     fit_node(node.clone(), wanted, None);
     holder.add_child(&node);
     Some(())
-}
-
-/// Whether play could change it, as it cannot a torch.
-fn can_change(node: &Gd<Node>) -> bool {
-    let class = node.get_class().to_string();
-    node.get_script().is_some()
-        || class.starts_with("Loam")
-        || node.is_class("CollisionObject3D")
-        || node.get_children().iter_shared().any(|it| can_change(&it))
 }
 
 /// `before` is how it was last fitted.
@@ -300,6 +320,19 @@ fn retire(mut node: Gd<Node3D>) {
     (hooks::get().discard_state)(node.clone().upcast());
     node.set_name("Retired");
     node.hide();
-    node.call_deferred("set_process_mode", vslice![ProcessMode::DISABLED]);
+    node.get_children().iter_shared().for_each(|mut it| it.queue_free());
     node.queue_free();
+    runtime::with(|it: &mut Retired| it.0.push(node));
+}
+
+#[derive(Default)]
+struct Retired(Vec<Gd<Node3D>>);
+
+/// Outside physics callbacks. It stops them from touching anything in the rest of their last frame.
+pub(super) fn disable_retired() {
+    runtime::take::<Retired>()
+        .0
+        .iter()
+        .filter_map(alive)
+        .for_each(|mut it| it.set_process_mode(ProcessMode::DISABLED));
 }

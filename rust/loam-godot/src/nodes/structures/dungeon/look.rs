@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use godot::classes::Engine;
+use godot::classes::{Engine, RenderingServer, VisualInstance3D};
 use godot::prelude::*;
 use loam_core::structures::Level;
 use loam_core::structures::dungeon::{Cutaway, DungeonBuilder, Look, MAX_MODULES, Module, lay_modules};
@@ -11,7 +11,6 @@ use rustc_hash::FxHashSet;
 use super::LoamDungeon3D;
 use super::kit::{KitModels, KitSource};
 use super::modules::DrawnModules;
-use crate::support::convert::{ToCore, alive};
 use crate::support::{jobs, ptrcall};
 
 /// Fields drop in order.
@@ -36,12 +35,13 @@ impl Appearance {
     }
 }
 
-/// This may run scripts, so the dungeon must not be borrowed.
-pub(super) fn update(mut dungeon: Gd<LoamDungeon3D>) {
-    let changes = dungeon.bind_mut().follow_look();
-    for (node, is_visible) in changes {
-        alive(&node).into_iter().for_each(|mut it| it.set_visible(is_visible));
+/// Takes what a node draws out of every camera's view, or puts it back. Its `visible` belongs to the game, and is left alone.
+fn set_drawn(node: Gd<Node>, is_drawn: bool) {
+    if let Ok(it) = node.clone().try_cast::<VisualInstance3D>() {
+        let layers = if is_drawn { it.get_layer_mask() } else { 0 };
+        RenderingServer::singleton().instance_set_layer_mask(it.get_instance(), layers);
     }
+    node.get_children_ex().include_internal(true).done().iter_shared().for_each(|it| set_drawn(it, is_drawn));
 }
 
 #[godot_api(secondary)]
@@ -56,8 +56,7 @@ impl LoamDungeon3D {
 }
 
 impl LoamDungeon3D {
-    /// Gives the furnishings that are to be shown or hidden.
-    fn follow_look(&mut self) -> Vec<(Gd<Node3D>, bool)> {
+    pub(super) fn follow_look(&mut self) {
         let (has_new_kits, cutaway) = (self.read_kits(), self.find_cutaway());
         let own = &mut self.appearance;
         let has_new_seed =
@@ -65,23 +64,19 @@ impl LoamDungeon3D {
         if std::mem::replace(&mut own.cutaway, cutaway) != cutaway || has_new_kits || has_new_seed {
             self.show(self.building.level().clone());
         }
-        let (to_plan, hidden) = (self.place().inverse(), &mut self.appearance.hidden);
-        let Some(holder) = self.furnished.holder().filter(|_| cutaway.is_some() || !hidden.is_empty()) else {
-            return Vec::new();
-        };
-        let before = std::mem::take(hidden);
-        let change = |node: Gd<Node3D>| {
-            let (id, point) =
-                (node.instance_id(), to_plan.transform_point3(node.get_global_position().to_core()));
-            let is_cut = cutaway
-                .zip(self.built.as_ref())
-                .is_some_and(|(it, built)| built.graph().is_cut_away(it, point));
-            // One that its game has hidden stays so.
-            let is_hidden = is_cut && (before.contains(&id) || node.is_visible());
-            hidden.extend(is_hidden.then_some(id));
-            (is_hidden != before.contains(&id)).then_some((node, !is_hidden))
-        };
-        holder.get_children().iter_shared().filter_map(|it| it.try_cast().ok()).filter_map(change).collect()
+        let is_cut = |it: &Gd<Node3D>| self.is_cut_away(it.get_global_position());
+        let all = self
+            .furnished
+            .holder()
+            .filter(|_| cutaway.is_some())
+            .map(|it| it.get_children())
+            .unwrap_or_default();
+        let cut = all.iter_shared().filter_map(|it| it.try_cast().ok()).filter(is_cut);
+        let hidden: FxHashSet<_> = cut.map(|it| it.instance_id()).collect();
+        for &id in hidden.symmetric_difference(&self.appearance.hidden) {
+            Gd::try_from_instance_id(id).into_iter().for_each(|it| set_drawn(it, !hidden.contains(&id)));
+        }
+        self.appearance.hidden = hidden;
     }
 
     fn find_cutaway(&self) -> Option<Cutaway> {
@@ -100,11 +95,16 @@ impl LoamDungeon3D {
         if sources == own.sources {
             return false;
         }
+        // A scene's `_init` may ask the dungeon.
+        let lent = self.base_mut();
+        let read = Vec::from_iter(
+            sources.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?.read()))),
+        );
+        drop(lent);
+        let own = &mut self.appearance;
         (own.drawn, own.kits, own.faults) = Default::default();
-        for (index, source) in
-            sources.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)))
-        {
-            match source.read() {
+        for (index, kit) in read {
+            match kit {
                 Ok(kit) => own.kits.push(kit),
                 Err(reason) => own.faults.push(format!("kits[{index}] draws nothing: {reason}.")),
             }

@@ -37,12 +37,14 @@ use crate::support::{Cameras, NodeList, jobs, read_file};
 
 /// Furnishes each dungeon and follows its cutaway's target. This runs scripts, so nothing may be borrowed.
 pub fn update() {
-    for mut dungeon in NodeList::<LoamDungeon3D>::all() {
-        furnishings::update(&mut dungeon);
-        if dungeon.is_instance_valid() {
-            look::update(dungeon);
-        }
-    }
+    furnish();
+    NodeList::<LoamDungeon3D>::all().for_each(|mut it| it.bind_mut().follow_look());
+}
+
+/// Brings the furnishings alone up to date. It must not run in a physics callback.
+pub fn furnish() {
+    NodeList::<LoamDungeon3D>::all().for_each(|mut it| _ = furnishings::update(&mut it));
+    furnishings::disable_retired();
 }
 
 /// Builds a level from a floor plan: floors, walls, roofs and stairs, with meshes and collision. It furnishes the rooms with your
@@ -103,7 +105,6 @@ pub struct LoamDungeon3D {
     builder: DungeonBuilder,
     /// The plan that stands, and where `plan` came from, once that has been built.
     built: Option<Built>,
-    origin: Option<Origin>,
     #[init(val = OptionalNode::NULL)]
     target: OptionalNode,
     appearance: Appearance,
@@ -186,7 +187,7 @@ impl LoamDungeon3D {
                     Origin { identity: hash_of(path.to_string()), is_generated: false },
                 );
                 self.tried = Some((plan.bind().revision(), data.clone()));
-                (self.plan, self.origin, self.builder) = (Some(plan), None, builder);
+                (self.plan, self.builder) = (Some(plan), builder);
                 self.errors.clear();
                 self.stand(level, Some(data));
                 Error::OK
@@ -230,7 +231,7 @@ impl LoamDungeon3D {
         if Engine::singleton().is_editor_hint() {
             plan.iter_mut().for_each(|plan| plan.bind_mut().add_starter_room());
         }
-        self.origin = self.origin.filter(|_| plan == self.plan);
+
         (self.plan, self.tried) = (plan, None);
         self.errors.clear();
         // A script may have yet to fill in one that is empty, or whose dungeon is outside the tree. A loading thread's is whole.
@@ -347,10 +348,9 @@ impl LoamDungeon3D {
 
     /// Puts up the level of `plan`, which is what the resource holds.
     fn stand(&mut self, level: Level, plan: Option<Arc<Plan>>) {
-        self.built = plan.zip(self.plan.as_ref()).map(|(plan, resource)| {
-            let origin = *self.origin.get_or_insert_with(|| resource.bind().origin());
-            Built::new(plan, origin, resource.bind().slots())
-        });
+        self.built = plan
+            .zip(self.plan.as_ref())
+            .map(|(plan, resource)| Built::new(plan, resource.bind().origin(), resource.bind().slots()));
         self.occupants.follow_plan(self.built.as_ref());
         self.show(level.into());
     }

@@ -71,9 +71,14 @@ pub fn track_bodies(tree: &Gd<SceneTree>) {
         let is_heard = SIGNALS.iter().any(|&it| dungeon.has_connections(it));
         let watched = if is_heard { &bodies.get_or_insert_with(|| mobile_bodies(tree))[..] } else { &[] };
         let news = dungeon.bind_mut().locate(watched, is_heard);
+        let identity = |it: &Gd<LoamDungeon3D>| it.bind().built.as_ref().map(|it| it.origin.identity);
+        let told_of = identity(&dungeon);
         for (signal, body, room) in news {
-            let body = body.map(|it| node_of::<Node3D>(it).map(|it| it.to_variant()));
-            if dungeon.is_instance_valid() && body != Some(None) {
+            let body = body.map(|it| {
+                node_of::<Node3D>(it).filter(|it| !it.is_queued_for_deletion()).map(|it| it.to_variant())
+            });
+            // A listener may have moved on to another plan.
+            if dungeon.is_instance_valid() && identity(&dungeon) == told_of && body != Some(None) {
                 dungeon.emit_signal(
                     signal,
                     &Vec::from_iter(body.flatten().into_iter().chain([(room as i64).to_variant()])),

@@ -114,9 +114,10 @@ impl LoamDungeonFurnishing {
         note_edit(&mut self.base_mut());
     }
 
-    /// With no footprint yet.
+    /// With no id and no footprint yet.
     pub(super) fn to_core(&self) -> FurnishingRule {
         FurnishingRule {
+            id: 0,
             placement: PLACEMENTS[self.placement as usize],
             tags: to_strings(&self.tags),
             excluded_tags: to_strings(&self.excluded_tags),

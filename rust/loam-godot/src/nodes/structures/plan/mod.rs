@@ -6,6 +6,7 @@ mod item;
 mod lists;
 mod settings;
 
+use std::cell::OnceCell;
 use std::cell::{RefCell, RefMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -93,7 +94,7 @@ pub struct LoamDungeonPlan {
     /// It is behind any lists until they are next read.
     data: RefCell<Arc<Plan>>,
     lists: RefCell<Option<Lists>>,
-    origin: Option<Origin>,
+    origin: OnceCell<Origin>,
     base: Base<Resource>,
 }
 
@@ -251,7 +252,7 @@ impl LoamDungeonPlan {
     pub(super) fn of(data: Arc<Plan>, origin: Origin) -> Gd<Self> {
         let mut plan = Self::new_gd();
         plan.bind_mut().data = data.into();
-        plan.bind_mut().origin = Some(origin);
+        plan.bind_mut().origin = origin.into();
         plan
     }
 
@@ -262,10 +263,9 @@ impl LoamDungeonPlan {
 
     /// One that is stored is known by its file, and one that a script has built by how it began.
     pub(super) fn origin(&self) -> Origin {
-        self.origin.unwrap_or_else(|| {
+        *self.origin.get_or_init(|| {
             let path = self.base().get_path().to_string();
-            let name =
-                if path.is_empty() { self.to_core().to_json() } else { path.split("::").take(1).collect() };
+            let name = if path.is_empty() { self.to_core().to_json() } else { path };
             Origin { identity: hash_of(name), is_generated: false }
         })
     }
@@ -300,7 +300,8 @@ impl LoamDungeonPlan {
     }
 
     fn replace(&mut self, plan: Plan) {
-        (self.data, self.lists) = (RefCell::new(plan.into()), RefCell::default());
+        (self.data, self.lists, self.origin) =
+            (RefCell::new(plan.into()), RefCell::default(), OnceCell::new());
         note_edit(&mut self.base_mut());
     }
 
