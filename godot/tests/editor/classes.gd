@@ -3,7 +3,7 @@ extends "../support/case.gd"
 
 const Classes := preload("../support/classes.gd")
 ## Any value is as good as another.
-const UNRANGED := ["LoamTerrain3D.world_seed"]
+const UNRANGED := ["LoamDungeon3D.furnishing_seed", "LoamTerrain3D.world_seed"]
 
 
 func help_page(type):

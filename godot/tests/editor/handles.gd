@@ -74,7 +74,9 @@ func test_a_stair_a_pillar_and_a_pit_are_drawn_and_moved():
 func test_furnishings_are_shown_in_the_editor_and_left_out_of_the_scene():
 	var dungeon = LoamDungeon3D.new()
 	var rule = LoamDungeonFurnishing.new()
-	rule.scene = Props.packed(Props.box(Vector3.ZERO, Vector3.ONE))
+	var crate = Props.box(Vector3.ZERO, Vector3.ONE)
+	crate.name = "Crate"
+	rule.scene = Props.packed(crate)
 	dungeon.plan = LoamDungeonPlan.new()
 	dungeon.furnishing_rules = [rule]
 	dungeon.plan.doorways[0].lock = "brass"

@@ -1,5 +1,5 @@
 extends "../support/crawl.gd"
-## A dungeon's furnishings, its locks and keys, and what saves keep of them.
+## A dungeon's furnishings, and its locks and keys.
 
 const DOOR := preload("res://addons/loam/props/door.tscn")
 

@@ -35,11 +35,13 @@ impl Appearance {
     }
 }
 
-/// Takes what a node draws out of every camera's view, or puts it back. Its `visible` belongs to the game, and is left alone.
+/// Takes what a node draws out of its world, or puts it back. Its `visible` belongs to the game, and is left alone. Clearing its
+/// layers would not do, since Godot then fails to unpair it from its lights.
 fn set_drawn(node: Gd<Node>, is_drawn: bool) {
     if let Ok(it) = node.clone().try_cast::<VisualInstance3D>() {
-        let layers = if is_drawn { it.get_layer_mask() } else { 0 };
-        RenderingServer::singleton().instance_set_layer_mask(it.get_instance(), layers);
+        let world = (is_drawn && it.is_inside_tree()).then(|| it.get_world_3d()).flatten();
+        let scenario = world.map_or(Rid::Invalid, |it| it.get_scenario());
+        RenderingServer::singleton().instance_set_scenario(it.get_instance(), scenario);
     }
     node.get_children_ex().include_internal(true).done().iter_shared().for_each(|it| set_drawn(it, is_drawn));
 }
