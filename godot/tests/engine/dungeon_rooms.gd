@@ -180,3 +180,13 @@ func test_the_minimap_finds_its_dungeon_and_follows_the_player_from_floor_to_flo
 	dungeon.free()
 	await ticks(2)
 	check_equal(map.to_map(Vector3.ZERO), Vector2.INF)
+
+
+func test_a_listener_that_changes_the_plan_hears_no_more_of_the_old_one():
+	var dungeon = house()
+	var heard = []
+	dungeon.body_entered_room.connect(func(_body, _room): dungeon.plan = null)
+	dungeon.room_explored.connect(func(room): heard.append(room))
+	hero(Vector3(0, 0, -4))
+	await ticks(3)
+	check_equal([dungeon.plan, heard], [null, []])

@@ -141,3 +141,24 @@ func test_a_plain_or_a_renamed_furnishing_is_found_and_stays_gone():
 	dungeon = house(rules)
 	await ticks(3)
 	check_equal([0, 2].map(func(room): return dungeon.get_furnishings(room).size()), [2, 0])
+
+
+func test_a_key_that_a_load_brings_back_can_be_walked_into_again():
+	var dungeon = house()
+	var player = hero(Vector3(0, 0, -4))
+	await ticks(5)
+	var before = save()
+	for attempt in 3:
+		player.teleport(dungeon.get_furnishings(1)[0].position)
+		await ticks(5)
+		check_equal([dungeon.get_furnishings(1), player.get_node("Bag").get_count(&"brass")], [[], 1])
+		player.teleport(Vector3(0, 0, -4))
+		restore(before)
+		await ticks(5)
+
+
+func test_another_plans_json_starts_afresh():
+	var dungeon = house()
+	dungeon.set_room_explored(1)
+	dungeon.plan.json = LoamDungeonPlan.generate(1).json
+	check_equal(dungeon.get_explored_rooms(), PackedInt32Array())
