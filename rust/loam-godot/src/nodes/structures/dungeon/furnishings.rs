@@ -3,13 +3,13 @@
 //! They are ordinary nodes with lasting names, under a holder that is named for the plan and the seed. So a save finds each again,
 //! and never takes those of one dungeon for another's.
 
-use loam_core::save::hash_of;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::prelude::*;
+use loam_core::save::hash_of;
 use loam_core::structures::dungeon::{
     FloorSpace, Footprint, Furnishing, FurnishingRule, Placement, Plan, furnish,
 };

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::LoamDungeon3D;
 use super::kit::{KitModels, KitSource};
 use super::modules::DrawnModules;
+use crate::support::convert::ToCore;
 use crate::support::{jobs, ptrcall};
 
 /// Fields drop in order.
@@ -66,19 +67,27 @@ impl LoamDungeon3D {
         if std::mem::replace(&mut own.cutaway, cutaway) != cutaway || has_new_kits || has_new_seed {
             self.show(self.building.level().clone());
         }
-        let is_cut = |it: &Gd<Node3D>| self.is_cut_away(it.get_global_position());
-        let all = self
-            .furnished
-            .holder()
-            .filter(|_| cutaway.is_some())
-            .map(|it| it.get_children())
-            .unwrap_or_default();
-        let cut = all.iter_shared().filter_map(|it| it.try_cast().ok()).filter(is_cut);
-        let hidden: FxHashSet<_> = cut.map(|it| it.instance_id()).collect();
+        let hidden = self.find_cut_furnishings().unwrap_or_default();
         for &id in hidden.symmetric_difference(&self.appearance.hidden) {
             Gd::try_from_instance_id(id).into_iter().for_each(|it| set_drawn(it, !hidden.contains(&id)));
         }
         self.appearance.hidden = hidden;
+    }
+
+    fn find_cut_furnishings(&self) -> Option<FxHashSet<InstanceId>> {
+        let (cutaway, holder) = (self.appearance.cutaway?, self.furnished.holder()?);
+        let (graph, to_plan) = (self.built.as_ref()?.graph(), self.place().inverse());
+        let is_cut = |it: &Gd<Node3D>| {
+            graph.is_cut_away(cutaway, to_plan.transform_point3(it.get_global_position().to_core()))
+        };
+        let all = holder.get_children();
+        Some(
+            all.iter_shared()
+                .filter_map(|it| it.try_cast().ok())
+                .filter(is_cut)
+                .map(|it| it.instance_id())
+                .collect(),
+        )
     }
 
     fn find_cutaway(&self) -> Option<Cutaway> {
