@@ -4,6 +4,20 @@ extends "../support/specimens.gd"
 const Api := preload("../support/api.gd")
 
 
+func migrated_version():
+	var path = temporary_file(PackedByteArray())
+	var versions = []
+	var note = func(save):
+		versions.append(save.version)
+		return true
+	LoamSave.save_game(path)
+	use_setting("loam/saves/version", 1)
+	LoamSave.set_migration(note)
+	afterwards(LoamSave.set_migration.bind(Callable()))
+	LoamSave.load_game(path)
+	return versions.pop_back()
+
+
 func test_it_has_the_whole_api():
 	check_equal(Api.current(), Api.recorded())
 
@@ -36,6 +50,11 @@ func test_every_other_class_works():
 		"LoamDungeonSettings": "start" in LoamDungeonSettings.new().generate(1).rooms[0].tags,
 		"LoamFightingStyle": LoamFightingStyle.new().melee_range == 2,
 		"LoamItem": LoamItem.new().max_stack == 99,
+		"LoamDamage": LoamDamage.current() == null,
+		"LoamEffect": LoamEffect.new().period == 1,
+		"LoamLootEntry": LoamLootEntry.new().weight == 1,
+		"LoamLootTable": LoamLootTable.new().roll() == [],
+		"LoamSaveData": migrated_version() == 0,
 		"LoamQuality": LoamQuality.get_tier() == LoamQuality.HIGH,
 		"LoamRoutineStop": LoamRoutineStop.new().yield_minutes == 60,
 		"LoamSave": LoamSave.save_game(temporary_file(PackedByteArray())) == OK,

@@ -8,18 +8,24 @@ const AI_NODES := {
 	"LoamBTAction": {},
 	"LoamBTBrainState": {"states": 1},
 	"LoamBTCanSee": {"sight_distance": 30.0},
+	"LoamBTComposite": {},
 	"LoamBTCondition": {"key": &"target", "comparison": 2, "value": 7},
 	"LoamBTCooldown": {"seconds": 0.0},
+	"LoamBTDecorator": {},
 	"LoamBTFace": {"key": &"ahead"},
 	"LoamBTInverter": {},
 	"LoamBTMelee": {"reach": 30.0},
 	"LoamBTMove": {"distance": 30.0},
 	"LoamBTParallel": {"succeed_on_one": true},
+	"LoamBTRandomSelector": {},
 	"LoamBTRanged": {"reach": 30.0},
 	"LoamBTRepeat": {"times": 1},
+	"LoamBTRetry": {"attempts": 1},
 	"LoamBTSelector": {"reactive": true},
 	"LoamBTSequence": {"reactive": true},
 	"LoamBTSet": {"key": &"coins", "value": 7},
+	"LoamBTSubtree": {},
+	"LoamBTTimeout": {"seconds": 9.0},
 	"LoamBTWait": {"seconds": 0.0},
 }
 const FAR := Vector3(0, 0, -25)
@@ -37,6 +43,12 @@ func works_in_a_tree(node, props):
 	var script = node.get_script()
 	if node is LoamBTAction:
 		node.set_script(Props.script("extends LoamBTAction\nfunc _tick(_delta): return SUCCESS"))
+	elif node is LoamBTComposite:
+		node.set_script(
+			Props.script(
+				"extends LoamBTComposite\nfunc _next_child(last, _status): return 0 if last < 0 else SUCCEED"
+			)
+		)
 	var status = runner.tick(0.1)
 	node.set_script(script)
 	child.free()

@@ -9,6 +9,8 @@ static var game := {
 	"LoamInventory": {"capacity": 2},
 	"LoamPersistent": {"properties": PackedStringArray(["visible"]), "remember_destruction": false},
 	"LoamProjectiles3D": {"collision_mask": 1},
+	"LoamStatSheet": {"wearer": &"ann"},
+	"LoamTeam": {"team": 3},
 }
 
 
@@ -53,3 +55,16 @@ func works_loam_projectiles_3d(shots, props):
 	shots.fire(Vector3.UP, Vector3.DOWN * 60, 5, 7)
 	await ticks(4)
 	return health.health == 93
+
+
+func works_loam_stat_sheet(sheet, _props):
+	sheet.stats = {"wit": 12}
+	sheet.add_modifier("wit", 3, "tea")
+	var bonus = sheet.get_bonus("wit")
+	sheet.clear_effects()
+	sheet.stats = {}
+	return bonus == 5
+
+
+func works_loam_team(team, _props):
+	return LoamTeam.team_of(team.get_parent()) == 3

@@ -12,7 +12,7 @@ mod support;
 use godot::prelude::*;
 
 use crate::app::{driver, short_names};
-use crate::nodes::{ai, clock, movement, quality, structures};
+use crate::nodes::{ai, clock, combat, movement, quality, structures};
 use crate::support::{hooks, jobs, ptrcall, runtime};
 
 struct Loam;
@@ -29,7 +29,9 @@ unsafe impl ExtensionLibrary for Loam {
                 hooks::set(app::hooks());
                 clock::start();
                 ai::register_setting();
+                combat::team::register_setting();
                 movement::register_setting();
+                persistence::register_settings();
                 quality::start();
                 structures::keep_light_limit_unsaved();
                 short_names::register();

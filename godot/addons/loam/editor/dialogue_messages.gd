@@ -1,10 +1,10 @@
 @tool
 extends EditorTranslationParserPlugin
-## Gives a translation template the speakers, lines and options of a JSON dialogue.
+## Gives a translation template the speakers, lines and options of a JSON dialogue or an ink story.
 
 
 func _get_recognized_extensions() -> PackedStringArray:
-	return ["json"]
+	return ["json", "ink"]
 
 
 func _parse_file(path: String) -> Array[PackedStringArray]:

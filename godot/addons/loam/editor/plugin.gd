@@ -1,7 +1,7 @@
 @tool
 extends EditorPlugin
 ## The viewport tools of terrain, dungeons, walls and floors: it keeps their toolbar and hands them the mouse.
-## It also lets translation templates take in dialogues, and imports heightmaps.
+## It also lets translation templates take in dialogues, imports heightmaps, and adds the debugger's tab.
 
 const _TOOL := preload("tool.gd")
 const _TOOLBAR := preload("toolbar.gd")
@@ -10,6 +10,7 @@ const _DUNGEON_TOOL := preload("dungeon_tool.gd")
 const _FLOOR_TOOL := preload("floor_tool.gd")
 const _HEIGHTMAP_IMPORTER := preload("heightmap_importer.gd")
 const _TERRAIN_TOOL := preload("terrain_tool.gd")
+const _TREE_DEBUGGER := preload("tree_debugger.gd")
 const _WALL_TOOL := preload("wall_tool.gd")
 
 var _tools: Dictionary[String, _TOOL] = {}
@@ -17,6 +18,7 @@ var _tool: _TOOL
 var _toolbar: _TOOLBAR
 var _messages: _DIALOGUE_MESSAGES
 var _importer: _HEIGHTMAP_IMPORTER
+var _debugger: _TREE_DEBUGGER
 
 
 ## The library calls this once it has attached the script.
@@ -36,6 +38,8 @@ func _start() -> void:
 	add_translation_parser_plugin(_messages)
 	_importer = _HEIGHTMAP_IMPORTER.new()
 	add_import_plugin(_importer)
+	_debugger = _TREE_DEBUGGER.new()
+	add_debugger_plugin(_debugger)
 
 
 func _exit_tree() -> void:
@@ -47,6 +51,7 @@ func _exit_tree() -> void:
 	_toolbar.free()
 	remove_translation_parser_plugin(_messages)
 	remove_import_plugin(_importer)
+	remove_debugger_plugin(_debugger)
 
 
 func _handles(object: Object) -> bool:

@@ -31,6 +31,8 @@ const _STEEL := Color(0.2, 0.21, 0.23)
 ## The damage dealt to a body or a crowd's agent that touches a beam. A body's goes through
 ## [method LoamHealth.deal_damage]. Use 0 for an alarm.
 @export_range(0.0, 100.0, 0.5, "or_greater") var damage := 10.0
+## The type of that damage, for [member LoamHealth.resistances].
+@export var damage_type := &""
 
 var _beams: Array[Node3D] = [_add_beam(), _add_beam(), _add_beam()]
 var _shapes: Array[Node3D] = [_PARTS.add_shape(self), _PARTS.add_shape(self), _PARTS.add_shape(self)]
@@ -66,7 +68,7 @@ func _loam_tick(_delta: float) -> void:
 	var is_armed := is_on()
 	for beam in _beams:
 		beam.visible = is_armed
-	LoamSimulation._set_trigger(self, is_armed, damage, "")
+	LoamSimulation._set_trigger(self, is_armed, damage, "", damage_type)
 
 
 func _loam_entered(body: Node3D) -> void:

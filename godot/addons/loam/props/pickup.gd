@@ -18,6 +18,8 @@ const _SCENE := "res://addons/loam/props/pickup.tscn"
 ## The size of the space in which it is walked over, and in which it can be reached for.
 const _TOUCH := Vector3(1.0, 1.0, 1.0)
 const _REACH := Vector3(3.0, 2.0, 3.0)
+## How far two pieces of loot fall from their middle, in metres.
+const _SPREAD := 0.4
 
 ## The instance id of the inventory whose catalog was last used.
 static var _catalog_source := 0
@@ -32,6 +34,8 @@ static var _catalog_source := 0
 	set(value):
 		count = maxi(value, 0)
 		_dress()
+## The data that each of the items carries, as for [method LoamInventory.add_item].
+@export var data := {}
 ## The health to restore, through the collector's [code]heal(amount)[/code] method or [LoamHealth]. A pickup
 ## that only heals is not collected while that [LoamHealth] is full.
 @export_range(0.0, 100.0, 0.5, "or_greater") var healing := 0.0:
@@ -58,15 +62,31 @@ var _touching := PackedInt64Array()
 
 
 ## Creates and returns a pickup on the ground below the global position [param at]. It is collected with E.
-static func drop(parent: Node3D, id: StringName, amount: int, at: Vector3) -> LoamPickup3D:
+static func drop(parent: Node3D, id: StringName, amount: int, at: Vector3, item_data := {}) -> LoamPickup3D:
 	var pickup: LoamPickup3D = (load(_SCENE) as PackedScene).instantiate()
 	pickup.item = id
 	pickup.count = amount
+	pickup.data = item_data
 	pickup.auto_collect = false
 	pickup.set_meta(&"_loam_dropped", true)
 	pickup.position = parent.to_local(_ground_under(parent, at))
 	parent.add_child(pickup, true)
 	return pickup
+
+
+## Rolls a loot table, and drops the result in a ring round the global position [param at].
+static func drop_loot(parent: Node3D, table: LoamLootTable, at: Vector3) -> Array[LoamPickup3D]:
+	var drops := table.roll()
+	var pickups: Array[LoamPickup3D] = []
+	for index in drops.size():
+		var offset := (
+			Vector3.RIGHT.rotated(Vector3.UP, TAU * index / drops.size()) * _SPREAD * sqrt(drops.size() - 1.0)
+		)
+		var id: StringName = drops[index].item
+		var amount: int = drops[index].count
+		var item_data: Dictionary = drops[index].data
+		pickups.append(drop(parent, id, amount, at + offset, item_data))
+	return pickups
 
 
 static func _ground_under(node: Node3D, at: Vector3) -> Vector3:
@@ -113,11 +133,11 @@ func collect(collector: Node3D) -> bool:
 				% [get_path(), collector.name, item]
 			)
 		)
-	return LoamSimulation._collect(self, collector, inventory, item, count, healing)
+	return LoamSimulation._collect(self, collector, inventory, item, count, healing, data)
 
 
 func _loam_properties() -> PackedStringArray:
-	return ["item", "count", "healing", "auto_collect"]
+	return ["item", "count", "healing", "auto_collect", "data"]
 
 
 ## What a save makes it again from, if it came during play. It cannot know what else a game has added.

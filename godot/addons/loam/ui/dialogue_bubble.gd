@@ -164,6 +164,10 @@ func _show() -> void:
 	var camera := _camera()
 	if not source or not camera or not is_shown():
 		return
+	if LoamDialogueBox._shows(source):
+		if is_instance_valid(_speech):
+			_speech.hide()
+		return
 	if not is_instance_valid(_speech):
 		_speech = _SCENE.instantiate()
 		_speech.chosen.connect(_choose)

@@ -77,7 +77,7 @@ func _furnish() -> GridContainer:
 
 
 func _list(parent: Node, depth: int, nodes: Array[Node], depths: Array[int]) -> void:
-	for child in parent.get_children():
+	for child in parent.get_children(true):
 		if child.get_class().begins_with("LoamBT"):
 			nodes.append(child)
 			depths.append(depth)

@@ -50,7 +50,7 @@ impl Fight {
         sim.entities.triggers.get_or_default(plate);
         let potion = sim.spawn(block(BodyKind::Area, Vec3::new(-9.0, 0.0, 6.0), Vec3::new(1.0, 1.0, 2.0)));
         sim.entities.triggers.get_or_default(potion).group = Some("red".into());
-        sim.entities.pickups.insert(potion, Pickup { item: "potion".into(), count: 1, healing: 0.0 });
+        sim.entities.pickups.insert(potion, Pickup { item: "potion".into(), count: 1, ..Pickup::default() });
         let arrows = sim.spawn(SceneNode::default());
         sim.entities.projectiles.get_or_default(arrows);
 
@@ -117,7 +117,7 @@ impl Fight {
             let shot =
                 Shot::new(from, (to - from).try_normalize()? * ARROW_SPEED, ARROW_RANGE, damage.into())
                     .ok()?;
-            sim.fire(scene, self.arrows, shot, Some(shooter)).ok()
+            sim.fire(scene, self.arrows, shot, [Some(shooter), None]).ok()
         })
     }
 

@@ -49,6 +49,12 @@ impl Rng {
         (self.0 % limit as u64) as usize
     }
 
+    /// From 0 up to 1, in steps too fine for the rarest chance to fall between.
+    pub fn unit(&mut self) -> f64 {
+        self.0 = derive(self.0, 0);
+        (self.0 >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
     /// Evenly over a sphere.
     pub fn direction(&mut self) -> Vec3 {
         let (y, way) = (self.between(-1.0, 1.0), heading(self.between(0.0, TAU)));

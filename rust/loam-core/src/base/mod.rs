@@ -3,6 +3,7 @@
 pub mod gdscript;
 pub mod pool;
 pub mod quality;
+pub mod spelling;
 
 pub(crate) mod bytes;
 pub(crate) mod curves;

@@ -39,17 +39,40 @@ impl AgentGroup {
     }
 
     pub(super) fn cast_ray(&self, from: Vec3, to: Vec3, filter: QueryFilter) -> Option<Hit> {
-        (self.layer & filter.mask != 0).then(|| self.first_hit([from, to], filter.from_inside, |_| true))?
+        (self.layer & filter.mask != 0).then_some(())?;
+        let counts = |id| filter.agent_predicate.is_none_or(|counts| counts(self.owner, id));
+        if filter.agent_margin == 0.0 {
+            return self.first_hit([from, to], filter.from_inside, counts);
+        }
+        // A thicker agent's feet are lower, which is the same as a higher line.
+        let (margin, lift) = (filter.agent_margin, Vec3::Y * filter.agent_margin);
+        let hit = self.first_hit_as(
+            &self.shape.thickened(margin),
+            [from + lift, to + lift],
+            filter.from_inside,
+            counts,
+        )?;
+        Some(Hit { point: hit.point - lift - hit.normal * margin, ..hit })
     }
 
     /// The first that a line meets, of those whose ids count.
     pub(crate) fn first_hit(
         &self,
+        line: [Vec3; 2],
+        from_inside: bool,
+        counts: impl Fn(i64) -> bool,
+    ) -> Option<Hit> {
+        self.first_hit_as(&self.shape, line, from_inside, counts)
+    }
+
+    fn first_hit_as(
+        &self,
+        shape: &CharacterShape,
         line @ [from, to]: [Vec3; 2],
         from_inside: bool,
         counts: impl Fn(i64) -> bool,
     ) -> Option<Hit> {
-        let (girth, way) = (self.shape.girth(), (to - from).xz());
+        let (girth, way) = (shape.girth(), (to - from).xz());
         let [low, high] = [self.bounds[0] - girth, self.bounds[1] + girth].map(|it| (it - from.xz()) / way);
         // A line along an axis gives infinities there, or a NaN that these pass over.
         let (first, last) = (
@@ -64,8 +87,7 @@ impl AgentGroup {
         (0..pieces).find_map(|piece| {
             let start = first + share * piece as f32;
             let near = self.near(from.xz() + way * (start + share / 2.0), way.length() * share / 2.0 + girth);
-            let hit =
-                first_agent(self.owner, &self.shape, near.filter(|it| counts(it.1)), line, from_inside)?;
+            let hit = first_agent(self.owner, shape, near.filter(|it| counts(it.1)), line, from_inside)?;
             (piece + 1 == pieces || hit.distance <= (start + share) * from.distance(to)).then_some(hit)
         })
     }

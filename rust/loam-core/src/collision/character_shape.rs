@@ -85,6 +85,11 @@ impl CharacterShape {
         self.reach
     }
 
+    /// With a shell that is thicker by this many metres.
+    pub(super) fn thickened(&self, margin: f32) -> Self {
+        Self { radius: self.radius + margin, reach: self.reach + margin, ..self.clone() }
+    }
+
     pub fn height(&self) -> f32 {
         self.length + 2.0 * self.radius + self.overhang
     }

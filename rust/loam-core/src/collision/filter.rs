@@ -45,6 +45,10 @@ pub struct QueryFilter<'a> {
     pub from_inside: bool,
     /// Leaves out any collider that has moved lately.
     pub level_only: bool,
+    /// It passes through any agent for which this returns false, given its crowd and its id.
+    pub agent_predicate: Option<&'a dyn Fn(EntityId, i64) -> bool>,
+    /// How much thicker a ray takes agents to be, in metres.
+    pub agent_margin: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +64,16 @@ pub struct Hit {
 
 impl<'a> QueryFilter<'a> {
     pub fn new(mask: u32, kinds: Kinds) -> Self {
-        Self { mask, kinds, exceptions: &[], predicate: None, from_inside: false, level_only: false }
+        Self {
+            mask,
+            kinds,
+            exceptions: &[],
+            predicate: None,
+            from_inside: false,
+            level_only: false,
+            agent_predicate: None,
+            agent_margin: 0.0,
+        }
     }
 
     /// What blocks a character or a rope, apart from the simulation's own characters.

@@ -1,4 +1,4 @@
-//! The components of a game and their rules: combat, AI, characters, routines, dialogue, items and props.
+//! The components of a game and their rules: stats, combat, AI, characters, routines, dialogue, items and props.
 
 pub mod ai;
 pub mod character;
@@ -8,4 +8,5 @@ pub mod dialogue;
 pub mod inventory;
 pub mod props;
 pub mod routine;
+pub mod sheet;
 pub mod zones;

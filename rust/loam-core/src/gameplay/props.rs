@@ -4,7 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{EntityId, References, State, plain_state};
-use crate::gameplay::inventory::Bag;
+use crate::gameplay::combat::DamageType;
+use crate::gameplay::inventory::{Bag, ItemData};
 
 /// While it is open, its entity's colliders block nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -18,6 +19,7 @@ pub struct Trigger {
     pub is_disarmed: bool,
     /// What it deals to each body that enters.
     pub damage: f64,
+    pub damage_type: DamageType,
     /// If set, it senses only the members of this group. Otherwise it senses characters, rigid bodies and agents.
     pub group: Option<String>,
     /// A crowd is among these while any of its agents is, each of whom is in `agents`.
@@ -36,6 +38,8 @@ pub struct Pickup {
     pub item: String,
     pub count: u64,
     pub healing: f64,
+    #[serde(default, skip_serializing_if = "ItemData::is_empty")]
+    pub data: ItemData,
 }
 
 /// What a collector gets from a pickup.
@@ -57,8 +61,9 @@ impl Pickup {
     /// Moves what fits into the bag. Its healing goes with the first item. `None` if the collector has no use for it.
     pub(crate) fn give(&mut self, bag: Option<&mut Bag>, needs_healing: bool) -> Option<Collection> {
         let has_item = !self.item.is_empty();
-        let items =
-            bag.filter(|_| has_item).map_or(0, |bag| bag.inventory.add(&bag.rules, &self.item, self.count));
+        let items = bag
+            .filter(|_| has_item)
+            .map_or(0, |bag| bag.inventory.add_with(&bag.rules, &self.item, self.count, &self.data));
         let is_taken = if has_item { items > 0 } else { self.healing > 0.0 && needs_healing };
         is_taken.then(|| {
             self.count -= items;

@@ -22,6 +22,8 @@ pub enum SaveError {
     Corrupt(String),
     #[error("it is from a newer version of the game: {0}")]
     Newer(String),
+    #[error("it is encrypted with another key")]
+    OtherKey,
     #[error("it is larger than {} MiB", MAX_SAVE_BYTES >> 20)]
     TooLarge,
 }

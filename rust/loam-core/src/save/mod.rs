@@ -1,16 +1,21 @@
 //! The save: what it holds, and its file. Every name here is in players' files, so none may change. Format 2 only adds to
 //! format 1, so the same types read both.
 
+mod cipher;
 mod file;
 mod matching;
+mod renames;
+mod slots;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::cipher::{decrypt, encrypt};
 pub use self::file::{FORMAT, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
 pub use self::matching::plain_matches;
+pub use self::slots::{Slot, SlotError, SlotSummary, Version};
 use crate::base::Vector;
 use crate::clock::SavedClock;
 use crate::dynamics::Motion;
@@ -24,6 +29,15 @@ pub struct Game {
     pub format: u64,
     pub clock: SavedClock,
     pub flags: Flags,
+    /// How many random seeds have been drawn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub draws: u64,
+    /// The game's own version, for its migrations.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub version: i64,
+    /// In real seconds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub play_time: f64,
     /// What each persistent node keeps, by its key.
     pub records: BTreeMap<String, Record>,
     /// Loam's nodes that no persistent node covers, by their paths.
@@ -129,6 +143,10 @@ pub struct Spawn {
 pub struct Address {
     pub key: Option<String>,
     pub path: String,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Game {

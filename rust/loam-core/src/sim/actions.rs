@@ -2,12 +2,18 @@
 
 use glam::Vec3;
 
+use super::threat::are_allies;
 use super::{Command, Damage, Event, Location, Override, Request, Scene, Simulation};
 use crate::base::EntityId;
-use crate::gameplay::ai::{Action, BrainComponent, BrainInput, Controller, State, Style, gap};
+use crate::gameplay::ai::{
+    Action, BrainComponent, BrainInput, Controller, State, Style, TargetInfo, Timestamp, Weapon, WindUp, gap,
+};
+use crate::gameplay::combat::Shot;
 
 /// A healer tries this many of its most wounded allies.
 const MAX_PATIENTS: usize = 3;
+/// A shot that misses flies as far again, and this many metres more.
+const OVERSHOOT: f32 = 10.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attempt {
@@ -27,6 +33,8 @@ pub struct Plan {
     eye: Vec3,
     /// If it may heal: its body's origin, from which it has yet to look for patients.
     healer_position: Option<Vec3>,
+    /// Whether its one attempt ends a wind-up.
+    is_wound_up: bool,
 }
 
 pub enum ActionStart {
@@ -45,14 +53,14 @@ impl Plan {
 }
 
 impl Simulation {
-    /// The simulation's own actions reach their target at once, unless geometry on `mask` is in the way.
+    /// The simulation's own actions reach their target at once or fire a shot at it, unless geometry on `mask` is in the way.
     pub fn start_action(
         &mut self,
         scene: &dyn Scene,
         controller: &Controller,
         Attempt { action, target, power }: Attempt,
-        eye: Vec3,
-        mask: u32,
+        weapon: &Weapon,
+        (eye, mask): (Vec3, u32),
     ) -> ActionStart {
         let is_able = |entity| scene.transform(entity).is_some() && !self.entities.is_dead(entity);
         if !is_able(controller.body) || !is_able(target) {
@@ -60,64 +68,101 @@ impl Simulation {
         } else if scene.has_override(controller.body, Override::Try(action)) {
             return ActionStart::Overridden;
         }
-        if !self
+        let seen = self
             .find_target(scene, target)
-            .is_some_and(|it| self.has_line_of_sight(scene, controller, eye, &it, mask))
-        {
-            return ActionStart::Refused;
-        }
-        match action {
-            Action::Heal => self.heal(scene, target, power.into()),
-            _ => self
-                .deal_damage(scene, Damage { target, amount: power.into(), source: Some(controller.body) }),
+            .filter(|it| self.has_line_of_sight(scene, controller, eye, it, mask));
+        let Some(TargetInfo { middle, .. }) = seen else { return ActionStart::Refused };
+        let (body, launcher) = (
+            controller.body,
+            weapon.projectiles.and_then(|it| Some((it, self.entities.projectiles.get(it)?))),
+        );
+        match (action, launcher) {
+            (Action::Heal, _) => self.heal(scene, target, power.into()),
+            (Action::Ranged | Action::Cast, Some((projectiles, launcher))) => {
+                let velocity =
+                    launcher.ballistics.aim(middle - eye, weapon.projectile_speed, self.settings.gravity);
+                let shot = Shot::new(eye, velocity, OVERSHOOT + 2.0 * eye.distance(middle), power.into());
+                if shot
+                    .and_then(|shot| self.fire(scene, projectiles, shot, [Some(body), Some(target)]))
+                    .is_err()
+                {
+                    return ActionStart::Refused;
+                }
+            }
+            _ => {
+                let plain = Damage::new(target, power.into(), Some(body)).at(middle, middle - eye);
+                self.deal_damage(scene, Damage { kind: weapon.damage_type, ..plain });
+            }
         }
         ActionStart::Done
     }
 
     pub(super) fn plan_actions(
         &mut self,
-        brain: &BrainComponent,
+        id: EntityId,
+        brain: &mut BrainComponent,
         style: &Style,
         input: &BrainInput,
         eye: Vec3,
     ) {
         let BrainInput { now, position, target, has_looked, .. } = *input;
-        let (state, fighter) = (brain.brain.state(), &brain.brain.fighter);
-        let may_heal = has_looked && state != State::Evading && fighter.is_ready(Action::Heal, style, now);
-        let Some(controller) = brain
-            .controller
-            .as_ref()
-            .filter(|_| brain.controls_body && (may_heal || state == State::Attacking))
-        else {
+        let Some(body) = brain.controller.as_ref().filter(|_| brain.controls_body).map(|it| it.body) else {
             return;
         };
-        let attacks = |(target, place): (EntityId, Vec3)| {
-            let attempt = move |action| (Attempt { action, target, power: style.power_of(action) }, None);
-            fighter.attacks(style, gap(position, place), now).map(attempt)
+        let (state, fighter) = (brain.brain.state(), &mut brain.brain.fighter);
+        let plan = |attempts, healer_position, is_wound_up| -> Event {
+            Command::Act(Plan { brain: id, body, attempts, eye, healer_position, is_wound_up }.into()).into()
         };
-        let attempts: Vec<_> =
-            target.filter(|_| state == State::Attacking).into_iter().flat_map(attacks).collect();
+        let attempt = |action, target| (Attempt { action, target, power: style.power_of(action) }, None);
+        if let Some(WindUp { action, since }) = fighter.wind_up {
+            let target = target.filter(|_| matches!(state, State::Chasing | State::Attacking));
+            if target.is_none() || since.age(now) >= style.wind_up_of(action) {
+                fighter.wind_up = None;
+                fighter.record(action, style, now);
+                self.events.push(
+                    match target.filter(|(_, place)| gap(position, *place) <= style.range_of(action)) {
+                        Some((target, _)) => plan(vec![attempt(action, target)], None, true),
+                        None => Event::AttackMissed { brain: id, action },
+                    },
+                );
+            }
+            return;
+        }
+        let may_heal = has_looked && state != State::Evading && fighter.is_ready(Action::Heal, style, now);
+        let mut attempts = Vec::new();
+        if let Some((target, place)) = target.filter(|_| state == State::Attacking) {
+            attempts.extend(
+                fighter.attacks(style, gap(position, place), now).map(|action| attempt(action, target)),
+            );
+        }
+        if let Some(&(Attempt { action, target, .. }, _)) =
+            attempts.first().filter(|it| style.wind_up_of(it.0.action) > 0.0)
+        {
+            fighter.wind_up = Some(WindUp { action, since: Timestamp::at(now) });
+            self.events.push(Event::WindingUp {
+                brain: id,
+                action,
+                target,
+                seconds: style.wind_up_of(action),
+            });
+        }
+        attempts.retain(|it| fighter.wind_up.is_none() && style.wind_up_of(it.0.action) == 0.0);
         if may_heal || !attempts.is_empty() {
-            let plan = Plan {
-                brain: controller.owner,
-                body: controller.body,
-                attempts,
-                eye,
-                healer_position: may_heal.then_some(position),
-            };
-            self.events.push(Command::Act(plan.into()).into());
+            self.events.push(plan(attempts, may_heal.then_some(position), false));
         }
     }
 
     pub(super) fn act(&mut self, scene: &dyn Scene, mut plan: Plan) {
-        let find = |brain: &BrainComponent| Some((brain.controller.clone()?, brain.mask));
-        let Some((controller, mask)) = self.entities.brains.get(plan.brain).and_then(find) else { return };
+        let find = |brain: &BrainComponent| Some((brain.controller.clone()?, brain.weapon, brain.mask));
+        let Some((controller, weapon, mask)) = self.entities.brains.get(plan.brain).and_then(find) else {
+            return;
+        };
         if let Some(position) = plan.healer_position.take() {
             plan.attempts.splice(..0, self.find_patients(scene, &controller, position));
         }
         while let Some(&(attempt, _)) = plan.attempts.first() {
-            match self.start_action(scene, &controller, attempt, plan.eye, mask) {
-                ActionStart::Refused => _ = plan.attempts.remove(0),
+            match self.start_action(scene, &controller, attempt, &weapon, (plan.eye, mask)) {
+                ActionStart::Refused => self.drop_attempt(&mut plan),
                 ActionStart::Overridden => return self.events.push(Request::TryAction(plan.into()).into()),
                 ActionStart::Done => {
                     return self
@@ -128,13 +173,21 @@ impl Simulation {
         }
     }
 
+    fn drop_attempt(&mut self, plan: &mut Plan) {
+        let (Attempt { action, .. }, _) = plan.attempts.remove(0);
+        self.events.extend(plan.is_wound_up.then_some(Event::AttackMissed { brain: plan.brain, action }));
+    }
+
     pub(super) fn finish_action(&mut self, scene: &dyn Scene, mut plan: Plan, is_done: bool) {
-        let (Attempt { action, target, power }, patient) = plan.attempts.remove(0);
         if !is_done {
+            self.drop_attempt(&mut plan);
             return self.act(scene, plan);
         }
+        let (Attempt { action, target, power }, patient) = plan.attempts.remove(0);
         if let Some(BrainComponent { brain, style, .. }) = self.entities.brains.get_mut(plan.brain) {
-            brain.fighter.record(action, style, self.clock.normal_seconds());
+            if !plan.is_wound_up {
+                brain.fighter.record(action, style, self.clock.normal_seconds());
+            }
             self.events.push(Event::Acted { brain: plan.brain, action, target });
         }
         if let Some((ally, wounds)) =
@@ -153,9 +206,13 @@ impl Simulation {
         position: Vec3,
     ) -> Vec<(Attempt, Option<(EntityId, f32)>)> {
         let Some(healer) = self.entities.brains.get(controller.owner) else { return Vec::new() };
+        let team = self.team_of(scene, controller.owner);
         let patient = |(id, ally): (EntityId, &BrainComponent)| {
-            let body =
-                ally.controller.as_ref().filter(|_| ally.wounds > 0.0 && ally.group == healer.group)?.body;
+            let body = ally
+                .controller
+                .as_ref()
+                .filter(|_| ally.wounds > 0.0 && are_allies((healer, team), (ally, self.team_of(scene, id))))?
+                .body;
             let is_near = |it: Location| {
                 it.space == controller.space
                     && gap(position, it.origin()) <= healer.style.range_of(Action::Heal)

@@ -10,24 +10,20 @@ use crate::navigation::Order;
 pub type AgentId = (EntityId, i64);
 
 impl Simulation {
-    pub(super) fn damage_agent(
-        &mut self,
-        id @ (crowd, agent): AgentId,
-        amount: f64,
-        source: Option<EntityId>,
-    ) -> Option<()> {
+    /// The damage's target is the crowd.
+    pub(super) fn damage_agent(&mut self, scene: &dyn Scene, agent: i64, damage: Damage) -> Option<()> {
+        let (id @ (crowd, _), amount) = ((damage.target, agent), damage.amount);
+        (!self.is_friendly(scene, &damage, Some(agent))).then_some(())?;
         let body = self.entities.crowds.get_mut(crowd)?;
         let (max, traits) = (body.max_health, body.crowd.traits_mut(agent)?);
         if let Some(target) = traits.stand_in.filter(|&it| self.entities.health_links.first_of(it).is_some())
         {
-            self.events.push(Command::Damage(Damage { target, amount, source }).into());
+            self.events.push(Command::Damage(Damage { target, ..damage }).into());
             return Some(());
         }
         traits.wounds = (traits.wounds + amount).min(max);
-        self.events.extend([
-            Event::AgentHit { crowd, agent, damage: amount },
-            Command::ConfirmAgentDeath { agent: id }.into(),
-        ]);
+        self.events
+            .extend([Event::AgentHit { agent, damage }, Command::ConfirmAgentDeath { agent: id }.into()]);
         Some(())
     }
 

@@ -2,13 +2,16 @@
 
 use glam::Vec3;
 
-use super::{Event, Request, Scene, Simulation};
+use super::{Command, Event, Request, Scene, Simulation};
 use crate::base::{EntityId, SpaceId};
 use crate::gameplay::ai::{
-    BrainComponent, BrainInput, Controller, Decision, Priority, SightCheck, SightSchedule, State, View,
-    Wanted,
+    BrainComponent, BrainInput, Controller, Decision, Priority, SightCheck, SightSchedule, State, Timestamp,
+    View, Wanted,
 };
 use crate::gameplay::combat::Shot;
+
+/// For this many seconds after a brain has turned on someone, it keeps them in sight all round.
+const TURNING_SECONDS: f32 = 1.0;
 
 /// One brain's turn. The store is out of the simulation meanwhile.
 struct Turn<'a> {
@@ -81,8 +84,11 @@ impl Simulation {
             } else {
                 view.eye
             };
+            let spared = sim.spared_by(scene, body);
             for (shot, _) in shots.iter().filter(|(shot, by)| {
-                *by != Some(body) && view.cone.faces(view.forward, shot.position - view.eye)
+                *by != Some(body)
+                    && view.cone.faces(view.forward, shot.position - view.eye)
+                    && by.is_none_or(|by| spared.is_none() || spared != sim.team_of(scene, by))
             }) {
                 brain.brain.notice_shot(middle, shot.position, shot.velocity, shot.range);
                 brain.wakes_at = 0;
@@ -169,13 +175,20 @@ impl Simulation {
                 let turn = Turn { scene, id, view, position, now, delta };
                 let look = answer.or_else(|| self.look(&turn, brain))?;
                 if let Look::Saw(seen) = look {
-                    brain.search.settle(seen, &self.perception.budget);
+                    // A rival that turns out to be hidden does not cost it the target that it has.
+                    let (is_for_rival, turned) = &mut brain.rivalry;
+                    let kept = brain.search.seen.filter(|_| *is_for_rival);
+                    if *is_for_rival && seen.is_some() {
+                        (*is_for_rival, *turned) = (false, Timestamp::at(now));
+                    }
+                    brain.search.settle(seen.or(kept), &self.perception.budget);
                 }
                 self.think(&turn, brain, look != Look::NotDue);
             }
             None => {
                 if is_dead {
                     brain.brain.fall_idle(now);
+                    brain.threat = Default::default();
                     brain.search.settle(None, &self.perception.budget);
                 }
                 self.release(brain.controller.as_mut()?);
@@ -191,17 +204,17 @@ impl Simulation {
     /// `None` if the turn has to wait for the host's answer.
     fn look(
         &mut self,
-        &Turn { scene, id, view, delta, .. }: &Turn,
+        turn @ &Turn { scene, id, view, delta, .. }: &Turn,
         brain: &mut BrainComponent,
     ) -> Option<Look> {
-        let BrainComponent { search, target, group, mask, controller, .. } = brain;
-        let (controller, wanted) =
-            (controller.as_ref()?, target.map_or(Wanted::Group(group), Wanted::Entity));
-        match search
+        let check = brain
+            .search
             .schedule
             .is_due(&self.perception.budget)
-            .then(|| self.plan_sight_check(scene, search, controller, (view, wanted), true))
-        {
+            .then(|| self.plan_look(turn, brain))
+            .flatten();
+        let (controller, mask) = (brain.controller.as_ref()?, &brain.mask);
+        match check {
             None | Some(SightCheck::Later) => Some(Look::NotDue),
             Some(SightCheck::Nobody) => Some(Look::Saw(None)),
             Some(SightCheck::At(target)) if controller.sees_itself => {
@@ -216,6 +229,42 @@ impl Simulation {
         }
     }
 
+    /// While a rival is hidden, every other look is for it.
+    fn plan_look(
+        &mut self,
+        &Turn { scene, view, now, .. }: &Turn,
+        brain: &mut BrainComponent,
+    ) -> Option<SightCheck> {
+        let (controller, (was_for_rival, turned)) = (brain.controller.as_ref()?, brain.rivalry);
+        let may_switch = !was_for_rival && !brain.threat.is_empty();
+        let rival = may_switch.then(|| self.rival_for(scene, brain, controller, view.eye)).flatten();
+        let taunter = brain.threat.taunter(now);
+        // One that can turn round knows where a blow came from.
+        let looks_behind = controller.is_mobile() && (brain.brain.is_fighting() || taunter.is_some());
+        let search = &mut brain.search;
+        let for_rival = rival.map(|rival| {
+            let view = View { cone: if looks_behind { view.cone.all_round() } else { view.cone }, ..view };
+            self.plan_sight_check(scene, search, controller, (view, Wanted::Entity(rival)), true)
+        });
+        let for_rival = for_rival.filter(|it| !matches!(it, SightCheck::Nobody));
+        let is_for_rival = for_rival.is_some();
+        let check = for_rival.unwrap_or_else(|| {
+            let wanted = taunter.filter(|_| taunter == search.seen).or(brain.target);
+            let view = View { tracks: looks_behind && turned.age(now) < TURNING_SECONDS, ..view };
+            self.plan_sight_check(
+                scene,
+                search,
+                controller,
+                (view, wanted.map_or(Wanted::Group(&brain.group), Wanted::Entity)),
+                true,
+            )
+        });
+        if !matches!(check, SightCheck::Later) {
+            brain.rivalry.0 = is_for_rival;
+        }
+        Some(check)
+    }
+
     fn think(&mut self, turn: &Turn, brain: &mut BrainComponent, has_looked: bool) -> Option<()> {
         let (&Turn { scene, id, view, position, now, .. }, previous) = (turn, brain.brain.state());
         if brain.search.seen.take_if(|id| self.entities.is_dead(*id)).is_some() {
@@ -226,14 +275,19 @@ impl Simulation {
         let place = target.map(|it| (it.id, if brain.brain.settings.flies { it.middle } else { it.origin }));
         let style = brain.style.with_clearance(target.map_or(0.0, |it| self.clearance(controller, &it)));
         let input = BrainInput { now, position, forward: view.forward, target: place, has_looked };
+        let was_fighting = brain.brain.is_fighting();
         let decision = brain.brain.think(&input, &style);
         self.report_state(id, brain.brain.state(), previous);
+        if brain.alert_radius > 0.0 && brain.brain.is_fighting() && !was_fighting {
+            let point = place.map_or(brain.brain.last_seen(), |(_, point)| point);
+            self.events.push(Command::Alert { brain: id, radius: brain.alert_radius, point }.into());
+        }
         if controller.is_mobile() && brain.controls_body {
             self.drive(turn, brain, decision);
         } else if controller.is_mobile() {
             self.release(brain.controller.as_mut()?);
         }
-        self.plan_actions(brain, &style, &input, view.eye);
+        self.plan_actions(id, brain, &style, &input, view.eye);
         Some(())
     }
 

@@ -1,13 +1,13 @@
 //! The one path by which damage and healing reach an entity.
 //!
 //! They go to the entity's override, or else to its health, or else to its brain. A hitbox or a ragdoll's limb passes them on
-//! to its holder.
+//! to its holder. A hit is then tested in this order: teams, invulnerability, the host's filter, resistance and armour.
 
 use glam::Vec3;
 
 use super::{Command, Damage, Event, Override, Request, Scene, Simulation};
 use crate::base::EntityId;
-use crate::gameplay::combat::Health;
+use crate::gameplay::combat::{Health, Protection};
 
 enum Receiver {
     Host(EntityId),
@@ -72,6 +72,9 @@ impl Simulation {
     }
 
     pub(super) fn deal_damage(&mut self, scene: &dyn Scene, damage: Damage) {
+        if self.is_friendly(scene, &damage, None) {
+            return;
+        }
         match self.receiver_of(scene, damage.target, Override::TakeDamage) {
             Some(Receiver::Host(target)) => {
                 self.events.push(Request::TakeDamage(Damage { target, ..damage }).into())
@@ -100,26 +103,61 @@ impl Simulation {
     }
 
     pub(super) fn damage_health(&mut self, scene: &dyn Scene, damage: Damage) {
-        let Some(health) = self.entities.healths.get_mut(damage.target) else { return };
-        let (damage, has_died) =
-            (Damage { amount: -health.change(-damage.amount), ..damage }, health.is_dead());
-        if damage.amount > 0.0 {
-            self.brain_beside(damage.target)
-                .inspect(|&target| self.hurt_brain(scene, Damage { target, ..damage }));
+        if self.is_open_to(&damage) && scene.has_override(damage.target, Override::FilterDamage) {
+            self.events.push(Request::FilterDamage(damage).into());
+        } else {
+            self.accept_damage(scene, damage);
+        }
+    }
+
+    fn is_open_to(&self, damage: &Damage) -> bool {
+        self.entities
+            .healths
+            .get(damage.target)
+            .is_some_and(|it| !it.ignores(damage, self.clock.normal_seconds()))
+    }
+
+    pub(super) fn accept_damage(&mut self, scene: &dyn Scene, damage: Damage) {
+        let (now, is_open) = (self.clock.normal_seconds(), self.is_open_to(&damage));
+        let worn = self.sheet_beside(damage.target).map(|it| it.protection(damage.kind)).unwrap_or_default();
+        let Some(health) = self.entities.healths.get_mut(damage.target).filter(|_| is_open) else { return };
+        let own = health.protection(damage.kind);
+        let protection =
+            Protection { resistance: own.resistance + worn.resistance, armor: own.armor + worn.armor };
+        let (taken, has_died) = (-health.change(-protection.lessen(&damage)), health.is_dead());
+        if taken > 0.0 && !damage.is_periodic {
+            health.shield(health.invulnerability_seconds, now);
+        }
+        // A blow that glances off is still noticed.
+        if let Some(target) = self.brain_beside(damage.target).filter(|_| damage.amount > 0.0) {
+            self.hurt_brain(scene, Damage { target, amount: taken, ..damage });
+        }
+        if taken > 0.0 {
             self.report_health(damage.target);
-            self.events.push(Event::Damaged(damage));
+            self.events.push(Event::Damaged(Damage { amount: taken, ..damage }));
             self.events.extend(has_died.then_some(Command::ConfirmDeath { health: damage.target }.into()));
         }
     }
 
-    pub(super) fn confirm_death(&mut self, health: EntityId) {
-        self.events.extend(
-            self.entities.healths.get(health).is_some_and(Health::is_dead).then_some(Event::Died { health }),
-        );
+    pub(super) fn revive(&mut self, health: EntityId, points: f64) {
+        let now = self.clock.normal_seconds();
+        if let Some(it) = self.entities.healths.get_mut(health).filter(|it| it.is_dead() && points > 0.0) {
+            it.set_points(points);
+            it.shield(it.invulnerability_seconds, now);
+            self.report_health(health);
+            self.events.push(Event::Revived { health });
+        }
     }
 
-    /// The target is the brain itself. It feels pain, and learns where the source is.
-    pub fn hurt_brain(&mut self, scene: &dyn Scene, Damage { target, amount, source }: Damage) {
+    pub(super) fn confirm_death(&mut self, health: EntityId) {
+        if self.entities.healths.get(health).is_some_and(Health::is_dead) {
+            self.events.push(Event::Died { health });
+            self.end_timed_effects(health);
+        }
+    }
+
+    /// The target is the brain itself. It feels pain, learns where the source is, and holds it against them.
+    pub fn hurt_brain(&mut self, scene: &dyn Scene, Damage { target, amount, source, .. }: Damage) {
         let place = source.and_then(|source| scene.transform(source)).map(|it| Vec3::from(it.translation));
         let now = self.clock.normal_seconds();
         self.entities.brains.get_or_default(target).hurt(
@@ -127,6 +165,7 @@ impl Simulation {
             place.filter(|it| it.abs().max_element() <= 1.0e6),
             now,
         );
+        source.inspect(|&source| self.add_threat(scene, target, source, narrow(amount)));
     }
 
     pub(super) fn edit_health(&mut self, entity: EntityId, edit: impl FnOnce(&mut Health)) {
@@ -143,6 +182,7 @@ impl Simulation {
         if let Some(brain) = self.brain_beside(health).and_then(|brain| self.entities.brains.get_mut(brain)) {
             brain.wounds = narrow(missing);
         }
+        self.note_life(health);
         self.events.push(Event::HealthChanged { health });
     }
 

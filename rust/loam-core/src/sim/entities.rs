@@ -10,11 +10,13 @@ use crate::dynamics::{RagdollComponent, RopeComponent};
 use crate::gameplay::ai::BrainComponent;
 use crate::gameplay::ai::tree::TreeComponent;
 use crate::gameplay::character::CharacterBody;
-use crate::gameplay::combat::{Explosive, Health, Hitbox, Projectiles};
+use crate::gameplay::combat::{Explosive, Health, Hitbox, Projectiles, Team};
 use crate::gameplay::crowd::CrowdBody;
+use crate::gameplay::dialogue::ink::SavedStory;
 use crate::gameplay::inventory::Bag;
 use crate::gameplay::props::{Door, Pickup, Trigger};
 use crate::gameplay::routine::RoutineComponent;
+use crate::gameplay::sheet::SheetComponent;
 use crate::sky::Weather;
 use crate::structures::dungeon::SavedDungeon;
 use crate::terrain::Edits;
@@ -25,9 +27,14 @@ macro_rules! components {
         #[derive(Default)]
         pub struct Entities {
             $(pub $store: Store<$component>,)*
-            /// A health or a brain may be an entity of its own, attached to a body.
+            /// Each of these kinds may be an entity of its own, attached to a body.
             pub health_links: Attachments,
             pub brain_links: Attachments,
+            pub team_links: Attachments,
+            pub sheet_links: Attachments,
+            pub bag_links: Attachments,
+            /// The bag that each sheet's equipment is in, or the body that has that bag.
+            pub equipment_links: Attachments,
             /// The ragdoll of each limb.
             pub limbs: FxHashMap<EntityId, EntityId>,
         }
@@ -39,7 +46,12 @@ macro_rules! components {
             $($name(<$component as State>::Saved),)*
             /// A tree's running state, with the host's blackboard.
             Tree(Value),
-            Dialogue { line: Option<String> },
+            /// `line` is that of a JSON dialogue.
+            Dialogue {
+                line: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                story: Option<Box<SavedStory>>,
+            },
             /// `edits` are those made in play.
             Terrain {
                 seed: i64,
@@ -111,6 +123,10 @@ macro_rules! components {
                 $(self.$store.remove(entity);)*
                 self.health_links.attach(entity, None);
                 self.brain_links.attach(entity, None);
+                self.team_links.attach(entity, None);
+                self.sheet_links.attach(entity, None);
+                self.bag_links.attach(entity, None);
+                self.equipment_links.attach(entity, None);
                 self.limbs.remove(&entity);
             }
         }
@@ -121,6 +137,8 @@ components! {
     characters: CharacterBody => Steering,
     crowds: CrowdBody => Crowd,
     healths: Health => Health,
+    teams: Team => Team,
+    sheets: SheetComponent => Stats,
     brains: BrainComponent => Brain,
     trees: TreeComponent => TreeNodes,
     routines: RoutineComponent => Routine,
@@ -160,6 +178,10 @@ impl Attachments {
 
     pub fn body_of(&self, entity: EntityId) -> Option<EntityId> {
         self.bodies.get(&entity).copied()
+    }
+
+    pub fn all_of(&self, body: EntityId) -> &[EntityId] {
+        self.by_body.get(&body).map_or(&[], |all| all)
     }
 
     pub fn first_of(&self, body: EntityId) -> Option<EntityId> {

@@ -13,6 +13,9 @@ use crate::movement::{Character, DEFAULT_MASS};
 /// Cover nearer to the centre than this does not count, so that an explosive may lie on a floor or a wall. In metres.
 const CLEARANCE: f32 = 0.05;
 
+/// The share of an explosion that something felt, and its middle.
+type Felt = (f32, Vec3);
+
 /// One detonation.
 #[derive(Clone, Copy, Debug)]
 pub struct Explosion {
@@ -110,21 +113,16 @@ impl Simulation {
         let victims = self.throw_bodies(scene, &explosion, &explosive);
         let agents = self.throw_agents(scene, &explosion, explosive.mask);
         self.events.push(Event::Exploded(explosion.into()));
-        for (target, share) in victims.into_iter().filter(|(_, share)| *share > 0.0) {
-            self.events.push(
-                Command::Damage(Damage { target, amount: damage * f64::from(share), source: Some(source) })
-                    .into(),
-            );
+        let team = if explosive.team.is_none() { self.team_of(scene, id) } else { explosive.team };
+        let blow = |target, (share, point): Felt| {
+            let plain = Damage::new(target, damage * f64::from(share), explosive.attacker.or(Some(source)));
+            Damage { kind: explosive.damage_type, team, ..plain }.at(point, point - explosion.centre)
+        };
+        for (target, felt) in victims.into_iter().filter(|(_, (share, _))| *share > 0.0) {
+            self.events.push(Command::Damage(blow(target, felt)).into());
         }
-        for (crowd, agent, share) in agents.into_iter().filter(|_| damage > 0.0) {
-            self.events.push(
-                Command::DamageAgent {
-                    agent: (crowd, agent),
-                    amount: damage * f64::from(share),
-                    source: Some(source),
-                }
-                .into(),
-            );
+        for (crowd, agent, felt) in agents.into_iter().filter(|_| damage > 0.0) {
+            self.events.push(Command::DamageAgent { agent, damage: blow(crowd, felt) }.into());
         }
         Some(())
     }
@@ -135,7 +133,7 @@ impl Simulation {
         scene: &dyn Scene,
         explosion: &Explosion,
         &Explosive { blast, damage, mask, .. }: &Explosive,
-    ) -> Vec<(EntityId, f32)> {
+    ) -> Vec<(EntityId, Felt)> {
         let Explosion { space, centre, source, .. } = *explosion;
         let is_reached = |entity| {
             let carrier = self.entities.limbs.get(&entity).and_then(|&ragdoll| carrier_of(scene, ragdoll));
@@ -149,7 +147,7 @@ impl Simulation {
         let reached = self
             .collision(space)
             .map(|world| world.overlap(&ball, Affine3A::from_translation(centre), 0.0, filter));
-        let mut victims = Store::<f32>::default();
+        let mut victims = Store::<Felt>::default();
         for body in reached.into_iter().flatten() {
             let Some((world, (pose, half))) =
                 self.collision(space).and_then(|it| Some((it, it.box_of(body)?)))
@@ -173,19 +171,19 @@ impl Simulation {
                     .push(Request::Throw { body, blast, way: bounds.middle() - centre, share, point }.into());
             }
             if let Some(most) = victim.map(|victim| victims.get_or_default(victim)) {
-                *most = most.max(share);
+                *most = if share > most.0 { (share, bounds.middle()) } else { *most };
             }
         }
         victims.iter().map(|(victim, share)| (victim, *share)).collect()
     }
 
-    /// Returns each that felt it: its crowd, its id and its share.
+    /// Returns each that felt it: its crowd, its id and what it felt.
     fn throw_agents(
         &mut self,
         scene: &dyn Scene,
         explosion: &Explosion,
         mask: u32,
-    ) -> Vec<(EntityId, i64, f32)> {
+    ) -> Vec<(EntityId, i64, Felt)> {
         let (mut crowds, mut felt) = (std::mem::take(&mut self.entities.crowds), Vec::new());
         for (id, body) in crowds
             .iter_mut()
@@ -202,7 +200,7 @@ impl Simulation {
                 let bounds = OrientedBox::upright(agent.body.feet + Vec3::Y * half.y, half);
                 let share = self.exposure(scene, explosion, bounds, None);
                 explosion.throw(&mut agent.body, DEFAULT_MASS, bounds, share);
-                felt.extend((share > 0.0).then_some((id, agent_id, share)));
+                felt.extend((share > 0.0).then_some((id, agent_id, (share, bounds.middle()))));
             }
         }
         self.entities.crowds = crowds;

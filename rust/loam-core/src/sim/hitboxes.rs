@@ -11,8 +11,8 @@ use crate::gameplay::combat::{Hitbox, Swing};
 /// A rigid body stops just short of what it strikes, so a hitbox of the same shape feels this far, in metres.
 const FEEL: f32 = 0.04;
 
-/// What was touched, each with what the shape that touched it would deal.
-type Touched<T> = Vec<(T, Option<f64>)>;
+/// What was touched, each with the blow that the shape which touched it would deal.
+type Touched<T> = Vec<(T, Option<Damage>)>;
 
 impl Simulation {
     pub(super) fn run_hitboxes(&mut self, scene: &dyn Scene, delta: f32) {
@@ -56,6 +56,11 @@ impl Simulation {
             hitbox.trails.push((pose, speed));
             // A body that is stopped by what it strikes has already lost its speed.
             let amount = hitbox.impact.at(speed.max(last_speed));
+            let (point, way) =
+                (Vec3::from(pose.translation), Vec3::from(pose.translation - last_pose.translation));
+            let blow = amount.map(|amount| {
+                Damage { amount, kind: hitbox.damage_type, ..Damage::default() }.at(point, way)
+            });
             if (amount.is_none() && hitbox.struck.is_empty() && hitbox.struck_agents.is_empty())
                 || !pose.matrix3.determinant().is_normal()
             {
@@ -68,10 +73,9 @@ impl Simulation {
             {
                 met.extend(self.parts_ahead(scene, (id, area, index), &swing, body));
             }
-            touched.extend(met.into_iter().map(|target| (target, amount)));
+            touched.extend(met.into_iter().map(|target| (target, blow)));
             for pose in swing.poses().filter(|_| !self.entities.crowds.is_empty()) {
-                agents
-                    .extend(self.agents_at(area, index, pose, FEEL).into_iter().map(|agent| (agent, amount)));
+                agents.extend(self.agents_at(area, index, pose, FEEL).into_iter().map(|agent| (agent, blow)));
             }
         }
         (touched, agents)
@@ -147,17 +151,15 @@ impl Simulation {
         let (is_dead, source) = self.striker(scene, id, own);
         let before = std::mem::take(&mut hitbox.struck_agents);
         let (before, mut seen) = (FxHashSet::from_iter(before), FxHashSet::default());
-        for (agent, amount) in touched {
-            let amount = amount.filter(|_| !is_dead && !before.contains(&agent));
-            if (amount.is_some() || before.contains(&agent)) && seen.insert(agent) {
+        for (agent @ (target, number), blow) in touched {
+            let blow = blow.map(|it| Damage { target, source, ..it });
+            let blow = blow.filter(|it| {
+                !is_dead && !before.contains(&agent) && !self.is_friendly(scene, it, Some(number))
+            });
+            if (blow.is_some() || before.contains(&agent)) && seen.insert(agent) {
                 hitbox.struck_agents.push(agent);
-                self.events.extend(amount.map(|amount| Event::Struck {
-                    hitbox: id,
-                    target: agent.0,
-                    amount,
-                }));
-                self.events
-                    .extend(amount.map(|amount| Command::DamageAgent { agent, amount, source }.into()));
+                self.events.extend(blow.map(|it| Event::Struck { hitbox: id, target, amount: it.amount }));
+                self.events.extend(blow.map(|damage| Command::DamageAgent { agent: number, damage }.into()));
             }
         }
     }
@@ -174,17 +176,18 @@ impl Simulation {
         let (own, before) =
             (touched.first().and_then(|_| self.holder_of(scene, id)), std::mem::take(&mut hitbox.struck));
         let (is_dead, source) = self.striker(scene, id, own);
-        for (target, amount) in touched {
+        for (target, blow) in touched {
+            let blow = blow.map(|it| Damage { target, source, ..it });
             let holder = self.whole_of(scene, target).unwrap_or(target);
             if own == Some(holder) || scene.is_ancestor(holder, id) || hitbox.struck.contains(&holder) {
                 continue;
             }
             if before.contains(&holder) {
                 hitbox.struck.push(holder);
-            } else if let Some(amount) = amount.filter(|_| !is_dead) {
+            } else if let Some(blow) = blow.filter(|it| !is_dead && !self.is_friendly(scene, it, None)) {
                 hitbox.struck.push(holder);
-                self.events.push(Event::Struck { hitbox: id, target, amount });
-                self.events.push(Command::Damage(Damage { target, amount, source }).into());
+                self.events.push(Event::Struck { hitbox: id, target, amount: blow.amount });
+                self.events.push(Command::Damage(blow).into());
             }
         }
     }

@@ -8,19 +8,13 @@ use crate::gameplay::routine::TimetableError;
 use crate::navigation::Crossing;
 use glam::Vec3;
 
-use super::{Explosion, Plan};
+use super::{EffectQueue, Explosion, Plan};
 use crate::base::EntityId;
 use crate::clock::Changes;
 use crate::collision::Hit;
 use crate::dynamics::Blast;
 use crate::gameplay::ai::{Action, State};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Damage {
-    pub target: EntityId,
-    pub amount: f64,
-    pub source: Option<EntityId>,
-}
+use crate::gameplay::combat::Damage;
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -29,14 +23,16 @@ pub enum Command {
     /// The ends of that path, for a target that is itself a health or a hitbox.
     DamageHealth(Damage),
     DamageHitbox(Damage),
+    /// Answers [`Request::FilterDamage`].
+    AcceptDamage(Damage),
     /// Announces a death, unless a handler has revived the body meanwhile.
     ConfirmDeath {
         health: EntityId,
     },
+    /// The target is the crowd.
     DamageAgent {
-        agent: AgentId,
-        amount: f64,
-        source: Option<EntityId>,
+        agent: i64,
+        damage: Damage,
     },
     ConfirmAgentDeath {
         agent: AgentId,
@@ -54,7 +50,12 @@ pub enum Command {
         health: EntityId,
         amount: f64,
     },
-    /// This alone revives the dead.
+    /// Gives the dead these points, and does nothing for the living.
+    Revive {
+        health: EntityId,
+        points: f64,
+    },
+    /// This revives the dead too.
     SetHealth {
         health: EntityId,
         points: f64,
@@ -90,6 +91,14 @@ pub enum Command {
     },
     ContinueChain {
         index: usize,
+    },
+    /// Runs status effects up to the clock's time, from the first of these sheets on.
+    ContinueEffects(Box<EffectQueue>),
+    /// Tells a brain's allies within a radius of trouble at a point.
+    Alert {
+        brain: EntityId,
+        radius: f32,
+        point: Vec3,
     },
     SetDoor {
         door: EntityId,
@@ -153,6 +162,29 @@ pub enum Event {
         action: Action,
         target: EntityId,
     },
+    /// It attacks in this many seconds, if it still can.
+    WindingUp {
+        brain: EntityId,
+        action: Action,
+        target: EntityId,
+        seconds: f32,
+    },
+    /// A wind-up has ended with no attack.
+    AttackMissed {
+        brain: EntityId,
+        action: Action,
+    },
+    Heard {
+        brain: EntityId,
+        point: Vec3,
+        source: Option<EntityId>,
+    },
+    /// `ally` is the body that raised the alarm.
+    Alerted {
+        brain: EntityId,
+        point: Vec3,
+        ally: EntityId,
+    },
     /// A tree's leaf has attacked.
     LeafActed {
         leaf: EntityId,
@@ -173,7 +205,11 @@ pub enum Event {
     },
     /// A routine's stops make no timetable.
     TimetableRefused(TimetableError),
-    /// A shot has ended, and its damage follows.
+    ShotBounced {
+        projectiles: EntityId,
+        hit: Hit,
+    },
+    /// A shot has ended or pierced something, and its damage follows.
     ShotHit {
         projectiles: EntityId,
         hit: Hit,
@@ -192,10 +228,10 @@ pub enum Event {
         agent: i64,
         feet: Vec3,
     },
+    /// The target is the crowd.
     AgentHit {
-        crowd: EntityId,
         agent: i64,
-        damage: f64,
+        damage: Damage,
     },
     /// The target is a health or a hitbox, and the amount is what it took.
     Damaged(Damage),
@@ -204,6 +240,17 @@ pub enum Event {
     },
     Died {
         health: EntityId,
+    },
+    Revived {
+        health: EntityId,
+    },
+    /// A value of each of these has changed.
+    SheetsChanged(Vec<EntityId>),
+    /// A sheet has gained its first effect or modifier with this name, or lost its last.
+    EffectChanged {
+        sheet: EntityId,
+        name: String,
+        is_active: bool,
     },
     /// This comes before an explosion's damage, for the host to throw what only it knows of.
     Exploded(Box<Explosion>),
@@ -254,6 +301,8 @@ pub enum Request {
     TryAction(Box<Plan>),
     /// The target is the entity that overrides it.
     TakeDamage(Damage),
+    /// The target is a health. The host may change the hit, and answers with [`Command::AcceptDamage`] unless it cancels it.
+    FilterDamage(Damage),
     Heal {
         target: EntityId,
         amount: f64,

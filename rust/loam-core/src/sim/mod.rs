@@ -22,9 +22,15 @@ mod props;
 mod routines;
 mod scene;
 mod scene_graph;
+mod sheets;
+mod shot_sweep;
 mod snapshot;
 mod standalone;
+mod teams;
+mod threat;
 mod trees;
+
+use std::collections::BTreeSet;
 
 use self::exceptions::KnownExceptions;
 use crate::gameplay::zones::Zones;
@@ -35,11 +41,13 @@ pub use self::agents::AgentId;
 use self::control::Controllers;
 pub use self::entities::{Attachments, Entities, Part};
 pub use self::explosions::Explosion;
-pub use self::messages::{Command, Damage, Event, Request};
+pub use self::messages::{Command, Event, Request};
 use self::perception::PerceptionCache;
 pub use self::scene::{Area, BodyKind, Location, Override, Scene};
 pub use self::scene_graph::{SceneGraph, SceneNode};
+pub use self::sheets::EffectQueue;
 pub use self::trees::{TreeRequest, TreeTick};
+pub use crate::gameplay::combat::Damage;
 
 pub use self::snapshot::{SameIds, Snapshot, SnapshotError};
 use crate::base::hash::derive;
@@ -48,12 +56,13 @@ use crate::clock::Clock;
 use crate::collision::CollisionWorld;
 use crate::gameplay::ai::RayBudget;
 use crate::gameplay::dialogue::Flags;
+use crate::gameplay::sheet::RulesCache;
 use crate::movement::CharacterSettings;
 use crate::navigation::MovementSolver;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// The clock advances.
+    /// The clock advances, and status effects with it.
     Clock,
     /// Routines give their bodies move commands.
     Routines,
@@ -99,6 +108,8 @@ pub struct SimulationSettings {
     pub sight_rays_per_tick: u32,
     /// The shortest tick that looks are planned for, in seconds. One planned in slow motion would come long after that ended.
     pub usual_delta: f64,
+    /// Whether the members of a team can hurt each other.
+    pub friendly_fire: bool,
 }
 
 impl Default for SimulationSettings {
@@ -107,6 +118,7 @@ impl Default for SimulationSettings {
             gravity: CharacterSettings::default().gravity,
             sight_rays_per_tick: RayBudget::DEFAULT_RAYS,
             usual_delta: 0.0,
+            friendly_fire: false,
         }
     }
 }
@@ -128,6 +140,9 @@ pub struct Simulation {
     pub spaces: Store<Space>,
     /// Those of dialogue.
     pub flags: Flags,
+    /// How many seeds [`draw_seed`](Self::draw_seed) has given.
+    pub draws: u64,
+    pub sheet_rules: RulesCache,
     pub settings: SimulationSettings,
     /// The scene, for a host that has none of its own.
     pub graph: SceneGraph,
@@ -139,6 +154,8 @@ pub struct Simulation {
     exceptions: KnownExceptions,
     /// The explosives that have gone off in the chain reaction under way, and then those that wait.
     chain: Vec<EntityId>,
+    /// The sheets whose healths take their maximum on the next advance of the clock.
+    unfitted_sheets: BTreeSet<EntityId>,
     events: Vec<Event>,
 }
 
@@ -146,7 +163,7 @@ impl Simulation {
     /// Runs one stage of a tick of `delta` real seconds.
     pub fn run(&mut self, stage: Stage, delta: f64, scene: &dyn Scene, pool: &ThreadPool) -> Vec<Event> {
         match stage {
-            Stage::Clock => self.advance_clock(delta),
+            Stage::Clock => self.advance_clock(scene, delta),
             Stage::Routines => {
                 self.begin_perception(delta);
                 self.run_routines(scene, delta);
@@ -169,7 +186,11 @@ impl Simulation {
             Command::DamageHealth(damage) => self.damage_health(scene, damage),
             Command::DamageHitbox(damage) => self.damage_hitbox(scene, damage),
             Command::ConfirmDeath { health } => self.confirm_death(health),
-            Command::DamageAgent { agent, amount, source } => _ = self.damage_agent(agent, amount, source),
+            Command::AcceptDamage(damage) => self.accept_damage(scene, damage),
+            Command::DamageAgent { agent, damage } => _ = self.damage_agent(scene, agent, damage),
+            Command::Revive { health, points } => self.revive(health, points),
+            Command::ContinueEffects(queue) => self.continue_effects(scene, *queue),
+            Command::Alert { brain, radius, point } => _ = self.alert_allies(scene, brain, radius, point),
             Command::ConfirmAgentDeath { agent } => _ = self.confirm_agent_death(agent),
             Command::SetAgentHealth { agent, points } => _ = self.set_agent_health(agent, points),
             Command::Heal { target, amount } => self.heal(scene, target, amount),
@@ -200,7 +221,7 @@ impl Simulation {
 
     /// Seeds every random choice, those of the entities that exist already included.
     pub fn set_seed(&mut self, seed: u64) {
-        self.seed = seed;
+        (self.seed, self.draws) = (seed, 0);
         self.entities.characters.values_mut().for_each(|character| character.has_started = false);
         self.entities.crowds.values_mut().for_each(|crowd| crowd.has_started = false);
         self.spaces.values_mut().for_each(|space| space.collision.rebuild_character_tree());
@@ -210,6 +231,12 @@ impl Simulation {
     /// The seed of the entity with this ordinal number.
     pub fn seed_for(&self, number: u64) -> u64 {
         number ^ derive(self.seed, 0) ^ derive(0, 0)
+    }
+
+    /// A new seed, for one random choice such as a roll of loot. The time is part of it, so that two games soon differ.
+    pub fn draw_seed(&mut self) -> u64 {
+        self.draws = self.draws.wrapping_add(1);
+        derive(derive(self.seed, self.draws), self.clock.now() as u64)
     }
 
     /// Counts loads and new games. Events from before it changed belong to a game that is over, and a host drops them.
@@ -239,15 +266,17 @@ impl Simulation {
         self.set_brain_enabled(entity, false);
         self.set_routine_enabled(entity, false);
         self.set_tree_enabled(entity, false);
+        self.unfitted_sheets.remove(&entity);
         self.remove_door(entity);
         self.remove_scene_node(entity);
         self.entities.remove(entity);
     }
 
-    fn advance_clock(&mut self, delta: f64) {
+    fn advance_clock(&mut self, scene: &dyn Scene, delta: f64) {
         // The clock refuses only to pass its last year, and then stands still.
         if let Ok(Some(changes)) = self.clock.advance(self.clock.tick_seconds(delta)) {
             self.events.push(Event::ClockAdvanced(changes));
+            self.run_effects(scene);
         }
     }
 }

@@ -10,9 +10,13 @@ impl Part {
     /// Whether it holds nothing that a player could miss.
     pub fn is_blank(&self) -> bool {
         match self {
-            Self::Steering(None) | Self::Gone | Self::Dialogue { line: None } | Self::Hitbox(_) => true,
+            Self::Steering(None)
+            | Self::Gone
+            | Self::Dialogue { line: None, story: None }
+            | Self::Hitbox(_) => true,
             Self::Blast(explosive) => explosive.fuse.is_none(),
             Self::Shots(shots) => shots.is_empty(),
+            Self::Stats(sheet) => *sheet == Default::default(),
             Self::Dungeon(dungeon) => dungeon.plan.is_none() && dungeon.explored.is_empty(),
             Self::Weather(weather) => *weather == Default::default(),
             _ => false,
@@ -32,9 +36,16 @@ impl Part {
     /// The names of the other entities that it refers to, apart from those in steering orders and behaviour trees.
     pub fn references(&self) -> Vec<&String> {
         match self {
-            Self::Brain(brain) => brain.sees.iter().chain(&brain.target).collect(),
+            Self::Brain(brain) => {
+                brain.sees.iter().chain(&brain.target).chain(brain.threat.names()).collect()
+            }
+            Self::Blast(explosive) => explosive.attacker.iter().collect(),
+            Self::Stats(sheet) => sheet.casters().collect(),
             Self::Routine(routine) => routine.talks_to.iter().collect(),
-            Self::Shots(shots) => shots.iter().flat_map(|shot| &shot.shooter).collect(),
+            Self::Shots(shots) => shots
+                .iter()
+                .flat_map(|shot| shot.shooter.iter().chain(shot.course.iter().flat_map(|it| &it.target)))
+                .collect(),
             Self::Hitbox(hitbox) => hitbox.struck.iter().collect(),
             Self::Rope(rope) => rope.end.iter().map(|end| &end.node).collect(),
             _ => Vec::new(),

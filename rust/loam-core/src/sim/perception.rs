@@ -1,13 +1,14 @@
 //! What all AI shares on a tick: the ray budget, and where its targets are, read once each.
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BodyKind, Scene, Simulation};
 use crate::base::EntityId;
 use crate::clock::Micros;
 use crate::collision::{Hit, Kinds, QueryFilter};
 use crate::gameplay::ai::{Controller, RayBudget, SightCheck, TargetInfo, TargetSearch, View, Wanted};
+use crate::gameplay::combat::Team;
 
 /// A ray ends this far short of what it looks at, in metres.
 const MARGIN: f32 = 0.02;
@@ -20,6 +21,8 @@ pub(super) struct PerceptionCache {
     pub is_running: bool,
     targets: FxHashMap<EntityId, Option<TargetInfo>>,
     groups: Vec<(String, Vec<TargetInfo>)>,
+    /// What the members of a team attack, with a group's name.
+    enemies: Vec<(Team, String, Vec<TargetInfo>)>,
 }
 
 impl PerceptionCache {
@@ -67,11 +70,31 @@ impl Simulation {
     pub fn forget_targets(&mut self) {
         self.perception.targets.clear();
         self.perception.groups.clear();
+        self.perception.enemies.clear();
     }
 
     /// `None` for an entity that has gone, or is going.
     pub fn find_target(&mut self, scene: &dyn Scene, id: EntityId) -> Option<TargetInfo> {
         self.perception.find(scene, id)
+    }
+
+    /// Lists the members of a group who are not on a team, and whoever on another team can be hurt. Returns the list's index.
+    fn read_enemies(&mut self, scene: &dyn Scene, team: Team, group: &str) -> usize {
+        if let Some(index) =
+            self.perception.enemies.iter().position(|it| (it.0, it.1.as_str()) == (team, group))
+        {
+            return index;
+        }
+        let (entities, mut seen) = (&self.entities, FxHashSet::default());
+        let with_health = entities.healths.ids().filter_map(|it| entities.health_links.body_of(it));
+        let with_team = entities.teams.ids().filter_map(|it| entities.team_links.body_of(it));
+        let others = with_health.chain(with_team.filter(|&it| self.takes_damage(scene, it)));
+        let mut all = scene.group(group);
+        all.retain(|&it| seen.insert(it) && !team.is_friend_of(self.team_of(scene, it)));
+        all.extend(others.filter(|&it| seen.insert(it) && team.is_enemy_of(self.team_of(scene, it))));
+        let all = all.into_iter().filter_map(|it| self.perception.find(scene, it)).collect();
+        self.perception.enemies.push((team, group.into(), all));
+        self.perception.enemies.len() - 1
     }
 
     /// Chooses whom a viewer tests. Unless that is for later, [`TargetSearch::settle`] must follow.
@@ -89,11 +112,18 @@ impl Simulation {
                 (single, perception) = (self.perception.find(scene, id), &self.perception);
                 single.as_slice()
             }
-            Wanted::Group(name) => {
-                let group = self.perception.read_group(scene, name);
-                perception = &self.perception;
-                perception.members(group)
-            }
+            Wanted::Group(name) => match self.team_of(scene, viewer.body) {
+                Team::NONE => {
+                    let group = self.perception.read_group(scene, name);
+                    perception = &self.perception;
+                    perception.members(group)
+                }
+                team => {
+                    let index = self.read_enemies(scene, team, name);
+                    perception = &self.perception;
+                    &perception.enemies[index].2
+                }
+            },
         };
         let is_fair = |it: &&TargetInfo| {
             it.space == viewer.space && it.id != viewer.body && !self.entities.is_dead(it.id)

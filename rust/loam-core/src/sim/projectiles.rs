@@ -2,19 +2,16 @@
 //!
 //! Most shots hit nothing, which every core finds out at once. The few that may have are then swept in full, with the scene.
 
-use crate::collision::change_map::MAX_REACH;
-use std::cell::RefCell;
-
-use glam::{Affine3A, Vec3};
 use rayon::ThreadPool;
 
-use super::{Command, Damage, Event, Scene, Simulation};
+use super::shot_sweep::{EVERYTHING, MARGIN, Volley};
+use super::{Scene, Simulation};
 use crate::base::pool::share;
 use crate::base::{EntityId, SpaceId};
 use crate::clock::to_seconds;
-use crate::collision::{CollisionWorld, Hit, Kinds, QueryFilter, Role, SharedSolid};
-use crate::gameplay::combat::{Flight, MAX_SHOTS, Projectiles, Shot, ShotError, arm_paths};
-use crate::geometry::Solid;
+use crate::collision::change_map::MAX_REACH;
+use crate::collision::{CollisionWorld, Kinds, QueryFilter};
+use crate::gameplay::combat::{Ballistics, Course, Flight, MAX_SHOTS, Projectiles, Shot, ShotError};
 
 /// Shots that one thread takes at a time.
 const BATCH: usize = 256;
@@ -25,16 +22,14 @@ const STEPS_AHEAD: f32 = 32.0;
 /// The same for solid colliders.
 const STEPS_AHEAD_AT_SOLIDS: f32 = 16.0;
 
-/// What rounding needs, in metres.
-const MARGIN: f32 = 0.05;
-
-/// The most harmless sensors that are remembered from one tick to the next.
-const MAX_HARMLESS: usize = 64;
-
-/// How far into a body a shot is followed in search of a hitbox, in metres.
-const MAX_DEPTH: f32 = 20.0;
-
-const EVERYTHING: Kinds = Kinds::all().difference(Kinds::PREPARED_LAND);
+/// The first of the equal steps in which a shot flies a tick.
+#[derive(Clone, Copy, Default)]
+struct Move {
+    is_clear: bool,
+    /// In seconds.
+    step: f32,
+    steps: u32,
+}
 
 /// Whether an earlier look ahead shows that a shot's last move met no solid collider. Where those are changing, it does not look.
 fn has_clearance(world: &CollisionWorld, flight: &mut Flight, mask: u32) -> bool {
@@ -80,27 +75,50 @@ fn is_clear(world: &CollisionWorld, flight: &mut Flight, mask: u32, harmless: &[
     flight.free >= 0.0 && flight.launch.flatten().is_none() && world.cast_ray(from, to, filter).is_none()
 }
 
+/// The same for a shot that cannot look ahead.
+fn is_curve_clear(world: &CollisionWorld, flight: &mut Flight, mask: u32, harmless: &[EntityId]) -> bool {
+    (flight.free, flight.clearance) = (0.0, None);
+    let filter =
+        QueryFilter { from_inside: true, exceptions: harmless, ..QueryFilter::new(mask, EVERYTHING) };
+    flight.launch.flatten().is_none() && world.cast_ray(flight.before, flight.shot.position, filter).is_none()
+}
+
+fn advance(flight: &mut Flight, ballistics: &Ballistics, seconds: f32, gravity: f32) {
+    flight.before = flight.shot.position;
+    let aim = flight.course.as_ref().and_then(|it| it.aim).filter(|_| ballistics.homing_speed > 0.0);
+    ballistics.fly(&mut flight.shot, seconds, gravity, aim);
+}
+
 impl Simulation {
-    /// Starts a shot, which passes through its shooter and hits whatever lies between the two.
+    /// Starts a shot, which passes through its shooter and hits whatever lies between the two. It homes on `target`, if
+    /// its launcher's shots do.
     pub fn fire(
         &mut self,
         scene: &dyn Scene,
         projectiles: EntityId,
         shot: Shot,
-        shooter: Option<EntityId>,
+        [shooter, target]: [Option<EntityId>; 2],
     ) -> Result<(), ShotError> {
+        let team = self.spared_by(scene, shooter.unwrap_or(projectiles));
         let flights = &mut self.entities.projectiles.get_or_default(projectiles).flights;
         if flights.len() >= MAX_SHOTS {
             return Err(ShotError::TooMany);
         }
         let middle = shooter.and_then(|shooter| scene.locate(shooter)).map(|it| it.global_middle());
-        flights.push(Flight { launch: Some(middle), ..Flight::new(shot, shooter, self.clock.elapsed()) });
+        let course = target.map(|_| Box::new(Course { target, ..Course::default() }));
+        flights.push(Flight {
+            launch: Some(middle),
+            team,
+            course,
+            ..Flight::new(shot, shooter, self.clock.elapsed())
+        });
         Ok(())
     }
 
     pub(super) fn run_projectiles(&mut self, scene: &dyn Scene, pool: &ThreadPool) {
         let mut all = std::mem::take(&mut self.entities.projectiles);
         let mut spaces = Vec::new();
+        self.forget_targets();
         for (id, projectiles) in all.iter_mut().filter(|(_, it)| !it.flights.is_empty()) {
             let Some(space) = scene.active_transform(id).and(scene.locate(id)).map(|it| it.space) else {
                 projectiles.hold(self.clock.elapsed());
@@ -116,9 +134,15 @@ impl Simulation {
                 .filter(|it| it.launch.is_some())
                 .map(|it| (it.shot, it.shooter))
                 .collect();
+            self.aim_shots(scene, projectiles);
             self.fly_shots(scene, (id, space), projectiles, pool);
             if !launched.is_empty() {
                 self.announce_shots(scene, &launched, Some(space));
+                let radius = projectiles.ballistics.noise_radius;
+                // A volley makes one noise.
+                for volley in launched.chunk_by(|a, b| a.1 == b.1).filter(|_| radius > 0.0) {
+                    self.make_noise(scene, Some(space), volley[0].0.position, radius, volley[0].1);
+                }
             }
         }
         spaces.into_iter().for_each(|space| self.collision_mut(space).set_agent_groups(Vec::new()));
@@ -135,6 +159,17 @@ impl Simulation {
         self.collision_mut(space).set_agent_groups(groups);
     }
 
+    /// A shot whose target has died or gone flies on as it is.
+    fn aim_shots(&mut self, scene: &dyn Scene, projectiles: &mut Projectiles) {
+        let is_homing = projectiles.ballistics.homing_speed > 0.0;
+        for course in
+            projectiles.flights.iter_mut().take_while(|_| is_homing).filter_map(|it| it.course.as_mut())
+        {
+            let target = course.target.filter(|&it| !self.entities.is_dead(it));
+            course.aim = target.and_then(|it| self.find_target(scene, it)).map(|it| it.middle);
+        }
+    }
+
     fn fly_shots(
         &mut self,
         scene: &dyn Scene,
@@ -143,136 +178,49 @@ impl Simulation {
         pool: &ThreadPool,
     ) {
         let Some(world) = self.collision(space) else { return };
-        let Projectiles { mask, flights, harmless, searched } = projectiles;
+        let Projectiles { mask, ballistics, flights, harmless, searched } = projectiles;
         if (&searched.0, searched.1, searched.2) != (world.land(), *mask, space) {
             *searched = (world.land().clone(), *mask, space);
             flights.iter_mut().for_each(|flight| (flight.free, flight.clearance) = (0.0, None));
         }
         harmless.retain(|&sensor| world.role_of(sensor).is_some() && !self.takes_damage(scene, sensor));
-        let (now, scale, mut clear) =
-            (self.clock.elapsed(), self.clock.real_seconds(1.0), vec![false; flights.len()]);
+        let (now, scale, gravity) =
+            (self.clock.elapsed(), self.clock.real_seconds(1.0), self.settings.gravity);
+        let mut moves = vec![Move::default(); flights.len()];
         share(
             pool,
-            flights.chunks_mut(BATCH).zip(clear.chunks_mut(BATCH)),
-            |(): &mut (), (flights, clear)| {
-                for (flight, clear) in flights.iter_mut().zip(clear) {
+            flights.chunks_mut(BATCH).zip(moves.chunks_mut(BATCH)),
+            |(): &mut (), (flights, moves)| {
+                for (flight, done) in flights.iter_mut().zip(moves) {
                     let elapsed = now.wrapping_sub(std::mem::replace(&mut flight.moved_at, now));
-                    flight.before = flight.shot.position;
-                    flight.shot.fly((to_seconds(elapsed) / scale) as f32);
-                    *clear = is_clear(world, flight, *mask, harmless);
+                    let seconds = (to_seconds(elapsed) / scale) as f32;
+                    let steps = ballistics.steps_in(seconds);
+                    let step = seconds / steps as f32;
+                    advance(flight, ballistics, step, gravity);
+                    let is_clear = match ballistics.is_straight() {
+                        _ if ballistics.radius > 0.0 => false,
+                        true => is_clear(world, flight, *mask, harmless),
+                        false => is_curve_clear(world, flight, *mask, harmless),
+                    };
+                    *done = Move { is_clear, step, steps };
                 }
             },
         );
-        let (mut clear, mut events, may_skip) =
-            (clear.into_iter(), Vec::new(), !scene.has_other_bodies(space));
+        let (mut moves, may_skip) = (moves.into_iter(), !scene.has_other_bodies(space));
+        let mut volley = Volley::new(self, scene, (id, space), *mask, ballistics, harmless);
         flights.retain_mut(|flight| {
-            let is_clear = clear.next() == Some(true) && may_skip;
-            let hit = (!is_clear).then(|| self.sweep(scene, space, flight, *mask, harmless)).flatten();
-            if let Some(hit @ Hit { entity: target, .. }) = hit {
-                let (damage, shooter) = (flight.shot.damage, flight.shooter);
-                events.push(Event::ShotHit { projectiles: id, hit, damage, shooter });
-                events.extend(hit.agent.map(|agent| {
-                    Command::DamageAgent { agent: (target, agent), amount: damage, source: shooter }.into()
-                }));
-                events.push(Command::Damage(Damage { target, amount: damage, source: shooter }).into());
-            }
+            let Move { is_clear, step, steps } = moves.next().unwrap_or_default();
+            let mut flies = ((is_clear && may_skip) || volley.follow(flight)) && !flight.shot.is_spent();
             flight.launch = None;
-            hit.is_none() && !flight.shot.is_spent()
+            for _ in 1..steps {
+                flies = flies && {
+                    advance(flight, ballistics, step, gravity);
+                    volley.follow(flight) && !flight.shot.is_spent()
+                };
+            }
+            flies
         });
+        let mut events = volley.into_events();
         self.events.append(&mut events);
     }
-
-    /// The first thing that stops a shot on its last move.
-    fn sweep(
-        &self,
-        scene: &dyn Scene,
-        space: SpaceId,
-        flight: &Flight,
-        mask: u32,
-        harmless: &mut Vec<EntityId>,
-    ) -> Option<Hit> {
-        let (world, passed) = (self.collision(space)?, RefCell::new(Vec::new()));
-        let stops = |entity| {
-            let is_harmless =
-                world.role_of(entity) == Some(Role::Sensor) && !self.takes_damage(scene, entity);
-            passed.borrow_mut().extend(is_harmless.then_some(entity));
-            !is_harmless && !flight.shooter.is_some_and(|shooter| is_part_of(scene, entity, shooter))
-        };
-        let filter = QueryFilter { exceptions: harmless, ..QueryFilter::new(mask, EVERYTHING).only(&stops) };
-        let (from, to) = (flight.before, flight.shot.position);
-        let hit = flight
-            .launch
-            .flatten()
-            .and_then(|middle| self.reach(scene, space, [middle, from], filter))
-            .or_else(|| {
-                let hit =
-                    self.cast_ray(scene, space, [from, to], QueryFilter { from_inside: true, ..filter })?;
-                Some(self.hitbox_within(scene, world, hit, (to - from).normalize(), mask).unwrap_or(hit))
-            });
-        harmless.splice(..0, passed.into_inner());
-        harmless.truncate(MAX_HARMLESS);
-        hit
-    }
-
-    /// What a muzzle has been poked through, if anything.
-    fn reach(
-        &self,
-        scene: &dyn Scene,
-        space: SpaceId,
-        [middle, muzzle]: [Vec3; 2],
-        filter: QueryFilter,
-    ) -> Option<Hit> {
-        // The middle of a shooter with no shape may be in the floor.
-        let ([from, to], [_, shoulder, _]) = arm_paths(middle + Vec3::Y * MARGIN, muzzle)?;
-        let solid = QueryFilter { kinds: filter.kinds - Kinds::AGENTS, ..filter };
-        let is_from_below = |hit: &Hit| {
-            hit.normal.y < 0.0
-                && self.collision(space).is_some_and(|it| it.land().owners().any(|owner| owner == hit.entity))
-        };
-        let meet =
-            |from, to| self.cast_ray(scene, space, [from, to], solid).filter(|hit| !is_from_below(hit));
-        let bent = meet(from, to).and_then(|_| meet(from, shoulder).or_else(|| meet(shoulder, to)));
-        let agents = QueryFilter { kinds: Kinds::AGENTS, from_inside: true, ..filter };
-        self.collision(space)?.cast_ray(shoulder, bent.map_or(to, |hit| hit.point), agents).or(bent)
-    }
-
-    /// For a shot that has hit a body: the first of that body's hitboxes that it meets before it comes out again. One that
-    /// lessens damage, as a shield does, counts only in the nearer half of the body.
-    fn hitbox_within(
-        &self,
-        scene: &dyn Scene,
-        world: &CollisionWorld,
-        entry: Hit,
-        way: Vec3,
-        mask: u32,
-    ) -> Option<Hit> {
-        let hitboxes = &self.entities.hitboxes;
-        let victim = (!hitboxes.is_empty() && scene.kind(entry.entity).is_body())
-            .then(|| self.victim_of(scene, entry.entity))??;
-        let is_own = |entity| hitboxes.contains(entity) && self.whole_of(scene, entity) == Some(victim);
-        let is_victim = |entity| self.victim_of(scene, entity) == Some(victim);
-        let (probe, mut passed) = (SharedSolid::new(Solid::Ball { radius: 1.0e-3 }), Vec::new());
-        loop {
-            let sensors =
-                QueryFilter { exceptions: &passed, ..QueryFilter::new(mask, Kinds::SENSORS).only(&is_own) };
-            let hit =
-                world.cast_ray(entry.point - way * MARGIN / 10.0, entry.point + way * MAX_DEPTH, sensors)?;
-            let depth = hit.distance * if hitboxes.get(hit.entity)?.is_shield() { 2.0 } else { 1.0 };
-            let bodies = QueryFilter::new(u32::MAX, Kinds::STATIC | Kinds::MOVING).only(&is_victim);
-            if !world
-                .overlap(&probe, Affine3A::from_translation(entry.point + way * depth), 0.0, bodies)
-                .is_empty()
-            {
-                return Some(hit);
-            }
-            passed.push(hit.entity);
-        }
-    }
-}
-
-/// A gun may be given as the shooter, and whoever holds it is then spared too. A level that holds a turret is not.
-fn is_part_of(scene: &dyn Scene, entity: EntityId, shooter: EntityId) -> bool {
-    entity == shooter
-        || scene.is_ancestor(shooter, entity)
-        || (scene.kind(entity).is_mobile() && scene.is_ancestor(entity, shooter))
 }

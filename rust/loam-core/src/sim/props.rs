@@ -52,7 +52,7 @@ impl Simulation {
         if collection.healing > 0.0 {
             self.events.push(Command::Heal { target: collector, amount: collection.healing }.into());
         }
-        self.events.extend(bag.filter(|_| collection.items > 0).map(|bag| Event::InventoryChanged { bag }));
+        bag.filter(|_| collection.items > 0).inspect(|&bag| self.report_bag(bag));
         self.events.push(Event::Collected { pickup, collector });
     }
 
@@ -61,6 +61,8 @@ impl Simulation {
         let mut triggers = std::mem::take(&mut self.entities.triggers);
         for (id, trigger) in triggers.iter_mut() {
             let Some((mut touching, agents)) = self.sense(scene, id, trigger) else { continue };
+            let (amount, kind) = (trigger.damage, trigger.damage_type);
+            let damage_to = |target| Damage { kind, ..Damage::new(target, amount, Some(id)) };
             let known: FxHashSet<AgentId> =
                 std::mem::replace(&mut trigger.agents, agents).into_iter().collect();
             for &agent @ (crowd, _) in &trigger.agents {
@@ -68,9 +70,8 @@ impl Simulation {
                 if !(known.contains(&agent) || trigger.is_restored && trigger.touching.contains(&crowd))
                     && trigger.damage > 0.0
                 {
-                    self.events.push(
-                        Command::DamageAgent { agent, amount: trigger.damage, source: Some(id) }.into(),
-                    );
+                    self.events
+                        .push(Command::DamageAgent { agent: agent.1, damage: damage_to(crowd) }.into());
                 }
             }
             trigger.is_restored = false;
@@ -78,7 +79,7 @@ impl Simulation {
             self.events.extend((before != trigger.touching).then_some(Event::TriggerChanged { trigger: id }));
             for &body in trigger.touching.iter().filter(|body| !before.contains(body)) {
                 self.events.push(Event::TriggerEntered { trigger: id, body });
-                let damage = Damage { target: body, amount: trigger.damage, source: Some(id) };
+                let damage = damage_to(body);
                 self.events.extend(
                     (damage.amount > 0.0 && !self.entities.crowds.contains(body))
                         .then_some(Command::Damage(damage).into()),

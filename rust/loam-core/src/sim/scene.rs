@@ -50,6 +50,8 @@ pub enum Override {
     CanSee,
     Try(Action),
     TakeDamage,
+    /// Of a health.
+    FilterDamage,
     Heal,
 }
 
@@ -74,6 +76,10 @@ pub trait Scene {
     fn kind(&self, entity: EntityId) -> BodyKind;
 
     fn group(&self, name: &str) -> Vec<EntityId>;
+
+    fn is_in_group(&self, entity: EntityId, name: &str) -> bool {
+        self.group(name).contains(&entity)
+    }
 
     /// `None` while it is paused or switched off.
     fn area(&self, entity: EntityId) -> Option<Area>;

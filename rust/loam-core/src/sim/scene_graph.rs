@@ -122,6 +122,10 @@ impl Scene for SceneGraph {
             .collect()
     }
 
+    fn is_in_group(&self, entity: EntityId, name: &str) -> bool {
+        self.node(entity).is_some_and(|node| node.groups.iter().any(|it| it == name))
+    }
+
     fn area(&self, entity: EntityId) -> Option<Area> {
         let Entry { node, shapes, .. } = self.entries.get(entity)?;
         Some(Area { space: node.space, transform: node.transform, mask: u32::MAX, shapes: shapes.clone() })

@@ -6,7 +6,7 @@ use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
 use super::control::Controllers;
-use super::{Event, Part, Simulation};
+use super::{Part, Simulation};
 use crate::base::hash::derive;
 use crate::base::{EntityId, References, SpaceId};
 use crate::clock::{ClockError, Micros, SavedClock};
@@ -50,6 +50,7 @@ struct Game {
     elapsed: Micros,
     flags: Flags,
     seed: u64,
+    draws: u64,
     issued: EntityId,
     transforms: Vec<(EntityId, Affine3A)>,
     /// Each with its working state.
@@ -96,8 +97,9 @@ impl Simulation {
         self.entities.restore(entity, part, references)?;
         match (part, &before) {
             (Part::Health(_), _) if *part != before => self.report_health(entity),
-            (Part::Inventory(_), _) if *part != before => {
-                self.events.push(Event::InventoryChanged { bag: entity })
+            (Part::Inventory(_), _) if *part != before => self.report_restored_bag(entity),
+            (Part::Stats(now), Part::Stats(before)) if now != before => {
+                self.report_restored_sheet(entity, before)
             }
             (Part::Brain(now), Part::Brain(before)) => {
                 self.report_state(entity, now.brain.state(), before.brain.state())
@@ -131,6 +133,7 @@ impl Simulation {
             elapsed: self.clock.elapsed(),
             flags: self.flags.clone(),
             seed: self.seed,
+            draws: self.draws,
             issued: self.graph.issued,
             transforms: self.graph.nodes().map(|(entity, node)| (entity, node.transform)).collect(),
             parts: self.entities.save_all(&mut SameIds).expect("working state is plain data"),
@@ -153,6 +156,7 @@ impl Simulation {
         self.begin_epoch();
         (self.clock, self.flags, self.seed, self.graph.issued) =
             (clock, game.flags.clone(), game.seed, game.issued);
+        self.draws = game.draws;
         self.clock.set_elapsed(game.elapsed);
         let gone: Vec<_> =
             self.graph.nodes().map(|(entity, _)| entity).filter(|entity| !kept.contains(entity)).collect();

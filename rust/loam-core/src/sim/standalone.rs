@@ -9,7 +9,7 @@ use super::{
     Command, Event, Request, Scene, SceneGraph, Simulation, Stage, TICK_ORDER, TreeRequest, TreeTick,
 };
 use crate::base::EntityId;
-use crate::gameplay::ai::tree::Status;
+use crate::gameplay::ai::tree::{Answer, Status};
 use crate::gameplay::ai::turn_to_face;
 
 /// Turned about y, by `libm`, so that every platform gets the same bits.
@@ -56,7 +56,7 @@ impl Simulation {
         result
     }
 
-    /// With no scripts, a leaf that needs one fails.
+    /// With no scripts, a node that needs one fails.
     fn tick_trees(&mut self, delta: f64, happened: &mut Vec<Event>) {
         let (now, delta) = (self.clock.normal_seconds(), delta * self.clock.rate());
         let trees: Vec<_> =
@@ -73,14 +73,16 @@ impl Simulation {
                     let tick = TreeTick { scene, tree, now, delta, is_budgeted: true };
                     match answer {
                         None => sim.start_tree(tick, &mut entries),
-                        Some(answer) => Some(sim.resume_tree(tick, &mut entries, answer)),
+                        Some(answer) => Some(sim.resume_tree(tick, &mut entries, Answer::Status(answer))),
                     }
                 });
                 let events = self.take_events();
                 self.handle_all(events, happened);
                 answer = match request {
                     None | Some(TreeRequest::Done(_)) => break,
-                    Some(TreeRequest::Action { .. } | TreeRequest::Check { .. }) => Some(Status::Failure),
+                    Some(
+                        TreeRequest::Action { .. } | TreeRequest::Check { .. } | TreeRequest::Ask { .. },
+                    ) => Some(Status::Failure),
                     Some(_) => Some(Status::Success),
                 };
             }
@@ -155,6 +157,7 @@ impl Simulation {
             Request::Slide { body, origin } => {
                 self.edit_transform(body, |it| Affine3A { translation: origin.into(), ..it })
             }
+            Request::FilterDamage(damage) => return Some(Command::AcceptDamage(damage)),
             Request::OpenDoor { door } => return Some(Command::SetDoor { door, is_open: true }),
             Request::Teleport { body, origin } => {
                 self.edit_transform(body, |it| Affine3A { translation: origin.into(), ..it });

@@ -18,8 +18,8 @@ proptest! {
 
     #[test]
     fn any_run_of_operations_keeps_every_item(steps in prop::collection::vec((0..4, 0..4_usize, 0..12_u64), 0..60)) {
-        let kinds = ITEMS.map(|(id, max_stack, slot, requires_surgery)| (id.into(), Kind { max_stack, slot: slot.into(), requires_surgery }));
-        let (rules, mut bag, mut owned) = (Rules { capacity: 4, kinds: kinds.into() }, Inventory::default(), [0; 4]);
+        let kinds = ITEMS.map(|(id, max_stack, slot, requires_surgery)| (id.into(), Kind { max_stack, slot: slot.into(), requires_surgery, ..Kind::default() }));
+        let (rules, mut bag, mut owned) = (Rules { capacity: 4, kinds: kinds.into(), ..Rules::default() }, Inventory::default(), [0; 4]);
         let worn = |bag: &Inventory, item: &str| WEARERS.iter().flat_map(|it| bag.worn_by(it)).filter(|it| it.1 == item).count() as u64;
         for (operation, index, count) in steps {
             let ((item, _, slot, _), wearer, before) = (ITEMS[index], WEARERS[count as usize % 2], bag.clone());

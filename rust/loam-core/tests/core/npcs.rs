@@ -49,7 +49,15 @@ pub fn populate(sim: &mut Simulation, centre: Vec3) -> [EntityId; 2] {
     let cooldown = Some(layout.branch(104, Kind::Cooldown { seconds: 1.0 }, root));
     layout.leaf(
         105,
-        Leaf::actor(TARGET, ActorAction::Attack { action: Action::Melee, reach: 2.0, damage: 30.0 }),
+        Leaf::actor(
+            TARGET,
+            ActorAction::Attack {
+                action: Action::Melee,
+                reach: 2.0,
+                damage: 30.0,
+                weapon: Default::default(),
+            },
+        ),
         cooldown,
     );
     sim.entities.trees.get_or_default(tree).set_layout(layout);

@@ -128,6 +128,7 @@ fn tick(tree: &mut Tree, now: f64, say: &dyn Fn(usize) -> Status) -> (Status, Ve
         events.extend(std::iter::from_fn(|| tree.take_abandoned()).map(Event::Interrupt));
         match step {
             Step::Done(status) => return (status, events),
+            Step::Ask(..) => unreachable!("these trees have no scripted branch"),
             Step::Leaf { index, is_fresh } => {
                 events.push(Event::Tick(index, is_fresh));
                 step = tree.answer(index, say(index));

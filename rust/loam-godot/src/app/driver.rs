@@ -9,6 +9,7 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
+use super::debugger::Debugger;
 use super::monitors::{self, Monitors};
 use super::stages;
 use crate::nodes::terrain::{self, Phase};
@@ -23,6 +24,7 @@ struct Callbacks {
     _before_draw: Subscription,
     _parser: Option<Parser>,
     _monitors: Option<Monitors>,
+    _debugger: Option<Debugger>,
 }
 
 /// Does nothing if the drivers are running already.
@@ -51,6 +53,7 @@ pub fn start() {
             structures::add_to_navigation(bake);
         }),
         _monitors: is_game.then(Monitors::add).flatten(),
+        _debugger: is_game.then(Debugger::attach).flatten(),
     }));
     if is_game {
         persistence::start(&tree);

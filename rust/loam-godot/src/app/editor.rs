@@ -4,7 +4,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{EditorPlugin, IEditorPlugin, Script};
 use godot::prelude::*;
 
-use super::short_names::LoamExportPlugin;
+use super::export::LoamExportPlugin;
 use crate::support::report::or_report;
 
 #[derive(GodotClass)]

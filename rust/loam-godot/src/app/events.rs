@@ -5,7 +5,7 @@ use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
 use loam_core::base::EntityId;
 use loam_core::navigation::Crossing;
-use loam_core::sim::{Command, Damage, Event, Override, Request};
+use loam_core::sim::{Command, Event, Override, Request};
 
 use crate::nodes::ai::overrides;
 use crate::nodes::collision::collider_sync;
@@ -44,6 +44,16 @@ pub fn handle(event: Event) -> Option<Command> {
         Event::Acted { brain, action, target } => {
             emit(brain, "acted", vslice![action as i64, argument(target)])
         }
+        Event::WindingUp { brain, action, target, seconds } => {
+            emit(brain, "winding_up", vslice![action as i64, argument(target), seconds])
+        }
+        Event::AttackMissed { brain, action } => emit(brain, "attack_missed", vslice![action as i64]),
+        Event::Heard { brain, point, source } => {
+            emit(brain, "heard", vslice![point.to_engine(), argument(source)])
+        }
+        Event::Alerted { brain, point, ally } => {
+            emit(brain, "alerted", vslice![point.to_engine(), argument(ally)])
+        }
         Event::LeafActed { leaf, target } => emit(leaf, "acted", &[argument(target)]),
         Event::TaskChanged { routine, task } => emit(routine, "task_changed", vslice![task]),
         Event::Yielded { routine, item } => emit(routine, "yielded", vslice![item]),
@@ -65,17 +75,33 @@ pub fn handle(event: Event) -> Option<Command> {
         Event::Struck { hitbox, target, amount } => {
             emit(hitbox, "struck", vslice![node_of::<Node3D>(target)?, amount])
         }
-        Event::AgentHit { crowd, agent, damage } => emit(crowd, "agent_hit", vslice![agent, damage]),
+        Event::AgentHit { agent, damage } => {
+            damage::announce(damage, "agent_hit", vslice![agent, damage.amount])
+        }
+        Event::ShotBounced { projectiles, hit } => emit(
+            projectiles,
+            "bounced",
+            vslice![argument(hit.entity), hit.point.to_engine(), hit.normal.to_engine()],
+        ),
         Event::AgentDied { crowd, agent, feet } => {
             emit(crowd, "agent_died", vslice![agent, feet.to_engine()])
         }
-        Event::Damaged(Damage { target, amount, source }) => {
-            emit(target, "damaged", vslice![amount, argument(source)])
+        Event::Damaged(damage) => {
+            damage::announce(damage, "damaged", vslice![damage.amount, argument(damage.source)])
         }
         Event::HealthChanged { health: entity } | Event::InventoryChanged { bag: entity } => {
             emit(entity, "changed", &[])
         }
         Event::Died { health } => emit(health, "died", &[]),
+        Event::Revived { health } => emit(health, "revived", &[]),
+        Event::SheetsChanged(sheets) => ptrcall::with_connections(sheets, "changed")
+            .into_iter()
+            .for_each(|sheet| emit(sheet, "changed", &[])),
+        Event::EffectChanged { sheet, name, is_active } => emit(
+            sheet,
+            if is_active { "effect_added" } else { "effect_removed" },
+            vslice![StringName::from(&name)],
+        ),
         Event::Exploded(explosion) => dynamics::throw_ropes_and_water(&explosion),
         Event::Detonated { explosive } => emit(explosive, "detonated", &[]),
         Event::TriggerChanged { trigger } => _ = props::report_touching(trigger),
@@ -128,7 +154,8 @@ fn answer(request: Request) -> Option<Command> {
                 plan,
             });
         }
-        Request::TakeDamage(damage) => damage::deliver(damage),
+        Request::TakeDamage(damage) => damage::deliver(damage)?,
+        Request::FilterDamage(damage) => return damage::filter(damage).map(Command::AcceptDamage),
         Request::Heal { target, amount } => {
             _ = call_script(node_of(target)?, method_of(Override::Heal), vslice![amount])
         }

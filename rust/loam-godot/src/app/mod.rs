@@ -3,13 +3,16 @@
 pub mod driver;
 pub mod short_names;
 
+mod debugger;
 mod editor;
 mod events;
+mod export;
 mod monitors;
 mod simulation;
 mod stages;
 
 use crate::nodes::ai::{LoamBehaviorTree, LoamBrain3D};
+use crate::nodes::combat::team::LoamTeam;
 use crate::nodes::combat::{LoamBlast3D, LoamHealth, LoamHitbox3D, LoamProjectiles3D};
 use crate::nodes::crowd::LoamCrowd3D;
 use crate::nodes::dialogue::LoamDialogue;
@@ -17,6 +20,7 @@ use crate::nodes::dynamics::{LoamRagdoll3D, LoamRope3D, publish_water};
 use crate::nodes::inventory::LoamInventory;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::routine::LoamRoutine;
+use crate::nodes::sheet::LoamStatSheet;
 use crate::nodes::sky::LoamSky3D;
 use crate::nodes::structures::LoamDungeon3D;
 use crate::nodes::terrain::{LoamScatter3D, LoamTerrain3D};
@@ -44,6 +48,8 @@ pub fn hooks() -> Hooks {
             StatefulClass::new::<LoamRoutine>(),
             StatefulClass::new::<LoamScatter3D>(),
             StatefulClass::new::<LoamSky3D>(),
+            StatefulClass::new::<LoamStatSheet>(),
+            StatefulClass::new::<LoamTeam>(),
             StatefulClass::new::<LoamTerrain3D>(),
         ],
         claim_state: persistence::claim,

@@ -6,9 +6,10 @@ use loam_core::sim::{Command, TICK_ORDER};
 
 use super::stages;
 use crate::nodes::collision::collider_sync;
-use crate::nodes::inventory::LoamInventory;
+use crate::nodes::inventory::{self, LoamInventory};
 use crate::nodes::props;
 use crate::support::convert::ToCore;
+use crate::support::report::{self, name_of, or_report};
 use crate::support::scene::scene_tree;
 use crate::support::{Stepping, events, runtime};
 
@@ -88,8 +89,15 @@ impl LoamSimulation {
 
     /// Internal, for traps and pickups: makes an area detect bodies, or only those in a group.
     #[func]
-    fn _set_trigger(area: Gd<Node3D>, is_armed: bool, damage: f64, group: String) {
-        props::set_trigger(&area, is_armed, if damage.is_finite() { damage } else { 0.0 }, group);
+    fn _set_trigger(
+        area: Gd<Node3D>,
+        is_armed: bool,
+        damage: f64,
+        group: String,
+        #[opt(default = "")] damage_type: StringName,
+    ) {
+        let kind = report::damage_type(&name_of(&area), &damage_type).unwrap_or_default();
+        props::set_trigger(&area, is_armed, (if damage.is_finite() { damage } else { 0.0 }, kind), group);
     }
 
     /// Internal, for props: sets whether each tick calls the node's `_loam_tick(delta)`.
@@ -107,8 +115,10 @@ impl LoamSimulation {
         item: String,
         count: i64,
         healing: f64,
+        data: AnyDictionary,
     ) -> bool {
-        let contents = Pickup { item, count: count.max(0) as u64, healing };
+        let Some(data) = or_report("LoamPickup3D", inventory::data::to_core(&data)) else { return false };
+        let contents = Pickup { item, count: count.max(0) as u64, healing, data };
         props::collect(pickup.instance_id().to_core(), contents, collector.instance_id().to_core(), inventory)
     }
 

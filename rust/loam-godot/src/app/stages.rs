@@ -9,7 +9,7 @@ use loam_core::sim::{Event, Stage, TICK_ORDER};
 use super::monitors;
 use crate::net;
 use crate::nodes::collision::collider_sync;
-use crate::nodes::{ai, clock, crowd, dynamics, movement, props, routine, structures, terrain};
+use crate::nodes::{ai, clock, combat, crowd, dynamics, movement, props, routine, structures, terrain};
 use crate::support::{GodotScene, Operation, Tick, events, jobs, runtime};
 
 /// The stages before the game's scripts, and those after them.
@@ -40,6 +40,7 @@ pub fn run(tree: &Gd<SceneTree>, stages: &[Stage], delta: f64) {
         (Operation::begin(), Running, Engine::singleton().is_editor_hint());
     runtime::replace(IsRunning(true));
     structures::refresh();
+    combat::team::read_setting();
     if stages.starts_with(&TICK_ORDER[..1]) {
         collider_sync::begin_tick();
     }

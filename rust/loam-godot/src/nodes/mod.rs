@@ -13,6 +13,7 @@ pub mod navigation;
 pub mod props;
 pub mod quality;
 pub mod routine;
+pub mod sheet;
 pub mod sky;
 pub mod stats;
 pub mod structures;

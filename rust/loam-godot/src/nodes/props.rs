@@ -5,6 +5,7 @@
 use crate::support::scene::forget_area;
 use godot::prelude::*;
 use loam_core::base::{EntityId, Store};
+use loam_core::gameplay::combat::DamageType;
 use loam_core::gameplay::props::Pickup;
 use loam_core::sim::Command;
 
@@ -28,12 +29,13 @@ pub fn set_ticking(prop: EntityId, is_ticking: bool) {
     );
 }
 
-pub fn set_trigger(prop: &Gd<Node3D>, is_armed: bool, damage: f64, group: String) {
+pub fn set_trigger(prop: &Gd<Node3D>, is_armed: bool, (damage, kind): (f64, DamageType), group: String) {
     let entity = prop.instance_id().to_core();
     let world = prop.is_inside_tree().then(|| World::of(prop)).flatten();
     runtime::with(|TriggerWorlds(worlds)| *worlds.get_or_default(entity) = world);
     runtime::simulation(|sim| {
         let trigger = sim.entities.triggers.get_or_default(entity);
+        trigger.damage_type = kind;
         (trigger.is_disarmed, trigger.damage, trigger.group) =
             (!is_armed, damage, Some(group).filter(|it| !it.is_empty()));
     });

@@ -93,7 +93,7 @@ impl LoamStatCurve {
         self.curve().map(|curve| curve.breakpoints().into()).unwrap_or_default()
     }
 
-    fn curve(&mut self) -> Option<&StatCurve> {
+    pub fn curve(&mut self) -> Option<&StatCurve> {
         let Self { min_value, baseline, max_value, max_bonus, bonus_share, range_share, .. } = *self;
         let settings = CurveSettings { min_value, baseline, max_value, max_bonus, bonus_share, range_share };
         if self.solved.as_ref().is_none_or(|(solved, _)| *solved != settings) {

@@ -8,6 +8,7 @@ use loam_core::save::{FORMAT, Game};
 
 use super::store::{self, is_being_freed};
 use super::tracker::PersistenceTracker;
+use super::transfer::{VERSION, setting};
 use super::{history, labelling, level_state, parts, properties, scenes, settling, waiting};
 use crate::support::report::name_of;
 use crate::support::{labels, runtime};
@@ -55,9 +56,21 @@ pub fn capture() -> Result<Game, String> {
     }
     gone.iter().for_each(|(key, is_a_parent)| store::forget(&mut records, key, *is_a_parent));
     let (level_state, scene) = (level_state::capture(&mut faults), history::level_file());
-    let (clock, flags) = (runtime::clock().save(), runtime::simulation(|sim| sim.flags.clone()));
+    let (clock, flags, draws) = runtime::simulation(|sim| (sim.clock.save(), sim.flags.clone(), sim.draws));
     if faults.is_empty() {
-        Ok(Game { format: FORMAT, clock, flags, records, level_state, spawned, scene })
+        let (version, play_time) = (setting(VERSION), store::with(|store| store.play_time));
+        Ok(Game {
+            format: FORMAT,
+            clock,
+            flags,
+            draws,
+            version,
+            play_time,
+            records,
+            level_state,
+            spawned,
+            scene,
+        })
     } else {
         Err(faults.join("; "))
     }
@@ -89,11 +102,13 @@ pub fn check(game: &Game) -> Result<Clock, String> {
 /// With no save, everything goes back to how it began. Gives those who are to be told.
 pub fn restore(game: Option<Game>) -> Vec<Rc<PersistenceTracker>> {
     let (is_of_format_1, is_loaded) = (game.as_ref().is_some_and(|it| it.format == 1), game.is_some());
-    let (flags, records, parts, spawned, scene) =
-        game.map(|it| (it.flags, it.records, it.level_state, it.spawned, it.scene)).unwrap_or_default();
+    store::with(|store| store.play_time = game.as_ref().map_or(0.0, |it| it.play_time.max(0.0)));
+    let (flags, draws, records, parts, spawned, scene) = game
+        .map(|it| (it.flags, Some(it.draws), it.records, it.level_state, it.spawned, it.scene))
+        .unwrap_or_default();
     record_pending_deletions();
     runtime::simulation(|sim| {
-        sim.flags = flags;
+        (sim.flags, sim.draws) = (flags, draws.unwrap_or(sim.draws));
         sim.begin_epoch();
     });
     let scene = Some(scene).filter(|file| scenes::is_the_games_own(file)).unwrap_or_default();

@@ -9,6 +9,7 @@ mod game;
 mod history;
 mod labelling;
 mod level_state;
+mod migration;
 mod parts;
 mod persistent;
 mod properties;
@@ -16,25 +17,33 @@ mod references;
 mod scenes;
 mod sentinel;
 mod settling;
+mod slots;
 mod store;
 mod tracker;
+mod transfer;
 mod waiting;
 
-use std::path::Path;
-
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::Engine;
 use godot::global::Error;
-use godot::init::is_main_thread;
 use godot::prelude::*;
-use loam_core::save::{Game, MAX_SAVE_BYTES, SaveError, checksum_of, write_whole};
+use loam_core::save::{Game, MAX_SAVE_BYTES, write_whole};
 
 pub use self::history::{age, is_setting_up, start};
 pub use self::level_state::claim;
-pub use self::settling::tick;
+
 use self::tracker::PersistenceTracker;
 pub use self::tracker::discard;
-use crate::nodes::clock::{self, LoamClock};
+pub use self::transfer::register_settings;
+use self::transfer::{attempt, on_disk};
+use crate::nodes::clock::LoamClock;
 use crate::support::{Operation, read_file};
+
+/// On each physics tick that is not paused.
+pub fn tick(delta: f64) {
+    let real_seconds = 1.0 / f64::from(Engine::singleton().get_physics_ticks_per_second());
+    store::with(|store| store.play_time += real_seconds);
+    settling::tick(delta);
+}
 
 /// Saves and loads the whole game.
 ///
@@ -49,59 +58,45 @@ impl LoamSave {
     /// Saves the game to a file such as `user://save.json`. On failure it logs the reason, and the file is unchanged.
     #[func]
     fn save_game(path: GString) -> Error {
-        if Operation::is_restoring() {
-            Operation::save_afterwards(&path, |path| _ = Self::save_game(path));
-            return Error::OK;
+        let write = |_: &Game, bytes: &[u8]| match path.get_file().is_empty() {
+            true => Err((Error::ERR_FILE_BAD_PATH, "the path has no file name".into())),
+            false => write_whole(&on_disk(&path), bytes)
+                .map_err(|error| (Error::ERR_FILE_CANT_WRITE, error.to_string())),
+        };
+        let refuse = |(error, reason)| (error, format!("cannot write the save '{path}': {reason}."));
+        let error = if Operation::is_restoring() {
+            Error::OK
+        } else {
+            attempt(|| transfer::save(write).map_err(refuse))
+        };
+        if error == Error::OK {
+            Operation::save_afterwards(&path.clone(), move || _ = Self::save_game(path));
         }
-        attempt(|| {
-            let refuse =
-                |error, reason: String| (error, format!("cannot write the save '{path}': {reason}."));
-            let game = game::capture().map_err(|faults| refuse(Error::ERR_INVALID_DATA, faults))?;
-            let bytes =
-                game.to_bytes().map_err(|error| refuse(Error::ERR_INVALID_DATA, error.to_string()))?;
-            if path.get_file().is_empty() {
-                return Err(refuse(Error::ERR_FILE_BAD_PATH, "the path has no file name".into()));
-            }
-            let file = ProjectSettings::singleton().globalize_path(&absolute(&path)).to_string();
-            write_whole(Path::new(&file), &bytes)
-                .map_err(|error| refuse(Error::ERR_FILE_CANT_WRITE, error.to_string()))?;
-            clock::note_save(checksum_of(&bytes));
-            history::note_save();
-            Operation::save_afterwards(&path, |path| _ = Self::save_game(path));
-            Ok(())
-        })
+        error
     }
 
     /// Loads a saved game. Nodes that are not in the tree get their state when they are added. If the file is
     /// truncated, corrupt or from a newer version, it logs the reason and changes nothing.
     #[func]
     fn load_game(path: GString) -> Error {
-        let (_operation, mut restored) = (Operation::begin(), Vec::new());
-        let error = attempt(|| {
-            let refuse = |error, reason: String| (error, format!("cannot load the save '{path}': {reason}."));
-            let bytes = read_file(&path, "save", MAX_SAVE_BYTES)?;
-            let game = Game::from_bytes(bytes.as_slice()).map_err(|error| {
-                let is_newer = matches!(error, SaveError::Newer(_));
-                refuse(
-                    if is_newer { Error::ERR_FILE_UNRECOGNIZED } else { Error::ERR_FILE_CORRUPT },
-                    error.to_string(),
-                )
-            })?;
-            let clock = game::check(&game).map_err(|reason| refuse(Error::ERR_INVALID_DATA, reason))?;
-            LoamClock::singleton().bind_mut().restore(clock);
-            clock::note_load(checksum_of(bytes.as_slice()));
-            let _restoring = Operation::begin_restoring();
-            restored = game::restore(Some(game));
-            Ok(())
-        });
-        if error == Error::OK {
-            let mut clock = LoamClock::singleton();
-            clock::announce_load(clock.clone().upcast(), "time_set", String::new(), || {
-                clock.bind_mut().emit_time_set()
-            });
-            PersistenceTracker::announce(&restored);
-        }
-        error
+        // Encryption adds a few bytes.
+        let read = || read_file(&path, "save", MAX_SAVE_BYTES + 1024);
+        transfer::load(&format!("the save '{path}'"), |refuse| {
+            transfer::open(read()?.as_slice()).map_err(refuse)
+        })
+    }
+
+    /// Sets the function that updates your older saves. It is called with a `LoamSaveData` when a save's version is below the
+    /// project setting `loam/saves/version`. It must return true, or the load fails and nothing changes.
+    #[func]
+    fn set_migration(migration: Callable) {
+        migration::set(migration);
+    }
+
+    /// Returns the real seconds for which this game has been played, not counting pauses. Saves carry it on.
+    #[func]
+    fn get_play_time() -> f64 {
+        store::with(|store| store.play_time)
     }
 
     /// Starts a new game: resets `LoamClock`, clears the dialogue flags and discards all stored state. Persistent nodes
@@ -161,35 +156,9 @@ impl LoamSave {
         }
     }
 
-    /// Returns the reason that the last `save_game()` or `load_game()` failed, or an empty string if it succeeded.
+    /// Returns the reason that the last save or load failed, or an empty string if it succeeded.
     #[func]
     fn get_error_message() -> GString {
         store::with(|store| GString::from(&store.last_error))
     }
-}
-
-/// Godot's own files take a relative path to be in the project.
-fn absolute(path: &GString) -> GString {
-    if path.is_relative_path() { GString::from("res://").path_join(path) } else { path.clone() }
-}
-
-fn attempt(job: impl FnOnce() -> Result<(), (Error, String)>) -> Error {
-    let outcome = if !is_main_thread() || Engine::singleton().is_editor_hint() {
-        Err((
-            Error::ERR_UNAVAILABLE,
-            "saving and loading work only in a running game, on the main thread.".into(),
-        ))
-    } else if store::with(|store| std::mem::replace(&mut store.is_busy, true)) {
-        Err((Error::ERR_BUSY, "another save or load is under way. Use call_deferred().".into()))
-    } else {
-        let outcome = job();
-        store::with(|store| store.is_busy = false);
-        outcome
-    };
-    let (error, message) = outcome.err().unwrap_or((Error::OK, String::new()));
-    if error != Error::OK {
-        godot_error!("LoamSave: {message}");
-    }
-    store::with(|store| store.last_error = message);
-    error
 }

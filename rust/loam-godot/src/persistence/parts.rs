@@ -50,6 +50,9 @@ pub fn capture(node: &Gd<Node>) -> Result<Option<Part>, String> {
 pub fn is_readable(part: &Part) -> bool {
     match part {
         Part::Tree(state) => decode(state).is_some_and(|it| it.get_type() == VariantType::DICTIONARY),
+        Part::Inventory(bag) => {
+            bag.all_data().flat_map(|it| it.fields.values()).all(|it| decode(it).is_some())
+        }
         Part::Properties(all) => all.iter().all(|(_, value)| decode(value).is_some()),
         _ => true,
     }

@@ -49,6 +49,8 @@ pub struct RecordStore {
     pub is_due: bool,
     /// Whether a save or a load is under way, and why the last one failed.
     pub is_busy: bool,
+    /// In real seconds.
+    pub play_time: f64,
     pub last_error: String,
     /// Whether some record waits for its parent to appear.
     pub is_waiting: bool,

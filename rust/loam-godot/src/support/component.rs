@@ -23,6 +23,11 @@ impl<T: Default> Component<T> {
         component
     }
 
+    pub fn starting_as(self, value: T) -> Self {
+        self.with(|it| *it = value);
+        self
+    }
+
     pub fn entity(&self) -> EntityId {
         self.entity
     }

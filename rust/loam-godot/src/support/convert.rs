@@ -1,5 +1,7 @@
 //! Between Godot's types and the core's.
 
+use std::marker::PhantomData;
+
 use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3};
 use godot::classes::ClassDb;
 use godot::meta::conv::ByValue;
@@ -8,6 +10,8 @@ use godot::meta::{Element, PackedElement};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use loam_core::base::EntityId;
+use loam_core::gameplay::combat::DamageType;
+use loam_core::stats::Amounts;
 
 pub trait ToCore {
     type Core;
@@ -226,38 +230,122 @@ pub fn linked_to_preset(object: &Object, property: &GString) -> PackedStringArra
     stored_names(&own).filter(|_| *property == "preset").collect()
 }
 
-/// A parameter that is a `Node3D` or null, and may be left out. gdext gives defaults only to types that are plain data.
-#[derive(Clone, Copy, Debug)]
-pub struct OptionalNode(Option<InstanceId>);
+/// A parameter that is an object or null, and may be left out. gdext gives defaults only to types that are plain data.
+#[derive(Debug)]
+pub struct Optional<T>(Option<InstanceId>, PhantomData<fn() -> T>);
 
-impl OptionalNode {
-    pub const NULL: Self = Self(None);
+pub type OptionalNode = Optional<Node3D>;
 
-    pub fn of(node: &Gd<Node3D>) -> Self {
-        Self(Some(node.instance_id()))
+impl<T: GodotClass> Optional<T> {
+    pub const NULL: Self = Self(None, PhantomData);
+
+    pub fn of(object: &Gd<T>) -> Self {
+        Self(Some(object.instance_id()), PhantomData)
     }
 
     pub fn entity(self) -> Option<EntityId> {
         self.0.map(|id| id.to_core())
     }
+
+    pub fn get(self) -> Option<Gd<T>> {
+        Gd::try_from_instance_id(self.0?).ok()
+    }
 }
 
-impl GodotConvert for OptionalNode {
-    type Via = Option<Gd<Node3D>>;
+impl<T> Clone for Optional<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Optional<T> {}
+
+impl<T: GodotClass> GodotConvert for Optional<T> {
+    type Via = Option<Gd<T>>;
+
     fn godot_shape() -> GodotShape {
         Self::Via::godot_shape()
     }
 }
 
-impl ToGodot for OptionalNode {
+impl<T: GodotClass> ToGodot for Optional<T> {
     type Pass = ByValue;
+
     fn to_godot(&self) -> Self::Via {
-        Gd::try_from_instance_id(self.0?).ok()
+        self.get()
     }
 }
 
-impl FromGodot for OptionalNode {
-    fn try_from_godot(node: Self::Via) -> Result<Self, ConvertError> {
-        Ok(Self(node.map(|node| node.instance_id())))
+impl<T: GodotClass> FromGodot for Optional<T> {
+    fn try_from_godot(object: Self::Via) -> Result<Self, ConvertError> {
+        Ok(object.as_ref().map_or(Self::NULL, Self::of))
+    }
+}
+
+/// One that its setter has checked.
+impl ToCore for StringName {
+    type Core = DamageType;
+
+    fn to_core(&self) -> DamageType {
+        DamageType::new(&self.to_string()).unwrap_or_default()
+    }
+}
+
+/// Numbers by name, as the inspector edits them.
+pub type Numbers = Dictionary<GString, f64>;
+
+impl ToCore for Numbers {
+    type Core = Amounts;
+
+    fn to_core(&self) -> Amounts {
+        if self.is_empty() {
+            Amounts::new()
+        } else {
+            self.iter_shared().map(|(name, amount)| (name.to_string(), amount)).collect()
+        }
+    }
+}
+
+/// For `on_set`: gives a plain dictionary to the one of some properties that is named.
+pub fn set_numbers<const N: usize>(
+    properties: [(&str, &mut Numbers); N],
+    property: &StringName,
+    value: &Variant,
+) -> bool {
+    let slot = properties.into_iter().find(|(name, _)| *property == *name);
+    slot.and_then(|(_, slot)| retyped_entries(value).map(|it| *slot = it)).is_some()
+}
+
+/// A parameter that is a dictionary, and may be left out.
+#[derive(Clone, Debug)]
+pub struct OptionalDictionary(Option<AnyDictionary>);
+
+impl OptionalDictionary {
+    pub const EMPTY: Self = Self(None);
+
+    pub fn get(&self) -> AnyDictionary {
+        self.0.clone().unwrap_or_else(|| VarDictionary::new().into_read_only().upcast_any_dictionary())
+    }
+}
+
+impl GodotConvert for OptionalDictionary {
+    type Via = AnyDictionary;
+
+    fn godot_shape() -> GodotShape {
+        Self::Via::godot_shape()
+    }
+}
+
+impl ToGodot for OptionalDictionary {
+    type Pass = ByValue;
+
+    fn to_godot(&self) -> Self::Via {
+        self.get()
+    }
+}
+
+impl FromGodot for OptionalDictionary {
+    fn try_from_godot(entries: Self::Via) -> Result<Self, ConvertError> {
+        Ok(Self(Some(entries)))
     }
 }

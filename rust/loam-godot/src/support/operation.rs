@@ -8,13 +8,13 @@ use godot::prelude::*;
 
 use super::runtime;
 
-type Save = fn(GString);
+type Save = Box<dyn FnOnce()>;
 
 #[derive(Default)]
 struct Operations {
     /// How many are under way, and how many of those put state back.
     depths: [u32; 2],
-    /// The saves to write again: each one's path, and the epoch that it is of.
+    /// The saves to write again: what each is written to, and the epoch that it is of.
     unfinished: Vec<(GString, u64, Save)>,
 }
 
@@ -35,11 +35,13 @@ impl Operation {
     }
 
     /// Has a save written when the operations under way are over, if there are any.
-    pub fn save_afterwards(path: &GString, save: Save) {
+    pub fn save_afterwards(place: &GString, save: impl FnOnce() + 'static) {
         let epoch = runtime::epoch();
         runtime::with(|Operations { depths, unfinished }| {
-            let is_new = depths[0] > 0 && !unfinished.iter().any(|it| (&it.0, it.1) == (path, epoch));
-            unfinished.extend(is_new.then(|| (path.clone(), epoch, save)));
+            if depths[0] > 0 {
+                unfinished.retain(|it| (&it.0, it.1) != (place, epoch));
+                unfinished.push((place.clone(), epoch, Box::new(save)));
+            }
         });
     }
 
@@ -57,8 +59,6 @@ impl Drop for Operation {
             if self.0[0] == 0 && !std::thread::panicking() { std::mem::take(unfinished) } else { Vec::new() }
         });
         // A load since then has ended the game that was being saved.
-        due.into_iter()
-            .filter(|(_, epoch, _)| *epoch == runtime::epoch())
-            .for_each(|(path, _, save)| save(path));
+        due.into_iter().filter(|(_, epoch, _)| *epoch == runtime::epoch()).for_each(|(.., save)| save());
     }
 }

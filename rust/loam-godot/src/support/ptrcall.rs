@@ -21,10 +21,12 @@ use loam_core::base::EntityId;
 use loam_core::sim::BodyKind;
 use smallvec::SmallVec;
 
-use super::convert::{OptionalNode, ToCore};
+use super::convert::{Optional, OptionalDictionary, ToCore};
 
 // SAFETY: it is `Copy`, and holds no reference.
-unsafe impl GodotImmutable for OptionalNode {}
+unsafe impl<T: GodotClass> GodotImmutable for Optional<T> {}
+// SAFETY: the only default is `EMPTY`, which holds nothing and becomes a read-only dictionary.
+unsafe impl GodotImmutable for OptionalDictionary {}
 
 /// An object that is alive, and of the class `T`.
 struct Raw<T>(sys::GDExtensionObjectPtr, PhantomData<T>);
@@ -110,6 +112,7 @@ fn find(class: &str, method: &str, hash: i64) -> usize {
 
 methods!(Object {
     36873697 fn is_queued_for_deletion() -> bool;
+    2619796661 fn has_connections(signal: usize) -> bool;
 });
 
 methods!(Node {
@@ -204,6 +207,15 @@ pub fn can_process(entity: EntityId) -> bool {
 
 pub fn is_queued_for_deletion(entity: EntityId) -> bool {
     Raw::<Node>::of(entity).is_some_and(|node| node.is_queued_for_deletion())
+}
+
+/// Those of some nodes that have anything connected to a signal.
+pub fn with_connections(mut nodes: Vec<EntityId>, signal: &str) -> Vec<EntityId> {
+    let signal = StringName::from(signal);
+    // SAFETY: a `StringName` is one pointer, and this one outlives the calls, which only read it.
+    let name = unsafe { *signal.string_sys().cast::<usize>() };
+    nodes.retain(|&entity| Raw::<Node>::of(entity).is_some_and(|node| node.has_connections(name)));
+    nodes
 }
 
 pub fn parent(entity: EntityId) -> Option<EntityId> {

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use godot::global::type_string;
 use godot::prelude::*;
+use loam_core::gameplay::combat::DamageType;
 
 /// The value, or `None` after printing the error.
 pub fn or_report<T>(class: &str, result: Result<T, impl Display>) -> Option<T> {
@@ -46,22 +47,27 @@ pub fn choose<T: Copy>(property: &str, choices: &[T], number: i64) -> Option<T> 
     choice.copied()
 }
 
-/// Declares a class's methods: setters that refuse what is out of range and then call its `changed()`, and the rest.
+/// Declares a class's methods: setters that refuse what is out of range or no `damage_type`, and then call its `changed()`, and the rest.
 macro_rules! setters {
-    ($class:ident, $($setter:ident($field:ident: $kind:ident $(, $range:expr)?)),*; $($rest:tt)*) => {
+    ($class:ident, $($setter:ident($field:ident: $kind:ident $(, $($check:tt)+)?)),*; $($rest:tt)*) => {
         #[godot_api]
         impl $class {
             $($rest)*
             $(
                 #[func]
                 fn $setter(&mut self, value: $kind) {
-                    $crate::support::report::setters!(@store concat!(stringify!($class), ".", stringify!($field)), self.$field, value $(, $range)?);
+                    $crate::support::report::setters!(@store concat!(stringify!($class), ".", stringify!($field)), self.$field, value $(, $($check)+)?);
                     self.changed();
                 }
             )*
         }
     };
     (@store $name:expr, $slot:expr, $value:ident) => { $slot = $value };
+    (@store $name:expr, $slot:expr, $value:ident, damage_type) => {
+        if $crate::support::report::damage_type($name, &$value).is_some() {
+            $slot = $value
+        }
+    };
     (@store $name:expr, $slot:expr, $value:ident, $range:expr) => { $crate::support::report::assign($name, &mut $slot, $value, $range) };
 }
 pub(crate) use setters;
@@ -83,4 +89,9 @@ pub fn call_script(mut node: Gd<Node>, method: &str, arguments: &[Variant]) -> V
 /// For messages.
 pub fn name_of(node: &Node) -> String {
     if node.is_inside_tree() { node.get_path().to_string() } else { node.get_name().to_string() }
+}
+
+/// A damage type that a script or the inspector gave. `None` after printing the error.
+pub fn damage_type(property: &str, name: &impl Display) -> Option<DamageType> {
+    or_report(property, DamageType::new(&name.to_string()))
 }

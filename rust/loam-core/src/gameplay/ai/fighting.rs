@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Timestamp;
+use crate::base::EntityId;
+use crate::gameplay::combat::DamageType;
 
 /// A fighter closes to this share of its range, and follows again when its target is past the next.
 const CLOSE: f32 = 0.7;
@@ -12,7 +14,8 @@ const SLACK: f32 = 0.85;
 const TOO_NEAR: f32 = 0.3;
 const FAR_ENOUGH: f32 = 0.45;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Action {
     Melee,
     Ranged,
@@ -51,15 +54,41 @@ pub struct Style {
     pub melee_range: f32,
     pub melee_damage: f32,
     pub melee_cooldown: f32,
+    pub melee_wind_up: f32,
     pub ranged_range: f32,
     pub ranged_damage: f32,
     pub ranged_cooldown: f32,
+    pub ranged_wind_up: f32,
     pub spell_power: f32,
     pub spell_cooldown: f32,
+    pub spell_wind_up: f32,
     pub spell_cost: f32,
     pub max_mana: f32,
     /// Mana a second.
     pub mana_regen: f32,
+}
+
+/// What an attack is made with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weapon {
+    pub damage_type: DamageType,
+    /// What fires its ranged attacks and spells. With `None` they hit at once.
+    pub projectiles: Option<EntityId>,
+    /// In metres a second.
+    pub projectile_speed: f32,
+}
+
+/// An attack that has been announced.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct WindUp {
+    pub action: Action,
+    pub since: Timestamp,
+}
+
+impl Default for Weapon {
+    fn default() -> Self {
+        Self { damage_type: DamageType::default(), projectiles: None, projectile_speed: 20.0 }
+    }
 }
 
 impl Default for Style {
@@ -69,11 +98,14 @@ impl Default for Style {
             melee_range: 2.0,
             melee_damage: 10.0,
             melee_cooldown: 1.0,
+            melee_wind_up: 0.0,
             ranged_range: 12.0,
             ranged_damage: 5.0,
             ranged_cooldown: 1.5,
+            ranged_wind_up: 0.0,
             spell_power: 20.0,
             spell_cooldown: 2.0,
+            spell_wind_up: 0.0,
             spell_cost: 10.0,
             max_mana: 30.0,
             mana_regen: 1.0,
@@ -88,6 +120,10 @@ impl Style {
 
     pub fn power_of(&self, action: Action) -> f32 {
         [self.melee_damage, self.ranged_damage, self.spell_power, self.spell_power][action as usize]
+    }
+
+    pub fn wind_up_of(&self, action: Action) -> f32 {
+        [self.melee_wind_up, self.ranged_wind_up, self.spell_wind_up, 0.0][action as usize]
     }
 
     fn cooldown_of(&self, action: Action) -> f32 {
@@ -121,6 +157,8 @@ pub struct CombatState {
     /// How far short of full its mana was, and when.
     spent: (f32, Timestamp),
     footwork: Positioning,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wind_up: Option<WindUp>,
 }
 
 impl CombatState {

@@ -10,6 +10,7 @@ mod move_command;
 mod sight;
 mod target_search;
 mod threat_response;
+mod threat_table;
 mod timestamp;
 pub mod tree;
 
@@ -18,8 +19,9 @@ pub use brain::{
     State,
 };
 pub use controller::{Controller, Priority};
-pub use fighting::{Action, CombatState, Style, StyleKind};
+pub use fighting::{Action, CombatState, Style, StyleKind, Weapon, WindUp};
 pub use move_command::{Goal, MoveCommand, gap, roam, turn_to_face};
 pub use sight::{Cone, RayBudget, SightSchedule};
 pub use target_search::{SightCheck, TargetInfo, TargetSearch, View, Wanted};
+pub use threat_table::ThreatTable;
 pub use timestamp::Timestamp;

@@ -21,6 +21,10 @@ impl Cone {
         }
     }
 
+    pub fn all_round(self) -> Self {
+        Self::new(self.distance, 360.0)
+    }
+
     /// `offset` leads from the eye to the thing.
     pub fn reaches(&self, offset: Vec3) -> bool {
         offset.length_squared() <= self.distance * self.distance

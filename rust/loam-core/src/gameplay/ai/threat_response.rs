@@ -54,7 +54,7 @@ impl ThreatResponse {
         }
     }
 
-    fn startle(&mut self, source: Option<Vec3>, reaction: Reaction) {
+    pub fn startle(&mut self, source: Option<Vec3>, reaction: Reaction) {
         let earlier = self.stimulus.unwrap_or(Stimulus { source, reaction });
         let reaction = if reaction == Reaction::Look { earlier.reaction } else { reaction };
         self.stimulus = Some(Stimulus { source: source.or(earlier.source), reaction });

@@ -3,7 +3,7 @@
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
-use super::Impact;
+use super::{DamageType, Impact};
 use crate::base::{EntityId, References, State};
 
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub struct Hitbox {
     /// Scales the damage that it takes.
     pub multiplier: f64,
     pub impact: Impact,
+    /// That of the damage which it deals.
+    pub damage_type: DamageType,
     /// Each of its shapes on the last tick: the pose, and the speed.
     pub(crate) trails: Vec<(Affine3A, f32)>,
     /// The holders that it has struck, and still touches.
@@ -31,6 +33,7 @@ impl Default for Hitbox {
         Self {
             multiplier: 1.0,
             impact: Impact::default(),
+            damage_type: DamageType::default(),
             trails: Vec::new(),
             struck: Vec::new(),
             struck_agents: Vec::new(),

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_SHOTS, Shot, ShotError};
+use super::{Ballistics, MAX_SHOTS, Shot, ShotError, Team};
 use crate::base::{EntityId, References, SpaceId, State, Vector, require};
 use crate::clock::Micros;
 use crate::collision::Land;
@@ -12,6 +12,7 @@ use crate::collision::Land;
 pub struct Projectiles {
     /// The layers that stop its shots.
     pub mask: u32,
+    pub ballistics: Ballistics,
     pub(crate) flights: Vec<Flight>,
     /// Sensors that shots have lately passed through, because they take no damage. Latest first.
     pub(crate) harmless: Vec<EntityId>,
@@ -19,7 +20,7 @@ pub struct Projectiles {
     pub(crate) searched: (Land, u32, SpaceId),
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Flight {
     pub shot: Shot,
     pub shooter: Option<EntityId>,
@@ -33,6 +34,28 @@ pub struct Flight {
     pub(crate) clearance: Option<(f32, u64)>,
     /// Until its first tick: its shooter's middle when it was fired, if it has a shooter.
     pub(crate) launch: Option<Option<Vec3>>,
+    /// Its shooter's when it was fired.
+    pub(crate) team: Team,
+    pub(crate) course: Option<Box<Course>>,
+}
+
+/// What only a shot that homes, pierces or bounces keeps.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Course {
+    pub target: Option<EntityId>,
+    /// Where that is on this tick.
+    pub(crate) aim: Option<Vec3>,
+    /// Whom it has passed through: each a body, or a crowd and one of its agents.
+    pub(crate) pierced: Vec<(EntityId, Option<i64>)>,
+    pub(crate) bounces: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct SavedCourse {
+    pub target: Option<String>,
+    /// One that has gone has no name, and still counts.
+    pierced: Vec<(Option<String>, Option<i64>)>,
+    bounces: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -42,17 +65,58 @@ pub struct SavedShot {
     pub range: f32,
     pub damage: f64,
     pub shooter: Option<String>,
+    #[serde(default, skip_serializing_if = "Team::is_none")]
+    pub team: Team,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub course: Option<SavedCourse>,
 }
 
 impl Default for Projectiles {
     fn default() -> Self {
-        Self { mask: u32::MAX, flights: Vec::new(), harmless: Vec::new(), searched: Default::default() }
+        Self {
+            mask: u32::MAX,
+            ballistics: Ballistics::default(),
+            flights: Vec::new(),
+            harmless: Vec::new(),
+            searched: Default::default(),
+        }
     }
 }
 
 impl Flight {
     pub(crate) fn new(shot: Shot, shooter: Option<EntityId>, moved_at: Micros) -> Self {
-        Self { shot, shooter, before: shot.position, moved_at, free: 0.0, clearance: None, launch: None }
+        Self {
+            shot,
+            shooter,
+            before: shot.position,
+            moved_at,
+            free: 0.0,
+            clearance: None,
+            launch: None,
+            team: Team::NONE,
+            course: None,
+        }
+    }
+}
+
+impl Course {
+    fn save(&self, references: &mut dyn References) -> SavedCourse {
+        SavedCourse {
+            target: self.target.and_then(|it| references.name_of(it)),
+            pierced: self
+                .pierced
+                .iter()
+                .map(|&(entity, agent)| (references.name_of(entity), agent))
+                .collect(),
+            bounces: self.bounces,
+        }
+    }
+
+    fn restored(saved: &SavedCourse, references: &mut dyn References) -> Box<Self> {
+        let mut find = |name: &Option<String>| references.entity_named(name.as_ref()?);
+        let pierced =
+            saved.pierced.iter().map(|(name, agent)| (find(name).unwrap_or_default(), *agent)).collect();
+        Box::new(Self { target: find(&saved.target), aim: None, pierced, bounces: saved.bounces })
     }
 }
 
@@ -83,12 +147,14 @@ impl State for Projectiles {
     type Working = Vec<Flight>;
 
     fn save(&self, references: &mut dyn References) -> Vec<SavedShot> {
-        let save = |Flight { shot, shooter, .. }: &Flight| SavedShot {
+        let save = |Flight { shot, shooter, team, course, .. }: &Flight| SavedShot {
             position: Vector::new(shot.position),
             velocity: Vector::new(shot.velocity),
             range: shot.range,
             damage: shot.damage,
             shooter: shooter.and_then(|shooter| references.name_of(shooter)),
+            team: *team,
+            course: course.as_ref().map(|it| it.save(references)),
         };
         let is_in_bounds = |it: &&Flight| Shot::new(it.shot.position, it.shot.velocity, 1.0, 0.0).is_ok();
         self.flights.iter().filter(is_in_bounds).map(save).collect()
@@ -97,13 +163,14 @@ impl State for Projectiles {
     fn restore(&mut self, saved: &Vec<SavedShot>, references: &mut dyn References) {
         let restore = |saved: &SavedShot| {
             let shooter = saved.shooter.as_ref().and_then(|name| references.entity_named(name));
-            Some(Flight::new(saved.to_shot().ok()?, shooter, 0))
+            let course = saved.course.as_ref().map(|it| Course::restored(it, references));
+            Some(Flight { team: saved.team, course, ..Flight::new(saved.to_shot().ok()?, shooter, 0) })
         };
         self.flights = saved.iter().filter_map(restore).collect();
     }
 
     fn working(&self) -> Vec<Flight> {
-        self.flights.iter().map(|flight| Flight { free: 0.0, clearance: None, ..*flight }).collect()
+        self.flights.iter().map(|flight| Flight { free: 0.0, clearance: None, ..flight.clone() }).collect()
     }
 
     fn resume(&mut self, flights: Vec<Flight>) {

@@ -1,4 +1,4 @@
-//! A shot flies straight, and is asked on each tick for the line that it has covered since the last.
+//! A shot is asked on each tick for the line that it has covered since the last.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

@@ -3,6 +3,8 @@
 //! A script that has been read has no broken link. Only choosing an option changes a flag, so any line can be shown
 //! before its conversation begins.
 
+pub mod ink;
+
 mod condition;
 mod file;
 
@@ -17,6 +19,7 @@ pub type Flags = BTreeMap<String, i64>;
 /// What a line with nothing else to choose offers, if it leads on and if it does not.
 const GO_ON: &str = "Continue";
 const LEAVE: &str = "Goodbye";
+pub const LAST_RESORTS: [&str; 2] = [GO_ON, LEAVE];
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {

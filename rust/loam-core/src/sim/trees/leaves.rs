@@ -127,15 +127,16 @@ impl<B: Blackboard> Turn<'_, B> {
                 let is_facing = turn_to_face(forward, point - position, 1.0, f32::INFINITY).abs() <= FACING;
                 Some(Ok(if is_facing { Status::Success } else { Status::Running }))
             }
-            (&ActorAction::Attack { action, reach, damage }, Some(Target::Entity(target)))
+            (&ActorAction::Attack { action, reach, damage, weapon }, Some(Target::Entity(target)))
                 if gap(position, target.origin) <= reach.max(self.sim.clearance(controller, &target)) =>
             {
                 let attempt = Attempt { action, target: target.id, power: damage };
-                let request = match self.sim.start_action(scene, controller, attempt, eye, u32::MAX) {
-                    ActionStart::Refused => return None,
-                    ActionStart::Overridden => TreeRequest::TryAction { body, attempt },
-                    ActionStart::Done => TreeRequest::Events,
-                };
+                let request =
+                    match self.sim.start_action(scene, controller, attempt, &weapon, (eye, u32::MAX)) {
+                        ActionStart::Refused => return None,
+                        ActionStart::Overridden => TreeRequest::TryAction { body, attempt },
+                        ActionStart::Done => TreeRequest::Events,
+                    };
                 Some(Err((request, Some(target))))
             }
             _ => None,

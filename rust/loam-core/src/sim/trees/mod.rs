@@ -7,7 +7,7 @@ mod leaves;
 use self::leaves::Turn;
 use super::{Attempt, Scene, Simulation};
 use crate::base::EntityId;
-use crate::gameplay::ai::tree::{Blackboard, Phase, Status, Step, TreeComponent};
+use crate::gameplay::ai::tree::{Answer, Blackboard, Phase, Question, Status, Step, TreeComponent};
 
 /// What is the same through one tick of one tree.
 #[derive(Clone, Copy)]
@@ -30,6 +30,11 @@ pub enum TreeRequest {
     },
     Check {
         leaf: EntityId,
+    },
+    /// Asks a scripted decorator or composite.
+    Ask {
+        branch: EntityId,
+        question: Question,
     },
     /// Calls a body's override. The answer is success for yes.
     CanSee {
@@ -74,6 +79,9 @@ impl Simulation {
                 return Some(TreeRequest::Done(Status::Failure));
             }
             (!tree.is_ticking()).then(|| {
+                if tree.is_random {
+                    tree.tree.seed = sim.draw_seed();
+                }
                 tree.phase = Phase::Walking(tree.tree.start(tick.now));
                 sim.walk_tree(tick, tree, blackboard)
             })
@@ -85,12 +93,19 @@ impl Simulation {
         &mut self,
         tick: TreeTick,
         blackboard: &mut impl Blackboard,
-        answer: Status,
+        answer: Answer,
     ) -> TreeRequest {
         let resume = |sim: &mut Self, tree: &mut TreeComponent| {
-            if let Phase::Waiting(index, target) = tree.phase {
-                let status = Turn { sim, tick, tree, blackboard, index }.finish(target, answer);
-                conclude(tree, index, status);
+            match tree.phase {
+                Phase::Waiting(index, target) => {
+                    let answer = if let Answer::Status(status) = answer { status } else { Status::Failure };
+                    let status = Turn { sim, tick, tree, blackboard, index }.finish(target, answer);
+                    conclude(tree, index, status);
+                }
+                Phase::Asking(index, question) if !tree.is_broken_off() => {
+                    tree.phase = Phase::Walking(tree.tree.reply(index, question, answer));
+                }
+                _ => {}
             }
             if sim.events.is_empty() { sim.walk_tree(tick, tree, blackboard) } else { TreeRequest::Events }
         };
@@ -121,6 +136,10 @@ impl Simulation {
             let (index, is_fresh) = match tree.phase {
                 Phase::Walking(Step::Done(status)) => return self.end_tick(tick, tree, status),
                 Phase::Walking(Step::Leaf { index, is_fresh }) if !tree.is_broken_off() => (index, is_fresh),
+                Phase::Walking(Step::Ask(index, question)) if !tree.is_broken_off() => {
+                    tree.phase = Phase::Asking(index, question);
+                    return TreeRequest::Ask { branch: tree.slots[index].node, question };
+                }
                 _ => return self.end_tick(tick, tree, Status::Failure),
             };
             match (Turn { sim: self, tick, tree, blackboard, index }).start(is_fresh) {

@@ -4,14 +4,12 @@
 //! They must be classes. GDScript takes a singleton with no class of its name for a constant: it refuses
 //! `GameClock.paused = true`, and reads `GameClock.hour` once, while compiling.
 
-mod export;
-mod taken;
+pub mod taken;
 
 use godot::classes::{ClassDb, Engine};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-pub use self::export::LoamExportPlugin;
 use crate::nodes::clock::LoamClock;
 use crate::support::ptrcall::{self, ClassAlias};
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::ALL;
 
 /// Only an export has this file. It lists the names that scripts declare, since an export's scripts are not text.
-pub(super) const EXPORTED_LIST: &str = "res://addons/loam/declared_names.txt";
+pub const EXPORTED_LIST: &str = "res://addons/loam/declared_names.txt";
 
 pub(super) fn by_project() -> Vec<&'static str> {
     let settings = ProjectSettings::singleton();
@@ -31,7 +31,7 @@ pub(super) fn by_project() -> Vec<&'static str> {
 
 /// Godot's list of global classes is missing before the first import, is stale after a checkout, and has no enum or
 /// constant, so the scripts are read too.
-pub(super) fn by_scripts() -> Vec<&'static str> {
+pub fn by_scripts() -> Vec<&'static str> {
     if FileAccess::file_exists(EXPORTED_LIST) {
         let list = FileAccess::get_file_as_string(EXPORTED_LIST).to_string();
         return names().filter(|name| list.lines().any(|line| line == *name)).collect();

@@ -1,10 +1,11 @@
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use loam_core::gameplay::ai::{Action, BrainComponent, BrainSettings, PLAYERS, State, Style};
+use loam_core::gameplay::ai::{Action, BrainComponent, BrainSettings, PLAYERS, State, Style, Weapon};
 use loam_core::gameplay::combat::Shot;
 use loam_core::sim::{Damage, Override, Scene};
 
 use super::style::LoamFightingStyle;
+use crate::nodes::combat::LoamProjectiles3D;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::support::convert::{
     OptionalNode, ToCore, ToEngine, linked_to_preset, node_of, shared_fields, to_place,
@@ -29,7 +30,7 @@ pub struct LoamBrain3D {
     #[export]
     #[var(get, set)]
     target: PhantomVar<Option<Gd<Node3D>>>,
-    /// The brain targets the nearest visible node in this group, and keeps that target while it sees it.
+    /// The brain targets the nearest visible node in this group. With a `LoamTeam`, it also targets other teams, and never its own.
     #[export]
     #[var(set)]
     #[init(val = PLAYERS.into())]
@@ -38,6 +39,11 @@ pub struct LoamBrain3D {
     #[export]
     #[var(set)]
     fighting_style: Option<Gd<LoamFightingStyle>>,
+    /// If set, ranged attacks and spells are projectiles that this node fires, which the target can dodge. If empty, they hit at
+    /// once.
+    #[export]
+    #[var(get, set)]
+    projectiles: PhantomVar<Option<Gd<LoamProjectiles3D>>>,
     /// If false, the brain only sees and changes state. A behaviour tree or your script can act on that state.
     #[export]
     #[var(set)]
@@ -68,6 +74,21 @@ pub struct LoamBrain3D {
     #[var(set)]
     #[init(val = BrainSettings::default().attention_span)]
     attention_span: f32,
+    /// If true, the brain turns on the enemy that has hurt it most. If false, it keeps its target while it sees it.
+    #[export_group(name = "Threat")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    follows_threat: bool,
+    /// Multiplies the radius of each noise, for this brain. 0 is deaf.
+    #[export(range = (0.0, 4.0, 0.05, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    hearing: f32,
+    /// When the brain starts to fight, it alerts its allies within this many metres. 0 alerts nobody.
+    #[export(range = (0.0, 50.0, 0.5, or_greater, suffix = "m"))]
+    #[var(set)]
+    alert_radius: f32,
     /// The brain gives up and returns once the body is this many metres from `home`. 0 means no limit.
     #[export_group(name = "Home")]
     #[export(range = (0.0, 200.0, 0.5, or_greater, suffix = "m"))]
@@ -165,6 +186,9 @@ setters! {
     set_field_of_view_degrees(field_of_view_degrees: f32, 0.0..=360.0),
     set_sight_mask(sight_mask: u32),
     set_attention_span(attention_span: f32, 0.0..=f32::INFINITY),
+    set_follows_threat(follows_threat: bool),
+    set_hearing(hearing: f32, 0.0..=1.0e4),
+    set_alert_radius(alert_radius: f32, 0.0..=1.0e6),
     set_leash_distance(leash_distance: f32, 0.0..=f32::INFINITY),
     set_return_seconds(return_seconds: f32, 0.0..=f32::INFINITY),
     set_roam_radius(roam_radius: f32, 0.0..=1.0e4),
@@ -219,13 +243,30 @@ setters! {
     #[signal]
     fn acted(action: i64, target: Option<Gd<Node3D>>);
 
+    /// Emitted when an attack with a wind-up time begins. Start its animation here. After `seconds`, `acted` or
+    /// `attack_missed` follows.
+    #[signal]
+    fn winding_up(action: i64, target: Option<Gd<Node3D>>, seconds: f64);
+
+    /// Emitted when a wind-up ends with no attack, because the target has escaped or the body has had to evade.
+    #[signal]
+    fn attack_missed(action: i64);
+
+    /// Emitted when the brain hears a noise. `source` may be `null`.
+    #[signal]
+    fn heard(position: Vector3, source: Option<Gd<Node3D>>);
+
+    /// Emitted when `ally` alerts the brain to an enemy at `position`.
+    #[signal]
+    fn alerted(position: Vector3, ally: Option<Gd<Node3D>>);
+
     /// Adds `amount` to the brain's pain and `wounds`. If the brain sees no target, it searches where `source` is.
     #[func]
     fn hurt(&self, amount: f32, #[opt(default = OptionalNode::NULL)] source: OptionalNode) {
         if !(0.0..f32::INFINITY).contains(&amount) {
             return godot_error!("LoamBrain3D.hurt needs a finite amount of 0 or more, not {amount}.");
         }
-        let damage = Damage { target: self.component.entity(), amount: amount.into(), source: source.entity() };
+        let damage = Damage::new(self.component.entity(), amount.into(), source.entity());
         runtime::simulation(|sim| sim.hurt_brain(&GodotScene, damage));
     }
 
@@ -280,6 +321,16 @@ setters! {
     fn set_target(&mut self, target: Option<Gd<Node3D>>) {
         self.component.with(|it| it.target = target.map(|node| node.instance_id().to_core()));
         self.changed();
+    }
+
+    #[func]
+    fn get_projectiles(&self) -> Option<Gd<LoamProjectiles3D>> {
+        node_of(self.component.with(|it| it.weapon.projectiles)?)
+    }
+
+    #[func]
+    fn set_projectiles(&mut self, projectiles: Option<Gd<LoamProjectiles3D>>) {
+        self.component.with(|it| it.weapon.projectiles = projectiles.map(|node| node.instance_id().to_core()));
     }
 
     #[func]
@@ -352,6 +403,8 @@ impl LoamBrain3D {
             it.configure(self.read_fields());
             (it.group, it.mask, it.controls_body) =
                 (self.target_group.to_string(), self.sight_mask, self.controls_body);
+            (it.follows_threat, it.hearing, it.alert_radius) =
+                (self.follows_threat, self.hearing, self.alert_radius);
         });
         self.base_mut().update_configuration_warnings();
     }
@@ -361,7 +414,10 @@ impl LoamBrain3D {
     }
 
     pub(super) fn copy_style(&self) {
-        let style = self.style();
-        self.component.with(|it| it.style = style);
+        let (style, weapon) =
+            (self.style(), self.fighting_style.as_ref().map(|it| it.bind().weapon()).unwrap_or_default());
+        self.component.with(|it| {
+            (it.style, it.weapon) = (style, Weapon { projectiles: it.weapon.projectiles, ..weapon })
+        });
     }
 }

@@ -4,6 +4,7 @@ pub mod overrides;
 
 mod brain;
 mod style;
+mod threat;
 mod tree;
 
 use std::cell::Cell;

@@ -7,7 +7,7 @@ use super::alarm::LoamAlarm;
 use super::alarm_queue::AlarmQueue;
 use super::{rollback, settings};
 use crate::support::report::or_report;
-use crate::support::{Operation, runtime};
+use crate::support::{Operation, events, runtime};
 
 const CLASS: &str = "LoamClock";
 
@@ -265,6 +265,9 @@ impl LoamClock {
     fn step(&mut self, seconds: f64) {
         let Some(Some(changes)) = or_report(CLASS, edit(|clock| clock.advance(seconds))) else { return };
         let Changes { minute, hour, day, month, year } = changes;
+        let released = self.base_mut();
+        events::run(|sim, scene| sim.run_effects(scene));
+        drop(released);
         self.signals().advanced().emit(seconds);
         for (changed, signal) in [
             (minute, "minute_changed"),

@@ -5,10 +5,10 @@ use loam_core::dynamics::Blast;
 use loam_core::gameplay::combat::Explosive;
 use loam_core::sim::Command;
 
-use crate::support::convert::ToCore;
+use crate::support::convert::{ToCore, node_of};
 use crate::support::report::setters;
 use crate::support::state::Stateful;
-use crate::support::{Component, EditorPreview, NodeList, World, events};
+use crate::support::{Component, EditorPreview, GodotScene, NodeList, World, events, runtime};
 
 /// An explosion that pushes and damages everything in its radius that is not behind a wall.
 ///
@@ -38,6 +38,14 @@ pub struct LoamBlast3D {
     #[export(range = (0.0, 500.0, 0.5, or_greater))]
     #[var(set)]
     damage: f64,
+    /// The type of the damage that it deals, such as `fire`, for `LoamHealth.resistances`.
+    #[export]
+    #[var(set)]
+    damage_type: StringName,
+    /// The node that its damage comes from, such as whoever threw the grenade. The explosion spares that node's team, and AI turns
+    /// on that node. If empty, it is the nearest ancestor body.
+    #[var(get, set)]
+    attacker: PhantomVar<Option<Gd<Node3D>>>,
     /// The physics layers that the explosion pushes and damages.
     #[export(flags_3d_physics)]
     #[var(set)]
@@ -69,6 +77,7 @@ setters! {
     set_impulse(impulse: f32, 0.0..=1.0e9),
     set_max_speed(max_speed: f32, 0.0..=100.0),
     set_damage(damage: f64, 0.0..=1.0e15),
+    set_damage_type(damage_type: StringName, damage_type),
     set_collision_mask(collision_mask: u32),
     set_shield_mask(shield_mask: u32);
 
@@ -85,6 +94,7 @@ setters! {
         } else if delay > 0.0 {
             this.bind().component.with(|it| it.fuse = Some(delay));
         } else if this.is_inside_tree() {
+            super::team::read_setting();
             events::apply(Command::Detonate { explosive: this.instance_id().to_core() });
         } else {
             godot_error!("LoamBlast3D.detonate: the node is not in the scene tree.");
@@ -102,6 +112,18 @@ setters! {
     fn defuse(&mut self) {
         self.component.with(|it| it.fuse = None);
     }
+
+    #[func]
+    fn get_attacker(&self) -> Option<Gd<Node3D>> {
+        node_of(self.component.with(|it| it.attacker)?)
+    }
+
+    #[func]
+    fn set_attacker(&mut self, attacker: Option<Gd<Node3D>>) {
+        let attacker = attacker.map(|it| it.instance_id().to_core());
+        let team = attacker.map(|it| runtime::simulation(|sim| sim.team_of(&GodotScene, it))).unwrap_or_default();
+        self.component.with(|it| (it.attacker, it.team) = (attacker, team));
+    }
 }
 
 impl Stateful for LoamBlast3D {}
@@ -110,7 +132,14 @@ impl LoamBlast3D {
     fn changed(&self) {
         let Self { radius, impulse, max_speed, damage, collision_mask: mask, shield_mask, .. } = *self;
         self.component.with(|it| {
-            *it = Explosive { blast: Blast { radius, impulse, max_speed }, damage, mask, shield_mask, ..*it }
+            *it = Explosive {
+                blast: Blast { radius, impulse, max_speed },
+                damage,
+                damage_type: self.damage_type.to_core(),
+                mask,
+                shield_mask,
+                ..*it
+            }
         });
     }
 

@@ -9,13 +9,13 @@ use super::damage;
 use crate::support::convert::ToCore;
 use crate::support::report::{setters, warnings};
 use crate::support::state::Stateful;
-use crate::support::{Component, GodotScene, NodeList, events, runtime};
+use crate::support::{Component, GodotScene, NodeList, runtime};
 
 /// A hitbox or hurtbox: an area that deals damage to what it hits, and takes damage for its body.
 ///
 /// Give it a `CollisionShape3D`. Damage that it takes goes to its holder: the nearest ancestor, up to the first body,
 /// that has `take_damage(amount)`, a `LoamHealth` or a `LoamBrain3D`. It hits the bodies and hitboxes in its
-/// `collision_mask`, but never its holder or anything else that carries it. Turn `monitoring` off to stop it dealing
+/// `collision_mask`, but never its holder, its holder's team or anything that carries it. Turn `monitoring` off to stop it dealing
 /// damage.
 #[derive(GodotClass)]
 #[class(init, tool, base = Area3D)]
@@ -44,6 +44,10 @@ pub struct LoamHitbox3D {
     #[init(val = Impact::default().min_speed)]
     min_impact_speed: f32,
 
+    /// The type of the damage that it deals, such as `fire`, for `LoamHealth.resistances`.
+    #[export]
+    #[var(set)]
+    damage_type: StringName,
     #[init(val = Component::new(&base, |it| &mut it.hitboxes))]
     component: Component<Hitbox>,
     base: Base<Area3D>,
@@ -78,7 +82,8 @@ setters! {
     set_damage_taken_multiplier(damage_taken_multiplier: f64, 0.0..=1.0e9),
     set_impact_damage(impact_damage: f64, 0.0..=1.0e15),
     set_impact_damage_per_speed(impact_damage_per_speed: f64, 0.0..=1.0e9),
-    set_min_impact_speed(min_impact_speed: f32, 0.0..=f32::INFINITY);
+    set_min_impact_speed(min_impact_speed: f32, 0.0..=f32::INFINITY),
+    set_damage_type(damage_type: StringName, damage_type);
 
     /// Emitted when the hitbox takes damage. `amount` includes `damage_taken_multiplier`. `source` may be `null`.
     #[signal]
@@ -90,9 +95,7 @@ setters! {
     /// Multiplies `amount` by `damage_taken_multiplier`, and passes it to the holder.
     #[func(gd_self)]
     fn take_damage(this: Gd<Self>, amount: f64) {
-        if let Some(damage) = damage::received("LoamHitbox3D.take_damage", this.instance_id().to_core(), amount) {
-            events::apply(Command::DamageHitbox(damage));
-        }
+        damage::receive("LoamHitbox3D.take_damage", &this, amount, Command::DamageHitbox);
     }
 }
 
@@ -100,7 +103,10 @@ impl Stateful for LoamHitbox3D {}
 
 impl LoamHitbox3D {
     fn changed(&mut self) {
-        self.component.with(|it| (it.multiplier, it.impact) = (self.damage_taken_multiplier, self.impact()));
+        self.component.with(|it| {
+            (it.multiplier, it.impact, it.damage_type) =
+                (self.damage_taken_multiplier, self.impact(), self.damage_type.to_core())
+        });
         self.base_mut().update_configuration_warnings();
     }
 

@@ -1,6 +1,7 @@
-//! The nodes of health, hitboxes, projectiles and explosives.
+//! The nodes of health, teams, hitboxes, projectiles and explosives.
 
 pub mod damage;
+pub mod team;
 
 mod blast;
 mod health;

@@ -1,18 +1,19 @@
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, Mesh};
 use godot::prelude::*;
-use loam_core::gameplay::combat::{Flight, Projectiles, Shot};
+use loam_core::gameplay::combat::{Ballistics, Flight, MAX_PIERCE, Projectiles, Shot};
 
 use super::shot_batch::ShotBatch;
 use crate::support::convert::{OptionalNode, ToCore, ToEngine, packed};
-use crate::support::report::or_report;
+use crate::support::report::{or_report, setters};
 use crate::support::state::Stateful;
 use crate::support::{Component, GodotScene, NodeList, World, is_headless, runtime, share_of_tick};
 
 /// Fires thousands of bullets or other projectiles. They are not nodes, and one MultiMesh draws them all.
 ///
-/// Projectiles fly straight, timed by `LoamClock`. Each stops at the first body, crowd agent or damageable area in its
-/// path, and deals damage as `LoamHealth.deal_damage()` does. Positions are global.
+/// Projectiles are timed by `LoamClock`. By default each flies straight, stops at the first body, crowd agent or damageable
+/// area in its path, and deals damage as `LoamHealth.deal_damage()` does. They pass through their shooter's team. Positions are
+/// global.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct LoamProjectiles3D {
@@ -28,6 +29,40 @@ pub struct LoamProjectiles3D {
     /// speed.
     #[export]
     material: Option<Gd<Material>>,
+    /// The type of the damage that it deals, such as `fire`, for `LoamHealth.resistances`.
+    #[export]
+    #[var(set)]
+    damage_type: StringName,
+    /// Brains within this many metres hear each projectile being fired. 0 is silent.
+    #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "m"))]
+    #[var(set)]
+    noise_radius: f32,
+    /// The share of the project's gravity that pulls on projectiles. 0 flies straight.
+    #[export_group(name = "Flight")]
+    #[export(range = (0.0, 2.0, 0.01, or_greater, or_less))]
+    #[var(set)]
+    gravity_scale: f32,
+    /// The radius of each projectile, in metres. At 0 it is a point, which is fastest.
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    radius: f32,
+    /// How fast a projectile turns towards the `target` given to `fire()`, in degrees per second. 0 turns homing off.
+    #[export(range = (0.0, 720.0, 1.0, or_greater, suffix = "°/s"))]
+    #[var(set)]
+    homing_degrees_per_second: f32,
+    /// How many targets a projectile passes through. It damages each once, and stops at the next.
+    #[export(range = (0.0, 10.0, 1.0, or_greater))]
+    #[var(set)]
+    pierce_count: u32,
+    /// How many times a projectile bounces off things that take no damage.
+    #[export(range = (0.0, 10.0, 1.0, or_greater))]
+    #[var(set)]
+    bounce_count: u32,
+    /// The share of its speed that a projectile keeps at each bounce.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = Ballistics::default().bounciness)]
+    bounciness: f32,
 
     #[init(val = Component::new(&base, |it| &mut it.projectiles))]
     component: Component<Projectiles>,
@@ -48,8 +83,21 @@ impl INode3D for LoamProjectiles3D {
     }
 }
 
-#[godot_api]
-impl LoamProjectiles3D {
+setters! {
+    LoamProjectiles3D,
+    set_damage_type(damage_type: StringName, damage_type),
+    set_noise_radius(noise_radius: f32, 0.0..=1.0e6),
+    set_gravity_scale(gravity_scale: f32, -100.0..=100.0),
+    set_radius(radius: f32, 0.0..=100.0),
+    set_homing_degrees_per_second(homing_degrees_per_second: f32, 0.0..=1.0e6),
+    set_pierce_count(pierce_count: u32, 0..=MAX_PIERCE),
+    set_bounce_count(bounce_count: u32, 0..=MAX_PIERCE),
+    set_bounciness(bounciness: f32, 0.0..=1.0);
+
+    /// Emitted when a projectile bounces off `target`, which may be `null`.
+    #[signal]
+    fn bounced(target: Option<Gd<Node>>, position: Vector3, normal: Vector3);
+
     /// Emitted when a projectile hits something, just before the damage is dealt. `target` and `shooter` may be `null`.
     #[signal]
     fn hit(
@@ -62,7 +110,7 @@ impl LoamProjectiles3D {
 
     /// Fires a projectile, which disappears after `max_distance` metres. `velocity` is in metres per second at the
     /// clock's normal speed. The projectile ignores `shooter` and its descendants, and hits anything between `shooter`
-    /// and `from`.
+    /// and `from`. It homes on `target`, if `homing_degrees_per_second` is set.
     #[func]
     fn fire(
         &mut self,
@@ -71,9 +119,10 @@ impl LoamProjectiles3D {
         max_distance: f32,
         damage: f64,
         #[opt(default = OptionalNode::NULL)] shooter: OptionalNode,
+        #[opt(default = OptionalNode::NULL)] target: OptionalNode,
     ) {
         let fire = |shot| {
-            runtime::simulation(|sim| sim.fire(&GodotScene, self.component.entity(), shot, shooter.entity()))
+            runtime::simulation(|sim| sim.fire(&GodotScene, self.component.entity(), shot, [shooter.entity(), target.entity()]))
         };
         or_report(
             "LoamProjectiles3D.fire",
@@ -118,6 +167,31 @@ impl LoamProjectiles3D {
 impl Stateful for LoamProjectiles3D {}
 
 impl LoamProjectiles3D {
+    fn changed(&self) {
+        let Self {
+            gravity_scale,
+            radius,
+            pierce_count: pierce,
+            bounce_count: bounces,
+            bounciness,
+            noise_radius,
+            ..
+        } = *self;
+        let (damage_type, homing_speed) =
+            (self.damage_type.to_core(), self.homing_degrees_per_second.to_radians());
+        let ballistics = Ballistics {
+            damage_type,
+            gravity_scale,
+            radius,
+            pierce,
+            bounces,
+            bounciness,
+            homing_speed,
+            noise_radius,
+        };
+        self.component.with(|it| it.ballistics = ballistics);
+    }
+
     pub(super) fn draw(&mut self) {
         let node = self.to_gd();
         let is_sample = Engine::singleton().is_editor_hint();

@@ -3,12 +3,12 @@
 use godot::prelude::*;
 use loam_core::gameplay::crowd::CrowdBody;
 use loam_core::navigation::Traits;
-use loam_core::sim::Command;
+use loam_core::sim::{Command, Damage};
 
 use super::figures::Figures;
 use super::node::no_agent;
 use super::{CLASS, LoamCrowd3D};
-use crate::support::convert::ToCore;
+use crate::support::convert::{OptionalNode, ToCore};
 use crate::support::events;
 use crate::support::report::or_report;
 
@@ -29,12 +29,17 @@ impl LoamCrowd3D {
         }
     }
 
-    /// Hurts an agent, as a projectile or a hitbox would.
+    /// Hurts an agent, as a projectile or a hitbox would. A `source` on the agent's own team does not.
     #[func(gd_self)]
-    fn damage_agent(this: Gd<Self>, id: i64, amount: f64) {
-        let agent = (this.instance_id().to_core(), id);
+    fn damage_agent(
+        this: Gd<Self>,
+        id: i64,
+        amount: f64,
+        #[opt(default = OptionalNode::NULL)] source: OptionalNode,
+    ) {
+        let damage = Damage::new(this.instance_id().to_core(), amount, source.entity());
         if this.bind().accepts(id, "damage", amount) {
-            events::apply(Command::DamageAgent { agent, amount, source: None });
+            events::apply(Command::DamageAgent { agent: id, damage });
         }
     }
 

@@ -53,7 +53,7 @@ pub struct LoamCrowd3D {
     #[export(range = (0.0, 1000.0, 1.0, or_greater))]
     #[var(set)]
     max_health: f64,
-    /// The team of each agent that has not been given its own.
+    /// The team of each agent that has not been given its own, as for `LoamTeam`. 0 is no team.
     #[export(range = (0.0, 16.0, 1.0, or_greater))]
     #[var(set)]
     team: u32,

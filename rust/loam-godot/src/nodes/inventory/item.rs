@@ -1,7 +1,9 @@
 use godot::classes::{Mesh, Texture2D};
 use godot::prelude::*;
 use loam_core::gameplay::inventory::Kind;
+use loam_core::stats::{MAX_STAT, Modifiers};
 
+use crate::support::convert::{Numbers, ToCore, set_numbers};
 use crate::support::report::assign;
 
 /// An item type for the catalog of a `LoamInventory`. Extend it in a script to add what your game needs.
@@ -35,7 +37,32 @@ pub struct LoamItem {
     /// `by_surgery`.
     #[export]
     requires_surgery: bool,
+    /// The weight of one item, for `LoamInventory.max_weight`.
+    #[export(range = (0.0, 100.0, 0.01, or_greater))]
+    #[var(set)]
+    unit_weight: f64,
+    /// What one item costs in a shop, in the shop's currency. 0 is not for sale.
+    #[export(range = (0.0, 1000.0, 1.0, or_greater))]
+    #[var(set)]
+    base_price: i64,
+    /// What the item adds to each stat of its wearer's `LoamStatSheet` while it is equipped.
+    #[export]
+    stat_adds: Numbers,
+    /// What the item multiplies each stat by while it is equipped.
+    #[export]
+    stat_multipliers: Numbers,
     base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for LoamItem {
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        set_numbers(
+            [("stat_adds", &mut self.stat_adds), ("stat_multipliers", &mut self.stat_multipliers)],
+            &property,
+            &value,
+        )
+    }
 }
 
 #[godot_api]
@@ -46,6 +73,16 @@ impl LoamItem {
         let name =
             if self.display_name.is_empty() { self.id.capitalize() } else { self.display_name.clone() };
         self.base().tr(&StringName::from(&name))
+    }
+
+    #[func]
+    fn set_unit_weight(&mut self, weight: f64) {
+        assign("LoamItem.unit_weight", &mut self.unit_weight, weight, 0.0..=MAX_STAT);
+    }
+
+    #[func]
+    fn set_base_price(&mut self, price: i64) {
+        assign("LoamItem.base_price", &mut self.base_price, price, 0..=u32::MAX.into());
     }
 
     #[func]
@@ -66,6 +103,11 @@ impl LoamItem {
             max_stack: self.max_stack as u32,
             slot: self.slot.to_string(),
             requires_surgery: self.requires_surgery,
+            weight: self.unit_weight,
+            modifiers: Modifiers {
+                adds: self.stat_adds.to_core(),
+                multipliers: self.stat_multipliers.to_core(),
+            },
         }
     }
 }

@@ -1,15 +1,24 @@
 //! Items, and the bag that a party shares.
 
-mod item;
+pub mod data;
 
+mod item;
+mod loot;
+mod stacks;
+
+use godot::classes::Engine;
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::gameplay::inventory::{Bag, DEFAULT_CAPACITY, Inventory, MAX_CAPACITY, Refusal, Rules};
+use loam_core::sim::Part;
+use loam_core::stats::MAX_STAT;
 
 use self::item::LoamItem;
-use crate::support::convert::retyped;
+use self::loot::LoamLootTable;
+use crate::support::convert::{OptionalDictionary, retyped, retyped_entries};
 use crate::support::report::{assign, name_of, warnings};
-use crate::support::state::Stateful;
-use crate::support::{Component, Operation};
+use crate::support::state::{Stateful, restore_component};
+use crate::support::{Component, events, parent_after};
 
 /// An inventory: one bag of item stacks, and the equipment slots of every wearer that shares it.
 ///
@@ -25,10 +34,22 @@ pub struct LoamInventory {
     #[export(range = (0.0, 200.0, 1.0, or_greater))]
     #[var(get, set)]
     capacity: PhantomVar<i64>,
+    /// The most that the bag and all equipment may weigh, by `LoamItem.unit_weight`. 0 is no limit. Lowering it removes no items.
+    #[export(range = (0.0, 200.0, 0.1, or_greater))]
+    #[var(get, set)]
+    max_weight: PhantomVar<f64>,
+    /// How many of each item the bag holds when it first becomes ready.
+    #[export]
+    starting_items: Dictionary<GString, i64>,
+    /// A table that is rolled then too, as for a chest.
+    #[export]
+    starting_loot: Option<Gd<LoamLootTable>>,
+    is_stocked: bool,
 
     /// What it had when it was ready.
     #[init(val = DEFAULT_CAPACITY)]
     first_capacity: usize,
+    first_max_weight: f64,
 
     #[init(val = Component::new(&base, |it| &mut it.bags))]
     bag: Component<Bag>,
@@ -38,7 +59,25 @@ pub struct LoamInventory {
 #[godot_api]
 impl INode for LoamInventory {
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        property == "catalog" && retyped(&value).map(|catalog| self.catalog = catalog).is_some()
+        match property.to_string().as_str() {
+            "catalog" => retyped(&value).map(|catalog| self.catalog = catalog).is_some(),
+            "starting_items" => retyped_entries(&value).map(|items| self.starting_items = items).is_some(),
+            _ => false,
+        }
+    }
+
+    fn on_notification(&mut self, what: NodeNotification) {
+        let (is_due, bag) =
+            (what == NodeNotification::POST_ENTER_TREE && !self.is_stocked, self.bag.entity());
+        let body = parent_after(what.into(), || self.base().get_parent());
+        if let Some(this) = (is_due && !Engine::singleton().is_editor_hint()).then(|| self.to_gd()) {
+            self.is_stocked = true;
+            let _released = self.base_mut();
+            Self::stock(this);
+        } else if let Some(body) = body {
+            let _released = self.base_mut();
+            events::run(|sim, _| sim.attach_bag(bag, body));
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -55,13 +94,13 @@ impl INode for LoamInventory {
 
 #[godot_api]
 impl LoamInventory {
-    /// Returned by `equip()` and `unequip()` on success.
+    /// The call has succeeded.
     #[constant]
     const RESULT_OK: i32 = 0;
     /// The item in the slot has `requires_surgery`.
     #[constant]
     const RESULT_NEEDS_SURGERY: i32 = Refusal::NeedsSurgery as i32;
-    /// The bag has no room for the item in the slot.
+    /// The bag has no room for the item.
     #[constant]
     const RESULT_NO_ROOM: i32 = Refusal::NoRoom as i32;
     /// The item is not in the bag, or the slot is empty.
@@ -71,15 +110,67 @@ impl LoamInventory {
     #[constant]
     const RESULT_NOT_EQUIPMENT: i32 = Refusal::NotEquipment as i32;
 
+    /// The buyer has too little of the currency.
+    #[constant]
+    const RESULT_CANNOT_PAY: i32 = Refusal::CannotPay as i32;
+    /// The catalog of the inventory that would get an item does not have it.
+    #[constant]
+    const RESULT_UNWANTED: i32 = Refusal::Unwanted as i32;
+
     /// Emitted when the bag or an equipment slot changes, for any reason.
     #[signal]
     fn changed();
 
-    /// Adds items to the bag, and returns how many fitted.
+    /// Adds items to the bag, and returns how many fitted. `data` is a dictionary of plain values that each of them carries.
+    /// Only items with equal data share a stack. Its `stat_adds` and `stat_multipliers` count as a `LoamItem`'s do.
     #[func(gd_self)]
-    fn add_item(this: Gd<Self>, item: StringName, #[opt(default = 1)] count: i64) -> i64 {
-        let Some(count) = this.bind().check(&item, count) else { return 0 };
-        Self::edit(this, |core, rules| core.add(rules, &item.to_string(), count) as i64)
+    fn add_item(
+        this: Gd<Self>,
+        item: StringName,
+        #[opt(default = 1)] count: i64,
+        #[opt(default = OptionalDictionary::EMPTY)] data: OptionalDictionary,
+    ) -> i64 {
+        let Some((count, data)) = this.bind().check(&item, count).zip(stacks::checked(&data.get())) else {
+            return 0;
+        };
+        Self::edit(this, |core, rules| core.add_with(rules, &item.to_string(), count, &data) as i64)
+    }
+
+    /// Rolls a loot table into the bag. Returns what did not fit, as `LoamLootTable.roll()` does.
+    #[func(gd_self)]
+    fn add_loot(this: Gd<Self>, table: Gd<LoamLootTable>) -> Array<VarDictionary> {
+        let mut drops = LoamLootTable::drops(&table, None);
+        let are_known: Vec<_> =
+            drops.iter().map(|it| this.bind().check(&StringName::from(&it.item), 0).is_some()).collect();
+        Self::edit(this, |core, rules| {
+            for (it, _) in drops.iter_mut().zip(are_known).filter(|(_, is_known)| *is_known) {
+                it.count -= core.add_with(rules, &it.item, it.count.into(), &it.data) as u32;
+            }
+        });
+        drops.retain(|it| it.count > 0);
+        data::describe(&drops)
+    }
+
+    /// Returns the weight of the bag and all equipment.
+    #[func]
+    fn get_total_weight(&self) -> f64 {
+        self.refresh_rules();
+        self.bag.with(|bag| bag.inventory.weight(&bag.rules))
+    }
+
+    #[func]
+    fn get_max_weight(&self) -> f64 {
+        self.bag.with(|bag| bag.inventory.max_weight).unwrap_or(self.first_max_weight)
+    }
+
+    #[func]
+    fn set_max_weight(&mut self, weight: f64) {
+        let mut most = self.get_max_weight();
+        assign("LoamInventory.max_weight", &mut most, weight, 0.0..=MAX_STAT);
+        if !self.base().is_node_ready() {
+            self.first_max_weight = most;
+        }
+        self.bag.with(|bag| bag.inventory.max_weight = Some(most).filter(|it| *it != self.first_max_weight));
     }
 
     /// Removes items from the bag, and returns true. If the bag has too few, it removes none and returns false.
@@ -95,7 +186,7 @@ impl LoamInventory {
         self.bag.with(|bag| bag.inventory.count(&item.to_string())) as i64
     }
 
-    /// Returns the bag's stacks, oldest first. Each is a dictionary with `item` and `count`.
+    /// Returns the bag's stacks in order, with new ones last. Each is a dictionary with `item` and `count`.
     #[func]
     fn get_stacks(&self) -> Array<VarDictionary> {
         let stacks = self.bag.with(|bag| bag.inventory.stacks().to_vec());
@@ -196,25 +287,48 @@ impl LoamInventory {
 
     /// Gives the component its capacity and its catalog, which may change with no signal.
     pub fn refresh_rules(&self) {
-        let mut rules = Rules { capacity: self.get_capacity() as usize, ..Rules::default() };
+        let mut rules = Rules {
+            capacity: self.get_capacity() as usize,
+            max_weight: self.get_max_weight(),
+            ..Rules::default()
+        };
         for item in self.items() {
             rules.kinds.entry(item.bind().id.to_string()).or_insert_with(|| item.bind().to_core());
         }
         self.bag.with(|bag| bag.rules = rules);
     }
 
-    fn edit<T>(mut this: Gd<Self>, edit: impl FnOnce(&mut Inventory, &Rules) -> T) -> T {
-        let _operation = Operation::begin();
-        this.bind().refresh_rules();
-        let (result, has_changed) = this.bind().bag.with(|Bag { inventory, rules }| {
-            let before = inventory.clone();
-            (edit(inventory, rules), *inventory != before)
-        });
-        if has_changed {
-            this.emit_signal("changed", &[]);
+    fn stock(this: Gd<Self>) {
+        let (items, loot) =
+            (this.bind().starting_items.duplicate_shallow(), this.bind().starting_loot.clone());
+        for (item, count) in items.iter_shared() {
+            let added =
+                Self::add_item(this.clone(), StringName::from(&item), count, OptionalDictionary::EMPTY);
+            if added < count {
+                godot_warn!(
+                    "LoamInventory {}: only {added} of its {count} starting '{item}' were added.",
+                    name_of(&this)
+                );
+            }
         }
-        result
+        loot.map(|table| Self::add_loot(this, table));
+    }
+
+    fn edit<T>(this: Gd<Self>, edit: impl FnOnce(&mut Inventory, &Rules) -> T) -> T {
+        let entity = (this.bind().refresh_rules(), this.bind().bag.entity()).1;
+        events::run(|sim, _| {
+            let Bag { inventory, rules } = sim.entities.bags.get_or_default(entity);
+            let (before, result) = (inventory.clone(), edit(inventory, rules));
+            (*inventory != before).then(|| sim.report_bag(entity));
+            result
+        })
     }
 }
 
-impl Stateful for LoamInventory {}
+impl Stateful for LoamInventory {
+    /// Its wearers' sheets need the catalog.
+    fn restore(this: Gd<Self>, part: &Part, _: bool) -> Option<()> {
+        this.bind().refresh_rules();
+        restore_component(this.upcast(), part)
+    }
+}

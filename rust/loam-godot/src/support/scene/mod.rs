@@ -22,7 +22,7 @@ pub fn scene_tree() -> Option<Gd<SceneTree>> {
     Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
-/// The method by which a script overrides something.
+/// The method by which a script overrides something. A filter of damage is a signal.
 pub fn method_of(what: Override) -> &'static str {
     match what {
         Override::MoveToward => "_move_toward",
@@ -33,6 +33,7 @@ pub fn method_of(what: Override) -> &'static str {
         Override::Try(Action::Cast) => "_try_cast",
         Override::Try(Action::Heal) => "_try_heal",
         Override::TakeDamage => "take_damage",
+        Override::FilterDamage => "damaging",
         Override::Heal => "heal",
     }
 }
@@ -80,12 +81,19 @@ impl Scene for GodotScene {
         nodes.iter_shared().map(|node| node.instance_id_unchecked().to_core()).collect()
     }
 
+    fn is_in_group(&self, entity: EntityId, name: &str) -> bool {
+        node_of::<Node>(entity).is_some_and(|node| node.is_in_group(name))
+    }
+
     fn area(&self, entity: EntityId) -> Option<Area> {
         areas::read(entity, self.active_transform(entity)?)
     }
 
     fn has_override(&self, entity: EntityId, what: Override) -> bool {
-        node_of::<Object>(entity).is_some_and(|node| node.has_method(method_of(what)))
+        node_of::<Object>(entity).is_some_and(|node| match what {
+            Override::FilterDamage => node.has_connections(method_of(what)),
+            _ => node.has_method(method_of(what)),
+        })
     }
 
     fn exceptions_of(&self, body: EntityId) -> Vec<EntityId> {

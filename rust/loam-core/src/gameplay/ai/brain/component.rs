@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Brain, BrainSettings, SavedBrain};
 use crate::base::{self, EntityId, References};
 use crate::gameplay::ai::threat_response::Stimulus;
-use crate::gameplay::ai::{Cone, Controller, Style, TargetSearch, View};
+use crate::gameplay::ai::{Cone, Controller, Style, TargetSearch, ThreatTable, Timestamp, View, Weapon};
 
 /// The group that AI looks for unless it is told another.
 pub const PLAYERS: &str = "player";
@@ -33,6 +33,16 @@ pub struct BrainComponent {
     /// The damage that it has taken, for healers to go by.
     pub wounds: f32,
     pub style: Style,
+    pub weapon: Weapon,
+    pub threat: ThreatTable,
+    /// Whether it turns on whoever hurts it most. A taunt works either way.
+    pub follows_threat: bool,
+    /// Scales the radius of noises.
+    pub hearing: f32,
+    /// How far it alerts its allies when a fight begins, in metres.
+    pub alert_radius: f32,
+    /// Whether its last look was for a rival to its target, and when it last turned on one.
+    pub(crate) rivalry: (bool, Timestamp),
     /// Made on its first tick, when its body's shapes are there.
     pub(crate) controller: Option<Controller>,
     /// A brain at its body's origin looks from the body's middle, since that origin may be on the floor.
@@ -48,6 +58,8 @@ pub struct SavedBrainComponent {
     pub wounds: f32,
     pub sees: Option<String>,
     pub target: Option<String>,
+    #[serde(default, skip_serializing_if = "ThreatTable::is_empty")]
+    pub threat: ThreatTable<String>,
 }
 
 impl Default for BrainComponent {
@@ -66,6 +78,12 @@ impl Default for BrainComponent {
             controls_body: true,
             wounds: 0.0,
             style: Style::default(),
+            weapon: Weapon::default(),
+            threat: ThreatTable::default(),
+            follows_threat: true,
+            hearing: 1.0,
+            alert_radius: 0.0,
+            rivalry: Default::default(),
             controller: None,
             looks_from_middle: false,
             tilt: 0.0,
@@ -89,6 +107,11 @@ impl BrainComponent {
         self.brain.hurt(amount, source, now);
     }
 
+    pub(crate) fn notice(&mut self, point: Vec3) {
+        self.wakes_at = 0;
+        self.brain.notice(point);
+    }
+
     /// How far to pitch on this tick, to face a point or to come level again.
     pub(crate) fn tilt_towards(&mut self, point: Option<Vec3>, view: View, delta: f32) -> f32 {
         let pitch = |way: Vec3| libm::atan2f(way.y, way.xz().length()).clamp(-MAX_TILT, MAX_TILT);
@@ -101,7 +124,8 @@ impl BrainComponent {
 
 impl base::State for BrainComponent {
     type Saved = SavedBrainComponent;
-    type Working = (TargetSearch, Option<Controller>, Option<Stimulus>, bool, f32, (u64, f64));
+    type Working =
+        (TargetSearch, Option<Controller>, Option<Stimulus>, bool, f32, (u64, f64), (bool, Timestamp));
 
     fn save(&self, references: &mut dyn References) -> SavedBrainComponent {
         let [sees, target] = [self.search.seen, self.target].map(|entity| references.name_of(entity?));
@@ -110,12 +134,14 @@ impl base::State for BrainComponent {
             wounds: self.wounds.min(f32::MAX),
             sees,
             target,
+            threat: self.threat.save(references),
         }
     }
 
     fn restore(&mut self, saved: &SavedBrainComponent, references: &mut dyn References) {
         let [sees, target] = [&saved.sees, &saved.target].map(|name| references.entity_named(name.as_ref()?));
         self.brain.restore(&saved.brain);
+        (self.threat, self.rivalry) = (ThreatTable::restored(&saved.threat, references), Default::default());
         self.target = target.or(self.target.filter(|_| saved.target.is_some()));
         (self.wounds, self.search.seen, self.wakes_at) = (saved.wounds.max(0.0), sees, 0);
     }
@@ -128,6 +154,7 @@ impl base::State for BrainComponent {
             self.looks_from_middle,
             self.tilt,
             (self.wakes_at, self.wakes_by),
+            self.rivalry,
         )
     }
 
@@ -139,6 +166,7 @@ impl base::State for BrainComponent {
             self.looks_from_middle,
             self.tilt,
             (self.wakes_at, self.wakes_by),
+            self.rivalry,
         ) = working;
     }
 }

@@ -171,6 +171,16 @@ impl Brain {
         self.threat_response.hurt(amount, source, self.settings.pain_tolerance, now);
     }
 
+    /// Unless it sees a target, it searches there.
+    pub fn notice(&mut self, point: Vec3) {
+        self.threat_response.startle(Some(point), Reaction::Look);
+    }
+
+    /// Whether it has a target before it.
+    pub fn is_fighting(&self) -> bool {
+        matches!(self.state, State::Chasing | State::Attacking | State::Evading)
+    }
+
     /// For when its target has died, which leaves nothing to search for.
     pub fn end_chase(&mut self, now: f64) {
         if matches!(self.state, State::Chasing | State::Attacking | State::Searching) {
@@ -181,7 +191,8 @@ impl Brain {
     /// For when its own body has died.
     pub fn fall_idle(&mut self, now: f64) {
         self.enter(State::Idle, now);
-        (self.threat_response, self.is_turning_back) = (ThreatResponse::default(), false);
+        (self.threat_response, self.is_turning_back, self.fighter.wind_up) =
+            (ThreatResponse::default(), false, None);
     }
 
     /// `middle` is the body's.
@@ -303,6 +314,8 @@ impl Brain {
             (State::Evading, _) => MoveCommand::to(Goal::AwayFrom(self.threat)).facing(self.last_seen),
             (State::Chasing | State::Attacking, Some((key, place))) => {
                 let goal = match self.fighter.step(style, gap(input.position, place)) {
+                    // It stands to wind up, so that a blow can be stepped away from.
+                    _ if self.fighter.wind_up.is_some() => Goal::Stand,
                     Positioning::Close => Goal::Entity(key, place),
                     Positioning::Hold => Goal::Stand,
                     Positioning::BackOff => Goal::AwayFrom(place),

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Kind, Leaf, StateError, Status, Step, Tree};
+use super::{Entry, Kind, Leaf, Question, StateError, Status, Step, Tree};
 use crate::base::{EntityId, References, State, Vector};
 use crate::gameplay::ai::{Controller, MoveCommand, TargetInfo, TargetSearch};
 
@@ -16,6 +16,7 @@ use crate::gameplay::ai::{Controller, MoveCommand, TargetInfo, TargetSearch};
 pub struct TreeLayout {
     tree: Tree,
     slots: Vec<Slot>,
+    is_random: bool,
 }
 
 pub(crate) struct Slot {
@@ -38,6 +39,8 @@ pub(crate) enum Phase {
     Walking(Step),
     /// The host is answering for the leaf with this index, about this target.
     Waiting(usize, Option<TargetInfo>),
+    /// The host is answering for the scripted branch with this index.
+    Asking(usize, Question),
 }
 
 #[derive(Default)]
@@ -45,6 +48,8 @@ pub struct TreeComponent {
     pub(crate) tree: Tree,
     pub(crate) slots: Vec<Slot>,
     pub(crate) phase: Phase,
+    /// Whether it makes random choices.
+    pub(crate) is_random: bool,
     pub(crate) is_enabled: bool,
     is_stopped: bool,
     request: Option<Break>,
@@ -65,12 +70,17 @@ impl TreeLayout {
     /// Returns the node's index. Only the first has no parent.
     pub fn branch(&mut self, node: EntityId, kind: Kind, parent: Option<usize>) -> usize {
         self.slots.push(Slot { node, leaf: None });
+        self.is_random |= kind == Kind::RandomSelector;
         self.tree.push(kind, parent)
     }
 
     pub fn leaf(&mut self, node: EntityId, leaf: Leaf, parent: Option<usize>) -> usize {
         self.slots.push(Slot { node, leaf: Some(leaf) });
         self.tree.push(Kind::Leaf, parent)
+    }
+
+    pub fn set_weight(&mut self, index: usize, weight: f32) {
+        self.tree.set_weight(index, weight);
     }
 }
 
@@ -82,12 +92,12 @@ impl TreeComponent {
     }
 
     /// Takes on an edited tree, between ticks. What still runs, runs on.
-    pub fn set_layout(&mut self, TreeLayout { mut tree, slots }: TreeLayout) {
+    pub fn set_layout(&mut self, TreeLayout { mut tree, slots, is_random }: TreeLayout) {
         let indices: FxHashMap<_, _> = self.slots.iter().map(|slot| slot.node).zip(0..).collect();
         let sources: Vec<_> = slots.iter().map(|slot| indices.get(&slot.node).copied()).collect();
         tree.inherit(&mut self.tree, &sources);
         self.collect_interrupted();
-        (self.tree, self.slots, self.searches) = (tree, slots, BTreeMap::new());
+        (self.tree, self.slots, self.searches, self.is_random) = (tree, slots, BTreeMap::new(), is_random);
     }
 
     pub fn is_ticking(&self) -> bool {
@@ -139,6 +149,16 @@ impl TreeComponent {
     /// What a node gave on the latest tick, if it was run.
     pub fn status_of(&self, node: EntityId) -> Option<Status> {
         self.tree.status_of(self.index_of(node)?)
+    }
+
+    /// Each node in order, with its depth and what it gave on the latest tick.
+    pub fn outline(&self) -> Vec<(EntityId, usize, Option<Status>)> {
+        let mut rows: Vec<(_, usize, _)> = Vec::new();
+        for (index, (slot, node)) in self.slots.iter().zip(&self.tree.nodes).enumerate() {
+            let depth = rows.get(node.parent as usize).map_or(0, |parent| parent.1 + 1);
+            rows.push((slot.node, depth, self.tree.status_of(index)));
+        }
+        rows
     }
 
     /// The next action that the host has to interrupt.

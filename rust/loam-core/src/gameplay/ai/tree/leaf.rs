@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::base::EntityId;
-use crate::gameplay::ai::{Action, Cone, TargetInfo};
+use crate::gameplay::ai::{Action, Cone, TargetInfo, Weapon};
 
 /// The keys that have a meaning with no entry.
 pub const TARGET: &str = "target";
@@ -52,6 +52,7 @@ pub enum ActorAction {
         action: Action,
         reach: f32,
         damage: f32,
+        weapon: Weapon,
     },
 }
 

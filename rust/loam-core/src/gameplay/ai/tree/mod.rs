@@ -1,8 +1,9 @@
 //! A behaviour tree as one flat array, in the order of a depth-first walk. A tick is a series of steps: the tree names
-//! a leaf, its host runs that and answers, and so on until the root is done.
+//! a leaf or asks a scripted branch, its host answers, and so on until the root is done.
 //!
 //! A leaf that was running and is left behind is listed as abandoned, once. One that has finished never is.
 
+mod choice;
 mod component;
 mod leaf;
 mod saved;
@@ -14,6 +15,7 @@ pub use self::component::{SavedTree, TreeComponent, TreeLayout};
 pub use self::leaf::{ActorAction, ActorLeaf, Blackboard, Entry, HOME, LAST_SEEN, Leaf, TARGET, Way};
 pub use self::saved::StateError;
 use super::Timestamp;
+use crate::base::hash::derive;
 
 pub const MAX_NODES: usize = 10_000;
 pub const MAX_DEPTH: usize = 100;
@@ -46,6 +48,19 @@ pub enum Kind {
     Parallel {
         needs_one: bool,
     },
+    /// A selector that tries its children in a random order, which their weights sway.
+    RandomSelector,
+    /// The host says which child runs next.
+    Composite,
+    /// The host says whether its child may run, and what comes of that child's status.
+    Decorator,
+    Timeout {
+        seconds: f32,
+    },
+    /// 0 attempts is no limit.
+    Retry {
+        attempts: u32,
+    },
     Inverter,
     /// 0 times is for ever.
     Repeat {
@@ -64,8 +79,17 @@ pub enum Kind {
 impl Kind {
     pub fn max_children(self) -> usize {
         match self {
-            Self::Sequence { .. } | Self::Selector { .. } | Self::Parallel { .. } => usize::MAX,
-            Self::Inverter | Self::Repeat { .. } | Self::Cooldown { .. } => 1,
+            Self::Sequence { .. }
+            | Self::Selector { .. }
+            | Self::Parallel { .. }
+            | Self::RandomSelector
+            | Self::Composite => usize::MAX,
+            Self::Inverter
+            | Self::Repeat { .. }
+            | Self::Cooldown { .. }
+            | Self::Decorator
+            | Self::Timeout { .. }
+            | Self::Retry { .. } => 1,
             Self::Wait { .. } | Self::Leaf => 0,
         }
     }
@@ -77,9 +101,9 @@ impl Kind {
 struct Memory {
     /// What it last gave. `None` once it is abandoned.
     status: Option<Status>,
-    /// The runs that a repeat has finished.
+    /// The runs that a repeat or a retry has finished, the seed of a random order, or which child a composite has chosen.
     count: u32,
-    /// When a wait or a cooldown began.
+    /// When a wait, a timeout or a cooldown began.
     began: Timestamp,
 }
 
@@ -92,6 +116,8 @@ struct Node {
     /// The tick on which it last gave a status.
     ticked: u32,
     memory: Memory,
+    /// Its chance under a random selector.
+    weight: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,12 +127,38 @@ pub enum Step {
         index: usize,
         is_fresh: bool,
     },
+    /// Ask a scripted branch, and [reply](Tree::reply).
+    Ask(usize, Question),
     Done(Status),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// The answer is success for yes.
+    CanRun,
+    /// What a decorator makes of its child's status.
+    Decorate(Status),
+    /// With the place and the status of the child that has just finished, if one has.
+    NextChild(Option<(usize, Status)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Status(Status),
+    /// A composite's next child, by its place among them.
+    Child(usize),
+}
+
+impl From<Status> for Answer {
+    fn from(status: Status) -> Self {
+        Self::Status(status)
+    }
 }
 
 enum Move {
     Enter(usize),
     Leave(usize, Status),
+    Ask(usize, Question),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -115,6 +167,8 @@ pub struct Tree {
     abandoned: Vec<usize>,
     ticks: u32,
     now: f64,
+    /// What the random selectors that start on this tick go by.
+    pub seed: u64,
 }
 
 impl Tree {
@@ -122,7 +176,7 @@ impl Tree {
     pub fn push(&mut self, kind: Kind, parent: Option<usize>) -> usize {
         let index = self.nodes.len();
         let parent = parent.unwrap_or(0) as u32;
-        self.nodes.push(Node { kind, parent, end: 0, ticked: 0, memory: Memory::default() });
+        self.nodes.push(Node { kind, parent, end: 0, ticked: 0, memory: Memory::default(), weight: 1.0 });
         let mut holder = index;
         while holder > 0 {
             self.nodes[holder].end = index as u32 + 1;
@@ -216,6 +270,7 @@ impl Tree {
                     return Step::Leaf { index, is_fresh: !self.is_running(index) };
                 }
                 Move::Enter(index) => self.enter(index),
+                Move::Ask(index, question) => return Step::Ask(index, question),
                 Move::Leave(index, status) => {
                     self.conclude(index, status);
                     if index == 0 {
@@ -228,7 +283,7 @@ impl Tree {
     }
 
     fn enter(&mut self, index: usize) -> Move {
-        let (is_fresh, first, now) = (!self.is_running(index), index + 1, self.now);
+        let (is_fresh, first, now, seed) = (!self.is_running(index), index + 1, self.now, self.seed);
         let Node { kind, end, memory, .. } = &mut self.nodes[index];
         let end = *end as usize;
         match *kind {
@@ -246,7 +301,21 @@ impl Tree {
             Kind::Cooldown { seconds } if is_fresh && memory.began.age(now) < seconds => {
                 return Move::Leave(index, Status::Failure);
             }
-            Kind::Repeat { .. } if is_fresh => memory.count = 0,
+            Kind::Repeat { .. } | Kind::Retry { .. } if is_fresh => memory.count = 0,
+            Kind::Timeout { .. } if is_fresh => memory.began = Timestamp::at(now),
+            Kind::Timeout { seconds } if memory.began.age(now) >= seconds => {
+                return self.finish(index, Status::Failure);
+            }
+            Kind::Decorator => return Move::Ask(index, Question::CanRun),
+            Kind::Composite if is_fresh => return Move::Ask(index, Question::NextChild(None)),
+            Kind::Composite => return self.enter_chosen(index),
+            Kind::RandomSelector => {
+                if is_fresh {
+                    memory.count = derive(seed, index as u64) as u32;
+                }
+                let running = self.children_from(index, first).find(|&child| self.is_running(child));
+                return running.map_or_else(|| self.try_next_at_random(index, None), Move::Enter);
+            }
             Kind::Sequence { reactive: false } | Kind::Selector { reactive: false } if !is_fresh => {
                 let running = self.children_from(index, first).find(|&child| self.is_running(child));
                 return Move::Enter(running.unwrap_or(first));
@@ -291,6 +360,16 @@ impl Tree {
             (Kind::Repeat { times }, Status::Success) => {
                 memory.count = memory.count.saturating_add(1);
                 if times > 0 && memory.count >= times { status } else { Status::Running }
+            }
+            (Kind::Retry { attempts }, Status::Failure) => {
+                memory.count = memory.count.saturating_add(1);
+                if attempts > 0 && memory.count >= attempts { status } else { Status::Running }
+            }
+            (Kind::RandomSelector, Status::Failure) => return self.try_next_at_random(index, Some(child)),
+            (Kind::Decorator, _) => return Move::Ask(index, Question::Decorate(status)),
+            (Kind::Composite, Status::Success | Status::Failure) => {
+                let place = self.children_from(index, index + 1).take_while(|&it| it != child).count();
+                return Move::Ask(index, Question::NextChild(Some((place, status))));
             }
             (Kind::Cooldown { .. }, Status::Success) => {
                 memory.began = Timestamp::at(self.now);

@@ -2,12 +2,16 @@
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use loam_core::gameplay::ai::{Action, BrainSettings, Cone, PLAYERS, Style};
+use loam_core::gameplay::ai::{Action, BrainSettings, Cone, PLAYERS, Style, Weapon};
 
 use loam_core::gameplay::ai::tree::{ActorAction, Leaf, TARGET, Way};
 
 use super::blackboard::Access;
 use super::node::{Part, TreeNode, tree_node};
+use crate::nodes::combat::LoamProjectiles3D;
+use crate::support::convert::ToCore;
+
+type Launcher = Option<Gd<LoamProjectiles3D>>;
 
 tree_node! {
     /// A behaviour tree leaf that moves the actor. It fails if the target is missing or unreachable.
@@ -111,7 +115,7 @@ tree_node! {
 
 /// Declares a leaf that tries an attack.
 macro_rules! attack {
-    ($(#[$($help:tt)*])* $class:ident, $action:expr) => {
+    ($(#[$($help:tt)*])* $class:ident, $action:expr, |$node:pat_param| $weapon:expr, { $($fields:tt)* } $($setters:tt)*) => {
         tree_node! {
             $(#[$($help)*])*
             $class {
@@ -130,11 +134,22 @@ macro_rules! attack {
                 #[var(set)]
                 #[init(val = Style::default().power_of($action))]
                 damage: f32,
+                /// The type of the damage that it deals, such as `fire`, for `LoamHealth.resistances`.
+                #[export]
+                #[var(set)]
+                damage_type: StringName,
+                $($fields)*
             }
-            |node| Part::actor(&node.key, ActorAction::Attack { action: $action, reach: node.reach, damage: node.damage }),
+            |node| {
+                let $node = node;
+                let weapon = Weapon { damage_type: node.damage_type.to_core(), ..$weapon };
+                Part::actor(&node.key, ActorAction::Attack { action: $action, reach: node.reach, damage: node.damage, weapon })
+            },
             set_key(key: StringName),
             set_reach(reach: f32, 0.0..=1.0e4),
-            set_damage(damage: f32, 0.0..=1.0e9);
+            set_damage(damage: f32, 0.0..=1.0e9),
+            set_damage_type(damage_type: StringName, damage_type)
+            $($setters)*;
 
             /// Emitted after the actor attacks. `target` is `null` if the attack freed it.
             #[signal]
@@ -146,13 +161,30 @@ macro_rules! attack {
 attack! {
     /// A behaviour tree leaf that tries a melee attack, and succeeds if the actor attacks. Put it under a
     /// `LoamBTCooldown`.
-    LoamBTMelee, Action::Melee
+    LoamBTMelee, Action::Melee, |_| Weapon::default(), {}
 }
 
 attack! {
     /// A behaviour tree leaf that tries a ranged attack, and succeeds if the actor attacks. Put it under a
     /// `LoamBTCooldown`.
-    LoamBTRanged, Action::Ranged
+    LoamBTRanged, Action::Ranged,
+    |node| {
+        let projectiles = node.projectiles.as_ref().map(|it| it.instance_id_unchecked().to_core());
+        Weapon { projectiles, projectile_speed: node.projectile_speed, ..Weapon::default() }
+    },
+    {
+        /// If set, the attack is a projectile that this node fires. If empty, it hits at once.
+        #[export]
+        #[var(set)]
+        projectiles: Launcher,
+        /// The speed of that projectile, in metres per second.
+        #[export(range = (1.0, 100.0, 0.5, or_greater, suffix = "m/s"))]
+        #[var(set)]
+        #[init(val = Weapon::default().projectile_speed)]
+        projectile_speed: f32,
+    },
+    set_projectiles(projectiles: Launcher),
+    set_projectile_speed(projectile_speed: f32, 0.01..=1.0e5)
 }
 
 tree_node! {

@@ -81,3 +81,44 @@ tree_node! {
     |node| Part::Rule(Kind::Cooldown { seconds: node.seconds }),
     set_seconds(seconds: f32, 0.0..=f32::INFINITY);
 }
+
+tree_node! {
+    /// A behaviour tree node that tries its children in a random order until one succeeds. It fails if they all fail.
+    ///
+    /// The order is drawn again for each run, from `LoamSimulation.random_seed`.
+    LoamBTRandomSelector {
+        /// Each child's chance of being tried first, in the children's order. A missing weight is 1, and a child whose weight
+        /// is 0 never runs.
+        #[export]
+        #[var(set)]
+        weights: PackedFloat32Array,
+    }
+    |node| Part::Random(node.weights.to_vec()),
+    set_weights(weights: PackedFloat32Array);
+}
+
+tree_node! {
+    /// A behaviour tree node that interrupts its child and fails, if the child is still running after `seconds`.
+    LoamBTTimeout {
+        /// The time limit, in seconds at the clock's normal speed.
+        #[export(range = (0.0, 60.0, 0.05, or_greater, suffix = "s"))]
+        #[var(set)]
+        #[init(val = 5.0)]
+        seconds: f32,
+    }
+    |node| Part::Rule(Kind::Timeout { seconds: node.seconds }),
+    set_seconds(seconds: f32, 0.0..=f32::INFINITY);
+}
+
+tree_node! {
+    /// A behaviour tree node that reruns its child after each failure, at most once per tick. It succeeds if the child does.
+    LoamBTRetry {
+        /// The number of failed runs after which this node fails. 0 retries forever.
+        #[export(range = (0.0, 100.0, 1.0, or_greater))]
+        #[var(set)]
+        #[init(val = 3)]
+        attempts: i64,
+    }
+    |node| Part::Rule(Kind::Retry { attempts: node.attempts as u32 }),
+    set_attempts(attempts: i64, 0..=u32::MAX.into());
+}

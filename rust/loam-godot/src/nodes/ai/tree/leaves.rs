@@ -8,11 +8,11 @@ use super::LoamBehaviorTree;
 use super::blackboard::{Access, Comparison};
 use super::node::{Part, TreeNode, tree_node};
 
-fn actor_of(node: &Node) -> Option<Gd<Node>> {
+pub fn actor_of(node: &Node) -> Option<Gd<Node>> {
     LoamBehaviorTree::above(node)?.get_parent()
 }
 
-fn blackboard_of(node: &Node) -> VarDictionary {
+pub fn blackboard_of(node: &Node) -> VarDictionary {
     LoamBehaviorTree::above(node).map(|tree| tree.bind().get_blackboard()).unwrap_or_default()
 }
 

@@ -3,10 +3,14 @@
 mod actor_leaves;
 mod blackboard;
 mod branches;
+mod keys;
 mod leaves;
 mod node;
+mod report;
 mod runner;
 mod saving;
+mod scripted;
+mod subtree;
 
 use std::rc::Rc;
 

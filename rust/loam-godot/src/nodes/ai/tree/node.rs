@@ -6,7 +6,7 @@ use godot::prelude::*;
 use loam_core::gameplay::ai::tree::{ActorAction, Kind, Leaf};
 
 use super::blackboard::Access;
-use super::{LoamBehaviorTree, Runner};
+use super::{LoamBehaviorTree, Runner, keys};
 use crate::nodes::ai::LoamBrain3D;
 use crate::support::Scheduled;
 use crate::support::report::warnings;
@@ -14,6 +14,9 @@ use crate::support::report::warnings;
 /// What a node is to its tree.
 pub enum Part {
     Rule(Kind),
+    /// With its children's weights.
+    Random(Vec<f32>),
+    Subtree,
     Leaf(Leaf, Access),
 }
 
@@ -30,6 +33,17 @@ impl Part {
                 (node.get_script().is_none(), "Attach a script that defines _tick(delta).")
             }
 
+            Self::Rule(Kind::Decorator) => {
+                (node.get_script().is_none(), "Attach a script that defines _can_run() or _decorate(status).")
+            }
+            Self::Rule(Kind::Composite) => {
+                (node.get_script().is_none(), "Attach a script that defines _next_child(previous, status).")
+            }
+            Self::Subtree => (branches_of(node).next().is_none(), "Set Scene."),
+            Self::Random(weights) => (
+                weights.len() > branches_of(node).count(),
+                "Weights has more entries than this node has children.",
+            ),
             Self::Leaf(_, Access::Compare(key, ..)) => (
                 !key.booleanize() && node.get_script().is_none(),
                 "Set Key, or attach a script that defines _check().",
@@ -49,7 +63,29 @@ impl Part {
     }
 
     pub fn kind(&self) -> Kind {
-        if let Self::Rule(kind) = self { *kind } else { Kind::Leaf }
+        match self {
+            Self::Rule(kind) => *kind,
+            Self::Random(_) => Kind::RandomSelector,
+            Self::Subtree => Kind::Selector { reactive: false },
+            Self::Leaf(..) => Kind::Leaf,
+        }
+    }
+
+    pub fn max_children(&self) -> usize {
+        if matches!(self, Self::Subtree) { 1 } else { self.kind().max_children() }
+    }
+
+    /// The blackboard key that it uses, and whether it writes that.
+    pub fn key(&self) -> Option<(String, bool)> {
+        let (key, is_written) = match self {
+            Self::Leaf(Leaf::Actor(leaf), Access::Target(key)) => {
+                (key, matches!(&leaf.action, ActorAction::See { group, .. } if !group.is_empty()))
+            }
+            Self::Leaf(_, Access::Compare(key, ..)) => (key, false),
+            Self::Leaf(_, Access::Set(key, _)) => (key, true),
+            _ => return None,
+        };
+        Some((key.to_string(), is_written))
     }
 }
 
@@ -63,26 +99,33 @@ pub trait TreeNode {
 
 /// The children that are a tree's nodes. Any other child is ignored.
 pub fn branches_of(node: &Node) -> impl Iterator<Item = DynGd<Node, dyn TreeNode>> + use<> {
-    let children: Vec<_> = node.get_children().iter_shared().collect();
+    let children: Vec<_> = node.get_children_ex().include_internal(true).done().iter_shared().collect();
     children.into_iter().filter_map(|child| child.try_dynify().ok())
 }
 
 pub fn warnings_for(node: &Node, part: &Part) -> PackedStringArray {
-    let (count, most) = (branches_of(node).count(), part.kind().max_children());
+    let (count, most) = (branches_of(node).count(), part.max_children());
     let is_held = node.get_parent().is_some_and(|parent| {
         parent.clone().try_cast::<LoamBehaviorTree>().is_ok() || parent.try_dynify::<dyn TreeNode>().is_ok()
     });
     let is_scene_root = node.get_owner().is_none();
     let lack = part.lack(node);
+    let misspelt = part.key().zip(LoamBehaviorTree::above(node)).and_then(|((key, _), tree)| {
+        keys::advice(&key, &keys::with_entries(keys::written_below(&tree), &tree.bind().get_blackboard()))
+    });
     warnings([
         (
             !is_held && !is_scene_root,
             "This node never runs. Make it a child of a LoamBehaviorTree, or of another LoamBT node.",
         ),
-        (count == 0 && most > 0, "This node has nothing to run. Add a LoamBT node as a child."),
+        (
+            count == 0 && most > 0 && !matches!(part, Part::Subtree),
+            "This node has nothing to run. Add a LoamBT node as a child.",
+        ),
         (count > 1 && most == 1, "Only the first child runs. Put the children under a LoamBTSequence."),
         (count > 0 && most == 0, "This node is a leaf, so its children never run."),
         (lack.is_some(), lack.unwrap_or_default()),
+        (misspelt.is_some(), misspelt.as_deref().unwrap_or_default()),
     ])
 }
 

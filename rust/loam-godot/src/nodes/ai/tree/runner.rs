@@ -6,16 +6,19 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use loam_core::base::EntityId;
-use loam_core::gameplay::ai::tree::{Leaf, MAX_DEPTH, MAX_NODES, Status, TreeComponent, TreeLayout};
+use loam_core::gameplay::ai::tree::{Answer, Leaf, MAX_DEPTH, MAX_NODES, Status, TreeComponent, TreeLayout};
 use loam_core::sim::{Simulation, TreeRequest, TreeTick};
 
 use super::blackboard::{Access, SharedBlackboard};
 use super::node::{Part, branches_of};
+use super::{keys, scripted};
 use crate::nodes::ai::{AiTickContext, overrides};
 use crate::support::convert::{ToCore, node_of};
 use crate::support::ptrcall::{can_process, prefetch};
 use crate::support::report::{call_script, name_of};
 use crate::support::{GodotScene, Scheduled, ScheduledHandle, events, runtime};
+
+const KEY_CHECK_TICKS: u16 = 300;
 
 #[derive(Default)]
 pub struct Runner {
@@ -25,6 +28,10 @@ pub struct Runner {
     /// Whether any leaf uses the actor, and so may cast rays.
     has_actor_leaves: Cell<bool>,
     accesses: RefCell<Vec<Access>>,
+    /// The keys that a leaf reads and nothing has yet written, each with that leaf.
+    unseen_keys: RefCell<Vec<(String, EntityId)>>,
+    /// Until those are next looked for.
+    ticks_to_check: Cell<u16>,
     pub(super) blackboard: RefCell<VarDictionary>,
 }
 
@@ -39,6 +46,10 @@ pub fn take_turn(runner: &Rc<Scheduled<Runner>>, context: &AiTickContext) {
 pub(super) fn tick(runner: &Rc<Scheduled<Runner>>, context: &AiTickContext) -> Status {
     if !runner.is_compiled.get() && runner.with(|it| it.is_stopped()) == Some(false) {
         compile(runner);
+    }
+    match runner.ticks_to_check.get() {
+        0 => runner.check_keys(),
+        left => runner.ticks_to_check.set(left - 1),
     }
     if runner.has_actor_leaves.get() {
         context.prepare_rays();
@@ -66,24 +77,37 @@ pub(super) fn compile(runner: &Rc<Scheduled<Runner>>) {
     let is_due = !runner.is_compiled.get() && runner.with(|it| it.is_ticking()) == Some(false);
     let Some(root) = is_due.then(|| runner.node()).flatten() else { return };
     let (mut layout, mut accesses, mut has_actor_leaves) = (TreeLayout::default(), Vec::new(), false);
-    let mut open: Vec<_> = branches_of(&root).take(1).map(|node| (node, None, 1)).collect();
-    while let Some((mut node, parent, depth)) = open.pop() {
+    let mut open: Vec<_> = branches_of(&root).take(1).map(|node| (node, None, 1, 1.0)).collect();
+    let mut keys = Vec::new();
+    while let Some((mut node, parent, depth, weight)) = open.pop() {
         if depth > MAX_DEPTH || accesses.len() == MAX_NODES {
             return runner
                 .stop(&format!("has more than {MAX_NODES} nodes, or is more than {MAX_DEPTH} deep"), None);
         }
         node.dyn_bind_mut().link(Rc::downgrade(runner));
         let (part, id) = (node.dyn_bind().part(), node.instance_id().to_core());
-        let children: Vec<_> = branches_of(&node).take(part.kind().max_children()).collect();
+        let children: Vec<_> = branches_of(&node).take(part.max_children()).collect();
         has_actor_leaves |= matches!(part, Part::Leaf(Leaf::Actor(_), _));
+        keys.extend(part.key().filter(|(_, is_written)| !is_written).map(|(key, _)| (key, id)));
+        let weights = if let Part::Random(weights) = &part { weights.clone() } else { Vec::new() };
         let (index, access) = match part {
-            Part::Rule(kind) => (layout.branch(id, kind, parent), Access::None),
             Part::Leaf(leaf, access) => (layout.leaf(id, leaf, parent), access),
+            branch => (layout.branch(id, branch.kind(), parent), Access::None),
         };
-        open.extend(children.into_iter().rev().map(|child| (child, Some(index), depth + 1)));
+        layout.set_weight(index, weight);
+        let weight_of = |place: usize| weights.get(place).copied().unwrap_or(1.0);
+        open.extend(
+            children
+                .into_iter()
+                .enumerate()
+                .rev()
+                .map(|(place, child)| (child, Some(index), depth + 1, weight_of(place))),
+        );
         accesses.push(access);
     }
     runner.is_compiled.set(true);
+    runner.unseen_keys.replace(keys);
+    runner.ticks_to_check.set(1);
     runner.has_actor_leaves.set(has_actor_leaves);
     let _old = runner.accesses.replace(accesses);
     runner.with(|it| it.set_layout(layout));
@@ -97,7 +121,7 @@ fn interrupt(leaf: EntityId) {
 }
 
 /// `None` if the leaf has been freed. An error is what is wrong with its script.
-fn call(leaf: EntityId, method: &str, arguments: &[Variant]) -> Result<Option<Variant>, String> {
+pub(super) fn call(leaf: EntityId, method: &str, arguments: &[Variant]) -> Result<Option<Variant>, String> {
     let result = node_of::<Node>(leaf).map(|mut node| node.try_call(method, arguments)).transpose();
     result.map_err(|_| format!("has no script with a {method}() that takes {} arguments", arguments.len()))
 }
@@ -106,10 +130,15 @@ fn run_action(leaf: EntityId, is_fresh: bool, delta: f64) -> Result<Status, Stri
     if is_fresh && node_of::<Node>(leaf).is_some_and(|node| node.has_method("_start")) {
         call(leaf, "_start", &[])?;
     }
-    let Some(result) = call(leaf, "_tick", vslice![delta])? else { return Ok(Status::Failure) };
+    to_status("_tick", call(leaf, "_tick", vslice![delta])?)
+}
+
+/// For what [`call`] gave.
+pub(super) fn to_status(method: &str, result: Option<Variant>) -> Result<Status, String> {
+    let Some(result) = result else { return Ok(Status::Failure) };
     let statuses = [Status::Success, Status::Failure, Status::Running];
     statuses.into_iter().find(|&status| result.try_to::<i64>().is_ok_and(|it| it == status as i64)).ok_or_else(|| {
-        format!("returned {result} from _tick(), which must return SUCCESS, FAILURE or RUNNING, with no error and no await")
+        format!("returned {result} from {method}(), which must return SUCCESS, FAILURE or RUNNING, with no error and no await")
     })
 }
 
@@ -153,6 +182,23 @@ impl Runner {
         std::iter::from_fn(|| self.with(TreeComponent::take_interrupted)?).for_each(interrupt);
     }
 
+    /// Warns once of each key that is misspelt. The first check follows the first tick, whose scripts may write keys.
+    #[cold]
+    fn check_keys(&self) {
+        self.ticks_to_check.set(KEY_CHECK_TICKS);
+        let (mut unseen, blackboard) = (self.unseen_keys.take(), self.blackboard.borrow().clone());
+        unseen.retain(|(key, _)| !blackboard.contains_key(key.as_str()));
+        if let Some(tree) = unseen.first().and_then(|_| self.node()) {
+            let known = keys::with_entries(keys::written_below(&tree), &blackboard);
+            unseen.retain(|(key, leaf)| {
+                let advice = keys::advice(key, &known).zip(node_of::<Node>(*leaf));
+                advice.inspect(|(advice, leaf)| godot_warn!("{}: {advice}", name_of(leaf))).is_none()
+                    && !known.contains(key)
+            });
+        }
+        self.unseen_keys.replace(unseen);
+    }
+
     fn name(&self) -> String {
         self.node().map(|node| name_of(&node)).unwrap_or_default()
     }
@@ -176,18 +222,27 @@ impl Runner {
         })
     }
 
-    fn answer(&self, request: TreeRequest, delta: f64) -> Status {
+    fn answer(&self, request: TreeRequest, delta: f64) -> Answer {
         let (leaf, result) = match request {
-            TreeRequest::CanSee { body, target } => return overrides::can_see(body, target).into(),
-            TreeRequest::TryAction { body, attempt } => return overrides::try_action(body, attempt).into(),
-            TreeRequest::Events | TreeRequest::Done(_) => return Status::Success,
-            TreeRequest::Action { leaf, is_fresh } => (leaf, run_action(leaf, is_fresh, delta)),
-            TreeRequest::Check { leaf } => {
-                (leaf, call(leaf, "_check", &[]).map(|it| it.is_some_and(|it| it.booleanize()).into()))
+            TreeRequest::Ask { branch, question } => (branch, scripted::ask(branch, question)),
+            TreeRequest::CanSee { body, target } => {
+                return Answer::Status(overrides::can_see(body, target).into());
             }
+            TreeRequest::TryAction { body, attempt } => {
+                return Answer::Status(overrides::try_action(body, attempt).into());
+            }
+            TreeRequest::Events | TreeRequest::Done(_) => return Status::Success.into(),
+            TreeRequest::Action { leaf, is_fresh } => {
+                (leaf, run_action(leaf, is_fresh, delta).map(Answer::Status))
+            }
+            TreeRequest::Check { leaf } => (
+                leaf,
+                call(leaf, "_check", &[])
+                    .map(|it| Answer::Status(it.is_some_and(|it| it.booleanize()).into())),
+            ),
             TreeRequest::Interrupt { leaf } => {
                 interrupt(leaf);
-                (leaf, Ok(Status::Success))
+                (leaf, Ok(Status::Success.into()))
             }
         };
         let is_going = |node: Gd<Node>| node.is_queued_for_deletion();
@@ -196,15 +251,19 @@ impl Runner {
         }
         result.unwrap_or_else(|fault| {
             self.stop(&fault, Some(leaf));
-            Status::Failure
+            Status::Failure.into()
         })
     }
 
     fn stop(&self, fault: &str, leaf: Option<EntityId>) {
         if self.with(TreeComponent::stop) == Some(true) {
-            let culprit = leaf
-                .and_then(node_of::<Node>)
-                .map_or("it".into(), |leaf| format!("its leaf '{}'", leaf.get_name()));
+            let culprit = leaf.and_then(node_of::<Node>).map_or("it".into(), |it| {
+                format!(
+                    "its {} '{}'",
+                    if branches_of(&it).next().is_some() { "node" } else { "leaf" },
+                    it.get_name()
+                )
+            });
             godot_error!("LoamBehaviorTree {} has stopped, because {culprit} {fault}.", self.name());
         }
     }

@@ -1,6 +1,8 @@
 //! Stat breakpoints: which values give which bonus. Each point below the baseline is -1; above it
 //! the breakpoints spread out exponentially, and always rise by at least one.
 
+use std::sync::{Arc, LazyLock};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CurveSettings {
     pub min_value: i32,
@@ -33,16 +35,19 @@ pub enum CurveError {
     Share(&'static str, f64),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StatCurve {
     min_value: i32,
     /// Entry `b` is the lowest value that gives `+b`. Strictly rising.
-    breakpoints: Vec<i32>,
+    breakpoints: Arc<[i32]>,
 }
 
 impl Default for StatCurve {
     fn default() -> Self {
-        Self::new(CurveSettings::default()).expect("the default settings are valid")
+        static STANDARD: LazyLock<StatCurve> = LazyLock::new(|| {
+            StatCurve::new(CurveSettings::default()).expect("the default settings are valid")
+        });
+        STANDARD.clone()
     }
 }
 
@@ -71,7 +76,7 @@ impl StatCurve {
             let lowest = breakpoints[bonus as usize - 1] + 1;
             breakpoints.push(ideal.clamp(lowest, max_value - (max_bonus - bonus)));
         }
-        Ok(Self { min_value, breakpoints })
+        Ok(Self { min_value, breakpoints: breakpoints.into() })
     }
 
     pub fn breakpoints(&self) -> &[i32] {

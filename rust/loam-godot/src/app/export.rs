@@ -1,0 +1,61 @@
+//! Adds to an exported game what Godot would leave out: the short names that its scripts declare, and its ink stories.
+
+use godot::classes::{DirAccess, EditorExportPlugin, FileAccess, IEditorExportPlugin};
+use godot::prelude::*;
+use loam_core::gameplay::dialogue::ink::is_ink_source;
+
+use super::short_names::taken;
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = EditorExportPlugin)]
+pub struct LoamExportPlugin {
+    base: Base<EditorExportPlugin>,
+}
+
+#[godot_api]
+impl IEditorExportPlugin for LoamExportPlugin {
+    fn get_name(&self) -> GString {
+        "Loam".into()
+    }
+
+    fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
+        let list = taken::by_scripts().join("\n") + "\n";
+        self.base_mut().add_file(taken::EXPORTED_LIST, &PackedByteArray::from(list.as_bytes()), false);
+        let filter =
+            self.base().get_export_preset().map(|it| it.get_exclude_filter().to_string()).unwrap_or_default();
+        let is_excluded = |path: &GString| {
+            filter
+                .split(',')
+                .any(|it| path.matchn_glob(it.trim()) || path.trim_prefix("res://").matchn_glob(it.trim()))
+        };
+        for path in stories_in(&"res://".into()).iter().filter(|it| !is_excluded(it)) {
+            self.base_mut().add_file(path, &FileAccess::get_file_as_bytes(path), false);
+        }
+    }
+
+    // gdext requires the rest. Godot calls them only for a plugin that customises resources or scenes.
+
+    fn customize_resource(&mut self, _resource: Gd<Resource>, _path: GString) -> Option<Gd<Resource>> {
+        None
+    }
+
+    fn customize_scene(&mut self, _scene: Gd<Node>, _path: GString) -> Option<Gd<Node>> {
+        None
+    }
+
+    fn get_customization_configuration_hash(&self) -> u64 {
+        0
+    }
+}
+
+/// Godot does not take `.ink` files for resources.
+fn stories_in(folder: &GString) -> Vec<GString> {
+    if FileAccess::file_exists(&folder.path_join(".gdignore")) {
+        return Vec::new();
+    }
+    let paths = |names: PackedStringArray| {
+        names.to_vec().into_iter().filter(|it| !it.begins_with(".")).map(|it| folder.path_join(&it))
+    };
+    let own = paths(DirAccess::get_files_at(folder)).filter(|it| is_ink_source(&it.to_string()));
+    own.chain(paths(DirAccess::get_directories_at(folder)).flat_map(|it| stories_in(&it))).collect()
+}
