@@ -155,7 +155,7 @@ func test_a_large_body_stands_and_strikes_an_ordinary_player():
 func test_a_take_damage_with_other_parameters_is_named():
 	var target = player(Vector3(0, 1, -1))
 	target.name = "Hero"
-	target.set_script(Props.script("extends Node3D\nfunc take_damage(_amount, _source): pass"))
+	target.set_script(Props.script("extends Node3D\nfunc take_damage(_amount, _source, _kind): pass"))
 	var tree = tree_of(bt("Melee"))
 	tree.blackboard.target = target
 	check_logs("Hero: Loam calls its take_damage(float)", tree.tick.bind(0.1))

@@ -28,6 +28,8 @@ static func without(lines, others):
 
 static func of_settings():
 	var settings = ProjectSettings.get_property_list().filter(func(it): return it.name.begins_with("loam/"))
+	# The demo overrides one for a feature tag.
+	settings = settings.filter(func(it): return "." not in it.name)
 	var describe = func(it):
 		return "setting %s = %s" % [_typed(it), _literal(ProjectSettings.property_get_revert(it.name))]
 	return settings.map(describe)

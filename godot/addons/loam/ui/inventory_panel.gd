@@ -215,8 +215,11 @@ func _take_input(event: InputEvent, entry: _ENTRY) -> void:
 	var click := event as InputEventMouseButton
 	if event.is_pressed():
 		_hint.text = _BUTTONS if event is InputEventJoypadButton or event is InputEventJoypadMotion else _KEYS
-	if _held and event.is_action_pressed(&"ui_cancel"):
+	if _held and (event.is_action_pressed(&"ui_cancel") or button == JOY_BUTTON_B):
 		_reset()
+	# Godot's own `ui_accept` has no gamepad button.
+	elif button == JOY_BUTTON_A and not event.is_action(&"ui_accept"):
+		_press(entry)
 	elif key == KEY_M or button == JOY_BUTTON_X:
 		(_put_down if _held else _pick_up).call(entry)
 	elif (

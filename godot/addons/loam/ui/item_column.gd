@@ -3,9 +3,9 @@ extends VBoxContainer
 ## One column of a [LoamInventoryPanel]: a heading, a total, and a list of entries.
 
 ## Emitted once for each entry that it makes.
-signal entry_added(entry: Entry)
+signal entry_added(entry: _ENTRY)
 
-const Entry := preload("item_entry.gd")
+const _ENTRY := preload("item_entry.gd")
 
 @export var title := "":
 	set(value):
@@ -40,13 +40,13 @@ func _init() -> void:
 
 ## Returns `count` entries and then the end, which shows only with `has_end`. Entries are hidden and used
 ## again, so that the focus stays where it is.
-func fit(count: int, has_end: bool) -> Array[Entry]:
-	var entries: Array[Entry] = []
+func fit(count: int, has_end: bool) -> Array[_ENTRY]:
+	var entries: Array[_ENTRY] = []
 	while _list.get_child_count() <= count:
-		var entry := Entry.new()
+		var entry := _ENTRY.new()
 		_list.add_child(entry)
 		entry_added.emit(entry)
-	for entry: Entry in _list.get_children():
+	for entry: _ENTRY in _list.get_children():
 		entry.visible = entry.get_index() < count + int(has_end)
 		entry.item = &""
 		entry.slot = &""
@@ -58,8 +58,8 @@ func fit(count: int, has_end: bool) -> Array[Entry]:
 
 
 func shown() -> Array:
-	return _list.get_children().filter(func(entry: Entry) -> bool: return entry.is_visible_in_tree())
+	return _list.get_children().filter(func(entry: _ENTRY) -> bool: return entry.is_visible_in_tree())
 
 
-func end() -> Entry:
-	return _list.get_children().filter(func(entry: Entry) -> bool: return not entry.item).front()
+func end() -> _ENTRY:
+	return _list.get_children().filter(func(entry: _ENTRY) -> bool: return not entry.item).front()

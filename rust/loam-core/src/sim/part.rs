@@ -26,8 +26,9 @@ impl Part {
     /// Whether the two are of the same kind of node.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
+            // A later version of a prop may list more, at the end.
             (Self::Properties(own), Self::Properties(others)) => {
-                own.iter().map(|it| &it.0).eq(others.iter().map(|it| &it.0))
+                own.iter().zip(others).all(|(own, other)| own.0 == other.0)
             }
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }

@@ -364,8 +364,15 @@ impl Stateful for LoamDialogue {
         if let Some(Err(loss)) = story.as_ref().and_then(|it| it.edit(|it| it.restore(saved.as_deref()))) {
             godot_warn!("LoamDialogue {}: {loss}.", name_of(&this));
         }
-        if story.is_some_and(|it| it.with(|it| it.line().is_some()) == Some(true)) {
+        if story.as_ref().is_some_and(|it| it.with(|it| it.line().is_some()) == Some(true)) {
             Self::announce(this, true);
+            return Some(());
+        }
+        // The dialogue was JSON when the game was saved.
+        if let Some((story, knot)) = story.zip(id.as_ref())
+            && story.with(|it| it.has_knot(knot))?
+        {
+            Self::start_story(&this, &story, knot);
             return Some(());
         }
         let line = this.bind().script().zip(id.as_ref()).and_then(|(script, id)| script.find(id));

@@ -84,11 +84,7 @@ impl LoamDialogue {
     fn use_variable<R>(this: &Gd<Self>, work: impl FnOnce(&mut Player) -> Result<R, String>) -> Option<R> {
         let story = this.bind().story();
         let outcome = story.map_or(Some(Err("its file is not an ink story.".into())), |it| it.edit(work))?;
-        outcome
-            .inspect_err(|fault| {
-                godot_error!("LoamDialogue {}: {}.", name_of(this), fault.trim_end_matches(['.', '?']))
-            })
-            .ok()
+        outcome.inspect_err(|fault| godot_error!("LoamDialogue {}: {fault}", name_of(this))).ok()
     }
 
     /// The current line, or else the opening one. An error in that is reported once.
@@ -104,23 +100,28 @@ impl LoamDialogue {
 
     pub(super) fn start_story(this: &Gd<Self>, story: &Story, knot: &str) -> Option<()> {
         let _operation = Operation::begin();
-        story.with(|it| it.start(knot))?.inspect_err(|error| godot_error!("LoamDialogue: {error}")).ok()?;
-        Self::run_story(this, story, Vec::new())
+        Self::open_story(this, story, knot).map(|()| _ = this.clone().emit_signal("line_changed", &[]))
     }
 
     pub(super) fn choose_in_story(this: &Gd<Self>, story: &Story, index: usize) -> Option<()> {
         let _operation = Operation::begin();
         if !story.with(|it| it.line().is_some() || it.is_running())? {
             let opening = this.bind().opening_line.to_string();
-            Self::start_story(this, story, &opening)?;
+            Self::open_story(this, story, &opening)?;
         }
         let events = story.with(|it| it.choose(index))??;
-        Self::run_story(this, story, events)
+        Self::run_story(this, story, events).map(|()| _ = this.clone().emit_signal("line_changed", &[]))
     }
 
-    /// `None` if the conversation is not then at the line that this led to.
+    fn open_story(this: &Gd<Self>, story: &Story, knot: &str) -> Option<()> {
+        story.with(|it| it.start(knot))?.inspect_err(|error| godot_error!("LoamDialogue: {error}")).ok()?;
+        Self::run_story(this, story, Vec::new())
+    }
+
+    /// `None` if the conversation is not then at the line that this led to. The caller announces that line.
     fn run_story(this: &Gd<Self>, story: &Story, events: Vec<String>) -> Option<()> {
-        let (moves, functions) = (this.clone().bind_mut().count_move(), this.bind().functions.clone());
+        let moves = this.clone().bind_mut().count_move();
+        let functions = this.bind().functions.clone();
         let is_still = || Self::is_still(this, moves).then_some(());
         let emit = |signal: &str, arguments: &[Variant]| {
             is_still().map(|()| this.clone().emit_signal(signal, arguments)).and_then(|_| is_still())
@@ -148,6 +149,6 @@ impl LoamDialogue {
         }
         let has_line = story.with(|it| it.line().is_some())?;
         this.clone().bind_mut().has_started = has_line;
-        emit(if has_line { "line_changed" } else { "ended" }, &[]).filter(|()| has_line)
+        has_line.then_some(()).or_else(|| emit("ended", &[]).and(None))
     }
 }

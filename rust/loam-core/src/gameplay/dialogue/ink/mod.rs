@@ -4,6 +4,8 @@
 
 mod outline;
 mod player;
+mod repair;
+mod rewrite;
 mod saved;
 mod source;
 mod value;

@@ -3,10 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::tag_value;
 use crate::base::hash::derive;
+use crate::base::spelling::suggestion;
+
+/// Of the compiled format.
+const OLDEST_VERSION: u64 = 18;
+/// Of the JSON. Each gather lies two levels inside the one before.
+const MAX_DEPTH: usize = 600;
 
 /// How a story calls one of its host's functions.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,12 +37,26 @@ pub(super) struct Outline {
     pub messages: Vec<String>,
     /// A hash of all but its words. A position in one story means the same in another of the same shape.
     pub shape: u64,
+    /// The variables that it reads, and those that it declares.
+    read_names: BTreeSet<String>,
+    declared_names: BTreeSet<String>,
 }
 
 impl Outline {
     pub fn of(json: &str) -> Result<Self, String> {
-        let story: Value =
-            serde_json::from_str(json).map_err(|error| format!("the story cannot be read: {error}"))?;
+        if depth_of(json) > MAX_DEPTH {
+            return Err(format!(
+                "a knot has more than about {} gathers in a row. Split it into stitches",
+                MAX_DEPTH / 2
+            ));
+        }
+        let mut reader = serde_json::Deserializer::from_str(json);
+        reader.disable_recursion_limit();
+        let story =
+            Value::deserialize(&mut reader).map_err(|error| format!("the story cannot be read: {error}"))?;
+        if story["inkVersion"].as_u64().is_some_and(|it| it < OLDEST_VERSION) {
+            return Err("an old ink compiled this story. Use its .ink source, or compile it again".into());
+        }
         let (root, mut outline) =
             (story["root"].as_array().ok_or("the compiled story has no \"root\"")?, Self::default());
         let named = root.last().unwrap_or(&Value::Null);
@@ -45,11 +66,24 @@ impl Outline {
         }
         outline.shape = outline.read(root);
         outline.externals.iter_mut().for_each(|(name, usage)| usage.has_fallback = named.get(name).is_some());
+        for (list, items) in story["listDefs"].as_object().into_iter().flatten() {
+            let items = items.as_object().into_iter().flat_map(|it| it.keys());
+            outline.declared_names.extend(items.flat_map(|item| [item.clone(), format!("{list}.{item}")]));
+        }
         let (mut top, mut seen) = (Vec::new(), FxHashSet::default());
         read_leading_tags(root, &mut top);
         outline.speaker = top.iter().rev().find_map(|it| tag_value(it, "speaker")).unwrap_or_default().into();
         outline.messages.retain(|it| it.contains(char::is_alphanumeric) && seen.insert(it.clone()));
         Ok(outline)
+    }
+
+    /// Says which variable it reads and never declares. The compiler lets that pass.
+    pub fn check_names(&self) -> Result<(), String> {
+        let Some(name) = self.read_names.difference(&self.declared_names).next() else { return Ok(()) };
+        Err(format!(
+            "there is no variable '{name}'.{}",
+            suggestion(name, self.declared_names.iter().map(String::as_str))
+        ))
     }
 
     /// Returns the container's shape.
@@ -64,6 +98,12 @@ impl Outline {
                 }
                 Value::Object(fields) => {
                     item["x()"].as_str().inspect(|name| self.read_call(name, &container[index + 1..]));
+                    self.read_names.extend(item["VAR?"].as_str().map(Into::into));
+                    let declared = ["VAR=", "temp="]
+                        .into_iter()
+                        .filter(|_| item["re"] != true)
+                        .find_map(|it| item[it].as_str());
+                    self.declared_names.extend(declared.map(Into::into));
                     let field = |(name, value): (&String, &Value)| {
                         derive(
                             hash_of(name),
@@ -96,6 +136,20 @@ impl Outline {
         usage.is_query |= !is_action;
         usage.is_in_flow |= !is_action && !is_condition;
     }
+}
+
+fn depth_of(json: &str) -> usize {
+    let (mut depth, mut deepest, mut is_text, mut bytes) = (0_usize, 0, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_text = !is_text,
+            b'[' | b'{' if !is_text => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            b']' | b'}' if !is_text => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    deepest
 }
 
 fn hash_of(text: &str) -> u64 {

@@ -15,7 +15,7 @@ use bladeink::value_type::ValueType;
 use serde::{Deserialize, Serialize};
 
 use super::outline::Usage;
-use super::{InkError, InkScript, InkValue, tag_value};
+use super::{InkError, InkScript, InkValue, is_ink_source, tag_value};
 use crate::base::spelling::suggestion;
 use crate::gameplay::dialogue::{Flags, GO_ON, LEAVE};
 
@@ -128,7 +128,12 @@ impl Player {
             Story::new_with_seed(&script.json, (seed % 1_000_000) as i32)
                 .and_then(|it| Ok((it.save_state()?, it)))
         });
-        let (fresh_state, mut story) = opened.map_err(|message| script.error_in("", message))?;
+        let advice = if is_ink_source(&script.path) {
+            ". If Inky plays this story, use the JSON that Inky exports"
+        } else {
+            ""
+        };
+        let (fresh_state, mut story) = opened.map_err(|message| script.error_in("", message + advice))?;
         let is_flag =
             |name: &str| story.get_variable(name).is_some_and(|it| InkValue::of(&it).as_flag().is_some());
         if let Some(name) = script.outline.flags.iter().find(|it| !is_flag(it)) {
@@ -174,11 +179,15 @@ impl Player {
         outcome.map(|_| line)
     }
 
+    /// Or a stitch, as `knot.stitch`.
+    pub fn has_knot(&self, name: &str) -> bool {
+        guarded(|| self.story.get_visit_count_at_path_string(name)).is_ok()
+    }
+
     /// Goes to a knot, or with an empty name to the top. [`run`](Self::run) follows. A name that is wrong changes nothing.
     pub fn start(&mut self, knot: &str) -> Result<(), InkError> {
-        let exists = |it: &str| guarded(|| self.story.get_visit_count_at_path_string(it)).is_ok();
-        let path = if knot.is_empty() || (knot == TOP && !exists(knot)) { "0" } else { knot };
-        if path != "0" && !exists(path) {
+        let path = if knot.is_empty() || (knot == TOP && !self.has_knot(knot)) { "0" } else { knot };
+        if path != "0" && !self.has_knot(path) {
             return Err(self.script.error_in("", format!("there is no knot or stitch '{knot}'")));
         }
         self.interrupt();

@@ -57,7 +57,7 @@ impl Player {
         let mut new: Value = serde_json::from_str(&self.fresh_state).ok()?;
         let has = |table, name: &str| match table {
             "variablesState" => self.story.get_variable(name).is_some(),
-            _ => guarded(|| self.story.get_visit_count_at_path_string(name)).is_ok(),
+            _ => self.has_knot(name),
         };
         for table in ["variablesState", "visitCounts", "turnIndices"] {
             let kept = old.get(table)?.as_object()?.iter().filter(|(name, _)| has(table, name));

@@ -6,6 +6,8 @@ use bladeink_compiler::{Compiler, CompilerError};
 use serde::Deserialize;
 
 use super::outline::Outline;
+use super::repair::repair;
+use super::rewrite::{restore_letters, rewrite};
 use crate::gameplay::dialogue::MAX_DIALOGUE_BYTES;
 
 const MAX_FILES: usize = 256;
@@ -19,7 +21,7 @@ const COMPILER_STACK_BYTES: usize = 256 << 20;
 pub(super) type Place = (String, Option<usize>);
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{}{}: {}.", .place.0, .place.1.map(|it| format!(":{it}")).unwrap_or_default(), .message.trim_end_matches('.'))]
+#[error("{}{}: {message}{}", .place.0, .place.1.map(|it| format!(":{it}")).unwrap_or_default(), if .message.ends_with(['.', '?']) { "" } else { "." })]
 pub struct InkError {
     pub(super) place: Place,
     pub(super) message: String,
@@ -89,7 +91,11 @@ impl InkScript {
             false => reader.count(path, bytes).and_then(|()| decode(path, bytes))?.to_owned(),
         };
         let outline = Outline::of(&json).map_err(|message| fault(path, None, message))?;
-        Ok(Self { path: path.into(), json, outline, headers: headers_in(&reader.segments) })
+        outline.check_names().map_err(|message| InkError {
+            place: find_culprit(&reader.segments, &message).unwrap_or((path.into(), None)),
+            message,
+        })?;
+        Ok(Self { path: path.into(), json, outline, headers: headers_in(&reader.segments)? })
     }
 
     /// All that a player may read, for translators.
@@ -207,16 +213,20 @@ fn check_nesting(line: &str, braces: &mut usize) -> Result<(), String> {
 
 /// The compiler sees each segment as an included file, named by its index.
 fn compile(path: &str, segments: &[Segment]) -> Result<String, InkError> {
-    let segment = |name: &str| name.parse().ok().and_then(|index: usize| segments.get(index));
-    let filled = segments.iter().enumerate().filter(|(_, it)| !it.text.trim().is_empty());
+    let rewritten: Vec<_> = segments.iter().map(|it| (&it.file, rewrite(&it.text))).collect();
+    let segment = |name: &str| name.parse().ok().and_then(|index: usize| rewritten.get(index));
+    let filled = rewritten.iter().enumerate().filter(|(_, it)| !it.1.is_empty());
     let root: String = filled.map(|(index, _)| format!("INCLUDE {index}\n")).collect();
     if root.is_empty() {
         return Err(fault(path, None, "the story is empty"));
     }
     let run = || {
-        Compiler::new().compile_with_file_handler(&root, |name| {
-            Ok(segment(name).map(|it| it.text.clone()).unwrap_or_default())
-        })
+        let text_of =
+            |name: &str| Ok(segment(name).iter().flat_map(|it| &it.1).flat_map(|it| [&it.1, "\n"]).collect());
+        Compiler::new()
+            .compile_with_file_handler(&root, text_of)
+            .map(|json| repair(&restore_letters(&json)))
+            .transpose()
     };
     let outcome = std::thread::scope(|scope| {
         std::thread::Builder::new()
@@ -224,15 +234,18 @@ fn compile(path: &str, segments: &[Segment]) -> Result<String, InkError> {
             .spawn_scoped(scope, run)
             .ok()?
             .join()
-            .ok()
+            .ok()?
     });
     outcome.ok_or_else(|| fault(path, None, "the ink compiler failed on this story"))?.map_err(|error| {
         let (CompilerError::InvalidSource { message, file, line }
         | CompilerError::UnsupportedFeature { message, file, line }) = error;
         let file = file.as_deref().and_then(segment);
-        let known = file.zip(line).map(|(it, line)| (it.file.clone(), Some(line)));
+        let message = restore_letters(&message);
+        let known = file.zip(line).map(|((file, lines), line)| {
+            (file.to_string(), lines.get(line.saturating_sub(1)).map(|it| it.0))
+        });
         let place = known.or_else(|| find_culprit(segments, &message));
-        InkError { place: place.unwrap_or_else(|| (file.map_or(path, |it| &it.file).into(), None)), message }
+        InkError { place: place.unwrap_or_else(|| (file.map_or(path, |it| it.0).into(), None)), message }
     })
 }
 
@@ -267,17 +280,22 @@ fn find_culprit(segments: &[Segment], message: &str) -> Option<Place> {
     Some(if is_repeat { found.next_back() } else { found.next() }?.0)
 }
 
-fn headers_in(segments: &[Segment]) -> BTreeMap<String, Place> {
+/// The compiler would let the later of two with one name replace the earlier.
+fn headers_in(segments: &[Segment]) -> Result<BTreeMap<String, Place>, InkError> {
     let (mut headers, mut knot) = (BTreeMap::new(), "");
     for (place, line) in lines_of(segments).filter(|(_, line)| line.starts_with('=')) {
         let name = line
             .trim_start_matches(['=', ' ', '\t'])
             .trim_start_matches("function ")
-            .split([' ', '(', '='])
+            .trim_start()
+            .split([' ', '\t', '(', '='])
             .next();
         let name = name.unwrap_or_default();
         knot = if line.starts_with("==") { name } else { knot };
-        headers.insert(if line.starts_with("==") { name.into() } else { format!("{knot}.{name}") }, place);
+        let name = if line.starts_with("==") { name.into() } else { format!("{knot}.{name}") };
+        if headers.insert(name.clone(), place.clone()).is_some() {
+            return Err(InkError { place, message: format!("the story has a '{name}' already") });
+        }
     }
-    headers
+    Ok(headers)
 }

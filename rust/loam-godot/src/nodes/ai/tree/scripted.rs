@@ -16,6 +16,16 @@ tree_node! {
     |_| Part::Rule(Kind::Decorator),
     ;
 
+    /// The same as `LoamBTNode.SUCCESS`.
+    #[constant]
+    const SUCCESS: i32 = Status::Success as i32;
+    /// The same as `LoamBTNode.FAILURE`.
+    #[constant]
+    const FAILURE: i32 = Status::Failure as i32;
+    /// The same as `LoamBTNode.RUNNING`.
+    #[constant]
+    const RUNNING: i32 = Status::Running as i32;
+
     /// Override this to guard the child. It is called on every tick, before the child. If it returns false, the child is
     /// interrupted and this node fails.
     #[func(virtual, gd_self)]
