@@ -14,10 +14,12 @@ const RouteLevels := preload("route_levels.gd")
 const Routes := preload("routes.gd")
 const Ropes := preload("ropes.gd")
 const Scripted := preload("scripted.gd")
+const Sheets := preload("sheets.gd")
 const Shots := preload("shots.gd")
 const Walkers := preload("walkers.gd")
 const StockWalkers := preload("baselines/characters.gd")
 const StockDungeon := preload("baselines/dungeon.gd")
+const StockSheets := preload("baselines/sheets.gd")
 const StockShots := preload("baselines/projectiles.gd")
 const StockTerrain := preload("baselines/terrain.gd")
 const ROUNDS := 11
@@ -38,6 +40,7 @@ func _initialize() -> void:
 		"routes": _routes,
 		"ai": _ai,
 		"shots": _shots,
+		"sheets": _sheets,
 		"ropes": _ropes,
 		"ragdolls": _ragdolls,
 	}
@@ -255,6 +258,15 @@ func _shots() -> void:
 	await _compare("5,000 shots, a tick", loam.run.bind(self), stock.run.bind(self), 3.0, 7)
 	var hits: Array[int] = [loam.stats.hits, stock.stats.hits]
 	_require("  %d hits against %d" % hits, absi(hits[0] - hits[1]) < 0.02 * hits[1])
+
+
+func _sheets() -> void:
+	var loam := Sheets.new()
+	var stock := StockSheets.new()
+	var label := "10,000 sheets with five timed effects, 100 ticks"
+	var hundred := func(job: Callable) -> float: return 100.0 * await job.call(self, 10000)
+	await _compare(label, hundred.bind(loam.run), hundred.bind(stock.run), 20.0, 5)
+	_require("  Loam's sums %s\n  stock's %s" % [loam.totals, stock.totals], loam.totals == stock.totals)
 
 
 func _ropes() -> void:
