@@ -15,7 +15,7 @@ const PASTIMES: Array[String] = ["", "asleep", "chatting", "on watch", "selling 
 
 func _ready() -> void:
 	_figure.colour = colour
-	dialogue.file = "res://data/dialogue/%s.json" % name.to_lower()
+	dialogue.file = "res://data/dialogue/%s.ink" % name.to_lower()
 	dialogue.started.connect(_attend)
 	dialogue.ended.connect(routine.end_talk)
 	routine.task_changed.connect(_show_task.unbind(1))

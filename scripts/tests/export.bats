@@ -26,7 +26,7 @@ load support
   for preset in Linux 'Windows Desktop' macOS; do
     with_scripts "strictly 120 \"\$GODOT\" --headless --path godot --export-pack '$preset' '$pack'"
     run unzip -Z1 "$pack"
-    for file in scenes/demo.tscn scenes/meat_plant.json data/dialogue/edda.json data/world.json \
+    for file in scenes/demo.tscn scenes/meat_plant.json data/dialogue/edda.ink data/world.json \
       addons/loam/loam.gdextension .godot/extension_list.cfg; do
       [[ $output == *"$file"* ]]
     done

@@ -4,9 +4,8 @@ extends Node
 signal acted(kind: StringName)
 signal landed(point: Vector3)
 
-const Member := preload("member.gd")
 const Party := preload("party.gd")
-const Rules := preload("rules.gd")
+const SPELL_COST := 10.0
 ## In metres, and metres a second.
 const AIM_RANGE := 20.0
 const MELEE_RANGE := 4.0
@@ -37,30 +36,20 @@ func attack() -> void:
 	var ray := PhysicsRayQueryParameters3D.create(eye, far, bolts.collision_mask, [party.get_rid()])
 	var hit := party.get_world_3d().direct_space_state.intersect_ray(ray)
 	var point: Vector3 = hit.get("position", far)
-	var target: Node = hit.get("collider")
-	var is_in_reach := target and target.is_in_group(&"monsters") and eye.distance_to(point) <= MELEE_RANGE
-	for index in party.members.size():
-		var member := party.members[index]
-		if not member.can_act():
+	var target: Node3D = hit.get("collider")
+	var foe := target if LoamTeam.are_enemies(party, target) else null
+	for member in party.members:
+		var muzzle := party.camera.global_transform * MUZZLES[member.place]
+		var velocity := muzzle.direction_to(point) * SHOT_SPEED
+		if member.health.is_dead() or not member.recovery.is_ready():
 			continue
-		if member.cut.is_caster and member.mana >= Rules.SPELL_COST:
-			member.mana -= Rules.SPELL_COST
-			_fire(spells, index, point, Rules.spell_damage(member.bonus("Grey Matter")))
-			_finish(member, &"cast", member.cut.spell_seconds)
-		elif is_in_reach:
-			LoamHealth.deal_damage(target, Rules.melee_damage(member.bonus("Muscle")), party)
+		if member.cut.is_caster and member.sheet.spend(&"mana", SPELL_COST):
+			spells.fire(muzzle, velocity, SHOT_RANGE, member.act("spell"), party, foe)
+			acted.emit(&"cast")
+		elif foe and eye.distance_to(point) <= MELEE_RANGE:
+			LoamHealth.deal_damage(foe, member.act("melee"), party, &"blow", point)
 			landed.emit(point)
-			_finish(member, &"strike", member.cut.melee_seconds)
+			acted.emit(&"strike")
 		else:
-			_fire(bolts, index, point, Rules.shot_damage(member.bonus("Machine")))
-			_finish(member, &"shoot", member.cut.shot_seconds)
-
-
-func _fire(shots: LoamProjectiles3D, index: int, point: Vector3, damage: float) -> void:
-	var muzzle := party.camera.global_transform * MUZZLES[index]
-	shots.fire(muzzle, muzzle.direction_to(point) * SHOT_SPEED, SHOT_RANGE, damage, party)
-
-
-func _finish(member: Member, kind: StringName, seconds: float) -> void:
-	member.recover_from(seconds)
-	acted.emit(kind)
+			bolts.fire(muzzle, velocity, SHOT_RANGE, member.act("shot"), party)
+			acted.emit(&"shoot")

@@ -6,13 +6,15 @@ const IDS: Array[String] = ["shank", "brisket", "sweetbread", "offal"]
 @export var title := ""
 @export_multiline var blurb := ""
 @export var colour := Color.WHITE
-@export var stats: Dictionary[String, int] = {}
+@export var stats: Dictionary[String, float] = {}
 @export var is_caster := false
-## How long each action takes to recover from, before Tendons.
-@export var melee_seconds := 2.0
-@export var shot_seconds := 1.6
-@export var spell_seconds := 2.4
 
 
 static func path_of(id: String) -> String:
 	return "res://data/cuts/%s.tres" % id
+
+
+static func describe(stat: String, value: int) -> String:
+	var next := LoamStats.next_breakpoint(value)
+	var line := "%s %d (%+d)" % [stat.capitalize(), value, LoamStats.bonus(value)]
+	return line + (", next at %d" % next if next > 0 else ", the most")

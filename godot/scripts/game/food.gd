@@ -1,7 +1,5 @@
 extends LoamItem
-## An item of this game.
+## An item that can be eaten.
 
-## What it adds to stats while it is equipped.
-@export var boosts: Dictionary[String, int] = {}
-## What it heals when it is eaten. At 0 it is not food.
+## What it heals.
 @export var nourishment := 0.0

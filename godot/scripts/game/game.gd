@@ -41,13 +41,13 @@ func _ready() -> void:
 	_attacks.landed.connect(_splash)
 	_party.hurt.connect(_sounds.play.bind(&"hurt"))
 	_party.wiped_out.connect(_menus.show_defeat)
-	_quest.surgery_offered.connect(_menus.show_party.bind(true))
-	_quest.finished.connect(_menus.show_ending)
-	_quest.finished.connect(_sounds.play.bind(&"bell"))
+	_party.wiped_out.connect($Autosave.set.bind(&"enabled", false))
+	_menus.loaded.connect($Autosave.set.bind(&"enabled", true))
 	_menus.told.connect(_hud.tell)
 	_menus.loaded.connect(_load_land)
 	_load_land()
 	_menus.close()
+	_hud.tell(LoamSave.get_warning_message())
 
 
 func _physics_process(_delta: float) -> void:
@@ -67,10 +67,25 @@ func _adopt(node: Node) -> void:
 		monster.slain.connect(_sound_of.bind(&"death", monster))
 	elif node is LoamPickup3D:
 		(node as LoamPickup3D).collected.connect(_note_pickup.bind(node).unbind(1))
+	elif node is LoamDialogue:
+		(node as LoamDialogue).event.connect(_act_on.bind(node.get_parent()))
 	elif node is LoamDoor3D:
 		(node as LoamDoor3D).opened.connect(_sound_of.bind(&"door", node))
 	elif node is LoamProjectiles3D:
 		(node as LoamProjectiles3D).hit.connect(_note_hit.unbind(3))
+
+
+func _act_on(event: String, speaker: Node) -> void:
+	match event:
+		"surgery":
+			_menus.show_party(true)
+		"shop", "chest":
+			_menus.show_trade(
+				speaker.get_node(^"Stock") as LoamInventory, &"coin" if event == "shop" else &""
+			)
+		"ending":
+			_menus.show_ending()
+			_sounds.play(&"bell")
 
 
 func _sound_of(sound: StringName, source: Node3D) -> void:
@@ -80,13 +95,8 @@ func _sound_of(sound: StringName, source: Node3D) -> void:
 
 func _note_pickup(pickup: LoamPickup3D) -> void:
 	_sounds.play(&"pickup")
-	_hud.tell(
-		(
-			"Picked up: " + _party.inventory.get_catalog_item(pickup.item).get_title()
-			if pickup.item
-			else "Mended."
-		)
-	)
+	var title := _party.inventory.get_catalog_item(pickup.item).get_title()
+	_hud.tell("Picked up: " + title if pickup.item else "Mended.")
 
 
 func _note_hit(target: Node, point: Vector3) -> void:

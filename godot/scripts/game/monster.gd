@@ -1,13 +1,10 @@
 extends LoamCharacter3D
-## A monster of some kind: its look, its name plate, its shots, its death and its return.
-## Its brain does the rest.
+## A monster of some kind: its look, its name plate, its death and its return. Its brain does the rest.
 
 signal shot
 signal slain
 
 const Kind := preload("monster_kind.gd")
-const SHOT_SPEED := 14.0
-const CHEST := Vector3.UP * 1.2
 
 @export var kind: Kind
 @export var shots: LoamProjectiles3D
@@ -35,6 +32,7 @@ func _ready() -> void:
 	steering.max_speed = kind.speed
 	brain.preset = LoamBrain3D.PRESET_FLYER if kind.flies else LoamBrain3D.PRESET_MONSTER
 	brain.roam_radius = 0.0
+	brain.projectiles = shots
 	brain.pain_tolerance = kind.health / 3.0
 	brain.fighting_style = kind.style
 	_look = kind.look.instantiate()
@@ -53,18 +51,15 @@ func _physics_process(delta: float) -> void:
 	_look.position = _look.position.lerp(Vector3.ZERO, 8.0 * delta)
 
 
-func _try_ranged(target: Node3D, power: float) -> void:
-	var muzzle := global_position + Vector3.UP * kind.height * 0.7
-	shots.fire(muzzle, muzzle.direction_to(target.global_position + CHEST) * SHOT_SPEED, 30.0, power, self)
-	shot.emit()
-
-
-func _try_cast(target: Node3D, power: float) -> void:
-	_try_ranged(target, power)
+func _rear_up(_action: int, _target: Node3D, _seconds: float) -> void:
+	_look.position.z = 0.4
+	_look.scale = Vector3(0.85, 1.25, 0.85)
 
 
 func _lunge(action: int, _target: Node3D) -> void:
 	_look.position.z = -0.6 if action == LoamBrain3D.ACTION_MELEE else 0.2
+	if action != LoamBrain3D.ACTION_MELEE:
+		shot.emit()
 
 
 func _flinch(_amount: float, _source: Node3D) -> void:
@@ -81,8 +76,8 @@ func _show_health() -> void:
 
 func _die() -> void:
 	slain.emit()
-	if kind.loot:
-		LoamPickup3D.drop(get_parent_node_3d(), kind.loot, 1, global_position).auto_collect = true
+	for pickup in LoamPickup3D.drop_loot(get_parent_node_3d(), kind.loot, global_position):
+		pickup.auto_collect = true
 	if kind.respawn_seconds > 0.0:
 		respawn.start(LoamClock.real_seconds(kind.respawn_seconds))
 	else:
@@ -92,4 +87,4 @@ func _die() -> void:
 func _return_if_due() -> void:
 	if health.is_dead() and respawn.is_ready() and not is_queued_for_deletion():
 		teleport(get_parent_node_3d().to_global(_post))
-		health.health = health.max_health
+		health.revive()

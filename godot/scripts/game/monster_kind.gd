@@ -10,7 +10,6 @@ extends Resource
 @export var speed := 3.0
 @export var flies := false
 @export var style: LoamFightingStyle
-## The item that it leaves.
-@export var loot := &""
+@export var loot: LoamLootTable
 ## At 0 it stays dead.
 @export var respawn_seconds := 180.0

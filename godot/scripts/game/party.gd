@@ -5,10 +5,9 @@ signal hurt
 signal evaded(member: Member)
 signal wiped_out
 
-const Gear := preload("gear.gd")
+const Food := preload("food.gd")
 const Member := preload("member.gd")
-const Rules := preload("rules.gd")
-const ORGANS: Array[StringName] = [&"heart", &"lungs", &"liver"]
+const NAUSEA := preload("../../data/effects/nausea.tres")
 ## The two in front are the likelier to be hit.
 const EXPOSURE: Array[float] = [2.0, 2.0, 1.0, 1.0]
 
@@ -29,26 +28,16 @@ func _ready() -> void:
 	super()
 	_dice.seed = 1
 	for member in members:
-		for organ in ORGANS:
-			inventory.add_item(organ)
+		member.health.damaging.connect(_try_to_evade.bind(member))
+		member.health.damaged.connect(_feel.bind(member).unbind(2))
+		for organ: StringName in [&"heart", &"lungs", &"liver"]:
 			inventory.equip(member.name, organ)
-	inventory.add_item(&"loaf", 2)
 
 
 func take_damage(amount: float) -> void:
-	var weights := PackedFloat32Array()
-	for index in members.size():
-		weights.append(0.0 if members[index].health.is_dead() else EXPOSURE[index])
-	if is_wiped_out():
-		return
-	var member := members[_dice.rand_weighted(weights)]
-	if _dice.randf() < Rules.evasion(member.bonus("Tendons")):
-		evaded.emit(member)
-		return
-	member.health.take_damage(amount * (1.0 - Rules.soak(member.bonus("Fat"))))
-	hurt.emit()
-	if is_wiped_out():
-		wiped_out.emit()
+	var weight := func(it: Member) -> float: return 0.0 if it.health.is_dead() else EXPOSURE[it.place]
+	if not is_wiped_out():
+		members[_dice.rand_weighted(members.map(weight))].health.take_damage(amount)
 
 
 func heal(amount: float) -> void:
@@ -60,14 +49,24 @@ func is_wiped_out() -> bool:
 	return members.all(func(member: Member) -> bool: return member.health.is_dead())
 
 
-## Gives whether it was eaten.
-func feed(member: Member, item: StringName) -> bool:
-	var food := inventory.get_catalog_item(item) as Gear
+func feed(member: Member, item: StringName) -> void:
+	var food := inventory.get_catalog_item(item) as Food
 	var health := member.health
-	var is_wanted := (
-		food and food.nourishment > 0.0 and not health.is_dead() and health.health < health.max_health
-	)
-	if not (is_wanted and inventory.remove_item(item)):
-		return false
-	health.heal(food.nourishment)
-	return true
+	if food and not health.is_dead() and health.health < health.max_health and inventory.remove_item(item):
+		health.heal(food.nourishment)
+
+
+func _try_to_evade(hit: LoamDamage, member: Member) -> void:
+	if not hit.periodic and _dice.randf() < member.sheet.get_value(&"evasion"):
+		hit.cancel()
+		evaded.emit(member)
+
+
+func _feel(member: Member) -> void:
+	var hit := LoamDamage.current()
+	if not hit.periodic:
+		hurt.emit()
+		if hit.damage_type == &"bile":
+			member.sheet.apply_effect(NAUSEA, hit.source)
+	if is_wiped_out():
+		wiped_out.emit()

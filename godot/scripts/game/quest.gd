@@ -1,15 +1,11 @@
 extends Node
 ## The one quest. Its whole state is the dialogue flags and the bag.
 
-signal finished
-signal surgery_offered
-
 const Party := preload("party.gd")
 const KEY := &"plant_key"
 const PRIZE := &"village_bell"
 
 @export var party: Party
-@export var village: Node3D
 @export var giver: Node3D
 @export var gate: LoamDoor3D
 ## Above whatever the party should make for.
@@ -17,13 +13,13 @@ const PRIZE := &"village_bell"
 
 
 func _ready() -> void:
-	party.inventory.changed.connect(_note_bag)
-	for dialogue: LoamDialogue in village.find_children("", "LoamDialogue"):
-		dialogue.event.connect(_act_on)
+	LoamDialogue.bind_global_function("count", party.inventory.get_count)
+	LoamDialogue.bind_global_function("give", party.inventory.add_item)
+	LoamDialogue.bind_global_function("take", party.inventory.remove_item)
 
 
 func _process(_delta: float) -> void:
-	var is_outbound := LoamDialogue.get_flag("quest") == 1 and not LoamDialogue.get_flag("has_bell")
+	var is_outbound := LoamDialogue.get_flag("quest") == 1 and party.inventory.get_count(PRIZE) == 0
 	var goal: Node3D = gate if is_outbound else giver
 	marker.global_position = goal.get_global_transform_interpolated().origin + Vector3.UP * 3.0
 	var is_far := party.global_position.distance_to(goal.global_position) > 7.0
@@ -34,7 +30,7 @@ func objective() -> String:
 	match LoamDialogue.get_flag("quest"):
 		0:
 			return "Speak to Edda, the baker."
-		1 when LoamDialogue.get_flag("has_bell"):
+		1 when party.inventory.get_count(PRIZE) > 0:
 			return "Bring the bell back to Edda."
 		1 when gate.is_open:
 			return "Take the bell from the Foreman, deep in the plant."
@@ -51,23 +47,3 @@ func try_gate() -> String:
 		return "The gate is locked. Someone in the village has a key."
 	gate.open()
 	return "The key turns."
-
-
-func _note_bag() -> void:
-	LoamDialogue.set_flag("has_bell", party.inventory.get_count(PRIZE) > 0)
-	LoamDialogue.set_flag("gristle", party.inventory.get_count(&"gristle"))
-
-
-func _act_on(event: String) -> void:
-	match event:
-		"give_key":
-			party.inventory.add_item(KEY)
-		"take_bell":
-			party.inventory.remove_item(PRIZE)
-		"trade":
-			if party.inventory.remove_item(&"gristle", 2):
-				party.inventory.add_item(&"oiled_apron")
-		"surgery":
-			surgery_offered.emit()
-		"ending":
-			finished.emit()

@@ -6,9 +6,14 @@ const GAME := "res://scenes/demo.tscn"
 const ONLINE := "res://scenes/online.tscn"
 const PICKUP := "res://addons/loam/props/pickup.tscn"
 const MORNING := 8.5 * 3600.0
+## The one save of version 0, which is a plain file.
+const EARLIER := "Earlier save"
 
-## Where the save and the settings are.
-static var folder := "user://"
+## Where the saves and the settings are.
+static var folder := "user://":
+	set(value):
+		folder = value
+		ProjectSettings.set_setting("loam/saves/folder", folder.path_join("saves"))
 ## The party of a new game.
 static var cuts: Array[String] = ["brisket", "shank", "offal", "sweetbread"]
 ## Whether the game that is being opened comes from a save.
@@ -30,20 +35,21 @@ static func register_scenes() -> void:
 	LoamSave.register_scene(load(PICKUP) as PackedScene, "pickup")
 
 
-static func has_save() -> bool:
-	return FileAccess.file_exists(_save_path())
+## Newest first.
+static func list_saves() -> Array[Dictionary]:
+	var saves := LoamSave.list_slots()
+	if FileAccess.file_exists(folder.path_join("save.json")):
+		saves.append({"name": EARLIER})
+	return saves
 
 
-## These two give the reason why they failed, or nothing.
-static func save_game() -> String:
-	LoamSave.save_game(_save_path())
-	return LoamSave.get_error_message()
-
-
-static func load_game() -> String:
+## Returns whether it loaded that save, or else the newest.
+static func load_game(slot := "") -> bool:
 	register_scenes()
-	LoamSave.load_game(_save_path())
-	return LoamSave.get_error_message()
+	LoamSave.set_migration(_migrate)
+	slot = slot if slot else list_saves()[0].name
+	var path := folder.path_join("save.json")
+	return (LoamSave.load_game(path) if slot == EARLIER else LoamSave.load_slot(slot)) == OK
 
 
 static func new_game(tree: SceneTree, party: Array[String]) -> void:
@@ -64,5 +70,8 @@ static func go_to_title(tree: SceneTree) -> void:
 	tree.change_scene_to_file(TITLE)
 
 
-static func _save_path() -> String:
-	return folder.path_join("save.json")
+## Version 0 kept copies of the bag's counts in flags.
+static func _migrate(save: LoamSaveData) -> bool:
+	save.flags.erase("has_bell")
+	save.flags.erase("gristle")
+	return true

@@ -56,7 +56,7 @@ func _show_card(rows: Node, member: Member) -> void:
 	var health := member.health
 	var title: Label = rows.get_node(^"Top/Title")
 	var points: Label = rows.get_node(^"Top/Points")
-	title.text = member.cut.title
+	title.text = member.cut.title + (", sick" if member.sheet.has_effect(&"nausea") else "")
 	title.self_modulate = Color.GRAY if health.is_dead() else member.cut.colour
 	points.text = "%d / %d" % [ceili(health.health), health.max_health]
 	if health.is_dead():
@@ -64,5 +64,5 @@ func _show_card(rows: Node, member: Member) -> void:
 	(rows.get_node(^"Health") as Range).value = health.health / health.max_health
 	(rows.get_node(^"Recovery") as Range).value = 0.0 if health.is_dead() else member.recovery.progress
 	var mana: Range = rows.get_node(^"Mana")
-	mana.value = member.mana / maxf(member.max_mana(), 1.0)
+	mana.value = member.sheet.get_value(&"mana") / maxf(member.sheet.get_maximum(&"mana"), 1.0)
 	mana.modulate.a = float(member.cut.is_caster)

@@ -7,8 +7,12 @@ signal loaded
 const Party := preload("../game/party.gd")
 const Session := preload("../game/session.gd")
 const Sheet := preload("sheet.gd")
+const Slots := preload("slots.gd")
 
 @export var party: Party
+
+## The screen before a menu covered it.
+var _picture: Image
 
 @onready var _pause: Control = $Pause
 @onready var _sheet: Sheet = $Sheet
@@ -17,13 +21,13 @@ const Sheet := preload("sheet.gd")
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if event.is_action_pressed(&"quick_load"):
+	if event.is_action_pressed(&"quick_load") and Session.list_saves():
 		_load()
 	elif _defeat.visible or _ending.visible:
 		return
 	elif event.is_action_pressed(&"quick_save"):
-		_save()
-	elif is_open() and _is_one_of(event, [&"ui_cancel", &"pause", &"party"]):
+		_save("Quick save")
+	elif is_open() and [&"ui_cancel", &"pause", &"party"].any(event.is_action_pressed):
 		back()
 	elif event.is_action_pressed(&"pause"):
 		open(_pause)
@@ -33,7 +37,8 @@ func _unhandled_input(event: InputEvent) -> void:
 
 func open(screen: Control) -> void:
 	for button: Button in [%Load, %Retry]:
-		button.visible = Session.has_save()
+		button.visible = not Session.list_saves().is_empty()
+	_picture = _picture if is_open() else LoamSave.capture_picture()
 	super(screen)
 	_follow()
 
@@ -54,6 +59,15 @@ func show_party(allows_surgery := false) -> void:
 	open(_sheet)
 
 
+func show_trade(stock: LoamInventory, currency: StringName) -> void:
+	var goods: LoamInventoryPanel = %Goods
+	goods.inventory = party.inventory
+	goods.other = stock
+	goods.currency = currency
+	open($Trade as Control)
+	goods.focus_first()
+
+
 func show_defeat() -> void:
 	open(_defeat)
 
@@ -62,28 +76,30 @@ func show_ending() -> void:
 	open(_ending)
 
 
-func _is_one_of(event: InputEvent, actions: Array[StringName]) -> bool:
-	return actions.any(event.is_action_pressed)
-
-
 func _follow() -> void:
 	get_tree().paused = is_open()
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE if is_open() else Input.MOUSE_MODE_CAPTURED
 
 
-func _save() -> void:
-	var fault := Session.save_game()
+func _show_slots(is_saving: bool) -> void:
+	($Slots as Slots).prepare(is_saving, _save if is_saving else _load)
+	open($Slots as Control)
+
+
+func _save(slot: String) -> void:
+	var error := LoamSave.save_slot(slot, {}, _picture if is_open() else null)
 	close()
-	told.emit("Not saved: " + fault if fault else "Saved.")
+	told.emit("Not saved: " + LoamSave.get_error_message() if error else "Saved.")
 
 
-func _load() -> void:
-	var fault := Session.load_game() if Session.has_save() else "there is no save yet."
-	if fault.is_empty():
+func _load(slot := "") -> void:
+	if Session.load_game(slot):
 		loaded.emit()
+		told.emit("Loaded. " + LoamSave.get_warning_message())
+	else:
+		told.emit("Not loaded: " + LoamSave.get_error_message())
 	if not party.is_wiped_out():
 		close()
-	told.emit("Not loaded: " + fault if fault else "Loaded.")
 
 
 func _show_settings() -> void:

@@ -5,7 +5,6 @@ signal chosen(cuts: Array[String])
 signal left
 
 const Cut := preload("../game/cut.gd")
-const Rules := preload("../game/rules.gd")
 const Session := preload("../game/session.gd")
 
 var _cuts: Array[String] = Session.cuts.duplicate()
@@ -30,7 +29,7 @@ func _show(index: int) -> void:
 	(rows.get_node(^"Cut") as Button).text = "‹  %s  ›" % cut.title
 	(rows.get_node(^"Stripe") as ColorRect).color = cut.colour
 	(rows.get_node(^"Blurb") as Label).text = cut.blurb
-	var lines := Rules.STATS.map(func(stat: String) -> String: return Rules.describe(stat, cut.stats[stat]))
+	var lines := cut.stats.keys().map(func(it: String) -> String: return Cut.describe(it, int(cut.stats[it])))
 	(rows.get_node(^"Stats") as Label).text = "\n".join(lines)
 
 

@@ -3,9 +3,9 @@ extends Control
 
 signal left
 
+const Cut := preload("../game/cut.gd")
 const Member := preload("../game/member.gd")
 const Party := preload("../game/party.gd")
-const Rules := preload("../game/rules.gd")
 
 var _party: Party
 var _member: Member
@@ -24,7 +24,7 @@ func _ready() -> void:
 
 func prepare(party: Party, allows_surgery: bool) -> void:
 	if not _party:
-		party.inventory.changed.connect(_refit)
+		party.inventory.changed.connect(_show)
 	_party = party
 	_panel.inventory = party.inventory
 	_panel.allow_surgery = allows_surgery
@@ -41,39 +41,25 @@ func _select(index: int) -> void:
 	_show()
 
 
-# Equipment changes only here. A load brings its own health.
-func _refit() -> void:
-	if visible:
-		_member.fit_health()
-		_show()
-
-
 func _use(item: StringName) -> void:
 	_party.feed(_member, item)
 	_show()
 
 
 func _show() -> void:
-	var cut := _member.cut
-	var lines := Rules.STATS.map(
-		func(stat: String) -> String: return Rules.describe(stat, _member.stat(stat))
-	)
-	_stats.text = "\n".join(lines)
-	var figures: Array[String] = [
-		"Health %d of %d" % [ceili(_member.health.health), _member.health.max_health],
-		"Soaks %.1f%% of each hit" % (100.0 * Rules.soak(_member.bonus("Fat"))),
-		"Evades %.1f%% of hits" % (100.0 * Rules.evasion(_member.bonus("Tendons"))),
-		_attack("Melee", Rules.melee_damage(_member.bonus("Muscle")), cut.melee_seconds),
-		_attack("Shot", Rules.shot_damage(_member.bonus("Machine")), cut.shot_seconds),
-	]
-	if cut.is_caster:
-		figures.append(_attack("Spell", Rules.spell_damage(_member.bonus("Grey Matter")), cut.spell_seconds))
-		figures.append("MP %d of %d" % [_member.mana, _member.max_mana()])
-	_figures.text = "\n".join(figures)
-
-
-func _attack(title: String, damage: float, seconds: float) -> String:
-	return "%s %d, every %.2f s" % [title, damage, _member.seconds_for(seconds)]
+	var sheet := _member.sheet
+	var stats := _member.cut.stats.keys()
+	var line := func(stat: String) -> String: return Cut.describe(stat, int(sheet.get_value(stat)))
+	_stats.text = "\n".join(stats.map(line))
+	_stats.tooltip_text = "\n\n".join(stats.map(sheet.describe))
+	_figures.text = "Health %d of %d" % [ceili(_member.health.health), _member.health.max_health]
+	_figures.text += "\nSoaks %.1f%% of each blow" % (100.0 * sheet.get_value(&"blow_resistance"))
+	_figures.text += "\nEvades %.1f%% of hits" % (100.0 * sheet.get_value(&"evasion"))
+	for attack: String in ["melee", "shot", "spell"].slice(0, 3 if _member.cut.is_caster else 2):
+		var figures := [sheet.get_value(attack + "_damage"), sheet.get_value(attack + "_seconds")]
+		_figures.text += "\n" + attack.capitalize() + " %d, every %.2f s" % figures
+	if _member.cut.is_caster:
+		_figures.text += "\nMP %d of %d" % [sheet.get_value(&"mana"), sheet.get_maximum(&"mana")]
 
 
 func _leave() -> void:

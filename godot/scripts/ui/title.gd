@@ -4,6 +4,7 @@ extends Node3D
 ## With the user arguments `--screenshot FILE` it saves one picture of that world and quits.
 
 const Screens := preload("screens.gd")
+const Slots := preload("slots.gd")
 const Session := preload("../game/session.gd")
 const Settings := preload("../game/settings.gd")
 const SceneKeys := preload("../scene_keys.gd")
@@ -36,8 +37,9 @@ func _ready() -> void:
 	grass.boost = true
 	_process(0.0)
 	_terrain.finish_loading()
-	var resume: Button = %Continue
-	resume.visible = Session.has_save()
+	for button: Button in [%Continue, %Load]:
+		button.visible = not Session.list_saves().is_empty()
+	($Screens/Slots as Slots).prepare(false, _continue)
 	_screens.open(_menu)
 	var arguments := OS.get_cmdline_user_args()
 	if arguments.size() == 2 and arguments[0] == "--screenshot":
@@ -63,12 +65,14 @@ func _unhandled_input(event: InputEvent) -> void:
 		_screens.back()
 
 
-func _continue() -> void:
-	var fault := Session.load_game()
+func _continue(slot := "") -> void:
+	if Session.load_game(slot):
+		Session.resume(get_tree())
+	elif slot:
+		_screens.back()
+	var fault := LoamSave.get_error_message()
 	_message.text = fault.left(1).to_upper() + fault.substr(1)
 	_message.visible = not fault.is_empty()
-	if fault.is_empty():
-		Session.resume(get_tree())
 
 
 func _begin(cuts: Array[String]) -> void:

@@ -2,7 +2,6 @@ extends "../support/ai.gd"
 ## The demo's rules and screens. `playthrough/` plays it through.
 
 const Presses := preload("../support/presses.gd")
-const Rules := preload("res://scripts/game/rules.gd")
 const Session := preload("res://scripts/game/session.gd")
 const Synth := preload("res://scripts/game/synth.gd")
 
@@ -23,6 +22,7 @@ func start(distance = 8.0):
 		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
 		Presses.key(KEY_F, false)
 		Session.folder = "user://"
+		LoamSave.set_migration(Callable())
 		return folder
 	afterwards(tidy)
 	plant.get_node("Gristle2").free()
@@ -32,6 +32,11 @@ func start(distance = 8.0):
 	await ticks(3)
 	party.camera.look_at(foe.global_position + Vector3.UP * 0.7)
 	return foe
+
+
+func fell(member):
+	while not member.health.is_dead():
+		member.health.take_damage(999)
 
 
 func volley():
@@ -44,13 +49,17 @@ func volley():
 
 
 func test_the_formulas():
-	check_near(Rules.cooldown(2.0, -3), 2.24, 1e-9)
-	check_near(1.0 / Rules.cooldown(1.0, 5), 1.2, 1e-9)
-	check_equal([Rules.evasion(4), Rules.evasion(-3), Rules.max_health(8)], [0.06, 0.0, 180.0])
-	check_equal([Rules.soak(8), Rules.soak(50), Rules.soak(60), Rules.soak(-2)], [0.12, 0.75, 0.75, 0.0])
-	check_equal(Rules.describe("Muscle", 13), "Muscle 13 (+3), next at 14")
-	var brisket = load("res://data/cuts/brisket.tres").stats
-	check_equal(Rules.STATS.map(func(stat): return brisket[stat]), [16, 7, 18, 8, 9])
+	await start()
+	var sheet = party.members[0].sheet
+	check_equal(sheet.stats.values(), [16.0, 7.0, 18.0, 8.0, 9.0])
+	var values = func():
+		return ["melee_seconds", "evasion", "max_health", "blow_resistance"].map(sheet.get_value)
+	check_near(values.call()[0], 2.24, 1e-9)
+	check_equal(values.call().slice(1) + [party.members[0].health.health], [0.0, 180.0, 0.12, 180.0])
+	sheet.set_base("tendons", 14)
+	sheet.set_base("fat", 999)
+	check_near(2.0 / values.call()[0], 1.16, 1e-9)
+	check_equal(values.call().slice(1), [0.06, 600.0, 0.75])
 
 
 func test_shots_start_across_the_front_and_converge_on_the_crosshair():
@@ -72,14 +81,16 @@ func test_shots_start_across_the_front_and_converge_on_the_crosshair():
 	check_near(party.camera.to_local(places.call()[0]).distance_to(starts[0]), 2.8, 0.001)
 	skip(1)
 	await ticks(1)
-	check(ends.size() == 4 and ends.all(func(it): return Vector2(it.x, it.y).length() < 0.01), str(ends))
+	var misses = ends.map(func(it): return Vector2(it.x, it.y).length())
+	check(misses.size() == 4 and misses.slice(0, 3).max() < 0.01, str(ends))
+	check(misses[3] > 0.01 and misses[3] < 0.1, "the spell does not home")
 	check_equal(foe.health.health, 150 - 10.5 - 13.5 - 22.5 - 40)
 
 
 func test_within_four_metres_they_strike_and_so_does_a_caster_without_mp_but_not_the_dead():
 	var foe = await start(4.0)
-	party.members[1].health.take_damage(999)
-	party.members[3].mana = 9.9
+	fell(party.members[1])
+	party.members[3].sheet.set_base("mana", 9)
 	check_equal(await volley(), [&"strike", &"strike", &"strike"])
 	check_equal([foe.health.health, await volley()], [150.0 - 36 - 18 - 9, []])
 	check_near(party.members[0].recovery.remaining, GameClock.real_seconds(2.24), 1.1)
@@ -90,12 +101,13 @@ func test_mp_and_respawns_count_on_the_clock():
 	var post = foe.global_position
 	foe.teleport(post + Vector3.RIGHT)
 	GameClock.paused = true
-	party.members[3].mana = 0
-	party.members[0].health.take_damage(999)
+	party.members[3].sheet.set_base("mana", 0)
+	fell(party.members[0])
 	foe.health.take_damage(999)
 	await ticks(10)
 	skip(5)
-	check_equal([party.members[3].mana, party.members[0].health.health, foe.visible], [10.0, 0.0, false])
+	var mana = party.members[3].sheet.get_value("mana")
+	check_equal([mana, party.members[0].health.health, foe.visible], [10.0, 0.0, false])
 	skip(25)
 	check_equal([party.members[0].health.health, foe.visible], [90.0, false])
 	skip(150)
@@ -106,7 +118,7 @@ func test_mp_and_respawns_count_on_the_clock():
 func test_fat_soaks_and_tendons_evade():
 	await start()
 	for member in party.members:
-		member.health.max_health = 1e6
+		member.sheet.add_modifier("max_health", 1e6, "test")
 		member.health.health = 1e6
 	var tally = {"evaded": 0, "shank": 0}
 	party.evaded.connect(func(member): tally.evaded += int(member == party.members[1]))
@@ -114,7 +126,7 @@ func test_fat_soaks_and_tendons_evade():
 	party.members[0].health.damaged.connect(func(amount, _source): tally.brisket = amount)
 	game.get_node("Sounds").free()
 	for hit in 6000:
-		party.take_damage(10)
+		LoamHealth.deal_damage(party, 10, null, "blow")
 	check_near(tally.brisket, 8.8, 1e-6)
 	check_near(tally.evaded / float(tally.evaded + tally.shank), 0.105, 0.02)
 
@@ -187,6 +199,68 @@ func test_the_gate_needs_the_key_and_greta_operates():
 	check("Machine 12 (+2), next at 13" in str(Presses.texts(game)), str(Presses.texts(game)))
 
 
+func test_bile_sickens_and_an_apron_sheds_it():
+	var foe = await start()
+	party.inventory.add_item(&"oiled_apron")
+	party.inventory.equip("Member1", &"oiled_apron")
+	var brisket = party.members[0]
+	brisket.health.health = 100
+	LoamHealth.deal_damage(brisket, 10, foe, "bile")
+	check_near(brisket.health.health, 100 - 10 * (1 - 0.5 - 0.165), 1e-6)
+	await ticks(2)
+	check("Brisket, sick" in Presses.texts(game) and brisket.sheet.get_value("tendons") == 5, "he is well")
+	skip(4)
+	check_equal(brisket.sheet.get_value("tendons"), 7.0)
+
+
+func test_dov_trades_and_keeps_a_shop_and_the_chest_holds_a_better_cleaver():
+	await start()
+	var dov = game.get_node("Village/Dov").dialogue
+	party.inventory.add_item(&"gristle", 2)
+	dov.choose(0)
+	dov.choose(0)
+	dov.choose(0)
+	await ticks(2)
+	Presses.button(game, "Sausage").pressed.emit()
+	check_equal(
+		[&"gristle", &"oiled_apron", &"sausage", &"coin"].map(party.inventory.get_count), [0, 1, 1, 2]
+	)
+	Presses.tap(KEY_ESCAPE)
+	plant.get_node("Chest/Dialogue").choose(0)
+	await ticks(2)
+	Presses.button(game, "Cleaver").pressed.emit()
+	party.inventory.equip("Member1", &"cleaver")
+	check(party.members[0].sheet.get_value("tendons") in [8.0, 9.0, 10.0], "it has no bonus")
+
+
+func test_slots_the_autosave_and_a_damaged_save():
+	await start()
+	for coins in [1, 2]:
+		party.inventory.add_item(&"coin", coins)
+		Presses.tap(KEY_ESCAPE)
+		for words in ["Save", "Slot 2"]:
+			Presses.button(game.get_node("Menus"), words).pressed.emit()
+	game.get_node("Autosave").save()
+	DirAccess.remove_absolute(Session.folder.path_join("saves/slot_%53lot%202.save"))
+	Presses.tap(KEY_ESCAPE)
+	Presses.button(game.get_node("Menus"), "Load").pressed.emit()
+	check(Presses.button(game, "Autosave") and not Presses.button(game, "Slot 1"), str(Presses.texts(game)))
+	check_logs("is damaged", Presses.button(game, "Slot 2").pressed.emit)
+	check_equal(party.inventory.get_count(&"coin"), 11)
+	check("the one before it was loaded" in str(Presses.texts(game)), str(Presses.texts(game)))
+
+
+func test_a_save_of_the_demos_version_0_opens_in_mid_conversation():
+	await start()
+	DirAccess.copy_absolute("res://tests/fixtures/demo_save_0.json", Session.folder.path_join("save.json"))
+	Presses.tap(KEY_F9)
+	await ticks(3)
+	check("2.  Who is the Foreman?" in Presses.texts(game), str(Presses.texts(game)))
+	check_equal(party.members.map(func(it): return it.health.health), [180.0, 90.0, 90.0, 80.0])
+	check_equal([party.members[2].cut_id, party.members[2].sheet.has_effect("rest")], ["shank", true])
+	check_equal(party.inventory.get_count(&"loaf"), 2)
+
+
 func test_what_a_villager_makes_can_be_picked_up():
 	await start()
 	var ada = game.get_node("Village/Ada")
@@ -247,6 +321,7 @@ func test_the_title_drifts_on_boosted_grass_and_says_why_it_cannot_continue():
 	var folder = DirAccess.create_temp("loam")
 	Session.folder = folder.get_current_dir()
 	afterwards(func(): Session.folder = "user://")
+	afterwards(func(): LoamSave.set_migration(Callable()))
 	FileAccess.open(Session.folder.path_join("save.json"), FileAccess.WRITE).store_string('{"format":1,"cr')
 	var title = add(load(Session.TITLE).instantiate())
 	var place = title.get_node("Camera").position

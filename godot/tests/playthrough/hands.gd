@@ -49,7 +49,7 @@ func choose(words, by_pad = false, wait = 2):
 	await see(words)
 	for step in 30:
 		var focus = root.gui_get_focus_owner()
-		if focus is Button and focus.text.trim_prefix("‹  ").trim_suffix("  ›") == words:
+		if focus is Button and focus.text.get_slice("\n", 0).trim_prefix("‹  ").trim_suffix("  ›") == words:
 			press(by_pad, JOY_BUTTON_A, KEY_ENTER)
 			await frames(wait)
 			return

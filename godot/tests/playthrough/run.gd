@@ -28,7 +28,14 @@ func in_plant(x, z, y = 0.0):
 
 ## What a load must bring back.
 func state():
-	var of_member = func(it): return [it.cut_id, it.health.health, it.mana, it.recovery.remaining]
+	var of_member = func(it):
+		return [
+			it.cut_id,
+			it.health.health,
+			it.sheet.get_value("mana"),
+			it.sheet.get_effects(),
+			it.recovery.remaining
+		]
 	var of_monster = func(it):
 		return [it.name, it.position, it.visible, it.health.health, it.brain.state, it.respawn.remaining]
 	var of_pickup = func(it): return [it.item, it.count, it.position]
@@ -61,6 +68,7 @@ func save_from_the_menu():
 	Presses.tap_pad(JOY_BUTTON_START)
 	FileAccess.open(Session.folder.path_join("state.txt"), FileAccess.WRITE).store_string(state())
 	await choose("Save", true)
+	await choose("Slot 2", true)
 	await see("Saved.")
 
 

@@ -1,0 +1,2 @@
+A tool chest. Something shifts inside it.
++ [Open it. # event: chest] -> END
