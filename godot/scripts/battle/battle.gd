@@ -37,7 +37,7 @@ func _ready() -> void:
 	for index in 2 * FILES * RANKS:
 		@warning_ignore("integer_division")
 		var slot := Vector3(index / 2 % RANKS, 0.0, index / (2 * RANKS) - FILES / 2.0) * SPACING
-		_enlist(index % 2, slot + Vector3(8.0 + randf() * 0.6, 0.0, randf() * 0.6))
+		_enlist(1 + index % 2, slot + Vector3(8.0 + randf() * 0.6, 0.0, randf() * 0.6))
 
 
 func _physics_process(_delta: float) -> void:
@@ -51,15 +51,15 @@ func _physics_process(_delta: float) -> void:
 
 ## `place` is on the blue side, and is mirrored for the red.
 func _enlist(team: int, place: Vector3) -> void:
-	var id := _army.add_agent(place * Vector3(2 * team - 1, 1.0, 1.0))
+	var id := _army.add_agent(place * Vector3(2 * team - 3, 1.0, 1.0))
 	_army.set_agent_team(id, team)
-	_army.set_agent_tint(id, TINTS[team].lerp(Color.WHITE, randf() * 0.2))
+	_army.set_agent_tint(id, TINTS[team - 1].lerp(Color.WHITE, randf() * 0.2))
 	_advance(id)
 
 
 func _advance(id: int) -> void:
 	var line := roundf(_army.get_agent_position(id).z / 8.0) * 8.0
-	_army.set_agent_goal(id, Vector3(REAR * (1 - 2 * _army.get_agent_team(id)), 0.0, line))
+	_army.set_agent_goal(id, Vector3(REAR * (3 - 2 * _army.get_agent_team(id)), 0.0, line))
 
 
 func _decide(id: int) -> void:
@@ -77,4 +77,4 @@ func _decide(id: int) -> void:
 
 func _replace(_id: int, _position: Vector3) -> void:
 	_fallen += 1
-	_enlist(_fallen % 2, Vector3(REAR + randf() * 8.0, 0.0, (randf() - 0.5) * FILES * SPACING))
+	_enlist(1 + _fallen % 2, Vector3(REAR + randf() * 8.0, 0.0, (randf() - 0.5) * FILES * SPACING))

@@ -25,6 +25,23 @@ func loader(name):
 	return func(): return LoamSave.load_slot(name)
 
 
+## What the stored slot was made from.
+func knight():
+	start()
+	use_setting("loam/saves/encryption_key", "open sesame")
+	kept.name = "Knight"
+	var parts = [
+		made(LoamStatSheet.new(), {"name": "Sheet", "stats": {"might": 10}, "pools": {"mana": "20"}}),
+		made(LoamInventory.new(), {"name": "Bag"}),
+		made(LoamHealth.new(), {"name": "Health"}),
+		made(LoamTeam.new(), {"name": "Team"}),
+		made(LoamDialogue.new(), {"name": "Talk", "file": "res://tests/fixtures/inn.ink"}),
+	]
+	parts[4].bind_function("price", func(): return 4)
+	parts[4].bind_function("pay", func(_price): pass)
+	return parts.map(add.bind(kept))
+
+
 func names():
 	return LoamSave.list_slots().map(func(slot): return slot.name)
 
@@ -133,3 +150,15 @@ func test_a_key_hides_the_game_and_saves_from_before_it_still_open():
 		check_equal([LoamSave.load_slot(name), kept.value], [OK, "treasure"])
 	use_setting("loam/saves/encryption_key", "open barley")
 	check_equal(check_logs("key", loader("one")), ERR_UNAUTHORIZED)
+
+
+func test_a_stored_slot_opens_whole():
+	var parts = knight()
+	use_setting("loam/saves/folder", "res://tests/fixtures/slots")
+	check_equal([LoamSave.list_slots()[0].details, LoamSave.load_slot("knight")], [{"chapter": 2}, OK])
+	check_equal([parts[0].get_value("might"), parts[0].get_value("mana"), parts[3].team], [15.0, 13.0, 7])
+	check_equal([parts[1].get_stack_data(0), parts[2].get_invulnerability_left()], [{"wear": 0.5}, 1.0])
+	check_equal([parts[4].get_text(), parts[4].get_variable("guest")], ["That is 4 coins.", "Ann"])
+	parts[4].choose(0)
+	skip(60)
+	check_equal([parts[4].get_text(), parts[0].get_value("might"), parts[2].health], ["This way.", 12.0, 92.0])
