@@ -32,34 +32,31 @@ impl Simulation {
         self.continue_effects(scene, EffectQueue { waiting, ..EffectQueue::default() });
     }
 
-    /// It stops at each thing that a script may hear of, and goes on after that.
+    /// It stops wherever the rest of a sheet's run may depend on what a script does, and goes on after that.
     pub(super) fn continue_effects(&mut self, scene: &dyn Scene, mut queue: EffectQueue) {
-        let (now, mut happenings, mut sheets) =
-            (self.clock.now(), Vec::new(), std::mem::take(&mut self.entities.sheets));
-        while let Some(&id) = queue.waiting.last().filter(|_| happenings.is_empty()) {
+        let (now, mut happenings) = (self.clock.now(), Vec::new());
+        while let Some(&id) = queue.waiting.last() {
+            let mut sheets = std::mem::take(&mut self.entities.sheets);
             let takes = |is_damage| {
                 let body = self.entities.sheet_links.body_of(id).unwrap_or(id);
                 if is_damage { self.takes_damage(scene, body) } else { self.needs_healing(scene, body) }
             };
-            if let Some(sheet) = sheets.get_mut(id) {
+            let is_unfinished = sheets.get_mut(id).is_some_and(|sheet| {
                 sheet.edit(|it| it.run(now, &mut queue.progress, takes, &mut happenings));
-            }
-            if happenings.is_empty() {
-                queue.waiting.pop();
-                queue.changed.extend(std::mem::take(&mut queue.progress).has_changed.then_some(id));
-            }
-        }
-        self.entities.sheets = sheets;
-        match queue.waiting.last() {
-            Some(&id) => {
+                sheet.is_due(now)
+            });
+            self.entities.sheets = sheets;
+            if !happenings.is_empty() {
                 self.fit_health(id, true);
-                happenings.into_iter().for_each(|it| self.carry_out(id, it));
-                self.events.push(Command::ContinueEffects(queue.into()).into());
+                happenings.drain(..).for_each(|it| self.carry_out(id, it));
             }
-            None => {
-                self.events.extend((!queue.changed.is_empty()).then_some(Event::SheetsChanged(queue.changed)))
+            if is_unfinished {
+                return self.events.push(Command::ContinueEffects(queue.into()).into());
             }
+            queue.waiting.pop();
+            queue.changed.extend(std::mem::take(&mut queue.progress).has_changed.then_some(id));
         }
+        self.events.extend((!queue.changed.is_empty()).then_some(Event::SheetsChanged(queue.changed)));
     }
 
     fn carry_out(&mut self, sheet: EntityId, happening: Happening) {
