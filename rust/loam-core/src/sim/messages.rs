@@ -246,12 +246,13 @@ pub enum Event {
     },
     /// A value of each of these has changed.
     SheetsChanged(Vec<EntityId>),
-    /// A sheet has gained its first effect or modifier with this name, or lost its last.
-    EffectChanged {
+    /// A sheet has gained its first effect or modifier with this name.
+    EffectAdded {
         sheet: EntityId,
         name: String,
-        is_active: bool,
     },
+    /// Each of these sheets has lost its last effect or modifier with that name.
+    EffectsEnded(Vec<(EntityId, String)>),
     /// This comes before an explosion's damage, for the host to throw what only it knows of.
     Exploded(Box<Explosion>),
     /// This comes after that damage.

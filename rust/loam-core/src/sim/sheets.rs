@@ -34,7 +34,7 @@ impl Simulation {
 
     /// It stops wherever the rest of a sheet's run may depend on what a script does, and goes on after that.
     pub(super) fn continue_effects(&mut self, scene: &dyn Scene, mut queue: EffectQueue) {
-        let (now, mut happenings) = (self.clock.now(), Vec::new());
+        let (now, mut happenings, mut ended) = (self.clock.now(), Vec::new(), Vec::new());
         while let Some(&id) = queue.waiting.last() {
             let mut sheets = std::mem::take(&mut self.entities.sheets);
             let takes = |is_damage| {
@@ -48,18 +48,23 @@ impl Simulation {
             self.entities.sheets = sheets;
             if !happenings.is_empty() {
                 self.fit_health(id, true);
-                happenings.drain(..).for_each(|it| self.carry_out(id, it));
+                happenings.drain(..).for_each(|it| self.carry_out(id, it, &mut ended));
             }
             if is_unfinished {
-                return self.events.push(Command::ContinueEffects(queue.into()).into());
+                break;
             }
             queue.waiting.pop();
             queue.changed.extend(std::mem::take(&mut queue.progress).has_changed.then_some(id));
         }
-        self.events.extend((!queue.changed.is_empty()).then_some(Event::SheetsChanged(queue.changed)));
+        self.events.extend((!ended.is_empty()).then_some(Event::EffectsEnded(ended)));
+        if !queue.waiting.is_empty() {
+            self.events.push(Command::ContinueEffects(queue.into()).into());
+        } else if !queue.changed.is_empty() {
+            self.events.push(Event::SheetsChanged(queue.changed));
+        }
     }
 
-    fn carry_out(&mut self, sheet: EntityId, happening: Happening) {
+    fn carry_out(&mut self, sheet: EntityId, happening: Happening, ended: &mut Vec<(EntityId, String)>) {
         let target = self.entities.sheet_links.body_of(sheet).unwrap_or(sheet);
         self.events.push(match happening {
             Happening::Damage { amount, kind, caster } => {
@@ -67,7 +72,7 @@ impl Simulation {
                     .into()
             }
             Happening::Healing(amount) => Command::Heal { target, amount }.into(),
-            Happening::Ended(name) => Event::EffectChanged { sheet, name, is_active: false },
+            Happening::Ended(name) => return ended.push((sheet, name)),
             Happening::Resized => return,
         });
     }
@@ -115,7 +120,7 @@ impl Simulation {
             && component.edit(|it| it.apply(effect, caster, &self.clock))?;
         if is_applied {
             self.report_sheet(sheet);
-            self.events.extend(news.map(|name| Event::EffectChanged { sheet, name, is_active: true }));
+            self.events.extend(news.map(|name| Event::EffectAdded { sheet, name }));
         }
         Ok(is_applied)
     }
@@ -127,11 +132,7 @@ impl Simulation {
             return false;
         };
         self.report_sheet(sheet);
-        self.events.extend(names.into_iter().map(|name| Event::EffectChanged {
-            sheet,
-            name,
-            is_active: false,
-        }));
+        self.events.push(Event::EffectsEnded(names.into_iter().map(|name| (sheet, name)).collect()));
         true
     }
 
@@ -154,12 +155,10 @@ impl Simulation {
         self.settle_sheet(sheet);
         let effects = self.entities.sheets.get(sheet).map_or(&[][..], |it| it.effects());
         let now: BTreeSet<_> = effects.iter().map(|it| &it.effect.name).collect();
-        let event = |&name: &&String| Event::EffectChanged {
-            sheet,
-            name: name.clone(),
-            is_active: now.contains(name),
-        };
-        self.events.extend(now.symmetric_difference(&before.effect_names().collect()).map(event));
+        let before: BTreeSet<_> = before.effect_names().collect();
+        self.events
+            .push(Event::EffectsEnded(before.difference(&now).map(|&it| (sheet, it.clone())).collect()));
+        self.events.extend(now.difference(&before).map(|&it| Event::EffectAdded { sheet, name: it.clone() }));
     }
 
     /// For a health or a sheet that has been attached to a body.

@@ -94,14 +94,13 @@ pub fn handle(event: Event) -> Option<Command> {
         }
         Event::Died { health } => emit(health, "died", &[]),
         Event::Revived { health } => emit(health, "revived", &[]),
-        Event::SheetsChanged(sheets) => ptrcall::with_connections(sheets, "changed")
+        Event::SheetsChanged(sheets) => ptrcall::with_connections(sheets, "changed", |it| *it)
             .into_iter()
             .for_each(|sheet| emit(sheet, "changed", &[])),
-        Event::EffectChanged { sheet, name, is_active } => emit(
-            sheet,
-            if is_active { "effect_added" } else { "effect_removed" },
-            vslice![StringName::from(&name)],
-        ),
+        Event::EffectAdded { sheet, name } => emit(sheet, "effect_added", vslice![StringName::from(&name)]),
+        Event::EffectsEnded(effects) => ptrcall::with_connections(effects, "effect_removed", |it| it.0)
+            .into_iter()
+            .for_each(|(sheet, name)| emit(sheet, "effect_removed", vslice![StringName::from(&name)])),
         Event::Exploded(explosion) => dynamics::throw_ropes_and_water(&explosion),
         Event::Detonated { explosive } => emit(explosive, "detonated", &[]),
         Event::TriggerChanged { trigger } => _ = props::report_touching(trigger),

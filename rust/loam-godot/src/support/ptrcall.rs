@@ -209,13 +209,13 @@ pub fn is_queued_for_deletion(entity: EntityId) -> bool {
     Raw::<Node>::of(entity).is_some_and(|node| node.is_queued_for_deletion())
 }
 
-/// Those of some nodes that have anything connected to a signal.
-pub fn with_connections(mut nodes: Vec<EntityId>, signal: &str) -> Vec<EntityId> {
+/// The items whose nodes have anything connected to a signal.
+pub fn with_connections<T>(mut items: Vec<T>, signal: &str, node: impl Fn(&T) -> EntityId) -> Vec<T> {
     let signal = StringName::from(signal);
     // SAFETY: a `StringName` is one pointer, and this one outlives the calls, which only read it.
     let name = unsafe { *signal.string_sys().cast::<usize>() };
-    nodes.retain(|&entity| Raw::<Node>::of(entity).is_some_and(|node| node.has_connections(name)));
-    nodes
+    items.retain(|it| Raw::<Node>::of(node(it)).is_some_and(|node| node.has_connections(name)));
+    items
 }
 
 pub fn parent(entity: EntityId) -> Option<EntityId> {

@@ -26,7 +26,9 @@ pub(super) fn repair(json: &str) -> Option<String> {
         let count = items.len().saturating_sub(1);
         for fields in items[..count].iter_mut().filter_map(Value::as_object_mut) {
             repair_target(fields, path.split('.').next().unwrap_or_default(), &labels);
-            fields.get_mut("list").and_then(Value::as_object_mut).map(|it| repair_list(it, &lists));
+            if let Some(list) = fields.get_mut("list").and_then(Value::as_object_mut) {
+                repair_list(list, &lists);
+            }
         }
     });
     Some(story.to_string())
