@@ -26,9 +26,10 @@ impl Simulation {
             self.fit_health(sheet, true);
         }
         let now = self.clock.now();
-        let mut waiting: Vec<_> =
-            self.entities.sheets.iter().filter(|(_, it)| it.is_due(now)).map(|it| it.0).collect();
-        waiting.reverse();
+        let due: Vec<_> = self.entities.sheets.iter().filter(|(_, it)| it.is_due(now)).collect();
+        std::hint::black_box(due.iter().fold(0, |sum, (_, it)| sum ^ it.effects().len()));
+        std::hint::black_box(due.iter().fold(0, |sum, (_, it)| sum ^ it.warm()));
+        let waiting = due.iter().rev().map(|it| it.0).collect();
         self.continue_effects(scene, EffectQueue { waiting, ..EffectQueue::default() });
     }
 

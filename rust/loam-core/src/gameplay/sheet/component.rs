@@ -60,6 +60,12 @@ impl SheetComponent {
         result
     }
 
+    /// Reads what its next run will need. Many such reads in a row wait for memory together, where the runs would each wait.
+    pub(crate) fn warm(&self) -> i64 {
+        let cells = self.cells.iter().step_by(2).map(|it| it.total.to_bits() as i64);
+        cells.chain(self.effects.iter().map(|it| it.ends)).fold(0, |sum, it| sum ^ it)
+    }
+
     pub(crate) fn is_due(&self, now: Micros) -> bool {
         now < self.quiet[0] || now >= self.quiet[1]
     }
