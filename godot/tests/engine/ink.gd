@@ -126,3 +126,24 @@ func test_the_box_shows_a_conversation_with_its_portrait_and_takes_keys_and_clic
 	Presses.tap_pad(JOY_BUTTON_X)
 	await ticks(2)
 	check_equal(Presses.texts(box), [])
+
+
+func test_the_option_on_show_is_the_one_taken_though_the_openings_action_changes_the_list():
+	var text = "EXTERNAL pay(n)\nEXTERNAL coins()\n~ pay(3)\nToll.\n+ {coins() > 0} [Buy] Sold.\n+ [Ask] No.\n- -> END"
+	for case in [[1, "No."], [0, "Toll."]]:
+		paid.clear()
+		dialogue = add(made(LoamDialogue.new(), {"file": story(text)}))
+		dialogue.bind_function("pay", paid.append)
+		dialogue.bind_function("coins", func(): return 1 - paid.size())
+		check_equal(line()[2], ["Buy", "Ask"])
+		dialogue.choose(case[0])
+		check_equal([dialogue.get_text(), paid], [case[1], [3]])
+
+
+func test_a_flag_starts_with_the_value_of_its_var():
+	dialogue = add(made(LoamDialogue.new(), {"file": story("# flags: favour\nVAR favour = 7\n{favour}")}))
+	check_equal(LoamDialogue.get_flag("favour"), 7)
+	await ticks(2)
+	LoamDialogue.set_flag("favour", 2)
+	LoamSave.new_game()
+	check_equal([LoamDialogue.get_flag("favour"), dialogue.get_text()], [7, "7"])

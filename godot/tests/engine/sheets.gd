@@ -107,6 +107,7 @@ func test_a_pool_is_spent_and_regained_up_to_its_maximum():
 	check_equal(
 		[sheet.spend("mana", 15), sheet.spend("mana", 6), sheet.get_value("mana")], [true, false, 5.0]
 	)
+	check_equal(check_logs("cannot spend", func(): return sheet.spend("mana", -5)), false)
 	skip(2)
 	check_equal(sheet.get_value("mana"), 11.0)
 	sheet.add_to_base("vigour", 5)
@@ -180,3 +181,12 @@ func test_mistakes_are_named_and_change_nothing():
 	sheet.formulas = {"max_health": "melee", "melee": "max_health"}
 	check_logs("melee", sheet.get_value.bind("melee"))
 	check_equal(values(), before)
+
+
+func test_one_sources_modifiers_of_two_stats_are_one_stack():
+	hero()
+	for stat in ["strength", "vigour"]:
+		sheet.add_modifier(stat, 1, "feast")
+	check_equal(sheet.get_effects().map(func(it): return it.stacks), [1])
+	sheet.add_modifier("vigour", 1, "feast", 0, LoamEffect.STACKING_STACK)
+	check_equal(sheet.get_effects().map(func(it): return it.stacks), [2])

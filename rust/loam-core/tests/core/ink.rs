@@ -162,6 +162,7 @@ fn an_error_names_its_file_and_line() {
         ("INCLUDE c.ink\nThe gold is here.\nYou have {gold}.", "b.ink:3: "),
         ("INCLUDE c.ink\n\nINCLUDE d.ink", "b.ink:3: cannot read d.ink"),
         ("INCLUDE c.ink\n\n~ temp x = (1 +", "b.ink:3: "),
+        ("VAR gold = 1\nHi.\n~ glod = 5", "b.ink:3: there is no variable 'glod'"),
         ("== one\nHi.\n== one\nHo.", "b.ink:3: "),
         ("Hi.\n\n/* open", "b.ink:3: this comment has no */"),
         (&format!("\n\n{deep}"), "b.ink:3: brackets or choices nest"),
@@ -180,7 +181,8 @@ fn a_story_that_goes_wrong_ends_in_an_error_and_can_be_played_again() {
         ("~ count = deeper(1)", "endless loop"),
         ("- (again)\n~ ring()\n-> again", "endless loop"),
         ("~ unknown()", "calls unknown(), which the game has not bound"),
-        ("{1 / count}", ""),
+        ("{1 / count}", "divides by 0"),
+        ("{1 % count}", "divides by 0"),
     ] {
         let head = "EXTERNAL ring()\nEXTERNAL unknown()\nVAR count = 0\nHello.\n+ [Go] -> bad\n== bad";
         let mut talk = story(&format!("{head}\n{body}\n-> END\n== function deeper(it)\n~ return deeper(it)"));
@@ -218,6 +220,11 @@ fn what_the_compiler_gets_wrong_by_itself_comes_out_right() {
         ("* No. \\#1 \\[sic\\]", ":  [No. #1 [sic]] / : No. #1 [sic] [Goodbye]"),
         ("A {true:big }dog {&{a|b}x |y}z", ": A big dog ax z [Goodbye]"),
         ("{cycle:a|b},-> b\n== b\nc", ": a, c [Goodbye]"),
+        ("VAR n = 7\n{n / 2} {n % 4} {n / 2.0} \"/\"", ": 3 3 3.5 \"/\" [Goodbye]"),
+        (
+            "VAR\u{a0}n\u{a0}= \"a\u{a0}b\"\r{n}\u{a0}!\rBye.",
+            ": a\u{a0}b\u{a0}! [Continue] / : Bye. [Goodbye]",
+        ),
         ("{false:\nYes\n-else :\nNo\n}", ": No [Goodbye]"),
         ("TODO: later\n  LIST pets = cat,\n  dog\n  VAR mine = (dog)\n  {mine}", ": dog [Goodbye]"),
         ("A -> t -> b\n== t\nB <>\n->->\n== b\nC", ": A B C [Goodbye]"),
@@ -239,4 +246,19 @@ fn what_the_compiler_gets_wrong_by_itself_comes_out_right() {
 fn json_from_an_old_ink_is_refused_with_the_remedy() {
     let error = open(&[("a.json", r#"{"inkVersion":11,"root":[]}"#)]).err().unwrap();
     assert!(error.to_string().contains("compile it again"), "{error}");
+}
+
+#[test]
+fn a_line_comes_once_with_its_choices_whatever_is_called_between_them() {
+    let head = "EXTERNAL ring()\nEXTERNAL coins()\n";
+    let cases = [
+        ("Hello. # event: wave\n~ ring()\n+ [Go]", "ring[] wave : Hello. [Go]"),
+        ("You have {coins()}.\n+ {coins() > 2} [Pay]\n+ [Go]", ": You have 3. [Pay|Go]"),
+        ("Hello.\n{coins() == 3: Rich!}\n+ [Go]", ": Hello.\nRich! [Go]"),
+        ("Hello.\n~ ring()\nAgain.\n+ [Go]", ": Hello. [Continue]"),
+        ("Bye.\n~ ring()\n-> END", ": Bye. [Continue]"),
+    ];
+    for (body, wanted) in cases {
+        assert_eq!(story(&format!("{head}{body}")).start(""), wanted);
+    }
 }

@@ -95,7 +95,7 @@ impl Effect {
             .chain(self.pulse.iter().flat_map(|it| it.changes.keys()).map(String::as_str))
     }
 
-    pub(super) fn stacks_with(&self, other: &Self) -> bool {
+    pub fn stacks_with(&self, other: &Self) -> bool {
         let [own, others] =
             [self, other].map(|it| it.modifiers.iter().map(|(stat, operation, _)| (stat, operation)));
         self.name == other.name

@@ -133,7 +133,8 @@ impl LoamDialogue {
     /// Chooses the option at `index` in `get_options()`, counting from 0.
     #[func(gd_self)]
     fn choose(mut this: Gd<Self>, index: i64) {
-        let (name, count) = (name_of(&this), Self::shown(&this).options.len());
+        let (name, options) = (name_of(&this), Self::shown(&this).options);
+        let count = options.len();
         let Some(index) = usize::try_from(index).ok().filter(|&it| it < count && this.is_instance_valid())
         else {
             return godot_error!(
@@ -142,7 +143,7 @@ impl LoamDialogue {
         };
         let (story, choices) = (this.bind().story(), this.bind().choices());
         let Some(choice) = choices.get(index) else {
-            story.map(|story| Self::choose_in_story(&this, &story, index));
+            story.map(|story| Self::choose_in_story(&this, &story, index, &options[index]));
             return;
         };
         let _operation = Operation::begin();
@@ -264,6 +265,7 @@ fn read(path: &GString, functions: &Rc<BoundFunctions>) -> Result<Source, (Error
         Parsed::Json(script) => Ok(Source::Json(script.into())),
         Parsed::Ink(script) => {
             Player::new(script.into(), runtime::simulation(|sim| sim.draw_seed()), functions.clone())
+                .inspect(|player| with_flags(|flags| player.declare_flags(flags)))
                 .map(|player| Source::Ink(Story::new(player)))
                 .map_err(|error| (Error::ERR_PARSE_ERROR, error.to_string()))
         }
@@ -364,6 +366,7 @@ impl Stateful for LoamDialogue {
         if let Some(Err(loss)) = story.as_ref().and_then(|it| it.edit(|it| it.restore(saved.as_deref()))) {
             godot_warn!("LoamDialogue {}: {loss}.", name_of(&this));
         }
+        story.as_ref().and_then(|it| it.with(|player| with_flags(|flags| player.declare_flags(flags))));
         if story.as_ref().is_some_and(|it| it.with(|it| it.line().is_some()) == Some(true)) {
             Self::announce(this, true);
             return Some(());

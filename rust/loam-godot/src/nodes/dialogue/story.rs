@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use loam_core::gameplay::dialogue::ink::{InkLine, Player, Progress, SavedStory};
+use loam_core::gameplay::dialogue::ink::{InkLine, InkOption, Player, Progress, SavedStory};
 
 use super::functions::{BoundFunctions, from_variant, to_variant};
 use super::{LoamDialogue, Source, with_flags};
@@ -103,11 +103,25 @@ impl LoamDialogue {
         Self::open_story(this, story, knot).map(|()| _ = this.clone().emit_signal("line_changed", &[]))
     }
 
-    pub(super) fn choose_in_story(this: &Gd<Self>, story: &Story, index: usize) -> Option<()> {
+    pub(super) fn choose_in_story(
+        this: &Gd<Self>,
+        story: &Story,
+        mut index: usize,
+        option: &InkOption,
+    ) -> Option<()> {
         let _operation = Operation::begin();
         if !story.with(|it| it.line().is_some() || it.is_running())? {
             let opening = this.bind().opening_line.to_string();
             Self::open_story(this, story, &opening)?;
+            // The opening was shown without its actions, which may have changed the options.
+            let options = story.with(|it| Some(it.line()?.options.clone()))??;
+            if options.get(index) != Some(option) {
+                let Some(moved) = options.iter().position(|it| it == option) else {
+                    this.clone().emit_signal("line_changed", &[]);
+                    return None;
+                };
+                index = moved;
+            }
         }
         let events = story.with(|it| it.choose(index))??;
         Self::run_story(this, story, events).map(|()| _ = this.clone().emit_signal("line_changed", &[]))

@@ -96,9 +96,13 @@ impl LoamStatSheet {
                     &active.effect.name,
                     active.ends().map_or(f64::INFINITY, |it| sheet.seconds_until(it, &clock)),
                 );
+                let copies =
+                    sheet.effects().iter().filter(|it| it.effect.stacks_with(&active.effect)).count() as i64;
                 match all.iter_mut().find(|it| it.0 == *name) {
-                    Some((_, stacks, longest)) => (*stacks, *longest) = (*stacks + 1, longest.max(left)),
-                    None => all.push((name.clone(), 1, left)),
+                    Some((_, stacks, longest)) => {
+                        (*stacks, *longest) = (copies.max(*stacks), longest.max(left))
+                    }
+                    None => all.push((name.clone(), copies, left)),
                 }
             }
         });

@@ -53,6 +53,13 @@ impl LoamStatSheet {
     /// Takes `amount` from a pool or a base value, and returns true. If there is too little, it takes nothing and returns false.
     #[func(gd_self)]
     fn spend(this: Gd<Self>, stat: StringName, amount: f64) -> bool {
+        if amount < 0.0 {
+            godot_error!(
+                "LoamStatSheet {}: cannot spend {amount} of '{stat}'. To give some, call add_to_base().",
+                name_of(&this)
+            );
+            return false;
+        }
         Self::store(&this, &stat, amount, |held| (held >= amount).then_some(held - amount)).is_some()
     }
 

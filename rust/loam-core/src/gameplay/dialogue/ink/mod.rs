@@ -2,6 +2,7 @@
 //!
 //! A story can call only the functions that its host names, and cannot run for ever.
 
+mod division;
 mod outline;
 mod player;
 mod repair;

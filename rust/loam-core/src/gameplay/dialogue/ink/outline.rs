@@ -37,8 +37,8 @@ pub(super) struct Outline {
     pub messages: Vec<String>,
     /// A hash of all but its words. A position in one story means the same in another of the same shape.
     pub shape: u64,
-    /// The variables that it reads, and those that it declares.
-    read_names: BTreeSet<String>,
+    /// The variables that it uses, and those that it declares.
+    used_names: BTreeSet<String>,
     declared_names: BTreeSet<String>,
 }
 
@@ -77,9 +77,9 @@ impl Outline {
         Ok(outline)
     }
 
-    /// Says which variable it reads and never declares. The compiler lets that pass.
+    /// Says which variable it uses and never declares. The compiler lets that pass.
     pub fn check_names(&self) -> Result<(), String> {
-        let Some(name) = self.read_names.difference(&self.declared_names).next() else { return Ok(()) };
+        let Some(name) = self.used_names.difference(&self.declared_names).next() else { return Ok(()) };
         Err(format!(
             "there is no variable '{name}'.{}",
             suggestion(name, self.declared_names.iter().map(String::as_str))
@@ -98,7 +98,8 @@ impl Outline {
                 }
                 Value::Object(fields) => {
                     item["x()"].as_str().inspect(|name| self.read_call(name, &container[index + 1..]));
-                    self.read_names.extend(item["VAR?"].as_str().map(Into::into));
+                    self.used_names.extend(item["VAR?"].as_str().map(Into::into));
+                    self.used_names.extend(item["VAR="].as_str().map(Into::into));
                     let declared = ["VAR=", "temp="]
                         .into_iter()
                         .filter(|_| item["re"] != true)

@@ -15,7 +15,7 @@ use bladeink::value_type::ValueType;
 use serde::{Deserialize, Serialize};
 
 use super::outline::Usage;
-use super::{InkError, InkScript, InkValue, is_ink_source, tag_value};
+use super::{InkError, InkScript, InkValue, division, is_ink_source, tag_value};
 use crate::base::spelling::suggestion;
 use crate::gameplay::dialogue::{Flags, GO_ON, LEAVE};
 
@@ -64,7 +64,20 @@ struct Inbox {
     action: Option<Progress>,
     error: Option<String>,
     is_preview: bool,
+    /// Whether the story is only looking past a line, and calls nothing.
+    is_peek: bool,
     has_asked: bool,
+}
+
+/// The way to the next line.
+#[derive(Default)]
+pub(super) struct Run {
+    steps: u32,
+    /// Those that the chosen option has already named.
+    events: Vec<String>,
+    /// Of the line, which waits for the calls that stand between it and its choices.
+    text: String,
+    tags: Vec<String>,
 }
 
 pub struct Player {
@@ -75,8 +88,7 @@ pub struct Player {
     pub(super) fresh_state: String,
     /// While a conversation is under way.
     pub(super) line: Option<InkLine>,
-    /// The way to the next line: its count of steps, and the events that the chosen option has already named.
-    pub(super) run: Option<(u32, Vec<String>)>,
+    pub(super) run: Option<Run>,
     /// The opening that was last looked at, with the flags and the bound functions then, and its line.
     pub(super) preview: Option<(String, Vec<Option<i64>>, Option<InkLine>)>,
     functions: Rc<dyn Functions>,
@@ -84,6 +96,12 @@ pub struct Player {
     inbox: Rc<RefCell<Inbox>>,
     /// Where the story last was.
     path: String,
+}
+
+impl Inbox {
+    fn take_outcome(&mut self) -> Option<Result<Progress, String>> {
+        self.error.take().map(Err).or(self.action.take().map(Ok))
+    }
 }
 
 impl ErrorHandler for Inbox {
@@ -95,7 +113,7 @@ impl ErrorHandler for Inbox {
     }
 }
 
-/// The library panics on some stories, such as one that divides by 0.
+/// The library panics on some stories, such as one whose numbers overflow.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T, StoryError>) -> Result<T, String> {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(value)) => Ok(value),
@@ -146,6 +164,13 @@ impl Player {
         story.set_error_handler(inbox.clone());
         story.set_allow_external_function_fallbacks(true);
         story.set_time_source(counter(1));
+        for operator in division::OPERATORS {
+            let divide = |name: &str, operands: &[ValueType]| {
+                division::apply(name, operands).map(Some).map_err(ExternalFunctionError::new)
+            };
+            guarded(|| story.bind_external_function(operator, divide, true))
+                .map_err(|it| script.error_in("", it))?;
+        }
         let (state, line, run, preview, bound, path) = Default::default();
         Ok(Self { script, story, state, fresh_state, line, run, preview, functions, bound, inbox, path })
     }
@@ -204,7 +229,7 @@ impl Player {
         if !self.story.get_current_choice_infos().is_empty() {
             guarded(|| self.story.choose_choice_index(index)).ok()?;
         }
-        self.run = Some((0, events.clone()));
+        self.run = Some(Run { events: events.clone(), ..Run::default() });
         Some(events)
     }
 
@@ -236,6 +261,15 @@ impl Player {
             self.note_state();
         }
         Ok(progress)
+    }
+
+    /// Gives each of its flags that the game lacks the value that its `VAR` starts with.
+    pub fn declare_flags(&self, flags: &mut Flags) {
+        for name in &self.script.outline.flags {
+            if let Some(value) = self.variable(name).and_then(|it| it.as_flag()).filter(|&it| it != 0) {
+                flags.entry(name.clone()).or_insert(value);
+            }
+        }
     }
 
     pub fn variable(&self, name: &str) -> Option<InkValue> {
@@ -306,9 +340,8 @@ impl Player {
     }
 
     fn step_on(&mut self) -> Result<Progress, String> {
-        let mut tags = Vec::new();
         while self.story.can_continue() || self.story.is_async_continue_active() {
-            let steps = &mut self.run.get_or_insert_default().0;
+            let steps = &mut self.run.get_or_insert_default().steps;
             *steps += 1;
             if *steps > MAX_STEPS {
                 return Err(format!(
@@ -318,22 +351,26 @@ impl Player {
             self.bind_functions()?;
             self.path = self.story.get_current_path().unwrap_or_else(|| std::mem::take(&mut self.path));
             guarded(|| self.story.continue_async(1.0))?;
-            let inbox = &mut *self.inbox.borrow_mut();
-            if let Some(outcome) = inbox.error.take().map(Err).or(inbox.action.take().map(Ok)) {
+            let outcome = self.inbox.borrow_mut().take_outcome();
+            if let Some(outcome) = outcome {
                 return outcome;
-            } else if let Ok((text, own)) =
+            } else if let Ok((text, tags)) =
                 self.story.get_current_text().and_then(|it| Ok((it, self.story.get_current_tags()?)))
             {
-                tags.extend(own);
-                if !text.trim().is_empty() {
-                    self.line = Some(self.line_of(text.trim(), tags.clone()));
-                    return Ok(self.arrival(&tags));
+                let run = self.run.get_or_insert_default();
+                run.tags.extend(tags);
+                run.text += &text;
+                if !text.trim().is_empty() && !self.do_choices_follow() {
+                    break;
                 }
             }
         }
+        let run = self.run.get_or_insert_default();
+        let (text, tags) = (run.text.trim().to_owned(), run.tags.clone());
+        let has_line = !text.is_empty() || !self.story.get_current_choice_infos().is_empty();
         // Choices that follow no new text belong to the last line.
-        let text = self.line.as_ref().map(|it| it.text.clone()).unwrap_or_default();
-        self.line = self.story.get_current_choice_infos().first().map(|_| self.line_of(&text, tags.clone()));
+        let text = self.line.as_ref().filter(|_| text.is_empty()).map_or(text, |it| it.text.clone());
+        self.line = has_line.then(|| self.line_of(&text, tags.clone()));
         Ok(if self.line.is_some() || events_in(&tags).next().is_some() {
             self.arrival(&tags)
         } else {
@@ -341,10 +378,34 @@ impl Player {
         })
     }
 
+    /// The library ends a line at a call of the host's. This looks past such calls, for choices with no more text before them.
+    fn do_choices_follow(&mut self) -> bool {
+        let may_have_stopped = self.story.can_continue() && !self.script.outline.externals.is_empty();
+        let Some(state) = may_have_stopped.then(|| guarded(|| self.story.save_state()).ok()).flatten() else {
+            return false;
+        };
+        self.inbox.borrow_mut().is_peek = true;
+        let is_silent = (0..MAX_STEPS).find_map(|_| {
+            if !self.story.can_continue() && !self.story.is_async_continue_active() {
+                return Some(true);
+            }
+            let has_failed = guarded(|| self.story.continue_async(1.0)).is_err();
+            (has_failed || self.story.get_current_text().is_ok_and(|it| !it.trim().is_empty()))
+                .then_some(false)
+        });
+        let follow = is_silent == Some(true) && !self.story.get_current_choice_infos().is_empty();
+        self.interrupt();
+        self.inbox.borrow_mut().is_peek = false;
+        _ = guarded(|| self.story.reset_state().and_then(|()| self.story.load_state(&state)));
+        follow
+    }
+
     /// A choice's tags come again with the line that it prints.
     fn arrival(&self, tags: &[String]) -> Progress {
         Progress::Line(
-            events_in(tags).filter(|it| self.run.as_ref().is_none_or(|run| !run.1.contains(it))).collect(),
+            events_in(tags)
+                .filter(|it| self.run.as_ref().is_none_or(|run| !run.events.contains(it)))
+                .collect(),
         )
     }
 
@@ -398,7 +459,9 @@ fn call(
 ) -> Result<Option<ValueType>, String> {
     let (arguments, is_preview): (Vec<_>, _) =
         (arguments.iter().map(InkValue::of).collect(), inbox.borrow().is_preview);
-    if is_preview && usage.is_action {
+    if inbox.borrow().is_peek {
+        Ok(Some(ValueType::Bool(true)))
+    } else if is_preview && usage.is_action {
         Ok(Some(ValueType::Bool(false)))
     } else if !functions.has(name) {
         Err(format!("the story calls {name}(), which the game has not bound"))

@@ -10,10 +10,14 @@ const TARGETS: [&str; 4] = ["->", "->t->", "^->", "CNT?"];
 /// The path of each named container, by its knot and its name. A knot's own knot is empty.
 type Labels = FxHashMap<(String, String), String>;
 
-pub(super) fn repair(json: &str) -> Option<String> {
+pub(super) fn parse(json: &str) -> Option<Value> {
     let mut reader = serde_json::Deserializer::from_str(json);
     reader.disable_recursion_limit();
-    let mut story = Value::deserialize(&mut reader).ok()?;
+    Value::deserialize(&mut reader).ok()
+}
+
+pub(super) fn repair(json: &str) -> Option<String> {
+    let mut story = parse(json)?;
     let (lists, mut labels) = (story["listDefs"].clone(), Labels::default());
     visit(&mut story["root"], "", &mut |items, path| {
         repair_sequence(items);
@@ -35,7 +39,7 @@ pub(super) fn repair(json: &str) -> Option<String> {
 }
 
 /// Calls `work` with each container and its path, inner ones first.
-fn visit(container: &mut Value, path: &str, work: &mut impl FnMut(&mut [Value], &str)) {
+pub(super) fn visit(container: &mut Value, path: &str, work: &mut impl FnMut(&mut [Value], &str)) {
     let Some(items) = container.as_array_mut() else { return };
     let Some((named, content)) = items.split_last_mut() else { return };
     let below = |name: &str| if path.is_empty() { name.into() } else { format!("{path}.{name}") };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bladeink_compiler::{Compiler, CompilerError};
 use serde::Deserialize;
 
+use super::division;
 use super::outline::Outline;
 use super::repair::repair;
 use super::rewrite::{restore_letters, rewrite};
@@ -95,7 +96,12 @@ impl InkScript {
             place: find_culprit(&reader.segments, &message).unwrap_or((path.into(), None)),
             message,
         })?;
-        Ok(Self { path: path.into(), json, outline, headers: headers_in(&reader.segments)? })
+        Ok(Self {
+            path: path.into(),
+            json: division::guard(json),
+            outline,
+            headers: headers_in(&reader.segments)?,
+        })
     }
 
     /// All that a player may read, for translators.
@@ -132,8 +138,10 @@ impl Reader<'_> {
     fn add(&mut self, file: &str, bytes: &[u8]) -> Result<(), InkError> {
         self.count(file, bytes)?;
         let (mut text, mut comment, mut braces) = (String::new(), None, 0);
-        for (line, number) in decode(file, bytes)?.lines().zip(1..) {
-            let line = without_comments(line, number, &mut comment);
+        for (line, number) in
+            decode(file, bytes)?.replace("\r\n", "\n").split_terminator(['\n', '\r']).zip(1..)
+        {
+            let line = with_plain_spaces(without_comments(line, number, &mut comment));
             check_nesting(&line, &mut braces).map_err(|message| fault(file, number, message))?;
             let Some(name) = line.trim().strip_prefix("INCLUDE").filter(|it| it.starts_with([' ', '\t']))
             else {
@@ -186,6 +194,21 @@ fn without_comments(mut line: &str, number: usize, open: &mut Option<usize>) -> 
         kept += before;
         (line, *open) = (&line[before.len() + 2..], Some(number));
     }
+}
+
+/// Code that was pasted from a page has non-breaking spaces. Those in a line of text, or between quotes, stay.
+fn with_plain_spaces(line: String) -> String {
+    let word = line.split_whitespace().next().unwrap_or_default();
+    if !["VAR", "CONST", "LIST", "EXTERNAL", "INCLUDE"].contains(&word)
+        && !word.starts_with(['~', '='])
+        && !word.starts_with("->")
+    {
+        return line;
+    }
+    let plain = |(index, run): (usize, &str)| {
+        if index % 2 == 0 { run.replace(char::is_whitespace, " ") } else { run.into() }
+    };
+    line.split('"').enumerate().map(plain).collect::<Vec<_>>().join("\"")
 }
 
 /// Braces span lines. Round brackets and the marks of choices do not.
