@@ -126,16 +126,17 @@ impl Ticker {
     }
 
     /// One whose outbox is full loses its seat, and its connection finds that out by itself.
-    fn deliver(&mut self, Post { state, news, packets, .. }: Post) {
-        let [state, news] = [state, news].map(|it| it.into_iter().map(Bytes::from).collect::<Vec<_>>());
+    fn deliver(&mut self, Post { roster, arrivals, packets, .. }: Post) {
+        let [roster, arrivals] = [roster, arrivals].map(|it| it.map(Bytes::from));
         for packet in packets {
             let Some(seat) = self.seats.get_mut(&packet.to) else { continue };
-            let shared = if packet.welcome.is_some() { &state } else { &news };
+            let shared = if packet.welcome.is_some() { &roster } else { &arrivals };
             let messages = packet
                 .welcome
                 .map(Bytes::from)
                 .into_iter()
                 .chain(shared.iter().cloned())
+                .chain(packet.news.map(Bytes::from))
                 .chain([packet.snapshot.into()]);
             let messages = messages.chain(seat.notice.take()).collect();
             if seat.outbox.try_send(OutgoingPacket::Messages(messages)).is_err() {

@@ -30,6 +30,8 @@ pub struct CrowdBody {
     pub fallen: Vec<Fallen>,
     /// The entities that its agents have been told to steer by.
     pub targets: BTreeSet<EntityId>,
+    /// Whether a host moves its agents, which are only shown here.
+    pub is_shown: bool,
     pub(crate) space: Option<SpaceId>,
     /// Whether it has had a tick in this space.
     pub(crate) has_started: bool,
@@ -49,7 +51,7 @@ impl CrowdBody {
     }
 
     /// Removes an agent that has died, and gives where it stood.
-    pub(crate) fn bury(&mut self, id: i64) -> Option<Vec3> {
+    pub fn bury(&mut self, id: i64) -> Option<Vec3> {
         let (traits, agent) = (self.crowd.traits_of(id)?.clone(), self.crowd.remove(id)?);
         if traits.stand_in.is_none() && self.fallen.len() < MAX_FALLEN {
             self.fallen.push(Fallen {

@@ -174,6 +174,23 @@ impl Character {
         CharacterSnapshot { feet, rise_speed, remainder, grounded, found_ground }
     }
 
+    /// Whether the character controller can take one that has come from elsewhere.
+    pub fn is_sound(&self) -> bool {
+        let speeds =
+            [self.carried.extend(0.0), self.knock, self.recent_knocks[0], self.recent_knocks[1], self.held];
+        self.snapshot().is_sound() && speeds.iter().all(|it| it.length() < 1.0e6)
+    }
+
+    /// The same, on the collider that `other` stands on. A collider's number means nothing in another process.
+    pub(crate) fn on_platform_of(self, other: &Self) -> Self {
+        Self { platform: other.platform, ..self }
+    }
+
+    /// The owner of the collider that it stands on.
+    pub fn ground(&self, world: &CollisionWorld) -> Option<EntityId> {
+        Some(world.colliders.get(self.platform.filter(|_| self.grounded)? as usize)?.owner)
+    }
+
     pub fn at(feet: Vec3) -> Self {
         Self { feet, ..Self::default() }
     }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::kinematic_controller::KinematicController;
-use super::{Character, CharacterSettings, Intent, MotionProfile, Outcome, Surface};
+use super::{Character, CharacterSettings, InputFlags, Intent, MotionProfile, Outcome, Surface};
 use crate::collision::{CharacterColliderId, CharacterShape, CollisionWorld};
 
 /// A swimmer floats this much deeper than where it starts to swim, and stands up this much shallower, in metres.
@@ -171,6 +171,19 @@ impl Locomotion {
     /// For a jump that has just been asked for.
     pub fn lengthen_jump(&mut self) {
         self.is_cut = false;
+    }
+
+    /// The flags of an input that asks for what this was asked.
+    pub(crate) fn wishes(&self) -> InputFlags {
+        let mut flags = InputFlags::empty();
+        flags.set(InputFlags::CROUCH, self.wants_crouch);
+        flags.set(InputFlags::CUT_JUMP, self.is_cut);
+        flags
+    }
+
+    pub(crate) fn set_wishes(&mut self, flags: InputFlags) {
+        (self.wants_crouch, self.is_cut) =
+            (flags.contains(InputFlags::CROUCH), flags.contains(InputFlags::CUT_JUMP));
     }
 
     /// For a teleport.

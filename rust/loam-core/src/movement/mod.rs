@@ -2,6 +2,7 @@
 
 mod character;
 mod contact;
+mod input;
 mod kinematic_controller;
 mod locomotion;
 mod open_space;
@@ -15,6 +16,7 @@ pub use character::{
     PRECISE_RANGE, SlideCollision,
 };
 pub use contact::{Contact, Contacts, Surface};
+pub use input::{Input, InputFlags};
 pub use locomotion::{Demand, Ladder, Locomotion, Medium, Milestones, Mode, Stepper};
 pub(crate) use open_space::{OpenSpaceCache, Openness};
 pub use profile::MotionProfile;

@@ -35,6 +35,22 @@ pub struct SlideSettings {
     pub tick_seconds: f32,
 }
 
+impl Default for SlideSettings {
+    fn default() -> Self {
+        Self {
+            floor_stop_on_slope: true,
+            floor_constant_speed: false,
+            floor_snap_length: 0.1,
+            slide_on_ceiling: true,
+            wall_min_slide_angle: 15.0_f32.to_radians(),
+            platform_floor_layers: u32::MAX,
+            platform_on_leave: PlatformOnLeave::default(),
+            free_axes: Vec3::ONE,
+            tick_seconds: 1.0 / 60.0,
+        }
+    }
+}
+
 /// What one scripted move leaves for the next.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScriptedMove {

@@ -7,7 +7,8 @@ use super::{Agent, AgentParams, Order};
 use crate::base::pool::share;
 use crate::collision::{CharacterColliderId, CharacterShape, CollisionWorld};
 use crate::movement::{
-    Character, Demand, Locomotion, Medium, Milestones, Mode, MotionProfile, Outcome, Stepper,
+    Character, Demand, Input, InputFlags, Intent, Locomotion, Medium, Milestones, Mode, MotionProfile,
+    Outcome, Stepper,
 };
 use glam::Vec3;
 
@@ -40,6 +41,8 @@ pub struct Actor {
     pub milestones: Milestones,
     /// Whether a script moves it. The others still steer round it.
     pub is_scripted: bool,
+    /// Whether another machine repeats its steps, from their inputs.
+    pub is_predicted: bool,
     has_company: bool,
     /// How its last tick began, with what was asked of it and for how long.
     replay: Option<(Character, Locomotion, Demand, f32)>,
@@ -131,12 +134,17 @@ impl Actor {
         let is_steered = self.params.tuning.is_some() && *steering.order() != Order::Free;
         let wish = if is_steered { steering.wish() } else { steering.free_velocity };
         intent.velocity = self.root_velocity.unwrap_or(intent.velocity);
-        let demand = Demand {
+        let mut demand = Demand {
             intent,
             wish,
             goal_height: steering.goal_height.filter(|_| is_steered),
             medium: self.medium,
         };
+        if self.is_predicted {
+            let velocity = Input::round(intent.velocity);
+            (demand.intent, demand.wish, demand.goal_height) =
+                (Intent { velocity, careful: false, ..intent }, velocity, None);
+        }
         let delta = delta * self.params.rate_within(max_rate);
         match self.replay.as_mut().filter(|_| index > 0) {
             Some((.., seconds)) => *seconds += delta,
@@ -165,6 +173,21 @@ impl Actor {
         } else {
             locomotion.step(&mut parts, demand, delta)
         }
+    }
+
+    /// Takes one step at its free velocity, outside the tick and with no ride.
+    pub(crate) fn step_alone(&mut self, world: &mut CollisionWorld, delta: f32) {
+        world.prepare_ground(self.agent.body.feet);
+        (self.agent.velocity, self.has_company, self.turn) = (self.agent.steering.free_velocity, true, 0.0);
+        self.step(world, Step { index: 0, delta, max_rate: f32::MAX, is_steered: false });
+        self.show(world);
+    }
+
+    /// What was asked of its last step.
+    pub(crate) fn last_input(&self) -> Option<Input> {
+        let (_, locomotion, Demand { intent, .. }, _) = self.replay?;
+        let jump = if intent.jump { InputFlags::JUMP } else { InputFlags::empty() };
+        Some(Input::new(intent.velocity, locomotion.wishes() | jump))
     }
 
     /// Makes its last tick's move again, after a change to its settings.

@@ -9,9 +9,13 @@ use rustc_hash::FxHashMap;
 
 use super::inbox::Inbox;
 use super::names::{Identity, guest_name, tidy_name};
-use super::pets::Pets;
-use super::protocol::{DisconnectReason, FIRST_PET, Id, Report, Request, Roster, Snapshot, TICK, Welcome};
-use super::replication::{Changes, Replicator};
+use super::pets::{Pets, pose_of};
+use super::poses::{Body, PoseTables};
+use super::protocol::{
+    DisconnectReason, FIRST_PET, Id, Report, Request, Roster, STEPS_A_TICK, Snapshot, TICK, Welcome,
+};
+use super::records::Feed;
+use super::replication::Replicator;
 use super::shared_world::SharedWorld;
 use super::view::{VIEW_DISTANCE, View};
 use super::world::{World, WorldError};
@@ -24,6 +28,9 @@ const RETURN_TICKS: u64 = 1200;
 
 /// Players begin this many metres from the spawn at most.
 const SPAWN_RADIUS: f32 = 2.5;
+
+/// What a player is sent of the game's records in a tick, on average.
+const NEWS_BYTES: usize = 4096;
 
 /// Players that one thread takes at a time.
 const BATCH: usize = 64;
@@ -49,6 +56,10 @@ struct Player {
     /// The way that it last walked.
     facing: Vec2,
     inbox: Inbox,
+    /// As others are told of it.
+    seen: Body,
+    tables: PoseTables,
+    feed: Feed,
     /// How far its view reaches.
     reach: f32,
     /// The pets that it may ask for now. Each is news to everybody, so they are rationed.
@@ -66,10 +77,10 @@ pub struct Admission {
 
 /// One tick's messages, encoded.
 pub struct Post {
-    /// Who is there and the game's state, for each whose packet has a welcome, after that.
-    pub state: Vec<Vec<u8>>,
-    /// What has changed in those, for the rest.
-    pub news: Vec<Vec<u8>>,
+    /// Who is there, for each whose packet has a welcome, after that.
+    pub roster: Option<Vec<u8>>,
+    /// Who has come and gone, for the rest.
+    pub arrivals: Option<Vec<u8>>,
     /// What happened in the simulation.
     pub events: Vec<Event>,
     pub packets: Vec<ClientPacket>,
@@ -78,6 +89,7 @@ pub struct Post {
 pub struct ClientPacket {
     pub to: Id,
     pub welcome: Option<Vec<u8>>,
+    pub news: Option<Vec<u8>>,
     pub snapshot: Vec<u8>,
 }
 
@@ -182,6 +194,9 @@ impl Host {
             body,
             facing,
             inbox,
+            seen: Body::new(id),
+            tables: PoseTables::default(),
+            feed: Feed::default(),
             reach,
             deploys,
             is_new: true,
@@ -201,7 +216,11 @@ impl Host {
     pub fn hear(&mut self, id: Id, request: &Request) -> Result<(), String> {
         let Some(&seat) = self.seats.get(&id) else { return Ok(()) };
         match request {
-            Request::Inputs(inputs) => self.players[seat].inbox.add(inputs),
+            Request::Inputs(inputs) => {
+                self.players[seat].inbox.add(inputs);
+                self.players[seat].tables.acknowledge(inputs.acknowledged);
+            }
+            Request::Action(_) => return Err("This server takes no actions.".into()),
             Request::DeployPet => self.deploy(seat)?,
             Request::RecallPets => self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id)),
         }
@@ -231,26 +250,19 @@ impl Host {
     pub fn tick(&mut self, pool: &ThreadPool) -> Post {
         self.welcome.tick += 1;
         let events = self.advance(pool);
-        let changes = self.replicator.changes(&self.shared_world.sim, &self.pets.entities().collect());
+        self.replicator.publish(&self.shared_world.sim, &self.pets.entities().collect());
         let everybody = || Roster {
             players: self.players.iter().map(|it| (it.id, it.name.clone())).collect(),
             pets: self.pets.all.iter().map(|it| (it.id, it.owner)).collect(),
             gone: Vec::new(),
         };
-        let encode = |roster: Option<Roster>, changes: Option<Changes>| {
-            roster
-                .map(Report::Roster)
-                .into_iter()
-                .chain(changes.map(Report::Changes))
-                .map(|it| it.encode())
-                .collect()
-        };
-        let has_newcomers = self.players.iter().any(|it| it.is_new);
-        let state =
-            if has_newcomers { encode(Some(everybody()), self.replicator.everything()) } else { Vec::new() };
-        let news =
-            encode(Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default()), changes);
-        Post { state, news, events, packets: self.write_packets(pool) }
+        let encode = |roster| Report::Roster(roster).encode();
+        let roster = self.players.iter().any(|it| it.is_new).then(everybody).map(encode);
+        let arrivals =
+            Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default()).map(encode);
+        let packets = self.write_packets(pool);
+        self.replicator.ledger.end_snapshot();
+        Post { roster, arrivals, events, packets }
     }
 
     fn advance(&mut self, pool: &ThreadPool) -> Vec<Event> {
@@ -258,7 +270,10 @@ impl Host {
         players.iter().for_each(|player| shared_world.prepare(player.body.feet));
         let walk = |player: &mut Player| {
             let before = player.body.feet;
-            player.inbox.run(shared_world, &mut player.body);
+            for input in player.inbox.take(STEPS_A_TICK, player.body.is_grounded()) {
+                shared_world.step(&mut player.body, input);
+            }
+            player.seen.update(pose_of(player.body.feet, &player.body), *tick);
             player.facing = (player.body.feet - before).xz().normalize_or(player.facing);
             player.deploys += TICK as f32;
         };
@@ -266,27 +281,36 @@ impl Host {
         let place_of = |owner| (players[seats[&owner]].body.feet, players[seats[&owner]].facing);
         pets.follow(shared_world, place_of, *tick);
         let events = shared_world.sim.step(TICK, Vec::new(), pool);
-        pets.locate(&shared_world.sim);
+        pets.locate(&shared_world.sim, *tick);
 
         departed.drain(..departed.partition_point(|(left, _)| left + RETURN_TICKS < *tick));
         events
     }
 
     fn write_packets(&mut self, pool: &ThreadPool) -> Vec<ClientPacket> {
-        let Self { players, pets, view, welcome, .. } = self;
+        let Self { players, pets, view, welcome, replicator, .. } = self;
         view.index(
-            players.iter().map(|it| (it.id, it.body.feet)).chain(pets.all.iter().map(|it| (it.id, it.feet))),
+            players
+                .iter()
+                .map(|it| (it.seen, it.body.feet))
+                .chain(pets.all.iter().map(|it| (it.seen, it.feet))),
         );
-        let write = |found: &mut Vec<_>, Player { id, body, inbox, reach, is_new, .. }: &mut Player| {
-            let (own, others) = (body.snapshot(), view.sightings(*id, body.feet, reach, found));
-            let greet = || Report::Welcome(Welcome { id: *id, own, ..welcome.clone() }).encode();
-            let snapshot = Snapshot { tick: welcome.tick, inputs_taken: inbox.taken, own, others };
-            ClientPacket {
-                to: *id,
-                welcome: std::mem::take(is_new).then(greet),
-                snapshot: Report::Snapshot(snapshot).encode(),
-            }
-        };
+        let write =
+            |found: &mut Vec<_>, Player { id, body, inbox, reach, is_new, tables, feed, .. }: &mut Player| {
+                let (own, others) = (body.snapshot(), view.sightings(*id, body.feet, reach, found));
+                let greet = || Report::Welcome(Welcome { id: *id, own, ..welcome.clone() }).encode();
+                let poses = tables.write(welcome.tick, &others, |_| {});
+                let snapshot =
+                    Snapshot { tick: welcome.tick, inputs_taken: inbox.taken, own, motion: None, poses };
+                ClientPacket {
+                    to: *id,
+                    welcome: std::mem::take(is_new).then(greet),
+                    news: feed
+                        .write(&replicator.ledger, [].iter(), NEWS_BYTES)
+                        .map(|it| Report::News(it).encode()),
+                    snapshot: Report::Snapshot(snapshot).encode(),
+                }
+            };
         pool.install(|| players.par_iter_mut().with_min_len(BATCH).map_init(Vec::new, write).collect())
     }
 }

@@ -1,14 +1,20 @@
-//! Online play, with no sockets: the world that both sides load, the messages between them, the host that owns every
-//! body, and the session in which a client predicts its own.
+//! Online play, with no sockets. One protocol serves a dedicated server and a player's own host: inputs, poses, records and
+//! happenings. The server's world, its host and a client's session with it are here too.
 //!
 //! A player moves one step for each input and at no other time, by the same code on both sides. So a prediction holds
 //! however late the inputs come.
 
+mod happening;
 mod host;
 mod inbox;
 mod names;
+mod patch;
 mod pets;
+mod poses;
+mod prediction;
 mod protocol;
+mod records;
+mod relevance;
 mod replication;
 mod session;
 mod shared_world;
@@ -16,16 +22,22 @@ mod timeline;
 mod view;
 mod world;
 
+pub use happening::{Action, Argument, Happening, SharedDamage};
 pub use host::{Admission, ClientPacket, Host, Limits, Post};
+pub use inbox::Inbox;
 pub use names::Identity;
+pub use poses::{Body, Pose, PoseFlags, PoseTables, Poses};
+pub use prediction::{Prediction, add_correction, ease};
 pub use protocol::{
-    DisconnectReason, Hello, Id, Input, MAX_REQUEST_BYTES, MAX_TOKEN_BYTES, PROTOCOL_VERSION, Report,
-    Request, Roster, STEP, STEPS_A_TICK, Sighting, Snapshot, TICK, Welcome, is_pet,
+    DisconnectReason, Hello, Id, Inputs, Invitation, MAX_ARGUMENTS, MAX_INPUTS, MAX_REQUEST_BYTES,
+    MAX_TOKEN_BYTES, PROTOCOL_VERSION, Report, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Spot, TICK,
+    Welcome, is_greeting, is_pet,
 };
-pub use replication::Changes;
+pub use records::{Feed, Key, Ledger, MAX_NEWS_BYTES, News, Replica, Update};
+pub use relevance::{FAR_TICKS, Relevance};
 pub use session::Session;
 pub use shared_world::Rules;
-pub use timeline::{Remote, clock_step};
+pub use timeline::{Remote, Timeline, clock_step};
 pub use view::{MAX_IN_VIEW, VIEW_DISTANCE};
 pub use world::{
     Baked, Land, Line, MAX_WORLD_BYTES, Placed, SolidScatterLayer, Species, Time, World, WorldError,

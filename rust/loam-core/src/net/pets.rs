@@ -2,9 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use std::collections::BTreeMap;
 
+use super::poses::{Body, Pose, PoseFlags};
 use super::protocol::{FIRST_PET, Id};
 use super::shared_world::SharedWorld;
 use crate::base::EntityId;
@@ -28,6 +29,7 @@ pub(super) struct Pet {
     pub owner: Id,
     entity: EntityId,
     pub feet: Vec3,
+    pub seen: Body,
 }
 
 #[derive(Default)]
@@ -53,6 +55,11 @@ fn spawn(sim: &mut Simulation, settings: &CharacterSettings, feet: Vec3, facing:
 fn pose(feet: Vec3, facing: Vec2) -> Affine3A {
     let back = -facing.extend(0.0).xzy();
     Affine3A::from_cols(Vec3::Y.cross(back).into(), Vec3::Y.into(), back.into(), feet.into())
+}
+
+/// Clients turn a body to its travel by themselves.
+pub(super) fn pose_of(feet: Vec3, body: &Character) -> Pose {
+    Pose::new(feet, Quat::IDENTITY, if body.is_grounded() { PoseFlags::GROUNDED } else { PoseFlags::empty() })
 }
 
 fn pet_settings(shared_world: &SharedWorld) -> CharacterSettings {
@@ -117,7 +124,7 @@ impl Pets {
         let pet = sim.entities.characters.get_or_default(entity);
         (pet.tuning, pet.actor.agent.body) = (Some(Tuning::pet()), body);
         pet.steer(Order::Formation(leader));
-        self.all.push(Pet { id, owner, entity, feet: body.feet });
+        self.all.push(Pet { id, owner, entity, feet: body.feet, seen: Body::new(id) });
         Some(id)
     }
 
@@ -142,10 +149,10 @@ impl Pets {
             let (feet, facing) = place_of(owner);
             shared_world.sim.set_transform(entity, pose(feet, facing));
         }
-        for pet in self.all.iter().filter(|pet| (tick + u64::from(pet.id)).is_multiple_of(LEASH_TICKS)) {
+        for pet in self.all.iter().filter(|pet| (tick + pet.id).is_multiple_of(LEASH_TICKS)) {
             let (feet, facing) = place_of(pet.owner);
             if pet.feet.distance(feet) > LEASH
-                && let Some(body) = landing(shared_world, (feet, facing), pet.id % 3, |_| false)
+                && let Some(body) = landing(shared_world, (feet, facing), (pet.id % 3) as u32, |_| false)
             {
                 shared_world.sim.set_transform(pet.entity, pose(body.feet, facing));
                 shared_world.sim.entities.characters.get_or_default(pet.entity).forget_motion();
@@ -154,9 +161,12 @@ impl Pets {
     }
 
     /// After that tick.
-    pub fn locate(&mut self, sim: &Simulation) {
+    pub fn locate(&mut self, sim: &Simulation, tick: u64) {
         for pet in &mut self.all {
             pet.feet = sim.graph.transform(pet.entity).map_or(pet.feet, |it| it.translation.into());
+            let body =
+                sim.entities.characters.get(pet.entity).map(|it| it.actor.agent.body).unwrap_or_default();
+            pet.seen.update(pose_of(pet.feet, &body), tick);
         }
     }
 }

@@ -1,32 +1,33 @@
-//! The messages. Each is one binary WebSocket message in postcard's encoding, and decoding one also checks it.
+//! The messages. Each is in postcard's encoding, and decoding one also checks it.
 
-use glam::{IVec3, Vec2, Vec3};
+use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::replication::Changes;
+use super::happening::Action;
+use super::poses::Poses;
+use super::records::News;
 use super::shared_world::Rules;
 use super::world::{Time, WorldHash};
-use crate::movement::CharacterSnapshot;
+use crate::gameplay::character::PlayerMotion;
+use crate::movement::{CharacterSnapshot, Input};
 
-/// A hello begins with these, in every version, so that any two releases can tell that they differ.
+/// A hello and an invitation begin with these, in every version, so that any two releases can tell that they differ.
 const MAGIC: &[u8; 4] = b"LOAM";
-pub const PROTOCOL_VERSION: u16 = 1;
+pub const PROTOCOL_VERSION: u16 = 2;
 
-/// In seconds: what one input lasts, and the time between snapshots.
+/// In seconds: what one input lasts on a server, and the time between snapshots.
 pub const STEP: f32 = 1.0 / 60.0;
 pub const TICK: f64 = 0.05;
 pub const STEPS_A_TICK: usize = 3;
 
 pub const MAX_REQUEST_BYTES: usize = 8192;
 pub const MAX_TOKEN_BYTES: usize = 8000;
-pub(super) const MAX_INPUTS: usize = 32;
+pub const MAX_INPUTS: usize = 128;
+pub const MAX_ARGUMENTS: usize = 16;
 
-/// Others' places are rounded to this many parts of a metre.
-const LATTICE: f32 = 128.0;
-
-/// A body's number. None is 0.
-pub type Id = u32;
+/// The number of a body or of a shared node. None is 0.
+pub type Id = u64;
 
 /// Players' ids are below this, and pets' are from it up.
 pub(super) const FIRST_PET: Id = 1 << 24;
@@ -44,22 +45,55 @@ pub struct Hello {
     pub token: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Input {
-    /// Along the world's x and z, as a share of the top speed.
-    pub direction: Vec2,
-    pub jump: bool,
+/// A player's host sends this first, and again whenever its level starts anew. The client answers with a hello.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Invitation {
+    /// The file of the current scene.
+    pub level: String,
+    /// It changes when the host opens a scene, and not when it loads a save into the one that it has.
+    pub visit: u64,
+    pub ticks_per_second: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Inputs {
+    /// How many came before these.
+    pub first: u32,
+    /// Each with how many times it comes.
+    runs: Vec<(u8, Input)>,
+    /// The tick of the latest snapshot that the client has.
+    pub acknowledged: u64,
+    /// It has every shared node up to this one.
+    pub known: Id,
+}
+
+impl Inputs {
+    pub fn new(first: u32, inputs: impl Iterator<Item = Input>, acknowledged: u64) -> Self {
+        let mut runs = Vec::<(u8, Input)>::new();
+        for input in inputs {
+            match runs.last_mut().filter(|it| it.1 == input && it.0 < u8::MAX) {
+                Some(run) => run.0 += 1,
+                None => runs.push((1, input)),
+            }
+        }
+        Self { first, runs, acknowledged, known: 0 }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Input> {
+        self.runs.iter().flat_map(|&(count, input)| std::iter::repeat_n(input, count.into()))
+    }
 }
 
 /// What a client says after its hello.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Request {
-    Inputs(Vec<Input>),
+    Inputs(Inputs),
     DeployPet,
     RecallPets,
+    Action(Action),
 }
 
-/// What the server says.
+/// What a host says.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Report {
     Welcome(Welcome),
@@ -67,8 +101,9 @@ pub enum Report {
     Snapshot(Snapshot),
     /// For the player to read.
     Notice(String),
-    /// Sent only by a host whose simulation has entities besides players and pets.
-    Changes(Changes),
+    News(News),
+    /// Why the client is put out, where the transport has no way to say so.
+    Refusal(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -100,28 +135,16 @@ pub struct Snapshot {
     pub inputs_taken: u64,
     /// Exact, so that the rest can be played again from it.
     pub own: CharacterSnapshot,
-    pub others: Vec<Sighting>,
+    /// The rest of its state, in a world where things move it, and where it is in that world.
+    pub motion: Option<Box<(PlayerMotion, Spot)>>,
+    pub poses: Poses,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-pub struct Sighting {
-    pub id: Id,
-    /// From the viewer. Both are rounded to one lattice, so what stands still does not tremble as the viewer moves.
-    offset: [i16; 3],
-}
-
-pub(super) fn on_lattice(point: Vec3) -> IVec3 {
-    (point * LATTICE + 0.5).floor().as_ivec3()
-}
-
-impl Sighting {
-    pub(super) fn new(id: Id, feet: IVec3, viewer: IVec3) -> Self {
-        Self { id, offset: (feet - viewer).as_i16vec3().into() }
-    }
-
-    pub fn feet(&self, viewer: Vec3) -> Vec3 {
-        on_lattice(viewer).wrapping_add(IVec3::from(self.offset.map(i32::from))).as_vec3() / LATTICE
-    }
+/// Where a player is. On a platform it is measured from that, since each machine has the platform at another moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Spot {
+    pub platform: Option<Id>,
+    pub feet: Vec3,
 }
 
 /// Why the server ends a connection. The words go in WebSocket's closing frame, which holds 123 bytes.
@@ -145,8 +168,6 @@ pub enum DisconnectReason {
     Malformed,
     #[error("A message was longer than {MAX_REQUEST_BYTES} bytes.")]
     Oversized,
-    #[error("A direction was not a finite number.")]
-    NotFinite,
     #[error("The game sent messages too fast.")]
     Flooding,
     #[error("The game did not send its handshake in time.")]
@@ -179,7 +200,6 @@ impl DisconnectReason {
             Self::Replaced => "replaced",
             Self::Malformed => "malformed",
             Self::Oversized => "oversized",
-            Self::NotFinite => "not_finite",
             Self::Flooding => "flooding",
             Self::NoHello => "no_hello",
             Self::NotReading => "not_reading",
@@ -188,31 +208,53 @@ impl DisconnectReason {
     }
 }
 
-fn write(message: &impl Serialize, start: Vec<u8>) -> Vec<u8> {
+pub fn write(message: &impl Serialize, start: Vec<u8>) -> Vec<u8> {
     postcard::to_extend(message, start).expect("a message is plain data")
 }
 
-fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DisconnectReason> {
+pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DisconnectReason> {
     match postcard::take_from_bytes(bytes) {
         Ok((message, [])) => Ok(message),
         _ => Err(DisconnectReason::Malformed),
     }
 }
 
+fn write_greeting(message: &impl Serialize) -> Vec<u8> {
+    write(message, [&MAGIC[..], &PROTOCOL_VERSION.to_le_bytes()].concat())
+}
+
+/// Whether it is a hello or an invitation, of any version.
+pub fn is_greeting(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+fn read_greeting<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DisconnectReason> {
+    let (version, rest) =
+        bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or(DisconnectReason::Malformed)?;
+    match u16::from_le_bytes(*version) {
+        _ if bytes.len() > MAX_REQUEST_BYTES => Err(DisconnectReason::Oversized),
+        PROTOCOL_VERSION => read(rest),
+        other => Err(DisconnectReason::Version(other)),
+    }
+}
+
 impl Hello {
     pub fn encode(&self) -> Vec<u8> {
-        write(self, [&MAGIC[..], &PROTOCOL_VERSION.to_le_bytes()].concat())
+        write_greeting(self)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, DisconnectReason> {
-        let (version, rest) = bytes
-            .strip_prefix(MAGIC)
-            .and_then(<[u8]>::split_first_chunk)
-            .ok_or(DisconnectReason::Malformed)?;
-        match u16::from_le_bytes(*version) {
-            PROTOCOL_VERSION => read(rest),
-            other => Err(DisconnectReason::Version(other)),
-        }
+        read_greeting(bytes)
+    }
+}
+
+impl Invitation {
+    pub fn encode(&self) -> Vec<u8> {
+        write_greeting(self)
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, DisconnectReason> {
+        read_greeting(bytes)
     }
 }
 
@@ -222,10 +264,15 @@ impl Request {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, DisconnectReason> {
+        if bytes.len() > MAX_REQUEST_BYTES {
+            return Err(DisconnectReason::Oversized);
+        }
         match read(bytes)? {
-            Self::Inputs(inputs) if inputs.len() > MAX_INPUTS => Err(DisconnectReason::Flooding),
-            Self::Inputs(inputs) if !inputs.iter().all(|it| it.direction.is_finite()) => {
-                Err(DisconnectReason::NotFinite)
+            Self::Inputs(inputs) if inputs.iter().nth(MAX_INPUTS).is_some() => {
+                Err(DisconnectReason::Flooding)
+            }
+            Self::Action(it) if it.arguments.len() > MAX_ARGUMENTS || !it.seen.is_finite() => {
+                Err(DisconnectReason::Malformed)
             }
             request => Ok(request),
         }
@@ -241,8 +288,10 @@ impl Report {
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         read(bytes).ok().filter(|report| match report {
             Self::Welcome(it) => it.own.is_sound() && it.rules.check().is_ok() && it.clock.check().is_ok(),
-            Self::Snapshot(it) => it.own.is_sound(),
-            Self::Roster(_) | Self::Notice(_) | Self::Changes(_) => true,
+            Self::Snapshot(it) => {
+                it.own.is_sound() && it.motion.iter().all(|it| it.0.is_sound() && it.1.feet.length() < 1.0e6)
+            }
+            Self::Roster(_) | Self::Notice(_) | Self::News(_) | Self::Refusal(_) => true,
         })
     }
 }

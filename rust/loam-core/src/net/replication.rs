@@ -1,81 +1,67 @@
-//! Keeps each client's copy of a simulation in step with the host's, through the state interface that saves use.
+//! Keeps each client's copy of a whole simulation in step with the server's, through the state interface that saves use.
 //!
 //! Both sides set their game up alike, so their entities have the same ids. Any component in the one list is replicated.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Affine3A;
-use serde::{Deserialize, Serialize};
 
+use super::protocol::{read, write};
+use super::records::{Key, Ledger, Replica};
 use crate::base::EntityId;
 use crate::sim::{Event, Part, SameIds, Simulation};
 
-/// What differs from the state that was last sent.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Changes {
-    transforms: Vec<(EntityId, Affine3A)>,
-    /// Each [`Part`] is in a save's JSON.
-    parts: Vec<(EntityId, String)>,
-    despawned: Vec<EntityId>,
-}
+/// An entity's first record is its transform, or nothing once it has been despawned. Each of the rest is a part, in a save's JSON.
+const PLACE: u64 = 0;
 
-/// The state that the clients have.
 #[derive(Default)]
 pub(super) struct Replicator {
-    sent: BTreeMap<EntityId, (Affine3A, Vec<Part>)>,
-    /// A newcomer's set-up still has these.
-    despawned: Vec<EntityId>,
-}
-
-fn encode(entity: EntityId, part: &Part) -> (EntityId, String) {
-    (entity, serde_json::to_string(part).expect("a part is plain data"))
+    pub ledger: Ledger,
+    published: BTreeMap<EntityId, Vec<Part>>,
 }
 
 impl Replicator {
-    /// `None` if nothing has changed since the last call. Entities in `skipped` are not replicated.
-    pub fn changes(&mut self, sim: &Simulation, skipped: &BTreeSet<EntityId>) -> Option<Changes> {
-        let mut changes = Changes::default();
-        changes
-            .despawned
-            .extend(self.sent.extract_if(.., |&entity, _| sim.graph.node(entity).is_none()).map(|it| it.0));
-        self.despawned.extend(&changes.despawned);
-        for (entity, node) in sim.graph.nodes().filter(|(entity, _)| !skipped.contains(entity)) {
-            let parts = sim.entities.save(entity, &mut SameIds);
-            let (transform, known) = self.sent.remove(&entity).unzip();
-            let is_new = |part: &&Part| known.as_ref().is_none_or(|known| !known.contains(part));
-            changes
-                .transforms
-                .extend((transform != Some(node.transform)).then_some((entity, node.transform)));
-            changes.parts.extend(parts.iter().filter(is_new).map(|part| encode(entity, part)));
-            self.sent.insert(entity, (node.transform, parts));
+    /// Entities in `skipped` are not replicated.
+    pub fn publish(&mut self, sim: &Simulation, skipped: &BTreeSet<EntityId>) {
+        let place = |transform: Option<Affine3A>| write(&transform, Vec::new());
+        for (entity, parts) in self.published.extract_if(.., |&entity, _| sim.graph.node(entity).is_none()) {
+            // A newcomer's set-up still has it.
+            self.ledger.set((entity, PLACE), Some(&place(None)));
+            (1..=parts.len() as u64).for_each(|slot| self.ledger.set((entity, slot), None));
         }
-        Some(changes).filter(|changes| *changes != Changes::default())
-    }
-
-    /// All that has been sent, for one who joins now.
-    pub fn everything(&self) -> Option<Changes> {
-        let parts =
-            self.sent.iter().flat_map(|(&entity, (_, parts))| parts.iter().map(move |it| encode(entity, it)));
-        let transforms = self.sent.iter().map(|(&entity, (transform, _))| (entity, *transform)).collect();
-        let changes = Changes { transforms, parts: parts.collect(), despawned: self.despawned.clone() };
-        Some(changes).filter(|changes| *changes != Changes::default())
+        for (entity, node) in sim.graph.nodes().filter(|(entity, _)| !skipped.contains(entity)) {
+            let (parts, known) =
+                (sim.entities.save(entity, &mut SameIds), self.published.entry(entity).or_default());
+            self.ledger.set((entity, PLACE), Some(&place(Some(node.transform))));
+            for index in (0..parts.len().max(known.len())).filter(|&it| parts.get(it) != known.get(it)) {
+                self.ledger.set((entity, 1 + index as u64), parts.get(index).map(Part::to_record).as_deref());
+            }
+            *known = parts;
+        }
     }
 }
 
-impl Changes {
-    /// Returns the events that tell of them. What the simulation lacks is passed over. On failure nothing changes.
-    pub fn apply(&self, sim: &mut Simulation) -> Result<Vec<Event>, String> {
-        let decode = |(entity, text): &(EntityId, String)| {
-            let part: Part = serde_json::from_str(text).map_err(|error| error.to_string())?;
-            part.check().map(|()| (*entity, part))
-        };
-        let parts: Vec<_> = self.parts.iter().map(decode).collect::<Result<_, _>>()?;
-        if !self.transforms.iter().all(|(_, transform)| transform.is_finite()) {
-            return Err("a transform is not finite".into());
-        }
-        self.despawned.iter().for_each(|&entity| sim.despawn(entity));
-        self.transforms.iter().for_each(|&(entity, transform)| sim.set_transform(entity, transform));
-        parts.iter().for_each(|(entity, part)| _ = sim.restore_part(*entity, part, &mut SameIds));
-        Ok(sim.take_events())
+impl Part {
+    pub fn to_record(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a part is plain data")
     }
+
+    /// `None` unless it is sound.
+    pub fn from_record(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_slice(bytes).ok().filter(|part: &Self| part.check().is_ok())
+    }
+}
+
+/// Returns the events that tell of the changes. What the simulation lacks is passed over.
+pub(super) fn apply(replica: &Replica, changed: &[Key], sim: &mut Simulation) -> Option<Vec<Event>> {
+    for (&(entity, slot), bytes) in changed.iter().filter_map(|key| Some((key, replica.get(*key)?))) {
+        match slot {
+            PLACE => match read::<Option<Affine3A>>(bytes).ok()? {
+                Some(transform) => transform.is_finite().then(|| sim.set_transform(entity, transform))?,
+                None => sim.despawn(entity),
+            },
+            _ => _ = sim.restore_part(entity, &Part::from_record(bytes)?, &mut SameIds),
+        }
+    }
+    Some(sim.take_events())
 }

@@ -1,25 +1,24 @@
 //! A client from its welcome on. It steps its own body at once, and steps it again from each snapshot.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::protocol::{Id, Input, MAX_INPUTS, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Welcome};
+use super::prediction::{Prediction, add_correction, ease};
+use super::protocol::{Id, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Spot, TICK, Welcome};
+use super::records::{News, Replica};
+use super::replication;
 use super::shared_world::SharedWorld;
 use super::timeline::{Remote, Timeline};
 use super::world::{Time, World};
-use crate::movement::Character;
-use crate::sim::Simulation;
+use crate::movement::{Character, Input, InputFlags};
+use crate::sim::{Event, Simulation};
 
 /// With this many inputs unanswered, it stands still until the server is heard from.
 const MAX_PENDING: usize = 120;
 
 /// How many seconds of steps may come at once. Beyond that they are held to the real time, however fast the game runs.
 const MAX_BURST: f64 = 0.25;
-
-/// A correction is eased out of what is shown over about this many seconds, unless it is more than this many metres.
-const EASING: f32 = 0.1;
-const MAX_EASED: f32 = 3.0;
 
 pub struct Session {
     pub id: Id,
@@ -34,10 +33,8 @@ pub struct Session {
     before: Vec3,
     /// What is left of the corrections.
     lag: Vec3,
-    pending: VecDeque<Input>,
-    /// How many inputs came before those, and how many of those have not been sent.
-    taken: u64,
-    unsent: usize,
+    prediction: Prediction,
+    replica: Replica,
     jump: bool,
     /// In seconds: the game's time that is not yet stepped, the real time that is not, and when that was counted.
     due: f32,
@@ -74,14 +71,13 @@ impl Session {
             body: welcome.own.into(),
             before: welcome.own.feet,
             lag: Vec3::ZERO,
-            pending: VecDeque::new(),
-            taken: 0,
-            unsent: 0,
+            prediction: Prediction::default(),
+            replica: Replica::default(),
             jump: false,
             due: 0.0,
             allowance: MAX_BURST,
             counted_at: now,
-            timeline: Timeline::new(welcome.tick, now),
+            timeline: Timeline::new(welcome.tick, TICK, now),
         })
     }
 
@@ -100,18 +96,21 @@ impl Session {
         &mut self.shared_world.sim
     }
 
+    /// Gives the events that tell of the changes. `None` for news that a sound server would not send.
+    pub fn read(&mut self, news: &News) -> Option<Vec<Event>> {
+        let update = self.replica.read(news)?;
+        replication::apply(&self.replica, &update.changed, &mut self.shared_world.sim)
+    }
+
     /// Gives how many metres out its prediction was.
     pub fn reconcile(&mut self, snapshot: &Snapshot, now: f64) -> f32 {
         self.timeline.add(snapshot, now);
-        let answered =
-            snapshot.inputs_taken.saturating_sub(self.taken).min((self.pending.len() - self.unsent) as u64);
-        self.pending.drain(..answered as usize);
-        self.taken += answered;
+        self.prediction.answer(snapshot.inputs_taken);
         let predicted = std::mem::replace(&mut self.body, snapshot.own.into()).feet;
-        (0..self.pending.len()).for_each(|index| self.step(self.pending[index]));
+        self.prediction.inputs().collect::<Vec<_>>().into_iter().for_each(|input| self.step(input));
         let error = self.body.feet - predicted;
         self.before += error;
-        self.lag = Some(self.lag - error).filter(|lag| lag.length() < MAX_EASED).unwrap_or_default();
+        self.lag = add_correction(self.lag, error);
         error.length()
     }
 
@@ -126,21 +125,23 @@ impl Session {
         let passed = now - std::mem::replace(&mut self.counted_at, now);
         (self.allowance, self.due) = ((self.allowance + 1.005 * passed).min(MAX_BURST), self.due + delta);
         self.jump |= jump;
-        let direction = (velocity / self.max_speed()).clamp_length_max(1.0);
+        let velocity = velocity.clamp_length_max(self.max_speed()).extend(0.0).xzy();
         while self.due > 0.999 * STEP {
             (self.due, self.before) = ((self.due - STEP).max(0.0), self.body.feet);
-            if self.allowance > 0.0 && self.pending.len() < MAX_PENDING && self.unsent < MAX_INPUTS {
-                let input = Input { direction, jump: std::mem::take(&mut self.jump) };
+            if self.allowance > 0.0 && self.prediction.inputs().len() < MAX_PENDING {
+                let input = Input::new(
+                    velocity,
+                    if std::mem::take(&mut self.jump) { InputFlags::JUMP } else { InputFlags::empty() },
+                );
                 self.step(input);
-                self.pending.push_back(input);
-                (self.allowance, self.unsent) = (self.allowance - f64::from(STEP), self.unsent + 1);
+                self.prediction.push(input, Spot::default());
+                self.allowance -= f64::from(STEP);
             }
         }
-        self.lag /= 1.0 + delta / EASING;
-        (self.unsent >= STEPS_A_TICK).then(|| {
+        self.lag = ease(self.lag, delta);
+        (self.prediction.unsent() >= STEPS_A_TICK).then(|| {
             self.shared_world.physics_mut().end_tick();
-            let first = self.pending.len() - std::mem::take(&mut self.unsent);
-            Request::Inputs(self.pending.range(first..).copied().collect())
+            Request::Inputs(self.prediction.write(false, self.timeline.tick()))
         })
     }
 

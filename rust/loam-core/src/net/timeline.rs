@@ -1,18 +1,22 @@
-//! The server's time as a client reckons it, and the other bodies as they were a moment ago.
+//! The host's time as a client reckons it, and the other bodies as they were a moment ago.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
-use super::protocol::{Id, Snapshot, TICK};
+use super::poses::{PoseFlags, PoseTables, Sighting};
+use super::protocol::{Id, Snapshot};
 use crate::clock::{DAY, HOUR, to_seconds};
 use crate::navigation::turn_towards;
 
-/// Others are shown this many seconds late, so that there is a snapshot on each side even if one is slow.
-const DELAY: f64 = 2.5 * TICK;
+/// Others are shown this many snapshots late, so that there is one on each side even if one is slow or lost.
+const DELAY: f64 = 2.5;
 
 /// A body that has been in no snapshot for this many ticks is out of view. Till then it may only be at the edge.
 const LINGER_TICKS: u64 = 10;
+
+/// A body that is sent seldom takes up to this many ticks to glide to its next pose.
+const MAX_GLIDE: f64 = 25.0;
 
 /// A body that moves faster than this has been put somewhere else, in metres a second.
 const MAX_SPEED: f32 = 150.0;
@@ -25,70 +29,159 @@ const TURN_SPEED: f32 = 12.0;
 const LEAP: f64 = 2.0;
 const MAX_WAIT: f64 = 20.0;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Sample {
+    tick: f64,
+    position: Vec3,
+    rotation: Quat,
+    flags: PoseFlags,
+}
+
 /// Another body, as it is shown.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Remote {
-    pub feet: Vec3,
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub flags: PoseFlags,
     pub velocity: Vec3,
-    /// Along x and z.
+    /// The way that it travels, along x and z.
     pub facing: Vec2,
-    /// By tick.
-    track: VecDeque<(u64, Vec3)>,
+    /// Whether it has come or been teleported on this tick.
+    pub has_leapt: bool,
+    track: VecDeque<Sample>,
+    /// The ticks of its latest pose, and of the latest snapshot that knew of it.
+    moved_at: u64,
+    seen_at: u64,
+    is_new: bool,
 }
 
-pub(super) struct Timeline {
+pub struct Timeline {
     pub remotes: BTreeMap<Id, Remote>,
-    /// The server's seconds now.
+    /// The host's seconds now.
     pub seconds: f64,
-    /// What the local time is ahead of the server's by, going by the snapshots that came soonest.
+    /// Between two snapshots.
+    interval: f64,
+    /// What the local time is ahead of the host's by, going by the snapshots that came soonest.
     offset: f64,
+    tables: PoseTables,
 }
 
 impl Timeline {
-    pub fn new(tick: u64, now: f64) -> Self {
-        let seconds = tick as f64 * TICK;
-        Self { remotes: BTreeMap::new(), seconds, offset: now - seconds }
+    pub fn new(tick: u64, interval: f64, now: f64) -> Self {
+        let seconds = tick as f64 * interval;
+        Self {
+            remotes: BTreeMap::new(),
+            seconds,
+            interval,
+            offset: now - seconds,
+            tables: PoseTables::default(),
+        }
     }
 
-    pub fn add(&mut self, snapshot: &Snapshot, now: f64) {
-        let offset = now - snapshot.tick as f64 * TICK;
-        self.offset = offset.min(self.offset + 0.02 * (offset - self.offset));
-        for sighting in &snapshot.others {
-            let feet = sighting.feet(snapshot.own.feet);
-            let new = || Remote { feet, velocity: Vec3::ZERO, facing: Vec2::NEG_Y, track: VecDeque::new() };
-            let track = &mut self.remotes.entry(sighting.id).or_insert_with(new).track;
-            track.push_back((snapshot.tick, feet));
-            track.drain(..track.len().saturating_sub(4 * LINGER_TICKS as usize));
+    /// That of the latest snapshot.
+    pub fn tick(&self) -> u64 {
+        self.tables.latest_tick()
+    }
+
+    /// The host's time that the other bodies are shown at.
+    pub fn shown_seconds(&self) -> f64 {
+        self.seconds - DELAY * self.interval
+    }
+
+    /// `None` for a snapshot that is out of date or unsound.
+    pub fn add(&mut self, snapshot: &Snapshot, now: f64) -> Option<()> {
+        let (shown, waited) =
+            (self.shown_seconds() / self.interval, snapshot.tick.saturating_sub(self.tick()));
+        for sighting in self.tables.read(snapshot.tick, &snapshot.poses)? {
+            let remote = self.remotes.entry(sighting.id).or_insert_with(|| Remote::new(sighting));
+            remote.seen_at = snapshot.tick;
+            if sighting.tick > remote.moved_at {
+                remote.add(sighting, shown);
+            }
         }
-        let is_recent = |&(tick, _): &(u64, Vec3)| snapshot.tick.abs_diff(tick) <= LINGER_TICKS;
-        self.remotes.retain(|_, remote| remote.track.back().is_some_and(is_recent));
+        self.remotes.retain(|_, remote| snapshot.tick - remote.seen_at <= LINGER_TICKS);
+        let offset = now - snapshot.tick as f64 * self.interval;
+        self.offset = offset.min(self.offset + (0.02 * waited as f64).min(1.0) * (offset - self.offset));
+        Some(())
     }
 
     /// It goes by the game's own steps, which are even, and only leans towards the real time.
     pub fn advance(&mut self, delta: f64, now: f64) {
         let error = now - self.offset - (self.seconds + delta);
         self.seconds += delta + if error.abs() > 0.5 { error } else { error * (2.0 * delta).min(1.0) };
-        let tick = (self.seconds - DELAY) / TICK;
-        self.remotes.values_mut().for_each(|remote| remote.show(tick, delta as f32));
+        let tick = self.shown_seconds() / self.interval;
+        self.remotes.values_mut().for_each(|remote| remote.show(tick, self.interval, delta as f32));
+    }
+}
+
+impl Sample {
+    fn of(Sighting { tick, pose, .. }: &Sighting) -> Self {
+        Self { tick: *tick as f64, position: pose.position(), rotation: pose.rotation(), flags: pose.flags() }
+    }
+
+    fn leaps_to(&self, next: &Self, interval: f64) -> bool {
+        (self.flags ^ next.flags).contains(PoseFlags::TELEPORT)
+            || self.position.distance(next.position) > MAX_SPEED * ((next.tick - self.tick) * interval) as f32
     }
 }
 
 impl Remote {
-    /// Going by its motion alone: it rises or falls no faster than a slope would make it.
-    pub fn seems_grounded(&self) -> bool {
-        self.velocity.y.abs() <= self.velocity.xz().length() + TURN_FROM
+    fn new(sighting: &Sighting) -> Self {
+        let sample @ Sample { position, rotation, flags, .. } = Sample::of(sighting);
+        Self {
+            position,
+            rotation,
+            flags,
+            velocity: Vec3::ZERO,
+            facing: Vec2::NEG_Y,
+            has_leapt: false,
+            track: [sample].into(),
+            moved_at: sighting.tick,
+            seen_at: sighting.tick,
+            is_new: true,
+        }
     }
 
-    /// It never guesses ahead: with no later snapshot it stands at the last.
-    fn show(&mut self, tick: f64, delta: f32) {
-        while self.track.get(1).is_some_and(|next| next.0 as f64 <= tick) {
+    /// `shown` is the tick that is on show.
+    fn add(&mut self, sighting: &Sighting, shown: f64) {
+        let (mut sample, gap) = (Sample::of(sighting), (sighting.tick - self.moved_at) as f64);
+        self.moved_at = sighting.tick;
+        let last = self.track[self.track.len() - 1];
+        if last.flags.contains(PoseFlags::RESTING) && last.tick < sample.tick {
+            self.track.push_back(Sample { tick: (sample.tick - 1.0).max(last.tick), ..last });
+        } else if last.tick < shown || last.tick >= sample.tick {
+            // It has stood waiting, or is still gliding. It goes on from where it is, at the pace at which its poses come.
+            self.track =
+                [Sample { tick: shown, position: self.position, rotation: self.rotation, flags: self.flags }]
+                    .into();
+            sample.tick = sample.tick.max(shown + gap.min(MAX_GLIDE));
+        }
+        self.track.push_back(sample);
+        self.track.drain(..self.track.len().saturating_sub(4 * LINGER_TICKS as usize));
+    }
+
+    /// It never guesses ahead: with no later pose it stands at the last.
+    fn show(&mut self, tick: f64, interval: f64, delta: f32) {
+        self.has_leapt = std::mem::take(&mut self.is_new);
+        while let Some(next) = self.track.get(1).filter(|next| next.tick <= tick) {
+            self.has_leapt |= self.track[0].leaps_to(next, interval);
             self.track.pop_front();
         }
-        let (start, from) = self.track[0];
-        let slope = |&(end, to): &(u64, Vec3)| (to - from) / ((end as f64 - start as f64) * TICK) as f32;
-        let velocity = self.track.get(1).filter(|_| tick >= start as f64).map(slope);
-        self.velocity = velocity.filter(|it| it.length() < MAX_SPEED).unwrap_or_default();
-        self.feet = from + self.velocity * ((tick - start as f64) * TICK) as f32;
+        let from = self.track[0];
+        let to = *self
+            .track
+            .get(1)
+            .filter(|to| tick >= from.tick && !from.leaps_to(to, interval))
+            .unwrap_or(&from);
+        let length = (to.tick - from.tick).max(1e-3);
+        let share = ((tick - from.tick) / length).clamp(0.0, 1.0) as f32;
+        self.velocity = (to.position - from.position) / (length * interval) as f32;
+        (self.position, self.flags) = (from.position.lerp(to.position, share), from.flags);
+        self.rotation = if from.rotation == to.rotation {
+            from.rotation
+        } else {
+            from.rotation.slerp(to.rotation, share)
+        };
         if self.velocity.xz().length() > TURN_FROM {
             self.facing = turn_towards(self.facing, self.velocity.xz().normalize(), TURN_SPEED * delta);
         }

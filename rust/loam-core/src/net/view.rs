@@ -1,8 +1,9 @@
 //! Which bodies each player is told of: the nearest, within a distance.
 
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 
-use super::protocol::{Id, Sighting, on_lattice};
+use super::poses::Body;
+use super::protocol::Id;
 
 /// In metres.
 pub const VIEW_DISTANCE: f32 = 96.0;
@@ -17,9 +18,9 @@ const MAX_FOUND: usize = 8 * MAX_IN_VIEW;
 /// Every body, in strips along x, each in order.
 #[derive(Default)]
 pub(super) struct View {
-    bodies: Vec<(i32, Vec3, Id)>,
-    /// The same, on the protocol's lattice.
-    rounded: Vec<IVec3>,
+    /// Each with its place in `by_id`.
+    bodies: Vec<(i32, Vec3, u32)>,
+    by_id: Vec<Body>,
     /// Each strip that has any, and the index of its first.
     strips: Vec<(i32, usize)>,
 }
@@ -29,25 +30,27 @@ fn strip_of(z: f32) -> i32 {
 }
 
 impl View {
-    pub fn index(&mut self, bodies: impl Iterator<Item = (Id, Vec3)>) {
-        self.bodies.clear();
-        self.bodies.extend(bodies.map(|(id, feet)| (strip_of(feet.z), feet, id)));
+    pub fn index(&mut self, bodies: impl Iterator<Item = (Body, Vec3)>) {
+        let mut bodies: Vec<_> = bodies.collect();
+        bodies.sort_unstable_by_key(|it| it.0.id);
+        self.bodies =
+            bodies.iter().zip(0..).map(|((_, feet), index)| (strip_of(feet.z), *feet, index)).collect();
+        self.by_id = bodies.into_iter().map(|it| it.0).collect();
         self.bodies.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.x.total_cmp(&b.1.x)).then(a.2.cmp(&b.2)));
-        self.rounded.clear();
-        self.rounded.extend(self.bodies.iter().map(|body| on_lattice(body.1)));
         self.strips.clear();
         self.strips.extend((0..).zip(&self.bodies).map(|(index, body)| (body.0, index)));
         self.strips.dedup_by_key(|strip| strip.0);
     }
 
-    /// `reach` is how far this viewer had to look last time, which is where it starts. `found` is room to work in.
+    /// In the order of their ids. `reach` is how far this viewer had to look last time, which is where it starts. `found` is room to work in.
     pub fn sightings(
         &self,
         viewer: Id,
         eye: Vec3,
         reach: &mut f32,
         found: &mut Vec<(u32, u32)>,
-    ) -> Vec<Sighting> {
+    ) -> Vec<Body> {
+        let viewer = self.by_id.partition_point(|it| it.id < viewer) as u32;
         self.gather(viewer, eye, *reach, found);
         while found.len() < MAX_IN_VIEW && *reach < VIEW_DISTANCE {
             *reach = VIEW_DISTANCE.min(1.4 * *reach + 0.1);
@@ -57,15 +60,13 @@ impl View {
             let farthest = f32::from_bits(found.select_nth_unstable(MAX_IN_VIEW - 1).1.0).sqrt();
             *reach = VIEW_DISTANCE.min(1.12 * farthest + 0.05);
         }
-        let origin = on_lattice(eye);
-        let sight = |&(_, index): &(u32, u32)| {
-            Sighting::new(self.bodies[index as usize].2, self.rounded[index as usize], origin)
-        };
-        found.iter().take(MAX_IN_VIEW).map(sight).collect()
+        found.truncate(MAX_IN_VIEW);
+        found.sort_unstable_by_key(|it| it.1);
+        found.iter().map(|it| self.by_id[it.1 as usize]).collect()
     }
 
-    /// The bits of each one's squared distance, which sort as it does, and its index.
-    fn gather(&self, viewer: Id, eye: Vec3, reach: f32, found: &mut Vec<(u32, u32)>) {
+    /// The bits of each one's squared distance, which sort as it does, and its place in `by_id`.
+    fn gather(&self, viewer: u32, eye: Vec3, reach: f32, found: &mut Vec<(u32, u32)>) {
         found.clear();
         let (low, high) = (strip_of(eye.z - reach), strip_of(eye.z + reach));
         let first = self.strips.partition_point(|strip| strip.0 < low);
@@ -74,12 +75,12 @@ impl View {
         {
             let end = self.strips.get(number + 1).map_or(self.bodies.len(), |next| next.1);
             let start = start + self.bodies[start..end].partition_point(|body| body.1.x < eye.x - reach);
-            for (index, &(_, feet, id)) in (start as u32..).zip(&self.bodies[start..end]) {
+            for &(_, feet, index) in &self.bodies[start..end] {
                 if feet.x > eye.x + reach || found.len() >= MAX_FOUND && reach < 1.0 {
                     break;
                 }
                 let squared = feet.distance_squared(eye);
-                if squared <= reach * reach && id != viewer {
+                if squared <= reach * reach && index != viewer {
                     found.push((squared.to_bits(), index));
                 }
             }

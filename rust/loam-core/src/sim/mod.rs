@@ -17,8 +17,10 @@ mod messages;
 mod movement;
 mod part;
 mod perception;
+mod players;
 mod projectiles;
 mod props;
+mod rewind;
 mod routines;
 mod scene;
 mod scene_graph;
@@ -43,6 +45,7 @@ pub use self::entities::{Attachments, Entities, Part};
 pub use self::explosions::Explosion;
 pub use self::messages::{Command, Event, Request};
 use self::perception::PerceptionCache;
+pub use self::rewind::{Rewind, Target};
 pub use self::scene::{Area, BodyKind, Location, Override, Scene};
 pub use self::scene_graph::{SceneGraph, SceneNode};
 pub use self::sheets::EffectQueue;
@@ -146,6 +149,9 @@ pub struct Simulation {
     pub settings: SimulationSettings,
     /// The scene, for a host that has none of its own.
     pub graph: SceneGraph,
+    /// Whether it shows a host's game. It then decides nothing: no AI runs, and nothing is hurt, healed, collected or set off.
+    pub is_replica: bool,
+    pub rewind: Rewind,
     seed: u64,
     epoch: u64,
     perception: PerceptionCache,
@@ -163,6 +169,7 @@ impl Simulation {
     /// Runs one stage of a tick of `delta` real seconds.
     pub fn run(&mut self, stage: Stage, delta: f64, scene: &dyn Scene, pool: &ThreadPool) -> Vec<Event> {
         match stage {
+            Stage::Brains | Stage::Fuses | Stage::Triggers | Stage::Hitboxes if self.is_replica => {}
             Stage::Clock => self.advance_clock(scene, delta),
             Stage::Routines => {
                 self.begin_perception(delta);
@@ -182,6 +189,10 @@ impl Simulation {
     /// Carries out a command, between stages or between two events.
     pub fn apply(&mut self, command: Command, scene: &dyn Scene) -> Vec<Event> {
         match command {
+            Command::SetMaxHealth { health, max } => self.edit_health(health, |it| it.set_max(max)),
+            Command::FollowRoutines { delta } => self.follow_routines(scene, delta),
+            Command::SetDoor { door, is_open } => self.set_door(door, is_open),
+            _ if self.is_replica => {}
             Command::Damage(damage) => self.deal_damage(scene, damage),
             Command::DamageHealth(damage) => self.damage_health(scene, damage),
             Command::DamageHitbox(damage) => self.damage_hitbox(scene, damage),
@@ -196,15 +207,12 @@ impl Simulation {
             Command::Heal { target, amount } => self.heal(scene, target, amount),
             Command::HealHealth { health, amount } => self.edit_health(health, |it| _ = it.change(amount)),
             Command::SetHealth { health, points } => self.edit_health(health, |it| it.set_points(points)),
-            Command::SetMaxHealth { health, max } => self.edit_health(health, |it| it.set_max(max)),
             Command::ReportSight { brain, seen, delta } => self.think_after_look(scene, brain, seen, delta),
-            Command::FollowRoutines { delta } => self.follow_routines(scene, delta),
             Command::Act(plan) => self.act(scene, *plan),
             Command::FinishAction { plan, is_done } => self.finish_action(scene, *plan, is_done),
             Command::Detonate { explosive } => self.detonate(explosive),
             Command::BurnOut { explosive } => self.burn_out(explosive),
             Command::ContinueChain { index } => self.continue_chain(scene, index),
-            Command::SetDoor { door, is_open } => self.set_door(door, is_open),
             Command::Collect { pickup, collector, bag } => self.collect(scene, pickup, collector, bag),
         }
         self.take_events()

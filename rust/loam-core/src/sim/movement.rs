@@ -156,6 +156,7 @@ impl Simulation {
 
     pub(super) fn run_movement(&mut self, scene: &dyn Scene, delta: f32, pool: &ThreadPool) {
         self.exceptions.clear();
+        let driven = self.drive_players(scene, delta);
         let mut spaces = std::mem::take(&mut self.spaces);
         for (id, space) in spaces.iter_mut() {
             self.start_newcomers(id, space);
@@ -166,8 +167,11 @@ impl Simulation {
             let Entities { characters, crowds, .. } = &mut self.entities;
             let characters = characters.values_mut().filter(|it| it.space == Some(id) && it.is_placed());
             let mut actors: Vec<_> = characters.map(|it| &mut it.actor).collect();
-            let mut crowds: Vec<_> =
-                crowds.values_mut().filter(|it| it.space == Some(id)).map(|it| &mut it.crowd).collect();
+            let mut crowds: Vec<_> = crowds
+                .values_mut()
+                .filter(|it| it.space == Some(id) && !it.is_shown)
+                .map(|it| &mut it.crowd)
+                .collect();
             space.solver.step(&mut space.collision, &mut actors, &mut crowds, delta, pool);
             let turns = actors.len().div_ceil(THOROUGH_PER_TICK);
             let moved = self.entities.characters.iter_mut().filter(|(_, it)| {
@@ -192,6 +196,9 @@ impl Simulation {
             self.events.extend(body.finish(delta).then_some(Event::Arrived { character }));
             report(&mut self.events, character, body);
             report_route(&mut self.events, character, &mut body.actor.agent.steering, None);
+        }
+        for (player, start) in driven {
+            self.entities.characters.get_or_default(player).show_moves(start);
         }
         for (crowd, body) in self.entities.crowds.iter_mut().filter(|(_, it)| it.space.is_some()) {
             let (mut agents, mut stranded) = (Vec::new(), Vec::new());

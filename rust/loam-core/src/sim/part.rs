@@ -34,6 +34,22 @@ impl Part {
         }
     }
 
+    /// Whether the two differ in more than what drifts on every tick, such as a rope's points or a brain's timers. Each machine of
+    /// a shared game has that for itself, or has no need of it.
+    pub fn differs_visibly(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Brain(a), Self::Brain(b)) => {
+                (a.brain.state(), &a.target, &a.sees) != (b.brain.state(), &b.target, &b.sees)
+            }
+            (Self::Rope(a), Self::Rope(b)) => {
+                (a.reel, &a.end) != (b.reel, &b.end) || (a.reel.is_none() && a.length != b.length)
+            }
+            (Self::Ragdoll(a), Self::Ragdoll(b)) => a.poise.goal != b.poise.goal,
+            (Self::Weather(a), Self::Weather(b)) => a.kind != b.kind,
+            _ => self != other,
+        }
+    }
+
     /// The names of the other entities that it refers to, apart from those in steering orders and behaviour trees.
     pub fn references(&self) -> Vec<&String> {
         match self {

@@ -110,6 +110,7 @@ impl Simulation {
             launch: Some(middle),
             team,
             course,
+            lag: self.rewind.lag,
             ..Flight::new(shot, shooter, self.clock.elapsed())
         });
         Ok(())
@@ -198,7 +199,7 @@ impl Simulation {
                     let step = seconds / steps as f32;
                     advance(flight, ballistics, step, gravity);
                     let is_clear = match ballistics.is_straight() {
-                        _ if ballistics.radius > 0.0 => false,
+                        _ if ballistics.radius > 0.0 || flight.lag > 0.0 => false,
                         true => is_clear(world, flight, *mask, harmless),
                         false => is_curve_clear(world, flight, *mask, harmless),
                     };

@@ -25,6 +25,9 @@ impl Simulation {
         for sheet in std::mem::take(&mut self.unfitted_sheets) {
             self.fit_health(sheet, true);
         }
+        if self.is_replica {
+            return;
+        }
         let now = self.clock.now();
         let due: Vec<_> = self.entities.sheets.iter().filter(|(_, it)| it.is_due(now)).collect();
         std::hint::black_box(due.iter().fold(0, |sum, (_, it)| sum ^ it.effects().len()));

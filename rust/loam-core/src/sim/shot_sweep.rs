@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use glam::{Affine3A, Vec3};
 
-use super::{Command, Damage, Event, Scene, Simulation};
+use super::{Command, Damage, Event, Scene, Simulation, Target};
 use crate::base::{EntityId, SpaceId};
 use crate::collision::{CollisionWorld, Hit, Kinds, QueryFilter, Role, SharedSolid};
 use crate::gameplay::combat::{Ballistics, Flight, arm_paths};
@@ -21,6 +21,9 @@ const MAX_DEPTH: f32 = 20.0;
 const LIFT: f32 = 0.01;
 /// A shot that would bounce slower than this stops, in metres a second.
 const MIN_BOUNCE_SPEED: f32 = 0.5;
+
+/// No part of a body is farther than this from its origin, for lag compensation, in metres.
+const MAX_EXTENT: f32 = 8.0;
 
 /// One launcher's shots on one tick.
 pub(super) struct Volley<'a> {
@@ -131,7 +134,12 @@ impl<'a> Volley<'a> {
             .flatten()
             .and_then(|middle| sim.reach(scene, space, [middle, from], filter))
             .or_else(|| {
-                let hit = self.cast(world, [from, to], QueryFilter { from_inside: true, ..filter })?;
+                let (line, filter) = ([from, to], QueryFilter { from_inside: true, ..filter });
+                let hit = if flight.lag > 0.0 {
+                    self.cast_in_the_past(world, line, filter, flight.lag)
+                } else {
+                    self.cast(world, line, filter)
+                }?;
                 Some(
                     sim.hitbox_within(scene, world, hit, (to - from).normalize_or(-hit.normal), mask)
                         .unwrap_or(hit),
@@ -140,6 +148,48 @@ impl<'a> Volley<'a> {
         self.harmless.splice(..0, passed.into_inner());
         self.harmless.truncate(MAX_HARMLESS);
         hit
+    }
+
+    /// Each body that was near the line is met by a copy of it that has moved as far as the body has since. So hitboxes count too,
+    /// and the hit is on the body where it is now.
+    fn cast_in_the_past(
+        &self,
+        world: &CollisionWorld,
+        [from, to]: [Vec3; 2],
+        filter: QueryFilter,
+        lag: f32,
+    ) -> Option<Hit> {
+        let Self { sim, scene, .. } = *self;
+        let body_of = |entity| {
+            std::iter::successors(Some(entity), |&it| scene.parent(it))
+                .find(|&it| sim.rewind.has((it, None), lag))
+        };
+        let cast = |only: Option<Target>, shift: Vec3| {
+            let stops = |entity| {
+                let is_its =
+                    sim.entities.crowds.contains(entity) || body_of(entity).map(|it| (it, None)) == only;
+                is_its && filter.predicate.is_none_or(|stops| stops(entity))
+            };
+            let agent_stops = |crowd, agent| {
+                Some((crowd, Some(agent))).filter(|&it| sim.rewind.has(it, lag)) == only
+                    && filter.agent_predicate.is_none_or(|stops| stops(crowd, agent))
+            };
+            self.cast(
+                world,
+                [from + shift, to + shift],
+                QueryFilter { agent_predicate: Some(&agent_stops), ..filter.only(&stops) },
+            )
+        };
+        let reach = from.distance(to) + MAX_EXTENT;
+        let hits =
+            sim.rewind.places(lag).filter(|it| it.1.distance(from) < reach).filter_map(|(target, then)| {
+                let now = match target {
+                    (crowd, Some(agent)) => sim.entities.crowds.get(crowd)?.crowd.agent(agent)?.body.feet,
+                    (body, None) => scene.transform(body)?.translation.into(),
+                };
+                cast(Some(target), now - then)
+            });
+        hits.chain(cast(None, Vec3::ZERO)).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// Shapes meet neither agents nor distant land. So a ball's centre finds the one, and its underside the other.

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use loam_core::geometry::Solid;
+use loam_core::movement::{Input, InputFlags};
 use loam_core::net::{
-    DisconnectReason, Host, Id, Identity, Input, Limits, MAX_IN_VIEW, Report, Request, Roster, STEP, Session,
-    Snapshot, VIEW_DISTANCE, World, clock_step, is_pet,
+    DisconnectReason, Host, Id, Identity, Inputs, Limits, MAX_IN_VIEW, PoseFlags, Report, Request, Roster,
+    STEP, Session, Snapshot, VIEW_DISTANCE, World, clock_step, is_pet,
 };
 use loam_core::sim::{BodyKind, Command, Event, SameIds, SceneNode, Simulation};
 use rayon::ThreadPool;
@@ -92,9 +93,7 @@ impl Game {
                         session.insert(Session::new(&it, &self.world, now).unwrap()).simulation(),
                     ),
                     (Report::Roster(it), Some(session)) => session.update_roster(it),
-                    (Report::Changes(it), Some(session)) => {
-                        client.heard.extend(it.apply(session.simulation()).unwrap())
-                    }
+                    (Report::News(it), Some(session)) => client.heard.extend(session.read(&it).unwrap()),
                     (Report::Snapshot(it), Some(session)) => {
                         client.worst = client.worst.max(session.reconcile(&it, now));
                         client.last = Some(it);
@@ -113,8 +112,13 @@ impl Game {
         if self.frame.is_multiple_of(3) {
             let post = self.host.tick(&self.pool);
             for packet in post.packets {
-                let names = if packet.welcome.is_some() { &post.state } else { &post.news };
-                let messages = packet.welcome.into_iter().chain(names.clone()).chain([packet.snapshot]);
+                let names = if packet.welcome.is_some() { &post.roster } else { &post.arrivals };
+                let messages = packet
+                    .welcome
+                    .into_iter()
+                    .chain(names.clone())
+                    .chain(packet.news)
+                    .chain([packet.snapshot]);
                 let client = self.clients.iter_mut().find(|it| it.id == packet.to).unwrap();
                 client.down.extend(messages.map(|bytes| (due, bytes)));
             }
@@ -175,9 +179,10 @@ fn no_input_outruns_the_top_speed() {
     let mut game = Game::new(world(FLAT), 1);
     let start = game.feet(0);
     game.stride = u32::MAX;
-    for _ in 0..600 {
-        game.ask(0, Request::Inputs(vec![Input { direction: Vec2::splat(f32::MAX), jump: false }; 32]))
-            .unwrap();
+    let first = 1000;
+    for step in 0..600 {
+        let inputs = [Input::new(Vec3::splat(f32::MAX), InputFlags::REST); 32];
+        game.ask(0, Request::Inputs(Inputs::new(first + 32 * step, inputs.into_iter(), 0))).unwrap();
         game.step();
     }
     let metres = game.feet(0).distance(start);
@@ -188,7 +193,11 @@ fn no_input_outruns_the_top_speed() {
 fn silence_does_not_hold_a_player_in_the_air() {
     let mut game = Game::new(world(FLAT), 1);
     game.stride = u32::MAX;
-    game.ask(0, Request::Inputs(vec![Input { direction: Vec2::ZERO, jump: true }; 3])).unwrap();
+    game.ask(
+        0,
+        Request::Inputs(Inputs::new(1000, [Input::new(Vec3::ZERO, InputFlags::JUMP); 3].into_iter(), 0)),
+    )
+    .unwrap();
     game.run(0.25);
     assert!(game.feet(0).y > 0.1);
     game.run(1.2);
@@ -214,23 +223,23 @@ fn others_glide_at_their_own_speed_and_face_their_way_until_out_of_view() {
     game.run(3.0);
     let other = game.clients[1].id;
     for _ in 0..120 {
-        let before = game.session(0).remotes()[&other].feet;
+        let before = game.session(0).remotes()[&other].position;
         game.step();
         let remote = &game.session(0).remotes()[&other];
         assert!(
-            ((remote.feet - before) / STEP).distance(Vec3::Z * 5.0) < 0.4,
+            ((remote.position - before) / STEP).distance(Vec3::Z * 5.0) < 0.4,
             "{}",
-            (remote.feet - before) / STEP
+            (remote.position - before) / STEP
         );
         assert!(
             remote.velocity.distance(Vec3::Z * 5.0) < 0.2
                 && remote.facing.y > 0.99
-                && remote.seems_grounded()
+                && remote.flags.contains(PoseFlags::GROUNDED)
         );
     }
     game.clients[1].velocity = Vec2::ZERO;
     game.run(1.0);
-    assert!(game.session(0).remotes()[&other].feet.distance(game.feet(1)) < 0.007);
+    assert!(game.session(0).remotes()[&other].position.distance(game.feet(1)) < 0.007);
     game.clients[1].velocity = Vec2::new(0.0, 9.0);
     game.run(VIEW_DISTANCE / 9.0);
     assert!(game.session(0).remotes().is_empty() && game.session(0).players.len() == 2);
@@ -242,17 +251,21 @@ fn each_is_told_of_just_the_nearest() {
     for (index, client) in game.clients.iter_mut().enumerate() {
         client.velocity = Vec2::from_angle(index as f32) * 9.0 * (index as f32 / 150.0).powi(3);
     }
+    let speeds: Vec<_> = game.clients.iter().map(|it| it.velocity).collect();
     for _ in 0..5 {
+        game.clients.iter_mut().zip(&speeds).for_each(|(it, speed)| it.velocity = *speed);
         game.run(4.0);
-        for (index, client) in game.clients.iter().enumerate() {
+        // Those who have left the view linger for a moment.
+        game.clients.iter_mut().for_each(|it| it.velocity = Vec2::ZERO);
+        game.run(1.0);
+        for index in 0..150 {
             let distance = |other: usize| game.feet(other).distance(game.feet(index));
             let mut near: Vec<_> =
                 (0..150).filter(|&it| it != index && distance(it) <= VIEW_DISTANCE).collect();
             near.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
             let mut wanted: Vec<_> = near.iter().take(MAX_IN_VIEW).map(|&it| game.clients[it].id).collect();
-            let mut told: Vec<_> = client.last.as_ref().unwrap().others.iter().map(|it| it.id).collect();
+            let told: Vec<_> = game.session(index).remotes().keys().copied().collect();
             wanted.sort_unstable();
-            told.sort_unstable();
             assert_eq!(told, wanted);
         }
     }
@@ -268,7 +281,8 @@ fn pets_land_apart_follow_and_go_when_recalled_or_left() {
         game.run(8.0);
         game.clients[0].velocity = Vec2::ZERO;
         game.run(6.0);
-        let pets: Vec<_> = game.session(0).pets.keys().map(|id| game.session(0).remotes()[id].feet).collect();
+        let pets: Vec<_> =
+            game.session(0).pets.keys().map(|id| game.session(0).remotes()[id].position).collect();
         assert!(
             pets.len() == 3 && pets.iter().all(|pet| pet.distance(game.feet(0)) < 5.0),
             "{pets:?}, {}",

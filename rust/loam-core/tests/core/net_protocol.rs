@@ -1,8 +1,10 @@
 //! No bytes make a decoder panic, and nothing that one lets through upsets a host or a session.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
+use loam_core::movement::{Input, InputFlags};
 use loam_core::net::{
-    DisconnectReason, Hello, Host, Identity, Input, Limits, Report, Request, STEP, Session, World,
+    DisconnectReason, Hello, Host, Identity, Inputs, Limits, MAX_INPUTS, Report, Request, STEP, Session,
+    World,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -15,28 +17,30 @@ fn opening() -> (Host, [Vec<u8>; 3]) {
     (1..=2).for_each(|key| _ = host.join(Identity::Guest([key; 16]), "").unwrap());
     let mut post = host.tick(&pool(1));
     let packet = post.packets.swap_remove(0);
-    (host, [packet.welcome.unwrap(), post.state[0].clone(), packet.snapshot])
+    (host, [packet.welcome.unwrap(), post.roster.unwrap(), packet.snapshot])
 }
 
 fn input() -> impl Strategy<Value = Input> {
-    (any::<[u32; 2]>(), any::<bool>())
-        .prop_map(|(bits, jump)| Input { direction: bits.map(f32::from_bits).into(), jump })
+    let input = |(bits, flags): ([u32; 3], u8)| {
+        Input::new(bits.map(f32::from_bits).into(), InputFlags::from_bits_retain(flags))
+    };
+    any::<([u32; 3], u8)>().prop_map(input)
 }
 
 /// If this fails, the protocol has changed, and needs a new version.
 #[test]
-fn version_1_has_these_bytes() {
+fn version_2_has_these_bytes() {
     let hello = Hello { guest_key: [7; 16], token: "ab".into() }.encode();
-    assert_eq!(hello, [&b"LOAM\x01\0"[..], &[7; 16], b"\x02ab"].concat());
-    let inputs = Request::Inputs(vec![Input { direction: Vec2::X, jump: true }]);
-    assert_eq!(inputs.encode(), [0, 1, 0, 0, 128, 63, 0, 0, 0, 0, 1]);
+    assert_eq!(hello, [&b"LOAM\x02\0"[..], &[7; 16], b"\x02ab"].concat());
+    let inputs = Request::Inputs(Inputs::new(5, [Input::new(Vec3::X, InputFlags::JUMP); 2].into_iter(), 9));
+    assert_eq!(inputs.encode(), [0, 5, 1, 2, 128, 16, 0, 0, 0, 1, 9, 0]);
     assert_eq!([Request::DeployPet.encode(), Request::RecallPets.encode()], [[1], [2]]);
-    assert_eq!(hash(opening().1.concat().into_iter().map(f32::from)), 0xB2EF5E0E3194D499);
+    assert_eq!(hash(opening().1.concat().into_iter().map(f32::from)), 0xFD673825F95762BA);
 }
 
 #[test]
 fn another_version_is_told_so_whatever_follows() {
-    assert_eq!(Hello::decode(b"LOAM\x02\0anything"), Err(DisconnectReason::Version(2)));
+    assert_eq!(Hello::decode(b"LOAM\x01\0anything"), Err(DisconnectReason::Version(1)));
     assert!(DisconnectReason::Version(u16::MAX).to_string().len() <= 123);
     assert_eq!(Hello::decode(b"GET / HTTP/1.1"), Err(DisconnectReason::Malformed));
 }
@@ -44,11 +48,13 @@ fn another_version_is_told_so_whatever_follows() {
 #[test]
 fn a_list_that_claims_to_be_huge_is_refused() {
     assert_eq!(
-        Request::decode(&[0, 255, 255, 255, 255, 255, 255, 255, 255, 127]),
+        Request::decode(&[0, 0, 255, 255, 255, 255, 255, 255, 255, 255, 127]),
         Err(DisconnectReason::Malformed)
     );
     assert_eq!(
-        Request::decode(&Request::Inputs(vec![Input::default(); 33]).encode()),
+        Request::decode(
+            &Request::Inputs(Inputs::new(0, [Input::default(); MAX_INPUTS + 1].into_iter(), 0)).encode()
+        ),
         Err(DisconnectReason::Flooding)
     );
 }
@@ -57,12 +63,12 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn any_bytes_are_read_or_refused(kind in 0u8..5, rest in vec(prop_oneof![0u8..4, any::<u8>()], 0..60)) {
+    fn any_bytes_are_read_or_refused(kind in 0u8..7, rest in vec(prop_oneof![0u8..4, any::<u8>()], 0..60)) {
         let bytes = [&[kind][..], &rest].concat();
         if let Ok(request) = Request::decode(&bytes) {
             prop_assert_eq!(Request::decode(&request.encode()), Ok(request));
         }
-        if let Ok(hello) = Hello::decode(&[&b"LOAM\x01\0"[..], &bytes].concat()) {
+        if let Ok(hello) = Hello::decode(&[&b"LOAM\x02\0"[..], &bytes].concat()) {
             prop_assert_eq!(Hello::decode(&hello.encode()), Ok(hello));
         }
         if let Some(report) = Report::decode(&bytes) {
@@ -71,15 +77,10 @@ proptest! {
     }
 
     #[test]
-    fn inputs_of_any_bits_are_refused_or_held_to_the_top_speed(inputs in vec(input(), 0..12), cut in 1usize..9) {
-        let (is_finite, request) = (inputs.iter().all(|it| it.direction.is_finite()), Request::Inputs(inputs));
-        let bytes = request.encode();
+    fn inputs_of_any_bits_are_held_to_the_top_speed(inputs in vec(input(), 0..12), cut in 1usize..9) {
+        let bytes = Request::Inputs(Inputs::new(0, inputs.into_iter(), 0)).encode();
         prop_assert_eq!(Request::decode(&bytes[..bytes.len().saturating_sub(cut)]), Err(DisconnectReason::Malformed));
         prop_assert_eq!(Request::decode(&[&bytes[..], &[0]].concat()), Err(DisconnectReason::Malformed));
-        if !is_finite {
-            prop_assert_eq!(Request::decode(&bytes), Err(DisconnectReason::NotFinite));
-            return Ok(());
-        }
         let (mut host, [.., before]) = opening();
         host.hear(1, &Request::decode(&bytes).unwrap()).unwrap();
         let after = host.tick(&pool(1)).packets.swap_remove(0).snapshot;
@@ -104,6 +105,6 @@ proptest! {
             }
             (0..4).for_each(|_| _ = session.advance(Vec2::X, true, STEP, 0.1));
         }
-        prop_assert!(session.shown_feet(STEP).is_finite() && session.remotes().values().all(|it| it.feet.is_finite()));
+        prop_assert!(session.shown_feet(STEP).is_finite() && session.remotes().values().all(|it| it.position.is_finite()));
     }
 }

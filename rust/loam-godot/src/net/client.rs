@@ -160,7 +160,7 @@ impl LoamClient {
     /// Returns the local player's id, or 0 while not in a world. The id changes each time that the client joins.
     #[func]
     fn get_player_id(&self) -> i64 {
-        self.session.as_ref().map_or(0, |session| session.id.into())
+        self.session.as_ref().map_or(0, |session| session.id as i64)
     }
 
     /// Returns the names of all players in the world by id, including those out of view. Names are user input, so never
@@ -169,7 +169,7 @@ impl LoamClient {
     fn get_players(&self) -> Dictionary<i64, GString> {
         let (mut players, all) =
             (Dictionary::new(), self.session.iter().flat_map(|session| &session.players));
-        all.for_each(|(&id, name)| players.set(i64::from(id), name.as_str()));
+        all.for_each(|(&id, name)| players.set(id as i64, name.as_str()));
         players
     }
 
@@ -177,7 +177,7 @@ impl LoamClient {
     #[func]
     fn get_pets(&self) -> Dictionary<i64, i64> {
         let (mut pets, all) = (Dictionary::new(), self.session.iter().flat_map(|session| &session.pets));
-        all.for_each(|(&id, &owner)| pets.set(i64::from(id), i64::from(owner)));
+        all.for_each(|(&id, &owner)| pets.set(id as i64, owner as i64));
         pets
     }
 

@@ -17,6 +17,8 @@ const BACKOFF: [f64; 2] = [0.5, 8.0];
 /// Room for the node list of the fullest server.
 const INBOUND_BYTES: i32 = 4 << 20;
 
+pub const UNREADABLE: &str = "The server sent something that this game cannot read.";
+
 pub enum Heard {
     Report(Report),
     /// It will try again.
@@ -86,8 +88,7 @@ impl Link {
             self.send(&Hello { guest_key: self.guest_key, token: token.to_string().trim().into() }.encode());
         }
         for _ in 0..peer.get_available_packet_count() {
-            let unreadable =
-                || Heard::Refused("The server sent something that this game cannot read.".into());
+            let unreadable = || Heard::Refused(UNREADABLE.into());
             heard.push(Report::decode(peer.get_packet().as_slice()).map_or_else(unreadable, Heard::Report));
             (self.deadline, self.backoff) = (now + PATIENCE, BACKOFF[0]);
         }

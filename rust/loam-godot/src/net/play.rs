@@ -5,7 +5,7 @@ use godot::prelude::*;
 use loam_core::net::{Report, Session, Welcome};
 
 use super::client::LoamClient;
-use super::link::Heard;
+use super::link::{Heard, UNREADABLE};
 use super::remote_players;
 use crate::nodes::clock::LoamClock;
 use crate::nodes::movement::LoamCharacter3D;
@@ -51,6 +51,10 @@ fn hear(client: &mut LoamClient) -> Vec<News> {
                 let distance = session.reconcile(&snapshot, now);
                 Ok((distance > LEAST_CORRECTION).then(|| ("corrected", distance.to_variant())))
             }
+            (Heard::Report(Report::News(news)), Some(session)) => {
+                session.read(&news).map(|_| None).ok_or_else(|| UNREADABLE.into())
+            }
+            (Heard::Report(Report::Refusal(reason)), _) => Err(reason),
             (Heard::Report(Report::Notice(text)), _) => Ok(Some(("notified", text.to_variant()))),
             (Heard::Report(_), _) => Err("The server's messages came out of order.".into()),
             (Heard::Lost(reason), session) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
-use loam_core::net::{Id, is_pet};
+use loam_core::net::{Id, PoseFlags, is_pet};
 
 use super::client::LoamClient;
 use crate::nodes::movement::LoamCharacter3D;
@@ -43,9 +43,9 @@ fn poses_of(client: &LoamClient) -> Vec<Pose> {
     let pose = |(&id, remote): (&Id, &loam_core::net::Remote)| Pose {
         id,
         placement: Placement {
-            feet: remote.feet,
+            feet: remote.position,
             velocity: remote.velocity,
-            is_grounded: remote.seems_grounded(),
+            is_grounded: remote.flags.contains(PoseFlags::GROUNDED),
         },
         facing: remote.facing,
         name: session.players.get(session.pets.get(&id).unwrap_or(&id)).cloned().unwrap_or_default(),

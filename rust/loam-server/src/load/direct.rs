@@ -28,8 +28,9 @@ pub fn measure(options: &Options) -> Fallible<Measurements> {
         let post = host.tick(&pool);
         times.push(start.elapsed().as_secs_f64());
         bytes[1] += said.iter().map(|(_, message)| message.len()).sum::<usize>();
-        for (packet, (last, metres)) in post.packets.iter().zip(&mut walks) {
+        for ((packet, (last, metres)), (_, bot)) in post.packets.iter().zip(&mut walks).zip(&mut bots) {
             let Some(Report::Snapshot(snapshot)) = Report::decode(&packet.snapshot) else { continue };
+            bot.acknowledged = snapshot.tick;
             *metres += last
                 .replace(snapshot.own.feet)
                 .map_or(0.0, |last| f64::from((snapshot.own.feet - last).xz().length()));

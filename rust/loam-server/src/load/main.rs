@@ -7,8 +7,9 @@ use std::net::SocketAddr;
 use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
-use glam::Vec2;
-use loam_core::net::{Input, Request, STEPS_A_TICK, TICK};
+use glam::{Vec2, Vec3Swizzles};
+use loam_core::movement::{Input, InputFlags};
+use loam_core::net::{Inputs, Request, Rules, STEPS_A_TICK, TICK};
 use loam_server::Fallible;
 use loam_server::options::{Source, address};
 
@@ -53,11 +54,13 @@ struct Bot {
     number: u32,
     has_pets: bool,
     tick: u32,
+    /// That of the last snapshot that it got.
+    acknowledged: u64,
 }
 
 impl Bot {
     fn new(number: u32, options: &Options) -> Self {
-        Self { number, has_pets: number < options.pet_owners, tick: 0 }
+        Self { number, has_pets: number < options.pet_owners, tick: 0, acknowledged: 0 }
     }
 
     fn key(&self) -> [u8; 16] {
@@ -69,12 +72,16 @@ impl Bot {
         self.tick += 1;
         let (own, phase) = (self.number as f32, self.tick + self.number);
         let angle = own * 2.399_963 + (self.tick as f32 * 0.02 + own).sin() * (self.number % 5) as f32;
-        let input = |step| Input {
-            direction: Vec2::from_angle(angle) * 0.5,
-            jump: step == 0 && phase.is_multiple_of(200),
+        let velocity = (Vec2::from_angle(angle) * Rules::default().max_speed / 2.0).extend(0.0).xzy();
+        let input = |step| {
+            Input::new(
+                velocity,
+                if step == 0 && phase.is_multiple_of(200) { InputFlags::JUMP } else { InputFlags::empty() },
+            )
         };
+        let first = (self.tick - 1) * STEPS_A_TICK as u32;
         let deploys = self.has_pets && self.tick < 160 && phase.is_multiple_of(30);
-        std::iter::once(Request::Inputs((0..STEPS_A_TICK).map(input).collect()))
+        std::iter::once(Request::Inputs(Inputs::new(first, (0..STEPS_A_TICK).map(input), self.acknowledged)))
             .chain(deploys.then_some(Request::DeployPet))
     }
 }

@@ -37,11 +37,14 @@ async fn walk(server: SocketAddr, mut bot: Bot, [start, end]: [Instant; 2]) -> F
             },
             message = socket.next() => match message.ok_or("the server closed the connection")?? {
                 Message::Close(frame) => return Err(frame.map_or("closed".into(), |it| it.reason.to_string()).into()),
-                Message::Binary(bytes) if (start..end).contains(&Instant::now()) => {
+                Message::Binary(bytes) => {
                     if let Report::Snapshot(snapshot) = Report::decode(&bytes).ok_or("a message cannot be read")? {
-                        let feet = snapshot.own.feet;
-                        tally[0] += 1.0;
-                        tally[1] += last.replace(feet).map_or(0.0, |last| f64::from((feet - last).xz().length()));
+                        bot.acknowledged = snapshot.tick;
+                        if (start..end).contains(&Instant::now()) {
+                            let feet = snapshot.own.feet;
+                            tally[0] += 1.0;
+                            tally[1] += last.replace(feet).map_or(0.0, |last| f64::from((feet - last).xz().length()));
+                        }
                     }
                 }
                 _ => {}

@@ -3,8 +3,9 @@
 use std::io::{Read, Write};
 use std::thread;
 
-use glam::Vec2;
-use loam_core::net::{Input, MAX_REQUEST_BYTES, Request};
+use glam::Vec3;
+use loam_core::movement::{Input, InputFlags};
+use loam_core::net::{Action, Inputs, MAX_REQUEST_BYTES, Request};
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::support::{Client, Server, wait_until};
@@ -16,7 +17,11 @@ fn beside_a_good_client(misbehave: impl FnOnce(&Server) + Send) {
     thread::scope(|scope| {
         let (bad, mut last) = (scope.spawn(|| misbehave(&server)), first.clone());
         while !bad.is_finished() || last.tick < first.tick + 20 {
-            good.ask(Request::Inputs(vec![Input { direction: Vec2::X, jump: false }; 3]));
+            good.ask(Request::Inputs(Inputs::new(
+                3 * last.tick as u32,
+                [Input::new(Vec3::X * 9.0, InputFlags::empty()); 3].into_iter(),
+                last.tick,
+            )));
             let next = good.snapshot();
             assert_eq!(next.tick, last.tick + 1);
             last = next;
@@ -55,10 +60,15 @@ fn oversized_malformed_and_nan_messages() {
         check(server.guest(), Vec::new(), "could not read", "malformed");
         check(server.open(), Request::DeployPet.encode(), "could not read", "malformed");
         check(server.open(), b"LOAM\x09\0".into(), "uses protocol 9", "version");
-        for bad in [f32::NAN, f32::INFINITY] {
-            let inputs = Request::Inputs(vec![Input { direction: Vec2::new(0.0, bad), jump: false }]);
-            check(server.guest(), inputs.encode(), "finite", "not_finite");
-        }
+        check(
+            server.open(),
+            [&b"LOAM\x01\0"[..], &[7; 16], b"\0"].concat(),
+            "uses protocol 1, and the server uses 2",
+            "version",
+        );
+        let action =
+            Request::Action(Action { node: 1, verb: "fire".into(), arguments: Vec::new(), seen: f64::NAN });
+        check(server.guest(), action.encode(), "could not read", "malformed");
         check_dropped(
             server,
             server.guest(),
@@ -75,7 +85,15 @@ fn floods_of_messages_pings_bytes_and_empty_fragments() {
         let check = |act: fn(&mut Client)| check_dropped(server, server.guest(), act, "too fast", "flooding");
         check(|it| (0..2000).for_each(|_| it.ask(Request::DeployPet)));
         check(|it| (0..2000).for_each(|_| _ = it.0.send(Message::Ping(Default::default()))));
-        check(|it| (0..200).for_each(|_| it.ask(Request::Inputs(vec![Input::default(); 32]))));
+        check(|it| {
+            (0..200).for_each(|_| {
+                it.ask(Request::Inputs(Inputs::new(
+                    0,
+                    (0..32).map(|it| Input::new(Vec3::splat(it as f32), InputFlags::empty())),
+                    0,
+                )))
+            })
+        });
         check(|it| {
             _ =
                 it.0.get_mut()

@@ -2,7 +2,7 @@ use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::process::Command;
 
-use loam_core::net::{Report, Request, is_pet};
+use loam_core::net::{Request, Snapshot, TICK, Timeline, is_pet};
 
 use crate::support::{PATIENCE, SERVER, Server, file, wait_until};
 
@@ -76,9 +76,14 @@ fn it_decides_the_limit_of_pets() {
     let mut client = server.guest();
     (0..2).for_each(|_| client.ask(Request::DeployPet));
     assert!(client.notice().contains("The limit is 1"));
-    assert_eq!(client.snapshot().others.iter().map(|it| is_pet(it.id)).collect::<Vec<_>>(), [true]);
+    let bodies = |snapshot: Snapshot| {
+        let mut timeline = Timeline::new(snapshot.tick, TICK, 0.0);
+        timeline.add(&snapshot, 0.0).unwrap();
+        timeline.remotes.into_keys().map(is_pet).collect::<Vec<_>>()
+    };
+    assert_eq!(bodies(client.snapshot()), [true]);
     client.ask(Request::RecallPets);
-    client.find(|report| matches!(report, Report::Snapshot(it) if it.others.is_empty()).then_some(()));
+    assert!((0..600).any(|_| bodies(client.snapshot()).is_empty()));
 }
 
 #[cfg(unix)]

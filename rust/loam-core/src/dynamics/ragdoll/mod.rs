@@ -59,7 +59,7 @@ impl Default for RagdollSprings {
 pub struct RagdollState {
     /// From 0 for limp to 1.
     pub strength: f32,
-    goal: f32,
+    pub(crate) goal: f32,
     seconds_to_goal: f32,
     /// The seconds until it is over a blast.
     daze: f32,

@@ -37,6 +37,8 @@ pub struct Flight {
     /// Its shooter's when it was fired.
     pub(crate) team: Team,
     pub(crate) course: Option<Box<Course>>,
+    /// It meets bodies where they were this many seconds ago.
+    pub(crate) lag: f32,
 }
 
 /// What only a shot that homes, pierces or bounces keeps.
@@ -95,7 +97,17 @@ impl Flight {
             launch: None,
             team: Team::NONE,
             course: None,
+            lag: 0.0,
         }
+    }
+
+    /// Whether it has yet to move.
+    pub fn is_new(&self) -> bool {
+        self.launch.is_some()
+    }
+
+    pub fn target(&self) -> Option<EntityId> {
+        self.course.as_ref()?.target
     }
 }
 

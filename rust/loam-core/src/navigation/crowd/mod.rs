@@ -163,6 +163,19 @@ impl Crowd {
         Some(())
     }
 
+    /// Moves an agent to where a host has it, and adds it if need be.
+    pub fn show(&mut self, id: i64, feet: Vec3, heading: Vec2, velocity: Vec3) -> Option<()> {
+        if self.index_of(id).is_none() {
+            let issued = std::mem::replace(&mut self.issued, i64::from(u32::try_from(id).ok()?));
+            let added = self.add(&[feet]);
+            self.issued = self.issued.max(issued);
+            added.ok()?;
+        }
+        let before = self.agent(id).map(|it| (it.body.feet, it.steering.heading()))?;
+        self.place(id, feet, heading, velocity)?;
+        self.agent_mut(id).map(|it| it.before = before)
+    }
+
     /// Each one's feet and heading, this share of the way through the last tick.
     pub fn poses(&self, share: f32) -> impl Iterator<Item = (Vec3, Vec2)> {
         self.agents.iter().map(move |agent @ Agent { before: (feet, heading), .. }| {

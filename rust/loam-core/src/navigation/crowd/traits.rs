@@ -26,7 +26,7 @@ impl Traits {
         Some(Self { stand_in: None, ..self.clone() }).filter(|it| *it != Self::default())
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         (0.0..=f64::MAX).contains(&self.wounds) && self.tint.iter().flatten().all(|it| it.is_finite())
     }
 }

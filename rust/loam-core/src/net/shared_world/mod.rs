@@ -5,12 +5,12 @@ mod building;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::protocol::{Input, STEP};
+use super::protocol::STEP;
 use super::world::{World, WorldError};
 use crate::base::SpaceId;
 use crate::base::limits::{OutOfRange, check};
 use crate::collision::{Capsule, CollisionWorld};
-use crate::movement::{Character, CharacterSettings, Intent, PRECISE_RANGE, WalkProbe};
+use crate::movement::{Character, CharacterSettings, Input, InputFlags, Intent, PRECISE_RANGE, WalkProbe};
 use crate::sim::Simulation;
 use crate::terrain::MAX_SEARCH;
 
@@ -116,15 +116,14 @@ impl SharedWorld {
 
     /// Whatever the input's length, it goes no faster than the rules allow.
     pub fn step(&self, body: &mut Character, input: Input) {
-        let mut direction = input.direction.clamp(Vec2::splat(-1e6), Vec2::splat(1e6)).clamp_length_max(1.0);
-        let is_leaving = (body.feet.xz() * direction.signum()).cmpgt(Vec2::splat(PRECISE_RANGE - 100.0));
-        direction = Vec2::select(is_leaving, Vec2::ZERO, direction);
-        let velocity = (direction * self.rules.max_speed).extend(0.0).xzy();
+        let velocity = input.velocity().xz().clamp_length_max(self.rules.max_speed);
+        let is_leaving = (body.feet.xz() * velocity.signum()).cmpgt(Vec2::splat(PRECISE_RANGE - 100.0));
+        let velocity = Vec2::select(is_leaving, Vec2::ZERO, velocity).extend(0.0).xzy();
         body.step(
             self.physics(),
             None,
             &self.settings,
-            Intent { velocity, jump: input.jump, careful: false },
+            Intent { velocity, jump: input.has(InputFlags::JUMP), careful: false },
             STEP,
         );
         if body.feet.y < self.spawn.feet.y.min(0.0) - ABYSS || !body.snapshot().is_sound() {

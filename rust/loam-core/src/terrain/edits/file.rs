@@ -37,7 +37,6 @@ impl Edits {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, EditsError> {
-        let corrupt = |reason: &str| EditsError::Corrupt(reason.into());
         let raw = match bytes {
             [] => Vec::new(),
             [FORMAT, packed @ ..] => decompress_to_vec_zlib_with_limit(packed, 4 * TILE_WORDS * MAX_TILES)
@@ -51,17 +50,49 @@ impl Edits {
         let mut edits = Self::default();
         for words in raw.as_chunks::<4>().0.chunks(TILE_WORDS) {
             let [index, x, z] = std::array::from_fn(|i| i32::from_le_bytes(words[i]));
-            let (key, values) = (IVec2::new(x, z), std::array::from_fn(|i| f32::from_le_bytes(words[3 + i])));
-            if key.cmplt(EVERYWHERE[0] / TILE_SIDE).any() || key.cmpgt(EVERYWHERE[1] / TILE_SIDE).any() {
-                return Err(corrupt("a tile is too far from the origin"));
-            } else if !values.iter().all(|value: &f32| value.abs() <= MAX_CHANGE) {
-                return Err(corrupt("a value is too large, or is not a number"));
-            }
-            let channel = edits.channels.get_mut(index as usize);
-            channel.ok_or_else(|| corrupt("a tile is of no known kind"))?.insert(key, values);
+            edits.read_tile(index as usize, IVec2::new(x, z), &words[3..])?;
         }
         Ok(edits)
     }
+
+    /// Each tile that differs from those of `before`: a number of 40 bits that names it, and its values, unless it has gone.
+    pub fn changed_tiles<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = (u64, Option<Vec<u8>>)> {
+        self.channels.iter().zip(&before.channels).zip(0..).flat_map(|((own, old), index): (_, u64)| {
+            own.differences(old).map(move |key| {
+                let values = own.tile(key).map(|it| it.values.map(f32::to_le_bytes).concat());
+                (index << 32 | u64::from(key.x as u16) << 16 | u64::from(key.y as u16), values)
+            })
+        })
+    }
+
+    /// Takes on one of those.
+    pub fn set_tile(&mut self, name: u64, values: Option<&[u8]>) -> Result<(), EditsError> {
+        let key = IVec2::new(((name >> 16) as i16).into(), (name as i16).into());
+        self.read_tile(
+            (name >> 32) as usize,
+            key,
+            values.map_or(&[[0; 4]; TILE_WORDS - 3], |it| it.as_chunks().0),
+        )
+    }
+
+    fn read_tile(&mut self, channel: usize, key: IVec2, words: &[[u8; 4]]) -> Result<(), EditsError> {
+        let values = <[_; TILE_WORDS - 3]>::try_from(words)
+            .map_err(|_| corrupt("a tile is cut off"))?
+            .map(f32::from_le_bytes);
+        if key.cmplt(EVERYWHERE[0] / TILE_SIDE).any() || key.cmpgt(EVERYWHERE[1] / TILE_SIDE).any() {
+            return Err(corrupt("a tile is too far from the origin"));
+        } else if !values.iter().all(|value| value.abs() <= MAX_CHANGE) {
+            return Err(corrupt("a value is too large, or is not a number"));
+        }
+        self.channels
+            .get_mut(channel)
+            .map(|it| it.insert(key, values))
+            .ok_or_else(|| corrupt("a tile is of no known kind"))
+    }
+}
+
+fn corrupt(reason: &str) -> EditsError {
+    EditsError::Corrupt(reason.into())
 }
 
 impl Serialize for Edits {

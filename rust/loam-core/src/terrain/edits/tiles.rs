@@ -90,7 +90,7 @@ impl TileMap {
     }
 
     #[inline]
-    fn tile(&self, key: IVec2) -> Option<&Tile> {
+    pub fn tile(&self, key: IVec2) -> Option<&Tile> {
         self.regions.as_ref()?.get(&(key >> REGION_BITS))?.get(&key).map(Arc::as_ref)
     }
 

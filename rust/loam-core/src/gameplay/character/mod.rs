@@ -1,7 +1,10 @@
 //! The character component: a body that the simulation moves, by its own velocity, a steering order or an AI's command.
 
+mod control;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+pub use self::control::{Control, InputRules, PlayerMotion, RemoteInputs};
 use crate::base::{References, SpaceId, State, require};
 use crate::collision::CharacterShape;
 use crate::dynamics::{Body, Rider};
@@ -76,6 +79,11 @@ pub struct CharacterBody {
     pub placement: Option<Placement>,
     pub rider: Rider,
     pub motion: CharacterMotion,
+    pub control: Control,
+    /// How far from its body it is shown, while a correction is eased out.
+    pub easing: Vec3,
+    /// Counts its teleports, and wraps.
+    pub teleports: u8,
     pub(crate) space: Option<SpaceId>,
     /// Whether it has had a tick in this space, and so has a seed.
     pub(crate) has_started: bool,
@@ -119,6 +127,9 @@ impl Default for CharacterBody {
             placement: None,
             rider: Rider::default(),
             motion: CharacterMotion::default(),
+            control: Control::Local,
+            easing: Vec3::ZERO,
+            teleports: 0,
             space: None,
             has_started: false,
             order: Order::Free,
@@ -158,9 +169,14 @@ impl CharacterBody {
         [self.start, self.actor.agent.body.feet]
     }
 
+    /// Where the host shows it.
+    pub fn origin(&self) -> Vec3 {
+        self.actor.agent.body.feet - self.to_feet + self.easing
+    }
+
     /// Takes on where the host has it, before a tick.
     pub fn observe(&mut self, origin: Vec3, forward: Vec3) {
-        let (body, feet) = (&mut self.actor.agent.body, origin + self.to_feet);
+        let (body, feet) = (&mut self.actor.agent.body, origin + self.to_feet - self.easing);
         // A turned parent rounds the position that was written, and that is no move.
         if self.forward.replace(forward).is_none() || feet.distance(body.feet) > 2e-4 + 1e-6 * feet.length() {
             body.displace(feet);
@@ -170,7 +186,11 @@ impl CharacterBody {
 
     /// Takes on the velocity that the host has for it, which a script may have written.
     pub fn observe_velocity(&mut self, velocity: Vec3) {
-        if velocity != self.shown_velocity && velocity.is_finite() && !self.actor.is_scripted {
+        if velocity != self.shown_velocity
+            && velocity.is_finite()
+            && !self.actor.is_scripted
+            && self.heeds_velocity()
+        {
             self.overwritten.get_or_insert(std::mem::replace(&mut self.shown_velocity, velocity));
             // Its script may be about to move it for the first time.
             self.is_waiting = !self.has_started && !self.is_asked_to_move && self.order == Order::Free;
@@ -259,6 +279,7 @@ impl CharacterBody {
         self.actor.agent.steering.forget_motion();
         self.actor.locomotion.forget_motion();
         (self.scripted, self.last_step_offset) = (ScriptedMove::default(), 0.0);
+        (self.easing, self.teleports) = (Vec3::ZERO, self.teleports.wrapping_add(1));
         self.show_velocity(Vec3::ZERO);
     }
 
@@ -321,8 +342,8 @@ impl CharacterBody {
     /// Sets its actor up for a tick. `rate` is the clock's.
     pub(crate) fn prepare(&mut self, rate: f32, gravity: f32, zones: &Zones, is_dead: bool) {
         let has_slid = std::mem::take(&mut self.has_slid);
-        let is_asked =
-            std::mem::take(&mut self.is_asked_to_move) || self.command.is_some() || self.order != Order::Free;
+        let is_steered = self.is_own() && (self.command.is_some() || self.order != Order::Free);
+        let is_asked = std::mem::take(&mut self.is_asked_to_move) || is_steered;
         self.was_ever_asked |= is_asked;
         if self.actor.is_scripted && is_asked && !has_slid {
             self.set_scripted(false);
@@ -331,7 +352,12 @@ impl CharacterBody {
             (self.start, self.last_step_offset) =
                 (self.actor.agent.body.feet, self.actor.locomotion.step_offset);
         }
-        let is_moving = self.is_active && self.placement.is_none() && !self.is_waiting;
+        let is_moving = self.is_active
+            && self.placement.is_none()
+            && !self.is_waiting
+            && !matches!(self.control, Control::Shown);
+        self.actor.is_predicted = matches!(self.control, Control::Predicted { .. });
+        self.actor.is_moved_elsewhere &= matches!(self.control, Control::Local);
         self.actor.params.layer = self.layer;
         self.actor.params.rate =
             f32::from(is_moving) * if self.follow_clock && !self.actor.is_scripted { rate } else { 1.0 };
@@ -342,6 +368,7 @@ impl CharacterBody {
         }
         self.take_velocities();
         self.actor.params.abilities = self.abilities(gravity);
+        let is_own = self.is_own();
         let Actor { params, agent, jump, root_velocity, .. } = &mut self.actor;
         *root_velocity = self
             .root_motion
@@ -354,6 +381,10 @@ impl CharacterBody {
         if let Some(command) = &self.command {
             (params.tuning, agent.steering.free_velocity) =
                 (Some(command.tune(params.tuning.unwrap_or_default())), Vec3::ZERO);
+        }
+        if !is_own {
+            (params.tuning, agent.steering.free_velocity, *root_velocity) =
+                (None, self.desired_velocity, None);
         }
         if is_dead {
             // It keeps its orders, in case it is revived.
@@ -453,6 +484,7 @@ impl CharacterBody {
         if !self.has_motion {
             return false;
         }
+        let is_own = self.is_own();
         let Actor {
             params, agent, outcome, turn, locomotion, milestones, is_moved_elsewhere, ridden, ..
         } = &mut self.actor;
@@ -485,8 +517,9 @@ impl CharacterBody {
         let has_platform = f32::from(agent.body.is_grounded());
         (self.scripted.platform_velocity, self.scripted.platform_spin) =
             (*ridden * has_platform / delta, Vec3::Y * platform_turn * has_platform / delta);
-        let origin = (agent.body.feet != self.start).then(|| agent.body.feet - self.to_feet);
-        self.motion = CharacterMotion { velocity, origin, turn: if turn.abs() > 1e-5 { turn } else { 0.0 } };
+        let origin = (agent.body.feet != self.start).then(|| agent.body.feet - self.to_feet + self.easing);
+        self.motion =
+            CharacterMotion { velocity, origin, turn: if is_own && turn.abs() > 1e-5 { turn } else { 0.0 } };
         agent.steering.take_arrival() && self.command.is_none()
     }
 }
