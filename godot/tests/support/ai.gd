@@ -60,13 +60,6 @@ func style(kind, settings = {}):
 	return made(LoamFightingStyle.new(), settings.merged({"kind": kind}))
 
 
-func made(object, settings):
-	for property in settings:
-		check(property in object, "%s has no %s" % [object.get_class(), property])
-		object.set(property, settings[property])
-	return object
-
-
 ## One of a tree's nodes, by the end of its class's name.
 func bt(kind, children = [], settings = {}):
 	var node = made(ClassDB.instantiate("LoamBT" + kind), settings)

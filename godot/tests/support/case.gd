@@ -50,6 +50,13 @@ func add(node, parent = stage):
 	return node
 
 
+func made(object, settings):
+	for property in settings:
+		check(property in object, "%s has no %s" % [object.get_class(), property])
+		object.set(property, settings[property])
+	return object
+
+
 ## Returns once `count` whole physics ticks have run.
 func ticks(count = 1):
 	var end = Engine.get_physics_frames() + count

@@ -66,6 +66,29 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _physics_process(delta: float) -> void:
+	if not LoamNetwork.is_remote(self):
+		_follow_input(delta)
+	if is_instance_valid(model):
+		model.position.y = _model_height + get_step_offset()
+		if _animator:
+			_animator.update(self, walk_speed, run_speed)
+
+
+# The head is top level and not interpolated, so that it turns at once and still glides.
+func _process(delta: float) -> void:
+	if not LoamNetwork.is_remote(self):
+		_look(_controls.look() * _STICK_RADIANS_A_SECOND * delta)
+	_eye_drop = move_toward(_eye_drop, get_crouch_depth(), 6.0 * delta)
+	place_camera()
+
+
+## Brings the camera to the body. Call it after a teleport if the tree is paused.
+func place_camera() -> void:
+	var height := eye_height - _eye_drop + get_step_offset()
+	head.global_position = get_global_transform_interpolated().origin + Vector3.UP * height
+
+
+func _follow_input(delta: float) -> void:
 	if turn_speed == 0.0:
 		head.rotation.y += angle_difference(_yaw, global_rotation.y)
 	var input := _controls.move()
@@ -84,23 +107,6 @@ func _physics_process(delta: float) -> void:
 	elif input and get_movement_mode() != MOVEMENT_CLIMBING:
 		global_rotation.y = rotate_toward(global_rotation.y, atan2(-way.x, -way.z), turn_speed * delta)
 	_yaw = global_rotation.y
-	if is_instance_valid(model):
-		model.position.y = _model_height + get_step_offset()
-		if _animator:
-			_animator.update(self, walk_speed, run_speed)
-
-
-# The head is top level and not interpolated, so that it turns at once and still glides.
-func _process(delta: float) -> void:
-	_look(_controls.look() * _STICK_RADIANS_A_SECOND * delta)
-	_eye_drop = move_toward(_eye_drop, get_crouch_depth(), 6.0 * delta)
-	place_camera()
-
-
-## Brings the camera to the body. Call it after a teleport if the tree is paused.
-func place_camera() -> void:
-	var height := eye_height - _eye_drop + get_step_offset()
-	head.global_position = get_global_transform_interpolated().origin + Vector3.UP * height
 
 
 func _look(radians: Vector2) -> void:
@@ -123,6 +129,6 @@ func _fit_model() -> void:
 	_model_height = model.position.y
 	for player: AnimationPlayer in model.find_children("*", "AnimationPlayer", true, false).slice(0, 1):
 		_animator = _ANIMATOR.new(player, animations)
-	if head == camera:
+	if head == camera and not LoamNetwork.is_remote(self):
 		for mesh: MeshInstance3D in model.find_children("*", "MeshInstance3D", true, false):
 			mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_SHADOWS_ONLY

@@ -5,7 +5,7 @@ extends Node
 ## Saves the game to a slot at intervals, and when the player closes the window or leaves the app.
 ##
 ## Add it to your level, so that it does not run on the title screen. It does not save while every player is
-## dead, since that would replace the save that they need.
+## dead, since that would replace the save that they need, or in a game that another player hosts.
 
 ## Emitted just before each save. Set [member details] here.
 signal saving
@@ -48,7 +48,8 @@ func _notification(what: int) -> void:
 ## Saves now, as at a checkpoint, and starts the interval again. Returns [constant ERR_SKIP] if it may not.
 func save() -> Error:
 	var players := get_tree().get_nodes_in_group(player_group) if is_inside_tree() else []
-	if not enabled or (players and players.all(func(it: Node) -> bool: return LoamHealth._is_dead(it))):
+	var are_dead := players and players.all(func(it: Node) -> bool: return LoamHealth._is_dead(it))
+	if not enabled or are_dead or LoamNetwork._is_borrowed_game():
 		return ERR_SKIP
 	_seconds = 0.0
 	saving.emit()

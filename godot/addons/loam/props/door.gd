@@ -28,7 +28,7 @@ const _ROLL_SECONDS := 0.25
 ## Whether the door is open. Set this property, or call [method open] and [method close].
 @export var is_open := false:
 	set(value):
-		if is_open != value:
+		if is_open != value and not LoamNetwork._is_locked(self):
 			is_open = value
 			_move()
 ## If true, NPCs plan routes through the door while it is closed, and open it when they come to it.
@@ -41,6 +41,8 @@ const _ROLL_SECONDS := 0.25
 	set(value):
 		opens_on_approach = value
 		_fit()
+## If true, a client of a [LoamNetwork] may call [method open] and [method close], from within reach.
+@export var opens_for_clients := false
 ## The [member LoamItem.id] of the item that unlocks the door. If it is set, the door starts locked, and opens
 ## when a member of [member player_group] brings that item within 1.5 m.
 @export var key := &"":
@@ -68,8 +70,9 @@ const _ROLL_SECONDS := 0.25
 ## Whether the lock has been opened. Set it to unlock the door without its key, or to lock it again.
 var is_unlocked := false:
 	set(value):
-		is_unlocked = value
-		_fit()
+		if not LoamNetwork._is_locked(self):
+			is_unlocked = value
+			_fit()
 
 var _leaf := _PARTS.add_mesh(self, _PAINT)
 var _shape := _PARTS.add_shape(self)
@@ -88,11 +91,15 @@ func _notification(what: int) -> void:
 
 ## Opens the door. Does nothing if it is already open, or is locked.
 func open() -> void:
+	if opens_for_clients and LoamNetwork._is_locked(self):
+		LoamNetwork.request(self, "move", [true])
 	is_open = is_open or not is_locked()
 
 
 ## Closes the door, and pushes aside any character in the way. Does nothing if it is already closed.
 func close() -> void:
+	if opens_for_clients and LoamNetwork._is_locked(self):
+		LoamNetwork.request(self, "move", [false])
 	is_open = false
 
 
@@ -107,12 +114,26 @@ func unlock_with(body: Node3D) -> bool:
 	var inventory := _PLAYERS.inventory_of(body, player_group) if body and is_locked() else null
 	var is_key := func(stack: Dictionary) -> bool: return stack.item == key
 	if inventory and inventory.get_stacks().any(is_key):
+		if LoamNetwork._is_locked(self):
+			if not LoamNetwork.is_remote(body):
+				LoamNetwork.request(self, "unlock")
+			return true
 		is_unlocked = true
 		if consumes_key:
 			inventory.remove_item(key)
 		open()
-		unlocked.emit(body)
+		LoamNetwork._emit(self, "unlocked", [body])
 	return not is_locked()
+
+
+func _request_move(_player: Node3D, wants_open: bool) -> String:
+	if opens_for_clients:
+		(open if wants_open else close).call()
+	return "" if opens_for_clients else "That door is not for players to move."
+
+
+func _request_unlock(player: Node3D) -> void:
+	unlock_with(player)
 
 
 func _loam_properties() -> PackedStringArray:
@@ -170,7 +191,7 @@ func _fit() -> void:
 
 func _greet(body: Node3D, is_new: bool) -> void:
 	if is_locked() and not unlock_with(body) and is_new:
-		refused.emit(body)
+		LoamNetwork._emit(self, "refused", [body])
 	elif opens_on_approach and is_new:
 		open()
 

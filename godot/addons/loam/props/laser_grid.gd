@@ -72,4 +72,4 @@ func _loam_tick(_delta: float) -> void:
 
 
 func _loam_entered(body: Node3D) -> void:
-	tripped.emit(body)
+	LoamNetwork._emit(self, "tripped", [body])

@@ -113,7 +113,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	if auto_collect or not _INTERACT.is_press(event):
 		return
 	var collector := _PLAYERS.nearest(_collectors(), global_position)
-	if collector and collect(collector):
+	if collector and not LoamNetwork.is_remote(collector) and collect(collector):
 		get_viewport().set_input_as_handled()
 
 
@@ -122,9 +122,14 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 
 ## Gives as much as fits to [param collector], at any distance. Returns true if anything was given.
+## On a client of a [LoamNetwork] it asks the host instead, for the local player, and returns true.
 func collect(collector: Node3D) -> bool:
 	if is_queued_for_deletion() or not collector or LoamHealth._is_dead(collector):
 		return false
+	if LoamNetwork.is_client():
+		if collector == LoamNetwork.get_local_player():
+			LoamNetwork.request(self, "collect")
+		return collector == LoamNetwork.get_local_player()
 	var inventory := _PLAYERS.inventory_of(collector, collector_group) if item else null
 	if item and not inventory:
 		push_error(
@@ -134,6 +139,11 @@ func collect(collector: Node3D) -> bool:
 			)
 		)
 	return LoamSimulation._collect(self, collector, inventory, item, count, healing, data)
+
+
+func _request_collect(player: Node3D) -> void:
+	if player.is_in_group(collector_group):
+		collect(player)
 
 
 func _loam_properties() -> PackedStringArray:
@@ -218,7 +228,7 @@ func _dress() -> void:
 	_label.text = kind.get_title() if kind else tr(item.capitalize()) if item else "+%d" % healing
 	if item and count > 1:
 		_label.text += " × %d" % count
-	if not auto_collect and _collectors():
+	if not auto_collect and not _collectors().all(LoamNetwork.is_remote):
 		_label.text = tr("Take %s") % _label.text
 	_PARTS.fit(_shape, _PARTS.standing(_TOUCH if auto_collect else _REACH))
 	update_configuration_warnings()

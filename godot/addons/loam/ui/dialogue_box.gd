@@ -69,7 +69,7 @@ func get_shown_dialogue() -> LoamDialogue:
 
 func _is_under_way(object: Object) -> bool:
 	var source := object as LoamDialogue
-	return source and source.is_inside_tree() and source.is_under_way()
+	return source and source.is_inside_tree() and source.is_under_way() and not source._is_anothers()
 
 
 func _add_panel() -> Control:

@@ -97,7 +97,8 @@ func _camera() -> Camera3D:
 
 
 func _listener() -> Node3D:
-	var players := get_tree().get_nodes_in_group(listener_group)
+	var is_here := func(player: Node) -> bool: return not LoamNetwork.is_remote(player)
+	var players := get_tree().get_nodes_in_group(listener_group).filter(is_here)
 	return _PLAYERS.nearest(players, global_position) if players else get_viewport().get_camera_3d()
 
 
@@ -130,7 +131,7 @@ func _compete() -> void:
 
 func _rank_of(source: LoamDialogue) -> float:
 	var camera := _camera()
-	if not camera or source.get_line_id().is_empty():
+	if not camera or source._is_anothers() or source.get_line_id().is_empty():
 		return INF
 	var angle := (global_position - camera.global_position).angle_to(-camera.global_basis.z)
 	var rank := angle + (0.0 if is_in_reach() else _MAX_ANGLE / 2.0)

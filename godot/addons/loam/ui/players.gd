@@ -48,7 +48,7 @@ static func inventory_of(player: Node, group: StringName) -> LoamInventory:
 static func _is_remote(player: Node) -> bool:
 	var peer := player.multiplayer.multiplayer_peer
 	var is_online := peer and peer.get_connection_status() == MultiplayerPeer.CONNECTION_CONNECTED
-	return is_online and not player.is_multiplayer_authority()
+	return LoamNetwork.is_remote(player) or (is_online and not player.is_multiplayer_authority())
 
 
 static func _holds(above: Node, node: Node) -> bool:

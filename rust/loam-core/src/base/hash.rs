@@ -7,7 +7,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::curves::heading;
 
 /// Derives an unrelated 64-bit value from `seed` for each `stream`, with the SplitMix64 finaliser.
-pub(crate) fn derive(seed: u64, stream: u64) -> u64 {
+pub fn derive(seed: u64, stream: u64) -> u64 {
     scramble(scramble(seed).wrapping_add(stream))
 }
 

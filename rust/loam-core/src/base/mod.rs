@@ -8,7 +8,7 @@ pub mod spelling;
 pub(crate) mod bytes;
 pub(crate) mod curves;
 pub(crate) mod document;
-pub(crate) mod hash;
+pub mod hash;
 pub(crate) mod limits;
 pub(crate) mod spatial_hash;
 

@@ -17,6 +17,7 @@ mod records;
 mod relevance;
 mod replication;
 mod session;
+mod shared_scene;
 mod shared_world;
 mod timeline;
 mod view;
@@ -25,7 +26,7 @@ mod world;
 pub use happening::{Action, Argument, Happening, SharedDamage};
 pub use host::{Admission, ClientPacket, Host, Limits, Post};
 pub use inbox::Inbox;
-pub use names::Identity;
+pub use names::{Identity, player_tag};
 pub use poses::{Body, Pose, PoseFlags, PoseTables, Poses};
 pub use prediction::{Prediction, add_correction, ease};
 pub use protocol::{
@@ -36,6 +37,9 @@ pub use protocol::{
 pub use records::{Feed, Key, Ledger, MAX_NEWS_BYTES, News, Replica, Update};
 pub use relevance::{FAR_TICKS, Relevance};
 pub use session::Session;
+pub use shared_scene::{
+    ClockMove, ClockRecord, GAME, NodeRecord, Source, agent_body, from_record, slot, to_record,
+};
 pub use shared_world::Rules;
 pub use timeline::{Remote, Timeline, clock_step};
 pub use view::{MAX_IN_VIEW, VIEW_DISTANCE};

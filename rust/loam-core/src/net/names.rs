@@ -1,5 +1,7 @@
 //! Who a player is, and what others see them called.
 
+use sha2::{Digest, Sha256};
+
 use crate::base::hash::derive;
 
 const MAX_NAME_CHARS: usize = 32;
@@ -16,6 +18,11 @@ pub enum Identity {
 pub(super) fn guest_name(key: [u8; 16], attempt: u64) -> String {
     let key = u128::from_le_bytes(key);
     format!("Anon-{:04X}", derive(key as u64, (key >> 64) as u64).wrapping_add(attempt) as u16)
+}
+
+/// What a save calls the player with this key. The key cannot be told from it.
+pub fn player_tag(key: [u8; 16]) -> String {
+    Sha256::digest(key)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// On one line, and without the marks that would turn round the text beside it. The rest stays as it was written.

@@ -112,6 +112,10 @@ impl Ledger {
 }
 
 impl Feed {
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
     pub fn is_overwhelmed(&self) -> bool {
         self.queue.len() - self.queued.len() > MAX_WAITING_HAPPENINGS
     }

@@ -57,6 +57,7 @@ pub fn start() {
     }));
     if is_game {
         persistence::start(&tree);
+        net::coop::start(root.upcast_mut());
     }
 }
 
@@ -74,7 +75,12 @@ impl INode for LoamDriver {
         // Scripts run below, and may do things to the whole tree, this node included.
         let _released = self.base_mut();
         let _operation = Operation::begin();
-        if is_late { after_scripts(tree, delta) } else { before_scripts(&tree, delta) }
+        if is_late {
+            after_scripts(tree, delta);
+            net::coop::after_tick();
+        } else {
+            before_scripts(&tree, delta)
+        }
     }
 
     fn process(&mut self, delta: f64) {
@@ -98,6 +104,7 @@ fn before_scripts(tree: &Gd<SceneTree>, delta: f64) {
     movement::forget_scene();
     let root = || tree.get_root().and_then(|root| root.find_world_3d()).map(|world| world.get_space());
     Space::keep(|| World::all().into_iter().map(|world| world.space()).chain(root()));
+    net::coop::before_scripts();
     if is_paused(tree, delta) {
         return;
     }

@@ -13,7 +13,7 @@ mod stages;
 
 use crate::nodes::ai::{LoamBehaviorTree, LoamBrain3D};
 use crate::nodes::combat::team::LoamTeam;
-use crate::nodes::combat::{LoamBlast3D, LoamHealth, LoamHitbox3D, LoamProjectiles3D};
+use crate::nodes::combat::{LoamBlast3D, LoamHealth, LoamHitbox3D, LoamProjectiles3D, damage};
 use crate::nodes::crowd::LoamCrowd3D;
 use crate::nodes::dialogue::LoamDialogue;
 use crate::nodes::dynamics::{LoamRagdoll3D, LoamRope3D, publish_water};
@@ -55,6 +55,7 @@ pub fn hooks() -> Hooks {
         claim_state: persistence::claim,
         discard_state: persistence::discard,
         is_setting_up: persistence::is_setting_up,
+        current_damage: damage::current,
         publish_water,
     }
 }

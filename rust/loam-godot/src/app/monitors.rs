@@ -70,6 +70,15 @@ impl Monitors {
                 sim.spaces.values().map(|it| bytes(it.route_statistics())).sum::<usize>()
             }) as f64
         });
+        for (index, (name, kind)) in
+            [("Sent a Second", MEMORY), ("Received a Second", MEMORY), ("Corrections a Second", QUANTITY)]
+                .into_iter()
+                .enumerate()
+        {
+            this.add_one(format!("Loam Network/{name}"), kind, move || {
+                crate::net::coop::statistics(|it| it.rates[index]) as f64
+            });
+        }
         Some(this)
     }
 

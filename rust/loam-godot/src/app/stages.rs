@@ -10,7 +10,7 @@ use super::monitors;
 use crate::net;
 use crate::nodes::collision::collider_sync;
 use crate::nodes::{ai, clock, combat, crowd, dynamics, movement, props, routine, structures, terrain};
-use crate::support::{GodotScene, Operation, Tick, events, jobs, runtime};
+use crate::support::{GodotScene, Operation, Tick, events, jobs, runtime, sharing};
 
 /// The stages before the game's scripts, and those after them.
 pub fn halves() -> [&'static [Stage]; 2] {
@@ -60,7 +60,7 @@ fn simulate(stage: Stage, delta: f64) -> Vec<Event> {
 
 fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
     match stage {
-        Stage::Clock if !net::tick_clock() => clock::tick(delta),
+        Stage::Clock if !net::tick_clock() && !net::coop::tick_clock() => clock::tick(delta),
         Stage::Clock | Stage::Scripts => {}
         Stage::Routines => {
             ai::begin_tick();
@@ -71,6 +71,7 @@ fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
             ai::prepare_brains();
             events::dispatch(simulate(stage, delta));
         }
+        Stage::Trees if sharing::is_client() => {}
         Stage::Trees => monitors::count_trees(ai::tick_trees(delta)),
         Stage::Movement => run_movement(tree, delta),
         Stage::Fuses => events::dispatch(simulate(stage, delta)),
@@ -82,6 +83,9 @@ fn run_stage(tree: &Gd<SceneTree>, stage: Stage, delta: f64) {
             if stage == Stage::Triggers {
                 props::tick(delta);
                 structures::track_bodies(tree);
+            }
+            if stage == Stage::Projectiles {
+                net::coop::before_projectiles();
             }
             collider_sync::for_contacts();
             events::dispatch(simulate(stage, delta));
@@ -95,6 +99,7 @@ fn run_movement(tree: &Gd<SceneTree>, delta: f64) {
         .try_to_relaxed()
         .unwrap_or(0.0);
     runtime::simulation(|sim| sim.settings.gravity = gravity);
+    net::coop::before_movement();
     collider_sync::for_movement(movement::take_newcomers(), |regions| {
         movement::read(tree, regions, delta as f32);
         crowd::read(regions);

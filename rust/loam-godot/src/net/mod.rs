@@ -1,4 +1,6 @@
-//! The client of a `loam-server`, and its part of each tick.
+//! The client of a `loam-server`, and its part of each tick. A game that a player hosts is in [`coop`].
+
+pub mod coop;
 
 mod capture;
 mod client;

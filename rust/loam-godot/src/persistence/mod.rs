@@ -10,9 +10,9 @@ mod history;
 mod labelling;
 mod level_state;
 mod migration;
-mod parts;
+pub mod parts;
 mod persistent;
-mod properties;
+pub mod properties;
 mod references;
 mod scenes;
 mod sentinel;
@@ -28,8 +28,11 @@ use godot::global::Error;
 use godot::prelude::*;
 use loam_core::save::{Game, MAX_SAVE_BYTES, write_whole};
 
+pub use self::game::discard as discard_record;
 pub use self::history::{age, is_setting_up, start};
 pub use self::level_state::claim;
+pub use self::persistent::{LoamPersistent, OWN_SCENE, among_children as persistent_of};
+pub use self::scenes::is_the_games_own;
 
 use self::tracker::PersistenceTracker;
 pub use self::tracker::discard;
@@ -102,7 +105,7 @@ impl LoamSave {
     /// Starts a new game: resets `LoamClock`, clears the dialogue flags and discards all stored state. Persistent nodes
     /// and Loam's own nodes in the tree, including autoloads, return to their initial state.
     #[func]
-    fn new_game() {
+    pub fn new_game() {
         let (_operation, mut restored) = (Operation::begin(), Vec::new());
         let start = || {
             let _restoring = Operation::begin_restoring();

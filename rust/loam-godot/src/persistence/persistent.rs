@@ -26,12 +26,12 @@ pub struct LoamPersistent {
     /// for a node that your code frees and recreates as the same object.
     #[export]
     #[var(set)]
-    pub(super) id: GString,
+    pub id: GString,
     /// The parent's properties to save. Each can be any plain data type or a `LoamCooldown`. For a child's property,
     /// write a path such as `Camera:rotation`.
     #[export]
     #[var(set)]
-    pub(super) properties: PackedStringArray,
+    pub properties: PackedStringArray,
     /// If true, a parent that is freed on its own stays destroyed. Turn it off for a zone that you unload by freeing
     /// it.
     #[export]
@@ -121,9 +121,9 @@ impl LoamPersistent {
 
 /// One of the addon's scripts that frees itself has a method with this name. It gives the scene that would make the node again,
 /// or nothing.
-pub(super) const OWN_SCENE: &str = "_loam_scene";
+pub const OWN_SCENE: &str = "_loam_scene";
 
-pub(super) fn among_children(node: &Gd<Node>) -> Option<Gd<LoamPersistent>> {
+pub fn among_children(node: &Gd<Node>) -> Option<Gd<LoamPersistent>> {
     node.get_children_ex().include_internal(true).done().iter_shared().find_map(|child| child.try_cast().ok())
 }
 

@@ -10,7 +10,7 @@ use loam_core::save::{Game, SaveError, checksum_of, decrypt, encrypt};
 use super::tracker::PersistenceTracker;
 use super::{game, history, migration, store};
 use crate::nodes::clock::{self, LoamClock};
-use crate::support::{Operation, add_setting};
+use crate::support::{Operation, add_setting, sharing};
 
 pub const FOLDER: &str = "loam/saves/folder";
 pub const VERSION: &str = "loam/saves/version";
@@ -47,6 +47,12 @@ pub fn failure_of(error: &SaveError) -> Failure {
 
 /// Captures the game, and has `write` store its bytes.
 pub fn save(write: impl FnOnce(&Game, &[u8]) -> Result<(), Failure>) -> Result<(), Failure> {
+    if sharing::is_borrowed_game() {
+        return Err((
+            Error::ERR_UNAVAILABLE,
+            "this game is another player's, and only its host can save it".into(),
+        ));
+    }
     let game = game::capture().map_err(|faults| (Error::ERR_INVALID_DATA, faults))?;
     let bytes = game.to_bytes().map_err(|error| (Error::ERR_INVALID_DATA, error.to_string()))?;
     let bytes = encrypt(bytes, &setting::<String>(KEY));
@@ -78,6 +84,12 @@ pub fn load(
     let (_operation, mut restored) = (Operation::begin(), Vec::new());
     let error = attempt(|| {
         let refuse = |(error, reason): Failure| (error, format!("cannot load {what}: {reason}."));
+        if sharing::is_client() {
+            return Err(refuse((
+                Error::ERR_UNAVAILABLE,
+                "only the host can load a save. Leave its game first".into(),
+            )));
+        }
         let (game, checksum) = read(&refuse)?;
         let checked = migration::run(game).and_then(|game| Ok((game::check(&game)?, game)));
         let (clock, game) = checked.map_err(|reason| refuse((Error::ERR_INVALID_DATA, reason)))?;

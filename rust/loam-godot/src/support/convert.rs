@@ -316,36 +316,47 @@ pub fn set_numbers<const N: usize>(
     slot.and_then(|(_, slot)| retyped_entries(value).map(|it| *slot = it)).is_some()
 }
 
-/// A parameter that is a dictionary, and may be left out.
-#[derive(Clone, Debug)]
-pub struct OptionalDictionary(Option<AnyDictionary>);
+/// Declares a parameter that is a container, and may be left out.
+macro_rules! optional_container {
+    ($name:ident, $container:ty, $empty:expr) => {
+        #[derive(Clone, Debug)]
+        pub struct $name(Option<$container>);
 
-impl OptionalDictionary {
-    pub const EMPTY: Self = Self(None);
+        impl $name {
+            pub const EMPTY: Self = Self(None);
 
-    pub fn get(&self) -> AnyDictionary {
-        self.0.clone().unwrap_or_else(|| VarDictionary::new().into_read_only().upcast_any_dictionary())
-    }
+            pub fn get(&self) -> $container {
+                self.0.clone().unwrap_or_else(|| $empty)
+            }
+        }
+
+        impl GodotConvert for $name {
+            type Via = $container;
+
+            fn godot_shape() -> GodotShape {
+                Self::Via::godot_shape()
+            }
+        }
+
+        impl ToGodot for $name {
+            type Pass = ByValue;
+
+            fn to_godot(&self) -> Self::Via {
+                self.get()
+            }
+        }
+
+        impl FromGodot for $name {
+            fn try_from_godot(entries: Self::Via) -> Result<Self, ConvertError> {
+                Ok(Self(Some(entries)))
+            }
+        }
+    };
 }
 
-impl GodotConvert for OptionalDictionary {
-    type Via = AnyDictionary;
-
-    fn godot_shape() -> GodotShape {
-        Self::Via::godot_shape()
-    }
-}
-
-impl ToGodot for OptionalDictionary {
-    type Pass = ByValue;
-
-    fn to_godot(&self) -> Self::Via {
-        self.get()
-    }
-}
-
-impl FromGodot for OptionalDictionary {
-    fn try_from_godot(entries: Self::Via) -> Result<Self, ConvertError> {
-        Ok(Self(Some(entries)))
-    }
-}
+optional_container!(
+    OptionalDictionary,
+    AnyDictionary,
+    VarDictionary::new().into_read_only().upcast_any_dictionary()
+);
+optional_container!(OptionalArray, AnyArray, VarArray::new().into_read_only().upcast_any_array());

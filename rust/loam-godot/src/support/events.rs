@@ -7,7 +7,7 @@ use loam_core::base::EntityId;
 use loam_core::sim::{Command, Event, Simulation};
 
 use super::convert::node_of;
-use super::{GodotScene, Operation, hooks, runtime};
+use super::{GodotScene, Operation, hooks, runtime, sharing};
 
 /// It may run any script.
 pub fn apply(command: Command) {
@@ -40,7 +40,9 @@ pub fn dispatch(events: Vec<Event>) {
 
 /// Does nothing if the node has been freed.
 pub fn emit(entity: EntityId, signal: &str, arguments: &[Variant]) {
-    if let Some(mut node) = node_of::<Object>(entity) {
+    if let Some(mut node) =
+        node_of::<Object>(entity).filter(|it| sharing::route(it.instance_id(), signal, arguments))
+    {
         node.emit_signal(signal, arguments);
     }
 }

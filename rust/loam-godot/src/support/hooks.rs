@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use godot::prelude::*;
-use loam_core::sim::{Command, Event};
+use loam_core::sim::{Command, Damage, Event};
 
 use super::state::StatefulClass;
 
@@ -18,6 +18,8 @@ pub struct Hooks {
     pub discard_state: fn(Gd<Node>),
     /// Whether a `_ready` is running, or a level has only just come.
     pub is_setting_up: fn() -> bool,
+    /// The hit that is being dealt.
+    pub current_damage: fn() -> Option<Damage>,
     /// Shows the simulation where the water is now.
     pub publish_water: fn(),
 }

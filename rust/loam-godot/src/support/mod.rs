@@ -14,6 +14,7 @@ pub mod runtime;
 pub mod scene;
 pub mod scene_model;
 pub mod shapes;
+pub mod sharing;
 pub mod standard_material;
 pub mod state;
 pub mod teleport;

@@ -21,12 +21,14 @@ use loam_core::base::EntityId;
 use loam_core::sim::BodyKind;
 use smallvec::SmallVec;
 
-use super::convert::{Optional, OptionalDictionary, ToCore};
+use super::convert::{Optional, OptionalArray, OptionalDictionary, ToCore};
 
 // SAFETY: it is `Copy`, and holds no reference.
 unsafe impl<T: GodotClass> GodotImmutable for Optional<T> {}
 // SAFETY: the only default is `EMPTY`, which holds nothing and becomes a read-only dictionary.
 unsafe impl GodotImmutable for OptionalDictionary {}
+// SAFETY: the same, with a read-only array.
+unsafe impl GodotImmutable for OptionalArray {}
 
 /// An object that is alive, and of the class `T`.
 struct Raw<T>(sys::GDExtensionObjectPtr, PhantomData<T>);

@@ -132,6 +132,10 @@ impl Inventory {
         self.worn.get(wearer).into_iter().flatten()
     }
 
+    pub fn wearer_count(&self) -> usize {
+        self.worn.len()
+    }
+
     /// In the bag.
     pub fn count(&self, item: &str) -> u64 {
         self.stacks.iter().filter(|stack| stack.item == item).map(|stack| u64::from(stack.count)).sum()

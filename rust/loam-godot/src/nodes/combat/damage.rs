@@ -18,7 +18,11 @@ struct CurrentDamage {
     is_passing: bool,
 }
 
-fn with_current<R>(damage: Damage, is_passing: bool, work: impl FnOnce() -> R) -> R {
+pub fn current() -> Option<Damage> {
+    runtime::read(|it: &CurrentDamage| it.damage)
+}
+
+pub fn with_current<R>(damage: Damage, is_passing: bool, work: impl FnOnce() -> R) -> R {
     let outer = runtime::replace(CurrentDamage { damage: Some(damage), is_passing });
     (work(), runtime::replace(outer)).0
 }
@@ -57,7 +61,7 @@ impl LoamDamage {
     /// Anywhere else it returns `null`. Changing the result has no effect.
     #[func]
     fn current() -> Option<Gd<Self>> {
-        runtime::read(|it: &CurrentDamage| it.damage).map(Self::of)
+        current().map(Self::of)
     }
 
     /// Cancels the hit, from a handler of `LoamHealth.damaging`. The victim does not notice it.

@@ -6,10 +6,10 @@ use loam_core::stats::tame;
 
 use super::damage::{self, LoamDamage};
 use super::team;
-use crate::support::convert::{Numbers, OptionalNode, ToCore, retyped_entries};
+use crate::support::convert::{Numbers, OptionalNode, ToCore, ToEngine, node_of, retyped_entries};
 use crate::support::report::{self, assign};
 use crate::support::state::Stateful;
-use crate::support::{Component, GodotScene, events, parent_after, runtime};
+use crate::support::{Component, GodotScene, events, parent_after, runtime, sharing};
 
 /// The longest time of invulnerability.
 const MAX_SECONDS: f64 = 1.0e9;
@@ -108,6 +108,16 @@ impl LoamHealth {
         let (point, direction) =
             (point.is_finite().then(|| point.to_core()), direction.to_core().normalize_or_zero());
         let is_taken = runtime::simulation(|sim| sim.takes_damage(&GodotScene, target));
+        if let Some(node) =
+            node_of::<Node>(target).filter(|_| source.get().is_some_and(|it| sharing::is_own(&it.upcast())))
+        {
+            let place = point.map(|it| it.to_engine().to_variant()).unwrap_or_default();
+            sharing::ask(
+                node.instance_id(),
+                "@strike",
+                vslice![amount, damage_type, place, direction.to_engine()],
+            );
+        }
         team::read_setting();
         events::apply(Command::Damage(Damage {
             kind,

@@ -5,9 +5,10 @@ use loam_core::gameplay::combat::{Ballistics, Flight, MAX_PIERCE, Projectiles, S
 
 use super::shot_batch::ShotBatch;
 use crate::support::convert::{OptionalNode, ToCore, ToEngine, packed};
+use crate::support::events::argument;
 use crate::support::report::{or_report, setters};
 use crate::support::state::Stateful;
-use crate::support::{Component, GodotScene, NodeList, World, is_headless, runtime, share_of_tick};
+use crate::support::{Component, GodotScene, NodeList, World, is_headless, runtime, share_of_tick, sharing};
 
 /// Fires thousands of bullets or other projectiles. They are not nodes, and one MultiMesh draws them all.
 ///
@@ -121,6 +122,14 @@ setters! {
         #[opt(default = OptionalNode::NULL)] shooter: OptionalNode,
         #[opt(default = OptionalNode::NULL)] target: OptionalNode,
     ) {
+        let this = self.to_gd().upcast::<Node>();
+        if sharing::is_client() {
+            // The host's own shots are on their way here.
+            if !sharing::is_own(&shooter.get().map_or(this.clone(), Gd::upcast)) || sharing::with(|it| it.is_echoing) {
+                return;
+            }
+            sharing::ask(this.instance_id(), "@fire", vslice![from, velocity, max_distance, damage, argument(target.entity())]);
+        }
         let fire = |shot| {
             runtime::simulation(|sim| sim.fire(&GodotScene, self.component.entity(), shot, [shooter.entity(), target.entity()]))
         };
@@ -133,6 +142,7 @@ setters! {
     /// Removes every projectile, without any hits.
     #[func]
     fn clear(&mut self) {
+        sharing::relay(self.base().instance_id(), sharing::CLEAR_SHOTS, &[]);
         self.component.with(Projectiles::clear);
     }
 

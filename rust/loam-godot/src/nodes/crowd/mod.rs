@@ -29,7 +29,9 @@ pub fn read(regions: &mut ActiveRegions) {
 /// After the movement stage. It runs scripts.
 pub fn update_nodes_and_areas(tree: &Gd<SceneTree>) {
     if !Engine::singleton().is_editor_hint() {
-        NodeList::<LoamCrowd3D>::all().for_each(|crowd| _ = near_nodes::update(crowd));
+        NodeList::<LoamCrowd3D>::all()
+            .filter(|_| !crate::support::sharing::is_client())
+            .for_each(|crowd| _ = near_nodes::update(crowd));
         areas::update(tree);
     }
 }

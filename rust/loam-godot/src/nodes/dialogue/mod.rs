@@ -2,6 +2,7 @@
 
 mod functions;
 mod story;
+mod talker;
 
 use std::rc::Rc;
 
@@ -19,7 +20,7 @@ use self::story::Story;
 use crate::support::convert::{alive, from_strings};
 use crate::support::report::{ErrorLatch, name_of, warnings};
 use crate::support::state::Stateful;
-use crate::support::{Operation, read_file, runtime};
+use crate::support::{Operation, read_file, runtime, sharing};
 
 fn with_flags<R>(work: impl FnOnce(&mut Flags) -> R) -> R {
     runtime::simulation(|sim| work(&mut sim.flags))
@@ -58,6 +59,7 @@ pub struct LoamDialogue {
     has_started: bool,
     /// Counts its moves, to tell whether a handler has made one.
     moves: u64,
+    talker: Option<InstanceId>,
     base: Base<Node>,
 }
 
@@ -119,7 +121,11 @@ impl LoamDialogue {
 
     /// Starts a conversation, or jumps within one, at the line with this id, or at this knot. The default is the opening line.
     #[func(gd_self)]
-    fn start(this: Gd<Self>, #[opt(default = "")] line: GString) {
+    pub fn start(this: Gd<Self>, #[opt(default = "")] line: GString) {
+        if sharing::ask(this.instance_id(), "@start", vslice![line]) {
+            return;
+        }
+        Self::note_talker(&this, sharing::with(|it| it.requester));
         let line = if line.is_empty() { this.bind().opening_line.clone() } else { line }.to_string();
         let (story, index) =
             (this.bind().story(), this.bind().script().and_then(|script| find(script, &line)));
@@ -141,6 +147,10 @@ impl LoamDialogue {
                 "LoamDialogue {name}: the current line has {count} options, so the index {index} is out of range."
             );
         };
+        if sharing::ask(this.instance_id(), "@choose", vslice![index as i64, options[index].text.as_str()]) {
+            return;
+        }
+        Self::note_talker(&this, sharing::requester().map(|it| it.instance_id()));
         let (story, choices) = (this.bind().story(), this.bind().choices());
         let Some(choice) = choices.get(index) else {
             story.map(|story| Self::choose_in_story(&this, &story, index, &options[index]));
@@ -156,6 +166,7 @@ impl LoamDialogue {
             this.emit_signal("started", &[]);
         }
         if let Some(event) = choice.event.as_ref().filter(|_| this.is_instance_valid()) {
+            sharing::relay(this.instance_id(), "event", vslice![event.as_str()]);
             this.emit_signal("event", vslice![event.as_str()]);
         }
         if Self::is_still(&this, moves) {
@@ -165,7 +176,10 @@ impl LoamDialogue {
 
     /// Ends the current conversation, if there is one.
     #[func(gd_self)]
-    fn stop(this: Gd<Self>) {
+    pub fn stop(this: Gd<Self>) {
+        if sharing::ask(this.instance_id(), "@stop", &[]) {
+            return;
+        }
         let story = this.bind().story();
         if story.is_none_or(|it| it.edit(Player::stop).is_some()) {
             Self::go(this, None);

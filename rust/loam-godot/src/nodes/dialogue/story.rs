@@ -8,9 +8,9 @@ use loam_core::gameplay::dialogue::ink::{InkLine, InkOption, Player, Progress, S
 
 use super::functions::{BoundFunctions, from_variant, to_variant};
 use super::{LoamDialogue, Source, with_flags};
-use crate::support::convert::alive;
+use crate::support::convert::{ToCore, alive};
 use crate::support::report::name_of;
-use crate::support::{Operation, runtime};
+use crate::support::{Operation, events, runtime};
 
 /// The save is what the story was when a script last had it, for a script that saves while the story is borrowed.
 pub struct Story {
@@ -138,7 +138,9 @@ impl LoamDialogue {
         let functions = this.bind().functions.clone();
         let is_still = || Self::is_still(this, moves).then_some(());
         let emit = |signal: &str, arguments: &[Variant]| {
-            is_still().map(|()| this.clone().emit_signal(signal, arguments)).and_then(|_| is_still())
+            is_still()
+                .map(|()| events::emit(this.instance_id().to_core(), signal, arguments))
+                .and_then(|_| is_still())
         };
         let emit_events =
             |names: Vec<String>| names.into_iter().try_for_each(|name| emit("event", vslice![name]));

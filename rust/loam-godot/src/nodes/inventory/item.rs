@@ -44,7 +44,7 @@ pub struct LoamItem {
     /// What one item costs in a shop, in the shop's currency. 0 is not for sale.
     #[export(range = (0.0, 1000.0, 1.0, or_greater))]
     #[var(set)]
-    base_price: i64,
+    pub(super) base_price: i64,
     /// What the item adds to each stat of its wearer's `LoamStatSheet` while it is equipped.
     #[export]
     stat_adds: Numbers,

@@ -2,6 +2,7 @@
 
 pub mod data;
 
+mod access;
 mod item;
 mod loot;
 mod stacks;
@@ -18,7 +19,7 @@ use self::loot::LoamLootTable;
 use crate::support::convert::{OptionalDictionary, retyped, retyped_entries};
 use crate::support::report::{assign, name_of, warnings};
 use crate::support::state::{Stateful, restore_component};
-use crate::support::{Component, events, parent_after};
+use crate::support::{Component, events, parent_after, sharing};
 
 /// An inventory: one bag of item stacks, and the equipment slots of every wearer that shares it.
 ///
@@ -44,6 +45,25 @@ pub struct LoamInventory {
     /// A table that is rolled then too, as for a chest.
     #[export]
     starting_loot: Option<Gd<LoamLootTable>>,
+    /// Which clients of a `LoamNetwork` may use it. Automatic is its own player, or everyone if it is under no body. Chest is any
+    /// player within reach. Shop is the same, but only to buy and sell.
+    #[export_group(name = "Multiplayer")]
+    #[export(enum = (Automatic, Chest, Shop))]
+    access: i64,
+    /// The item that a shop takes as money from clients.
+    #[export]
+    shop_currency: StringName,
+    /// The least share of `LoamItem.base_price` that a shop takes from a client.
+    #[export(range = (0.0, 4.0, 0.05, or_greater))]
+    #[init(val = 1.0)]
+    shop_buy_factor: f64,
+    /// The greatest share of it that a shop pays to one.
+    #[export(range = (0.0, 1.0, 0.05, or_greater))]
+    #[init(val = 0.5)]
+    shop_sell_factor: f64,
+    /// If true on the host, a client may equip and unequip by surgery.
+    #[export]
+    clients_may_operate: bool,
     is_stocked: bool,
 
     /// What it had when it was ready.
@@ -116,6 +136,16 @@ impl LoamInventory {
     /// The catalog of the inventory that would get an item does not have it.
     #[constant]
     const RESULT_UNWANTED: i32 = Refusal::Unwanted as i32;
+
+    /// For `access`: only its own player, or everyone if it is under no body.
+    #[constant]
+    const ACCESS_AUTOMATIC: i64 = 0;
+    /// For `access`: any player within reach.
+    #[constant]
+    const ACCESS_CHEST: i64 = 1;
+    /// For `access`: any player within reach may buy and sell.
+    #[constant]
+    const ACCESS_SHOP: i64 = 2;
 
     /// Emitted when the bag or an equipment slot changes, for any reason.
     #[signal]
@@ -211,6 +241,7 @@ impl LoamInventory {
         item: StringName,
         #[opt(default = false)] by_surgery: bool,
     ) -> i32 {
+        sharing::ask(this.instance_id(), "@equip", vslice![wearer, item, by_surgery]);
         to_result(Self::edit(this, |core, rules| {
             core.equip(rules, &wearer.to_string(), &item.to_string(), by_surgery)
         }))
@@ -224,6 +255,7 @@ impl LoamInventory {
         slot: StringName,
         #[opt(default = false)] by_surgery: bool,
     ) -> i32 {
+        sharing::ask(this.instance_id(), "@unequip", vslice![wearer, slot, by_surgery]);
         to_result(Self::edit(this, |core, rules| {
             core.unequip(rules, &wearer.to_string(), &slot.to_string(), by_surgery)
         }))
@@ -314,8 +346,12 @@ impl LoamInventory {
         loot.map(|table| Self::add_loot(this, table));
     }
 
+    /// On a client it only works out the result that the host should come to.
     fn edit<T>(this: Gd<Self>, edit: impl FnOnce(&mut Inventory, &Rules) -> T) -> T {
         let entity = (this.bind().refresh_rules(), this.bind().bag.entity()).1;
+        if sharing::is_client() {
+            return this.bind().bag.with(|bag| edit(&mut bag.inventory.clone(), &bag.rules));
+        }
         events::run(|sim, _| {
             let Bag { inventory, rules } = sim.entities.bags.get_or_default(entity);
             let (before, result) = (inventory.clone(), edit(inventory, rules));

@@ -1,14 +1,14 @@
-//! A character that a server moves. Its intent is taken from it, and on each tick it is told where it is.
+//! A character that a server or a host has the last word on. Its intent is taken from it, and on each tick it is told where it is.
 
 use glam::Vec3;
 use godot::prelude::*;
-use loam_core::gameplay::character::{CharacterBody, Placement};
-use loam_core::movement::{CharacterSettings, Intent};
+use loam_core::gameplay::character::{CharacterBody, Placement, PlayerMotion};
+use loam_core::movement::{CharacterSettings, Input, Intent};
 
-use super::{LoamCharacter3D, offset_to_feet};
+use super::{LoamCharacter3D, links, offset_to_feet, scripted};
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::teleport::put_at;
-use crate::support::{ptrcall, runtime};
+use crate::support::{GodotScene, ptrcall, runtime};
 
 /// A longer move in one tick is a teleport, in metres.
 const MAX_MOVE: f32 = 3.0;
@@ -32,6 +32,22 @@ impl LoamCharacter3D {
         if this.get_global_position().distance_to(origin) > MAX_MOVE {
             put_at(this.upcast(), origin);
         }
+    }
+
+    /// Takes a predicted one's steps again from the host's state, and returns its feet after each. Its node stays where it is.
+    pub fn replay(
+        this: &Gd<Self>,
+        from: (&PlayerMotion, bool),
+        inputs: impl Iterator<Item = Input>,
+    ) -> Option<Vec<Vec3>> {
+        let entity = this.instance_id().to_core();
+        let ((_, delta), settings) =
+            (scripted::begin_scripted(entity)?, ptrcall::poll_slide_settings(entity).unwrap_or_default());
+        links::forget_scene();
+        links::with(|links, sim| {
+            links.show(sim, entity)?;
+            sim.replay(&GodotScene, (entity, &settings), from, inputs, delta)
+        })
     }
 
     /// How it moves, and where its feet are. It need not have ticked.

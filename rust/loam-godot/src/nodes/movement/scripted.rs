@@ -7,6 +7,7 @@ use glam::Vec3;
 use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 use loam_core::base::EntityId;
+use loam_core::gameplay::character::Control;
 use loam_core::movement::MAX_SNAP;
 
 use super::backend::Backend;
@@ -17,7 +18,7 @@ use crate::support::{ptrcall, runtime};
 use super::links::{Links, show_new_characters, with};
 
 /// Brings the collision worlds up to date for a script's move. Returns whether Godot is the default backend, and the move's seconds.
-fn begin_scripted(entity: EntityId) -> Option<(bool, f32)> {
+pub(super) fn begin_scripted(entity: EntityId) -> Option<(bool, f32)> {
     let (known, has_newcomers) = runtime::read(|links: &Links| (links.scripted, links.has_newcomers));
     if known.is_none() {
         let seconds =
@@ -35,6 +36,13 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
     if !is_in_play(entity) {
         return Some(node_of::<CharacterBody3D>(entity)?.move_and_slide());
     }
+    // Another machine moves it, or has had this tick's input from it already.
+    let (is_predicted, is_refused) = runtime::simulation(|sim| {
+        let character = sim.entities.characters.get(entity)?;
+        let is_predicted = matches!(character.control, Control::Predicted { .. });
+        Some((is_predicted, !character.is_own() || (is_predicted && character.has_slid())))
+    })?;
+    (!is_refused).then_some(())?;
     let ((is_godot, delta), settings) =
         (begin_scripted(entity).filter(|it| it.1 > 0.0)?, ptrcall::poll_slide_settings(entity));
     let own = with(|links, sim| {
@@ -45,17 +53,15 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
         if link.shape_cache.shapes.enabled().is_empty() && !link.node.get_shape_owners().is_empty() {
             character.actor.params.body.mask = 0;
         }
-        let settings = settings.filter(|_| {
-            !character.uses_host_controller.unwrap_or(is_godot)
-                && !link.shape_cache.has_odd_shape
-                && velocity.is_finite()
-        })?;
+        let is_for_godot =
+            character.uses_host_controller.unwrap_or(is_godot) || link.shape_cache.has_odd_shape;
+        let settings = settings.filter(|_| (is_predicted || !is_for_godot) && velocity.is_finite())?;
+        let (velocity, delta) =
+            (character.note_slide(velocity), if is_predicted { settings.tick_seconds } else { delta });
         sim.move_and_slide(&GodotScene, entity, velocity, &settings, delta)?;
         let character = sim.entities.characters.get(entity)?;
-        let agent = &character.actor.agent;
         link.show_crouch(&character.actor);
-        let origin =
-            (character.travel != Vec3::ZERO).then(|| (agent.body.feet - character.to_feet).to_engine());
+        let origin = (character.travel != Vec3::ZERO).then(|| character.origin().to_engine());
         let has_collided = character.collisions().next().is_some();
         Some((character.scripted.velocity, origin, has_collided, sim.take_events()))
     });
@@ -87,7 +93,7 @@ pub(super) fn apply_floor_snap(entity: EntityId) -> Option<()> {
     let origin = with(|links, sim| {
         links.show(sim, entity)?;
         sim.snap_to_floor(entity, node.get_floor_snap_length().min(MAX_SNAP))?;
-        sim.entities.characters.get(entity).map(|it| it.actor.agent.body.feet - it.to_feet)
+        sim.entities.characters.get(entity).map(|it| it.origin())
     })?;
     ptrcall::move_node(entity, Some(origin.to_engine()), 0.0);
     events::run(|_, _| Some(()))

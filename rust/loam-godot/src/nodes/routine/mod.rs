@@ -204,7 +204,8 @@ setters! {
     fn end_talk(&mut self) {
         if self.component.with(|it| it.speaker.take()).is_some() {
             // A handler may free this node, which must not happen while it is borrowed.
-            self.base_mut().call_deferred("emit_signal", vslice!["talk_ended"]);
+            let entity = self.component.entity();
+Callable::from_fn("loam", move |_| crate::support::events::emit(entity, "talk_ended", &[])).call_deferred(&[]);
         }
     }
 
