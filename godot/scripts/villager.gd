@@ -24,7 +24,8 @@ func _ready() -> void:
 
 
 func _attend() -> void:
-	routine.begin_talk(get_tree().get_first_node_in_group(&"player") as Node3D)
+	var talker := dialogue.get_talker()
+	routine.begin_talk(talker if talker else get_tree().get_first_node_in_group(&"player") as Node3D)
 	_show_task()
 
 

@@ -14,7 +14,7 @@ const SPARKS := preload("../../scenes/game/sparks.tscn")
 
 @onready var _terrain: LoamTerrain3D = $Terrain
 @onready var _plant: Plant = $Dungeon
-@onready var _party: Party = $Player
+@onready var _party := LoamNetwork.get_local_player() as Party
 @onready var _attacks: Attacks = $Attacks
 @onready var _quest: Quest = $Quest
 @onready var _hud: Hud = $Hud
@@ -27,7 +27,7 @@ func _enter_tree() -> void:
 	if not Session.is_resuming:
 		Session.start_morning()
 	Session.is_resuming = false
-	var start: Node3D = $Player
+	var start: Node3D = $Network
 	start.position.y = ($Terrain as LoamTerrain3D).height_at(start.position.x, start.position.z)
 	get_tree().node_added.connect(_adopt)
 
@@ -40,8 +40,7 @@ func _ready() -> void:
 	_attacks.acted.connect(_sounds.play)
 	_attacks.landed.connect(_splash)
 	_party.hurt.connect(_sounds.play.bind(&"hurt"))
-	_party.wiped_out.connect(_menus.show_defeat)
-	_party.wiped_out.connect($Autosave.set.bind(&"enabled", false))
+	_party.wiped_out.connect(_note_defeat)
 	_menus.loaded.connect($Autosave.set.bind(&"enabled", true))
 	_menus.told.connect(_hud.tell)
 	_menus.loaded.connect(_load_land)
@@ -66,22 +65,24 @@ func _adopt(node: Node) -> void:
 		monster.shot.connect(_sound_of.bind(&"spit", monster))
 		monster.slain.connect(_sound_of.bind(&"death", monster))
 	elif node is LoamPickup3D:
-		(node as LoamPickup3D).collected.connect(_note_pickup.bind(node).unbind(1))
+		(node as LoamPickup3D).collected.connect(_note_pickup.bind(node))
 	elif node is LoamDialogue:
-		(node as LoamDialogue).event.connect(_act_on.bind(node.get_parent()))
+		(node as LoamDialogue).event.connect(_act_on.bind(node))
 	elif node is LoamDoor3D:
 		(node as LoamDoor3D).opened.connect(_sound_of.bind(&"door", node))
 	elif node is LoamProjectiles3D:
 		(node as LoamProjectiles3D).hit.connect(_note_hit.unbind(3))
 
 
-func _act_on(event: String, speaker: Node) -> void:
+func _act_on(event: String, dialogue: LoamDialogue) -> void:
+	if event != "ending" and dialogue.get_talker() not in [_party, null]:
+		return
 	match event:
 		"surgery":
 			_menus.show_party(true)
 		"shop", "chest":
 			_menus.show_trade(
-				speaker.get_node(^"Stock") as LoamInventory, &"coin" if event == "shop" else &""
+				dialogue.get_node(^"../Stock") as LoamInventory, &"coin" if event == "shop" else &""
 			)
 		"ending":
 			_menus.show_ending()
@@ -93,7 +94,21 @@ func _sound_of(sound: StringName, source: Node3D) -> void:
 		_sounds.play_at(sound, source.global_position)
 
 
-func _note_pickup(pickup: LoamPickup3D) -> void:
+## Among friends, the fallen wait to rise again.
+func _note_defeat() -> void:
+	if LoamNetwork.get_players().size() == 1:
+		_menus.show_defeat()
+		$Autosave.set(&"enabled", false)
+
+
+func _lose_host(reason := "The host has left.") -> void:
+	Session.news = reason
+	Session.go_to_title(get_tree())
+
+
+func _note_pickup(collector: Node3D, pickup: LoamPickup3D) -> void:
+	if collector != _party:
+		return
 	_sounds.play(&"pickup")
 	var title := _party.inventory.get_catalog_item(pickup.item).get_title()
 	_hud.tell("Picked up: " + title if pickup.item else "Mended.")
@@ -114,5 +129,6 @@ func _splash(point: Vector3) -> void:
 
 
 func _meet_gate(body: Node3D) -> void:
+	var news := _quest.try_gate(body as Party) if body is Party else ""
 	if body == _party:
-		_hud.tell(_quest.try_gate())
+		_hud.tell(news)

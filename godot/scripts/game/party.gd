@@ -50,6 +50,11 @@ func is_wiped_out() -> bool:
 
 
 func feed(member: Member, item: StringName) -> void:
+	LoamNetwork.request(self, "feed", [member.place, item])
+
+
+func _request_feed(_player: Node3D, place: int, item: StringName) -> void:
+	var member := members[posmod(place, members.size())]
 	var food := inventory.get_catalog_item(item) as Food
 	var health := member.health
 	if food and not health.is_dead() and health.health < health.max_health and inventory.remove_item(item):

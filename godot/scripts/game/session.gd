@@ -18,6 +18,8 @@ static var folder := "user://":
 static var cuts: Array[String] = ["brisket", "shank", "offal", "sweetbread"]
 ## Whether the game that is being opened comes from a save.
 static var is_resuming := false
+## What the title screen is to say when it next opens.
+static var news := ""
 
 
 static func start_morning() -> void:
@@ -67,6 +69,7 @@ static func resume(tree: SceneTree) -> void:
 
 static func go_to_title(tree: SceneTree) -> void:
 	tree.paused = false
+	tree.get_multiplayer().multiplayer_peer = OfflineMultiplayerPeer.new()
 	tree.change_scene_to_file(TITLE)
 
 

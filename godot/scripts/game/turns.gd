@@ -1,6 +1,7 @@
 extends Node
 ## Turn-based play, on the same clock. It stands still until the party attacks, waits or has walked far
-## enough, and then jumps by one turn. Bodies are given a moment to walk that turn's distance.
+## enough, and then jumps by one turn. Bodies are given a moment to walk that turn's distance. It is the
+## host's party that counts.
 
 const Attacks := preload("attacks.gd")
 const TURN_SECONDS := 1.0
@@ -17,14 +18,14 @@ var playback := 0
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if event.is_action_pressed(&"turn_based"):
+	if event.is_action_pressed(&"turn_based") and not LoamNetwork.is_client():
 		LoamClock.auto_advance = not LoamClock.auto_advance
 		walked = 0.0
 		_hold()
 
 
 func _physics_process(delta: float) -> void:
-	if LoamClock.auto_advance:
+	if LoamClock.auto_advance or LoamNetwork.is_client():
 		return
 	walked += attacks.party.velocity.slide(Vector3.UP).length() * delta
 	if playback > 0:

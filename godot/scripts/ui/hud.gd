@@ -8,11 +8,11 @@ const NEWS_SECONDS := 3.5
 const KEYS := "F attack · E talk, take · I party\nG turn-based · Q wait a turn\nF5 save · F9 load · Esc pause"
 const BUTTONS := "RT attack · X talk, take · Y party\nBack turn-based · RB wait a turn\nStart pause"
 
-@export var party: Party
 @export var quest: Quest
 
 var _news_left := 0.0
 
+@onready var party := LoamNetwork.get_local_player() as Party
 @onready var _cards: Control = %Cards
 @onready var _time: Label = %Time
 @onready var _objective: Label = %Objective

@@ -1,5 +1,5 @@
 extends "screens.gd"
-## The screens of a game under way. The game is paused while one is open.
+## The screens of a game under way. A solo game is paused while one is open.
 
 signal told(news: String)
 signal loaded
@@ -9,11 +9,10 @@ const Session := preload("../game/session.gd")
 const Sheet := preload("sheet.gd")
 const Slots := preload("slots.gd")
 
-@export var party: Party
-
 ## The screen before a menu covered it.
 var _picture: Image
 
+@onready var party := LoamNetwork.get_local_player() as Party
 @onready var _pause: Control = $Pause
 @onready var _sheet: Sheet = $Sheet
 @onready var _defeat: Control = $Defeat
@@ -37,7 +36,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 func open(screen: Control) -> void:
 	for button: Button in [%Load, %Retry]:
-		button.visible = not Session.list_saves().is_empty()
+		button.visible = not (Session.list_saves().is_empty() or LoamNetwork.is_client())
 	_picture = _picture if is_open() else LoamSave.capture_picture()
 	super(screen)
 	_follow()
@@ -77,7 +76,8 @@ func show_ending() -> void:
 
 
 func _follow() -> void:
-	get_tree().paused = is_open()
+	if not LoamNetwork.is_client():
+		get_tree().paused = is_open() and LoamNetwork.get_players().size() == 1
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE if is_open() else Input.MOUSE_MODE_CAPTURED
 
 

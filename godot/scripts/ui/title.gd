@@ -41,6 +41,8 @@ func _ready() -> void:
 		button.visible = not Session.list_saves().is_empty()
 	($Screens/Slots as Slots).prepare(false, _continue)
 	_screens.open(_menu)
+	_tell(Session.news)
+	Session.news = ""
 	var arguments := OS.get_cmdline_user_args()
 	if arguments.size() == 2 and arguments[0] == "--screenshot":
 		_save_screenshot(arguments[1])
@@ -71,8 +73,12 @@ func _continue(slot := "") -> void:
 	elif slot:
 		_screens.back()
 	var fault := LoamSave.get_error_message()
-	_message.text = fault.left(1).to_upper() + fault.substr(1)
-	_message.visible = not fault.is_empty()
+	_tell(fault.left(1).to_upper() + fault.substr(1))
+
+
+func _tell(news: String) -> void:
+	_message.text = news
+	_message.visible = not news.is_empty()
 
 
 func _begin(cuts: Array[String]) -> void:

@@ -26,7 +26,7 @@ func check_together(body):
 
 
 func test_an_undisturbed_player_is_corrected_by_under_a_centimetre():
-	await start_badly(3)
+	await start_badly(3, {"relevance_distance": 500.0})
 	var guest = await send_to(Vector3(-100, 0, 100))
 	var dice = RandomNumberGenerator.new()
 	dice.seed = 5
@@ -58,7 +58,9 @@ func test_swimming_and_climbing_are_predicted():
 	await start_badly(3)
 	add(Props.box(Vector3(-60, 1.5, 0), Vector3(30, 3, 30), LoamWater3D.new()), level)
 	add(Props.box(Vector3(-60, 2, -61.95), Vector3(0.8, 4, 0.1), LoamLadder3D.new()), level)
-	for case in [[Vector3(-60, 1, 8), player.MOVEMENT_SWIMMING], [Vector3(-60, 0, -59), player.MOVEMENT_CLIMBING]]:
+	for case in [
+		[Vector3(-60, 1, 8), player.MOVEMENT_SWIMMING], [Vector3(-60, 0, -59), player.MOVEMENT_CLIMBING]
+	]:
 		var guest = await send_to(case[0])
 		await settle(2)
 		worst()
@@ -87,7 +89,7 @@ func test_a_player_walks_and_jumps_on_a_moving_platform():
 			if turn == 4:
 				guest.jump()
 		await each_tick(1.0, drive)
-	check_near(worst(), 0.0, 0.05, "the worst correction")
+	check_near(worst(), 0.0, 0.01, "the worst correction")
 	check_near(await check_together(guest), Vector3(30, 6.1, 60), 1.5, "where it rode to")
 	await finish()
 
@@ -135,7 +137,10 @@ func test_a_move_and_slide_script_is_predicted_and_cannot_fly():
 	heights.clear()
 	guest.slide = Vector3.UP * 50.0
 	await each_tick(8.0, func(): heights.append(guest.position.y))
-	check(not is_host or (heights.max() < 7.6 and heights.slice(240).min() < 0.5), "it flew to %s" % heights.max())
+	check(
+		not is_host or (heights.max() < 7.6 and heights.slice(240).min() < 0.5),
+		"it flew to %s" % heights.max()
+	)
 	await finish()
 
 

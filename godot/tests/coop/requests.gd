@@ -40,7 +40,7 @@ func test_a_shot_meets_a_runner_where_the_shooter_saw_it_within_the_window():
 	var enemy = level.get_node("Enemy")
 	var shots = level.get_node("Shots")
 	record(shots.hit)
-	await gather_at(Vector3(-20, 0, 0))
+	await gather_at(Vector3(-40, 0, 0))
 	for window in [1.0, 0.1]:
 		network.max_rewind = window
 		if is_host:
@@ -65,7 +65,9 @@ func test_attacks_are_checked_for_reach_damage_and_rate():
 	await gather_at(enemy.position + Vector3.BACK * 2.0)
 	await check_refused("max_damage", func(): LoamHealth.deal_damage(enemy, 101, player))
 	await settle()
-	await check_refused("requests_per_second", func(): range(80).map(func(_n): LoamHealth.deal_damage(enemy, 1, player)))
+	await check_refused(
+		"requests_per_second", func(): range(80).map(func(_n): LoamHealth.deal_damage(enemy, 1, player))
+	)
 	check_equal(enemy.get_node("Health").health, 70.0)
 	if is_host:
 		shots.fire(Vector3(0, 5, 0), Vector3.UP, 99, 1)
@@ -94,7 +96,10 @@ func test_a_client_equips_loots_and_shops_only_as_the_host_allows():
 	var all = await gather_at(level.get_node("Inn").position + Vector3.BACK)
 	var stock = level.get_node("Inn/Stock")
 	var bag = all[1].get_node("Bag")
-	var kinds = [made(LoamItem.new(), {"id": "gem", "slot": "ring", "base_price": 6}), made(LoamItem.new(), {"id": "coin", "max_stack": 99})]
+	var kinds = [
+		made(LoamItem.new(), {"id": "gem", "slot": "ring", "base_price": 6}),
+		made(LoamItem.new(), {"id": "coin", "max_stack": 99})
+	]
 	bag.catalog = kinds
 	stock.catalog = kinds
 	await check_refused("private", func(): stock.transfer(0, bag))
@@ -112,7 +117,9 @@ func test_a_client_equips_loots_and_shops_only_as_the_host_allows():
 		bag.equip("me", "gem")
 		stock.transfer(0, bag, 2)
 	await settle()
-	check_equal([bag.get_equipment("me"), bag.get_count("coin"), stock.get_count("coin")], [{&"ring": &"gem"}, 6, 4])
+	check_equal(
+		[bag.get_equipment("me"), bag.get_count("coin"), stock.get_count("coin")], [{&"ring": &"gem"}, 6, 4]
+	)
 	await finish()
 
 

@@ -22,7 +22,10 @@ func test_one_who_reconnects_has_their_character_and_nobody_else_gets_it():
 	if me == 1:
 		await leave()
 	await settle()
-	check_equal([LoamNetwork.get_players().size(), count("player_left"), count("host_left")], [1, int(me < 2), int(me == 1)])
+	check_equal(
+		[LoamNetwork.get_players().size(), count("player_left"), count("host_left")],
+		[1, int(me < 2), int(me == 1)]
+	)
 	for number in [2, 1]:
 		if me == number:
 			await join()
@@ -41,7 +44,7 @@ func test_the_hosts_save_holds_every_player_present_or_not():
 		LoamNetwork.get_players()[1].get_node("Bag").remove_item("gem", 2)
 		level.get_node("Key").collect(player)
 	else:
-		check_logs("only its host", LoamSave.save_game.bind(path))
+		check_logs("only its host", func(): LoamSave.save_game(path))
 	await settle()
 	if is_host:
 		LoamSave.load_game(path)
@@ -106,7 +109,10 @@ func test_a_full_game_and_another_protocol_are_refused_in_words():
 	if me == 2:
 		connect_to_host()
 		await until(func(): return count("rejected"), "a refusal")
-		check_equal([heard.rejected, count("host_left"), LoamNetwork.is_client()], [[["The server is full."]], 0, false])
+		check_equal(
+			[heard.rejected, count("host_left"), LoamNetwork.is_client()],
+			[[["The server is full."]], 0, false]
+		)
 	await settle()
 	if is_host:
 		tree.root.get_node("LoamLink").rpc("_reliable", PackedByteArray([0, 76, 79, 65, 77, 3, 0]))
@@ -120,16 +126,24 @@ func test_a_client_that_sends_rubbish_or_floods_is_put_out_and_the_rest_play_on(
 	var link = tree.root.get_node("LoamLink")
 	var dice = RandomNumberGenerator.new()
 	dice.seed = 3
-	var bytes = func(): return PackedByteArray([1] + range(dice.randi() % 40).map(func(_n): return dice.randi() % [4, 256][dice.randi() % 2]))
+	var bytes = func():
+		return PackedByteArray(
+			[1] + range(dice.randi() % 40).map(func(_n): return dice.randi() % [4, 256][dice.randi() % 2])
+		)
 	if me == 1:
 		player.desired_velocity = Vector3.BACK * 2.0
 	for turn in 5:
 		for message in [3000, 20][turn % 2] if me == 2 else 0:
-			link.rpc_id(1, ["_reliable", "_unreliable"][message % 2], bytes.call() if message % 9 else {"a": 1})
+			link.rpc_id(
+				1, ["_reliable", "_unreliable"][message % 2], bytes.call() if message % 9 else {"a": 1}
+			)
 		if me == 2:
 			await until(func(): return count("rejected") > turn, "a refusal")
 			await join()
 		await settle(0.5)
-	check(me != 1 or (count("corrected") + count("rejected") == 0 and player.position.z > 4.0), "it heard %s" % heard)
+	check(
+		me != 1 or (count("corrected") + count("rejected") == 0 and player.position.z > 4.0),
+		"it heard %s" % heard
+	)
 	check_equal(LoamNetwork.get_players().size(), 3)
 	await finish()

@@ -13,7 +13,9 @@ func test_a_death_and_its_loot_happen_once_on_each_peer():
 	await start_badly(3)
 	var health = level.get_node("Enemy/Health")
 	var seen = []
-	health.damaged.connect(func(amount, source): seen.append([amount, source, LoamDamage.current().damage_type]))
+	health.damaged.connect(
+		func(amount, source): seen.append([amount, source, LoamDamage.current().damage_type])
+	)
 	health.died.connect(func(): seen.append(health.health))
 	var all = await players()
 	if is_host:
@@ -88,12 +90,21 @@ func test_a_late_joiner_gets_the_present_state():
 	var state = [
 		[terrain.world_seed, terrain.height_at(10, 10), scatter.get_removed_items(), GameClock.total_seconds],
 		[LoamDialogue.get_flag("quest"), level.get_node("Door").is_open, pickups(), first.score],
-		[first.get_node("Bag").get_count("key"), boss.title, boss.get_node("Health").health, boss.position.round()],
+		[
+			first.get_node("Bag").get_count("key"),
+			boss.title,
+			boss.get_node("Health").health,
+			boss.position.round()
+		],
 		[crowd.get_agent_count(), crowd.get_agent_health(1), crowd.get_agent_position(2).round()],
 	]
 	await agreed(state)
-	check_equal(state.slice(1), [[3, true, [], 7], [1, "Boss", 40.0, Vector3(9, 0, 9)], [2, 6.0, Vector3(11, 0, 25)]])
-	check(state[0][0] == 9 and state[0][2].size() == 1 and state[0][3] > 50_000, "the land is %s" % [state[0]])
+	check_equal(
+		state.slice(1), [[3, true, [], 7], [1, "Boss", 40.0, Vector3(9, 0, 9)], [2, 6.0, Vector3(11, 0, 25)]]
+	)
+	check(
+		state[0][0] == 9 and state[0][2].size() == 1 and state[0][3] > 50_000, "the land is %s" % [state[0]]
+	)
 	await finish()
 
 
@@ -129,11 +140,13 @@ func test_a_brain_hunts_a_client_and_its_signals_reach_everyone():
 		guest.teleport(Vector3(-30, 0, -6))
 	await settle(6)
 	var state = await gather(brain.state)
-	check(state[0] == state[1] and brain.get_target() == guest, "its states are %s" % [state])
+	check(state[0] == state[1] and brain.get_seen_target() == guest, "its states are %s" % [state])
 	if is_host:
 		brain.process_mode = Node.PROCESS_MODE_DISABLED
 	await settle()
-	check(await agreed(count("acted")) > 0 and await agreed(guest.get_node("Health").health) < 100.0, "no blow")
+	check(
+		await agreed(count("acted")) > 0 and await agreed(guest.get_node("Health").health) < 100.0, "no blow"
+	)
 	await finish()
 
 
@@ -156,7 +169,7 @@ func test_the_games_own_rpcs_and_synchronizers_work_over_websocket():
 
 
 func test_far_bodies_and_a_small_budget_slow_updates_but_lose_none():
-	await start(2, {"bytes_per_second": 4000, "relevance_distance": 30.0})
+	await start(2, {"bytes_per_second": 8000, "relevance_distance": 30.0})
 	var crowd = level.get_node("Crowd")
 	for index in 400 if is_host else 0:
 		var start = Vector3(-140 + 14 * (index % 20), 0, 90 + 4 * (index / 20))
@@ -164,7 +177,7 @@ func test_far_bodies_and_a_small_budget_slow_updates_but_lose_none():
 	await settle()
 	var before = LoamNetwork.get_statistics().bytes_sent
 	await ticks(120)
-	check(LoamNetwork.get_statistics().bytes_sent - before < 8800, "it is over its budget")
+	check(LoamNetwork.get_statistics().bytes_sent - before <= 16_000, "it is over its budget")
 	await settle(12)
 	var places = await gather(range(400).map(crowd.get_agent_position))
 	check(range(400).all(func(it): return places[0][it].distance_to(places[1][it]) < 0.02), "one is astray")

@@ -8,7 +8,7 @@ const Presses := preload("../support/presses.gd")
 
 var player:
 	get:
-		return current_scene.get_node("Player")
+		return LoamNetwork.get_local_player()
 
 
 func require(holds, claim):
@@ -106,7 +106,7 @@ func middle_of(monster):
 
 func nearest_foe():
 	var foes = get_nodes_in_group("monsters").filter(
-		func(it): return it.visible and it.brain.get_seen_target()
+		func(it): return it.visible and it.brain.get_seen_target() == player
 	)
 	var distance = func(foe): return foe.global_position.distance_to(player.position)
 	foes.sort_custom(func(first, second): return distance.call(first) < distance.call(second))

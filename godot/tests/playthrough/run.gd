@@ -131,6 +131,19 @@ func enter_the_plant():
 func win_the_bell():
 	await continue_from_the_title()
 	await require(nearest_foe(), "the fight does not go on")
+	await fetch_the_bell()
+	await check_the_party_screen()
+	await walk_home()
+	for words in ["1.  Here it is.", "1.  Ring the bell."]:
+		await see(words)
+		await frames(2)
+		Presses.tap(KEY_E)
+	await see("The End")
+	await choose("Quit to title")
+	await see("New game")
+
+
+func fetch_the_bell():
 	for point in [
 		in_plant(0, -14), in_plant(0, -28), in_plant(0, -33), in_plant(3.5, -41.5), in_plant(0, -42)
 	]:
@@ -146,20 +159,15 @@ func win_the_bell():
 	for bell in plant.find_children("", "LoamPickup3D", false, false).filter(is_bell):
 		await go_to(bell.global_position)
 	await see("Bring the bell back")
-	await check_the_party_screen()
+
+
+func walk_home():
 	for point in (
 		[in_plant(0, -70), in_plant(0, -42), in_plant(0, -28), in_plant(0, 0)]
 		+ range(4).map(func(index): return ROAD[3 - index])
 	):
 		await go_to(point)
 	await go_to(edda, 2.5)
-	for words in ["1.  Here it is.", "1.  Ring the bell."]:
-		await see(words)
-		await frames(2)
-		Presses.tap(KEY_E)
-	await see("The End")
-	await choose("Quit to title")
-	await see("New game")
 
 
 func check_the_party_screen():

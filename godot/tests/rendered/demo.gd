@@ -10,7 +10,7 @@ func test_it_opens_on_grass_by_day_and_night_is_dark_but_not_black():
 	var demo = add(load("res://scenes/demo.tscn").instantiate(), studio)
 	afterwards(func(): Input.mouse_mode = Input.MOUSE_MODE_VISIBLE)
 	demo.get_node("Hud").hide()
-	demo.get_node("Player/Camera").make_current()
+	demo.get_node("Network/Player/Camera").make_current()
 	await studio.picture()
 	var morning = await studio.picture()
 	demo.get_node("Terrain/Grass").hide()

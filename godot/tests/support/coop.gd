@@ -39,6 +39,7 @@ func start(count, settings = {}, late = []):
 	me = lockstep.index
 	_settings = settings
 	listen(tree.node_added, _watch)
+	listen(tree.root.multiplayer.peer_connected, Lockstep.stop_throttling.bind(tree.root.multiplayer))
 	afterwards(_end)
 	tree.change_scene_to_file(LEVEL)
 	await tree.scene_changed
@@ -127,7 +128,12 @@ func agreed(value, what = "value"):
 func players():
 	var peers = await gather(player.get_multiplayer_authority())
 	var of_peer = func(peer):
-		return LoamNetwork.get_players().filter(func(it): return it.get_multiplayer_authority() == peer).pop_back()
+		return (
+			LoamNetwork
+			. get_players()
+			. filter(func(it): return it.get_multiplayer_authority() == peer)
+			. pop_back()
+		)
 	return peers.map(of_peer)
 
 
@@ -149,7 +155,9 @@ func _watch(node):
 	if node is LoamNetwork:
 		for key in _settings:
 			node.set(key, _settings[key])
-		for name in ["joined", "host_left", "rejected", "request_refused", "corrected", "player_joined", "player_left"]:
+		for name in [
+			"joined", "host_left", "rejected", "request_refused", "corrected", "player_joined", "player_left"
+		]:
 			record(Signal(node, name))
 
 

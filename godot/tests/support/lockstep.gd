@@ -16,6 +16,14 @@ var _posts: Array[Array] = []
 var _has_gone: Array[bool] = []
 
 
+## For `peer_connected`. ENet drops packets when the real time of a round trip varies, as here
+## it does by many frames.
+static func stop_throttling(id: int, api: MultiplayerAPI) -> void:
+	var peer := api.multiplayer_peer as ENetMultiplayerPeer
+	if peer and (api.is_server() or id == 1):
+		peer.get_peer(id).throttle_configure(5000, 32, 0)
+
+
 ## Starts `count - 1` processes that run a script. Their last two arguments are for `follow()`.
 func lead(tree: SceneTree, count: int, script: String, arguments: Array) -> void:
 	var server := TCPServer.new()
@@ -73,7 +81,8 @@ func _wait(holds: Callable, msec := PATIENCE_MSEC) -> void:
 
 
 func _read(socket: StreamPeerTCP) -> Variant:
-	var is_open := func() -> bool: return socket.poll() == OK and socket.get_status() == socket.STATUS_CONNECTED
+	var is_open := func() -> bool:
+		return socket.poll() == OK and socket.get_status() == socket.STATUS_CONNECTED
 	_wait(func() -> bool: return not is_open.call() or socket.get_available_bytes() > 0)
 	return socket.get_var() if is_open.call() and socket.get_available_bytes() > 0 else null
 
@@ -82,7 +91,9 @@ func _exchange() -> void:
 	var all: Variant = [_outbox]
 	if index == 0:
 		all += _sockets.map(_read)
-	for socket in _sockets.filter(func(it: StreamPeerTCP) -> bool: return it.get_status() == it.STATUS_CONNECTED):
+	for socket in _sockets.filter(
+		func(it: StreamPeerTCP) -> bool: return it.get_status() == it.STATUS_CONNECTED
+	):
 		socket.put_var(_outbox if index > 0 else all)
 	if index > 0:
 		all = _read(_sockets[0])

@@ -8,6 +8,7 @@ mod happening;
 mod host;
 mod inbox;
 mod names;
+mod own_state;
 mod patch;
 mod pets;
 mod poses;
@@ -27,12 +28,13 @@ pub use happening::{Action, Argument, Happening, SharedDamage};
 pub use host::{Admission, ClientPacket, Host, Limits, Post};
 pub use inbox::Inbox;
 pub use names::{Identity, player_tag};
+pub use own_state::{OwnState, Spot};
 pub use poses::{Body, Pose, PoseFlags, PoseTables, Poses};
 pub use prediction::{Prediction, add_correction, ease};
 pub use protocol::{
     DisconnectReason, Hello, Id, Inputs, Invitation, MAX_ARGUMENTS, MAX_INPUTS, MAX_REQUEST_BYTES,
-    MAX_TOKEN_BYTES, PROTOCOL_VERSION, Report, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Spot, TICK,
-    Welcome, is_greeting, is_pet,
+    MAX_TOKEN_BYTES, PROTOCOL_VERSION, Report, Request, Roster, STEP, STEPS_A_TICK, Snapshot, TICK, Welcome,
+    is_greeting, is_pet,
 };
 pub use records::{Feed, Key, Ledger, MAX_NEWS_BYTES, News, Replica, Update};
 pub use relevance::{FAR_TICKS, Relevance};

@@ -14,6 +14,7 @@ use crate::navigation::MAX_AGENTS;
 
 /// Places are rounded to this many parts of a metre, and angles to this many parts of a turn.
 const LATTICE: f32 = 128.0;
+const FINE_LATTICE: f32 = 2048.0;
 const TURN: i32 = 4096;
 
 /// A pose is three coordinates, three angles and its flags.
@@ -39,6 +40,8 @@ bitflags::bitflags! {
         const CLIMBING = 16;
         /// It flips with each teleport.
         const TELEPORT = 32;
+        /// Its place is on a finer lattice, as that of a platform must be: its riders take their velocity from it.
+        const FINE = 64;
     }
 }
 
@@ -92,18 +95,24 @@ pub struct PoseTables {
     is_acknowledged: bool,
 }
 
+impl PoseFlags {
+    fn lattice(self) -> f32 {
+        if self.contains(Self::FINE) { FINE_LATTICE } else { LATTICE }
+    }
+}
+
 impl Pose {
     pub fn new(position: Vec3, rotation: Quat, flags: PoseFlags) -> Self {
         let (yaw, pitch, roll) =
             if rotation == Quat::IDENTITY { Default::default() } else { rotation.to_euler(EulerRot::YXZ) };
-        let [x, y, z] = (position * LATTICE + 0.5).floor().as_ivec3().into();
+        let [x, y, z] = (position * flags.lattice() + 0.5).floor().as_ivec3().into();
         let [yaw, pitch, roll] =
             [yaw, pitch, roll].map(|it| ((it / TAU * TURN as f32).round() as i32).rem_euclid(TURN));
         Self([x, y, z, yaw, pitch, roll, flags.bits().into()])
     }
 
     pub fn position(self) -> Vec3 {
-        Vec3::from_array(std::array::from_fn(|axis| self.0[axis] as f32 / LATTICE))
+        Vec3::from_array(std::array::from_fn(|axis| self.0[axis] as f32 / self.flags().lattice()))
     }
 
     pub fn rotation(self) -> Quat {

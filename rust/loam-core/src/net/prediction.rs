@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use super::protocol::{Inputs, MAX_INPUTS, Spot};
+use super::own_state::Spot;
+use super::protocol::{Inputs, MAX_INPUTS};
 use crate::movement::{Input, InputFlags};
 
 /// A prediction that is out by less than this many metres is left alone.

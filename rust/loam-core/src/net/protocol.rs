@@ -1,15 +1,14 @@
 //! The messages. Each is in postcard's encoding, and decoding one also checks it.
 
-use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::happening::Action;
+use super::own_state::OwnState;
 use super::poses::Poses;
 use super::records::News;
 use super::shared_world::Rules;
 use super::world::{Time, WorldHash};
-use crate::gameplay::character::PlayerMotion;
 use crate::movement::{CharacterSnapshot, Input};
 
 /// A hello and an invitation begin with these, in every version, so that any two releases can tell that they differ.
@@ -136,15 +135,8 @@ pub struct Snapshot {
     /// Exact, so that the rest can be played again from it.
     pub own: CharacterSnapshot,
     /// The rest of its state, in a world where things move it, and where it is in that world.
-    pub motion: Option<Box<(PlayerMotion, Spot)>>,
+    pub motion: Option<Box<OwnState>>,
     pub poses: Poses,
-}
-
-/// Where a player is. On a platform it is measured from that, since each machine has the platform at another moment.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Spot {
-    pub platform: Option<Id>,
-    pub feet: Vec3,
 }
 
 /// Why the server ends a connection. The words go in WebSocket's closing frame, which holds 123 bytes.
@@ -288,9 +280,7 @@ impl Report {
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         read(bytes).ok().filter(|report| match report {
             Self::Welcome(it) => it.own.is_sound() && it.rules.check().is_ok() && it.clock.check().is_ok(),
-            Self::Snapshot(it) => {
-                it.own.is_sound() && it.motion.iter().all(|it| it.0.is_sound() && it.1.feet.length() < 1.0e6)
-            }
+            Self::Snapshot(it) => it.own.is_sound(),
             Self::Roster(_) | Self::Notice(_) | Self::News(_) | Self::Refusal(_) => true,
         })
     }

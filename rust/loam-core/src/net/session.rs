@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::own_state::Spot;
 use super::prediction::{Prediction, add_correction, ease};
-use super::protocol::{Id, Request, Roster, STEP, STEPS_A_TICK, Snapshot, Spot, TICK, Welcome};
+use super::protocol::{Id, Request, Roster, STEP, STEPS_A_TICK, Snapshot, TICK, Welcome};
 use super::records::{News, Replica};
 use super::replication;
 use super::shared_world::SharedWorld;

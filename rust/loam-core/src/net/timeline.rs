@@ -18,6 +18,9 @@ const LINGER_TICKS: u64 = 10;
 /// A body that is sent seldom takes up to this many ticks to glide to its next pose.
 const MAX_GLIDE: f64 = 25.0;
 
+/// The metres that such a body is taken to go in a tick.
+const USUAL_STRIDE: f64 = 0.4;
+
 /// A body that moves faster than this has been put somewhere else, in metres a second.
 const MAX_SPEED: f32 = 150.0;
 
@@ -147,14 +150,30 @@ impl Remote {
         let (mut sample, gap) = (Sample::of(sighting), (sighting.tick - self.moved_at) as f64);
         self.moved_at = sighting.tick;
         let last = self.track[self.track.len() - 1];
-        if last.flags.contains(PoseFlags::RESTING) && last.tick < sample.tick {
-            self.track.push_back(Sample { tick: (sample.tick - 1.0).max(last.tick), ..last });
-        } else if last.tick < shown || last.tick >= sample.tick {
-            // It has stood waiting, or is still gliding. It goes on from where it is, at the pace at which its poses come.
-            self.track =
-                [Sample { tick: shown, position: self.position, rotation: self.rotation, flags: self.flags }]
-                    .into();
-            sample.tick = sample.tick.max(shown + gap.min(MAX_GLIDE));
+        let was_resting = last.flags.contains(PoseFlags::RESTING);
+        // How long it has been on its way is not known, if it was at rest.
+        let ticks = if was_resting {
+            gap.min(f64::from(last.position.distance(sample.position)) / USUAL_STRIDE)
+        } else {
+            gap
+        };
+        if !(last.flags ^ sample.flags).contains(PoseFlags::TELEPORT) {
+            sample.tick = sample.tick.max(shown + ticks.min(MAX_GLIDE));
+        }
+        if last.tick >= sample.tick || (last.tick < shown && !was_resting) {
+            // It is still gliding, or has stood waiting, and goes on from where it is.
+            self.track = [Sample {
+                tick: shown.min(sample.tick),
+                position: self.position,
+                rotation: self.rotation,
+                flags: self.flags,
+            }]
+            .into();
+        } else if was_resting {
+            self.track.push_back(Sample {
+                tick: (sample.tick - ticks.clamp(1.0, MAX_GLIDE)).max(last.tick),
+                ..last
+            });
         }
         self.track.push_back(sample);
         self.track.drain(..self.track.len().saturating_sub(4 * LINGER_TICKS as usize));

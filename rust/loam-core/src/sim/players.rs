@@ -55,34 +55,26 @@ impl Simulation {
 
     /// Puts a predicted player where the host had it, and takes its later steps again. Returns its feet after each.
     ///
-    /// Platforms stand still meanwhile, so one that `is_carried` goes without the speed that it has from its platform.
+    /// Platforms stand still meanwhile, so in the air it loses the `carried` velocity of the platform that it has left.
     pub fn replay(
         &mut self,
         scene: &dyn Scene,
         (entity, settings): (EntityId, &SlideSettings),
-        (motion, is_carried): (&PlayerMotion, bool),
+        (motion, carried): (&PlayerMotion, Vec3),
         inputs: impl Iterator<Item = Input>,
         delta: f32,
     ) -> Option<Vec<Vec3>> {
         let character = self.entities.characters.get_mut(entity).filter(|it| it.is_placed())?;
         let (end, earlier) = (character.rewind(motion), self.events.len());
-        let [flight, knock] = motion.body.momentum();
-        let carried = flight.with_y(0.0) * f32::from(is_carried);
-        if carried != Vec3::ZERO {
-            character.actor.agent.body.set_momentum([flight - carried, knock]);
-        }
         let step = |input| {
+            let body = &mut self.entities.characters.get_or_default(entity).actor.agent.body;
+            body.feet -= carried * delta * f32::from(!body.is_grounded());
             self.step_player(scene, entity, input, settings, delta);
             self.entities.characters.get_or_default(entity).actor.agent.body.feet
         };
         let path = inputs.map(step).collect();
         self.events.truncate(earlier);
-        let character = self.entities.characters.get_mut(entity)?;
-        if carried != Vec3::ZERO {
-            let [flight, knock] = character.actor.agent.body.momentum();
-            character.actor.agent.body.set_momentum([flight + carried, knock]);
-        }
-        end(character);
+        end(self.entities.characters.get_mut(entity)?);
         self.show_character(entity);
         Some(path)
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use godot::prelude::*;
-use loam_core::sim::Damage;
+use loam_core::sim::{Damage, Part, SameIds};
 
 use super::convert::{ToCore, lineage};
 use super::{hooks, runtime};
@@ -61,6 +61,8 @@ pub struct Message {
     pub name: String,
     pub arguments: Vec<Held>,
     pub hit: Option<Damage>,
+    /// The state of its node, if that is a health.
+    pub health: Option<Part>,
     pub is_minor: bool,
 }
 
@@ -166,8 +168,21 @@ impl Held {
 
 fn post(node: InstanceId, name: &str, arguments: &[Variant]) {
     let (arguments, hit) = (arguments.iter().map(Held::of).collect(), (hooks::get().current_damage)());
+    let health = runtime::simulation(|sim| {
+        sim.entities
+            .healths
+            .contains(node.to_core())
+            .then(|| sim.entities.save(node.to_core(), &mut SameIds).pop())?
+    });
     with(|it| {
-        it.messages.push(Message { node, name: name.into(), arguments, hit, is_minor: MINOR.contains(&name) })
+        it.messages.push(Message {
+            node,
+            name: name.into(),
+            arguments,
+            hit,
+            health,
+            is_minor: MINOR.contains(&name),
+        })
     });
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::classes::MultiplayerSynchronizer;
+use godot::classes::multiplayer_synchronizer::VisibilityUpdateMode;
 use godot::prelude::*;
 use loam_core::net::Id;
 
@@ -36,17 +37,24 @@ pub fn notice(node: &Gd<Node>) {
     runtime::with(|it: &mut Audience| it.newcomers.push(own));
     if !synchronizer.has_meta(FILTERED) {
         synchronizer.set_meta(FILTERED, &true.to_variant());
-        let filter =
-            move |arguments: &[&Variant]| network::current().is_none() || is_visible(own, arguments[0].to());
-        synchronizer.add_visibility_filter(&Callable::from_fn("loam", filter));
+        synchronizer.add_visibility_filter(&Callable::from_fn("loam", move |arguments| {
+            is_visible(own, arguments[0].to())
+        }));
+        // By its own turn in a tick, a peer that has closed has been replaced. Godot would log an error for that.
+        if synchronizer.get_visibility_update_mode() == VisibilityUpdateMode::IDLE {
+            synchronizer.set_visibility_update_mode(VisibilityUpdateMode::PHYSICS);
+        }
     }
+    synchronizer.update_visibility();
 }
 
 fn is_visible(synchronizer: InstanceId, peer: i32) -> bool {
     let id =
         lineage(Gd::try_from_instance_id(synchronizer).ok()).find_map(|it| nodes::id_of(it.instance_id()));
     runtime::read(|it: &Audience| {
-        !it.newcomers.contains(&synchronizer)
-            && it.known.get(&peer).is_some_and(|&known| known >= id.unwrap_or(1))
+        let has_it = || {
+            network::current().is_none() || it.known.get(&peer).is_some_and(|&known| known >= id.unwrap_or(1))
+        };
+        !it.newcomers.contains(&synchronizer) && has_it()
     })
 }

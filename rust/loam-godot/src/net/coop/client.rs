@@ -186,10 +186,11 @@ impl Client {
             .add(snapshot, now)?;
         // Until then the ground that it stands on may be another.
         (self.round.has_joined || self.round.mirror.is_complete).then_some(())?;
+        (!self.round.has_joined).then(|| self.show());
         let distance = self
             .round
             .pilot
-            .reconcile(snapshot.inputs_taken, **snapshot.motion.as_ref()?)
+            .reconcile(snapshot.inputs_taken, **snapshot.motion.as_ref()?, self.round.timeline.as_ref()?)
             .filter(|it| *it > LEAST_CORRECTION)?;
         link::statistics(|it| {
             (it.corrections, it.largest_correction) =
@@ -267,8 +268,7 @@ impl Round {
 
 /// The error completes "because".
 fn to_request(message: &Message, seen: f64) -> Result<Vec<u8>, String> {
-    let node = nodes::id_of(message.node)
-        .ok_or("its node is not shared. Give that a LoamPersistent, or ask the player")?;
+    let node = nodes::id_of(message.node).ok_or("the host does not have its node")?;
     let arguments: Vec<_> = message
         .arguments
         .iter()

@@ -4,14 +4,14 @@ use godot::prelude::*;
 use loam_core::gameplay::character::{Control, PlayerMotion};
 use loam_core::gameplay::combat::Shot;
 use loam_core::net::{
-    Action, Body, Feed, Happening, Id, Inbox, Inputs, PoseTables, Relevance, Report, Snapshot, Spot,
+    Action, Body, Feed, Happening, Id, Inbox, Inputs, OwnState, PoseTables, Relevance, Report, Snapshot, Spot,
 };
 
 use super::network::LoamNetwork;
 use super::registry::Registry;
 use super::spot::Footing;
 use super::{link, players, requests};
-use crate::support::convert::ToCore;
+use crate::support::convert::{ToCore, ToEngine};
 use crate::support::ptrcall;
 use crate::support::sharing::Refusal;
 
@@ -19,7 +19,7 @@ use crate::support::sharing::Refusal;
 const HEARTBEAT_TICKS: u64 = 10;
 
 /// What a snapshot costs besides its poses, in bytes.
-const SNAPSHOT_BYTES: usize = 160;
+const SNAPSHOT_BYTES: usize = 128;
 
 /// A client is told of at most this many refusals a snapshot.
 const MAX_NOTICES: usize = 2;
@@ -77,15 +77,23 @@ impl Guest {
         let (mut player, rules) =
             (players::of(self.peer).filter(|it| it.can_process())?, network.bind().rules());
         let settings = ptrcall::poll_slide_settings(player.instance_id().to_core()).unwrap_or_default();
-        players::with_body(player.instance_id(), |character| {
-            let steps = self
-                .inbox
-                .take(1, character.actor.agent.body.is_grounded() || character.actor.params.body.floating);
+        let back = self.footing.undo_platform_move();
+        let shift = players::with_body(player.instance_id(), |character| {
+            let body = character.actor.agent.body;
+            let steps = self.inbox.take(1, body.is_grounded() || character.actor.params.body.floating);
+            // Over a platform, a leap that waits for its inputs or catches up with them must not gain or lose on that.
+            let shift = (back.transform_point3(body.feet) - body.feet)
+                * (steps.len() as f32 - 1.0)
+                * f32::from(!body.is_grounded());
             self.yaw = steps.last().filter(|_| self.inbox.taken > 0).map(|it| it.yaw()).or(self.yaw);
             if let Control::Driven(remote) = &mut character.control {
                 (remote.due, remote.rules, remote.settings) = (steps, rules, settings);
             }
-        });
+            shift.to_engine()
+        })?;
+        if shift != Vector3::ZERO {
+            player.global_translate(shift);
+        }
         let rotation = Vector3 { y: self.yaw?, ..player.get_rotation() };
         (rotation != player.get_rotation()).then(|| player.set_rotation(rotation))
     }
@@ -130,7 +138,7 @@ impl Guest {
             tick,
             inputs_taken: own.1,
             own: motion.body.snapshot(),
-            motion: Some((motion, self.spot).into()),
+            motion: Some(OwnState { motion, spot: self.spot }.into()),
             poses,
         };
         link::send_unreliably(self.peer, round, &Report::Snapshot(snapshot).encode());

@@ -105,7 +105,7 @@ impl Host {
         {
             self.peer.disconnect_peer(*peer);
         }
-        let Some(network) = network::current() else { return };
+        let Some(network) = network::current() else { return super::forget_round() };
         if self.stage.replace(Self::stage_of(&network)) != self.stage {
             self.begin_round(&network);
         }
@@ -238,9 +238,10 @@ impl Host {
         }
     }
 
-    fn relay(&mut self, Message { node, name, arguments, hit, is_minor }: Message) -> Option<()> {
+    fn relay(&mut self, Message { node, name, arguments, hit, health, is_minor }: Message) -> Option<()> {
         let id = nodes::id_of(node)?;
         // A node is often freed for what it announces, and its handlers read its last state.
+        health.inspect(|part| self.registry.publish_last(id, part));
         if !is_minor {
             self.registry.publish(id, false);
         }

@@ -175,7 +175,7 @@ impl Mirror {
         match node.as_ref().and_then(players::peer_of) {
             _ if node.as_ref().is_some_and(|it| holds_the_game(it) || nodes::has_spawner(it)) => {}
             Some(peer) => _ = players::remove(peer),
-            None => node.into_iter().for_each(discard),
+            None => node.into_iter().for_each(|mut it| it.queue_free()),
         }
     }
 
@@ -196,12 +196,12 @@ impl Mirror {
             return None;
         }
         let is_the_levels = |it: &Gd<Node>| it.get_owner().is_some() || it.has_meta(PLACED);
-        let doomed = match unknown.iter().rfind(|it| nodes::source_of(it) == Source::Spawned) {
+        let mut doomed = match unknown.iter().rfind(|it| nodes::source_of(it) == Source::Spawned) {
             Some(instance) => instance.clone(),
             // What code has built by hand may be each machine's own, and so may all that is in it.
             None => unknown.iter().all(is_the_levels).then_some(node)?,
         };
-        (!holds_the_game(&doomed)).then(|| discard(doomed))
+        (!holds_the_game(&doomed)).then(|| doomed.queue_free())
     }
 }
 
@@ -210,12 +210,6 @@ fn holds_the_game(node: &Gd<Node>) -> bool {
     let holds = |inner: Gd<Node>| *node == inner || node.is_ancestor_of(&inner);
     players::local().is_some_and(|it| holds(it.upcast()))
         || node.get_tree().get_current_scene().is_some_and(holds)
-}
-
-fn discard(mut node: Gd<Node>) {
-    // The host may use its name again at once.
-    node.set_name("Discarded");
-    node.queue_free();
 }
 
 /// For one that the host has given another parent.
@@ -235,7 +229,9 @@ fn find(parent: &Gd<Node>, record: &NodeRecord) -> Option<Gd<Node>> {
         _ => labels::find(parent, &record.name)?,
     };
     let is_alike = match record.source {
-        Source::Spawned => nodes::scene_of(&node) == record.scene,
+        Source::Spawned => {
+            nodes::source_of(&node) == Source::Spawned && nodes::scene_of(&node) == record.scene
+        }
         Source::Level => players::peer_of(&node).is_none(),
         Source::Player(_) => true,
     };

@@ -95,6 +95,7 @@ fn take_arrivals() -> Vec<Gd<Node>> {
 fn forget_round() {
     nodes::forget_ids();
     audience::set(Default::default());
+    audience::admit_newcomers();
     take_arrivals();
     sharing::with(|it| it.messages.clear());
     runtime::simulation(|sim| sim.rewind = Default::default());

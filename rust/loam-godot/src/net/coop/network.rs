@@ -78,7 +78,7 @@ pub struct LoamNetwork {
     #[init(val = 100.0)]
     pub(super) relevance_distance: f32,
     /// The most that the host sends to each client. When more is moving than fits, the nearest bodies are sent most often.
-    #[export(range = (4000.0, 256000.0, 1000.0, or_greater, suffix = "B/s"))]
+    #[export(range = (8000.0, 256000.0, 1000.0, or_greater, suffix = "B/s"))]
     #[var(set)]
     #[init(val = 64_000)]
     pub(super) bytes_per_second: u32,
@@ -136,7 +136,7 @@ setters! {
     set_requests_per_second(requests_per_second: f32, 1.0..=1000.0),
     set_max_rewind(max_rewind: f64, 0.0..=2.0),
     set_relevance_distance(relevance_distance: f32, 0.0..=1.0e6),
-    set_bytes_per_second(bytes_per_second: u32, 4000..=4_000_000),
+    set_bytes_per_second(bytes_per_second: u32, 8000..=4_000_000),
     set_simulated_delay(simulated_delay: f64, 0.0..=5.0),
     set_simulated_loss(simulated_loss: f64, 0.0..=0.9);
 

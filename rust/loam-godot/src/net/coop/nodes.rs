@@ -31,6 +31,10 @@ struct Ids {
 #[derive(Default)]
 struct Spawners(Vec<InstanceId>);
 
+/// Whether each has a method that answers a request.
+#[derive(Default)]
+struct Scripts(FxHashMap<InstanceId, bool>);
+
 pub fn id_of(node: InstanceId) -> Option<Id> {
     runtime::read(|ids: &Ids| ids.of_nodes.get(&node).copied())
 }
@@ -91,10 +95,22 @@ fn has_components(node: &Gd<Node>) -> bool {
     persistent_of(node).is_some() || node.get_children().iter_shared().any(|it| is_component(&it))
 }
 
+fn takes_requests(node: &Gd<Node>) -> bool {
+    let Some(script) = node.get_script() else { return false };
+    let look = || {
+        script
+            .get_script_method_list()
+            .iter_shared()
+            .any(|it| it.at("name").to_string().starts_with(super::requests::PREFIX))
+    };
+    runtime::with(|Scripts(known)| *known.entry(script.instance_id()).or_insert_with(look))
+}
+
 /// Whether the peers have to agree on it. So they must on all that is above it.
 pub fn is_shared(node: &Gd<Node>) -> bool {
     let is_from_a_scene = || node.get_owner().is_some() || !node.get_scene_file_path().is_empty();
     let has_state = parts::has_part(node)
+        || takes_requests(node)
         || node.has_method("_loam_touched") && is_from_a_scene()
         || (is_body(node) && is_from_a_scene());
     let is_local = |it: Gd<Node>| {

@@ -1,8 +1,8 @@
 //! A client's own player: it moves at once, and is put right when the host has it elsewhere.
 
 use glam::Vec3;
-use loam_core::gameplay::character::{Control, InputRules, PlayerMotion};
-use loam_core::net::{Id, Prediction, Spot, add_correction, ease};
+use loam_core::gameplay::character::{Control, InputRules};
+use loam_core::net::{Id, OwnState, Prediction, Timeline, add_correction, ease};
 
 use super::players;
 use super::spot::{Footing, frame_of};
@@ -21,7 +21,12 @@ pub struct Pilot {
 
 impl Pilot {
     /// Returns how many metres out the prediction was, unless it was right or the player has been teleported.
-    pub fn reconcile(&mut self, taken: u64, (mut motion, spot): (PlayerMotion, Spot)) -> Option<f32> {
+    pub fn reconcile(
+        &mut self,
+        taken: u64,
+        OwnState { mut motion, spot }: OwnState,
+        timeline: &Timeline,
+    ) -> Option<f32> {
         let player = players::local()?;
         let (id, last) = (player.instance_id(), self.last.replace((motion.teleports, motion.lift)));
         let has_leapt = last.is_none_or(|it| it.0 != motion.teleports);
@@ -38,13 +43,17 @@ impl Pilot {
                 );
             }
             let before = player.get_global_position().to_core();
-            let path = LoamCharacter3D::replay(
-                &player,
-                (&motion, spot.platform.is_some()),
-                self.prediction.inputs(),
-            )?;
+            let carried =
+                spot.platform.and_then(|it| timeline.remotes.get(&it)).map_or(Vec3::ZERO, |it| it.velocity);
+            let path = LoamCharacter3D::replay(&player, (&motion, carried), self.prediction.inputs())?;
             self.prediction.correct(spot, path.into_iter().map(|feet| self.footing.spot_of(feet)));
+            let back = self.footing.undo_platform_move();
             let origin = players::with_body(id, |it| {
+                // Its platform has made this tick's move, which it has yet to ride. A script's replayed move has ridden it.
+                let body = &mut it.actor.agent.body;
+                if !(it.actor.is_scripted && body.is_grounded() && self.prediction.inputs().len() > 0) {
+                    body.feet = back.transform_point3(body.feet);
+                }
                 let shift = it.origin() - before;
                 it.easing = if has_leapt { Vec3::ZERO } else { add_correction(it.easing, shift) };
                 error = (!has_leapt).then_some(shift.length());

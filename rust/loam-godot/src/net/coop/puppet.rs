@@ -13,6 +13,7 @@ use loam_core::net::{Id, PoseFlags, Remote, agent_body};
 use loam_core::sim::Scene;
 
 use super::{nodes, players};
+use crate::nodes::movement::offset_to_feet;
 use crate::support::convert::{ToCore, ToEngine, alive};
 use crate::support::teleport::teleport;
 use crate::support::{GodotScene, runtime, sharing};
@@ -59,7 +60,9 @@ impl Puppet {
         };
         match node.clone().try_cast::<CharacterBody3D>() {
             Ok(body) if remote.has_leapt => {
-                teleport(body, |it| it.set_global_transform(wanted(remote.position)))
+                teleport(body, |it| it.set_global_transform(wanted(remote.position)));
+                // It must not block the player where it was.
+                offset_to_feet(self.node.instance_id_unchecked().to_core());
             }
             _ if self.is_character => _ = is_turned.then(|| node.set_global_transform(wanted(origin))),
             other if is_turned || is_moved => {

@@ -10,7 +10,7 @@ use loam_core::movement::Mode;
 use loam_core::net::{
     Body, FAR_TICKS, GAME, Id, Ledger, NodeRecord, Pose, PoseFlags, Source, agent_body, slot, to_record,
 };
-use loam_core::sim::{Scene, Simulation, Target};
+use loam_core::sim::{Part, Scene, Simulation, Target};
 use rustc_hash::FxHashMap;
 
 use super::nodes;
@@ -31,6 +31,7 @@ struct Entry {
     agents: BTreeMap<i64, Body>,
     /// Whether reading it costs too much to do on every snapshot.
     is_slow: bool,
+    flags: PoseFlags,
 }
 
 #[derive(Default)]
@@ -106,6 +107,11 @@ impl Registry {
                     body,
                     agents,
                     is_slow: node.is_class("LoamDungeon3D"),
+                    flags: if node.is_class("AnimatableBody3D") {
+                        PoseFlags::FINE
+                    } else {
+                        PoseFlags::empty()
+                    },
                 },
             );
             added.push((self.issued, node));
@@ -150,6 +156,13 @@ impl Registry {
     pub fn publish(&mut self, id: Id, is_thorough: bool) {
         if let Some((entry, node)) = self.entries.get_mut(&id).zip(nodes::node_of(id)) {
             entry.state.publish(id, &node, &mut self.ledger, is_thorough);
+        }
+    }
+
+    /// For a node that may have been freed since it had this state.
+    pub fn publish_last(&mut self, id: Id, part: &Part) {
+        if self.entries.contains_key(&id) && nodes::node_of(id).is_none() {
+            self.ledger.set((id, slot::PART), Some(&part.to_record()));
         }
     }
 
@@ -199,11 +212,7 @@ impl Entry {
         let (_, rotation, origin) = GodotScene.transform(entity)?.to_scale_rotation_translation();
         let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
         body.update(
-            Pose::new(
-                origin,
-                rotation,
-                sim.entities.characters.get(entity).map(flags_of).unwrap_or_default(),
-            ),
+            Pose::new(origin, rotation, sim.entities.characters.get(entity).map_or(self.flags, flags_of)),
             tick,
         );
         targets.extend(

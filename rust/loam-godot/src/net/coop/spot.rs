@@ -13,6 +13,8 @@ use crate::support::{GodotScene, runtime};
 pub struct Footing {
     pub platform: Option<Id>,
     teleports: u8,
+    /// The platform at the end of the last tick, and where it was.
+    last: Option<(Id, Affine3A)>,
 }
 
 /// The space that a spot is in. `None` if this machine lacks its platform.
@@ -36,7 +38,14 @@ impl Footing {
                 .and_then(|it| nodes::id_of(InstanceId::try_from_i64(it as i64)?))
                 .filter(|&it| is_posed(it));
         }
+        self.last = self.platform.zip(frame_of(self.platform));
         Some(self.spot_of(body.feet))
+    }
+
+    /// Takes a point on the platform back to where it was at the end of the last tick.
+    pub fn undo_platform_move(&self) -> Affine3A {
+        let last = self.last.filter(|it| Some(it.0) == self.platform).zip(frame_of(self.platform));
+        last.map_or(Affine3A::IDENTITY, |((_, then), now)| then * now.inverse())
     }
 
     pub fn spot_of(&self, feet: Vec3) -> Spot {

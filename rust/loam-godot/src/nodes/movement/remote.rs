@@ -37,7 +37,7 @@ impl LoamCharacter3D {
     /// Takes a predicted one's steps again from the host's state, and returns its feet after each. Its node stays where it is.
     pub fn replay(
         this: &Gd<Self>,
-        from: (&PlayerMotion, bool),
+        from: (&PlayerMotion, Vec3),
         inputs: impl Iterator<Item = Input>,
     ) -> Option<Vec<Vec3>> {
         let entity = this.instance_id().to_core();
