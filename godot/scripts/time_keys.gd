@@ -1,5 +1,6 @@
 extends Node
-## Holding one key hurries the day, and holding another skips it. Neither works in turn-based play, or for a client.
+## Holding one key hurries the day, and holding another skips it. Neither works in turn-based play,
+## or for a client.
 
 const SKIPPED_SECONDS_A_SECOND := 2.0 * 3600.0
 ## A day passes in three minutes, and the villagers still walk it.

@@ -73,7 +73,8 @@ func test_a_late_joiner_gets_the_present_state():
 		level.get_node("Key").collect(player)
 		level.get_node("Enemy").free()
 		player.score = 7
-		add(made(ENEMY.instantiate(), {"title": "Boss", "position": Vector3(9, 0, 9)}), level).get_node("Health").health = 40
+		add(made(ENEMY.instantiate(), {"title": "Boss", "position": Vector3(9, 0, 9)}), level)
+		level.get_node("Enemy/Health").health = 40
 		crowd.add_agents([Vector3(5, 0, 20), Vector3(8, 0, 20), Vector3(11, 0, 20)])
 		crowd.set_agent_goal(2, Vector3(11, 0, 25))
 		crowd.damage_agent(0, 99)

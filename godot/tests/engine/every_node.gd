@@ -56,7 +56,8 @@ func test_each_survives_duplicate():
 		await ticks(2)
 		var copy = original.duplicate()
 		original.free()
-		check_equal(copy.get_child_count(true), 0, "the children of a copied " + type)
+		var players = int(type == "LoamNetwork")
+		check_equal(copy.get_child_count(true), players, "the children of a copied " + type)
 		await check_works(add(copy, home), "as a copy")
 		home.free()
 

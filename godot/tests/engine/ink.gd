@@ -129,7 +129,8 @@ func test_the_box_shows_a_conversation_with_its_portrait_and_takes_keys_and_clic
 
 
 func test_the_option_on_show_is_the_one_taken_though_the_openings_action_changes_the_list():
-	var text = "EXTERNAL pay(n)\nEXTERNAL coins()\n~ pay(3)\nToll.\n+ {coins() > 0} [Buy] Sold.\n+ [Ask] No.\n- -> END"
+	var text = "EXTERNAL pay(n)\nEXTERNAL coins()\n~ pay(3)\nToll.\n"
+	text += "+ {coins() > 0} [Buy] Sold.\n+ [Ask] No.\n- -> END"
 	for case in [[1, "No."], [0, "Toll."]]:
 		paid.clear()
 		dialogue = add(made(LoamDialogue.new(), {"file": story(text)}))

@@ -1,6 +1,6 @@
 extends "run.gd"
-## The demo in three processes, with 150 ms of delay each way and 5% of loss. A client does the quest, the host
-## helps in the first fight, and a third joins in the middle of that. All must end with the same state.
+## The demo in three processes, with 150 ms of delay each way and 5% of loss. A client does the quest,
+## the host helps in the first fight, and a third joins in the middle of that. All must end with one state.
 ##
 ##   godot --headless --path godot --fixed-fps 60 -s tests/playthrough/coop.gd -- FOLDER
 
@@ -41,7 +41,7 @@ func spoil_the_line(node):
 	if node is LoamNetwork:
 		node.simulated_delay = 0.15
 		node.simulated_loss = 0.05
-		node.joined.connect(set.bind("has_joined", true))
+		node.joined.connect(func(): has_joined = true)
 
 
 func join():
@@ -105,7 +105,8 @@ func answer(lines):
 
 
 func shared_state():
-	var of_member = func(it): return [it.cut_id, it.health.health, it.sheet.get_value("mana"), it.respawn.remaining]
+	var of_member = func(it):
+		return [it.cut_id, it.health.health, it.sheet.get_value("mana"), it.respawn.remaining]
 	var of_party = func(it): return [it.name, it.luck, it.inventory.get_stacks(), it.members.map(of_member)]
 	var of_monster = func(it): return [it.name, it.visible, it.health.health, it.brain.state]
 	var of_pickup = func(it): return var_to_str([it.name, it.item, it.count])
@@ -113,7 +114,9 @@ func shared_state():
 	pickups.sort()
 	var doors = current_scene.find_children("", "LoamDoor3D").map(func(it): return it.is_open)
 	var monsters = get_nodes_in_group("monsters").map(of_monster)
-	return [GameClock.total_seconds, quest(), doors, LoamNetwork.get_players().map(of_party), monsters, pickups]
+	return [
+		GameClock.total_seconds, quest(), doors, LoamNetwork.get_players().map(of_party), monsters, pickups
+	]
 
 
 func compare_states():
@@ -122,9 +125,14 @@ func compare_states():
 		GameClock.paused = true
 	await frames(240)
 	var bodies = LoamNetwork.get_players() + get_nodes_in_group("monsters") + [edda]
-	var all = await lockstep.gather([var_to_str(shared_state()), bodies.map(func(it): return it.global_position)])
+	var all = await lockstep.gather(
+		[var_to_str(shared_state()), bodies.map(func(it): return it.global_position)]
+	)
 	await require(quest() == 2 and LoamNetwork.get_players().size() == 3, "the game is not over")
-	await require(all[lockstep.index][0] == all[0][0], "the host has\n%s\nand this has\n%s" % [all[0][0], all[lockstep.index][0]])
+	await require(
+		all[lockstep.index][0] == all[0][0],
+		"the host has\n%s\nand this has\n%s" % [all[0][0], all[lockstep.index][0]]
+	)
 	for index in bodies.size():
 		var gap = bodies[index].global_position.distance_to(all[0][1][index])
 		await require(gap < 0.02, "%s is %.2f m from the host's" % [bodies[index].name, gap])

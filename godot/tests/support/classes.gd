@@ -3,7 +3,7 @@ extends RefCounted
 
 const ADDON := "res://addons/loam"
 ## Not for users: the editor hides it, and scripts cannot make one.
-const INTERNAL := ["LoamDriver", "LoamEditor", "LoamSentinel"]
+const INTERNAL := ["LoamDriver", "LoamEditor", "LoamLink", "LoamSentinel"]
 ## Empty subclasses, with the class that each is another name for.
 const SHORT_NAMES := {"GameClock": "LoamClock", "Stats": "LoamStats"}
 

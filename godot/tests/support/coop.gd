@@ -1,5 +1,6 @@
 extends "case.gd"
-## A test that runs in several processes at once, on the same frames. The first hosts, on the loopback address.
+## A test that runs in several processes at once, on the same frames. The first hosts, on the
+## loopback address.
 
 const Lockstep := preload("lockstep.gd")
 const Props := preload("props.gd")

@@ -4,6 +4,7 @@ extends "ai_specimens.gd"
 static var game := {
 	"LoamClient": {"max_speed": 4.0},
 	"LoamDialogue": {"file": "res://tests/fixtures/ferry.json"},
+	"LoamNetwork": {"max_players": 2},
 	"LoamHealth": {"max_health": 40.0},
 	"LoamHitbox3D": {"damage_taken_multiplier": 2.0},
 	"LoamInventory": {"capacity": 2},
@@ -68,3 +69,8 @@ func works_loam_stat_sheet(sheet, _props):
 
 func works_loam_team(team, _props):
 	return LoamTeam.team_of(team.get_parent()) == 3
+
+
+func works_loam_network(node, _props):
+	await ticks(2)
+	return node.get_child_count() == 1 and node.get_children() == Array(LoamNetwork.get_players())

@@ -27,6 +27,7 @@ mod land_rays;
 mod layers;
 mod net_play;
 mod net_protocol;
+mod net_state;
 mod net_worlds;
 mod npcs;
 mod pillars;

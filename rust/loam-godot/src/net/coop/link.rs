@@ -73,7 +73,7 @@ struct Link {
 }
 
 #[derive(GodotClass)]
-#[class(init, internal, tool, base = Node)]
+#[class(no_init, internal, tool, base = Node)]
 struct LoamLink {
     base: Base<Node>,
 }
@@ -125,7 +125,7 @@ impl LoamLink {
 }
 
 pub fn start(root: &mut Node) {
-    let mut node = LoamLink::new_alloc();
+    let mut node = Gd::from_init_fn(|base| LoamLink { base });
     node.set_name("LoamLink");
     for (method, mode) in [("_reliable", TransferMode::RELIABLE), ("_unreliable", TransferMode::UNRELIABLE)] {
         node.rpc_config(

@@ -266,6 +266,7 @@ impl LoamNetwork {
             );
         }
         runtime::replace(Current(Some(this.instance_id())));
+        players::free_copies(&this);
         super::begin_level(&this);
     }
 }

@@ -73,6 +73,12 @@ pub fn forget_implied() {
         .for_each(|id| persistence::discard_record(id));
 }
 
+/// `duplicate()` copies a network's players with it, and the copies are nobody's.
+pub fn free_copies(network: &Gd<LoamNetwork>) {
+    let is_copy = |it: &Gd<Node>| !it.get(LEVEL).is_nil() && peer_of(it).is_none();
+    network.get_children().iter_shared().filter(is_copy).for_each(Gd::free);
+}
+
 /// `tag` tells a guest's state from the host's. The local player has none.
 pub fn spawn(
     network: &Gd<LoamNetwork>,
