@@ -7,6 +7,7 @@ signal wiped_out
 
 const Food := preload("food.gd")
 const Member := preload("member.gd")
+const FIGURE := preload("../../scenes/figure.tscn")
 const NAUSEA := preload("../../data/effects/nausea.tres")
 ## The two in front are the likelier to be hit.
 const EXPOSURE: Array[float] = [2.0, 2.0, 1.0, 1.0]
@@ -25,6 +26,10 @@ var _dice := RandomNumberGenerator.new()
 
 
 func _ready() -> void:
+	if LoamNetwork.is_remote(self):
+		var figure := FIGURE.instantiate()
+		figure.set(&"colour", Color.from_hsv(get_multiplayer_authority() % 7 / 7.0, 0.6, 0.8))
+		add_child(figure)
 	super()
 	_dice.seed = 1
 	for member in members:

@@ -6,6 +6,7 @@ extends LoamCharacter3D
 
 const _CONTROLS := preload("controls.gd")
 const _ANIMATOR := preload("animator.gd")
+const _PLACEHOLDER := preload("placeholder.tscn")
 const _RADIANS_A_PIXEL := 0.0025
 const _STICK_RADIANS_A_SECOND := 3.0
 const _MAX_PITCH := 1.5
@@ -115,6 +116,8 @@ func _look(radians: Vector2) -> void:
 
 
 func _fit_model() -> void:
+	if LoamNetwork.is_remote(self) and not find_children("*", "GeometryInstance3D", true, false):
+		add_child(_PLACEHOLDER.instantiate())
 	var placeholder := get_node_or_null(^"Placeholder") as Node3D
 	for child in get_children():
 		if not model and (child is Skeleton3D or child.find_children("*", "Skeleton3D", true, false)):
