@@ -1,10 +1,15 @@
 //! Who a hello says that a player is.
 
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation};
 use loam_core::net::{DisconnectReason, Hello, Identity};
-use serde::Deserialize;
+use serde_json::Value;
 
+use crate::key_set::{Key, KeySet};
 use crate::options::{Options, read_file};
 
 /// In bytes. HS256 is only as strong as its secret, and needs one as long as its hash.
@@ -13,23 +18,15 @@ const KEY_LENGTHS: std::ops::RangeInclusive<usize> = 32..=4096;
 /// How far the issuer's clock may be from ours, in seconds.
 const LEEWAY: u64 = 5;
 
+/// The claims that can give a player's name, in order. Supabase puts a provider's under `user_metadata`.
+const NAME_CLAIMS: [&str; 5] =
+    ["/name", "/preferred_username", "/nickname", "/user_metadata/name", "/user_metadata/user_name"];
+
 pub struct Accounts {
-    key: Option<(DecodingKey, Validation)>,
+    secret: Option<Key>,
+    pub key_set: Option<Arc<KeySet>>,
+    validation: Validation,
     takes_guests: bool,
-}
-
-#[derive(Deserialize)]
-struct Claims {
-    sub: Option<Subject>,
-    name: Option<String>,
-}
-
-/// The standard asks for text, and many services give a row's number.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Subject {
-    Text(String),
-    Number(u64),
 }
 
 fn refusal(kind: &ErrorKind) -> DisconnectReason {
@@ -38,66 +35,88 @@ fn refusal(kind: &ErrorKind) -> DisconnectReason {
         ErrorKind::ImmatureSignature => "is not valid yet",
         ErrorKind::InvalidSignature => "is not signed with this server's key",
         ErrorKind::InvalidAudience => "is for another audience",
+        ErrorKind::InvalidIssuer => "is from another issuer",
         ErrorKind::MissingRequiredClaim(claim) if claim == "aud" => "names no audience",
+        ErrorKind::MissingRequiredClaim(claim) if claim == "iss" => "names no issuer",
         ErrorKind::MissingRequiredClaim(_) => "has no expiry",
-        _ => "is not a JWT that is signed with HS256",
+        _ => "is not a JWT that is signed with the algorithm of this server's key",
     })
+}
+
+fn read_secret(path: &Path) -> Result<Key, String> {
+    let bytes = read_file(path, "key", *KEY_LENGTHS.end())?;
+    let secret = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+    // A public key is no secret, so anybody could sign with it.
+    if !KEY_LENGTHS.contains(&secret.len())
+        || secret.starts_with(b"-----BEGIN")
+        || std::str::from_utf8(secret).is_err()
+    {
+        return Err(format!(
+            "the key in {} must be a shared secret: UTF-8 text of 32 to 4096 bytes",
+            path.display()
+        ));
+    }
+    let key = DecodingKey::from_secret(secret).map_err(|error| format!("the key cannot be used: {error}"))?;
+    Ok(Key { key: key.into(), algorithm: Algorithm::HS256, id: None })
 }
 
 impl Accounts {
     pub fn new(options: &Options) -> Result<Self, String> {
-        let mut validation = Validation::new(Algorithm::HS256);
+        let mut validation = Validation::default();
         (validation.leeway, validation.validate_nbf) = (LEEWAY, true);
         if let Some(audience) = &options.jwt_audience {
             validation.set_audience(&[audience]);
-            validation.set_required_spec_claims(&["exp", "aud"]);
+            validation.required_spec_claims.insert("aud".into());
         }
-        let read = |path| {
-            let bytes = read_file(path, "key", *KEY_LENGTHS.end())?;
-            let secret = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-            // A public key is no secret, so anybody could sign with it.
-            if !KEY_LENGTHS.contains(&secret.len())
-                || secret.starts_with(b"-----BEGIN")
-                || std::str::from_utf8(secret).is_err()
-            {
-                return Err(format!(
-                    "the key in {} must be a shared secret: UTF-8 text of 32 to 4096 bytes",
-                    path.display()
-                ));
-            }
-            Ok((
-                DecodingKey::from_secret(secret)
-                    .map_err(|error| format!("the key cannot be used: {error}"))?,
-                validation,
-            ))
-        };
+        if let Some(issuer) = &options.jwt_issuer {
+            validation.set_issuer(&[issuer]);
+            validation.required_spec_claims.insert("iss".into());
+        }
+        let period = Duration::from_secs(options.jwks_seconds.into());
         Ok(Self {
-            key: options.jwt_key_file.as_deref().map(read).transpose()?,
+            secret: options.jwt_key_file.as_deref().map(read_secret).transpose()?,
+            key_set: options.jwks_url.clone().map(|url| KeySet::new(url, period).into()),
+            validation,
             takes_guests: !options.no_guests,
         })
     }
 
     /// With an account's name.
-    pub fn identify(&self, hello: &Hello) -> Result<(Identity, String), DisconnectReason> {
+    pub async fn identify(&self, hello: &Hello) -> Result<(Identity, String), DisconnectReason> {
         if hello.token.is_empty() {
             return self
                 .takes_guests
                 .then(|| (Identity::Guest(hello.guest_key), String::new()))
                 .ok_or(DisconnectReason::NoGuests);
         }
-        let (key, validation) = self.key.as_ref().ok_or(DisconnectReason::NoAccounts)?;
-        let Claims { sub, name } = jsonwebtoken::decode(&hello.token, key, validation)
+        let Key { key, algorithm, .. } = self.key_for(&hello.token).await?;
+        let validation = Validation { algorithms: vec![algorithm], ..self.validation.clone() };
+        let claims: Value = jsonwebtoken::decode(&hello.token, &key, &validation)
             .map_err(|error| refusal(error.kind()))?
             .claims;
-        let name = name.filter(|name| !name.trim().is_empty());
-        let sub = sub.map(|sub| match sub {
-            Subject::Text(text) => text,
-            Subject::Number(number) => number.to_string(),
-        });
-        let account = sub
-            .filter(|sub| !sub.is_empty())
-            .or(name.clone())
-            .ok_or(DisconnectReason::Token("has no name"))?;
-        Ok((Identity::Account(account.clone()), name.unwrap_or(account)))
+        // Supabase gives such a token to anybody who asks.
+        if claims["is_anonymous"] == true && !self.takes_guests {
+            return Err(DisconnectReason::NoGuests);
+        }
+        let text =
+            |path: &str| claims.pointer(path)?.as_str().filter(|it| !it.trim().is_empty()).map(String::from);
+        // The standard asks for text, and many services give a row's number. Only a game's own service can vouch for a name.
+        let account = text("/sub")
+            .or_else(|| claims["sub"].as_u64().map(|number| number.to_string()))
+            .or_else(|| text("/name").filter(|_| algorithm == Algorithm::HS256))
+            .ok_or(DisconnectReason::Token("has no name or subject"))?;
+        Ok((Identity::Account(account.clone()), NAME_CLAIMS.into_iter().find_map(text).unwrap_or(account)))
+    }
+
+    /// The token's header only chooses among the keys, each of which has one algorithm.
+    async fn key_for(&self, token: &str) -> Result<Key, DisconnectReason> {
+        let Some(key_set) = &self.key_set else {
+            return self.secret.clone().ok_or(DisconnectReason::NoAccounts);
+        };
+        let header = jsonwebtoken::decode_header(token).map_err(|error| refusal(error.kind()))?;
+        match &self.secret {
+            Some(secret) if header.alg == secret.algorithm => Ok(secret.clone()),
+            _ => key_set.find(header.kid.as_deref()).await,
+        }
     }
 }

@@ -20,6 +20,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tracing::info;
 
 use crate::Shared;
+use crate::admission::{Claim, Ticket};
 use crate::meter::{MESSAGES, Metered, TokenBucket};
 use crate::ticker::{Event, Link, OutgoingPacket};
 
@@ -37,6 +38,15 @@ const PARTING_BYTES: u64 = 4 << 20;
 
 /// `None` if the client has left by itself.
 type Ending = Option<DisconnectReason>;
+
+pub struct Arrival<'a> {
+    /// For the hello.
+    pub deadline: Instant,
+    /// `None` if its address has too many connections.
+    pub claim: Option<Claim<'a>>,
+    /// Held until it has a seat.
+    pub ticket: Option<Ticket<'a>>,
+}
 
 struct Connection<'a> {
     socket: WebSocketStream<Metered<'a, TokioIo<Upgraded>>>,
@@ -57,8 +67,7 @@ fn ending_of(error: Error) -> Ending {
     }
 }
 
-/// The hello must come by `deadline`.
-pub async fn run(stream: TokioIo<Upgraded>, deadline: Instant, shared: &Shared) {
+pub async fn run(stream: TokioIo<Upgraded>, mut arrival: Arrival<'_>, shared: &Shared) {
     static LINKS: AtomicU64 = AtomicU64::new(0);
     let limit = Some(MAX_REQUEST_BYTES);
     let config =
@@ -68,7 +77,7 @@ pub async fn run(stream: TokioIo<Upgraded>, deadline: Instant, shared: &Shared) 
             .await;
     let link = LINKS.fetch_add(1, Ordering::Relaxed);
     let mut connection = Connection { socket, bucket: TokenBucket::new(MESSAGES), link, shared };
-    let Err(ending) = connection.serve(deadline).await;
+    let Err(ending) = connection.serve(&mut arrival).await;
     shared.tell(Event::Left(link));
     if let Some(disconnect_reason) = ending {
         shared.metrics.dropped.with_label_values(&[disconnect_reason.label()]).inc();
@@ -78,13 +87,15 @@ pub async fn run(stream: TokioIo<Upgraded>, deadline: Instant, shared: &Shared) 
 }
 
 impl Connection<'_> {
-    async fn serve(&mut self, deadline: Instant) -> Result<std::convert::Infallible, Ending> {
-        let hello = timeout_at(deadline, self.hello()).await.map_err(|_| DisconnectReason::NoHello)??;
+    async fn serve(&mut self, arrival: &mut Arrival<'_>) -> Result<std::convert::Infallible, Ending> {
+        arrival.claim.as_ref().ok_or(DisconnectReason::Crowded)?;
+        let hello =
+            timeout_at(arrival.deadline, self.hello()).await.map_err(|_| DisconnectReason::NoHello)??;
         if self.shared.is_draining.load(Ordering::Relaxed) {
             return Err(Some(DisconnectReason::Closing));
         }
         let ((identity, name), (outbox, mut packets)) =
-            (self.shared.accounts.identify(&hello)?, mpsc::channel(OUTBOX));
+            (self.shared.accounts.identify(&hello).await?, mpsc::channel(OUTBOX));
         self.shared.tell(Event::Joined { link: self.link, identity, name, outbox });
         let mut alarm = std::pin::pin!(sleep_until(Instant::now() + PING_INTERVAL));
         let mut challenge: Option<Bytes> = None;
@@ -98,7 +109,10 @@ impl Connection<'_> {
                     _ => {}
                 },
                 packet = packets.recv() => match packet.ok_or(DisconnectReason::NotReading)? {
-                    OutgoingPacket::Messages(messages) => self.send(messages.into_iter().map(Message::Binary)).await?,
+                    OutgoingPacket::Messages(messages) => {
+                        arrival.ticket = None;
+                        self.send(messages.into_iter().map(Message::Binary)).await?;
+                    }
                     OutgoingPacket::DisconnectReason(disconnect_reason) => return Err(Some(disconnect_reason)),
                 },
                 () = &mut alarm => {

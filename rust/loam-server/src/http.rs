@@ -1,7 +1,7 @@
 //! Takes connections, and answers one HTTP request on each.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -13,45 +13,63 @@ use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use loam_core::net::DisconnectReason;
+use parking_lot::Mutex;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tracing::{Instrument, info_span, warn};
 
-use crate::{Shared, connection};
+use crate::Shared;
+use crate::admission::Ticket;
+use crate::connection::{self, Arrival};
 
 /// From connecting to the end of the hello, or of any other request.
 const GREETING: Duration = Duration::from_secs(5);
 const MAX_HEADER_BYTES: usize = 16 << 10;
 
-pub async fn accept(listener: TcpListener, slots: Arc<Semaphore>, shared: Arc<Shared>) {
-    loop {
-        match listener.accept().await {
-            Ok((stream, peer)) => match slots.clone().try_acquire_owned() {
-                Ok(slot) => {
-                    let shared = shared.clone();
-                    tokio::spawn(async move {
-                        attend(stream, peer, &shared).await;
-                        drop(slot);
-                    });
-                }
-                Err(_) => shared.metrics.dropped.with_label_values(&[DisconnectReason::Full.label()]).inc(),
-            },
+#[derive(Clone, Copy, PartialEq)]
+pub enum Port {
+    Players,
+    Metrics,
+}
+
+/// Each connection holds one of `slots`.
+pub async fn accept(listener: TcpListener, port: Port, slots: Arc<Semaphore>, shared: Arc<Shared>) {
+    while let Ok(slot) = slots.clone().acquire_owned().await {
+        let (stream, peer) = match listener.accept().await {
+            Ok(connection) => connection,
             Err(error) => {
                 warn!(%error, "cannot accept a connection");
                 sleep(Duration::from_millis(100)).await;
+                continue;
             }
-        }
+        };
+        let shared = shared.clone();
+        tokio::spawn(async move {
+            let (ticket, evicted) = shared.lobby.enter(peer.ip());
+            tokio::select! {
+                Ok(()) = evicted => shared.metrics.dropped.with_label_values(&["evicted"]).inc(),
+                _ = attend(stream, peer.ip(), port, ticket, &shared) => {}
+            }
+            drop(slot);
+        });
     }
 }
 
-async fn attend(stream: TcpStream, peer: SocketAddr, shared: &Shared) -> Option<()> {
+async fn attend(
+    stream: TcpStream,
+    peer: IpAddr,
+    port: Port,
+    ticket: Ticket<'_>,
+    shared: &Shared,
+) -> Option<()> {
     stream.set_nodelay(true).ok()?;
-    let (deadline, upgrade) = (Instant::now() + GREETING, std::sync::Mutex::new(None));
+    let (deadline, upgrade) = (Instant::now() + GREETING, Mutex::new(None));
     let service = service_fn(|mut request| {
-        _ = upgrade.lock().map(|mut slot| *slot = Some(hyper::upgrade::on(&mut request)));
-        std::future::ready(Ok::<_, Infallible>(answer(&request, shared)))
+        *upgrade.lock() =
+            Some((shared.addresses.client(peer, request.headers()), hyper::upgrade::on(&mut request)));
+        std::future::ready(Ok::<_, Infallible>(answer(&request, port, shared)))
     });
     let http =
         http1::Builder::new().max_buf_size(MAX_HEADER_BYTES).serve_connection(TokioIo::new(stream), service);
@@ -60,14 +78,17 @@ async fn attend(stream: TcpStream, peer: SocketAddr, shared: &Shared) -> Option<
         .inspect_err(|_| shared.metrics.dropped.with_label_values(&[DisconnectReason::NoHello.label()]).inc())
         .ok()?
         .ok()?;
-    let upgraded = upgrade.into_inner().ok()??.await.ok()?;
-    connection::run(TokioIo::new(upgraded), deadline, shared).instrument(info_span!("client", %peer)).await;
+    let (client, upgrade) = upgrade.into_inner()?;
+    let arrival = Arrival { deadline, claim: shared.addresses.claim(client), ticket: Some(ticket) };
+    connection::run(TokioIo::new(upgrade.await.ok()?), arrival, shared)
+        .instrument(info_span!("client", %client))
+        .await;
     Some(())
 }
 
-fn answer(request: &Request<Incoming>, shared: &Shared) -> Response<String> {
+fn answer(request: &Request<Incoming>, port: Port, shared: &Shared) -> Response<String> {
     let (status, text) = match request.uri().path() {
-        "/ws" => match create_response_with_body(request, String::new) {
+        "/ws" if port == Port::Players => match create_response_with_body(request, String::new) {
             Ok(response) => return response,
             Err(_) => (StatusCode::BAD_REQUEST, "This path accepts only WebSocket connections.\n".into()),
         },
@@ -76,11 +97,14 @@ fn answer(request: &Request<Incoming>, shared: &Shared) -> Response<String> {
         }
         "/healthz" if !shared.metrics.is_ticking() => (StatusCode::SERVICE_UNAVAILABLE, "stalled\n".into()),
         "/healthz" => (StatusCode::OK, "ok\n".into()),
-        "/metrics" => match shared.metrics.text() {
+        "/metrics" if port == Port::Metrics => match shared.metrics.text() {
             Ok(text) => (StatusCode::OK, text),
             Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
         },
-        _ => (StatusCode::NOT_FOUND, "Not found. The paths are /ws, /healthz and /metrics.\n".into()),
+        _ => (
+            StatusCode::NOT_FOUND,
+            "Not found. The paths are /ws and /healthz, and /metrics at --metrics-bind.\n".into(),
+        ),
     };
     let mut response = Response::new(text);
     *response.status_mut() = status;

@@ -5,37 +5,44 @@ pub mod fetch;
 pub mod options;
 
 mod accounts;
+mod admission;
 mod agones;
 mod connection;
 mod http;
+mod key_set;
 mod meter;
 mod metrics;
 mod ticker;
 
 use std::error::Error;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use loam_core::net::Host;
-use tokio::net::TcpSocket;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::{Semaphore, watch};
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tracing::info;
 
 use self::accounts::Accounts;
+use self::admission::{Addresses, LOBBY_SIZE, Lobby};
+use self::agones::Sidecar;
+use self::http::Port;
 use self::metrics::Metrics;
 use self::options::Options;
 use self::ticker::Event;
-
-/// Connections beyond the players', for those who are joining and for `/healthz` and `/metrics`.
-const SPARE_CONNECTIONS: usize = 1024;
 
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// What every connection can reach.
 struct Shared {
     accounts: Accounts,
+    lobby: Lobby,
+    addresses: Addresses,
     events: mpsc::Sender<Event>,
     metrics: Metrics,
     is_draining: AtomicBool,
@@ -48,22 +55,33 @@ impl Shared {
     }
 }
 
-/// Serves until a signal has come, and the players have gone.
+fn listen(address: SocketAddr) -> Fallible<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address).map_err(|error| format!("cannot listen on {address}: {error}"))?;
+    Ok(socket.listen(LOBBY_SIZE as u32)?)
+}
+
+/// Serves until a signal has come or Agones has no more use for it, and the players have gone.
 pub async fn serve(options: Options) -> Fallible<()> {
     let (world, accounts) = (options.world.load()?, Accounts::new(&options)?);
     let host =
         Host::new(&world, options.limits()).map_err(|error| format!("cannot build the world: {error}"))?;
-    let capacity = options.max_players as usize + SPARE_CONNECTIONS;
+    // Players, the lobby, and as many again that are being closed.
+    let capacity = 2 * (options.max_players as usize + LOBBY_SIZE);
     rlimit::increase_nofile_limit(capacity as u64 + 64)?;
     let mut signals = Signals::new()?;
-    let socket = if options.bind.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(options.bind).map_err(|error| format!("cannot listen on {}: {error}", options.bind))?;
-    let listener = socket.listen(SPARE_CONNECTIONS as u32)?;
+    let (listener, metrics_listener) = (listen(options.bind)?, options.metrics_bind.map(listen).transpose()?);
 
     let (events, inbox) = mpsc::channel();
-    let shared =
-        Arc::new(Shared { accounts, events, metrics: Metrics::new()?, is_draining: AtomicBool::new(false) });
+    let shared = Arc::new(Shared {
+        accounts,
+        lobby: Lobby::default(),
+        addresses: Addresses::new(options.max_per_address as usize, options.trusted_proxy.clone()),
+        events,
+        metrics: Metrics::new()?,
+        is_draining: AtomicBool::new(false),
+    });
     let (players, mut count) = watch::channel(0);
     let mut ticker = tokio::task::spawn_blocking({
         let shared = shared.clone();
@@ -71,11 +89,26 @@ pub async fn serve(options: Options) -> Fallible<()> {
     });
     info!(seed = world.seed, "listening at ws://{}/ws", listener.local_addr()?);
     let slots = Arc::new(Semaphore::new(capacity));
-    tokio::spawn(http::accept(listener, slots.clone(), shared.clone()));
-    let sidecar = options.agones.map(|port| tokio::spawn(agones::attend(port, shared.clone())));
+    let mut tasks = JoinSet::new();
+    tasks.spawn(http::accept(listener, Port::Players, slots.clone(), shared.clone()));
+    if let Some(listener) = metrics_listener {
+        info!("metrics are at http://{}/metrics", listener.local_addr()?);
+        tasks.spawn(http::accept(listener, Port::Metrics, slots.clone(), shared.clone()));
+    }
+    if let Some(keys) = shared.accounts.key_set.clone() {
+        tasks.spawn(async move { keys.keep_fresh().await });
+    }
+    let idle_time = Duration::from_secs(options.idle_seconds.into());
+    let sidecar = options.agones.map(|port| Sidecar { port, max_players: options.max_players, idle_time });
+    if let Some(sidecar) = sidecar {
+        let shared = shared.clone();
+        tasks.spawn(async move { sidecar.report_health(&shared).await });
+    }
+    let session = OptionFuture::from(sidecar.map(|it| it.run_session(count.clone())));
 
     let is_patient = tokio::select! {
         is_patient = signals.next() => is_patient,
+        Some(()) = session => true,
         ended = &mut ticker => return Err(format!("the simulation stopped: {ended:?}").into()),
     };
     shared.is_draining.store(true, Ordering::Relaxed);
@@ -90,10 +123,10 @@ pub async fn serve(options: Options) -> Fallible<()> {
     }
     shared.tell(Event::Stop);
     ticker.await??;
+    tasks.shutdown().await;
     _ = timeout(connection::PARTING, slots.acquire_many(capacity as u32)).await;
-    sidecar.inspect(|task| task.abort());
-    if let Some(port) = options.agones {
-        agones::call(port, "/shutdown").await;
+    if let Some(sidecar) = sidecar {
+        sidecar.post("/shutdown").await;
     }
     info!("stopped");
     Ok(())

@@ -2,20 +2,31 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, value_parser};
+use clap::{ArgGroup, Args, Parser, value_parser};
+use hyper::Uri;
+use ipnet::IpNet;
 use loam_core::net::{Limits, MAX_WORLD_BYTES, World};
 use tracing::level_filters::LevelFilter;
 
-/// Serves one Loam world at ws://ADDRESS/ws, with /healthz and /metrics beside it.
+/// Serves one Loam world at ws://ADDRESS/ws, with /healthz beside it.
 #[derive(Parser)]
-#[command(name = "loam-server", version)]
+#[command(name = "loam-server", version, group = ArgGroup::new("keys").multiple(true))]
 pub struct Options {
     /// Where to listen. 0.0.0.0:7777 lets other machines in, and port 0 takes any that is free
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7777", value_parser = address)]
     pub bind: SocketAddr,
+    /// Where to serve /metrics and /healthz. Keep it from the public
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    pub metrics_bind: Option<SocketAddr>,
+    /// The most players from one public IP address
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u32).range(1..))]
+    pub max_per_address: u32,
+    /// A proxy, or a network of them, whose X-Forwarded-For header gives the player's address. It can be repeated
+    #[arg(long, value_name = "IP[/BITS]", value_parser = network)]
+    pub trusted_proxy: Vec<IpNet>,
     #[command(flatten)]
     pub world: Source,
     /// The most players at once
@@ -24,14 +35,23 @@ pub struct Options {
     /// The most pets that one player may have out
     #[arg(long, value_name = "N", default_value_t = Limits::default().pets_each as u32, value_parser = value_parser!(u32).range(0..=16))]
     pub max_pets: u32,
-    /// A file that holds the HS256 secret of sign-in tokens. Without it everybody is a guest
-    #[arg(long, value_name = "FILE")]
+    /// A file that holds the HS256 secret of sign-in tokens
+    #[arg(long, value_name = "FILE", group = "keys")]
     pub jwt_key_file: Option<PathBuf>,
+    /// Where a sign-in service publishes its RS256 or ES256 keys
+    #[arg(long, value_name = "URL", group = "keys", requires_all = ["jwt_issuer", "jwt_audience"], value_parser = secure_url)]
+    pub jwks_url: Option<String>,
+    /// How often those keys are fetched
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = value_parser!(u32).range(1..))]
+    pub jwks_seconds: u32,
+    /// The issuer that tokens must name
+    #[arg(long, value_name = "NAME", requires = "keys")]
+    pub jwt_issuer: Option<String>,
     /// The audience that tokens must name
-    #[arg(long, value_name = "NAME", requires = "jwt_key_file")]
+    #[arg(long, value_name = "NAME", requires = "keys")]
     pub jwt_audience: Option<String>,
     /// Refuse players who have no token
-    #[arg(long, requires = "jwt_key_file")]
+    #[arg(long, requires = "keys")]
     pub no_guests: bool,
     /// How long players may stay after SIGTERM
     #[arg(long, value_name = "N", default_value_t = 5)]
@@ -39,6 +59,9 @@ pub struct Options {
     /// Report to the Agones sidecar on this local port, which is $(AGONES_SDK_HTTP_PORT)
     #[arg(long, value_name = "PORT")]
     pub agones: Option<u16>,
+    /// How long a server that Agones has allocated may be empty before it shuts down
+    #[arg(long, value_name = "N", default_value_t = 120, requires = "agones")]
+    pub idle_seconds: u32,
     /// off, error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,
@@ -59,6 +82,22 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
         .to_socket_addrs()
         .map_err(|error| format!("{error}. Give a host and a port, such as 127.0.0.1:7777"))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "it has no address".into())
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    network.map_err(|_| "give an IP address or a network, such as 127.0.0.1 or 10.0.0.0/8")
+}
+
+/// Whoever can change the keys on their way can sign in as anybody.
+fn secure_url(text: &str) -> Result<String, String> {
+    let url: Uri = text.parse().map_err(|error| format!("{error}"))?;
+    match (url.scheme_str(), url.host()) {
+        (Some("https"), Some(_)) | (Some("http"), Some("127.0.0.1" | "localhost" | "[::1]")) => {
+            Ok(text.into())
+        }
+        _ => Err("it must begin with https://, unless it is on this machine".into()),
+    }
 }
 
 /// Stops one byte past `limit`. `noun` names it in the message.

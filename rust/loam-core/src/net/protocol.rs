@@ -148,6 +148,10 @@ pub enum DisconnectReason {
     Version(u16),
     #[error("The server is full.")]
     Full,
+    #[error("Too many players are connected from this address.")]
+    Crowded,
+    #[error("The server cannot check sign-ins just now.")]
+    NoKeys,
     #[error("This server does not allow guests. Sign in first.")]
     NoGuests,
     #[error("This server has no accounts. Join as a guest.")]
@@ -178,6 +182,7 @@ impl DisconnectReason {
     pub fn code(self) -> u16 {
         match self {
             Self::Closing => 1001,
+            Self::NoKeys => 1013,
             Self::Flooding | Self::NoHello | Self::NotReading => 1008,
             _ => Self::REFUSED,
         }
@@ -188,6 +193,8 @@ impl DisconnectReason {
         match self {
             Self::Version(_) => "version",
             Self::Full => "full",
+            Self::Crowded => "crowded",
+            Self::NoKeys => "no_keys",
             Self::NoGuests | Self::NoAccounts | Self::Token(_) => "sign_in",
             Self::Replaced => "replaced",
             Self::Malformed => "malformed",

@@ -19,8 +19,11 @@ use loam_server::options::{Source, address};
 #[command(name = "loam-load", version)]
 struct Options {
     /// A running server of yours. Without it, the players are in this process, with no sockets
-    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["seed", "world"])]
+    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["seed", "world"], requires = "metrics")]
     server: Option<SocketAddr>,
+    /// That server's --metrics-bind
+    #[arg(long, value_name = "ADDRESS", value_parser = address, requires = "server")]
+    metrics: Option<SocketAddr>,
     #[command(flatten)]
     world: Source,
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=20_000))]
@@ -92,13 +95,13 @@ fn percentile(values: &mut [f64], share: f64) -> f64 {
 }
 
 fn measure(options: &Options) -> Fallible<bool> {
-    let (kind, measurements) = match options.server {
-        Some(server) => (
+    let (kind, measurements) = match options.server.zip(options.metrics) {
+        Some((server, metrics)) => (
             "on sockets",
             tokio::runtime::Builder::new_current_thread()
                 .enable_all()
                 .build()?
-                .block_on(sockets::measure(server, options))?,
+                .block_on(sockets::measure(server, metrics, options))?,
         ),
         None => ("in process", direct::measure(options)?),
     };

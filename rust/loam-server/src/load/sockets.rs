@@ -7,7 +7,7 @@ use futures_util::{SinkExt, StreamExt};
 use glam::{Vec3, Vec3Swizzles};
 use loam_core::net::{Hello, Report, TICK};
 use loam_server::Fallible;
-use loam_server::fetch::fetch;
+use loam_server::fetch;
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval, sleep_until};
@@ -57,16 +57,16 @@ async fn walk(server: SocketAddr, mut bot: Bot, [start, end]: [Instant; 2]) -> F
 /// Each series of Prometheus's text, in order.
 async fn read_metrics(server: SocketAddr, when: Instant) -> Fallible<Vec<(String, f64)>> {
     sleep_until(when).await;
-    let (_, text) = fetch(server, "/metrics", None)
+    let text = fetch::get(format!("http://{server}/metrics"))
         .await
         .map_err(|error| format!("cannot read the metrics at {server}: {error}"))?;
     let series = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
     series.map(|(name, value)| Ok((name.into(), value.parse()?))).collect()
 }
 
-pub async fn measure(server: SocketAddr, options: &Options) -> Fallible<Measurements> {
+pub async fn measure(server: SocketAddr, metrics: SocketAddr, options: &Options) -> Fallible<Measurements> {
     rlimit::increase_nofile_limit(u64::from(options.bots) + 64)?;
-    read_metrics(server, Instant::now()).await?;
+    read_metrics(metrics, Instant::now()).await?;
     let (began, seconds) = (Instant::now(), f64::from(options.seconds));
     let start = began + STAGGER * options.bots + SETTLING;
     let (window, mut bots) = ([start, start + Duration::from_secs_f64(seconds)], JoinSet::new());
@@ -77,7 +77,7 @@ pub async fn measure(server: SocketAddr, options: &Options) -> Fallible<Measurem
             walk(server, bot, window).await.map_err(|error| format!("bot {number} was lost: {error}"))
         });
     }
-    let (before, after) = (read_metrics(server, window[0]).await?, read_metrics(server, window[1]).await?);
+    let (before, after) = (read_metrics(metrics, window[0]).await?, read_metrics(metrics, window[1]).await?);
     let tallies = bots.join_all().await.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let value = |metrics: &[(String, f64)], name: &str| {

@@ -17,7 +17,7 @@ fn token(mut claims: Value) -> String {
 }
 
 /// Its name, or why it was refused.
-fn outcome(server: &Server, token: &str) -> String {
+pub fn outcome(server: &Server, token: &str) -> String {
     match server.join(token) {
         Ok((mut client, welcome)) => {
             let Ok(Report::Roster(roster)) = client.next() else { panic!("no roster") };

@@ -1,6 +1,9 @@
 //! The real server, on the loopback address.
 
 mod accounts;
+mod admission;
+mod agones;
 mod bad_clients;
+mod key_set;
 mod operation;
 mod support;

@@ -1,10 +1,9 @@
-use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::process::Command;
 
 use loam_core::net::{Request, Snapshot, TICK, Timeline, is_pet};
 
-use crate::support::{PATIENCE, SERVER, Server, file, wait_until};
+use crate::support::{SERVER, Server, file, wait_until};
 
 #[cfg(unix)]
 fn terminate(server: &Server) {
@@ -15,11 +14,6 @@ fn terminate(server: &Server) {
             .unwrap()
             .success()
     );
-}
-
-fn check_ends_well(server: &mut Server) {
-    wait_until("it ends", || server.process.try_wait().unwrap().is_some());
-    assert!(server.process.wait().unwrap().success());
 }
 
 #[test]
@@ -38,7 +32,7 @@ fn it_serves_a_seed_or_a_world_and_tells_of_its_health() {
             server.metric("loam_tick_seconds_count") > 0.0
                 && server.metric("process_resident_memory_bytes") > 1e6
         );
-        let statuses = ["/healthz", "/ws", "/else"].map(|path| server.get(path)[9..12].to_owned());
+        let statuses = ["/healthz", "/ws", "/metrics"].map(|path| server.get(path)[9..12].to_owned());
         assert_eq!(statuses, ["200", "400", "404"]);
     }
 }
@@ -63,6 +57,9 @@ fn it_says_why_it_cannot_start() {
             "in wall 1: height must be",
         ),
         (["--jwt-key-file", &file("short.key", "secret")], "32 to 4096 bytes"),
+        (["--jwks-url", "https://127.0.0.1:1/keys"], "--jwt-issuer"),
+        (["--jwks-url", "http://keys.invalid/keys"], "must begin with https://"),
+        (["--trusted-proxy", "nginx"], "an IP address or a network"),
     ] {
         let output = Command::new(SERVER).args(["--bind", &address]).args(arguments).output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
@@ -97,7 +94,7 @@ fn sigterm_keeps_newcomers_out_and_ends_it_when_the_last_has_left() {
     assert_eq!(server.join("").err(), Some((1001, "The server is shutting down.".into())));
     (0..10).for_each(|_| _ = client.snapshot());
     drop(client);
-    check_ends_well(&mut server);
+    server.check_ends_well();
 }
 
 #[cfg(unix)]
@@ -107,43 +104,18 @@ fn those_who_stay_through_the_drain_are_told_why_it_ends() {
     let mut client = server.guest();
     terminate(&server);
     assert_eq!(client.closed(), (1001, "The server is shutting down.".into()));
-    check_ends_well(&mut server);
-}
-
-#[cfg(unix)]
-#[test]
-fn it_tells_a_sidecar_that_it_is_ready_healthy_and_done() {
-    let sidecar = TcpListener::bind("127.0.0.1:0").unwrap();
-    sidecar.set_nonblocking(true).unwrap();
-    let mut server = Server::start(&["--agones", &sidecar.local_addr().unwrap().port().to_string()]);
-    let answer = |status: u16| {
-        let (mut stream, mut request) = (None, Vec::new());
-        wait_until("a call", || sidecar.accept().map(|(it, _)| stream = Some(it)).is_ok());
-        let mut stream = stream.unwrap();
-        stream.set_nonblocking(false).and(stream.set_read_timeout(Some(PATIENCE))).unwrap();
-        let mut byte = [0];
-        while !request.ends_with(b"\r\n\r\n{}") && stream.read_exact(&mut byte).is_ok() {
-            request.extend(byte);
-        }
-        _ = write!(stream, "HTTP/1.1 {status} Whatever\r\nContent-Length: 2\r\n\r\n{{}}");
-        String::from_utf8(request).unwrap().split(" HTTP").next().unwrap().to_owned()
-    };
-    assert_eq!(
-        [503, 200, 200, 200].map(answer),
-        ["POST /ready", "POST /ready", "POST /health", "POST /health"]
-    );
-    terminate(&server);
-    assert!((0..5).any(|_| answer(200) == "POST /shutdown"));
-    check_ends_well(&mut server);
+    server.check_ends_well();
 }
 
 /// Whether they meet their budget is for the benchmark.
 #[test]
 fn the_load_tool_walks_its_bots_on_sockets_and_in_process() {
     let server = Server::start(&[]);
-    for arguments in [["--server", &server.address.to_string()], ["--seed", "1"]] {
+    for arguments in [format!("--server {} --metrics {}", server.address, server.metrics), "--seed 1".into()]
+    {
         let mut tool = Command::new(env!("CARGO_BIN_EXE_loam-load"));
-        let output = tool.args(["--bots", "8", "--seconds", "1"]).args(arguments).output().unwrap();
+        let output =
+            tool.args(["--bots", "8", "--seconds", "1"]).args(arguments.split(' ')).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         let speed =
             said.split_once(" m/s").and_then(|(start, _)| start.rsplit(' ').next()?.parse::<f32>().ok());
