@@ -4,9 +4,10 @@ kind: Fleet
 metadata:
   name: loam
 spec:
-  replicas: 2
   template:
     spec:
+      counters:
+        players: {count: 0, capacity: 1000}
       ports:
         - name: game
           portPolicy: Dynamic
@@ -23,7 +24,8 @@ spec:
           containers:
             - name: loam-server
               image: loam-server:latest
-              args: ["--agones", "$(AGONES_SDK_HTTP_PORT)", "--drain-seconds", "60"]
+              # The metrics' port is not one of the game's, so only the cluster can reach it.
+              args: ["--agones", "$(AGONES_SDK_HTTP_PORT)", "--drain-seconds", "60", "--metrics-bind", "0.0.0.0:9090"]
               resources:
                 requests: {cpu: "1", memory: 256Mi}
                 limits: {memory: 1Gi}
@@ -31,3 +33,13 @@ spec:
                 runAsNonRoot: true
                 readOnlyRootFilesystem: true
                 allowPrivilegeEscalation: false
+---
+apiVersion: autoscaling.agones.dev/v1
+kind: FleetAutoscaler
+metadata:
+  name: loam
+spec:
+  fleetName: loam
+  policy:
+    type: Buffer
+    buffer: {bufferSize: 2, minReplicas: 2, maxReplicas: 20}

@@ -91,6 +91,17 @@ func test_a_games_own_request_runs_on_the_host_for_its_owner_alone():
 	await finish()
 
 
+func test_a_request_is_sent_though_an_effect_has_just_been_added():
+	await start(2)
+	for turn in 5 * me:
+		level.add_child(OmniLight3D.new())
+		LoamNetwork.request(player, "score", [1])
+		await ticks(1)
+	await settle()
+	check_equal((await players())[1].score, 5)
+	await finish()
+
+
 func test_a_client_equips_loots_and_shops_only_as_the_host_allows():
 	await start(2)
 	var all = await gather_at(level.get_node("Inn").position + Vector3.BACK)

@@ -2,6 +2,7 @@ extends "../support/coop.gd"
 ## Coming, going, saving and changing level.
 
 const CELLAR := "res://tests/fixtures/coop/cellar.tscn"
+const LOBBY := "res://tests/fixtures/coop/lobby.tscn"
 
 
 func belongings(of):
@@ -81,6 +82,47 @@ func test_a_change_of_level_takes_everybody_along():
 	check_equal([level.scene_file_path, belongings(all[1]).slice(0, 2)], [CELLAR, [2, 5]])
 	check(all.all(func(it): return it.position.distance_to(Vector3(50, 0, 50)) < 2.0), "one is astray")
 	check_equal(all.map(func(it): return it.mood), ["mood 0", "mood 1", "mood 2"])
+	await finish()
+
+
+func test_a_client_that_changes_its_own_scene_is_brought_back_or_waits_in_its_menu():
+	await start_badly(2)
+	await reward(LoamNetwork.get_players()[-1])
+	for scenes in [[CELLAR], [LEVEL], [LOBBY, LEVEL]]:
+		heard.erase("joined")
+		for scene in scenes:
+			if me == 1:
+				tree.change_scene_to_file(scene)
+			await settle(4)
+			check(scene != LOBBY or LoamNetwork.get_players().size() == 1 - me, "it has a player")
+		check_equal([level.scene_file_path, count("joined")], [LEVEL, me])
+		check_equal(belongings((await players())[1]), [2, 5, Vector3(7, 0, 7)])
+	await finish()
+
+
+func test_everybody_follows_the_host_to_a_lobby_and_back():
+	await start(2)
+	for scene in [LOBBY, CELLAR]:
+		if is_host:
+			tree.change_scene_to_file(scene)
+		await settle(2)
+		check_equal(level.scene_file_path, scene)
+	check_equal(LoamNetwork.get_players().size(), 2)
+	await finish()
+
+
+func test_a_late_joiner_starts_beside_a_host_below_the_spawn_and_finds_a_taken_coin_gone():
+	await start(2, {}, [1])
+	if is_host:
+		network.position.y = 3.0
+		level.get_node("Coin").queue_free()
+	await settle()
+	if me == 1:
+		await join()
+	await settle(2)
+	var all = await players()
+	check_near(all[0].position.distance_to(all[1].position), 1.5, 0.01)
+	check(not level.has_node("Coin"), "the coin is back")
 	await finish()
 
 

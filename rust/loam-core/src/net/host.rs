@@ -220,7 +220,7 @@ impl Host {
                 self.players[seat].inbox.add(inputs);
                 self.players[seat].tables.acknowledge(inputs.acknowledged);
             }
-            Request::Action(_) => return Err("This server takes no actions.".into()),
+            Request::Action(_) | Request::Leave { .. } => return Err("This server takes no actions.".into()),
             Request::DeployPet => self.deploy(seat)?,
             Request::RecallPets => self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id)),
         }

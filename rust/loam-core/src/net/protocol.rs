@@ -90,6 +90,10 @@ pub enum Request {
     DeployPet,
     RecallPets,
     Action(Action),
+    /// A co-op client's own script has changed its scene. If it is in some level, it wants to be invited back.
+    Leave {
+        returns: bool,
+    },
 }
 
 /// What a host says.

@@ -190,7 +190,7 @@ fn post(node: InstanceId, name: &str, arguments: &[Variant]) {
 /// start with `@`, so that they are none of a game's.
 pub fn ask(node: InstanceId, verb: &str, arguments: &[Variant]) -> bool {
     let (role, is_echoing) = with(|it| (it.role, it.is_echoing));
-    if role == Role::Client && !is_echoing && !(hooks::get().is_setting_up)() {
+    if role == Role::Client && !is_echoing {
         post(node, verb, arguments);
     }
     role == Role::Client

@@ -27,6 +27,9 @@ const UNREADABLE: &str = "The host sent something that this game cannot read.";
 /// A smaller correction is rounding, in metres.
 const LEAST_CORRECTION: f32 = 1e-3;
 
+/// A client whose script has changed its scene waits this many seconds for the host's copy to do the same.
+const STRAY_SECONDS: f64 = 1.0;
+
 pub struct Client {
     pub peer: Gd<MultiplayerPeer>,
     ticks: u64,
@@ -41,6 +44,11 @@ struct Round {
     /// The scene that has to go before the hello is sent.
     leaving: Option<InstanceId>,
     has_greeted: bool,
+    /// The one that it greeted from.
+    scene: Option<InstanceId>,
+    /// When it left that by itself, and what it last told the host of that.
+    strayed_at: Option<f64>,
+    farewell: Option<Request>,
     has_joined: bool,
     mirror: Mirror,
     pilot: Pilot,
@@ -63,6 +71,7 @@ impl Client {
     /// Before the game's scripts. The error is why it cannot go on, for the player to read.
     pub fn listen(&mut self, mail: Mail) -> Result<(), String> {
         self.ticks += 1;
+        self.watch_scene();
         sharing::with(|it| it.is_echoing = true);
         let outcome = mail
             .messages
@@ -80,6 +89,19 @@ impl Client {
         Ok(())
     }
 
+    fn watch_scene(&mut self) -> Option<()> {
+        let (now, scene, round) = (self.seconds(), scene_tree()?.get_current_scene(), &mut self.round);
+        (round.has_greeted && round.scene != scene.map(|it| it.instance_id())).then_some(())?;
+        audience::set(Default::default());
+        let farewell = Request::Leave { returns: network::current().is_some() };
+        if now - *round.strayed_at.get_or_insert(now) > STRAY_SECONDS
+            && round.farewell.as_ref() != Some(&farewell)
+        {
+            link::send(HOST, round.number, &round.farewell.insert(farewell).encode());
+        }
+        Some(())
+    }
+
     fn hear(&mut self, round: u8, bytes: &[u8]) -> Result<(), String> {
         if is_greeting(bytes) {
             return self.accept(round, &Invitation::decode(bytes).map_err(|reason| match reason {
@@ -89,7 +111,8 @@ impl Client {
         }
         match Report::decode(bytes).ok_or(UNREADABLE)? {
             Report::Refusal(reason) => return Err(reason),
-            _ if round != self.round.number || !self.round.has_greeted => {}
+            _ if round != self.round.number || !self.round.has_greeted || self.round.strayed_at.is_some() => {
+            }
             Report::News(news) => self.round.mirror.read(&news).ok_or(UNREADABLE)?,
             Report::Snapshot(snapshot) => _ = self.take(&snapshot),
             Report::Notice(reason) => network::emit("request_refused", vslice![reason]),
@@ -146,6 +169,7 @@ impl Client {
             tree.get_current_scene().is_some_and(|it| it.instance_id() != old && it.is_node_ready())
         });
         if is_in_level && !std::mem::replace(&mut round.has_greeted, true) {
+            round.scene = tree.get_current_scene().map(|it| it.instance_id());
             players::local().inspect(|player| players::assign(player, own, Control::Local));
             super::take_arrivals();
             round.mirror.add(tree.get_root().map(|it| nodes::subtree(it.upcast())).unwrap_or_default());
@@ -155,7 +179,7 @@ impl Client {
                 &Hello { guest_key: identity::key(), token: String::new() }.encode(),
             );
         }
-        if !round.has_greeted {
+        if !round.has_greeted || round.strayed_at.is_some() {
             return Ok(());
         }
         round.mirror.review().ok_or(UNREADABLE)?;
@@ -237,7 +261,7 @@ impl Client {
     /// After each tick.
     pub fn speak(&mut self) -> Option<()> {
         let (messages, round) = (sharing::with(|it| std::mem::take(&mut it.messages)), &mut self.round);
-        let timeline = round.timeline.as_ref()?;
+        let timeline = round.timeline.as_ref().filter(|_| round.farewell.is_none())?;
         for message in messages.iter().filter(|_| round.has_joined) {
             match to_request(message, timeline.shown_seconds()) {
                 Ok(bytes) => link::send(HOST, round.number, &bytes),

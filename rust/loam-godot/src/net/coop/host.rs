@@ -20,15 +20,21 @@ use super::registry::Registry;
 use super::{audience, nodes, players, snapshot_period};
 use crate::net::real_delta;
 use crate::support::convert::ToCore;
+use crate::support::scene::scene_tree;
 use crate::support::sharing::{self, CLEAR_SHOTS, Message};
 use crate::support::{ptrcall, runtime};
 
 /// A client that has been put out has this many seconds to read why.
 const PARTING_SECONDS: f64 = 2.0;
 
+/// One that has wandered off is invited back after this many seconds, which bounds how often it can have the whole game sent.
+const RETURN_SECONDS: f64 = 0.5;
+
 enum Seat {
     Invited,
     Playing(Box<Guest>),
+    /// It is in another scene, and is invited again at this time or in the next round.
+    Away(f64),
     /// It is disconnected at this time.
     Leaving(f64),
 }
@@ -42,6 +48,8 @@ pub struct Host {
     round: u8,
     /// The network, the current scene and the epoch of this round.
     stage: Option<(InstanceId, Option<InstanceId>, u64)>,
+    /// The scene of the latest invitations.
+    scene: Option<InstanceId>,
     ticks: u64,
     registry: Registry,
     clock: Option<ClockRecord>,
@@ -64,7 +72,7 @@ fn launch(node: Id, flight: &Flight) -> Happening {
 impl Host {
     pub fn new(peer: Gd<MultiplayerPeer>) -> Self {
         let (seats, stage, registry, clock, notices) = Default::default();
-        Self { peer, seats, round: 0, stage, ticks: snapshot_period(), registry, clock, notices }
+        Self { peer, seats, round: 0, stage, scene: None, ticks: snapshot_period(), registry, clock, notices }
     }
 
     fn seconds(&self) -> f64 {
@@ -93,7 +101,8 @@ impl Host {
     /// Before the game's scripts.
     pub fn listen(&mut self, mail: BTreeMap<i32, Mail>) {
         let (peers, now) = (link::peers(), self.seconds());
-        self.seats.retain(|peer, _| peers.contains(peer));
+        self.seats
+            .retain(|peer, seat| peers.contains(peer) && !matches!(seat, Seat::Away(until) if *until < now));
         players::all()
             .iter()
             .filter(|it| it.0 != HOST && !peers.contains(&it.0))
@@ -105,12 +114,15 @@ impl Host {
         {
             self.peer.disconnect_peer(*peer);
         }
-        let Some(network) = network::current() else { return super::forget_round() };
+        let Some(network) = network::current() else {
+            self.lead_out();
+            return super::forget_round();
+        };
         if self.stage.replace(Self::stage_of(&network)) != self.stage {
             self.begin_round(&network);
         }
         for &peer in peers.iter().filter(|it| !self.seats.contains_key(it)).collect::<Vec<_>>() {
-            self.invite(&network, peer);
+            self.invite(network.get_tree().get_current_scene(), peer);
         }
         runtime::simulation(|sim| sim.rewind.now = now);
         for (peer, mail) in mail {
@@ -132,8 +144,18 @@ impl Host {
             .add(network.get_tree().get_root().map(|it| nodes::subtree(it.upcast())).unwrap_or_default());
     }
 
-    fn invite(&mut self, network: &Gd<LoamNetwork>, peer: i32) {
-        let scene = network.get_tree().get_current_scene();
+    /// Those who have been in the game follow it to a scene with no network, such as a lobby or an ending.
+    fn lead_out(&mut self) -> Option<()> {
+        let scene = scene_tree()?.get_current_scene().filter(|it| Some(it.instance_id()) != self.scene)?;
+        let followers = self.seats.iter().filter(|it| matches!(it.1, Seat::Invited | Seat::Playing(_)));
+        for peer in followers.map(|it| *it.0).collect::<Vec<_>>() {
+            self.invite(Some(scene.clone()), peer);
+        }
+        Some(())
+    }
+
+    fn invite(&mut self, scene: Option<Gd<Node>>, peer: i32) {
+        self.scene = scene.as_ref().map(|it| it.instance_id());
         let invitation = Invitation {
             level: scene.as_ref().map(|it| it.get_scene_file_path().into()).unwrap_or_default(),
             visit: scene.map_or(0, |it| it.instance_id().to_core()),
@@ -152,8 +174,14 @@ impl Host {
             Some(Seat::Playing(guest)) => match Request::decode(bytes)? {
                 Request::Inputs(inputs) => guest.hear_inputs(&inputs),
                 Request::Action(action) => guest.hear_action(&network, &action),
+                Request::Leave { returns } => self.excuse(peer, returns),
                 Request::DeployPet | Request::RecallPets => return Err(DisconnectReason::Malformed),
             },
+            Some(Seat::Away(_)) => {
+                if let Request::Leave { returns } = Request::decode(bytes)? {
+                    self.excuse(peer, returns);
+                }
+            }
             _ => {}
         }
         Ok(())
@@ -177,6 +205,12 @@ impl Host {
         player.ok_or(DisconnectReason::Closing)?;
         self.seats.insert(peer, Seat::Playing(Guest::new(peer).into()));
         Ok(())
+    }
+
+    fn excuse(&mut self, peer: i32, returns: bool) {
+        self.seats
+            .insert(peer, Seat::Away(if returns { self.seconds() + RETURN_SECONDS } else { f64::INFINITY }));
+        players::remove(peer);
     }
 
     fn put_out(&mut self, peer: i32, reason: DisconnectReason) {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use godot::classes::{
-    AnimatableBody3D, CanvasLayer, CharacterBody3D, Control, MultiplayerSpawner, MultiplayerSynchronizer,
-    Resource, ResourceLoader, RigidBody3D,
+    AnimatableBody3D, Area3D, CanvasLayer, CharacterBody3D, Control, MultiplayerSpawner,
+    MultiplayerSynchronizer, Resource, ResourceLoader, RigidBody3D,
 };
 use godot::prelude::*;
 use loam_core::net::{Argument, Id, Source};
@@ -95,6 +95,13 @@ fn has_components(node: &Gd<Node>) -> bool {
     persistent_of(node).is_some() || node.get_children().iter_shared().any(|it| is_component(&it))
 }
 
+/// A level's coin or trigger often frees itself.
+fn is_trigger(node: &Gd<Node>) -> bool {
+    is_a::<Area3D>(node)
+        && node.get_script().is_some()
+        && node.get_owner().is_some_and(|it| Some(it) == node.get_tree().get_current_scene())
+}
+
 fn takes_requests(node: &Gd<Node>) -> bool {
     let Some(script) = node.get_script() else { return false };
     let look = || {
@@ -112,7 +119,8 @@ pub fn is_shared(node: &Gd<Node>) -> bool {
     let has_state = parts::has_part(node)
         || takes_requests(node)
         || node.has_method("_loam_touched") && is_from_a_scene()
-        || (is_body(node) && is_from_a_scene());
+        || (is_body(node) && is_from_a_scene())
+        || is_trigger(node);
     let is_local = |it: Gd<Node>| {
         let is_menu =
             || (is_a::<Control>(&it) || is_a::<CanvasLayer>(&it)) && source_of(&it) == Source::Spawned;

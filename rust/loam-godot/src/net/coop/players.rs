@@ -178,9 +178,9 @@ fn spawn_place(network: &Gd<LoamNetwork>) -> Transform3D {
     let space: Option<SpaceId> = ptrcall::space(network.instance_id().to_core());
     let (middle, lift) = (spawn.origin.to_core(), Vec3::Y);
     let is_open = |point: &Vec3| {
-        let is_taken = others
-            .iter()
-            .any(|it| it.1.get_global_position().to_core().distance(*point) < SPAWN_RADIUS / 2.0);
+        let is_taken = others.iter().any(|it| {
+            it.1.get_global_position().to_core().with_y(point.y).distance(*point) < SPAWN_RADIUS / 2.0
+        });
         let filter = QueryFilter::new(u32::MAX, Kinds::STATIC);
         let wall = || {
             runtime::simulation(|sim| {
