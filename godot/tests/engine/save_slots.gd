@@ -161,4 +161,6 @@ func test_a_stored_slot_opens_whole():
 	check_equal([parts[4].get_text(), parts[4].get_variable("guest")], ["That is 4 coins.", "Ann"])
 	parts[4].choose(0)
 	skip(60)
-	check_equal([parts[4].get_text(), parts[0].get_value("might"), parts[2].health], ["This way.", 12.0, 90.0])
+	check_equal(
+		[parts[4].get_text(), parts[0].get_value("might"), parts[2].health], ["This way.", 12.0, 90.0]
+	)
