@@ -38,12 +38,14 @@ jobs:
       - run: scripts/test
       - run: scripts/test shipping
       - run: scripts/package --all
+      - run: scripts/package-server linux-x86_64
+      - run: scripts/package-server linux-arm64
       - run: scripts/export --no-build
       - run: scripts/publish "$VERSION"
         env:
           ITCH_TARGET: ${{ vars.ITCH_TARGET }}
           BUTLER_API_KEY: ${{ secrets.BUTLER_API_KEY }}
       # Last, because it makes the tag: after any earlier failure, the next push tries again.
-      - run: gh release create "v$VERSION" dist/loam.zip --target "$GITHUB_SHA" --title "Loam $VERSION" --generate-notes
+      - run: gh release create "v$VERSION" dist/loam.zip dist/loam-server-*.tar.gz --target "$GITHUB_SHA" --title "Loam $VERSION" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -68,8 +68,8 @@ cargo_for() {
   )
 }
 
-# Builds the optimised library that runs on any machine of a platform.
-build_for() {
+# usage: cross_build PLATFORM CARGO_ARGUMENT...     optimised, for any machine of the platform. Sets $built to the folder
+cross_build() {
   local target command=zigbuild
   case $1 in
     linux-x86_64) target=x86_64-unknown-linux-gnu.2.28 ;;
@@ -78,7 +78,12 @@ build_for() {
     windows-x86_64) target=x86_64-pc-windows-gnu command=build ;;
   esac
   need_from_pypi zig ziglang==0.15.2 cargo-zigbuild==0.24.1
+  cargo_for "$target" "$command" --release "${@:2}"
+  built=$cache/cross/${target%.2.28}/release
+}
+
+build_for() {
   step "Building the library for $1"
-  cargo_for "$target" "$command" --release -p loam-godot
-  install_library "$1" "$cache/cross/${target%.2.28}/release"
+  cross_build "$1" -p loam-godot
+  install_library "$1" "$built"
 }

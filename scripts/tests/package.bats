@@ -27,6 +27,14 @@ setup() {
   grep -q 'TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION' THIRD-PARTY-NOTICES.txt
 }
 
+@test "the server's archive holds a server that runs, with its notices" {
+  scripts/package-server
+  tar -xzf dist/loam-server-linux-x86_64.tar.gz -C "$game"
+  cd "$game/loam-server"
+  [[ $(./loam-server --version) == "loam-server "* && -s server.md ]]
+  grep -q '^rustls v' THIRD-PARTY-NOTICES.txt
+}
+
 @test "every class works in an empty project, and so does the guide" {
   mkdir "$game/tests"
   cp -R godot/tests/{run.gd,api.txt,fixtures,support,package} "$game/tests/"

@@ -7,6 +7,8 @@ extends Node3D
 const Hud := preload("hud.gd")
 const Session := preload("../game/session.gd")
 
+var _chassis := 0
+
 @onready var _client: LoamClient = $Client
 @onready var _hud: Hud = $Hud
 @onready var _player: LoamCharacter3D = $Player
@@ -34,10 +36,13 @@ func _process(_delta: float) -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
+	var key := event as InputEventKey
 	if event.is_action_pressed(&"deploy_pet"):
-		_client.deploy_pet()
+		_client.deploy_pet(_chassis)
 	elif event.is_action_pressed(&"recall_pets"):
 		_client.recall_pets()
+	elif key and key.pressed and key.physical_keycode in [KEY_1, KEY_2, KEY_3]:
+		_chassis = key.physical_keycode - KEY_1
 	elif event.is_action_pressed(&"ui_cancel"):
 		Session.go_to_title(get_tree())
 

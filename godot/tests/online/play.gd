@@ -155,6 +155,19 @@ func test_pets_are_shown_refused_and_recalled():
 	await until(func(): return watcher.get_child_count(true) == 1, "only the player is left")
 
 
+func test_the_owner_and_a_later_player_see_a_pets_chassis():
+	var server = await serve()
+	var settings = {"pet_scene": load("res://scenes/online/robot.tscn")}
+	var own = await join(client(settings), server.port)
+	check_logs("from 0 to 255", own.deploy_pet.bind(256))
+	own.deploy_pet(2)
+	await until(own.get_pets, "a pet")
+	var pet = own.get_pets().keys()[0]
+	for viewer in [own, await join(client(settings), server.port)]:
+		await until(viewer.get_body.bind(pet), "its body")
+		check_equal(viewer.get_body(pet).chassis, 2)
+
+
 func test_a_token_gives_a_name_that_stays_text_or_is_refused_for_good():
 	var secret = "a key for tests that is long enough".to_utf8_buffer()
 	var server = await serve(["--jwt-key-file", temporary_file(secret)])

@@ -3,10 +3,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
 use loam_core::net::TICK;
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry, Result, TextEncoder,
+    Counter, Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry, Result,
+    TextEncoder,
 };
 
 /// With no tick for this long, the server is not healthy.
@@ -20,6 +22,7 @@ pub struct Metrics {
     pub dropped: IntCounterVec,
     tick_seconds: Histogram,
     memory: IntGauge,
+    cpu_seconds: Counter,
     registry: Registry,
     started: Instant,
     /// In milliseconds since then.
@@ -52,6 +55,10 @@ impl Metrics {
             dropped: listed(&registry, IntCounterVec::new(dropped, &["reason"]))?,
             tick_seconds: listed(&registry, Histogram::with_opts(ticks))?,
             memory: gauge("process_resident_memory_bytes", "Resident memory")?,
+            cpu_seconds: listed(
+                &registry,
+                Counter::new("process_cpu_seconds_total", "CPU time, in user and system code"),
+            )?,
             registry,
             started: Instant::now(),
             last_tick: AtomicU64::new(0),
@@ -69,6 +76,8 @@ impl Metrics {
 
     pub fn text(&self) -> Result<String> {
         self.memory.set(memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as i64));
+        self.cpu_seconds
+            .inc_by((ProcessTime::try_now()?.as_duration().as_secs_f64() - self.cpu_seconds.get()).max(0.0));
         TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 }

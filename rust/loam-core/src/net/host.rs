@@ -221,13 +221,13 @@ impl Host {
                 self.players[seat].tables.acknowledge(inputs.acknowledged);
             }
             Request::Action(_) | Request::Leave { .. } => return Err("This server takes no actions.".into()),
-            Request::DeployPet => self.deploy(seat)?,
+            Request::DeployPet { chassis } => self.deploy(seat, *chassis)?,
             Request::RecallPets => self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id)),
         }
         Ok(())
     }
 
-    fn deploy(&mut self, seat: usize) -> Result<(), String> {
+    fn deploy(&mut self, seat: usize, chassis: u8) -> Result<(), String> {
         let (player, Limits { pets_each, pets_in_all, .. }) = (&mut self.players[seat], self.limits);
         player.deploys = player.deploys.min(2.0 * pets_each as f32);
         let refusals = [
@@ -242,8 +242,9 @@ impl Host {
         ];
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, words)| Err(words))?;
         player.deploys -= 1.0;
-        let pet = self.pets.deploy(&mut self.shared_world, player.id, player.body.feet, player.facing);
-        self.news.pets.push((pet.ok_or("There is no room for a pet here.")?, player.id));
+        let pet =
+            self.pets.deploy(&mut self.shared_world, player.id, chassis, player.body.feet, player.facing);
+        self.news.pets.push((pet.ok_or("There is no room for a pet here.")?, player.id, chassis));
         Ok(())
     }
 
@@ -253,7 +254,7 @@ impl Host {
         self.replicator.publish(&self.shared_world.sim, &self.pets.entities().collect());
         let everybody = || Roster {
             players: self.players.iter().map(|it| (it.id, it.name.clone())).collect(),
-            pets: self.pets.all.iter().map(|it| (it.id, it.owner)).collect(),
+            pets: self.pets.all.iter().map(|it| (it.id, it.owner, it.chassis)).collect(),
             gone: Vec::new(),
         };
         let encode = |roster| Report::Roster(roster).encode();

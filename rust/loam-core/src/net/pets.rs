@@ -27,6 +27,7 @@ const BEARINGS: u32 = 8;
 pub(super) struct Pet {
     pub id: Id,
     pub owner: Id,
+    pub chassis: u8,
     entity: EntityId,
     pub feet: Vec3,
     pub seen: Body,
@@ -103,6 +104,7 @@ impl Pets {
         &mut self,
         shared_world: &mut SharedWorld,
         owner: Id,
+        chassis: u8,
         feet: Vec3,
         facing: Vec2,
     ) -> Option<Id> {
@@ -124,7 +126,7 @@ impl Pets {
         let pet = sim.entities.characters.get_or_default(entity);
         (pet.tuning, pet.actor.agent.body) = (Some(Tuning::pet()), body);
         pet.steer(Order::Formation(leader));
-        self.all.push(Pet { id, owner, entity, feet: body.feet, seen: Body::new(id) });
+        self.all.push(Pet { id, owner, chassis, entity, feet: body.feet, seen: Body::new(id) });
         Some(id)
     }
 

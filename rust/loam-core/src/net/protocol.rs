@@ -87,7 +87,10 @@ impl Inputs {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Request {
     Inputs(Inputs),
-    DeployPet,
+    /// What a chassis looks like is for the game to say.
+    DeployPet {
+        chassis: u8,
+    },
     RecallPets,
     Action(Action),
     /// A co-op client's own script has changed its scene. If it is in some level, it wants to be invited back.
@@ -126,8 +129,8 @@ pub struct Welcome {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Roster {
     pub players: Vec<(Id, String)>,
-    /// Each with its owner.
-    pub pets: Vec<(Id, Id)>,
+    /// Each with its owner and its chassis.
+    pub pets: Vec<(Id, Id, u8)>,
     pub gone: Vec<Id>,
 }
 

@@ -26,8 +26,8 @@ pub struct Session {
     pub seed: i64,
     pub clock: Time,
     pub players: BTreeMap<Id, String>,
-    /// Each one's owner.
-    pub pets: BTreeMap<Id, Id>,
+    /// Each one's owner and chassis.
+    pub pets: BTreeMap<Id, (Id, u8)>,
     shared_world: SharedWorld,
     body: Character,
     /// Its feet a step ago.
@@ -84,7 +84,7 @@ impl Session {
 
     pub fn update_roster(&mut self, roster: Roster) {
         self.players.extend(roster.players);
-        self.pets.extend(roster.pets);
+        self.pets.extend(roster.pets.into_iter().map(|(id, owner, chassis)| (id, (owner, chassis))));
         for id in &roster.gone {
             self.players.remove(id);
             self.pets.remove(id);

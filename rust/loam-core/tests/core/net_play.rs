@@ -274,8 +274,8 @@ fn each_is_told_of_just_the_nearest() {
 #[test]
 fn pets_land_apart_follow_and_go_when_recalled_or_left() {
     let mut game = Game::new(village(), 2);
-    (0..3).for_each(|_| game.ask(0, Request::DeployPet).unwrap());
-    assert!(game.ask(0, Request::DeployPet).unwrap_err().contains("limit is 3"));
+    (0..3).for_each(|_| game.ask(0, Request::DeployPet { chassis: 0 }).unwrap());
+    assert!(game.ask(0, Request::DeployPet { chassis: 0 }).unwrap_err().contains("limit is 3"));
     for velocity in [Vec2::ZERO, Vec2::new(4.0, 2.0), Vec2::new(-9.0, 0.0)] {
         game.clients[0].velocity = velocity;
         game.run(8.0);
@@ -294,10 +294,10 @@ fn pets_land_apart_follow_and_go_when_recalled_or_left() {
         game.session(1)
             .pets
             .iter()
-            .all(|(&id, &owner)| is_pet(id) && owner == game.clients[0].id && !is_pet(owner))
+            .all(|(&id, &(owner, _))| is_pet(id) && owner == game.clients[0].id && !is_pet(owner))
     );
     game.ask(0, Request::RecallPets).unwrap();
-    game.ask(1, Request::DeployPet).unwrap();
+    game.ask(1, Request::DeployPet { chassis: 0 }).unwrap();
     game.run(0.2);
     assert_eq!(game.session(0).pets.len(), 1);
     game.host.leave(game.clients[1].id);
@@ -310,20 +310,21 @@ fn pets_land_apart_follow_and_go_when_recalled_or_left() {
 #[test]
 fn a_pet_is_refused_in_the_air_on_a_pillar_and_when_asked_for_too_often() {
     let mut game = Game::new(world(&FLAT.replace("900", "0.4")), 1);
-    assert!(game.ask(0, Request::DeployPet).unwrap_err().contains("no room"));
+    assert!(game.ask(0, Request::DeployPet { chassis: 0 }).unwrap_err().contains("no room"));
     game.clients[0].jump = true;
     game.run(0.4);
-    assert!(game.ask(0, Request::DeployPet).unwrap_err().contains("ground"));
+    assert!(game.ask(0, Request::DeployPet { chassis: 0 }).unwrap_err().contains("ground"));
     let mut game = Game::new(world(FLAT), 1);
-    let answers: Vec<_> =
-        (0..7).map(|_| game.ask(0, Request::RecallPets).and(game.ask(0, Request::DeployPet))).collect();
+    let answers: Vec<_> = (0..7)
+        .map(|_| game.ask(0, Request::RecallPets).and(game.ask(0, Request::DeployPet { chassis: 0 })))
+        .collect();
     assert!(answers[5].is_ok() && answers[6].as_ref().unwrap_err().contains("Wait"));
 }
 
 #[test]
 fn a_pet_that_is_seen_before_it_is_listed_is_no_player() {
     let mut game = Game::new(world(FLAT), 1);
-    game.ask(0, Request::DeployPet).unwrap();
+    game.ask(0, Request::DeployPet { chassis: 0 }).unwrap();
     let post = game.host.tick(&game.pool);
     let Some(Report::Snapshot(snapshot)) = Report::decode(&post.packets[0].snapshot) else { panic!() };
     let session = game.clients[0].session.as_mut().unwrap();
@@ -399,7 +400,7 @@ fn set_up_game(sim: &mut Simulation) {
 #[test]
 fn every_component_reaches_each_client_and_a_late_joiner() {
     let mut game = Game::with(world(FLAT), 1, set_up_game);
-    game.ask(0, Request::DeployPet).unwrap();
+    game.ask(0, Request::DeployPet { chassis: 0 }).unwrap();
     game.run(10.0);
     game.host.simulation().despawn(2);
     game.host.simulation().clock.paused = true;

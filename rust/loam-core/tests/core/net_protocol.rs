@@ -34,7 +34,10 @@ fn version_2_has_these_bytes() {
     assert_eq!(hello, [&b"LOAM\x02\0"[..], &[7; 16], b"\x02ab"].concat());
     let inputs = Request::Inputs(Inputs::new(5, [Input::new(Vec3::X, InputFlags::JUMP); 2].into_iter(), 9));
     assert_eq!(inputs.encode(), [0, 5, 1, 2, 128, 16, 0, 0, 0, 1, 9, 0]);
-    assert_eq!([Request::DeployPet.encode(), Request::RecallPets.encode()], [[1], [2]]);
+    assert_eq!(
+        [Request::DeployPet { chassis: 0 }.encode(), Request::RecallPets.encode()],
+        [vec![1, 0], vec![2]]
+    );
     assert_eq!(hash(opening().1.concat().into_iter().map(f32::from)), 0xFD673825F95762BA);
 }
 

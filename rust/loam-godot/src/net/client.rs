@@ -145,10 +145,14 @@ impl LoamClient {
         character.bind_mut().set_desired_velocity(velocity);
     }
 
-    /// Asks the server to spawn a pet for the player. If the server refuses, `notified` gives the reason.
+    /// Asks the server to spawn a pet for the player. If the server refuses, `notified` gives the reason. Every client sets
+    /// `chassis`, from 0 to 255, on the root of its `pet_scene`.
     #[func]
-    fn deploy_pet(&mut self) {
-        self.ask(&Request::DeployPet);
+    fn deploy_pet(&mut self, #[opt(default = 0)] chassis: i64) {
+        match chassis.try_into() {
+            Ok(chassis) => self.ask(&Request::DeployPet { chassis }),
+            Err(_) => godot_error!("{CLASS}.deploy_pet: chassis must be from 0 to 255, not {chassis}."),
+        }
     }
 
     /// Removes all of the player's pets from the world.
@@ -177,7 +181,7 @@ impl LoamClient {
     #[func]
     fn get_pets(&self) -> Dictionary<i64, i64> {
         let (mut pets, all) = (Dictionary::new(), self.session.iter().flat_map(|session| &session.pets));
-        all.for_each(|(&id, &owner)| pets.set(id as i64, owner as i64));
+        all.for_each(|(&id, &(owner, _))| pets.set(id as i64, owner as i64));
         pets
     }
 

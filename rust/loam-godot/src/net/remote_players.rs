@@ -30,6 +30,7 @@ struct Pose {
     placement: Placement,
     facing: Vec2,
     name: String,
+    chassis: Option<u8>,
 }
 
 impl RemotePlayers {
@@ -48,7 +49,8 @@ fn poses_of(client: &LoamClient) -> Vec<Pose> {
             is_grounded: remote.flags.contains(PoseFlags::GROUNDED),
         },
         facing: remote.facing,
-        name: session.players.get(session.pets.get(&id).unwrap_or(&id)).cloned().unwrap_or_default(),
+        chassis: session.pets.get(&id).map(|it| it.1),
+        name: session.players.get(session.pets.get(&id).map_or(&id, |it| &it.0)).cloned().unwrap_or_default(),
     };
     session.remotes().iter().map(pose).collect()
 }
@@ -81,7 +83,10 @@ pub fn show(this: &Gd<LoamClient>) {
             .0
             .insert(pose.id, (node.as_ref().map_or(OptionalNode::NULL, OptionalNode::of), pose.name.clone()));
         let Some(mut node) = node else { continue };
-        if name.as_ref() != Some(&pose.name) {
+        if let Some(chassis) = pose.chassis.filter(|_| name.is_none()) {
+            node.set("chassis", &chassis.to_variant());
+        }
+        if name.as_ref() != Some(&pose.name) && node.is_instance_valid() {
             node.set("display_name", &pose.name.to_variant());
         }
         if name.is_none() && node.is_instance_valid() && this.is_instance_valid() {

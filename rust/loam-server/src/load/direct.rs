@@ -17,6 +17,7 @@ pub fn measure(options: &Options) -> Fallible<Measurements> {
         (0..options.bots).map(|number| Bot::new(number, options)).map(join).collect::<Fallible<Vec<_>>>()?;
     let (seconds, mut bytes, mut packets) = (f64::from(options.seconds), [0; 2], 0);
     let (mut times, mut walks) = (Vec::new(), vec![(None::<Vec3>, 0.0); bots.len()]);
+    let began = cpu_time::ProcessTime::try_now()?;
     for _ in 0..(seconds / TICK).round() as u32 {
         let said: Vec<_> =
             bots.iter_mut().flat_map(|(id, bot)| bot.requests().map(|it| (*id, it.encode()))).collect();
@@ -43,6 +44,7 @@ pub fn measure(options: &Options) -> Fallible<Measurements> {
         bytes: bytes.map(|count| count as f64 / share),
         memory_bytes: memory_stats::memory_stats().ok_or("cannot read this process's memory")?.physical_mem
             as f64,
+        cpu_seconds: began.try_elapsed()?.as_secs_f64() / share,
         pets: host.pet_count(),
         snapshots_a_second: f64::from(packets) / share,
         metres_a_second: percentile(&mut walks.iter().map(|walk| walk.1).collect::<Vec<_>>(), 0.5) / seconds,

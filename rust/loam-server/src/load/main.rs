@@ -45,6 +45,8 @@ struct Measurements {
     /// For one player in a second: down, and up.
     bytes: [f64; 2],
     memory_bytes: f64,
+    /// For one player in a second. In process it holds the bots' own.
+    cpu_seconds: f64,
     pets: usize,
     /// The least of any bot.
     snapshots_a_second: f64,
@@ -85,7 +87,7 @@ impl Bot {
         let first = (self.tick - 1) * STEPS_A_TICK as u32;
         let deploys = self.has_pets && self.tick < 160 && phase.is_multiple_of(30);
         std::iter::once(Request::Inputs(Inputs::new(first, (0..STEPS_A_TICK).map(input), self.acknowledged)))
-            .chain(deploys.then_some(Request::DeployPet))
+            .chain(deploys.then_some(Request::DeployPet { chassis: 0 }))
     }
 }
 
@@ -105,19 +107,27 @@ fn measure(options: &Options) -> Fallible<bool> {
         ),
         None => ("in process", direct::measure(options)?),
     };
-    let Measurements { ticks, bytes: [down, up], memory_bytes, pets, snapshots_a_second, metres_a_second } =
-        measurements;
+    let Measurements {
+        ticks,
+        bytes: [down, up],
+        memory_bytes,
+        cpu_seconds,
+        pets,
+        snapshots_a_second,
+        metres_a_second,
+    } = measurements;
     let is_held = ticks[1] <= TICK
         && snapshots_a_second > 0.97 / TICK
         && metres_a_second > 2.0
         && options.max_memory.is_none_or(|most| memory_bytes <= f64::from(most) * f64::from(1 << 20));
     println!(
         "{:>5} bots and {pets} pets {kind}: tick {:.2} ms, 99th {:.2} ms; {down:.0} B/s down and {up:.0} up each; {:.0} MiB; \
-        {snapshots_a_second:.1} snapshots/s; {metres_a_second:.1} m/s  {}",
+        {:.0} µs/s of CPU each; {snapshots_a_second:.1} snapshots/s; {metres_a_second:.1} m/s  {}",
         options.bots,
         ticks[0] * 1e3,
         ticks[1] * 1e3,
         memory_bytes / f64::from(1 << 20),
+        cpu_seconds * 1e6,
         if is_held { "meets its budget" } else { "MISSES its budget" },
     );
     Ok(is_held)

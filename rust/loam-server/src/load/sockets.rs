@@ -98,6 +98,7 @@ pub async fn measure(server: SocketAddr, metrics: SocketAddr, options: &Options)
         bytes: ["loam_sent_bytes_total", "loam_received_bytes_total"]
             .map(|name| gain(name) / seconds / f64::from(options.bots)),
         memory_bytes: value(&after, "process_resident_memory_bytes"),
+        cpu_seconds: gain("process_cpu_seconds_total") / seconds / f64::from(options.bots),
         pets: value(&after, "loam_pets") as usize,
         snapshots_a_second: percentile(&mut column(0), 0.0),
         metres_a_second: percentile(&mut column(1), 0.5),

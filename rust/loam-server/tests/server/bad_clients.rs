@@ -58,7 +58,7 @@ fn oversized_malformed_and_nan_messages() {
         check(server.open(), vec![0; 1 << 20], "longer than", "oversized");
         check(server.guest(), vec![9, 9, 9], "could not read", "malformed");
         check(server.guest(), Vec::new(), "could not read", "malformed");
-        check(server.open(), Request::DeployPet.encode(), "could not read", "malformed");
+        check(server.open(), Request::DeployPet { chassis: 0 }.encode(), "could not read", "malformed");
         check(server.open(), b"LOAM\x09\0".into(), "uses protocol 9", "version");
         check(
             server.open(),
@@ -83,7 +83,7 @@ fn oversized_malformed_and_nan_messages() {
 fn floods_of_messages_pings_bytes_and_empty_fragments() {
     beside_a_good_client(|server| {
         let check = |act: fn(&mut Client)| check_dropped(server, server.guest(), act, "too fast", "flooding");
-        check(|it| (0..2000).for_each(|_| it.ask(Request::DeployPet)));
+        check(|it| (0..2000).for_each(|_| it.ask(Request::DeployPet { chassis: 0 })));
         check(|it| (0..2000).for_each(|_| _ = it.0.send(Message::Ping(Default::default()))));
         check(|it| {
             (0..200).for_each(|_| {

@@ -71,7 +71,7 @@ fn it_says_why_it_cannot_start() {
 fn it_decides_the_limit_of_pets() {
     let server = Server::start(&["--max-pets", "1"]);
     let mut client = server.guest();
-    (0..2).for_each(|_| client.ask(Request::DeployPet));
+    (0..2).for_each(|_| client.ask(Request::DeployPet { chassis: 0 }));
     assert!(client.notice().contains("The limit is 1"));
     let bodies = |snapshot: Snapshot| {
         let mut timeline = Timeline::new(snapshot.tick, TICK, 0.0);

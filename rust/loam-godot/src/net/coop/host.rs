@@ -175,7 +175,7 @@ impl Host {
                 Request::Inputs(inputs) => guest.hear_inputs(&inputs),
                 Request::Action(action) => guest.hear_action(&network, &action),
                 Request::Leave { returns } => self.excuse(peer, returns),
-                Request::DeployPet | Request::RecallPets => return Err(DisconnectReason::Malformed),
+                Request::DeployPet { .. } | Request::RecallPets => return Err(DisconnectReason::Malformed),
             },
             Some(Seat::Away(_)) => {
                 if let Request::Leave { returns } = Request::decode(bytes)? {
