@@ -1,5 +1,7 @@
 extends "../support/online.gd"
 
+const SECRET := "a key for tests that is long enough"
+
 
 func test_two_games_walk_the_same_hills_and_a_late_one_is_not_corrected():
 	var server = await serve(["--seed", "4611686018427387905"])
@@ -168,20 +170,45 @@ func test_the_owner_and_a_later_player_see_a_pets_chassis():
 		check_equal(viewer.get_body(pet).chassis, 2)
 
 
-func test_a_token_gives_a_name_that_stays_text_or_is_refused_for_good():
-	var secret = "a key for tests that is long enough".to_utf8_buffer()
-	var server = await serve(["--jwt-key-file", temporary_file(secret)])
+func token_for(player, life = 600):
 	var safe = func(bytes):
 		return Marshalls.raw_to_base64(bytes).replace("+", "-").replace("/", "_").rstrip("=")
-	var claims = {"name": "[b]Zoë %s", "exp": int(Time.get_unix_time_from_system()) + 600}
+	var claims = {"name": player, "exp": int(Time.get_unix_time_from_system()) + life}
 	var text = ".".join(
 		[{"alg": "HS256"}, claims].map(func(it): return safe.call(JSON.stringify(it).to_utf8_buffer()))
 	)
-	var signature = safe.call(
-		Crypto.new().hmac_digest(HashingContext.HASH_SHA256, secret, text.to_utf8_buffer())
+	var hash_type = HashingContext.HASH_SHA256
+	return (
+		text
+		+ "."
+		+ safe.call(Crypto.new().hmac_digest(hash_type, SECRET.to_utf8_buffer(), text.to_utf8_buffer()))
 	)
-	var own = await join(client({"token": text + "." + signature}), server.port)
-	var forger = await join(client({"token": text + "." + signature.reverse()}), server.port)
+
+
+func test_a_token_needs_tls_and_may_be_renewed_while_reconnecting():
+	var arguments = ["--jwt-key-file", temporary_file(SECRET.to_utf8_buffer())]
+	var server = await serve(arguments)
+	var own = client({"token": token_for("Ada")})
+	# This reaches the loopback address, and is not written as one.
+	var elsewhere = "ws://0.0.0.0:%d" % server.port
+	own.connect_to_url(elsewhere)
+	await until(own.get_meta.bind("rejected"), "a refusal")
+	own.allows_unencrypted_token = true
+	own.connect_to_url(elsewhere)
+	await until(own.get_players, "a roster")
+	own.token = token_for("Ada", -60)
+	stop(server)
+	await serve(arguments, server.port)
+	await until(func(): return "The sign-in token has expired." in own.get_meta("disconnected"), "an expiry")
+	own.token = token_for("Ada")
+	await until(own.get_players, "a second roster")
+	check_equal(own.get_meta("rejected"), ["A sign-in token is sent only to a wss:// address."])
+
+
+func test_a_token_gives_a_name_that_stays_text_or_is_refused_for_good():
+	var server = await serve(["--jwt-key-file", temporary_file(SECRET.to_utf8_buffer())])
+	var own = await join(client({"token": token_for("[b]Zoë %s")}), server.port)
+	var forger = await join(client({"token": token_for("Eve").left(-8) + "AAAAAAAA"}), server.port)
 	await each_tick(1)
 	check_equal(own.get_players().values(), ["[b]Zoë %s"])
 	check_equal([forger.get_meta("rejected").size(), forger.get_meta("disconnected")], [1, []])

@@ -113,6 +113,20 @@ func test_the_port_takes_one_answer_with_the_right_state_among_idle_sockets():
 		check(auth.get_token() not in str(auth.get(property.name)), property.name + " has the token")
 
 
+func test_a_fixed_port_is_listened_on_and_a_second_sign_in_asks_who_it_is():
+	var taken = TCPServer.new()
+	taken.listen(0, "127.0.0.1")
+	await start_auth({"redirect_uri": "http://127.0.0.1:%d/callback" % taken.get_local_port()})
+	await auth.sign_in()
+	await ticks()
+	taken.stop()
+	await sign_in()
+	check_equal([auth.get_display_name(), reasons], ["Ada", ["The sign-in page cannot be opened."]])
+	auth.sign_out()
+	auth.sign_in()
+	check("prompt=login" in await next_page(), "the browser would give the same account")
+
+
 func test_each_failure_has_its_reason_and_closes_the_port():
 	await start_auth()
 	auth.sign_in()

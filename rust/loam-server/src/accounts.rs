@@ -18,9 +18,16 @@ const KEY_LENGTHS: std::ops::RangeInclusive<usize> = 32..=4096;
 /// How far the issuer's clock may be from ours, in seconds.
 const LEEWAY: u64 = 5;
 
-/// The claims that can give a player's name, in order. Supabase puts a provider's under `user_metadata`.
-const NAME_CLAIMS: [&str; 5] =
-    ["/name", "/preferred_username", "/nickname", "/user_metadata/name", "/user_metadata/user_name"];
+/// The claims that can give a player's name, with handles before real names. Supabase puts a provider's under `user_metadata`.
+const NAME_CLAIMS: [&str; 7] = [
+    "/preferred_username",
+    "/nickname",
+    "/user_metadata/user_name",
+    "/user_metadata/preferred_username",
+    "/name",
+    "/user_metadata/full_name",
+    "/user_metadata/name",
+];
 
 pub struct Accounts {
     secret: Option<Key>,
@@ -31,7 +38,7 @@ pub struct Accounts {
 
 fn refusal(kind: &ErrorKind) -> DisconnectReason {
     DisconnectReason::Token(match kind {
-        ErrorKind::ExpiredSignature => "has expired",
+        ErrorKind::ExpiredSignature => return DisconnectReason::EXPIRED,
         ErrorKind::ImmatureSignature => "is not valid yet",
         ErrorKind::InvalidSignature => "is not signed with this server's key",
         ErrorKind::InvalidAudience => "is for another audience",
@@ -100,12 +107,16 @@ impl Accounts {
         }
         let text =
             |path: &str| claims.pointer(path)?.as_str().filter(|it| !it.trim().is_empty()).map(String::from);
-        // The standard asks for text, and many services give a row's number. Only a game's own service can vouch for a name.
+        // Only a game's own service can vouch for a name.
+        let own_name = text("/name").filter(|_| algorithm == Algorithm::HS256);
+        // The standard asks for text, and many services give a row's number.
         let account = text("/sub")
             .or_else(|| claims["sub"].as_u64().map(|number| number.to_string()))
-            .or_else(|| text("/name").filter(|_| algorithm == Algorithm::HS256))
+            .or(own_name.clone())
             .ok_or(DisconnectReason::Token("has no name or subject"))?;
-        Ok((Identity::Account(account.clone()), NAME_CLAIMS.into_iter().find_map(text).unwrap_or(account)))
+        // Everybody sees it, and some services put an email address there.
+        let public_name = || NAME_CLAIMS.into_iter().filter_map(text).find(|it| !it.contains('@'));
+        Ok((Identity::Account(account.clone()), own_name.or_else(public_name).unwrap_or(account)))
     }
 
     /// The token's header only chooses among the keys, each of which has one algorithm.

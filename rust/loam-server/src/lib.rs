@@ -36,6 +36,9 @@ use self::metrics::Metrics;
 use self::options::Options;
 use self::ticker::Event;
 
+/// How long a server that is stopping waits for its tick to end.
+const LAST_TICK: Duration = Duration::from_secs(10);
+
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// What every connection can reach.
@@ -106,30 +109,32 @@ pub async fn serve(options: Options) -> Fallible<()> {
     }
     let session = OptionFuture::from(sidecar.map(|it| it.run_session(count.clone())));
 
-    let is_patient = tokio::select! {
-        is_patient = signals.next() => is_patient,
-        Some(()) = session => true,
-        ended = &mut ticker => return Err(format!("the simulation stopped: {ended:?}").into()),
-    };
-    shared.is_draining.store(true, Ordering::Relaxed);
-    if is_patient {
-        info!(players = *count.borrow(), seconds = options.drain_seconds, "draining");
-        shared.tell(Event::Announce(format!("The server shuts down in {} s.", options.drain_seconds)));
-        tokio::select! {
-            _ = count.wait_for(|&players| players == 0) => {}
-            _ = signals.next() => {}
-            () = sleep(Duration::from_secs(options.drain_seconds.into())) => {}
+    let outcome: Fallible<()> = async {
+        let is_patient = tokio::select! {
+            is_patient = signals.next() => is_patient,
+            Some(()) = session => true,
+            ended = &mut ticker => return Err(format!("the simulation stopped: {ended:?}").into()),
+        };
+        shared.is_draining.store(true, Ordering::Relaxed);
+        if is_patient {
+            info!(players = *count.borrow(), seconds = options.drain_seconds, "draining");
+            shared.tell(Event::Announce(format!("The server shuts down in {} s.", options.drain_seconds)));
+            tokio::select! {
+                _ = count.wait_for(|&players| players == 0) => {}
+                _ = signals.next() => {}
+                () = sleep(Duration::from_secs(options.drain_seconds.into())) => {}
+            }
         }
+        shared.tell(Event::Stop);
+        timeout(LAST_TICK, ticker).await.map_err(|_| "the simulation has hung")??
     }
-    shared.tell(Event::Stop);
-    ticker.await??;
+    .await;
     tasks.shutdown().await;
     _ = timeout(connection::PARTING, slots.acquire_many(capacity as u32)).await;
     if let Some(sidecar) = sidecar {
         sidecar.post("/shutdown").await;
     }
-    info!("stopped");
-    Ok(())
+    outcome.inspect(|()| info!("stopped"))
 }
 
 struct Signals {

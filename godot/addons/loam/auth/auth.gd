@@ -28,14 +28,16 @@ const _RETRY_SECONDS := 10.0
 @export var protocol := Protocol.OPEN_ID_CONNECT
 ## The provider's issuer, or the Supabase project's URL. It must be HTTPS, or on this machine.
 @export var url := ""
-## The id of a public client, or Supabase's publishable key. Never put a secret here.
+## The id of a public client, or Supabase's publishable key.
 @export var client_id := ""
+## Only for a provider that gives one to native apps, as Google does. Anybody who has the game can read it.
+@export var client_secret := ""
 ## The names of the providers to offer through Supabase, such as [code]discord[/code].
 @export var providers: PackedStringArray = []
 ## Scopes to ask for, with spaces between. If it is empty, OpenID Connect asks for [code]profile[/code].
 @export var scopes := ""
-## An address with the game's own URL scheme, for phones. No port is then opened, and the game must call
-## [method handle_redirect].
+## Empty for any free port. It can be [code]http://127.0.0.1:PORT/callback[/code], or have the game's own URL
+## scheme. With a scheme no port is opened, and the game must call [method handle_redirect].
 @export var redirect_uri := ""
 ## How long the player has to finish in the browser.
 @export_range(1.0, 900.0, 1.0, "suffix:s") var timeout := 300.0
@@ -50,6 +52,7 @@ const _RETRY_SECONDS := 10.0
 var open_browser: Callable = OS.shell_open
 
 var _mode := Mode.SIGNED_OUT
+var _has_signed_in := false
 ## These are objects, so that what stores or prints a node's variables gets no secret.
 var _session: _Session
 var _attempt: _Attempt
@@ -93,7 +96,7 @@ func sign_in(provider := "") -> void:
 		return
 	var attempt := _Attempt.new()
 	attempt.service = _new_service()
-	attempt.redirect_uri = redirect_uri if redirect_uri else attempt.listener.open()
+	attempt.redirect_uri = attempt.listener.open(redirect_uri.strip_edges())
 	attempt.deadline = _now() + timeout
 	_attempt = attempt
 	waiting_changed.emit()
@@ -167,13 +170,14 @@ func get_claims() -> Dictionary:
 	return _SERVICE.claims_of(get_token())
 
 
-## Returns the account's name. It is empty if the service gave none.
+## Returns the account's handle or name, but never an email address. It is empty if the service gave none.
 func get_display_name() -> String:
 	var claims := get_claims()
-	for source: Variant in [claims, claims.get("user_metadata")]:
-		for key: String in ["name", "preferred_username", "nickname", "user_name"]:
-			if source is Dictionary and key in source and source[key] is String and source[key]:
-				return source[key]
+	for key: String in ["preferred_username", "nickname", "user_name", "full_name", "name"]:
+		for source: Variant in [claims, claims.get("user_metadata")]:
+			if source is Dictionary and key in source and source[key] is String:
+				if source[key] and "@" not in source[key]:
+					return source[key]
 	return ""
 
 
@@ -188,6 +192,8 @@ func _new_service() -> _SERVICE:
 	var service: _SERVICE = _SUPABASE.new() if protocol == Protocol.SUPABASE else _OPEN_ID.new()
 	service.url = url.strip_edges().trim_suffix("/").trim_suffix("/.well-known/openid-configuration")
 	service.client_id = client_id.strip_edges()
+	service.client_secret = client_secret.strip_edges()
+	service.asks_again = _has_signed_in
 	service.node = self
 	return service
 
@@ -211,6 +217,7 @@ func _finish(attempt: _Attempt, answer: Dictionary) -> void:
 	if answer.has("code") and _attempt == attempt:
 		tokens = await attempt.service.exchange(answer, attempt.redirect_uri, attempt.verifier)
 	if _attempt != attempt:
+		_revoke(attempt.service, tokens)
 		return
 	if tokens.has(&"_failure"):
 		_fail(str(tokens._failure))
@@ -218,6 +225,7 @@ func _finish(attempt: _Attempt, answer: Dictionary) -> void:
 	var session := _Session.new()
 	session.service = attempt.service
 	_keep(session, tokens)
+	_has_signed_in = true
 	_change(Mode.ACCOUNT, session)
 
 
@@ -243,7 +251,9 @@ func _watch_session() -> void:
 		session.is_refreshing = true
 		var tokens := await session.service.refresh(str(session.tokens.refresh_token))
 		session.is_refreshing = false
-		if not tokens.has(&"_failure"):
+		if session != _session:
+			_revoke(session.service, tokens)
+		elif not tokens.has(&"_failure"):
 			_keep(session, tokens)
 			_tell_client()
 		elif tokens._is_final:
@@ -262,8 +272,8 @@ func _tell_client() -> void:
 
 func _change(mode: Mode, session: _Session) -> void:
 	var is_new := mode != _mode or session != null
-	if _session and not session and is_inside_tree():
-		_revoke(_session)
+	if _session and not session:
+		_revoke(_session.service, _session.tokens)
 	_mode = mode
 	_session = session
 	_tell_client()
@@ -272,8 +282,9 @@ func _change(mode: Mode, session: _Session) -> void:
 		mode_changed.emit(mode)
 
 
-func _revoke(session: _Session) -> void:
-	await session.service.revoke(session.tokens)
+func _revoke(service: _SERVICE, tokens: Dictionary) -> void:
+	if tokens.has("token") and is_inside_tree():
+		await service.revoke(tokens)
 
 
 func _fail(reason: String) -> void:

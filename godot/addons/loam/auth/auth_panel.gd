@@ -4,6 +4,7 @@ extends PanelContainer
 ## The buttons of a [LoamAuth], for a title screen. They work with the mouse, the keyboard and a gamepad.
 
 const _THEME := preload("../ui/theme.tres")
+const _TITLES := {"azure": "Microsoft", "github": "GitHub", "gitlab": "GitLab", "linkedin_oidc": "LinkedIn"}
 
 ## The node that signs in. Set it before the panel is ready.
 @export var auth: LoamAuth
@@ -70,7 +71,7 @@ func _add_choices() -> void:
 	_add_label(tr(_reason if _reason else "Playing as a guest" if is_guest else "Not signed in"))
 	if auth.protocol == LoamAuth.Protocol.SUPABASE:
 		for provider in _providers:
-			var title := provider.trim_suffix("_oidc").capitalize()
+			var title: String = _TITLES.get(provider, provider.trim_suffix("_oidc").capitalize())
 			_add_button(tr("Sign in with %s") % title, auth.sign_in.bind(provider))
 	else:
 		_add_button(tr("Sign in"), auth.sign_in)

@@ -21,6 +21,8 @@ func begin(attempt: Dictionary, _provider: String, scopes: String) -> Dictionary
 	if '"offline_access"' in str(metadata.get("scopes_supported")):
 		fields.scope += " offline_access"
 		fields.prompt = "consent"
+	if asks_again:
+		fields.prompt = "login consent" if fields.has("prompt") else "login"
 	return {"url": with_query(str(metadata.get("authorization_endpoint")), fields.merged(attempt))}
 
 
@@ -48,7 +50,10 @@ func provider_states() -> Dictionary:
 
 
 func _post(endpoint: String, fields: Dictionary) -> Dictionary:
-	var body := HTTPClient.new().query_string_from_dict(fields.merged({"client_id": client_id}))
+	fields.client_id = client_id
+	if client_secret:
+		fields.client_secret = client_secret
+	var body := HTTPClient.new().query_string_from_dict(fields)
 	return await ask(str(_metadata.get(endpoint)), _FORM, body)
 
 

@@ -1,7 +1,6 @@
 extends RefCounted
 ## Takes the browser's redirect on a free port of 127.0.0.1, as RFC 8252 describes.
 
-const _PATH := "/callback"
 ## A browser sends the cookies of every other program on this address too.
 const _MAX_BYTES := 64 << 10
 ## A browser opens spare connections. Past this many, the oldest is closed.
@@ -19,11 +18,13 @@ var _server := TCPServer.new()
 var _received: Dictionary[StreamPeerTCP, PackedByteArray] = {}
 
 
-## Returns the address to redirect to. It is empty if no port is free.
-func open() -> String:
-	if _server.listen(0, "127.0.0.1") != OK:
+## Returns the address to redirect to, which is `wanted` if that is set. It is empty if the port is taken.
+func open(wanted: String) -> String:
+	if wanted and not wanted.begins_with("http://127.0.0.1:"):
+		return wanted
+	if _server.listen(wanted.get_slice(":", 2).get_slice("/", 0).to_int(), "127.0.0.1") != OK:
 		return ""
-	return "http://127.0.0.1:%d%s" % [_server.get_local_port(), _PATH]
+	return wanted if wanted else "http://127.0.0.1:%d/callback" % _server.get_local_port()
 
 
 func close() -> void:
@@ -39,7 +40,7 @@ func poll(accepts: Callable) -> void:
 		_received[_server.take_connection()] = PackedByteArray()
 	for peer: StreamPeerTCP in _received.keys():
 		var target := _read(peer)
-		if target.begins_with(_PATH + "?") and accepts.call(target):
+		if target and accepts.call(target):
 			_reply(peer, "200 OK", tr("You can close this page and return to the game."))
 			close()
 			return

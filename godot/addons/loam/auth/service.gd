@@ -7,6 +7,9 @@ const _MAX_BYTES := 1 << 20
 
 var url: String
 var client_id: String
+var client_secret: String
+## Whether to ask who the player is, though the browser may remember.
+var asks_again: bool
 ## The parent of its requests.
 var node: Node
 

@@ -49,14 +49,21 @@ async function supabase(request, path, query) {
   if (path === "settings") return [200, { external: { discord: true, github: false } }];
   if (path === "logout") return [200, { count: ++facts.revocations }];
   const body = await json(request);
-  const hash = createHash("sha256").update(body.code_verifier ?? "").digest("base64url");
+  const hash = createHash("sha256")
+    .update(body.code_verifier ?? "")
+    .digest("base64url");
   const isRefresh = query.grant_type === "refresh_token";
-  const isRight = isRefresh ? body.refresh_token === flow.refresh : body.auth_code === flow.code && hash === flow.challenge;
+  const isRight = isRefresh
+    ? body.refresh_token === flow.refresh
+    : body.auth_code === flow.code && hash === flow.challenge;
   if (!isRight || facts.refuse) return [400, { error_code: "bad_grant" }];
   facts.refreshes += isRefresh;
   flow = { refresh: randomUUID() };
   const claims = Buffer.from(JSON.stringify({ sub: "7", jti: randomUUID(), user_metadata: { name: "Åse" } }));
-  return [200, { access_token: `e30.${claims.toString("base64url")}.mock`, expires_in: life, refresh_token: flow.refresh }];
+  return [
+    200,
+    { access_token: `e30.${claims.toString("base64url")}.mock`, expires_in: life, refresh_token: flow.refresh },
+  ];
 }
 
 // The test's end of the pipe closes if it dies.

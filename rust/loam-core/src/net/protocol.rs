@@ -182,6 +182,8 @@ pub enum DisconnectReason {
 }
 
 impl DisconnectReason {
+    pub const EXPIRED: Self = Self::Token("has expired");
+
     /// The closing code after which a client should not try again.
     pub const REFUSED: u16 = 4000;
 

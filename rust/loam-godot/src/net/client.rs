@@ -54,6 +54,9 @@ pub struct LoamClient {
     /// A JWT that signs the player in. It is read on each connection attempt. If empty, the player joins as a guest.
     #[var]
     pub(super) token: GString,
+    /// If true, `token` is also sent to a `ws://` address on another machine. Whoever reads it on the way can use it.
+    #[var]
+    pub(super) allows_unencrypted_token: bool,
     /// TLS options for a `wss://` server whose certificate the system does not trust.
     #[var]
     tls_options: Option<Gd<TlsOptions>>,

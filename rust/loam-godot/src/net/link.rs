@@ -1,5 +1,6 @@
 //! A WebSocket to one server, which is opened again whenever it is lost.
 
+use std::net::IpAddr;
 use std::time::Instant;
 
 use godot::classes::web_socket_peer::State;
@@ -19,6 +20,9 @@ const INBOUND_BYTES: i32 = 4 << 20;
 
 pub const UNREADABLE: &str = "The server sent something that this game cannot read.";
 
+/// After a sleep, a game may reconnect before it has refreshed its token. These tries take about half a minute.
+const EXPIRED_TRIES: u8 = 7;
+
 pub enum Heard {
     Report(Report),
     /// It will try again.
@@ -33,6 +37,8 @@ pub struct Link {
     /// `None` between tries.
     peer: Option<Gd<WebSocketPeer>>,
     has_greeted: bool,
+    /// How many more times an expired token is no final refusal. Joining grants them.
+    expired_tries: u8,
     /// When it gives up on the peer, or makes the next.
     deadline: f64,
     backoff: f64,
@@ -48,6 +54,7 @@ impl Link {
             guest_key,
             peer: None,
             has_greeted: false,
+            expired_tries: 0,
             deadline: 0.0,
             backoff: BACKOFF[0],
             began,
@@ -77,7 +84,22 @@ impl Link {
         }
     }
 
-    pub fn poll(&mut self, token: &GString) -> Vec<Heard> {
+    /// Whether others could read what it sends.
+    fn is_exposed(&self) -> bool {
+        let url = self.url.to_string();
+        let Some(authority) = url.strip_prefix("ws://").and_then(|it| it.split('/').next()) else {
+            return false;
+        };
+        let host =
+            authority.rsplit_once(':').filter(|it| it.1.parse::<u16>().is_ok()).map_or(authority, |it| it.0);
+        host != "localhost"
+            && !host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
+    }
+
+    pub fn poll(&mut self, token: &GString, allows_unencrypted_token: bool) -> Vec<Heard> {
+        if !self.has_greeted && !token.is_empty() && !allows_unencrypted_token && self.is_exposed() {
+            return vec![Heard::Refused("A sign-in token is sent only to a wss:// address.".into())];
+        }
         let (mut heard, now) = (Vec::new(), self.now());
         let Some(mut peer) = self.peer.clone() else {
             (now >= self.deadline).then(|| self.open_socket());
@@ -90,10 +112,14 @@ impl Link {
         for _ in 0..peer.get_available_packet_count() {
             let unreadable = || Heard::Refused(UNREADABLE.into());
             heard.push(Report::decode(peer.get_packet().as_slice()).map_or_else(unreadable, Heard::Report));
-            (self.deadline, self.backoff) = (now + PATIENCE, BACKOFF[0]);
+            (self.deadline, self.backoff, self.expired_tries) = (now + PATIENCE, BACKOFF[0], EXPIRED_TRIES);
         }
         let is_closed = peer.get_ready_state() == State::CLOSED;
-        if is_closed && peer.get_close_code() == i32::from(DisconnectReason::REFUSED) {
+        let may_renew = is_closed
+            && self.expired_tries > 0
+            && peer.get_close_reason().to_string() == DisconnectReason::EXPIRED.to_string();
+        self.expired_tries -= u8::from(may_renew);
+        if is_closed && !may_renew && peer.get_close_code() == i32::from(DisconnectReason::REFUSED) {
             heard.push(Heard::Refused(peer.get_close_reason().to_string()));
         } else if is_closed || now > self.deadline {
             heard.push(Heard::Lost(match peer.get_close_reason() {

@@ -35,7 +35,8 @@ pub fn tick(mut this: Gd<LoamClient>, delta: f32) {
 
 fn hear(client: &mut LoamClient) -> Vec<News> {
     let Some(link) = &mut client.link else { return Vec::new() };
-    let (heard, now, mut news) = (link.poll(&client.token), link.now(), Vec::new());
+    let (heard, now, mut news) =
+        (link.poll(&client.token, client.allows_unencrypted_token), link.now(), Vec::new());
     let (had_session, mut has_roster) = (client.session.is_some(), false);
     for item in heard {
         let outcome = match (item, &mut client.session) {

@@ -78,7 +78,8 @@ fn a_published_key_verifies_only_its_own_algorithm_issuer_and_audience() {
     let public = EncodingKey::from_secret(entry("rsa")["n"].as_str().unwrap().as_bytes()).unwrap();
     for (token, wanted) in [
         (token("old"), "7"),
-        (with(json!({"preferred_username": "ada"})), "ada"),
+        (with(json!({"name": "Miss Byron", "preferred_username": "ada"})), "ada"),
+        (with(json!({"name": "ada@example.org"})), "7"),
         (with(json!({"user_metadata": {"name": "Ada"}})), "Ada"),
         (with(json!({"sub": null, "name": "Ada"})), "has no name or subject"),
         (with(json!({"is_anonymous": true})), "does not allow guests"),
