@@ -24,6 +24,11 @@ func _ready() -> void:
 
 
 func _attend() -> void:
+	# A load resumes a conversation before the level's network has made the player.
+	if not get_tree().has_group(&"player"):
+		await get_tree().process_frame
+		if not dialogue.is_under_way():
+			return
 	var talker := dialogue.get_talker()
 	routine.begin_talk(talker if talker else get_tree().get_first_node_in_group(&"player") as Node3D)
 	_show_task()
