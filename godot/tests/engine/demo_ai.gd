@@ -38,7 +38,7 @@ func test_a_villager_stops_to_talk():
 	var demo = open("demo")
 	var villager = demo.get_node("Village/Edda")
 	await ticks(30)
-	demo.get_node("Player").teleport(villager.position + Vector3(0, 0.3, -2))
+	LoamNetwork.get_local_player().teleport(villager.position + Vector3(0, 0.3, -2))
 	villager.dialogue.start()
 	await ticks(60)
 	check_near(villager.velocity.length(), 0.0, 0.05)
