@@ -51,3 +51,12 @@ func test_every_number_in_the_inspector_has_a_range():
 			var is_number = property.type in [TYPE_INT, TYPE_FLOAT, TYPE_VECTOR2, TYPE_VECTOR3]
 			if is_number and property.usage & PROPERTY_USAGE_EDITOR and name not in UNRANGED:
 				check(property.hint != PROPERTY_HINT_NONE, name + " has no range")
+
+
+func test_every_scripts_node_can_be_added_to_a_scene():
+	for script in Classes.scripts():
+		if ClassDB.is_parent_class(script.get_instance_base_type(), "Node"):
+			var node = ClassDB.instantiate(script.get_instance_base_type())
+			node.set_script(script)
+			check(add(node).is_node_ready(), script.resource_path + " is not ready")
+	await ticks(2)

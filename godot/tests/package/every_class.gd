@@ -13,7 +13,7 @@ func migrated_version():
 	LoamSave.save_game(path)
 	use_setting("loam/saves/version", 1)
 	LoamSave.set_migration(note)
-	afterwards(LoamSave.set_migration.bind(Callable()))
+	afterwards(func(): LoamSave.set_migration(Callable()))
 	LoamSave.load_game(path)
 	return versions.pop_back()
 

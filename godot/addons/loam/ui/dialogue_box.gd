@@ -1,4 +1,3 @@
-@tool
 @icon("../icons/LoamDialogueBox.svg")
 class_name LoamDialogueBox
 extends CanvasLayer
@@ -40,8 +39,6 @@ static func _shows(source: LoamDialogue) -> bool:
 
 # Unlike `_ready` and `_process`, this is not replaced by a script that extends the box.
 func _notification(what: int) -> void:
-	if Engine.is_editor_hint():
-		return
 	match what:
 		NOTIFICATION_ENTER_TREE:
 			add_to_group(_GROUP)
