@@ -100,6 +100,13 @@ func test_a_client_that_changes_its_own_scene_is_brought_back_or_waits_in_its_me
 	await finish()
 
 
+func test_only_others_see_a_first_person_player_as_a_capsule():
+	await start(2, {"player_scene": load("res://addons/loam/players/first_person_player.tscn")})
+	var has_body = func(it): return it.has_node("Placeholder") and it.get_node("Placeholder").visible
+	check_equal((await players()).map(has_body), [me != 0, me != 1])
+	await finish()
+
+
 func test_everybody_follows_the_host_to_a_lobby_and_back():
 	await start(2)
 	for scene in [LOBBY, CELLAR]:
