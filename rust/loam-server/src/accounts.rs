@@ -112,7 +112,7 @@ impl Accounts {
         // The standard asks for text, and many services give a row's number.
         let account = text("/sub")
             .or_else(|| claims["sub"].as_u64().map(|number| number.to_string()))
-            .or(own_name.clone())
+            .or(own_name.clone().filter(|_| claims["sub"].is_null() || claims["sub"] == ""))
             .ok_or(DisconnectReason::Token("has no name or subject"))?;
         // Everybody sees it, and some services put an email address there.
         let public_name = || NAME_CLAIMS.into_iter().filter_map(text).find(|it| !it.contains('@'));

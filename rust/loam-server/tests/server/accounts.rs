@@ -42,6 +42,7 @@ fn only_a_live_token_that_is_signed_with_the_key_gives_a_name() {
         (token(json!({"name": "Ada", "nbf": now + 300})), "4000 The sign-in token is not valid yet"),
         (token(json!({"name": "Ada", "aud": "shop"})), "4000 The sign-in token is for another audience"),
         (token(json!({"name": " "})), "4000 The sign-in token has no name"),
+        (token(json!({"sub": -7, "name": "Ada"})), "4000 The sign-in token has no name or subject"),
         (sign(json!({"name": "Ada"}), KEY, Algorithm::HS256), "4000 The sign-in token has no expiry"),
         (
             sign(live.clone(), &KEY.to_uppercase(), Algorithm::HS256),
