@@ -62,17 +62,17 @@ func _request_attack(by: Party, point: Vector3, foe: Node3D) -> void:
 			continue
 		if member.cut.is_caster and member.sheet.spend(&"mana", SPELL_COST):
 			spells.fire(muzzle, velocity, SHOT_RANGE, member.act("spell"), by, foe)
-			_announce.rpc_id(by.get_multiplayer_authority(), &"cast", point)
+			announce.rpc_id(by.get_multiplayer_authority(), &"cast", point)
 		elif is_close:
 			LoamHealth.deal_damage(foe, member.act("melee"), by, &"blow", point)
-			_announce.rpc_id(by.get_multiplayer_authority(), &"strike", point)
+			announce.rpc_id(by.get_multiplayer_authority(), &"strike", point)
 		else:
 			bolts.fire(muzzle, velocity, SHOT_RANGE, member.act("shot"), by)
-			_announce.rpc_id(by.get_multiplayer_authority(), &"shoot", point)
+			announce.rpc_id(by.get_multiplayer_authority(), &"shoot", point)
 
 
 @rpc("call_local")
-func _announce(kind: StringName, point: Vector3) -> void:
+func announce(kind: StringName, point: Vector3) -> void:
 	acted.emit(kind)
 	if kind == &"strike":
 		landed.emit(point)

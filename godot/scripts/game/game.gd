@@ -96,7 +96,7 @@ func _sound_of(sound: StringName, source: Node3D) -> void:
 
 ## Among friends, the fallen wait to rise again.
 func _note_defeat() -> void:
-	if LoamNetwork.get_players().size() == 1:
+	if LoamNetwork.get_players().size() == 1 and not LoamNetwork.is_client():
 		_menus.show_defeat()
 		$Autosave.set(&"enabled", false)
 

@@ -7,13 +7,14 @@ const RESPAWN_SECONDS := 30.0
 
 ## In the party, from 0.
 @export var place := 0
+## It is stored so that the server's world has it.
+@export_storage var cut: Cut
 
 var cut_id := "shank":
 	set(value):
 		cut_id = value if value in Cut.IDS else cut_id
 		cut = load(Cut.path_of(cut_id))
 		($Sheet as LoamStatSheet).stats = cut.stats
-var cut: Cut
 var recovery := LoamCooldown.new()
 var respawn := LoamCooldown.new()
 

@@ -8,9 +8,11 @@ signal wiped_out
 const Food := preload("food.gd")
 const Member := preload("member.gd")
 const FIGURE := preload("../../scenes/figure.tscn")
-const NAUSEA := preload("../../data/effects/nausea.tres")
 ## The two in front are the likelier to be hit.
 const EXPOSURE: Array[float] = [2.0, 2.0, 1.0, 1.0]
+
+## What bile does to a member.
+@export var nausea: LoamEffect = preload("../../data/effects/nausea.tres")
 
 ## The state of its dice, for saves.
 var luck: int:
@@ -77,6 +79,6 @@ func _feel(member: Member) -> void:
 	if not hit.periodic:
 		hurt.emit()
 		if hit.damage_type == &"bile":
-			member.sheet.apply_effect(NAUSEA, hit.source)
+			member.sheet.apply_effect(nausea, hit.source)
 	if is_wiped_out():
 		wiped_out.emit()

@@ -6,6 +6,8 @@ const GAME := "res://scenes/demo.tscn"
 const ONLINE := "res://scenes/online.tscn"
 const PICKUP := "res://addons/loam/props/pickup.tscn"
 const MORNING := 8.5 * 3600.0
+## The party that the picker starts with, and that every player has on the server.
+const FIRST_CUTS: Array[String] = ["brisket", "shank", "offal", "sweetbread"]
 ## The one save of version 0, which is a plain file.
 const EARLIER := "Earlier save"
 
@@ -15,7 +17,7 @@ static var folder := "user://":
 		folder = value
 		ProjectSettings.set_setting("loam/saves/folder", folder.path_join("saves"))
 ## The party of a new game.
-static var cuts: Array[String] = ["brisket", "shank", "offal", "sweetbread"]
+static var cuts := FIRST_CUTS
 ## Whether the game that is being opened comes from a save.
 static var is_resuming := false
 ## What the title screen is to say when it next opens.

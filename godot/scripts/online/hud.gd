@@ -1,21 +1,17 @@
 extends MarginContainer
-## The roster, the server's notices, and the address box that shows while there is no server.
+## The roster, and the address box that shows while there is no server.
 
 const MAX_NAMES := 12
-const NOTICE_SECONDS := 3.0
 
 ## The last that was tried.
 static var address := "ws://127.0.0.1:7777/ws"
 
 @export var client: LoamClient
 
-var _fade: Tween
-
 @onready var _address: LineEdit = %Address
 @onready var _count: Label = %Count
 @onready var _lobby: Control = %Lobby
 @onready var _names: Label = %Names
-@onready var _notice: Label = %Notice
 @onready var _roster: Control = %Roster
 @onready var _status: Label = %Status
 
@@ -23,9 +19,8 @@ var _fade: Tween
 func _ready() -> void:
 	_address.text_submitted.connect(join)
 	client.joined.connect(_lobby.hide.unbind(1))
-	client.rejected.connect(_show_lobby)
-	client.disconnected.connect(func(reason: String) -> void: _show_lobby(reason + " Trying again…"))
-	client.notified.connect(_show_notice)
+	client.rejected.connect(show_lobby)
+	client.disconnected.connect(func(reason: String) -> void: show_lobby(reason + " Trying again…"))
 	client.roster_changed.connect(_show_roster)
 
 
@@ -33,25 +28,16 @@ func join(url: String) -> void:
 	address = url.strip_edges()
 	_address.text = address
 	if address.begins_with("ws") and client.connect_to_url(address) == OK:
-		_show_lobby("Joining…")
+		show_lobby("Joining…")
 	else:
-		_show_lobby("An address begins with ws:// or wss://.")
+		show_lobby("An address begins with ws:// or wss://.")
 
 
-func _show_lobby(status: String) -> void:
+func show_lobby(status: String) -> void:
 	_status.text = status
 	_lobby.show()
 	_address.grab_focus()
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
-
-
-func _show_notice(text: String) -> void:
-	if _fade:
-		_fade.kill()
-	_notice.text = text
-	_notice.modulate.a = 1.0
-	_fade = create_tween()
-	_fade.tween_property(_notice, ^"modulate:a", 0.0, 0.5).set_delay(NOTICE_SECONDS)
 
 
 func _show_roster() -> void:

@@ -5,10 +5,13 @@ const Member := preload("../game/member.gd")
 const Party := preload("../game/party.gd")
 const Quest := preload("../game/quest.gd")
 const NEWS_SECONDS := 3.5
-const KEYS := "F attack · E talk, take · I party\nG turn-based · Q wait a turn\nF5 save · F9 load · Esc pause"
-const BUTTONS := "RT attack · X talk, take · Y party\nBack turn-based · RB wait a turn\nStart pause"
 
 @export var quest: Quest
+## The hints, for a keyboard and for a gamepad.
+@export_multiline
+var keys := "F attack · E talk, take · I party\nG turn-based · Q wait a turn\nF5 save · F9 load · Esc pause"
+@export_multiline
+var buttons := "RT attack · X talk, take · Y party\nBack turn-based · RB wait a turn\nStart pause"
 
 var _news_left := 0.0
 
@@ -23,14 +26,14 @@ var _news_left := 0.0
 
 
 func _ready() -> void:
-	_keys.text = KEYS
+	_keys.text = keys
 	party.hurt.connect(func() -> void: _flash.modulate.a = 1.0)
 	party.evaded.connect(func(member: Member) -> void: tell("%s evades." % member.cut.title))
 
 
 func _input(event: InputEvent) -> void:
 	if event.is_pressed():
-		_keys.text = BUTTONS if event is InputEventJoypadButton or event is InputEventJoypadMotion else KEYS
+		_keys.text = buttons if event is InputEventJoypadButton or event is InputEventJoypadMotion else keys
 
 
 func _process(delta: float) -> void:

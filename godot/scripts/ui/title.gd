@@ -89,7 +89,9 @@ func _open(screen: String) -> void:
 	_screens.open(_screens.get_node(screen) as Control)
 
 
-func _play_as_guest() -> void:
+func _play_online() -> void:
+	LoamSave.new_game()
+	Session.cuts = Session.FIRST_CUTS
 	get_tree().change_scene_to_file(Session.ONLINE)
 
 

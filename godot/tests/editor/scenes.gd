@@ -160,3 +160,22 @@ func test_the_inspectors_button_exports_the_open_scene():
 	afterwards(func(): DirAccess.remove_absolute("res://world.json"))
 	var world = JSON.parse_string(FileAccess.get_file_as_string(client.world_file))
 	check_equal([world.seed, world.walls.size(), world.terrain.pads.size()], [12.0, 1, 1])
+	for edit in [[1.0, "has changed since"], [0.0, ""]]:
+		scene.get_node("Wall").position.x = edit[0]
+		client.notification(Node.NOTIFICATION_EDITOR_POST_SAVE)
+		await ticks(70)
+		await check_warns("Client", edit[1])
+
+
+func test_the_editor_exports_the_game_that_a_running_scene_has():
+	await ticks(10)
+	EditorInterface.open_scene_from_path("res://tests/fixtures/yard.tscn")
+	afterwards(EditorInterface.close_scene)
+	await ticks(10)
+	var path = temporary_file(PackedByteArray())
+	check_equal(EditorInterface.get_edited_scene_root().get_node("Client").export_world(path), OK)
+	var kinds = func(node):
+		return [node.name, node.get("body"), node.get("components", []).map(func(it): return it.keys())]
+	var outline = func(file):
+		return JSON.parse_string(FileAccess.get_file_as_string(file)).game.nodes.map(kinds)
+	check_equal(outline.call(path), outline.call("res://tests/fixtures/world_3.json"))

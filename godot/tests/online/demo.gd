@@ -29,7 +29,7 @@ func test_its_world_file_is_its_scene():
 	var path = temporary_file(PackedByteArray())
 	var demo = open(server.port)
 	demo.get_node("Client").close()
-	await demo.export_world(path)
+	await demo.get_node("Online").export_world(path)
 	var worlds = [path, WORLD].map(func(it): return JSON.parse_string(FileAccess.get_file_as_string(it)))
 	check(
 		is_alike(worlds[0], worlds[1]),
@@ -70,6 +70,6 @@ func test_a_late_joiners_villagers_are_in_their_places():
 	var demo = open((await serve(["--world", path])).port)
 	await until(func(): return GameClock.hour == 17, "the server's time")
 	await ticks(10)
-	for villager in demo.get_node("World/Village").find_children("", "LoamCharacter3D", false):
+	for villager in demo.get_node("Village").find_children("", "LoamCharacter3D", false):
 		# Bram is on the bridge, above his point.
 		check_near(flat_distance(villager.position, villager.routine.get_point()), 0.0, 1.0, villager.name)

@@ -1,6 +1,7 @@
 extends "../support/online.gd"
 ## LoamAuth with a real OpenID Connect provider and a real browser. Supabase is a mock.
 
+const Browser := preload("../support/browser.gd")
 const Presses := preload("../support/presses.gd")
 const SERVICES := "res://../target/sign-in/services.js"
 
@@ -68,18 +69,7 @@ func test_a_player_signs_in_with_a_browser_and_joins_a_server_by_name():
 	check_equal(Presses.texts(panel), ["Not signed in", "Sign in", "Play as a guest"])
 	await press(panel, "Sign in")
 	var profile = DirAccess.create_temp("browser")
-	var arguments = [
-		"--headless",
-		"--disable-gpu",
-		"--disable-background-networking",
-		"--no-proxy-server",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--user-data-dir=" + profile.get_current_dir(),
-		"--dump-dom",
-		await next_page()
-	]
-	var is_root = OS.execute("sh", ["-c", "exit $(id -u)"]) == 0
-	var browser = start("chromium", (["--no-sandbox"] if is_root else []) + arguments)
+	var browser = start("chromium", Browser.arguments(await next_page(), profile))
 	await read_from(browser.stdio, "(return to the game)")
 	await until(func(): return not auth.is_waiting() and not OS.is_process_running(browser.pid), "an end")
 	check_equal([Presses.texts(panel), reasons], [["Signed in as Ada", "Sign out"], []])

@@ -97,13 +97,6 @@ func quest():
 	return LoamDialogue.get_flag("quest")
 
 
-func answer(lines):
-	for words in lines:
-		await see(words)
-		await frames(2)
-		Presses.tap(KEY_E)
-
-
 func shared_state():
 	var of_member = func(it):
 		return [it.cut_id, it.health.health, it.sheet.get_value("mana"), it.respawn.remaining]

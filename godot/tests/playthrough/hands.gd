@@ -58,6 +58,13 @@ func choose(words, by_pad = false, wait = 2):
 	await require(false, "'%s' cannot be reached" % words)
 
 
+func answer(lines):
+	for words in lines:
+		await see(words)
+		await frames(2)
+		Presses.tap(KEY_E)
+
+
 ## For one frame. Gives the angle that is left.
 func aim(point):
 	var way = point - player.camera.global_position

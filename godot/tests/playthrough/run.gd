@@ -134,10 +134,7 @@ func win_the_bell():
 	await fetch_the_bell()
 	await check_the_party_screen()
 	await walk_home()
-	for words in ["1.  Here it is.", "1.  Ring the bell."]:
-		await see(words)
-		await frames(2)
-		Presses.tap(KEY_E)
+	await answer(["1.  Here it is.", "1.  Ring the bell."])
 	await see("The End")
 	await choose("Quit to title")
 	await see("New game")
@@ -156,7 +153,7 @@ func fetch_the_bell():
 	if plant.has_node("Foreman"):
 		await go_to(in_plant(0, -76))
 	var is_bell = func(it): return it.item == &"village_bell"
-	for bell in plant.find_children("", "LoamPickup3D", false, false).filter(is_bell):
+	for bell in current_scene.find_children("", "LoamPickup3D", true, false).filter(is_bell):
 		await go_to(bell.global_position)
 	await see("Bring the bell back")
 

@@ -22,7 +22,7 @@ use tracing::info;
 use crate::Shared;
 use crate::admission::{Claim, Ticket};
 use crate::meter::{MESSAGES, Metered, TokenBucket};
-use crate::ticker::{Event, Link, OutgoingPacket};
+use crate::ticker::{Event, Link, Newcomer, OutgoingPacket};
 
 /// A ping goes this long after the last was answered, and must be answered within the second. The system's buffers would hide a
 /// client that does not read for many minutes, and it cannot answer without reading.
@@ -96,7 +96,7 @@ impl Connection<'_> {
         }
         let ((identity, name), (outbox, mut packets)) =
             (self.shared.accounts.identify(&hello).await?, mpsc::channel(OUTBOX));
-        self.shared.tell(Event::Joined { link: self.link, identity, name, outbox });
+        self.shared.tell(Event::Joined(Newcomer { link: self.link, identity, name, outbox }));
         let mut alarm = std::pin::pin!(sleep_until(Instant::now() + PING_INTERVAL));
         let mut challenge: Option<Bytes> = None;
         loop {

@@ -1,5 +1,7 @@
 //! One world, served over WebSocket. One thread ticks the core's host, and tokio has a task for each connection. They meet only
 //! in bounded or rationed queues, so no client can hold up the tick.
+//!
+//! A game with rules of its own implements [`Game`], and calls [`run`] or [`serve`].
 
 pub mod fetch;
 pub mod options;
@@ -12,21 +14,27 @@ mod http;
 mod key_set;
 mod meter;
 mod metrics;
+mod state_file;
+mod storage;
 mod ticker;
 
 use std::error::Error;
 use std::net::SocketAddr;
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use clap::Parser;
 use futures_util::future::OptionFuture;
-use loam_core::net::Host;
+pub use loam_core::net::game::{Game, GameCommand, GameEvent, GameState, StandardGame};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tracing::info;
+use tracing_appender::non_blocking::NonBlockingBuilder;
+pub use {glam, loam_core, serde_json};
 
 use self::accounts::Accounts;
 use self::admission::{Addresses, LOBBY_SIZE, Lobby};
@@ -34,7 +42,7 @@ use self::agones::Sidecar;
 use self::http::Port;
 use self::metrics::Metrics;
 use self::options::Options;
-use self::ticker::Event;
+use self::ticker::{Event, Ticker};
 
 /// How long a server that is stopping waits for its tick to end.
 const LAST_TICK: Duration = Duration::from_secs(10);
@@ -65,11 +73,27 @@ fn listen(address: SocketAddr) -> Fallible<TcpListener> {
     Ok(socket.listen(LOBBY_SIZE as u32)?)
 }
 
+/// The whole of a server's `main`: it reads the command line, logs to standard error, and [serves](serve).
+pub fn run(game: impl Game + 'static) -> ExitCode {
+    let options = Options::parse();
+    // Lines are dropped if nothing reads them, where a plain write would stop the tick.
+    let (log, _flush) = NonBlockingBuilder::default().buffered_lines_limit(8192).finish(std::io::stderr());
+    tracing_subscriber::fmt().with_writer(log).with_target(false).with_max_level(options.log).init();
+    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(serve(options, game));
+        // Dropping it would wait for a tick that has hung.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome
+        .inspect_err(|error| eprintln!("loam-server: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
 /// Serves until a signal has come or Agones has no more use for it, and the players have gone.
-pub async fn serve(options: Options) -> Fallible<()> {
+pub async fn serve(options: Options, game: impl Game + 'static) -> Fallible<()> {
     let (world, accounts) = (options.world.load()?, Accounts::new(&options)?);
-    let host =
-        Host::new(&world, options.limits()).map_err(|error| format!("cannot build the world: {error}"))?;
+    let options = Arc::new(options);
     // Players, the lobby, and as many again that are being closed.
     let capacity = 2 * (options.max_players as usize + LOBBY_SIZE);
     rlimit::increase_nofile_limit(capacity as u64 + 64)?;
@@ -86,11 +110,20 @@ pub async fn serve(options: Options) -> Fallible<()> {
         is_draining: AtomicBool::new(false),
     });
     let (players, mut count) = watch::channel(0);
+    let (seed, (built, is_built)) = (world.seed, oneshot::channel());
     let mut ticker = tokio::task::spawn_blocking({
-        let shared = shared.clone();
-        move || ticker::run(host, &inbox, &shared.metrics, &players)
+        let (options, shared) = (options.clone(), shared.clone());
+        move || {
+            let ticker = Ticker::new(&world, &options, Box::new(game), &shared)?;
+            drop(world);
+            _ = built.send(());
+            ticker.run(&inbox, &shared, &players)
+        }
     });
-    info!(seed = world.seed, "listening at ws://{}/ws", listener.local_addr()?);
+    if is_built.await.is_err() {
+        return ticker.await?;
+    }
+    info!(seed, "listening at ws://{}/ws", listener.local_addr()?);
     let slots = Arc::new(Semaphore::new(capacity));
     let mut tasks = JoinSet::new();
     tasks.spawn(http::accept(listener, Port::Players, slots.clone(), shared.clone()));

@@ -17,6 +17,7 @@ const MAX_SILENCE: Duration = Duration::from_secs(2);
 pub struct Metrics {
     pub players: IntGauge,
     pub pets: IntGauge,
+    pub state_failing: IntGauge,
     pub sent_bytes: IntCounter,
     pub received_bytes: IntCounter,
     pub dropped: IntCounterVec,
@@ -47,6 +48,7 @@ impl Metrics {
         Ok(Self {
             players: gauge("loam_players", "Players in the world")?,
             pets: gauge("loam_pets", "Pets in the world")?,
+            state_failing: gauge("loam_state_failing", "1 while the state file cannot be written")?,
             sent_bytes: counter("loam_sent_bytes_total", "Bytes sent to clients, with WebSocket's framing")?,
             received_bytes: counter(
                 "loam_received_bytes_total",

@@ -29,6 +29,9 @@ pub struct Options {
     pub trusted_proxy: Vec<IpNet>,
     #[command(flatten)]
     pub world: Source,
+    /// An SQLite file that keeps the world and each account's character between runs. It is made if there is none
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
     /// The most players at once
     #[arg(long, value_name = "N", default_value_t = Limits::default().players as u32, value_parser = value_parser!(u32).range(1..=20_000))]
     pub max_players: u32,

@@ -1,5 +1,5 @@
 // A real OpenID Connect provider, and a mock of Supabase, on one free port of the loopback address.
-// Every player is Ada. GET /control?... changes how they behave, and gives their counts.
+// GET /control?... changes how they behave, and gives their counts. Every player is Ada until it is given a name.
 import { createHash, generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -28,7 +28,7 @@ const provider = new Provider(issuer, {
   claims: { profile: ["name"] },
   conformIdTokenClaims: false,
   features: { devInteractions: { enabled: false }, revocation: { enabled: true } },
-  findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, name: "Ada" }) }),
+  findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, name: sub === "7" ? "Ada" : sub }) }),
   ttl: { AccessToken: life, IdToken: life, RefreshToken: 600, Grant: 600, Interaction: 600, Session: 600 },
 });
 provider.on("refresh_token.consumed", () => facts.refreshes++);
@@ -36,9 +36,10 @@ provider.on("grant.revoked", () => facts.revocations++);
 
 async function interact(request, response) {
   const { params } = await provider.interactionDetails(request, response);
-  const grant = new provider.Grant({ accountId: "7", clientId: params.client_id });
+  const accountId = facts.name ?? "7";
+  const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope);
-  const consent = { login: { accountId: "7" }, consent: { grantId: await grant.save() } };
+  const consent = { login: { accountId }, consent: { grantId: await grant.save() } };
   await provider.interactionFinished(request, response, facts.refuse ? { error: "access_denied" } : consent);
 }
 

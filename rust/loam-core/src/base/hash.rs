@@ -35,7 +35,7 @@ pub(crate) fn fold(hash: u64, values: impl IntoIterator<Item = f32>) -> u64 {
 
 /// A seeded stream, for what is made once and in one order.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Rng(pub u64);
+pub struct Rng(pub u64);
 
 impl Rng {
     pub fn between(&mut self, low: f32, high: f32) -> f32 {

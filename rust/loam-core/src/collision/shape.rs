@@ -67,6 +67,19 @@ impl Part {
         }
     }
 
+    /// Its shape, with any stretch built in.
+    pub fn solid_shape(&self) -> SharedShape {
+        let stretched =
+            self.stretch.as_deref().zip(self.shape.as_trimesh()).and_then(|(&[stretch, _], mesh)| {
+                SharedShape::trimesh(
+                    mesh.vertices().iter().map(|&it| stretch * it).collect(),
+                    mesh.indices().to_vec(),
+                )
+                .ok()
+            });
+        stretched.unwrap_or_else(|| self.shape.clone())
+    }
+
     /// The distance along a ray in its holder's space, and the normal there.
     pub fn cast_ray(&self, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
         let Some(&[_, inverse]) = self.stretch.as_deref() else {

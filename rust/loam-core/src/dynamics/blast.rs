@@ -1,6 +1,8 @@
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Blast {
     /// In metres. Nothing is felt beyond it.
     pub radius: f32,

@@ -22,6 +22,8 @@ pub struct Trigger {
     pub damage_type: DamageType,
     /// If set, it senses only the members of this group. Otherwise it senses characters, rigid bodies and agents.
     pub group: Option<String>,
+    /// For a pickup's: whether collecting it is left to the host, in [`step`](crate::sim::Simulation::step).
+    pub only_senses: bool,
     /// A crowd is among these while any of its agents is, each of whom is in `agents`.
     pub(crate) touching: Vec<EntityId>,
     pub(crate) agents: Vec<(EntityId, i64)>,

@@ -3,10 +3,12 @@
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::formation::slot;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Tuning {
     /// In metres a second.
     pub max_speed: f32,

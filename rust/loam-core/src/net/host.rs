@@ -1,36 +1,33 @@
 //! The one who owns where every body is. It is told who comes, goes and asks for what, and each tick gives what to send.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::game::GameState;
+use super::game::{Game, GameHost, SavedCharacter, StateChanges, Watcher};
 use super::inbox::Inbox;
 use super::names::{Identity, guest_name, tidy_name};
-use super::pets::{Pets, pose_of};
+use super::pets::{Pets, pose, pose_of};
 use super::poses::{Body, PoseTables};
 use super::protocol::{
     DisconnectReason, FIRST_PET, Id, Report, Request, Roster, STEPS_A_TICK, Snapshot, TICK, Welcome,
 };
-use super::records::Feed;
-use super::replication::Replicator;
-use super::shared_world::SharedWorld;
-use super::view::{VIEW_DISTANCE, View};
+use super::view::{MAX_IN_VIEW, VIEW_DISTANCE, View};
 use super::world::{World, WorldError};
 use crate::base::curves::heading;
-use crate::movement::Character;
-use crate::sim::{Event, Simulation};
+use crate::gameplay::character::Placement;
+use crate::movement::{Character, Input, SlideCollision};
 
 /// One who comes back within this many ticks is where they were.
 const RETURN_TICKS: u64 = 1200;
 
 /// Players begin this many metres from the spawn at most.
 const SPAWN_RADIUS: f32 = 2.5;
-
-/// What a player is sent of the game's records in a tick, on average.
-const NEWS_BYTES: usize = 4096;
 
 /// Players that one thread takes at a time.
 const BATCH: usize = 64;
@@ -59,12 +56,25 @@ struct Player {
     /// As others are told of it.
     seen: Body,
     tables: PoseTables,
-    feed: Feed,
+    watcher: Watcher,
+    /// Over its last tick: its velocity, and what it ran into.
+    velocity: Vec3,
+    collisions: Vec<SlideCollision>,
     /// How far its view reaches.
     reach: f32,
     /// The pets that it may ask for now. Each is news to everybody, so they are rationed.
     deploys: f32,
     is_new: bool,
+}
+
+/// One who has left, and may come back.
+struct Former {
+    left_at: u64,
+    identity: Identity,
+    name: String,
+    body: Character,
+    deploys: f32,
+    character: SavedCharacter,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,20 +91,27 @@ pub struct Post {
     pub roster: Option<Vec<u8>>,
     /// Who has come and gone, for the rest.
     pub arrivals: Option<Vec<u8>>,
-    /// What happened in the simulation.
-    pub events: Vec<Event>,
+    /// What the game's rules say to players, after their packets.
+    pub reports: Vec<(Id, Vec<u8>)>,
+    /// For the log.
+    pub faults: Vec<String>,
+    /// Empty unless the host [keeps its state](Host::restore).
+    pub changes: StateChanges,
     pub packets: Vec<ClientPacket>,
 }
 
 pub struct ClientPacket {
     pub to: Id,
     pub welcome: Option<Vec<u8>>,
+    /// The level's nodes, before its first news.
+    pub catalog: Option<Arc<[u8]>>,
     pub news: Option<Vec<u8>>,
     pub snapshot: Vec<u8>,
 }
 
 pub struct Host {
-    shared_world: SharedWorld,
+    game: GameHost,
+    keeps_state: bool,
     limits: Limits,
     /// What is the same in every welcome, and the tick.
     welcome: Welcome,
@@ -103,14 +120,14 @@ pub struct Host {
     issued: Id,
     pets: Pets,
     news: Roster,
-    /// Oldest first, with the tick on which each left.
-    departed: VecDeque<(u64, Player)>,
+    /// Oldest first.
+    departed: VecDeque<Former>,
     view: View,
-    replicator: Replicator,
 }
 
 impl Host {
-    pub fn new(world: &World, limits: Limits) -> Result<Self, WorldError> {
+    pub fn new(world: &World, limits: Limits, game: Box<dyn Game>) -> Result<Self, WorldError> {
+        let game = GameHost::new(world, game)?;
         let welcome = Welcome {
             id: 0,
             seed: world.seed,
@@ -119,12 +136,13 @@ impl Host {
             clock: world.clock,
             tick: 0,
             rules: world.player,
+            has_game: game.state.has_nodes(),
             own: Character::default().snapshot(),
         };
-        let (players, seats, pets, news, departed, view, replicator) = Default::default();
-        let shared_world = SharedWorld::new(world, world.seed, world.player)?;
+        let (players, seats, pets, news, departed, view) = Default::default();
         Ok(Self {
-            shared_world,
+            game,
+            keeps_state: false,
             limits,
             welcome,
             players,
@@ -134,13 +152,43 @@ impl Host {
             news,
             departed,
             view,
-            replicator,
         })
     }
 
-    /// The game, in the world that the players walk in. Each tick steps it, and sends what has changed in it.
-    pub fn simulation(&mut self) -> &mut Simulation {
-        &mut self.shared_world.sim
+    /// Carries on from what a store holds, before the first tick. Each tick then gives what to add to that store.
+    pub fn restore(&mut self, saved: StateChanges) -> Result<(), String> {
+        let seconds =
+            saved.game.as_ref().map(|it| it.seconds).filter(|_| self.welcome.clock.time_scale > 0.0);
+        (self.welcome.clock.start_seconds, self.keeps_state) =
+            (seconds.unwrap_or(self.welcome.clock.start_seconds), true);
+        self.game.restore(saved)
+    }
+
+    pub fn state(&self) -> &GameState {
+        &self.game.state
+    }
+
+    /// All that has yet to be stored, for a host that is stopping.
+    pub fn last_changes(&mut self) -> StateChanges {
+        self.take_changes(true)
+    }
+
+    fn take_changes(&mut self, is_last: bool) -> StateChanges {
+        if !self.keeps_state {
+            return (self.game.forget_changes(), StateChanges::default()).1;
+        }
+        self.game.take_changes(|id| self.players[self.seats[&id]].body.feet, is_last)
+    }
+
+    /// Whether it has this player's latest character, so that a store need not be asked for that.
+    pub fn knows(&self, identity: &Identity) -> bool {
+        matches!(identity, Identity::Account(account) if self.game.unsaved_character(account).is_some())
+            || self
+                .players
+                .iter()
+                .map(|it| &it.identity)
+                .chain(self.departed.iter().map(|it| &it.identity))
+                .any(|it| it == identity)
     }
 
     pub fn player_count(&self) -> usize {
@@ -151,15 +199,23 @@ impl Host {
         self.pets.all.len()
     }
 
-    /// `name` is an account's.
-    pub fn join(&mut self, identity: Identity, name: &str) -> Result<Admission, DisconnectReason> {
+    /// `name` is an account's. `stored` is its character as a store has it, unless this [knows](Self::knows) better.
+    pub fn join(
+        &mut self,
+        identity: Identity,
+        name: &str,
+        stored: Option<SavedCharacter>,
+    ) -> Result<Admission, DisconnectReason> {
         let replaced = self.players.iter().find(|it| it.identity == identity).map(|it| it.id);
         replaced.inspect(|&id| self.leave(id));
         if self.players.len() >= self.limits.players {
             return Err(DisconnectReason::Full);
         }
-        let former = self.departed.iter().position(|(_, it)| it.identity == identity);
-        let former = former.and_then(|index| self.departed.remove(index)).map(|(_, player)| player);
+        let former = self
+            .departed
+            .iter()
+            .position(|it| it.identity == identity)
+            .and_then(|it| self.departed.remove(it));
         let name = match identity {
             Identity::Guest(key) => {
                 let names = former
@@ -182,8 +238,13 @@ impl Host {
         // A sunflower's spiral.
         let offset =
             heading((id % 1000) as f32 * 2.399_963) * SPAWN_RADIUS * (((id - 1) % 16) as f32 / 15.0).sqrt();
-        let body = former.as_ref().map_or_else(|| self.shared_world.spawn(offset), |it| it.body);
-        let deploys = former.map_or(f32::MAX, |it| it.deploys);
+        let account = if let Identity::Account(account) = &identity { Some(account.clone()) } else { None };
+        let saved = account.as_ref().and_then(|it| self.game.unsaved_character(it)).or(stored);
+        let (body, deploys, saved) = match (former, saved) {
+            (Some(former), _) => (former.body, former.deploys, Some(former.character)),
+            (None, Some(saved)) => (self.game.state.world.stand(saved.feet), f32::MAX, Some(saved)),
+            (None, None) => (self.game.state.world.spawn(offset), f32::MAX, None),
+        };
         self.seats.insert(id, self.players.len());
         self.news.players.push((id, name.clone()));
         let (facing, inbox, reach) = (Vec2::NEG_Y, Inbox::default(), VIEW_DISTANCE / 8.0);
@@ -196,20 +257,32 @@ impl Host {
             inbox,
             seen: Body::new(id),
             tables: PoseTables::default(),
-            feed: Feed::default(),
+            watcher: Watcher::default(),
+            velocity: Vec3::ZERO,
+            collisions: Vec::new(),
             reach,
             deploys,
             is_new: true,
         });
+        self.game.admit(id, (name.clone(), account), body.feet, saved);
         Ok(Admission { id, name, replaced })
     }
 
     pub fn leave(&mut self, id: Id) {
         let Some(seat) = self.seats.remove(&id) else { return };
-        self.departed.push_back((self.welcome.tick, self.players.swap_remove(seat)));
+        let Player { identity, name, body, deploys, .. } = self.players.swap_remove(seat);
+        let character = self.game.dismiss(id, body.feet);
+        self.departed.push_back(Former {
+            left_at: self.welcome.tick,
+            identity,
+            name,
+            body,
+            deploys,
+            character,
+        });
         self.departed.drain(..self.departed.len().saturating_sub(self.limits.players));
         self.seats.extend(self.players.get(seat).map(|moved| (moved.id, seat)));
-        self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id).into_iter().chain([id]));
+        self.news.gone.extend(self.pets.recall(&mut self.game.state.world.sim, id).into_iter().chain([id]));
     }
 
     /// A refusal is for the player to read.
@@ -220,9 +293,12 @@ impl Host {
                 self.players[seat].inbox.add(inputs);
                 self.players[seat].tables.acknowledge(inputs.acknowledged);
             }
-            Request::Action(_) | Request::Leave { .. } => return Err("This server takes no actions.".into()),
+            Request::Action(action) => self.game.hear(id, action)?,
+            Request::Leave { .. } => {}
             Request::DeployPet { chassis } => self.deploy(seat, *chassis)?,
-            Request::RecallPets => self.news.gone.extend(self.pets.recall(&mut self.shared_world.sim, id)),
+            Request::RecallPets => {
+                self.news.gone.extend(self.pets.recall(&mut self.game.state.world.sim, id))
+            }
         }
         Ok(())
     }
@@ -243,15 +319,17 @@ impl Host {
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, words)| Err(words))?;
         player.deploys -= 1.0;
         let pet =
-            self.pets.deploy(&mut self.shared_world, player.id, chassis, player.body.feet, player.facing);
+            self.pets.deploy(&mut self.game.state.world, player.id, chassis, player.body.feet, player.facing);
         self.news.pets.push((pet.ok_or("There is no room for a pet here.")?, player.id, chassis));
         Ok(())
     }
 
     pub fn tick(&mut self, pool: &ThreadPool) -> Post {
+        if self.welcome.tick == 0 {
+            self.game.start();
+        }
         self.welcome.tick += 1;
-        let events = self.advance(pool);
-        self.replicator.publish(&self.shared_world.sim, &self.pets.entities().collect());
+        self.advance(pool);
         let everybody = || Roster {
             players: self.players.iter().map(|it| (it.id, it.name.clone())).collect(),
             pets: self.pets.all.iter().map(|it| (it.id, it.owner, it.chassis)).collect(),
@@ -262,34 +340,50 @@ impl Host {
         let arrivals =
             Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default()).map(encode);
         let packets = self.write_packets(pool);
-        self.replicator.ledger.end_snapshot();
-        Post { roster, arrivals, events, packets }
+        let changes = self.take_changes(false);
+        self.game.state.end_tick();
+        let (reports, faults) =
+            (std::mem::take(&mut self.game.output.reports), std::mem::take(&mut self.game.output.faults));
+        Post { roster, arrivals, packets, reports, faults, changes }
     }
 
-    fn advance(&mut self, pool: &ThreadPool) -> Vec<Event> {
-        let Self { shared_world, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
-        players.iter().for_each(|player| shared_world.prepare(player.body.feet));
+    fn advance(&mut self, pool: &ThreadPool) {
+        let Self { game, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
+        let world = &mut game.state.world;
+        for (seat, feet) in
+            game.output.teleports.drain(..).filter_map(|(id, feet)| Some((*seats.get(&id)?, feet)))
+        {
+            players[seat].body = world.stand(feet);
+        }
+        players.iter().for_each(|player| world.prepare(player.body.feet));
         let walk = |player: &mut Player| {
-            let before = player.body.feet;
+            let (before, is_dead) = (player.body.feet, world.sim.entities.is_dead(player.id));
+            player.collisions.clear();
             for input in player.inbox.take(STEPS_A_TICK, player.body.is_grounded()) {
-                shared_world.step(&mut player.body, input);
+                player.collisions.extend(
+                    world.step(&mut player.body, if is_dead { Input::default() } else { input }).collisions,
+                );
             }
             player.seen.update(pose_of(player.body.feet, &player.body), *tick);
-            player.facing = (player.body.feet - before).xz().normalize_or(player.facing);
+            player.velocity = (player.body.feet - before) / TICK as f32;
+            player.facing = player.velocity.xz().normalize_or(player.facing);
             player.deploys += TICK as f32;
         };
         pool.install(|| players.par_iter_mut().with_min_len(BATCH).for_each(walk));
         let place_of = |owner| (players[seats[&owner]].body.feet, players[seats[&owner]].facing);
-        pets.follow(shared_world, place_of, *tick);
-        let events = shared_world.sim.step(TICK, Vec::new(), pool);
-        pets.locate(&shared_world.sim, *tick);
-
-        departed.drain(..departed.partition_point(|(left, _)| left + RETURN_TICKS < *tick));
-        events
+        pets.follow(world, place_of, *tick);
+        for &Player { id, body, facing, velocity, ref collisions, .. } in players.iter() {
+            let placement = Placement { feet: body.feet, velocity, is_grounded: body.is_grounded() };
+            game.move_player(id, pose(body.feet, facing), placement, collisions);
+        }
+        game.step(*tick, pool);
+        game.state.seal(*tick);
+        pets.locate(&game.state.world.sim, *tick);
+        departed.drain(..departed.partition_point(|it| it.left_at + RETURN_TICKS < *tick));
     }
 
     fn write_packets(&mut self, pool: &ThreadPool) -> Vec<ClientPacket> {
-        let Self { players, pets, view, welcome, replicator, .. } = self;
+        let Self { players, pets, view, welcome, game: GameHost { state, .. }, .. } = self;
         view.index(
             players
                 .iter()
@@ -297,8 +391,11 @@ impl Host {
                 .chain(pets.all.iter().map(|it| (it.seen, it.feet))),
         );
         let write =
-            |found: &mut Vec<_>, Player { id, body, inbox, reach, is_new, tables, feed, .. }: &mut Player| {
-                let (own, others) = (body.snapshot(), view.sightings(*id, body.feet, reach, found));
+            |found: &mut Vec<_>,
+             Player { id, body, inbox, reach, is_new, tables, watcher, .. }: &mut Player| {
+                let (own, mut others) =
+                    (body.snapshot(), view.sightings((*id, body.feet), MAX_IN_VIEW, reach, found));
+                let (catalog, news) = state.write_news((*id, body.feet), watcher, &mut others, found);
                 let greet = || Report::Welcome(Welcome { id: *id, own, ..welcome.clone() }).encode();
                 let poses = tables.write(welcome.tick, &others, |_| {});
                 let snapshot =
@@ -306,9 +403,8 @@ impl Host {
                 ClientPacket {
                     to: *id,
                     welcome: std::mem::take(is_new).then(greet),
-                    news: feed
-                        .write(&replicator.ledger, [].iter(), NEWS_BYTES)
-                        .map(|it| Report::News(it).encode()),
+                    catalog,
+                    news,
                     snapshot: Report::Snapshot(snapshot).encode(),
                 }
             };

@@ -4,10 +4,13 @@
 //! A player moves one step for each input and at no other time, by the same code on both sides. So a prediction holds
 //! however late the inputs come.
 
+pub mod game;
+
 mod happening;
 mod host;
 mod inbox;
 mod names;
+mod obstacles;
 mod own_state;
 mod patch;
 mod pets;
@@ -16,7 +19,6 @@ mod prediction;
 mod protocol;
 mod records;
 mod relevance;
-mod replication;
 mod session;
 mod shared_scene;
 mod shared_world;

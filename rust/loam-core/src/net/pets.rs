@@ -53,7 +53,7 @@ fn spawn(sim: &mut Simulation, settings: &CharacterSettings, feet: Vec3, facing:
     entity
 }
 
-fn pose(feet: Vec3, facing: Vec2) -> Affine3A {
+pub(super) fn pose(feet: Vec3, facing: Vec2) -> Affine3A {
     let back = -facing.extend(0.0).xzy();
     Affine3A::from_cols(Vec3::Y.cross(back).into(), Vec3::Y.into(), back.into(), feet.into())
 }
@@ -92,11 +92,6 @@ fn landing(
 impl Pets {
     pub fn count_of(&self, owner: Id) -> usize {
         self.all.iter().filter(|pet| pet.owner == owner).count()
-    }
-
-    /// Their entities, and those of their owners.
-    pub fn entities(&self) -> impl Iterator<Item = EntityId> {
-        self.all.iter().map(|pet| pet.entity).chain(self.owners.values().copied())
     }
 
     /// `None` if there is no room for it.

@@ -10,6 +10,8 @@ use glam::{EulerRot, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::protocol::Id;
+use crate::gameplay::character::CharacterBody;
+use crate::movement::Mode;
 use crate::navigation::MAX_AGENTS;
 
 /// Places are rounded to this many parts of a metre, and angles to this many parts of a turn.
@@ -96,6 +98,17 @@ pub struct PoseTables {
 }
 
 impl PoseFlags {
+    pub fn of(CharacterBody { actor, teleports, .. }: &CharacterBody) -> Self {
+        let flags = [
+            (actor.agent.body.is_grounded(), Self::GROUNDED),
+            (actor.standing.is_some(), Self::CROUCHED),
+            (actor.locomotion.mode == Mode::Swimming, Self::SWIMMING),
+            (actor.locomotion.mode == Mode::Climbing, Self::CLIMBING),
+            (teleports % 2 == 1, Self::TELEPORT),
+        ];
+        flags.into_iter().filter(|it| it.0).map(|it| it.1).collect()
+    }
+
     fn lattice(self) -> f32 {
         if self.contains(Self::FINE) { FINE_LATTICE } else { LATTICE }
     }
@@ -129,6 +142,10 @@ impl Pose {
 impl Body {
     pub fn new(id: Id) -> Self {
         Self { id, ..Self::default() }
+    }
+
+    pub(super) fn has_pose(&self) -> bool {
+        self.changed_at > 0
     }
 
     /// Once for each snapshot. Ticks count from 1.

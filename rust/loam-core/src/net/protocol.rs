@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::happening::Action;
+use super::happening::{Action, Argument};
 use super::own_state::OwnState;
 use super::poses::Poses;
 use super::records::News;
@@ -13,7 +13,7 @@ use crate::movement::{CharacterSnapshot, Input};
 
 /// A hello and an invitation begin with these, in every version, so that any two releases can tell that they differ.
 const MAGIC: &[u8; 4] = b"LOAM";
-pub const PROTOCOL_VERSION: u16 = 2;
+pub const PROTOCOL_VERSION: u16 = 3;
 
 /// In seconds: what one input lasts on a server, and the time between snapshots.
 pub const STEP: f32 = 1.0 / 60.0;
@@ -110,6 +110,11 @@ pub enum Report {
     News(News),
     /// Why the client is put out, where the transport has no way to say so.
     Refusal(String),
+    /// From a dedicated server's rules. The names of Loam's own begin with `@`.
+    Message {
+        name: String,
+        arguments: Vec<Argument>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -122,6 +127,8 @@ pub struct Welcome {
     pub clock: Time,
     pub tick: u64,
     pub rules: Rules,
+    /// Whether the server runs the level's nodes.
+    pub has_game: bool,
     pub own: CharacterSnapshot,
 }
 
@@ -159,6 +166,8 @@ pub enum DisconnectReason {
     Crowded,
     #[error("The server cannot check sign-ins just now.")]
     NoKeys,
+    #[error("The server cannot read this account's character.")]
+    NoCharacter,
     #[error("This server does not allow guests. Sign in first.")]
     NoGuests,
     #[error("This server has no accounts. Join as a guest.")]
@@ -205,6 +214,7 @@ impl DisconnectReason {
             Self::Crowded => "crowded",
             Self::NoKeys => "no_keys",
             Self::NoGuests | Self::NoAccounts | Self::Token(_) => "sign_in",
+            Self::NoCharacter => "no_character",
             Self::Replaced => "replaced",
             Self::Malformed => "malformed",
             Self::Oversized => "oversized",
@@ -297,7 +307,9 @@ impl Report {
         read(bytes).ok().filter(|report| match report {
             Self::Welcome(it) => it.own.is_sound() && it.rules.check().is_ok() && it.clock.check().is_ok(),
             Self::Snapshot(it) => it.own.is_sound(),
-            Self::Roster(_) | Self::Notice(_) | Self::News(_) | Self::Refusal(_) => true,
+            Self::Roster(_) | Self::Notice(_) | Self::News(_) | Self::Refusal(_) | Self::Message { .. } => {
+                true
+            }
         })
     }
 }

@@ -87,6 +87,15 @@ fn slots_of(node: Id) -> std::ops::RangeInclusive<Key> {
     (node, 0)..=(node, u64::MAX)
 }
 
+impl News {
+    /// `contents` has the fields of [`Contents`]. It is compressed if it has at least this many bytes.
+    pub(super) fn pack(contents: &impl Serialize, least_packed: usize) -> Self {
+        let bytes = write(contents, Vec::new());
+        let is_packed = bytes.len() >= least_packed;
+        Self { is_packed, bytes: if is_packed { compress_to_vec(&bytes, 4) } else { bytes } }
+    }
+}
+
 impl Ledger {
     /// `None` removes it.
     pub fn set(&mut self, key: Key, bytes: Option<&[u8]>) {
@@ -152,11 +161,9 @@ impl Feed {
         }
         contents.is_complete = self.queue.is_empty();
         let has_any = !(contents.patches.is_empty() && contents.happenings.is_empty());
-        let bytes = has_any.then(|| write(&contents, Vec::new()))?;
-        let is_packed = bytes.len() >= LEAST_PACKED;
-        let bytes = if is_packed { compress_to_vec(&bytes, 4) } else { bytes };
-        self.credit -= bytes.len() as isize;
-        Some(News { is_packed, bytes })
+        has_any
+            .then(|| News::pack(&contents, LEAST_PACKED))
+            .inspect(|it| self.credit -= it.bytes.len() as isize)
     }
 
     fn patch(&mut self, key: Key, record: Option<&Arc<[u8]>>) -> Option<Patch> {

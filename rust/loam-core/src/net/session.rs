@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::obstacles::Obstacles;
 use super::own_state::Spot;
 use super::prediction::{Prediction, add_correction, ease};
 use super::protocol::{Id, Request, Roster, STEP, STEPS_A_TICK, Snapshot, TICK, Welcome};
-use super::records::{News, Replica};
-use super::replication;
+use super::records::{Key, Replica};
 use super::shared_world::SharedWorld;
 use super::timeline::{Remote, Timeline};
 use super::world::{Time, World};
 use crate::movement::{Character, Input, InputFlags};
-use crate::sim::{Event, Simulation};
 
 /// With this many inputs unanswered, it stands still until the server is heard from.
 const MAX_PENDING: usize = 120;
@@ -25,6 +24,8 @@ pub struct Session {
     pub id: Id,
     pub seed: i64,
     pub clock: Time,
+    /// Whether the server runs the level's nodes.
+    pub has_game: bool,
     pub players: BTreeMap<Id, String>,
     /// Each one's owner and chassis.
     pub pets: BTreeMap<Id, (Id, u8)>,
@@ -35,7 +36,7 @@ pub struct Session {
     /// What is left of the corrections.
     lag: Vec3,
     prediction: Prediction,
-    replica: Replica,
+    obstacles: Obstacles,
     jump: bool,
     /// In seconds: the game's time that is not yet stepped, the real time that is not, and when that was counted.
     due: f32,
@@ -73,7 +74,8 @@ impl Session {
             before: welcome.own.feet,
             lag: Vec3::ZERO,
             prediction: Prediction::default(),
-            replica: Replica::default(),
+            obstacles: Obstacles::default(),
+            has_game: welcome.has_game,
             jump: false,
             due: 0.0,
             allowance: MAX_BURST,
@@ -92,15 +94,9 @@ impl Session {
         }
     }
 
-    /// Its copy of the host's game, to be set up as that was. It is never stepped.
-    pub fn simulation(&mut self) -> &mut Simulation {
-        &mut self.shared_world.sim
-    }
-
-    /// Gives the events that tell of the changes. `None` for news that a sound server would not send.
-    pub fn read(&mut self, news: &News) -> Option<Vec<Event>> {
-        let update = self.replica.read(news)?;
-        replication::apply(&self.replica, &update.changed, &mut self.shared_world.sim)
+    /// Takes on the doors and the props among the records that have changed. `None` if one is unsound.
+    pub fn update_obstacles(&mut self, replica: &Replica, changed: &[Key]) -> Option<()> {
+        self.obstacles.update(self.shared_world.physics_mut(), replica, changed)
     }
 
     /// Gives how many metres out its prediction was.
@@ -166,6 +162,11 @@ impl Session {
 
     pub fn remotes(&self) -> &BTreeMap<Id, Remote> {
         &self.timeline.remotes
+    }
+
+    /// The host's real seconds that the other bodies are shown at.
+    pub fn shown_seconds(&self) -> f64 {
+        self.timeline.shown_seconds()
     }
 
     /// What the host's clock shows.

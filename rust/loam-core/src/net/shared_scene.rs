@@ -1,4 +1,4 @@
-//! The records of a game that a player hosts, in which the things that are shared are the nodes of a scene.
+//! The records of a shared game, in which the things that are shared are the nodes of a scene.
 
 use glam::Affine3A;
 use serde::de::DeserializeOwned;
@@ -26,6 +26,11 @@ pub mod slot {
     pub const CLOCK: u64 = 4;
     pub const FLAGS: u64 = 5;
     pub const AUDIENCE: u64 = 6;
+    /// These three are a dedicated server's. A body has the first while the client is told where it is.
+    pub const IN_VIEW: u64 = 7;
+    /// An [`Obstacle`](crate::net::game::Obstacle), and its transform with whether it is passable.
+    pub const OBSTACLE: u64 = 8;
+    pub const PLACE: u64 = 9;
     /// From here: each listed property, with its name.
     pub const PROPERTIES: u64 = 1 << 8;
     /// From here: the ids and the traits of each run of a crowd's agents.
@@ -51,6 +56,8 @@ pub struct NodeRecord {
     pub transform: Option<Affine3A>,
     /// What its script exports, for an instance that the host's code made.
     pub exports: Vec<(String, Argument)>,
+    /// Whether the host says where it is.
+    pub is_posed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -61,6 +68,8 @@ pub enum Source {
     Spawned,
     /// It is the player of this peer.
     Player(i32),
+    /// The client knows it already: it is the root of a dedicated server's level, or one of its players.
+    Bound,
 }
 
 /// The host's clock at one moment. It is sent again only when the clock does something else than run on.

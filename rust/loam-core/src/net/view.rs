@@ -45,22 +45,22 @@ impl View {
     /// In the order of their ids. `reach` is how far this viewer had to look last time, which is where it starts. `found` is room to work in.
     pub fn sightings(
         &self,
-        viewer: Id,
-        eye: Vec3,
+        (viewer, eye): (Id, Vec3),
+        most: usize,
         reach: &mut f32,
         found: &mut Vec<(u32, u32)>,
     ) -> Vec<Body> {
-        let viewer = self.by_id.partition_point(|it| it.id < viewer) as u32;
+        let viewer = self.by_id.binary_search_by_key(&viewer, |it| it.id).map_or(u32::MAX, |it| it as u32);
         self.gather(viewer, eye, *reach, found);
-        while found.len() < MAX_IN_VIEW && *reach < VIEW_DISTANCE {
+        while found.len() < most && *reach < VIEW_DISTANCE {
             *reach = VIEW_DISTANCE.min(1.4 * *reach + 0.1);
             self.gather(viewer, eye, *reach, found);
         }
-        if found.len() >= MAX_IN_VIEW {
-            let farthest = f32::from_bits(found.select_nth_unstable(MAX_IN_VIEW - 1).1.0).sqrt();
+        if found.len() >= most {
+            let farthest = f32::from_bits(found.select_nth_unstable(most - 1).1.0).sqrt();
             *reach = VIEW_DISTANCE.min(1.12 * farthest + 0.05);
         }
-        found.truncate(MAX_IN_VIEW);
+        found.truncate(most);
         found.sort_unstable_by_key(|it| it.1);
         found.iter().map(|it| self.by_id[it.1 as usize]).collect()
     }

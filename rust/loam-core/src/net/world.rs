@@ -1,5 +1,5 @@
 //! The world file: all that is solid and still in a scene, and how its players move. Format 2 adds the terrain's
-//! heightmaps, edits, lakes, rivers and added biomes, and more kinds of scatter.
+//! heightmaps, edits, lakes, rivers and added biomes, and more kinds of scatter. Format 3 adds the [game](super::game).
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,8 @@ use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::shared_world::{Rules, SharedWorld};
+use super::game::{GameHost, GameSpec, StandardGame};
+use super::shared_world::Rules;
 use crate::base::document::{self, Document, DocumentError};
 use crate::base::hash::derive;
 use crate::base::limits::{OutOfRange, check};
@@ -49,6 +50,8 @@ pub struct World {
     pub walls: Vec<Placed<Wall>>,
     pub floors: Vec<Placed<Floor>>,
     pub colliders: Vec<Baked>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<GameSpec>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -134,7 +137,19 @@ impl Default for World {
     fn default() -> Self {
         let (spawn, player, clock, plans, walls, floors, colliders) = Default::default();
         let terrain = Some(Land::default());
-        Self { format: 1.0, seed: 0, spawn, player, clock, terrain, plans, walls, floors, colliders }
+        Self {
+            format: 1.0,
+            seed: 0,
+            spawn,
+            player,
+            clock,
+            terrain,
+            plans,
+            walls,
+            floors,
+            colliders,
+            game: None,
+        }
     }
 }
 
@@ -200,7 +215,7 @@ impl Time {
 
 impl Document for World {
     const NOUN: &'static str = "world";
-    const FORMAT: u8 = 2;
+    const FORMAT: u8 = 3;
 
     fn format(&self) -> Option<f64> {
         Some(self.format)
@@ -264,16 +279,22 @@ impl World {
 
     /// Whether a server could load it.
     pub fn check(&self) -> Result<(), WorldError> {
-        SharedWorld::new(self, self.seed, self.player).map(drop)
+        GameHost::new(self, Box::new(StandardGame)).map(drop)
     }
 
     /// In the oldest format that holds it.
     pub fn to_json(&self) -> String {
         let has_new_plan = self.plans.iter().any(|it| it.shape.needs_format_2());
         let format = 1 + u8::from(has_new_plan || self.terrain.as_ref().is_some_and(Land::needs_format_2));
+        let format = if self.game.is_some() { 3 } else { format };
         let text = serde_json::to_string(self).expect("a world is plain data");
         let (_, rest) = text.split_once(',').expect("the format comes first");
         format!("{{\"format\":{format},{rest}\n")
+    }
+
+    /// Of all but its clock, which is no part of a scene.
+    pub fn fingerprint(&self) -> u64 {
+        digest(0, &json!(Self { clock: Time::default(), ..self.clone() }))
     }
 
     pub fn generator_version(&self) -> i64 {

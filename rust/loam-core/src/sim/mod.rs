@@ -58,6 +58,7 @@ use crate::base::{EntityId, SpaceId, Store};
 use crate::clock::Clock;
 use crate::collision::CollisionWorld;
 use crate::gameplay::ai::RayBudget;
+use crate::gameplay::combat::Shot;
 use crate::gameplay::dialogue::Flags;
 use crate::gameplay::sheet::RulesCache;
 use crate::movement::CharacterSettings;
@@ -126,6 +127,9 @@ impl Default for SimulationSettings {
     }
 }
 
+/// A launcher, its shot, and the shooter and the target of that.
+type Launch = (EntityId, Shot, [Option<EntityId>; 2]);
+
 /// One 3D world.
 #[derive(Default)]
 pub struct Space {
@@ -152,6 +156,8 @@ pub struct Simulation {
     /// Whether it shows a host's game. It then decides nothing: no AI runs, and nothing is hurt, healed, collected or set off.
     pub is_replica: bool,
     pub rewind: Rewind,
+    /// If a host sets it, each shot that is fired is added.
+    pub(crate) launches: Option<Vec<Launch>>,
     seed: u64,
     epoch: u64,
     perception: PerceptionCache,

@@ -3,6 +3,16 @@
 use super::Part;
 
 impl Part {
+    /// In a save's JSON.
+    pub fn to_record(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a part is plain data")
+    }
+
+    /// `None` unless it is sound.
+    pub fn from_record(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_slice(bytes).ok().filter(|part: &Self| part.check().is_ok())
+    }
+
     pub fn is_dead(&self) -> bool {
         matches!(self, Self::Health(health) if health.points == 0.0)
     }

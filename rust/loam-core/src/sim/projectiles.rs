@@ -104,6 +104,7 @@ impl Simulation {
         if flights.len() >= MAX_SHOTS {
             return Err(ShotError::TooMany);
         }
+        self.launches.iter_mut().for_each(|it| it.push((projectiles, shot, [shooter, target])));
         let middle = shooter.and_then(|shooter| scene.locate(shooter)).map(|it| it.global_middle());
         let course = target.map(|_| Box::new(Course { target, ..Course::default() }));
         flights.push(Flight {

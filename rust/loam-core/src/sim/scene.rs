@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::Simulation;
 use crate::base::{EntityId, SpaceId};
@@ -21,7 +22,8 @@ pub struct Location {
     pub is_leaving: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum BodyKind {
     /// It has no shapes of its own to be thrown or hurt by, though it may be part of the level.
     #[default]

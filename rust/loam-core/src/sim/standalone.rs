@@ -62,11 +62,8 @@ impl Simulation {
         let trees: Vec<_> =
             self.entities.trees.iter().filter(|(_, it)| it.is_enabled).map(|(id, _)| id).collect();
         for tree in trees {
-            let Some(mut entries) =
-                self.entities.trees.get_mut(tree).map(|it| std::mem::take(&mut it.entries))
-            else {
-                continue;
-            };
+            let Some(component) = self.entities.trees.get_mut(tree) else { continue };
+            let mut entries = std::mem::take(&mut *component.blackboard);
             let mut answer = None;
             loop {
                 let request = self.in_graph(|sim, scene| {
@@ -90,7 +87,7 @@ impl Simulation {
                 .trees
                 .get_mut(tree)
                 .into_iter()
-                .for_each(|it| it.entries = std::mem::take(&mut entries));
+                .for_each(|it| *it.blackboard = std::mem::take(&mut entries));
         }
     }
 
@@ -103,8 +100,13 @@ impl Simulation {
     }
 
     fn move_characters(&mut self) {
-        for (entity, motion) in
-            self.entities.characters.iter().map(|(entity, it)| (entity, it.motion)).collect::<Vec<_>>()
+        for (entity, motion) in self
+            .entities
+            .characters
+            .iter()
+            .map(|(entity, it)| (entity, it.motion))
+            .filter(|(_, it)| it.origin.is_some() || it.turn != 0.0)
+            .collect::<Vec<_>>()
         {
             self.edit_transform(entity, |it| Affine3A {
                 translation: motion.origin.map_or(it.translation, Into::into),
@@ -133,14 +135,21 @@ impl Simulation {
     fn handle(&mut self, event: &Event) -> Option<Command> {
         match *event {
             Event::Request(ref request) => return self.answer(request),
-            Event::TriggerEntered { trigger, body } if self.entities.pickups.contains(trigger) => {
+            Event::TriggerEntered { trigger, body }
+                if self.entities.pickups.contains(trigger)
+                    && !self.entities.triggers.get(trigger)?.only_senses =>
+            {
                 return Some(Command::Collect {
                     pickup: trigger,
                     collector: body,
                     bag: self.entities.bags.contains(body).then_some(body),
                 });
             }
-            Event::PickupChanged { pickup, is_spent: true } => self.despawn(pickup),
+            Event::PickupChanged { pickup, is_spent: true }
+                if !self.entities.triggers.get(pickup).is_some_and(|it| it.only_senses) =>
+            {
+                self.despawn(pickup)
+            }
             _ => {}
         }
         None

@@ -3,6 +3,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CurveSettings {
     pub min_value: i32,
@@ -35,7 +37,8 @@ pub enum CurveError {
     Share(&'static str, f64),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct StatCurve {
     min_value: i32,
     /// Entry `b` is the lowest value that gives `+b`. Strictly rising.
@@ -52,6 +55,14 @@ impl Default for StatCurve {
 }
 
 impl StatCurve {
+    /// For one that was read from a file.
+    pub fn is_sound(&self) -> bool {
+        let count = self.breakpoints.len();
+        (2..=MAX_BONUS as usize + 1).contains(&count)
+            && self.min_value <= self.breakpoints[0]
+            && self.breakpoints.is_sorted_by(|a, b| a < b)
+    }
+
     pub fn new(settings: CurveSettings) -> Result<Self, CurveError> {
         let CurveSettings { min_value, baseline, max_value, max_bonus, bonus_share, range_share } = settings;
         if min_value > baseline || baseline >= max_value {

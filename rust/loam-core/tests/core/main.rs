@@ -25,6 +25,7 @@ mod inventory;
 mod land;
 mod land_rays;
 mod layers;
+mod net_game;
 mod net_play;
 mod net_protocol;
 mod net_state;

@@ -2,58 +2,58 @@
 
 use std::collections::VecDeque;
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use loam_core::geometry::Solid;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use loam_core::movement::{Input, InputFlags};
+use loam_core::net::game::{SavedCharacter, StandardGame, StateChanges};
 use loam_core::net::{
-    DisconnectReason, Host, Id, Identity, Inputs, Limits, MAX_IN_VIEW, PoseFlags, Report, Request, Roster,
-    STEP, Session, Snapshot, VIEW_DISTANCE, World, clock_step, is_pet,
+    DisconnectReason, Happening, Host, Id, Identity, Inputs, Limits, MAX_IN_VIEW, PoseFlags, Replica, Report,
+    Request, Roster, STEP, Session, Snapshot, VIEW_DISTANCE, World, clock_step, is_pet,
 };
-use loam_core::sim::{BodyKind, Command, Event, SameIds, SceneNode, Simulation};
 use rayon::ThreadPool;
 
 use crate::net_worlds::{village, world};
-use crate::npcs::populate;
 use crate::support::pool;
 
 const FLAT: &str = r#"{"terrain": null, "colliders": [{"transforms": [[1,0,0, 0,1,0, 0,0,1, 0,-1,0]],
     "solids": [{"shape": {"box": {"half_extents": [900, 1, 900]}}}]}]}"#;
 
-struct Client {
-    id: Id,
+pub struct Client {
+    pub id: Id,
     session: Option<Session>,
     /// Each with when it arrives.
     up: VecDeque<(f64, Request)>,
     down: VecDeque<(f64, Vec<u8>)>,
-    velocity: Vec2,
+    pub velocity: Vec2,
     jump: bool,
-    worst: f32,
+    pub worst: f32,
     last: Option<Snapshot>,
-    heard: Vec<Event>,
+    pub replica: Replica,
+    pub heard: Vec<Happening>,
+    /// Notices and messages.
+    pub told: Vec<Report>,
 }
 
-struct Game {
+pub struct Game {
     world: World,
-    host: Host,
-    clients: Vec<Client>,
+    pub host: Host,
+    pub clients: Vec<Client>,
     pool: ThreadPool,
     frame: u32,
     /// Each way: the least delay, and the most that is added to it.
     delay: [f64; 2],
     /// Whether clients step in every frame, or in every other.
     stride: u32,
-    /// What every side adds to its simulation.
-    set_up: fn(&mut Simulation),
+    /// All that the host has given for its store, and for its log.
+    pub changes: StateChanges,
+    pub faults: Vec<String>,
 }
 
 impl Game {
     fn new(world: World, players: usize) -> Self {
-        Self::with(world, players, |_| {})
+        Self::with(Host::new(&world, Limits::default(), Box::new(StandardGame)).unwrap(), world, players)
     }
 
-    fn with(world: World, players: usize, set_up: fn(&mut Simulation)) -> Self {
-        let mut host = Host::new(&world, Limits::default()).unwrap();
-        set_up(host.simulation());
+    pub fn with(host: Host, world: World, players: usize) -> Self {
         let mut game = Self {
             world,
             host,
@@ -62,7 +62,8 @@ impl Game {
             frame: 0,
             delay: [0.02, 0.0],
             stride: 1,
-            set_up,
+            changes: StateChanges::default(),
+            faults: Vec::new(),
         };
         (0..players).for_each(|number| game.join(number as u8));
         game.run(0.5);
@@ -70,12 +71,28 @@ impl Game {
     }
 
     fn join(&mut self, key: u8) {
-        let id = self.host.join(Identity::Guest([key; 16]), "").unwrap().id;
-        let (session, up, down, velocity, jump, worst, last, heard) = Default::default();
-        self.clients.push(Client { id, session, up, down, velocity, jump, worst, last, heard });
+        self.admit(Identity::Guest([key; 16]), None);
     }
 
-    fn run(&mut self, seconds: f32) {
+    pub fn admit(&mut self, identity: Identity, stored: Option<SavedCharacter>) {
+        let id = self.host.join(identity, "Ada", stored).unwrap().id;
+        let (session, up, down, velocity, jump, worst, last, replica, heard, told) = Default::default();
+        self.clients.push(Client {
+            id,
+            session,
+            up,
+            down,
+            velocity,
+            jump,
+            worst,
+            last,
+            replica,
+            heard,
+            told,
+        });
+    }
+
+    pub fn run(&mut self, seconds: f32) {
         (0..(seconds / STEP).round() as u32).for_each(|_| self.step());
     }
 
@@ -89,11 +106,16 @@ impl Game {
             }
             while let Some((_, bytes)) = client.down.pop_front_if(|(at, _)| *at <= now) {
                 match (Report::decode(&bytes).unwrap(), &mut client.session) {
-                    (Report::Welcome(it), session) => (self.set_up)(
-                        session.insert(Session::new(&it, &self.world, now).unwrap()).simulation(),
-                    ),
+                    (Report::Welcome(it), session) => {
+                        *session = Some(Session::new(&it, &self.world, now).unwrap())
+                    }
+                    (it @ (Report::Notice(_) | Report::Message { .. }), _) => client.told.push(it),
                     (Report::Roster(it), Some(session)) => session.update_roster(it),
-                    (Report::News(it), Some(session)) => client.heard.extend(session.read(&it).unwrap()),
+                    (Report::News(it), Some(session)) => {
+                        let update = client.replica.read(&it).unwrap();
+                        session.update_obstacles(&client.replica, &update.changed).unwrap();
+                        client.heard.extend(update.happenings);
+                    }
                     (Report::Snapshot(it), Some(session)) => {
                         client.worst = client.worst.max(session.reconcile(&it, now));
                         client.last = Some(it);
@@ -111,29 +133,33 @@ impl Game {
         }
         if self.frame.is_multiple_of(3) {
             let post = self.host.tick(&self.pool);
+            self.changes.add(post.changes);
+            self.faults.extend(post.faults);
             for packet in post.packets {
                 let names = if packet.welcome.is_some() { &post.roster } else { &post.arrivals };
                 let messages = packet
                     .welcome
                     .into_iter()
                     .chain(names.clone())
+                    .chain(packet.catalog.map(|it| it.to_vec()))
                     .chain(packet.news)
-                    .chain([packet.snapshot]);
+                    .chain([packet.snapshot])
+                    .chain(post.reports.iter().filter(|it| it.0 == packet.to).map(|it| it.1.clone()));
                 let client = self.clients.iter_mut().find(|it| it.id == packet.to).unwrap();
                 client.down.extend(messages.map(|bytes| (due, bytes)));
             }
         }
     }
 
-    fn session(&self, index: usize) -> &Session {
+    pub fn session(&self, index: usize) -> &Session {
         self.clients[index].session.as_ref().unwrap()
     }
 
-    fn feet(&self, index: usize) -> Vec3 {
+    pub fn feet(&self, index: usize) -> Vec3 {
         self.clients[index].last.as_ref().unwrap().own.feet
     }
 
-    fn ask(&mut self, index: usize, request: Request) -> Result<(), String> {
+    pub fn ask(&mut self, index: usize, request: Request) -> Result<(), String> {
         self.host.hear(self.clients[index].id, &request)
     }
 }
@@ -353,9 +379,12 @@ fn one_who_comes_back_soon_has_the_same_name_and_place() {
 
 #[test]
 fn guests_have_names_of_their_own_and_accounts_keep_theirs_on_one_line() {
-    let mut host = Host::new(&world(FLAT), Limits { players: 1001, ..Limits::default() }).unwrap();
-    let mut names: Vec<_> =
-        (0..1000_u128).map(|key| host.join(Identity::Guest(key.to_le_bytes()), "x").unwrap().name).collect();
+    let mut host =
+        Host::new(&world(FLAT), Limits { players: 1001, ..Limits::default() }, Box::new(StandardGame))
+            .unwrap();
+    let mut names: Vec<_> = (0..1000_u128)
+        .map(|key| host.join(Identity::Guest(key.to_le_bytes()), "x", None).unwrap().name)
+        .collect();
     assert!(
         names
             .iter()
@@ -364,10 +393,10 @@ fn guests_have_names_of_their_own_and_accounts_keep_theirs_on_one_line() {
     names.sort();
     names.dedup();
     assert_eq!(names.len(), 1000);
-    let mut name_of = |name: &str| host.join(Identity::Account("a".into()), name).map(|it| it.name);
+    let mut name_of = |name: &str| host.join(Identity::Account("a".into()), name, None).map(|it| it.name);
     assert_eq!(name_of(" [b]Zoë\n\u{202E}%s\0 李 "), Ok("[b]Zoë %s 李".into()));
     assert_eq!(name_of(&"é".repeat(99)), Ok("é".repeat(32)));
-    assert_eq!(host.join(Identity::Account("b".into()), "B"), Err(DisconnectReason::Full));
+    assert_eq!(host.join(Identity::Account("b".into()), "B", None), Err(DisconnectReason::Full));
 }
 
 #[test]
@@ -386,58 +415,4 @@ fn a_clock_comes_to_the_hosts_time_of_day_and_never_goes_back() {
         }
         assert!((local - host - days * DAY).abs() < 0.1, "{lead}: it ends {} ahead", local - host);
     }
-}
-
-/// Entity 1 is a gate across the way, 5 m along x.
-fn set_up_game(sim: &mut Simulation) {
-    let solid = (Affine3A::IDENTITY, Solid::Box { half_extents: Vec3::new(0.1, 3.0, 5.0) });
-    let gate =
-        sim.spawn(SceneNode { kind: BodyKind::Static, solids: vec![solid], ..SceneNode::at(Vec3::X * 5.0) });
-    sim.entities.doors.get_or_default(gate);
-    populate(sim, Vec3::X * -30.0);
-}
-
-#[test]
-fn every_component_reaches_each_client_and_a_late_joiner() {
-    let mut game = Game::with(world(FLAT), 1, set_up_game);
-    game.ask(0, Request::DeployPet { chassis: 0 }).unwrap();
-    game.run(10.0);
-    game.host.simulation().despawn(2);
-    game.host.simulation().clock.paused = true;
-    game.run(0.5);
-    game.join(9);
-    game.run(0.5);
-    let state = |sim: &mut Simulation| {
-        let parts =
-            |entity| (sim.graph.node(entity).map(|it| it.transform), sim.entities.save(entity, &mut SameIds));
-        (1..=6).map(parts).collect::<Vec<_>>()
-    };
-    let truth = state(game.host.simulation());
-    assert!(truth[1].0.is_none() && truth[2].1.iter().any(|part| part.is_dead()), "{truth:?}");
-    for client in &mut game.clients {
-        assert_eq!(state(client.session.as_mut().unwrap().simulation()), truth);
-    }
-    assert_eq!(
-        game.clients[0].heard.iter().filter(|it| matches!(it, Event::HealthChanged { .. })).count(),
-        4
-    );
-}
-
-#[test]
-fn a_door_of_the_hosts_stops_a_player_on_both_sides_until_it_opens() {
-    let mut game = Game::with(world(FLAT), 1, set_up_game);
-    game.clients[0].velocity = Vec2::X * 4.0;
-    game.run(3.0);
-    assert!(game.feet(0).x < 5.0 && game.clients[0].worst < 0.001, "{}", game.clients[0].worst);
-    game.host.simulation().execute(Command::SetDoor { door: 1, is_open: true });
-    game.run(2.0);
-    assert!(game.feet(0).x > 10.0);
-    assert_eq!(
-        game.clients[0]
-            .heard
-            .iter()
-            .filter(|it| matches!(it, Event::DoorMoved { door: 1, is_open: true }))
-            .count(),
-        1
-    );
 }

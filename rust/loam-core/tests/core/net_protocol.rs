@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use loam_core::movement::{Input, InputFlags};
+use loam_core::net::game::StandardGame;
 use loam_core::net::{
     DisconnectReason, Hello, Host, Identity, Inputs, Limits, MAX_INPUTS, Report, Request, STEP, Session,
     World,
@@ -13,8 +14,8 @@ use crate::support::{hash, pool, seeded};
 
 /// A host with two players, and the first one's welcome, roster and snapshot.
 fn opening() -> (Host, [Vec<u8>; 3]) {
-    let mut host = Host::new(&World::default(), Limits::default()).unwrap();
-    (1..=2).for_each(|key| _ = host.join(Identity::Guest([key; 16]), "").unwrap());
+    let mut host = Host::new(&World::default(), Limits::default(), Box::new(StandardGame)).unwrap();
+    (1..=2).for_each(|key| _ = host.join(Identity::Guest([key; 16]), "", None).unwrap());
     let mut post = host.tick(&pool(1));
     let packet = post.packets.swap_remove(0);
     (host, [packet.welcome.unwrap(), post.roster.unwrap(), packet.snapshot])
@@ -29,16 +30,16 @@ fn input() -> impl Strategy<Value = Input> {
 
 /// If this fails, the protocol has changed, and needs a new version.
 #[test]
-fn version_2_has_these_bytes() {
+fn version_3_has_these_bytes() {
     let hello = Hello { guest_key: [7; 16], token: "ab".into() }.encode();
-    assert_eq!(hello, [&b"LOAM\x02\0"[..], &[7; 16], b"\x02ab"].concat());
+    assert_eq!(hello, [&b"LOAM\x03\0"[..], &[7; 16], b"\x02ab"].concat());
     let inputs = Request::Inputs(Inputs::new(5, [Input::new(Vec3::X, InputFlags::JUMP); 2].into_iter(), 9));
     assert_eq!(inputs.encode(), [0, 5, 1, 2, 128, 16, 0, 0, 0, 1, 9, 0]);
     assert_eq!(
         [Request::DeployPet { chassis: 0 }.encode(), Request::RecallPets.encode()],
         [vec![1, 0], vec![2]]
     );
-    assert_eq!(hash(opening().1.concat().into_iter().map(f32::from)), 0xFD673825F95762BA);
+    assert_eq!(hash(opening().1.concat().into_iter().map(f32::from)), 0x6C413604C42FC7DA);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! World files.
 
+use loam_core::net::game::StandardGame;
 use loam_core::net::{Host, Identity, Limits, Report, Session, World};
 
 use crate::support::pool;
@@ -43,8 +44,9 @@ fn format_1_keeps_its_hash_however_it_is_saved() {
 
 #[test]
 fn a_client_is_told_which_part_differs_and_takes_any_seed() {
-    let mut host = Host::new(&World { seed: 99, ..village() }, Limits::default()).unwrap();
-    host.join(Identity::Guest([0; 16]), "").unwrap();
+    let mut host =
+        Host::new(&World { seed: 99, ..village() }, Limits::default(), Box::new(StandardGame)).unwrap();
+    host.join(Identity::Guest([0; 16]), "", None).unwrap();
     let bytes = host.tick(&pool(1)).packets[0].welcome.clone().unwrap();
     let Some(Report::Welcome(welcome)) = Report::decode(&bytes) else { panic!() };
     assert!(Session::new(&welcome, &village(), 0.0).is_ok());
@@ -69,7 +71,7 @@ fn a_client_is_told_which_part_differs_and_takes_any_seed() {
 fn a_faulty_world_says_where() {
     for (text, words) in [
         ("", "not valid JSON"),
-        (r#"{"format": 3, "novelty": 1}"#, "Update Loam"),
+        (r#"{"format": 4, "novelty": 1}"#, "Update Loam"),
         (r#"{"terain": {}}"#, "unknown field `terain`"),
         (r#"{"seed": "7"}"#, r#"the world's "seed""#),
         (r#"{"seed": 4611686018427387905.0}"#, r#"the world's "seed""#),

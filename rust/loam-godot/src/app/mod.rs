@@ -31,6 +31,7 @@ use crate::support::state::StatefulClass;
 pub fn hooks() -> Hooks {
     Hooks {
         handle_event: events::handle,
+        shared_node: crate::net::shared_node,
         stateful_classes: vec![
             StatefulClass::new::<LoamBehaviorTree>(),
             StatefulClass::new::<LoamBlast3D>(),

@@ -1,24 +1,26 @@
-use std::path::Path;
-
 use godot::classes::notify::NodeNotification;
-use godot::classes::{Crypto, EditorInterface, ProjectSettings, TlsOptions};
+use godot::classes::{Crypto, TlsOptions};
 use godot::global::Error;
 use godot::prelude::*;
-use loam_core::net::{Id, MAX_TOKEN_BYTES, MAX_WORLD_BYTES, Request, Rules, Session, World, is_pet};
-use loam_core::save::write_whole;
+use loam_core::net::game::GameSpec;
+use loam_core::net::{Id, MAX_TOKEN_BYTES, MAX_WORLD_BYTES, Replica, Request, Rules, Session, World, is_pet};
 
-use super::link::Link;
+use super::coop::to_request;
+use super::link::{Heard, Link};
 use super::remote_players::RemotePlayers;
-use super::{Clients, capture};
+use super::{Clients, export};
 use crate::nodes::movement::LoamCharacter3D;
-use crate::support::convert::OptionalNode;
+use crate::support::convert::{OptionalArray, OptionalNode};
 use crate::support::report::{assign, warnings};
+use crate::support::sharing::{Held, Message};
 use crate::support::{read_file, runtime};
 
-const CLASS: &str = "LoamClient";
-const DEFAULT_FILE: &str = "res://world.json";
+pub(super) const CLASS: &str = "LoamClient";
 
-/// A multiplayer client for `loam-server`, which has authority over the position of every body.
+/// Requests a second, and the most at once. With its inputs, that is within what a server takes.
+const REQUESTS: [f64; 2] = [30.0, 60.0];
+
+/// A multiplayer client for `loam-server`, which has authority over the players and over the game in its world file.
 ///
 /// The client sends the input of its `character`, predicts the movement, shows the other players and their pets, and
 /// synchronises `LoamClock` with the server. It reconnects whenever the connection is lost.
@@ -42,12 +44,25 @@ pub struct LoamClient {
     /// compared with the server's world.
     #[export_group(name = "World")]
     #[var(hint = SAVE_FILE, hint_string = "*.json", usage_flags = [DEFAULT])]
-    world_file: GString,
+    pub(super) world_file: GString,
     /// The top player speed that an exported world allows, in metres per second.
     #[export(range = (0.1, 100.0, 0.1, suffix = "m/s"))]
     #[var(set)]
     #[init(val = Rules::default().max_speed)]
     max_speed: f32,
+    /// How far away a player can use things in an exported world.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = GameSpec::default().reach)]
+    pub(super) reach: f32,
+    /// The most damage that an exported world lets a client claim for one shot or blow. At 0 only the server's rules deal any.
+    #[export(range = (0.0, 1000.0, 1.0, or_greater))]
+    #[var(set)]
+    #[init(val = GameSpec::default().max_damage)]
+    pub(super) max_damage: f64,
+    /// The fingerprint of the world that the editor last exported, or 0.
+    #[var(usage_flags = [STORAGE])]
+    pub(super) exported_hash: i64,
     /// The inspector's button, which calls `export_world()` with `world_file`.
     #[var(no_set, get = _get_export_button, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "Export World,Save")]
     _export_button: PhantomVar<Callable>,
@@ -65,10 +80,16 @@ pub struct LoamClient {
     own: OptionalNode,
     pub(super) link: Option<Link>,
     pub(super) session: Option<Session>,
+    /// The server's records, unless the scene follows them.
+    pub(super) replica: Replica,
     /// What `world_file` held on connecting.
     pub(super) world: Option<World>,
     pub(super) remote_players: RemotePlayers,
     guest_key: Option<[u8; 16]>,
+    /// The requests that it has lately sent, and when that was counted.
+    requests: (f64, f64),
+    /// In the editor: whether the scene has changed since its export.
+    pub(super) is_stale: bool,
     base: Base<Node>,
 }
 
@@ -77,20 +98,31 @@ impl INode for LoamClient {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE => runtime::with(|Clients(all)| all.push(self.to_gd())),
-            NodeNotification::EXIT_TREE => runtime::with(|Clients(all)| all.retain(|it| *it != self.to_gd())),
+            NodeNotification::EXIT_TREE => {
+                runtime::with(|Clients(all)| all.retain(|it| *it != self.to_gd()));
+                let (id, _released) = (self.base().instance_id(), self.base_mut());
+                super::play::release(id);
+            }
+            NodeNotification::READY | NodeNotification::EDITOR_POST_SAVE => self.check_export_soon(),
             _ => {}
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        warnings([(
-            self.get_character().is_none(),
-            "Set Character to the player's LoamCharacter3D. Without one, this client can only spectate.",
-        )])
+        warnings([
+            (
+                self.get_character().is_none(),
+                "Set Character to the player's LoamCharacter3D. Without one, this client can only spectate.",
+            ),
+            (
+                self.is_stale,
+                "The scene has changed since its world was exported. Press Export World, and restart the server.",
+            ),
+        ])
     }
 }
 
-fn refuse(error: Error, reason: String) -> Error {
+pub(super) fn refuse(error: Error, reason: String) -> Error {
     godot_error!("{CLASS}: {reason}");
     error
 }
@@ -117,6 +149,16 @@ impl LoamClient {
     /// is moved there smoothly.
     #[signal]
     fn corrected(distance: f32);
+
+    /// Emitted when the server's rules send this player a message.
+    #[signal]
+    fn received(name: GString, arguments: VarArray);
+    /// Emitted when another player offers a trade. To accept, call `offer_trade(player_id, wants, gives)`.
+    #[signal]
+    fn trade_offered(player_id: i64, gives: VarDictionary, wants: VarDictionary);
+    /// Emitted when a trade with another player has been made.
+    #[signal]
+    fn traded(player_id: i64);
 
     /// Starts connecting to a `ws://` or `wss://` URL, and leaves any current server. A URL with no path gets `/ws`.
     /// Returns an error only if the URL, the token or the world file is invalid.
@@ -164,6 +206,43 @@ impl LoamClient {
         self.ask(&Request::RecallPets);
     }
 
+    /// Asks the server's rules to do something. Each argument is a plain value or a shared node. With `node`, the server first
+    /// checks that it is within reach.
+    #[func]
+    fn request(
+        &mut self,
+        action: String,
+        #[opt(default = OptionalArray::EMPTY)] arguments: OptionalArray,
+        #[opt(default = OptionalNode::NULL)] node: OptionalNode,
+    ) {
+        let arguments = arguments.get().iter_shared().map(|it| Held::of(&it)).collect();
+        let node = node.to_godot().map(|it| it.instance_id());
+        self.send_request(&Message {
+            node,
+            name: action,
+            arguments,
+            hit: None,
+            health: None,
+            is_minor: false,
+        });
+    }
+
+    /// Offers a player within reach the items in `gives` for those in `wants`. Both map item ids to counts. The trade is made
+    /// when that player offers the same terms. It replaces any earlier offer, and one of nothing withdraws that.
+    #[func]
+    fn offer_trade(&mut self, player_id: i64, gives: AnyDictionary, wants: AnyDictionary) {
+        let arguments =
+            [player_id.to_variant(), gives.to_variant(), wants.to_variant()].map(Held::Value).into();
+        self.send_request(&Message {
+            node: None,
+            name: "@offer".into(),
+            arguments,
+            hit: None,
+            health: None,
+            is_minor: false,
+        });
+    }
+
     /// Returns the local player's id, or 0 while not in a world. The id changes each time that the client joins.
     #[func]
     fn get_player_id(&self) -> i64 {
@@ -200,41 +279,9 @@ impl LoamClient {
         Id::try_from(id).is_ok_and(is_pet)
     }
 
-    /// Writes a world file for `loam-server --world`: the scene's static collision, and the character's shape and
-    /// position. In a running game, this includes what scripts have built.
-    #[func]
-    fn export_world(&mut self, path: GString) -> Error {
-        let fail =
-            |error, reason: String| refuse(error, format!("cannot export the world to '{path}': {reason}"));
-        if !self.base().is_inside_tree() {
-            return fail(Error::ERR_UNCONFIGURED, "the client is not in the scene tree.".into());
-        }
-        let world = self.capture();
-        if let Err(error) = world.check() {
-            return fail(Error::ERR_INVALID_DATA, error.to_string());
-        }
-        let file = ProjectSettings::singleton().globalize_path(&path).to_string();
-        let written = write_whole(Path::new(&file), world.to_json().as_bytes());
-        written.map_or_else(|error| fail(Error::ERR_FILE_CANT_WRITE, error.to_string()), |()| Error::OK)
-    }
-
     #[func]
     fn _get_export_button(&self) -> Callable {
         self.base().callable("_export_from_editor")
-    }
-
-    #[func]
-    fn _export_from_editor(&mut self) {
-        if self.world_file.is_empty() {
-            self.world_file = DEFAULT_FILE.into();
-            EditorInterface::singleton().mark_scene_as_unsaved();
-        }
-        if self.export_world(self.world_file.clone()) == Error::OK {
-            godot_print!("{CLASS}: wrote {}. Give it to loam-server with --world.", self.world_file);
-            if let Some(mut files) = EditorInterface::singleton().get_resource_filesystem() {
-                files.update_file(&self.world_file);
-            }
-        }
     }
 
     #[func]
@@ -251,6 +298,16 @@ impl LoamClient {
     #[func]
     fn set_max_speed(&mut self, speed: f32) {
         assign("LoamClient.max_speed", &mut self.max_speed, speed, 0.1..=100.0);
+    }
+
+    #[func]
+    fn set_reach(&mut self, reach: f32) {
+        assign("LoamClient.reach", &mut self.reach, reach, 0.0..=1.0e6);
+    }
+
+    #[func]
+    fn set_max_damage(&mut self, damage: f64) {
+        assign("LoamClient.max_damage", &mut self.max_damage, damage, 0.0..=1.0e9);
     }
 }
 
@@ -301,8 +358,9 @@ impl LoamClient {
         World::from_bytes(bytes.as_slice()).map_err(fail)
     }
 
+    /// Without its game.
     pub(super) fn capture(&self) -> World {
-        capture::world_of(&self.to_gd().upcast(), self.get_character(), self.max_speed)
+        export::world_of(&self.to_gd().upcast(), self.get_character(), self.max_speed)
     }
 
     pub(super) fn ask(&mut self, request: &Request) {
@@ -311,7 +369,41 @@ impl LoamClient {
         }
     }
 
-    pub(super) fn host_time(&self) -> Option<(f64, f64)> {
-        self.session.as_ref().map(|session| (session.host_seconds(), session.clock.time_scale))
+    pub(super) fn send_request(&mut self, message: &Message) {
+        let Some((link, session)) = self.link.as_mut().zip(self.session.as_ref()) else { return };
+        let (sent, counted_at) = &mut self.requests;
+        *sent =
+            (*sent - REQUESTS[0] * (link.now() - std::mem::replace(counted_at, link.now())).abs()).max(0.0);
+        match to_request(message, session.shown_seconds()) {
+            Ok(_) if *sent >= REQUESTS[1] => {
+                _ = self
+                    .base_mut()
+                    .call_deferred("emit_signal", vslice!["notified", "That is too many requests."])
+            }
+            Ok(bytes) => (link.send(&bytes), *sent += 1.0).1,
+            Err(fault) => godot_error!(
+                "{CLASS}: the request '{}' was not sent, because {fault}.",
+                message.name.trim_start_matches('@')
+            ),
+        }
+    }
+
+    pub(super) fn poll(&mut self) -> Vec<Heard> {
+        self.link.as_mut().map(|it| it.poll(&self.token, self.allows_unencrypted_token)).unwrap_or_default()
+    }
+
+    /// The scene that it is saved in, or else the current one.
+    pub(super) fn level_root(&self) -> Option<Gd<Node>> {
+        let base = self.base();
+        let parent = || base.get_parent().filter(|it| it.get_parent().is_some());
+        base.is_inside_tree()
+            .then(|| base.get_owner().or_else(|| base.get_tree().get_current_scene()).or_else(parent))?
+    }
+
+    /// Its seconds, its time scale, and whether it runs the game.
+    pub(super) fn host_time(&self) -> Option<(f64, f64, bool)> {
+        self.session
+            .as_ref()
+            .map(|session| (session.host_seconds(), session.clock.time_scale, session.has_game))
     }
 }

@@ -2,8 +2,9 @@
 
 pub mod coop;
 
-mod capture;
 mod client;
+mod export;
+mod exporting;
 mod link;
 mod play;
 mod remote_players;
@@ -13,8 +14,12 @@ use godot::prelude::*;
 use loam_core::net::clock_step;
 
 use self::client::LoamClient;
+pub use self::coop::nodes::node_of as shared_node;
 use crate::nodes::clock::LoamClock;
 use crate::support::runtime;
+
+/// In real seconds. A clock that is farther ahead of a server that runs the game is set back.
+const MAX_LEAD: f64 = 1.0;
 
 #[derive(Default)]
 struct Clients(Vec<Gd<LoamClient>>);
@@ -35,7 +40,7 @@ pub fn tick() {
 
 /// Moves the clock towards a server's. It is false if there is none.
 pub fn tick_clock() -> bool {
-    let Some((host, scale)) =
+    let Some((host, scale, has_game)) =
         runtime::read(|Clients(all)| all.iter().find_map(|client| client.bind().host_time()))
     else {
         return false;
@@ -43,6 +48,8 @@ pub fn tick_clock() -> bool {
     let (mut clock, delta) = (LoamClock::singleton(), real_delta());
     let local = runtime::clock().total_seconds();
     match clock_step(local, host + scale * delta, scale, delta) {
+        // The game's timers are the server's, so its date counts too.
+        _ if has_game && local - host > MAX_LEAD * scale => clock.bind_mut().set_total_seconds(host),
         // Routines put their walkers in place when the time is set, and would walk them there after an advance.
         leap if leap > 2.0 * scale * delta => clock.bind_mut().set_total_seconds(local + leap),
         step => clock.bind_mut().advance(step),

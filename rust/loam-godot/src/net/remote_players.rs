@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
+use loam_core::net::game::FIRST_NODE;
 use loam_core::net::{Id, PoseFlags, is_pet};
 
 use super::client::LoamClient;
@@ -34,6 +35,10 @@ struct Pose {
 }
 
 impl RemotePlayers {
+    pub fn players(&self) -> impl Iterator<Item = (Id, Option<Gd<Node3D>>)> {
+        self.0.iter().filter(|it| !is_pet(*it.0)).map(|(id, it)| (*id, it.0.to_godot()))
+    }
+
     pub fn get(&self, id: Id) -> Option<Gd<Node3D>> {
         self.0.get(&id)?.0.to_godot()
     }
@@ -52,7 +57,7 @@ fn poses_of(client: &LoamClient) -> Vec<Pose> {
         chassis: session.pets.get(&id).map(|it| it.1),
         name: session.players.get(session.pets.get(&id).map_or(&id, |it| &it.0)).cloned().unwrap_or_default(),
     };
-    session.remotes().iter().map(pose).collect()
+    session.remotes().range(..FIRST_NODE).map(pose).collect()
 }
 
 /// Their scripts run meanwhile, and may free the client.
@@ -110,6 +115,7 @@ fn make(this: &Gd<LoamClient>, id: Id) -> Option<Gd<Node3D>> {
     };
     let mut node = scene.instantiate()?.try_cast::<Node3D>().map_err(refuse).ok()?;
     node.set_name(&format!("{}{id}", if is_pet(id) { "Pet" } else { "Player" }));
+    node.add_to_group(super::coop::nodes::LOCAL);
     if chosen.is_none() && is_pet(id) {
         node.set_scale(Vector3::ONE * PET_SCALE);
     }

@@ -20,6 +20,8 @@ pub struct Hooks {
     pub is_setting_up: fn() -> bool,
     /// The hit that is being dealt.
     pub current_damage: fn() -> Option<Damage>,
+    /// The node that a host knows by this id.
+    pub shared_node: fn(u64) -> Option<Gd<Node>>,
     /// Shows the simulation where the water is now.
     pub publish_water: fn(),
 }

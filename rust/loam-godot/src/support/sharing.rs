@@ -57,7 +57,8 @@ pub enum Held {
 
 /// A host's signal, or a client's request.
 pub struct Message {
-    pub node: InstanceId,
+    /// `None` is for a dedicated server's game as a whole.
+    pub node: Option<InstanceId>,
     pub name: String,
     pub arguments: Vec<Held>,
     pub hit: Option<Damage>,
@@ -176,7 +177,7 @@ fn post(node: InstanceId, name: &str, arguments: &[Variant]) {
     });
     with(|it| {
         it.messages.push(Message {
-            node,
+            node: Some(node),
             name: name.into(),
             arguments,
             hit,

@@ -100,6 +100,10 @@ impl References for Paths {
     }
 
     fn entity_named(&mut self, path: &str) -> Option<EntityId> {
-        Some(follow(&self.from, path)?.instance_id().to_core())
+        // A dedicated server names a node by its id.
+        let node = path
+            .strip_prefix(':')
+            .map_or_else(|| follow(&self.from, path), |id| (hooks::get().shared_node)(id.parse().ok()?));
+        Some(node?.instance_id().to_core())
     }
 }

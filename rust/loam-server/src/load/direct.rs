@@ -6,13 +6,15 @@ use glam::{Vec3, Vec3Swizzles};
 use loam_core::net::{Host, Identity, Limits, Report, Request, TICK};
 use loam_server::Fallible;
 
-use crate::{Bot, Measurements, Options, percentile};
+use crate::{Bot, Measurements, Options, load_world, percentile};
 
 pub fn measure(options: &Options) -> Fallible<Measurements> {
     let limits = Limits { players: options.bots as usize, ..Limits::default() };
-    let (mut host, pool) =
-        (Host::new(&options.world.load()?, limits)?, loam_core::base::pool::builder().build()?);
-    let join = |bot: Bot| Ok((host.join(Identity::Guest(bot.key()), "")?.id, bot));
+    let (mut host, pool) = (
+        Host::new(&load_world(options)?, limits, Box::new(loam_server::StandardGame))?,
+        loam_core::base::pool::builder().build()?,
+    );
+    let join = |bot: Bot| Ok((host.join(Identity::Guest(bot.key()), "", None)?.id, bot));
     let mut bots =
         (0..options.bots).map(|number| Bot::new(number, options)).map(join).collect::<Fallible<Vec<_>>>()?;
     let (seconds, mut bytes, mut packets) = (f64::from(options.seconds), [0; 2], 0);

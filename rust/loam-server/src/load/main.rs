@@ -1,15 +1,17 @@
 //! Puts walking bots on a server, or on a host in this process, and reports what they cost.
 
 mod direct;
+mod horde;
 mod sockets;
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
 use glam::{Vec2, Vec3Swizzles};
 use loam_core::movement::{Input, InputFlags};
-use loam_core::net::{Inputs, Request, Rules, STEPS_A_TICK, TICK};
+use loam_core::net::{Inputs, Request, Rules, STEPS_A_TICK, TICK, World};
 use loam_server::Fallible;
 use loam_server::options::{Source, address};
 
@@ -31,6 +33,12 @@ struct Options {
     /// How many of the bots put down three pets each
     #[arg(long, value_name = "N", default_value_t = 0)]
     pet_owners: u32,
+    /// Puts this many enemies in place of the world's own game. At 0 it has none
+    #[arg(long, value_name = "N", conflicts_with = "server", value_parser = value_parser!(u32).range(..=40_000))]
+    enemies: Option<u32>,
+    /// Only writes that world, for a server to load
+    #[arg(long, value_name = "FILE", requires = "enemies")]
+    write_world: Option<PathBuf>,
     /// How long to measure for, once all have joined
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..=3600))]
     seconds: u32,
@@ -96,7 +104,14 @@ fn percentile(values: &mut [f64], share: f64) -> f64 {
     values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
 }
 
+fn load_world(options: &Options) -> Fallible<World> {
+    Ok(options.enemies.into_iter().fold(options.world.load()?, horde::populate))
+}
+
 fn measure(options: &Options) -> Fallible<bool> {
+    if let Some(path) = &options.write_world {
+        return Ok(std::fs::write(path, load_world(options)?.to_json()).map(|()| true)?);
+    }
     let (kind, measurements) = match options.server.zip(options.metrics) {
         Some((server, metrics)) => (
             "on sockets",

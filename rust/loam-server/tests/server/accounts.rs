@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 
 use crate::support::{Server, file};
 
-const KEY: &str = "a key for tests that is long enough";
+pub const KEY: &str = "a key for tests that is long enough";
 
 fn sign(claims: Value, key: &str, algorithm: Algorithm) -> String {
     jsonwebtoken::encode(&Header::new(algorithm), &claims, &EncodingKey::from_secret(key.as_bytes()).unwrap())
         .unwrap()
 }
 
-fn token(mut claims: Value) -> String {
+pub fn token(mut claims: Value) -> String {
     claims.as_object_mut().unwrap().entry("exp").or_insert((get_current_timestamp() + 600).into());
     sign(claims, KEY, Algorithm::HS256)
 }

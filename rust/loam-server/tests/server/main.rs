@@ -6,4 +6,5 @@ mod agones;
 mod bad_clients;
 mod key_set;
 mod operation;
+mod state;
 mod support;

@@ -68,7 +68,11 @@ pub fn mock(mut answer: impl FnMut(&str, &str) -> Option<String> + Send + 'stati
 
 impl Server {
     pub fn start(arguments: &[&str]) -> Self {
-        let mut process = Command::new(SERVER)
+        Self::start_by(Command::new(SERVER), arguments)
+    }
+
+    pub fn start_by(mut command: Command, arguments: &[&str]) -> Self {
+        let mut process = command
             .args(["--bind", "127.0.0.1:0", "--metrics-bind", "127.0.0.1:0"])
             .args(arguments)
             .stderr(Stdio::piped())

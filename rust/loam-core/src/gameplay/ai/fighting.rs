@@ -23,7 +23,8 @@ pub enum Action {
     Heal,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum StyleKind {
     #[default]
     Melee,
@@ -48,7 +49,8 @@ impl StyleKind {
 }
 
 /// In metres and seconds. Spells reach as far as shots do.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Style {
     pub kind: StyleKind,
     pub melee_range: f32,
@@ -69,7 +71,8 @@ pub struct Style {
 }
 
 /// What an attack is made with.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Weapon {
     pub damage_type: DamageType,
     /// What fires its ranged attacks and spells. With `None` they hit at once.

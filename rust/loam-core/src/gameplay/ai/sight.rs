@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 /// The time between two looks of one eye, in seconds.
 const LOOK_SECONDS: f32 = 0.1;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Cone {
     distance: f32,
     cosine: f32,

@@ -1,6 +1,7 @@
 //! How the shots of one launcher fly, and what they do when they hit.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{DamageType, Shot};
 
@@ -10,7 +11,8 @@ const STEP: f32 = 1.0 / 25.0;
 /// A jump of the clock is flown in at most this many.
 const MAX_STEPS: f32 = 1000.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Ballistics {
     pub damage_type: DamageType,
     /// The share of gravity that pulls on a shot.

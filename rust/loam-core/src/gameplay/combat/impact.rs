@@ -1,13 +1,15 @@
 //! How hard a moving hitbox strikes, and where on its way to look for what it struck.
 
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// A shape that moves farther than this many metres in a tick was put there.
 const TELEPORT: f32 = 5.0;
 
 const MAX_POSES: f32 = 32.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Impact {
     pub damage: f64,
     /// For each metre a second.

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{ItemData, Stack};
 use crate::base::hash::Rng;
 
@@ -18,13 +20,15 @@ pub enum LootError {
 }
 
 /// Ranges include both ends, which may come in either order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct LootTable {
     pub draws: [u32; 2],
     pub entries: Vec<LootEntry>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct LootEntry {
     pub prize: Prize,
     /// Its chance in a draw, beside the others'. With `None` it always drops, and is in no draw.
@@ -33,7 +37,8 @@ pub struct LootEntry {
     pub count: [u32; 2],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Prize {
     Nothing,
     /// Each item of it has its own whole number from each range, as an add to that stat.

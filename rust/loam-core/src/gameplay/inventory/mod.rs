@@ -21,7 +21,8 @@ pub const MAX_CAPACITY: usize = 10_000;
 const WEIGHT_SLACK: f64 = 1.0e-9;
 
 /// What the rules need to know of an item.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Kind {
     pub max_stack: u32,
     /// Empty for what cannot be worn.
@@ -44,7 +45,8 @@ impl Default for Kind {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Rules {
     /// The most stacks.
     pub capacity: usize,
@@ -55,6 +57,11 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// With no catalog, it admits anything.
+    pub fn admits(&self, item: &str) -> bool {
+        self.kinds.is_empty() || self.kinds.contains_key(item)
+    }
+
     fn kind(&self, item: &str) -> &Kind {
         static PLAIN: LazyLock<Kind> = LazyLock::new(Kind::default);
         self.kinds.get(item).unwrap_or(&PLAIN)

@@ -88,6 +88,10 @@ impl RoutineComponent {
         (self.pace, self.made_for) = (pace, None);
     }
 
+    pub fn stops(&self) -> &[Stop] {
+        &self.stops
+    }
+
     pub fn set_stops(&mut self, stops: Vec<Stop>) {
         (self.stops, self.made_for) = (stops, None);
     }

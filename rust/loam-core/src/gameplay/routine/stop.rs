@@ -1,6 +1,7 @@
 //! One line of a timetable, and what can be wrong with it. Each message names the stop and the fix.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::MAX_TIMETABLE_BYTES;
 use crate::base::DocumentError;
@@ -12,7 +13,8 @@ pub const MAX_STOPS: usize = 1440;
 /// In metres, along each axis.
 const MAX_OFFSET: f32 = 10_000.0;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stop {
     /// When they set out for it, from 0 to 24.
     pub hour: f64,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::base::spelling::suggestion;
 use crate::stats::{Formula, FormulaError, StatCurve};
@@ -13,7 +14,8 @@ pub const MAX_STATS: usize = 1000;
 pub const MAX_HEALTH: &str = "max_health";
 
 /// A sheet as its maker wrote it, apart from the base values.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct SheetSpec {
     pub stats: Vec<String>,
     /// Each name with its formula. A pool's gives its maximum.

@@ -68,6 +68,25 @@ pub(super) fn apex_of(offset: Vec3) -> f32 {
 }
 
 impl PathLink {
+    /// For a door that stands on the origin of `transform`, across its z.
+    pub fn through_door(owner: EntityId, transform: glam::Affine3A, size: Vec2) -> Option<Self> {
+        /// From the door to each end, in metres.
+        const STANDOFF: f32 = 0.15;
+        let (foot, axes) = (Vec3::from(transform.translation), transform.matrix3);
+        let through = axes.z_axis.xz().try_normalize()?;
+        let standoff = (through * STANDOFF).extend(0.0).xzy();
+        Some(Self {
+            owner,
+            kind: LinkKind::Door,
+            ends: [foot - standoff, foot + standoff],
+            through,
+            opening: size * Vec2::new(axes.x_axis.length(), axes.y_axis.length()),
+            cost: 1.0,
+            is_two_way: true,
+            mask: u32::MAX,
+        })
+    }
+
     /// Pairs of points: its way, with an arrowhead at each end that it leads to.
     pub fn outline(&self) -> Vec<Vec3> {
         const PIECES: usize = 16;

@@ -18,7 +18,7 @@ use crate::terrain::{Cover, Generator, Lake, Landscape, MAX_ADDED_BIOMES, Pad, R
 /// No length or coordinate is more than this many metres.
 const FAR: f32 = 1.0e6;
 
-pub(super) fn blame<T>(item: impl Display, result: Result<T, impl Display>) -> Result<T, WorldError> {
+pub(in crate::net) fn blame<T>(item: impl Display, result: Result<T, impl Display>) -> Result<T, WorldError> {
     let reason = |error: &dyn Display| error.to_string().trim_end_matches('.').into();
     result.map_err(|error| WorldError::Item { item: item.to_string(), reason: reason(&error) })
 }
@@ -36,11 +36,11 @@ fn largest(points: &[Vec3]) -> f32 {
     points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max)
 }
 
-fn check_transform(transform: &Affine3A) -> Result<(), OutOfRange> {
+pub(in crate::net) fn check_transform(transform: &Affine3A) -> Result<(), OutOfRange> {
     check(&[("each number of a transform", largest(&transform.to_cols_array_2d().map(Vec3::from)), 0.0, FAR)])
 }
 
-pub(super) fn check_solid(solid: &Placed<Solid>) -> Result<(), OutOfRange> {
+pub(in crate::net) fn check_solid(solid: &Placed<Solid>) -> Result<(), OutOfRange> {
     let (least, most) = match &solid.shape {
         Solid::Box { half_extents } => (half_extents.min_element(), half_extents.max_element()),
         Solid::Ball { radius } => (*radius, *radius),
@@ -119,7 +119,7 @@ pub(super) fn landscape(land: &Land, seed: i64) -> Result<Arc<Landscape>, WorldE
 
 /// Places that are stretched alike share one shape.
 fn add(
-    physics: &mut CollisionWorld,
+    (physics, layers): (&mut CollisionWorld, u32),
     solids: &[(Affine3A, &Solid)],
     places: &[Affine3A],
 ) -> Result<(), OutOfRange> {
@@ -131,14 +131,18 @@ fn add(
         let build = || Shape::new(solids.iter().map(|&(offset, solid)| (stretch * offset, solid)));
         let (_, shape) = last.get_or_insert_with(|| (stretch, Arc::new(build())));
         let id = physics.insert(shape.clone(), Role::Obstacle, 0);
-        physics.place(&id, *place, 1);
+        physics.place(&id, *place, layers);
     }
     Ok(())
 }
 
-pub(super) fn add_structures(physics: &mut CollisionWorld, world: &World) -> Result<(), WorldError> {
+pub(super) fn add_structures(
+    physics: &mut CollisionWorld,
+    world: &World,
+    layers: u32,
+) -> Result<(), WorldError> {
     let mut raise =
-        |level: Level, place: Affine3A| add(physics, &level.solids().collect::<Vec<_>>(), &[place]);
+        |level: Level, place: Affine3A| add((physics, layers), &level.solids().collect::<Vec<_>>(), &[place]);
     let storey = |storey: i32| ("storey", storey as f32, 0.0, MAX_STOREY as f32);
     each("plan", &world.plans, |Placed { shape: plan, transform }| {
         let (level, _) = dungeon::draft(plan).map_err(|errors| errors[0].to_string())?;
@@ -159,7 +163,7 @@ pub(super) fn add_structures(physics: &mut CollisionWorld, world: &World) -> Res
     each("collider", &world.colliders, |baked| {
         baked.solids.iter().try_for_each(check_solid)?;
         let solids: Vec<_> = baked.solids.iter().map(|it| (it.transform, &it.shape)).collect();
-        add(physics, &solids, &baked.transforms)
+        add((physics, layers), &solids, &baked.transforms)
     })
     .map(drop)
 }
@@ -168,6 +172,7 @@ pub(super) fn add_scatter(
     physics: &mut CollisionWorld,
     land: &Land,
     landscape: &Arc<Landscape>,
+    layers: u32,
 ) -> Result<(), WorldError> {
     let scatters = each("scatter", &land.scatter, |grove| {
         if grove.species.len() > MAX_RULES {
@@ -200,6 +205,8 @@ pub(super) fn add_scatter(
         Ok(SolidScatter { scatter: scatter.into(), shapes: shapes.into() })
     })?;
     // Clear of the ids that entities get.
-    (1 << 62..).zip(&scatters).for_each(|(owner, scatter)| physics.set_scatter(owner, Some((scatter, 1))));
+    (1 << 62..)
+        .zip(&scatters)
+        .for_each(|(owner, scatter)| physics.set_scatter(owner, Some((scatter, layers))));
     Ok(())
 }

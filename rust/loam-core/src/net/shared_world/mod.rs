@@ -2,19 +2,28 @@
 
 mod building;
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::building::{blame, check_solid, check_transform};
 use super::protocol::STEP;
 use super::world::{World, WorldError};
 use crate::base::SpaceId;
 use crate::base::limits::{OutOfRange, check};
 use crate::collision::{Capsule, CollisionWorld};
-use crate::movement::{Character, CharacterSettings, Input, InputFlags, Intent, PRECISE_RANGE, WalkProbe};
+use crate::gameplay::zones::Zones;
+use crate::movement::{
+    Character, CharacterSettings, Input, InputFlags, Intent, Outcome, PRECISE_RANGE, WalkProbe,
+};
 use crate::sim::Simulation;
-use crate::terrain::MAX_SEARCH;
+use crate::terrain::{Landscape, MAX_SEARCH};
 
 const SPACE: SpaceId = 0;
+
+/// The one collision layer that stops players. No character is on it, since a client cannot foresee those.
+pub(super) const BLOCKS_PLAYERS: u32 = 1 << 31;
 
 /// Whoever falls this far below both the spawn and the origin starts again, in metres.
 const ABYSS: f32 = 500.0;
@@ -68,17 +77,20 @@ impl Rules {
             jump_height,
             floor_max_angle,
             gravity,
+            mask: BLOCKS_PLAYERS,
             ..Default::default()
         }
     }
 }
 
+#[derive(Default)]
 pub(super) struct SharedWorld {
     /// The world is its first space.
     pub sim: Simulation,
     pub rules: Rules,
     pub settings: CharacterSettings,
-    spawn: Character,
+    pub landscape: Option<Arc<Landscape>>,
+    pub spawn: Character,
 }
 
 impl SharedWorld {
@@ -88,17 +100,30 @@ impl SharedWorld {
         sim.settings.gravity = rules.gravity;
         let physics = sim.collision_mut(SPACE);
         let landscape = world.terrain.as_ref().map(|land| building::landscape(land, seed)).transpose()?;
-        physics.set_terrain(0, landscape.as_ref().map(|landscape| (landscape, 1)));
-        building::add_structures(physics, world)?;
+        let layers = BLOCKS_PLAYERS | world.game.as_ref().map_or(1, |it| it.level_layers);
+        physics.set_terrain(0, landscape.as_ref().map(|landscape| (landscape, layers)));
+        building::add_structures(physics, world, layers)?;
         if let Some((land, landscape)) = world.terrain.as_ref().zip(landscape.as_ref()) {
-            building::add_scatter(physics, land, landscape)?;
+            building::add_scatter(physics, land, landscape, layers)?;
         }
-        let dry = || landscape?.nearest_dry_ground(0.0, 0.0, MAX_SEARCH).ok()?;
+        let dry = || landscape.as_ref()?.nearest_dry_ground(0.0, 0.0, MAX_SEARCH).ok()?;
         let point = world.spawn.or_else(dry).unwrap_or_default();
-        let mut shared_world = Self { sim, rules, settings: rules.settings(), spawn: Character::default() };
-        shared_world.prepare(point);
-        shared_world.spawn = WalkProbe::new(shared_world.physics(), &shared_world.settings).stand(point);
+        let mut shared_world =
+            Self { sim, rules, settings: rules.settings(), landscape, spawn: Character::default() };
+        shared_world.zones_mut().land = shared_world.landscape.clone();
+
+        shared_world.spawn = shared_world.stand(point);
         Ok(shared_world)
+    }
+
+    /// A player on what is under `point`.
+    pub fn stand(&mut self, point: Vec3) -> Character {
+        self.prepare(point);
+        WalkProbe::new(self.physics(), &self.settings).stand(point)
+    }
+
+    pub fn zones_mut(&mut self) -> &mut Zones {
+        &mut self.sim.spaces.get_or_default(SPACE).zones
     }
 
     /// Makes everything solid as far round `point` as anyone moves in a tick.
@@ -115,11 +140,11 @@ impl SharedWorld {
     }
 
     /// Whatever the input's length, it goes no faster than the rules allow.
-    pub fn step(&self, body: &mut Character, input: Input) {
+    pub fn step(&self, body: &mut Character, input: Input) -> Outcome {
         let velocity = input.velocity().xz().clamp_length_max(self.rules.max_speed);
         let is_leaving = (body.feet.xz() * velocity.signum()).cmpgt(Vec2::splat(PRECISE_RANGE - 100.0));
         let velocity = Vec2::select(is_leaving, Vec2::ZERO, velocity).extend(0.0).xzy();
-        body.step(
+        let outcome = body.step(
             self.physics(),
             None,
             &self.settings,
@@ -129,6 +154,7 @@ impl SharedWorld {
         if body.feet.y < self.spawn.feet.y.min(0.0) - ABYSS || !body.snapshot().is_sound() {
             *body = self.spawn;
         }
+        outcome
     }
 
     /// At the spawn, or this far from it if that can be walked to.

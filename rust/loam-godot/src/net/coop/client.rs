@@ -116,7 +116,7 @@ impl Client {
             Report::News(news) => self.round.mirror.read(&news).ok_or(UNREADABLE)?,
             Report::Snapshot(snapshot) => _ = self.take(&snapshot),
             Report::Notice(reason) => network::emit("request_refused", vslice![reason]),
-            Report::Welcome(_) | Report::Roster(_) => return Err(UNREADABLE.into()),
+            Report::Welcome(_) | Report::Roster(_) | Report::Message { .. } => return Err(UNREADABLE.into()),
         }
         Ok(())
     }
@@ -291,8 +291,8 @@ impl Round {
 }
 
 /// The error completes "because".
-fn to_request(message: &Message, seen: f64) -> Result<Vec<u8>, String> {
-    let node = nodes::id_of(message.node).ok_or("the host does not have its node")?;
+pub fn to_request(message: &Message, seen: f64) -> Result<Vec<u8>, String> {
+    let node = message.node.map_or(Some(GAME), nodes::id_of).ok_or("the host does not have its node")?;
     let arguments: Vec<_> = message
         .arguments
         .iter()

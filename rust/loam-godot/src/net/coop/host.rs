@@ -273,7 +273,7 @@ impl Host {
     }
 
     fn relay(&mut self, Message { node, name, arguments, hit, health, is_minor }: Message) -> Option<()> {
-        let id = nodes::id_of(node)?;
+        let id = nodes::id_of(node?)?;
         // A node is often freed for what it announces, and its handlers read its last state.
         health.inspect(|part| self.registry.publish_last(id, part));
         if !is_minor {

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use godot::prelude::*;
 use loam_core::gameplay::character::Control;
-use loam_core::net::{GAME, Id, News, NodeRecord, Replica, Source, from_record, slot};
+use loam_core::net::{GAME, Id, News, NodeRecord, Replica, Source, Update, from_record, slot};
 
 use super::puppet::Puppet;
-use super::registry::exports_of;
 use super::state::NodeState;
 use super::{happenings, network, nodes, players};
 use crate::persistence::is_the_games_own;
@@ -27,11 +26,15 @@ const REVIEW_TICKS: u64 = 30;
 pub struct Bound {
     pub state: NodeState,
     pub puppet: Option<Puppet>,
+    pub source: Source,
 }
 
 #[derive(Default)]
 pub struct Mirror {
+    pub is_dedicated: bool,
     pub replica: Replica,
+    /// The root of a dedicated server's level. What is outside it is left alone.
+    pub level: Option<InstanceId>,
     pub bound: BTreeMap<Id, Bound>,
     /// The host's nodes that have not been found, and the shared nodes that it may not have. Each has its ticks so far.
     missing: BTreeMap<Id, u32>,
@@ -49,13 +52,27 @@ fn is_property(slot: &u64) -> bool {
 
 impl Mirror {
     pub fn add(&mut self, arrivals: Vec<Gd<Node>>) {
-        self.strangers
-            .extend(arrivals.iter().filter(|it| nodes::is_shared(it)).map(|it| (it.instance_id(), 0)));
+        let level = self.level.and_then(|it| Gd::<Node>::try_from_instance_id(it).ok());
+        let is_within = |it: &&Gd<Node>| {
+            !self.is_dedicated || level.as_ref().is_some_and(|level| level.is_ancestor_of(*it))
+        };
+        self.strangers.extend(
+            arrivals
+                .iter()
+                .filter(is_within)
+                .filter(|it| nodes::is_shared(it))
+                .map(|it| (it.instance_id(), 0)),
+        );
     }
 
     /// It runs scripts. `None` for news that a sound host would not send.
     pub fn read(&mut self, news: &News) -> Option<()> {
         let update = self.replica.read(news)?;
+        self.follow(update)
+    }
+
+    /// The same, for what its replica has just read.
+    pub fn follow(&mut self, update: Update) -> Option<()> {
         let (mut changed, mut gone) = (BTreeMap::<Id, Vec<u64>>::new(), Vec::new());
         for (id, slot) in update.changed {
             match slot {
@@ -88,6 +105,8 @@ impl Mirror {
         for (id, slots) in changed {
             let slots: Vec<_> = slots.iter().copied().filter(&is_due).collect();
             if let Some(bound) = self.bound.get_mut(id).filter(|_| !slots.is_empty()) {
+                let is_in_view = !self.is_dedicated || self.replica.get((*id, slot::IN_VIEW)).is_some();
+                bound.puppet.as_mut().map(|it| it.set_in_view(is_in_view));
                 bound.state.apply(*id, &slots, &self.replica)?;
             }
         }
@@ -144,23 +163,27 @@ impl Mirror {
         for (id, ticks) in self.missing.iter().map(|it| (*it.0, *it.1)).filter(is_due).collect::<Vec<_>>() {
             let record: NodeRecord = from_record(self.replica.get((id, slot::NODE))?)?;
             let root = || Some(scene_tree()?.get_root()?.upcast());
-            let Some(parent) = (if record.parent == GAME { root() } else { nodes::node_of(record.parent) })
-            else {
+            let is_top = record.parent == GAME || record.source == Source::Bound;
+            let Some(parent) = (if is_top { root() } else { nodes::node_of(record.parent) }) else {
                 self.missing.insert(id, 0);
                 continue;
             };
-            let Some(node) = move_known(id, &parent, &record)
-                .or_else(|| find(&parent, &record))
-                .or_else(|| make(parent, &record, ticks))
-            else {
+            let Some(node) = (match record.source {
+                Source::Bound => nodes::node_of(id),
+                _ => move_known(id, &parent, &record).or_else(|| find(&parent, &record)).or_else(|| {
+                    (!(self.is_dedicated && nodes::is_local(&parent)))
+                        .then(|| make(parent, &record, ticks))?
+                }),
+            }) else {
                 continue;
             };
             self.missing.remove(&id);
             nodes::bind(id, Some(node.instance_id()));
-            let bound = self
-                .bound
-                .entry(id)
-                .or_insert_with(|| Bound { state: NodeState::default(), puppet: Puppet::new(&node) });
+            let bound = self.bound.entry(id).or_insert_with(|| Bound {
+                state: NodeState::default(),
+                puppet: record.is_posed.then(|| Puppet::new(&node)).flatten(),
+                source: record.source,
+            });
             bound.state.refresh(&node);
             found.insert(id);
         }
@@ -170,9 +193,12 @@ impl Mirror {
     fn remove(&mut self, id: Id) {
         let node = nodes::node_of(id);
         self.missing.remove(&id);
-        self.bound.remove(&id);
+        let source = self.bound.remove(&id).map(|it| it.source);
         nodes::bind(id, None);
         match node.as_ref().and_then(players::peer_of) {
+            // A dedicated server's other players are shown apart from this.
+            _ if self.is_dedicated
+                && (source == Some(Source::Bound) || node.as_ref().is_some_and(nodes::is_local)) => {}
             _ if node.as_ref().is_some_and(|it| holds_the_game(it) || nodes::has_spawner(it)) => {}
             Some(peer) => _ = players::remove(peer),
             None => node.into_iter().for_each(|mut it| it.queue_free()),
@@ -233,7 +259,7 @@ fn find(parent: &Gd<Node>, record: &NodeRecord) -> Option<Gd<Node>> {
             nodes::source_of(&node) == Source::Spawned && nodes::scene_of(&node) == record.scene
         }
         Source::Level => players::peer_of(&node).is_none(),
-        Source::Player(_) => true,
+        Source::Player(_) | Source::Bound => true,
     };
     (is_alike && !node.is_queued_for_deletion() && nodes::id_of(node.instance_id()).is_none()).then_some(node)
 }
@@ -261,7 +287,7 @@ fn make(mut parent: Gd<Node>, record: &NodeRecord, ticks: u32) -> Option<Gd<Node
         _ => (!record.name.is_empty() && is_the_games_own(&record.scene)).then_some(())?,
     }
     let mut node = instantiate(&try_load(&record.scene).ok()?).ok()?;
-    let exports = exports_of(&node);
+    let exports = nodes::exports_of(&node.clone().upcast());
     for (name, argument) in record.exports.iter().filter(|it| exports.contains(&it.0)) {
         nodes::to_variant(argument).inspect(|value| node.set(name, value));
     }

@@ -2,8 +2,11 @@
 //!
 //! This machine's side of it is taken out of the runtime while it works, because scripts run meanwhile.
 
+pub(super) mod nodes;
+
 mod audience;
 mod client;
+mod follower;
 mod guest;
 mod happenings;
 mod host;
@@ -11,7 +14,6 @@ mod identity;
 mod link;
 mod mirror;
 mod network;
-mod nodes;
 mod pilot;
 mod players;
 mod puppet;
@@ -27,10 +29,13 @@ use loam_core::gameplay::character::Control;
 use loam_core::net::{TICK, is_greeting};
 
 use self::client::Client;
+pub(super) use self::client::to_request;
+pub(super) use self::follower::{Follower, Known};
 use self::host::Host;
 use self::link::HOST;
 pub use self::link::{start, statistics};
 use self::network::LoamNetwork;
+pub(super) use self::requests::PREFIX as REQUEST_PREFIX;
 use super::real_delta;
 use crate::support::scene::scene_tree;
 use crate::support::sharing::{self, Role};

@@ -7,6 +7,7 @@ use godot::classes::{
     MultiplayerSynchronizer, Resource, ResourceLoader, RigidBody3D,
 };
 use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
 use loam_core::net::{Argument, Id, Source};
 use rustc_hash::FxHashMap;
 
@@ -19,7 +20,7 @@ use crate::support::values::{decode, encode};
 use crate::support::{runtime, transient};
 
 /// A node in this group, and all below it, is each machine's own.
-const LOCAL: &str = "loam_local";
+pub const LOCAL: &str = "loam_local";
 
 /// Both ways. A node keeps its id for a moment after it has gone.
 #[derive(Default)]
@@ -113,6 +114,13 @@ fn takes_requests(node: &Gd<Node>) -> bool {
     runtime::with(|Scripts(known)| *known.entry(script.instance_id()).or_insert_with(look))
 }
 
+/// Whether it is each machine's own.
+pub fn is_local(node: &Gd<Node>) -> bool {
+    let is_menu =
+        |it: &Gd<Node>| (is_a::<Control>(it) || is_a::<CanvasLayer>(it)) && source_of(it) == Source::Spawned;
+    lineage(Some(node.clone())).any(|it| it.is_in_group(LOCAL) || is_menu(&it))
+}
+
 /// Whether the peers have to agree on it. So they must on all that is above it.
 pub fn is_shared(node: &Gd<Node>) -> bool {
     let is_from_a_scene = || node.get_owner().is_some() || !node.get_scene_file_path().is_empty();
@@ -121,16 +129,8 @@ pub fn is_shared(node: &Gd<Node>) -> bool {
         || node.has_method("_loam_touched") && is_from_a_scene()
         || (is_body(node) && is_from_a_scene())
         || is_trigger(node);
-    let is_local = |it: Gd<Node>| {
-        let is_menu =
-            || (is_a::<Control>(&it) || is_a::<CanvasLayer>(&it)) && source_of(&it) == Source::Spawned;
-        it.is_in_group(LOCAL) || is_menu()
-    };
     let is_root = node.get_parent().is_none();
-    !is_root
-        && (has_state || has_components(node))
-        && !transient::is_held(node)
-        && !lineage(Some(node.clone())).any(is_local)
+    !is_root && (has_state || has_components(node)) && !transient::is_held(node) && !is_local(node)
 }
 
 /// Whether the host says where it is. What is carried by a body goes with that, and what a synchronizer moves is left to it.
@@ -223,4 +223,14 @@ pub fn to_variant(argument: &Argument) -> Option<Variant> {
                 .map(|it| it.to_variant())
         }
     }
+}
+
+/// The names of the variables that a node's script exports.
+pub fn exports_of(node: &Gd<Object>) -> Vec<String> {
+    let wanted = (PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::STORAGE).ord();
+    let list = node.get_script().map(|it| it.get_script_property_list()).unwrap_or_default();
+    list.iter_shared()
+        .filter(|it| it.at("usage").to::<i64>() as u64 & wanted == wanted)
+        .map(|it| it.at("name").to_string())
+        .collect()
 }

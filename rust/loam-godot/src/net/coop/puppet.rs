@@ -28,12 +28,13 @@ pub struct Puppet {
     is_character: bool,
     /// A rigid body's own settings.
     freeze: Option<(bool, FreezeMode)>,
+    /// While it is out of a dedicated server's view: whether it was visible.
+    was_visible: Option<bool>,
 }
 
 impl Puppet {
     pub fn new(node: &Gd<Node>) -> Option<Self> {
-        let node = (nodes::is_posed(node) && !sharing::is_own(node))
-            .then(|| node.clone().try_cast::<Node3D>().ok())??;
+        let node = node.clone().try_cast::<Node3D>().ok().filter(|_| !sharing::is_own(node))?;
         let freeze = node.clone().try_cast::<RigidBody3D>().ok().map(|mut body| {
             let own = (body.is_freeze_enabled(), body.get_freeze_mode());
             body.set_freeze_mode(FreezeMode::KINEMATIC);
@@ -41,7 +42,16 @@ impl Puppet {
             own
         });
         let is_character = players::with_body(node.instance_id(), |it| it.control = Control::Shown).is_some();
-        Some(Self { node, is_character, freeze })
+        Some(Self { node, is_character, freeze, was_visible: None })
+    }
+
+    /// One that the server says nothing of is hidden, since it may be anywhere.
+    pub fn set_in_view(&mut self, is_in_view: bool) -> Option<()> {
+        let mut node = alive(&self.node).filter(|_| is_in_view == self.was_visible.is_some())?;
+        let is_visible = node.is_visible();
+        node.set_visible(self.was_visible.unwrap_or(false));
+        self.was_visible = (!is_in_view).then_some(is_visible);
+        Some(())
     }
 
     /// Before the characters move.
@@ -87,6 +97,7 @@ impl Puppet {
 
 impl Drop for Puppet {
     fn drop(&mut self) {
+        self.set_in_view(true);
         players::with_body(self.node.instance_id_unchecked(), |it| it.control = Control::Local);
         if let Some((mut body, (is_frozen, mode))) =
             alive(&self.node).and_then(|it| it.try_cast::<RigidBody3D>().ok()).zip(self.freeze)

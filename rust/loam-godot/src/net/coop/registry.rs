@@ -4,9 +4,6 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
-use loam_core::gameplay::character::CharacterBody;
-use loam_core::movement::Mode;
 use loam_core::net::{
     Body, FAR_TICKS, GAME, Id, Ledger, NodeRecord, Pose, PoseFlags, Source, agent_body, slot, to_record,
 };
@@ -39,27 +36,6 @@ pub struct Registry {
     pub ledger: Ledger,
     entries: BTreeMap<Id, Entry>,
     issued: Id,
-}
-
-/// The names of the variables that a node's script exports.
-pub fn exports_of(node: &Gd<Node>) -> Vec<String> {
-    let wanted = (PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::STORAGE).ord();
-    let list = node.get_script().map(|it| it.get_script_property_list()).unwrap_or_default();
-    list.iter_shared()
-        .filter(|it| it.at("usage").to::<i64>() as u64 & wanted == wanted)
-        .map(|it| it.at("name").to_string())
-        .collect()
-}
-
-fn flags_of(CharacterBody { actor, teleports, .. }: &CharacterBody) -> PoseFlags {
-    let flags = [
-        (actor.agent.body.is_grounded(), PoseFlags::GROUNDED),
-        (actor.standing.is_some(), PoseFlags::CROUCHED),
-        (actor.locomotion.mode == Mode::Swimming, PoseFlags::SWIMMING),
-        (actor.locomotion.mode == Mode::Climbing, PoseFlags::CLIMBING),
-        (teleports % 2 == 1, PoseFlags::TELEPORT),
-    ];
-    flags.into_iter().filter(|it| it.0).map(|it| it.1).collect()
 }
 
 impl Registry {
@@ -131,7 +107,7 @@ impl Registry {
         }
         let export = |name: String| nodes::to_argument(&Held::of(&node.get(&name))).ok().map(|it| (name, it));
         let exports = if source == Source::Spawned {
-            exports_of(&node).into_iter().filter_map(export).collect()
+            nodes::exports_of(&node.clone().upcast()).into_iter().filter_map(export).collect()
         } else {
             Vec::new()
         };
@@ -141,9 +117,11 @@ impl Registry {
             .ok()
             .filter(|_| !scene.is_empty())
             .map(|it| it.get_transform().to_core());
-        let record = NodeRecord { parent, name: labels::of(&node), source, scene, transform, exports };
+        let is_posed = nodes::is_posed(&node);
+        let record =
+            NodeRecord { parent, name: labels::of(&node), source, scene, transform, exports, is_posed };
         self.ledger.set((id, slot::NODE), Some(&to_record(&record)));
-        let (above, is_posed) = (self.entries.get(&parent).and_then(|it| it.anchor), nodes::is_posed(&node));
+        let above = self.entries.get(&parent).and_then(|it| it.anchor);
         let entry = self.entries.get_mut(&id)?;
         entry.body = is_posed.then(|| entry.body.unwrap_or(Body::new(id)));
         entry.anchor =
@@ -212,7 +190,11 @@ impl Entry {
         let (_, rotation, origin) = GodotScene.transform(entity)?.to_scale_rotation_translation();
         let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
         body.update(
-            Pose::new(origin, rotation, sim.entities.characters.get(entity).map_or(self.flags, flags_of)),
+            Pose::new(
+                origin,
+                rotation,
+                sim.entities.characters.get(entity).map_or(self.flags, PoseFlags::of),
+            ),
             tick,
         );
         targets.extend(

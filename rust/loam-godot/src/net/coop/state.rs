@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::prelude::*;
+use loam_core::gameplay::props::Pickup;
 use loam_core::navigation::Traits;
 use loam_core::net::{Id, Ledger, Replica, from_record, slot, to_record};
 use loam_core::sim::Part;
@@ -12,8 +13,10 @@ use serde_json::Value;
 use super::nodes::{id_of, node_of};
 use super::players::LEVEL;
 use crate::nodes::dialogue::LoamDialogue;
+use crate::nodes::inventory::data;
 use crate::persistence::{LoamPersistent, parts, persistent_of, properties};
 use crate::support::convert::{ToCore, alive};
+use crate::support::values::encode;
 use crate::support::{Operation, runtime};
 
 /// A crowd's agents go in records of this many, so that one's wound does not send the rest again.
@@ -178,6 +181,19 @@ impl NodeState {
     }
 
     fn restore(&mut self, node: Gd<Node>, mut part: Part) {
+        if let Part::Pickup(Pickup { item, count, healing, data }) = &part {
+            let values = vslice![
+                StringName::from(item),
+                (*count).min(i64::MAX as u64) as i64,
+                *healing,
+                data::to_engine(data)
+            ];
+            let encoded = ["item", "count", "healing", "data"]
+                .into_iter()
+                .zip(values)
+                .filter_map(|(name, it)| Some((name.into(), encode(it).ok()?)));
+            part = Part::Properties(encoded.collect());
+        }
         if let Part::Terrain { edits, .. } = &mut part {
             *edits = Some(self.edits.clone().into());
         }

@@ -413,7 +413,7 @@ impl LoamBrain3D {
         self.fighting_style.as_ref().map_or_else(Style::default, |style| style.bind().to_core())
     }
 
-    pub(super) fn copy_style(&self) {
+    pub fn copy_style(&self) {
         let (style, weapon) =
             (self.style(), self.fighting_style.as_ref().map(|it| it.bind().weapon()).unwrap_or_default());
         self.component.with(|it| {

@@ -4,6 +4,8 @@ mod functions;
 mod story;
 mod talker;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use godot::classes::ResourceUid;
@@ -13,6 +15,7 @@ use loam_core::gameplay::dialogue::ink::{
     InkLine, InkOption, InkScript, Player, is_compiled_ink, is_ink_source, tag_value,
 };
 use loam_core::gameplay::dialogue::{Choice, Flags, LAST_RESORTS, Line, MAX_DIALOGUE_BYTES, Script};
+use loam_core::net::game::Component;
 use loam_core::sim::Part;
 
 use self::functions::BoundFunctions;
@@ -263,7 +266,14 @@ enum Parsed {
 }
 
 fn parse(path: &GString) -> Result<Parsed, (Error, String)> {
-    let read = |path: &GString| read_file(path, "dialogue", MAX_DIALOGUE_BYTES);
+    parse_noting(path, &|_, _| {})
+}
+
+/// `note` is given each file that is read.
+fn parse_noting(path: &GString, note: &dyn Fn(&GString, &[u8])) -> Result<Parsed, (Error, String)> {
+    let read = |path: &GString| {
+        read_file(path, "dialogue", MAX_DIALOGUE_BYTES).inspect(|it| note(path, it.as_slice()))
+    };
     let (bytes, file) = (read(path)?, ResourceUid::ensure_path(path).to_string());
     let parsed = if is_ink_source(&file) || is_compiled_ink(bytes.as_slice()) {
         let include = |path: &str| read(&path.into()).map(|it| it.to_vec()).map_err(|(_, fault)| fault);
@@ -291,6 +301,22 @@ fn find(script: &Script, id: &str) -> Option<usize> {
 }
 
 impl LoamDialogue {
+    /// For a world file: its file's path, and the text of that and of all that it includes. Also gives the functions that it calls.
+    pub fn describe(&self, files: &mut BTreeMap<String, String>) -> Result<(Component, Vec<String>), String> {
+        let (file, texts) = (ResourceUid::ensure_path(&self.file).to_string(), RefCell::new(Vec::new()));
+        let note = |path: &GString, bytes: &[u8]| {
+            texts
+                .borrow_mut()
+                .push((ResourceUid::ensure_path(path).to_string(), String::from_utf8_lossy(bytes).into()))
+        };
+        let functions = match parse_noting(&self.file, &note).map_err(|it| it.1)? {
+            Parsed::Ink(script) => script.functions().map(String::from).collect(),
+            Parsed::Json(_) => Vec::new(),
+        };
+        files.extend(texts.into_inner());
+        Ok((Component::Dialogue { file, opening_line: self.opening_line.to_string() }, functions))
+    }
+
     fn script(&self) -> Option<&Script> {
         if let Some(Source::Json(script)) = &self.source { Some(script) } else { None }
     }

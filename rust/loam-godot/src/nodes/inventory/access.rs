@@ -2,12 +2,50 @@
 
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
+use loam_core::gameplay::inventory::{Bag, Inventory};
+use loam_core::net::game::{Access, BagSpec};
+use serde_json::{Map, Value};
 
-use super::LoamInventory;
+use super::{LoamInventory, LoamItem, LoamLootTable};
 use crate::support::convert::lineage;
 use crate::support::sharing::{Refusal, Request};
 
 impl LoamInventory {
+    /// For a world file. A server rolls the starting loot itself, so a bag that has some goes back to its starting items.
+    pub fn describe(&self, values_of: impl Fn(Gd<Object>) -> Map<String, Value>) -> Result<BagSpec, String> {
+        self.refresh_rules();
+        let Bag { inventory: mut contents, rules } = self.bag.with(|it| it.clone());
+        if !self.is_stocked || self.starting_loot.is_some() {
+            contents = Inventory::default();
+            self.starting_items
+                .iter_shared()
+                .for_each(|(item, count)| _ = contents.add(&rules, &item.to_string(), count.max(0) as u64));
+        }
+        let access = match self.access {
+            Self::ACCESS_CHEST => Access::Chest,
+            Self::ACCESS_SHOP => Access::Shop {
+                currency: self.shop_currency.to_string(),
+                buy_factor: self.shop_buy_factor,
+                sell_factor: self.shop_sell_factor,
+            },
+            _ => Access::Automatic,
+        };
+        let describe = |item: Gd<LoamItem>| {
+            let mut values = values_of(item.clone().upcast());
+            values.insert("base_price".into(), item.bind().base_price.into());
+            (item.bind().id.to_string(), values)
+        };
+        let loot = self.starting_loot.as_ref().map(LoamLootTable::describe).transpose()?;
+        Ok(BagSpec {
+            rules,
+            contents,
+            loot,
+            access,
+            allows_surgery: self.clients_may_operate,
+            items: self.items().map(describe).collect(),
+        })
+    }
+
     pub fn answer(this: Gd<Self>, request: &Request) -> Result<(), Refusal> {
         let is_sale = request.verb == "@sell";
         Self::check_access(&this, request, is_sale)?;

@@ -95,6 +95,10 @@ impl LoamLootTable {
         or_report(format!("LoamLootTable {}", this.get_path()).trim_end(), drops).unwrap_or_default()
     }
 
+    pub fn describe(this: &Gd<Self>) -> Result<LootTable, String> {
+        Self::to_core(this, 0, &mut Converted::default()).map(Arc::unwrap_or_clone)
+    }
+
     fn to_core(this: &Gd<Self>, depth: usize, converted: &mut Converted) -> Result<Arc<LootTable>, String> {
         match converted.get(&this.instance_id()) {
             Some(Some(table)) => return Ok(table.clone()),

@@ -15,7 +15,7 @@ use loam_core::sim::Part;
 use loam_core::stats::MAX_STAT;
 
 use self::item::LoamItem;
-use self::loot::LoamLootTable;
+pub use self::loot::LoamLootTable;
 use crate::support::convert::{OptionalDictionary, retyped, retyped_entries};
 use crate::support::report::{assign, name_of, warnings};
 use crate::support::state::{Stateful, restore_component};

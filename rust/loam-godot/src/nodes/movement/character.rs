@@ -39,7 +39,7 @@ pub struct LoamCharacter3D {
     /// Its acceleration, gravity, jumps, crouching, swimming and climbing. With none it uses the defaults of those.
     #[export]
     #[var(set)]
-    motion_profile: Option<Gd<LoamMotionProfile>>,
+    pub(super) motion_profile: Option<Gd<LoamMotionProfile>>,
     /// An `AnimationPlayer` or `AnimationTree` whose root motion moves and turns it, in place of `desired_velocity`. Set that
     /// node's `root_motion_track` too.
     #[export]

@@ -6,6 +6,7 @@ use loam_core::gameplay::character::{CharacterBody, Placement, PlayerMotion};
 use loam_core::movement::{CharacterSettings, Input, Intent};
 
 use super::{LoamCharacter3D, links, offset_to_feet, scripted};
+use crate::nodes::navigation::LoamSteering;
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::teleport::put_at;
 use crate::support::{GodotScene, ptrcall, runtime};
@@ -14,6 +15,16 @@ use crate::support::{GodotScene, ptrcall, runtime};
 const MAX_MOVE: f32 = 3.0;
 
 impl LoamCharacter3D {
+    /// Brings its component up to date, for a world file.
+    pub fn refresh(mut this: Gd<Self>) {
+        offset_to_feet(this.instance_id().to_core());
+        let tuning = this.bind_mut().steering.as_mut().map(LoamSteering::tuning);
+        let profile = this.bind().motion_profile.as_ref().map(|it| it.bind().to_core());
+        this.bind()
+            .component
+            .with(|it| (it.tuning, it.actor.profile) = (tuning, profile.unwrap_or(it.actor.profile)));
+    }
+
     pub fn take_intent(this: &mut Gd<Self>) -> Intent {
         let is_active = this.can_process()
             && !runtime::simulation(|sim| sim.entities.is_dead(this.instance_id().to_core()));

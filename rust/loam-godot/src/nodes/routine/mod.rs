@@ -286,7 +286,8 @@ impl LoamRoutine {
         self.world.as_ref().filter(|_| self.follow_terrain)
     }
 
-    fn refresh(&self) {
+    /// Brings its component up to date.
+    pub fn refresh(&self) {
         self.copy_sources(self.terrain_world().and_then(landscape_in).as_ref());
     }
 

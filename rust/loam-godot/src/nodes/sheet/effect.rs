@@ -114,7 +114,7 @@ impl LoamEffect {
         }
     }
 
-    pub(super) fn shared(&mut self) -> Arc<Effect> {
+    pub fn shared(&mut self) -> Arc<Effect> {
         let Self { duration, max_stacks, period, pulse_damage: damage, pulse_healing: healing, .. } = *self;
         let pulse = Pulse {
             period,

@@ -11,10 +11,11 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::base::EntityId;
 use loam_core::base::spelling::suggestion;
-use loam_core::gameplay::sheet::{Sheet, SheetComponent, SheetRules, SheetSpec};
+use loam_core::gameplay::sheet::{Effect, Sheet, SheetComponent, SheetRules, SheetSpec};
+use loam_core::net::game::StatsSpec;
 use loam_core::sim::Part;
 
-use self::effect::LoamEffect;
+pub use self::effect::LoamEffect;
 use crate::nodes::inventory::LoamInventory;
 use crate::nodes::stats::LoamStatCurve;
 use crate::support::convert::{Numbers, ToCore, node_of, retyped, retyped_entries};
@@ -206,6 +207,22 @@ impl Stateful for LoamStatSheet {
 }
 
 impl LoamStatSheet {
+    /// For a world file. It begins with its starting effects, and without what play has changed.
+    pub fn to_spec(&self, index_of: impl Fn(EntityId) -> Option<usize>) -> StatsSpec {
+        StatsSpec {
+            rules: self.spec(),
+            bases: self.stats.iter_shared().map(|(_, base)| base).collect(),
+            effects: self
+                .starting_effects
+                .iter_shared()
+                .flatten()
+                .map(|mut it| Effect::clone(&it.bind_mut().shared()))
+                .collect(),
+            equipment: self.bag.or(self.parent()).and_then(index_of),
+            wearer: Some(self.wearer.to_string()).filter(|it| !it.is_empty()),
+        }
+    }
+
     fn parent(&self) -> Option<EntityId> {
         self.base().get_parent().map(|it| it.instance_id().to_core())
     }

@@ -42,7 +42,8 @@ pub enum State {
 }
 
 /// In metres and seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct BrainSettings {
     pub sight_distance: f32,
     pub field_of_view_degrees: f32,

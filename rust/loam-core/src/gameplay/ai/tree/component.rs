@@ -7,7 +7,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Kind, Leaf, Question, StateError, Status, Step, Tree};
+use super::{Entry, Kind, Leaf, PlainBlackboard, Question, StateError, Status, Step, Tree};
 use crate::base::{EntityId, References, State, Vector};
 use crate::gameplay::ai::{Controller, MoveCommand, TargetInfo, TargetSearch};
 
@@ -63,7 +63,7 @@ pub struct TreeComponent {
     /// Where the actor was on its first tick.
     pub home: Option<Vec3>,
     /// Its blackboard, in a host that keeps none.
-    pub entries: BTreeMap<String, Entry>,
+    pub blackboard: Box<PlainBlackboard>,
 }
 
 impl TreeLayout {
@@ -205,6 +205,8 @@ pub struct SavedTree {
     /// The entries that hold entities, and those that hold points.
     entities: BTreeMap<String, String>,
     points: BTreeMap<String, Vector>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    values: BTreeMap<String, serde_json::Value>,
 }
 
 impl State for TreeComponent {
@@ -213,9 +215,14 @@ impl State for TreeComponent {
 
     fn save(&self, references: &mut dyn References) -> SavedTree {
         let (entities, points) = Default::default();
-        let mut saved =
-            SavedTree { nodes: self.running_state(), home: self.home.map(Vector::new), entities, points };
-        for (key, entry) in &self.entries {
+        let mut saved = SavedTree {
+            nodes: self.running_state(),
+            home: self.home.map(Vector::new),
+            entities,
+            points,
+            values: self.blackboard.values.clone(),
+        };
+        for (key, entry) in &self.blackboard.targets {
             match *entry {
                 Entry::Entity(entity) => {
                     saved.entities.extend(references.name_of(entity).map(|it| (key.clone(), it)))
@@ -235,7 +242,8 @@ impl State for TreeComponent {
             .entities
             .iter()
             .filter_map(|(key, name)| Some((key.clone(), Entry::Entity(references.entity_named(name)?))));
-        self.entries = entities
+        self.blackboard.values.clone_from(&saved.values);
+        self.blackboard.targets = entities
             .chain(saved.points.iter().map(|(key, point)| (key.clone(), Entry::Point(point.get()))))
             .collect();
     }

@@ -1,7 +1,5 @@
 //! What a tree's leaves are, and the blackboard that they share.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +11,8 @@ pub const TARGET: &str = "target";
 pub const LAST_SEEN: &str = "last_seen";
 pub const HOME: &str = "home";
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Leaf {
     /// The host's script runs it, and hears when it is interrupted.
     Action,
@@ -27,14 +26,16 @@ pub enum Leaf {
     Actor(Box<ActorLeaf>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct ActorLeaf {
     /// The entry that holds its target.
     pub key: String,
     pub action: ActorAction,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ActorAction {
     Move {
         way: Way,
@@ -56,7 +57,8 @@ pub enum ActorAction {
     },
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Way {
     Toward,
     Away,
@@ -66,6 +68,11 @@ pub enum Way {
 impl Leaf {
     pub fn actor(key: impl ToString, action: ActorAction) -> Self {
         Self::Actor(ActorLeaf { key: key.to_string(), action }.into())
+    }
+
+    pub fn weapon_mut(&mut self) -> Option<&mut Weapon> {
+        let Self::Actor(leaf) = self else { return None };
+        if let ActorAction::Attack { weapon, .. } = &mut leaf.action { Some(weapon) } else { None }
     }
 }
 
@@ -87,22 +94,4 @@ pub trait Blackboard {
 
     /// Stores a target under the key, and its position under [`LAST_SEEN`].
     fn remember(&mut self, leaf: usize, key: &str, target: &TargetInfo);
-}
-
-/// The blackboard of a host with no scripts. It holds only targets, so a [`Leaf::Entry`] fails.
-impl Blackboard for BTreeMap<String, Entry> {
-    fn run(&mut self, _: usize) -> bool {
-        false
-    }
-
-    fn get(&self, _: usize, key: &str) -> Option<Entry> {
-        BTreeMap::get(self, key).copied()
-    }
-
-    fn remember(&mut self, _: usize, key: &str, target: &TargetInfo) {
-        self.extend([
-            (key.into(), Entry::Entity(target.id)),
-            (LAST_SEEN.into(), Entry::Point(target.origin)),
-        ]);
-    }
 }

@@ -3,6 +3,7 @@
 //!
 //! A leaf that was running and is left behind is listed as abandoned, once. One that has finished never is.
 
+mod blackboard;
 mod choice;
 mod component;
 mod leaf;
@@ -10,6 +11,7 @@ mod saved;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::blackboard::{EntryRule, Operator, PlainBlackboard};
 pub(crate) use self::component::Phase;
 pub use self::component::{SavedTree, TreeComponent, TreeLayout};
 pub use self::leaf::{ActorAction, ActorLeaf, Blackboard, Entry, HOME, LAST_SEEN, Leaf, TARGET, Way};
@@ -36,7 +38,8 @@ impl From<bool> for Status {
 }
 
 /// Times are in seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Sequence {
         reactive: bool,

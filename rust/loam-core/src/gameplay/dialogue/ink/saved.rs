@@ -14,6 +14,13 @@ pub struct SavedStory {
     line: Option<InkLine>,
 }
 
+impl SavedStory {
+    /// What the story has done so far stays done.
+    pub fn end_conversation(&mut self) {
+        self.line = None;
+    }
+}
+
 impl Player {
     /// `None` for a story that is as it began. In the middle of an action, this is the story at the line before.
     pub fn save(&self) -> Option<SavedStory> {

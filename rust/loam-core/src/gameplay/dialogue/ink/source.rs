@@ -109,6 +109,11 @@ impl InkScript {
         self.outline.messages.iter().map(String::as_str)
     }
 
+    /// Those that it declares as `EXTERNAL`.
+    pub fn functions(&self) -> impl Iterator<Item = &str> {
+        self.outline.externals.keys().map(String::as_str)
+    }
+
     /// A running story knows its knot and its stitch, and not its line. So the error is at the header of those.
     pub(super) fn error_in(&self, section: &str, message: impl ToString) -> InkError {
         let knot = section.split('.').next().unwrap_or_default();

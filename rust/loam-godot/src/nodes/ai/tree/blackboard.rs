@@ -4,7 +4,7 @@ use godot::builtin::VariantOperator;
 use godot::prelude::*;
 use loam_core::base::EntityId;
 use loam_core::gameplay::ai::TargetInfo;
-use loam_core::gameplay::ai::tree::{Blackboard, Entry, LAST_SEEN};
+use loam_core::gameplay::ai::tree::{Blackboard, Entry, LAST_SEEN, Operator};
 
 use crate::support::convert::{ToCore, ToEngine, node_of, to_place};
 use crate::support::events::argument;
@@ -23,6 +23,12 @@ impl Comparison {
         Self(Some(VariantOperator::GREATER)),
         Self(Some(VariantOperator::GREATER_EQUAL)),
     ];
+
+    pub fn to_core(self) -> Operator {
+        use Operator::*;
+        let index = Self::ALL.iter().position(|it| it.0 == self.0).unwrap_or(0);
+        [IsTrue, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual][index]
+    }
 
     fn holds(self, found: &Variant, value: &Variant) -> bool {
         let Some(operator) = self.0 else { return found.booleanize() };

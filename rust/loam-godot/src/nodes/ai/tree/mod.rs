@@ -3,6 +3,7 @@
 mod actor_leaves;
 mod blackboard;
 mod branches;
+mod describing;
 mod keys;
 mod leaves;
 mod node;

@@ -1,4 +1,9 @@
-//! From a scene to the world that a server loads: what is solid to the player, and stays where it is.
+//! From a scene to the world that a server loads: what is solid to the player and stays where it is, and the game.
+
+mod components;
+mod game;
+mod omissions;
+mod values;
 
 use std::collections::BTreeMap;
 
@@ -8,17 +13,19 @@ use godot::classes::{
     SubViewport,
 };
 use godot::prelude::*;
+use loam_core::geometry::Solid;
 use loam_core::movement::CharacterSettings;
 use loam_core::net::{Baked, Placed, Rules, Time, World};
 
+pub use self::game::{Omission, game_of};
 use super::client::LoamClient;
 use crate::nodes::collision::shapes_of_item;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::structures;
 use crate::nodes::terrain::LoamTerrain3D;
 use crate::support::convert::ToCore;
-use crate::support::runtime;
 use crate::support::shapes::{shapes_of, to_solid};
+use crate::support::{runtime, transient};
 
 /// In the scene's order. What moves is left out with all that it carries, and so are other worlds.
 fn still_nodes(client: &Gd<Node>) -> Vec<Gd<Node3D>> {
@@ -28,9 +35,10 @@ fn still_nodes(client: &Gd<Node>) -> Vec<Gd<Node3D>> {
     };
     let is_left_out = |node: &Gd<Node>| {
         node.is_queued_for_deletion()
+            || transient::is_held(node)
             || match_class! { node.clone(),
                 _ @ AnimatableBody3D => true,
-                _ @ StaticBody3D => false,
+                it @ StaticBody3D => game::is_prop(&it),
                 _ @ PhysicsBody3D => true,
                 _ @ LoamClient => true,
                 it @ SubViewport => it.is_using_own_world_3d(),
@@ -39,20 +47,41 @@ fn still_nodes(client: &Gd<Node>) -> Vec<Gd<Node3D>> {
     };
     let (mut open, mut found) = (Vec::from_iter(top), Vec::new());
     while let Some(node) = open.pop() {
-        let children: Vec<_> =
-            node.get_children().iter_shared().filter(|child| !is_left_out(child)).collect();
+        let children: Vec<_> = node
+            .get_children_ex()
+            .include_internal(true)
+            .done()
+            .iter_shared()
+            .filter(|child| !is_left_out(child))
+            .collect();
         open.extend(children.into_iter().rev());
         found.extend(node.try_cast().ok());
     }
     found
 }
 
-fn bake(shapes: Vec<(Transform3D, Gd<Shape3D>)>, transforms: Vec<Affine3A>) -> Option<Baked> {
+fn solids_of(shapes: Vec<(Transform3D, Gd<Shape3D>)>) -> Vec<Placed<Solid>> {
     let place = |(offset, shape): (Transform3D, _)| {
         to_solid(shape).map(|(inner, shape)| Placed { transform: offset.to_core() * inner, shape })
     };
-    Some(Baked { solids: shapes.into_iter().filter_map(place).collect(), transforms })
-        .filter(|it| !it.solids.is_empty())
+    shapes.into_iter().filter_map(place).collect()
+}
+
+fn bake(shapes: Vec<(Transform3D, Gd<Shape3D>)>, transforms: Vec<Affine3A>) -> Option<Baked> {
+    Some(Baked { solids: solids_of(shapes), transforms }).filter(|it| !it.solids.is_empty())
+}
+
+/// Those of the still geometry that is on a layer of `mask`.
+fn level_layers(client: &Gd<Node>, mask: u32) -> u32 {
+    let layer_of = |node: Gd<Node3D>| {
+        (!node.is_class("Area3D")).then(|| node.get("collision_layer").try_to::<u32>().ok())?
+    };
+    still_nodes(client)
+        .into_iter()
+        .filter_map(layer_of)
+        .filter(|it| it & mask != 0)
+        .reduce(|a, b| a | b)
+        .unwrap_or(1)
 }
 
 fn bake_grid(map: &Gd<GridMap>) -> Vec<Baked> {
@@ -70,7 +99,7 @@ fn bake_grid(map: &Gd<GridMap>) -> Vec<Baked> {
     items.into_iter().filter_map(|(item, places)| bake(shapes_of_item(map, item), places)).collect()
 }
 
-/// A scene with nothing solid gives bare terrain, as a server with no file has.
+/// A scene with nothing solid gives bare terrain, as a server with no file has. It has no game.
 pub fn world_of(client: &Gd<Node>, character: Option<Gd<LoamCharacter3D>>, max_speed: f32) -> World {
     let (nodes, described) = (still_nodes(client), character.and_then(LoamCharacter3D::describe));
     let spawn = described.as_ref().map(|(_, feet)| *feet);
