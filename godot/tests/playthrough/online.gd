@@ -1,6 +1,7 @@
 extends "run.gd"
-## The demo on its dedicated server, in real time. Ada and Bea sign in with a browser, each in a process of her own,
-## and fight their way into the plant. The server is then killed and started again, and Ada finishes the quest.
+## The demo on its dedicated server, in real time. Ada and Bea sign in with a browser, each in a process of
+## her own, and fight their way into the plant. The server is then killed and started again, and Ada
+## finishes the quest.
 ##
 ##   godot --headless --path godot --max-fps 60 -s tests/playthrough/online.gd -- FOLDER
 

@@ -18,16 +18,9 @@ const KEY_LENGTHS: std::ops::RangeInclusive<usize> = 32..=4096;
 /// How far the issuer's clock may be from ours, in seconds.
 const LEEWAY: u64 = 5;
 
-/// The claims that can give a player's name, with handles before real names. Supabase puts a provider's under `user_metadata`.
-const NAME_CLAIMS: [&str; 7] = [
-    "/preferred_username",
-    "/nickname",
-    "/user_metadata/user_name",
-    "/user_metadata/preferred_username",
-    "/name",
-    "/user_metadata/full_name",
-    "/user_metadata/name",
-];
+/// The claims that can give a player's name, with handles before real names, in the order of `LoamAuth.get_display_name()`.
+/// Supabase puts a provider's under `user_metadata`.
+const NAME_CLAIMS: [&str; 5] = ["preferred_username", "nickname", "user_name", "full_name", "name"];
 
 pub struct Accounts {
     secret: Option<Key>,
@@ -115,7 +108,13 @@ impl Accounts {
             .or(own_name.clone().filter(|_| claims["sub"].is_null() || claims["sub"] == ""))
             .ok_or(DisconnectReason::Token("has no name or subject"))?;
         // Everybody sees it, and some services put an email address there.
-        let public_name = || NAME_CLAIMS.into_iter().filter_map(text).find(|it| !it.contains('@'));
+        let public_name = || {
+            NAME_CLAIMS
+                .into_iter()
+                .flat_map(|it| [format!("/{it}"), format!("/user_metadata/{it}")])
+                .filter_map(|it| text(&it))
+                .find(|it| !it.contains('@'))
+        };
         Ok((Identity::Account(account.clone()), own_name.or_else(public_name).unwrap_or(account)))
     }
 

@@ -80,10 +80,7 @@ async fn attend(
         .ok()?;
     let (client, upgrade) = upgrade.into_inner()?;
     let arrival = Arrival { deadline, claim: shared.addresses.claim(client), ticket: Some(ticket) };
-    connection::run(TokioIo::new(upgrade.await.ok()?), arrival, shared)
-        .instrument(info_span!("client", %client))
-        .await;
-    Some(())
+    connection::run(upgrade.await.ok()?, arrival, shared).instrument(info_span!("client", %client)).await
 }
 
 fn answer(request: &Request<Incoming>, port: Port, shared: &Shared) -> Response<String> {

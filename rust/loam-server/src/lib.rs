@@ -1,10 +1,11 @@
-//! One world, served over WebSocket. One thread ticks the core's host, and tokio has a task for each connection. They meet only
-//! in bounded or rationed queues, so no client can hold up the tick.
+//! One world, served over WebSocket. One thread ticks the core's host and serves the players' sockets, which never block.
+//! Tokio has the connections that are coming or going.
 //!
 //! A game with rules of its own implements [`Game`], and calls [`run`] or [`serve`].
 
 pub mod fetch;
 pub mod options;
+pub mod wire;
 
 mod accounts;
 mod admission;
@@ -12,8 +13,8 @@ mod agones;
 mod connection;
 mod http;
 mod key_set;
-mod meter;
 mod metrics;
+mod socket;
 mod state_file;
 mod storage;
 mod ticker;

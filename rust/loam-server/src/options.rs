@@ -35,6 +35,9 @@ pub struct Options {
     /// The most players at once
     #[arg(long, value_name = "N", default_value_t = Limits::default().players as u32, value_parser = value_parser!(u32).range(1..=20_000))]
     pub max_players: u32,
+    /// With more players than this, packets go 10 times a second each way, and not 20 [default: 1250 for each core]
+    #[arg(long, value_name = "N")]
+    pub batch_above: Option<usize>,
     /// The most pets that one player may have out
     #[arg(long, value_name = "N", default_value_t = Limits::default().pets_each as u32, value_parser = value_parser!(u32).range(0..=16))]
     pub max_pets: u32,

@@ -13,11 +13,12 @@ use super::game::{Game, GameHost, SavedCharacter, StateChanges, Watcher};
 use super::inbox::Inbox;
 use super::names::{Identity, guest_name, tidy_name};
 use super::pets::{Pets, pose, pose_of};
-use super::poses::{Body, PoseTables};
+use super::pose_stream::PoseStream;
+use super::poses::Body;
 use super::protocol::{
     DisconnectReason, FIRST_PET, Id, Report, Request, Roster, STEPS_A_TICK, Snapshot, TICK, Welcome,
 };
-use super::view::{MAX_IN_VIEW, VIEW_DISTANCE, View};
+use super::view::{MAX_IN_VIEW, View, Viewer};
 use super::world::{World, WorldError};
 use crate::base::curves::heading;
 use crate::gameplay::character::Placement;
@@ -29,7 +30,10 @@ const RETURN_TICKS: u64 = 1200;
 /// Players begin this many metres from the spawn at most.
 const SPAWN_RADIUS: f32 = 2.5;
 
-/// Players that one thread takes at a time.
+/// Players are put in the order of their places once in this many ticks, so that neighbours find the same ground in the cache.
+const SORTING_TICKS: u64 = 64;
+
+/// Players that one thread takes at a time. With more, the tick would wait for a thread that the system has put aside.
 const BATCH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,13 +59,13 @@ struct Player {
     inbox: Inbox,
     /// As others are told of it.
     seen: Body,
-    tables: PoseTables,
+    poses: PoseStream,
+    viewer: Viewer,
     watcher: Watcher,
     /// Over its last tick: its velocity, and what it ran into.
     velocity: Vec3,
     collisions: Vec<SlideCollision>,
-    /// How far its view reaches.
-    reach: f32,
+
     /// The pets that it may ask for now. Each is news to everybody, so they are rationed.
     deploys: f32,
     is_new: bool,
@@ -85,28 +89,40 @@ pub struct Admission {
     pub replaced: Option<Id>,
 }
 
-/// One tick's messages, encoded.
+/// What a tick leaves to be done.
 pub struct Post {
-    /// Who is there, for each whose packet has a welcome, after that.
-    pub roster: Option<Vec<u8>>,
-    /// Who has come and gone, for the rest.
-    pub arrivals: Option<Vec<u8>>,
-    /// What the game's rules say to players, after their packets.
-    pub reports: Vec<(Id, Vec<u8>)>,
+    pub packets: Vec<ClientPacket>,
     /// For the log.
     pub faults: Vec<String>,
     /// Empty unless the host [keeps its state](Host::restore).
     pub changes: StateChanges,
-    pub packets: Vec<ClientPacket>,
 }
 
+/// One player's messages on one tick, encoded, and in their order.
 pub struct ClientPacket {
     pub to: Id,
     pub welcome: Option<Vec<u8>>,
+    /// After a welcome, who is there. Otherwise, who has come and gone.
+    pub roster: Option<Arc<[u8]>>,
     /// The level's nodes, before its first news.
     pub catalog: Option<Arc<[u8]>>,
     pub news: Option<Vec<u8>>,
     pub snapshot: Vec<u8>,
+    /// What the game's rules say to it.
+    pub reports: Vec<Vec<u8>>,
+}
+
+impl ClientPacket {
+    pub fn messages(&self) -> impl Iterator<Item = &[u8]> {
+        let first = [
+            self.welcome.as_deref(),
+            self.roster.as_deref(),
+            self.catalog.as_deref(),
+            self.news.as_deref(),
+            Some(&self.snapshot),
+        ];
+        first.into_iter().flatten().chain(self.reports.iter().map(Vec::as_slice))
+    }
 }
 
 pub struct Host {
@@ -247,7 +263,7 @@ impl Host {
         };
         self.seats.insert(id, self.players.len());
         self.news.players.push((id, name.clone()));
-        let (facing, inbox, reach) = (Vec2::NEG_Y, Inbox::default(), VIEW_DISTANCE / 8.0);
+        let (facing, inbox) = (Vec2::NEG_Y, Inbox::default());
         self.players.push(Player {
             id,
             identity,
@@ -256,11 +272,11 @@ impl Host {
             facing,
             inbox,
             seen: Body::new(id),
-            tables: PoseTables::default(),
+            poses: PoseStream::default(),
+            viewer: Viewer::default(),
             watcher: Watcher::default(),
             velocity: Vec3::ZERO,
             collisions: Vec::new(),
-            reach,
             deploys,
             is_new: true,
         });
@@ -289,10 +305,7 @@ impl Host {
     pub fn hear(&mut self, id: Id, request: &Request) -> Result<(), String> {
         let Some(&seat) = self.seats.get(&id) else { return Ok(()) };
         match request {
-            Request::Inputs(inputs) => {
-                self.players[seat].inbox.add(inputs);
-                self.players[seat].tables.acknowledge(inputs.acknowledged);
-            }
+            Request::Inputs(inputs) => self.players[seat].inbox.add(inputs),
             Request::Action(action) => self.game.hear(id, action)?,
             Request::Leave { .. } => {}
             Request::DeployPet { chassis } => self.deploy(seat, *chassis)?,
@@ -325,6 +338,16 @@ impl Host {
     }
 
     pub fn tick(&mut self, pool: &ThreadPool) -> Post {
+        self.tick_and_send(pool, Some)
+    }
+
+    /// Gives each packet to `send` on the thread that made it, while it is in the cache. The
+    /// post has those that it gives back.
+    pub fn tick_and_send(
+        &mut self,
+        pool: &ThreadPool,
+        send: impl Fn(ClientPacket) -> Option<ClientPacket> + Sync,
+    ) -> Post {
         if self.welcome.tick == 0 {
             self.game.start();
         }
@@ -335,20 +358,38 @@ impl Host {
             pets: self.pets.all.iter().map(|it| (it.id, it.owner, it.chassis)).collect(),
             gone: Vec::new(),
         };
-        let encode = |roster| Report::Roster(roster).encode();
+        let encode = |roster| Arc::<[u8]>::from(Report::Roster(roster).encode());
         let roster = self.players.iter().any(|it| it.is_new).then(everybody).map(encode);
         let arrivals =
             Some(std::mem::take(&mut self.news)).filter(|news| *news != Roster::default()).map(encode);
-        let packets = self.write_packets(pool);
+        let mut reports = FxHashMap::<_, Vec<_>>::default();
+        self.game
+            .output
+            .reports
+            .drain(..)
+            .for_each(|(id, report)| reports.entry(id).or_default().push(report));
+        let packets = self.write_packets(pool, |packet| {
+            let roster = if packet.welcome.is_some() { &roster } else { &arrivals }.clone();
+            send(ClientPacket {
+                roster,
+                reports: reports.get(&packet.to).cloned().unwrap_or_default(),
+                ..packet
+            })
+        });
         let changes = self.take_changes(false);
         self.game.state.end_tick();
-        let (reports, faults) =
-            (std::mem::take(&mut self.game.output.reports), std::mem::take(&mut self.game.output.faults));
-        Post { roster, arrivals, packets, reports, faults, changes }
+        let faults = std::mem::take(&mut self.game.output.faults);
+        Post { packets, faults, changes }
     }
 
     fn advance(&mut self, pool: &ThreadPool) {
         let Self { game, players, seats, pets, departed, welcome: Welcome { tick, .. }, .. } = self;
+        if tick.is_multiple_of(SORTING_TICKS) && players.len() > 2 * BATCH {
+            players.sort_by_cached_key(|it| {
+                (it.body.feet.zx() / Vec2::new(16.0, 1.0)).floor().as_ivec2().to_array()
+            });
+            seats.extend(players.iter().map(|it| it.id).zip(0..));
+        }
         let world = &mut game.state.world;
         for (seat, feet) in
             game.output.teleports.drain(..).filter_map(|(id, feet)| Some((*seats.get(&id)?, feet)))
@@ -369,10 +410,12 @@ impl Host {
             player.facing = player.velocity.xz().normalize_or(player.facing);
             player.deploys += TICK as f32;
         };
-        pool.install(|| players.par_iter_mut().with_min_len(BATCH).for_each(walk));
+        pool.install(|| players.par_iter_mut().with_min_len(BATCH).with_max_len(2 * BATCH).for_each(walk));
         let place_of = |owner| (players[seats[&owner]].body.feet, players[seats[&owner]].facing);
         pets.follow(world, place_of, *tick);
-        for &Player { id, body, facing, velocity, ref collisions, .. } in players.iter() {
+        for &Player { id, body, facing, velocity, ref collisions, .. } in
+            if game.state.has_nodes() { &players[..] } else { &[] }
+        {
             let placement = Placement { feet: body.feet, velocity, is_grounded: body.is_grounded() };
             game.move_player(id, pose(body.feet, facing), placement, collisions);
         }
@@ -382,22 +425,28 @@ impl Host {
         departed.drain(..departed.partition_point(|it| it.left_at + RETURN_TICKS < *tick));
     }
 
-    fn write_packets(&mut self, pool: &ThreadPool) -> Vec<ClientPacket> {
+    fn write_packets(
+        &mut self,
+        pool: &ThreadPool,
+        send: impl Fn(ClientPacket) -> Option<ClientPacket> + Sync,
+    ) -> Vec<ClientPacket> {
         let Self { players, pets, view, welcome, game: GameHost { state, .. }, .. } = self;
         view.index(
             players
                 .iter()
                 .map(|it| (it.seen, it.body.feet))
                 .chain(pets.all.iter().map(|it| (it.seen, it.feet))),
+            welcome.tick,
+            players.len(),
         );
         let write =
             |found: &mut Vec<_>,
-             Player { id, body, inbox, reach, is_new, tables, watcher, .. }: &mut Player| {
-                let (own, mut others) =
-                    (body.snapshot(), view.sightings((*id, body.feet), MAX_IN_VIEW, reach, found));
-                let (catalog, news) = state.write_news((*id, body.feet), watcher, &mut others, found);
+             Player { id, body, inbox, is_new, poses, viewer, watcher, .. }: &mut Player| {
+                view.look(viewer, (*id, body.feet), MAX_IN_VIEW, found);
+                let (own, others) = (body.snapshot(), view.seen_by(viewer).map(|it| it.body.id));
+                let (catalog, news) = state.write_news((*id, body.feet), watcher, others, found);
                 let greet = || Report::Welcome(Welcome { id: *id, own, ..welcome.clone() }).encode();
-                let poses = tables.write(welcome.tick, &others, |_| {});
+                let poses = poses.write(welcome.tick, view.seen_by(viewer).chain(state.seen_by(watcher)));
                 let snapshot =
                     Snapshot { tick: welcome.tick, inputs_taken: inbox.taken, own, motion: None, poses };
                 ClientPacket {
@@ -405,9 +454,19 @@ impl Host {
                     welcome: std::mem::take(is_new).then(greet),
                     catalog,
                     news,
+                    roster: None,
+                    reports: Vec::new(),
                     snapshot: Report::Snapshot(snapshot).encode(),
                 }
             };
-        pool.install(|| players.par_iter_mut().with_min_len(BATCH).map_init(Vec::new, write).collect())
+        pool.install(|| {
+            players
+                .par_iter_mut()
+                .with_min_len(BATCH)
+                .with_max_len(2 * BATCH)
+                .map_init(Vec::new, write)
+                .filter_map(&send)
+                .collect()
+        })
     }
 }

@@ -14,6 +14,7 @@ mod obstacles;
 mod own_state;
 mod patch;
 mod pets;
+mod pose_stream;
 mod poses;
 mod prediction;
 mod protocol;

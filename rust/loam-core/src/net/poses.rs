@@ -55,11 +55,11 @@ pub struct Pose([i32; NUMBERS]);
 pub struct Body {
     pub id: Id,
     pub pose: Pose,
-    changed_at: u64,
+    pub(super) changed_at: u64,
 }
 
 /// One row of a table.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Sighting {
     pub id: Id,
     /// When the host had it so. 0 is never.
@@ -71,12 +71,20 @@ pub(super) struct Sighting {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Poses {
     /// How many ticks old the baseline is. 0 is an empty table.
-    age: u64,
+    pub(super) age: u64,
     /// The ids that leave the table and those that join it, each as its step from the one before.
-    gone: Vec<Id>,
-    added: Vec<Id>,
+    pub(super) gone: Vec<Id>,
+    pub(super) added: Vec<Id>,
     /// For each body that is sent: the rows skipped and a bit for each number that is not as foreseen, and then those errors.
-    numbers: Vec<u64>,
+    pub(super) numbers: Vec<u64>,
+}
+
+/// A bit for each of a row's numbers that is not as foreseen, and those errors.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Correction {
+    mask: u8,
+    count: u8,
+    errors: [u32; NUMBERS],
 }
 
 /// A body that the client may have wrong.
@@ -157,7 +165,32 @@ impl Body {
     }
 }
 
+impl Correction {
+    /// For the row that comes after `skipped` others.
+    pub fn write(&self, skipped: usize, numbers: &mut Vec<u64>) {
+        numbers.push((skipped as u64) << NUMBERS | u64::from(self.mask));
+        // All of them and then a cut, since a copy of one length needs no branch.
+        numbers.extend(self.errors.map(u64::from));
+        numbers.truncate(numbers.len() - NUMBERS + usize::from(self.count));
+    }
+}
+
 impl Sighting {
+    pub fn new(id: Id) -> Self {
+        Self { id, ..Self::default() }
+    }
+
+    /// Takes on a pose, and gives what makes a client's row do the same.
+    pub fn update(&mut self, pose: Pose, tick: u64) -> Correction {
+        let mut correction = Correction::default();
+        for (bit, error) in self.errors(pose, tick).into_iter().enumerate().filter(|it| it.1 != 0) {
+            correction.errors[usize::from(correction.count)] = error;
+            (correction.mask, correction.count) = (correction.mask | 1 << bit, correction.count + 1);
+        }
+        self.move_to(pose, tick);
+        correction
+    }
+
     /// Where it would be if it had kept its velocity.
     fn foresee(&self, tick: u64) -> [i32; NUMBERS] {
         let (mut numbers, age) = (self.pose.0, tick.wrapping_sub(self.tick).min(u16::MAX.into()) as i64);
@@ -198,7 +231,7 @@ impl Sighting {
     }
 }
 
-fn to_steps(mut ids: Vec<Id>) -> Vec<Id> {
+pub(super) fn to_steps(mut ids: Vec<Id>) -> Vec<Id> {
     ids.iter_mut().fold(0, |last, id| std::mem::replace(id, *id - last));
     ids
 }
@@ -237,10 +270,7 @@ impl PoseTables {
             (Vec::with_capacity(bodies.len()), Vec::with_capacity(bodies.len()), Vec::new());
         for (index, body) in bodies.iter().enumerate() {
             gone.extend(std::iter::from_fn(|| known.next_if(|it| it.id < body.id)).map(|it| it.id));
-            let row = known
-                .next_if(|it| it.id == body.id)
-                .copied()
-                .unwrap_or(Sighting { id: body.id, ..Sighting::default() });
+            let row = known.next_if(|it| it.id == body.id).copied().unwrap_or(Sighting::new(body.id));
             if row.tick < body.changed_at {
                 let sizes =
                     row.errors(body.pose, tick).map(|it| (32 - it.leading_zeros()).div_ceil(7) as usize);
@@ -264,11 +294,9 @@ impl PoseTables {
         });
         let (mut numbers, mut next) = (Vec::with_capacity(4 * stale.len()), 0);
         for Stale { index, row, .. } in stale {
-            let errors = table[row].errors(bodies[index].pose, tick);
-            let mask = errors.iter().rfold(0, |mask, error| mask << 1 | u64::from(*error != 0));
-            numbers.push(((row - std::mem::replace(&mut next, row + 1)) as u64) << NUMBERS | mask);
-            numbers.extend(errors.into_iter().filter(|it| *it != 0).map(u64::from));
-            table[row].move_to(bodies[index].pose, tick);
+            table[row]
+                .update(bodies[index].pose, tick)
+                .write(row - std::mem::replace(&mut next, row + 1), &mut numbers);
         }
         self.tables.push_back((tick, table));
         Poses { age, gone: to_steps(gone), added: to_steps(added), numbers }
@@ -295,7 +323,7 @@ impl PoseTables {
         let gone: Vec<_> = from_steps(&poses.gone).collect();
         table.retain(|it| gone.binary_search(&it.id).is_err());
         (table.len() + poses.added.len() <= MAX_BODIES).then_some(())?;
-        table.extend(from_steps(&poses.added).map(|id| Sighting { id, ..Sighting::default() }));
+        table.extend(from_steps(&poses.added).map(Sighting::new));
         table.sort_by_key(|it| it.id);
         let (mut numbers, mut rows) = (poses.numbers.iter(), table.iter_mut());
         while let Some(header) = numbers.next() {

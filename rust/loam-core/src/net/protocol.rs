@@ -115,6 +115,8 @@ pub enum Report {
         name: String,
         arguments: Vec<Argument>,
     },
+    /// Whether a crowded server now wants two ticks' inputs in each message, as it sends two ticks' messages in each packet.
+    Batching(bool),
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -302,14 +304,24 @@ impl Report {
         write(self, Vec::with_capacity(512))
     }
 
+    /// For a snapshot, its tick and its own body, without the work of reading the rest.
+    pub fn peek_snapshot(bytes: &[u8]) -> Option<(u64, CharacterSnapshot)> {
+        const SNAPSHOT: u32 = 2;
+        let ((kind, tick, _, own), _) = postcard::take_from_bytes::<(u32, u64, u64, _)>(bytes).ok()?;
+        (kind == SNAPSHOT).then_some((tick, own))
+    }
+
     /// `None` for anything that a sound server would not send.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         read(bytes).ok().filter(|report| match report {
             Self::Welcome(it) => it.own.is_sound() && it.rules.check().is_ok() && it.clock.check().is_ok(),
             Self::Snapshot(it) => it.own.is_sound(),
-            Self::Roster(_) | Self::Notice(_) | Self::News(_) | Self::Refusal(_) | Self::Message { .. } => {
-                true
-            }
+            Self::Roster(_)
+            | Self::Notice(_)
+            | Self::News(_)
+            | Self::Refusal(_)
+            | Self::Batching(_)
+            | Self::Message { .. } => true,
         })
     }
 }

@@ -26,6 +26,8 @@ pub struct Session {
     pub clock: Time,
     /// Whether the server runs the level's nodes.
     pub has_game: bool,
+    /// As the server [last said](super::Report::Batching).
+    pub is_batching: bool,
     pub players: BTreeMap<Id, String>,
     /// Each one's owner and chassis.
     pub pets: BTreeMap<Id, (Id, u8)>,
@@ -76,6 +78,7 @@ impl Session {
             prediction: Prediction::default(),
             obstacles: Obstacles::default(),
             has_game: welcome.has_game,
+            is_batching: false,
             jump: false,
             due: 0.0,
             allowance: MAX_BURST,
@@ -136,7 +139,7 @@ impl Session {
             }
         }
         self.lag = ease(self.lag, delta);
-        (self.prediction.unsent() >= STEPS_A_TICK).then(|| {
+        (self.prediction.unsent() >= STEPS_A_TICK << u8::from(self.is_batching)).then(|| {
             self.shared_world.physics_mut().end_tick();
             Request::Inputs(self.prediction.write(false, self.timeline.tick()))
         })

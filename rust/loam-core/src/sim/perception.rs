@@ -128,7 +128,7 @@ impl Simulation {
         let is_fair = |it: &&TargetInfo| {
             it.space == viewer.space && it.id != viewer.body && !self.entities.is_dead(it.id)
         };
-        match search.choose(view, candidates.iter().filter(is_fair), &perception.budget) {
+        match search.choose(view, candidates, is_fair, &perception.budget) {
             None => SightCheck::Nobody,
             Some(target) if !is_budgeted || search.schedule.claim_ray(&mut self.perception.budget) => {
                 SightCheck::At(target)

@@ -271,7 +271,7 @@ fn a_crate_lands_is_stood_on_with_no_correction_and_is_pushed_and_thrown() {
 #[test]
 fn a_tree_of_built_in_nodes_runs_and_a_farmers_yield_heaps_up_once_for_all() {
     let mut game = yard(2);
-    game.run(13.0);
+    game.run(12.5);
     let sentry = game.host.state().position(game.find("Sentry")).unwrap();
     assert!(sentry.distance(Vec3::new(-20.0, 0.0, -30.0)) < 1.6, "{sentry}");
     assert!(matches!(game.lying("gem")[..], [1, 6..=7]), "{:?}", game.lying("gem"));
@@ -406,12 +406,13 @@ fn a_fault_in_the_game_is_named_by_its_node() {
         ("\"sight_distance\":18.0", "\"sight_distance\":1e30", "sight_distance"),
         ("\"name\":\"Hatch\"", "\"name\":\"Gate\"", "which no sibling has"),
         ("\"mass\":5.0", "\"mass\":0", "in the node 'Crate': mass must be"),
-        ("\"consumes_key\"", "\"consumes_keys\"", "unknown field `consumes_keys`"),
+        ("\"door\":{\"is_open\"", "\"door\":{\"open\"", "unknown field `open`"),
         ("-> END", "-> NOWHERE", "sage.ink"),
     ] {
         assert!(YARD.contains(old), "{old}");
-        let fault =
-            World::from_bytes(YARD.replacen(old, new, 1).as_bytes()).and_then(|it| it.check()).unwrap_err();
+        let fault = World::from_bytes(YARD.replacen(old, new, 1).as_bytes())
+            .and_then(|it| it.check())
+            .expect_err(new);
         assert!(fault.to_string().contains(words), "{fault}");
     }
 }

@@ -18,7 +18,7 @@ fn opening() -> (Host, [Vec<u8>; 3]) {
     (1..=2).for_each(|key| _ = host.join(Identity::Guest([key; 16]), "", None).unwrap());
     let mut post = host.tick(&pool(1));
     let packet = post.packets.swap_remove(0);
-    (host, [packet.welcome.unwrap(), post.roster.unwrap(), packet.snapshot])
+    (host, [packet.welcome.unwrap(), packet.roster.unwrap().to_vec(), packet.snapshot])
 }
 
 fn input() -> impl Strategy<Value = Input> {

@@ -109,6 +109,7 @@ fn take(client: &mut LoamClient, item: Heard) -> Result<Option<News>, String> {
             Some(("joined", vec![welcome.seed.to_variant()]))
         }
         (Heard::Report(Report::Roster(list)), Some(session)) => (session.update_roster(list), None).1,
+        (Heard::Report(Report::Batching(is_on)), Some(session)) => (session.is_batching = is_on, None).1,
         (Heard::Report(Report::Snapshot(snapshot)), Some(session)) => {
             let distance = session.reconcile(&snapshot, now);
             (distance > LEAST_CORRECTION).then(|| ("corrected", vec![distance.to_variant()]))

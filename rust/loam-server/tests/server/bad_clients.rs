@@ -63,7 +63,7 @@ fn oversized_malformed_and_nan_messages() {
         check(
             server.open(),
             [&b"LOAM\x01\0"[..], &[7; 16], b"\0"].concat(),
-            "uses protocol 1, and the server uses 2",
+            "uses protocol 1, and the server uses 3",
             "version",
         );
         let action =

@@ -1,9 +1,9 @@
 use std::net::TcpListener;
 use std::process::Command;
 
-use loam_core::net::{Request, Snapshot, TICK, Timeline, is_pet};
+use loam_core::net::{Report, Request, TICK, Timeline, is_pet};
 
-use crate::support::{SERVER, Server, file, wait_until};
+use crate::support::{Client, SERVER, Server, file, wait_until};
 
 #[cfg(unix)]
 fn terminate(server: &Server) {
@@ -48,7 +48,7 @@ fn it_says_why_it_cannot_start() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
     for (arguments, words) in [
-        (["--seed", "1"], "cannot listen on"),
+        (["--metrics-bind", &address], "cannot listen on"),
         (["--seed", "many"], "invalid digit"),
         (["--world", "nowhere.json"], "cannot read the world nowhere.json"),
         (["--world", &file("cut.json", "{\"seed\": 1")], "not valid JSON"),
@@ -61,7 +61,7 @@ fn it_says_why_it_cannot_start() {
         (["--jwks-url", "http://keys.invalid/keys"], "must begin with https://"),
         (["--trusted-proxy", "nginx"], "an IP address or a network"),
     ] {
-        let output = Command::new(SERVER).args(["--bind", &address]).args(arguments).output().unwrap();
+        let output = Command::new(SERVER).args(["--bind", "127.0.0.1:0"]).args(arguments).output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
         assert!(!output.status.success() && said.contains(words), "{said}");
     }
@@ -71,16 +71,23 @@ fn it_says_why_it_cannot_start() {
 fn it_decides_the_limit_of_pets() {
     let server = Server::start(&["--max-pets", "1"]);
     let mut client = server.guest();
-    (0..2).for_each(|_| client.ask(Request::DeployPet { chassis: 0 }));
-    assert!(client.notice().contains("The limit is 1"));
-    let bodies = |snapshot: Snapshot| {
-        let mut timeline = Timeline::new(snapshot.tick, TICK, 0.0);
-        timeline.add(&snapshot, 0.0).unwrap();
-        timeline.remotes.into_keys().map(is_pet).collect::<Vec<_>>()
+    let mut timeline = Timeline::new(0, TICK, 0.0);
+    let mut listen_until = |client: &mut Client, wanted: &[bool], words: &str| {
+        let mut said = String::new();
+        let is_so = (0..600).any(|_| {
+            match client.next().unwrap() {
+                Report::Snapshot(it) => timeline.add(&it, 0.0).unwrap(),
+                Report::Notice(it) => said = it,
+                _ => {}
+            }
+            said.contains(words) && timeline.remotes.keys().map(|&id| is_pet(id)).eq(wanted.iter().copied())
+        });
+        assert!(is_so, "{wanted:?} {said}");
     };
-    assert_eq!(bodies(client.snapshot()), [true]);
+    (0..2).for_each(|_| client.ask(Request::DeployPet { chassis: 0 }));
+    listen_until(&mut client, &[true], "The limit is 1");
     client.ask(Request::RecallPets);
-    assert!((0..600).any(|_| bodies(client.snapshot()).is_empty()));
+    listen_until(&mut client, &[], "");
 }
 
 #[cfg(unix)]

@@ -60,11 +60,12 @@ impl TargetSearch {
         self.schedule.rest(budget);
     }
 
-    /// The candidate to cast a ray at.
-    pub(crate) fn choose<'a>(
+    /// The candidate to cast a ray at. Only those in view are asked about, since `is_fair` costs more.
+    pub(crate) fn choose(
         &self,
         view: View,
-        candidates: impl Iterator<Item = &'a TargetInfo>,
+        candidates: &[TargetInfo],
+        is_fair: impl Fn(&&TargetInfo) -> bool,
         budget: &RayBudget,
     ) -> Option<TargetInfo> {
         let tracked = self.seen.filter(|_| view.tracks && self.schedule.is_fresh(budget));
@@ -72,7 +73,8 @@ impl TargetSearch {
             let offset = it.middle - view.eye;
             view.cone.reaches(offset) && (Some(it.id) == tracked || view.cone.faces(view.forward, offset))
         };
-        let mut in_view: SmallVec<[&TargetInfo; 8]> = candidates.filter(is_in_view).collect();
+        let mut in_view: SmallVec<[&TargetInfo; 8]> =
+            candidates.iter().filter(is_in_view).filter(is_fair).collect();
         if let Some(kept) = in_view.iter().find(|it| Some(it.id) == self.seen) {
             return Some(**kept);
         }

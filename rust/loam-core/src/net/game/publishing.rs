@@ -16,9 +16,10 @@ use super::spec::{DOOR_SENSOR, NodeSpec};
 use super::state::{FIRST_NODE, GameState};
 use crate::base::{EntityId, References};
 use crate::geometry::Solid;
+use crate::net::pose_stream::Track;
 use crate::net::poses::{Body, Pose, PoseFlags};
 use crate::net::shared_world::BLOCKS_PLAYERS;
-use crate::net::view::{VIEW_DISTANCE, View};
+use crate::net::view::{View, Viewer};
 use crate::net::{Argument, GAME, Happening, Id, Key, NodeRecord, Report, Source, TICK, slot, to_record};
 use crate::sim::{BodyKind, Part, Scene};
 
@@ -53,17 +54,12 @@ pub(super) struct Publisher {
 }
 
 /// What the server remembers of one client's view.
+#[derive(Default)]
 pub(in crate::net) struct Watcher {
-    /// In order.
+    viewer: Viewer,
+    /// The objects and the players whose records it has, in order.
     objects: Vec<Id>,
-    reach: f32,
     has_begun: bool,
-}
-
-impl Default for Watcher {
-    fn default() -> Self {
-        Self { objects: Vec::new(), reach: VIEW_DISTANCE / 8.0, has_begun: false }
-    }
 }
 
 /// Clients know a node by its id, after a character that no node's name can hold.
@@ -263,7 +259,7 @@ impl GameState {
         let places = moving.map(|(id, it)| ((id, None), it.transform.translation.into())).collect();
         self.world.sim.rewind.now = tick as f64 * TICK;
         self.world.sim.rewind.record(places, MAX_REWIND);
-        self.publisher.view.index(located.into_iter());
+        self.publisher.view.index(located.into_iter(), tick, self.players.len());
         std::mem::take(&mut self.publisher.changed).into_iter().for_each(|it| _ = self.publish(it));
         if let Some(level) = self.objects.get_mut(FIRST_NODE) {
             level.public.set((GAME, slot::FLAGS), to_record(&self.world.sim.flags));
@@ -281,13 +277,17 @@ impl GameState {
         self.publisher.gone.extend(gone.flat_map(|it| &it.nodes));
     }
 
-    /// Adds the bodies that a player is to be told of to `bodies`, which are the players and the pets in its view.
-    /// Returns the catalog, if it has yet to have that, and its news.
+    /// The objects that move, among those that a client has last been told of.
+    pub(in crate::net) fn seen_by<'a>(&'a self, watcher: &'a Watcher) -> impl Iterator<Item = &'a Track> {
+        self.publisher.view.seen_by(&watcher.viewer).filter(|it| it.body.has_pose())
+    }
+
+    /// `others` are the players and the pets in its view. Returns the catalog, if it has yet to have that, and its news.
     pub(in crate::net) fn write_news(
         &self,
         (player, eye): (Id, Vec3),
         watcher: &mut Watcher,
-        bodies: &mut Vec<Body>,
+        others: impl Iterator<Item = Id>,
         found: &mut Vec<(u32, u32)>,
     ) -> (Option<Arc<[u8]>>, Option<Vec<u8>>) {
         let Some((level, own)) = self.objects.get(FIRST_NODE).zip(self.objects.get(player)) else {
@@ -304,9 +304,10 @@ impl GameState {
                 .map(|&it| (it, slot::NODE)),
         );
 
-        let near = publisher.view.sightings((player, eye), MAX_OBJECTS_IN_VIEW, &mut watcher.reach, found);
-        let before =
-            std::mem::replace(&mut watcher.objects, bodies.iter().chain(&near).map(|it| it.id).collect());
+        publisher.view.look(&mut watcher.viewer, (player, eye), MAX_OBJECTS_IN_VIEW, found);
+        let room = Vec::with_capacity(watcher.objects.len());
+        let before = std::mem::replace(&mut watcher.objects, room);
+        watcher.objects.extend(others.chain(publisher.view.seen_by(&watcher.viewer).map(|it| it.body.id)));
         let (mut before, channel_of) =
             (before.into_iter().peekable(), |id| self.objects.get(id).map(|it| &it.public));
         for &id in &watcher.objects {
@@ -322,7 +323,7 @@ impl GameState {
             }
         }
         before.filter_map(channel_of).for_each(|it| digest.leave(it));
-        bodies.extend(near.into_iter().filter(Body::has_pose));
+
         (
             is_first.then(|| publisher.catalog.clone()),
             (!digest.is_empty()).then(|| Report::News(digest.to_news(true)).encode()),

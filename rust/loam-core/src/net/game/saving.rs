@@ -330,7 +330,7 @@ impl GameHost {
         let is_due = |id: Id| is_last || (tick + id).is_multiple_of(REVIEW_TICKS);
         let mut due = std::mem::take(&mut state.unsaved.objects);
         due.extend(state.objects.iter().filter(|(id, it)| it.has_drifted && is_due(*id)).map(|it| it.0));
-        due.extend(state.players.iter().filter(|(id, it)| it.1.is_some() && is_due(**id)).map(|it| *it.0));
+        due.extend(state.players.iter().filter(|(id, it)| is_due(**id) && it.1.is_some()).map(|it| *it.0));
         due.iter()
             .for_each(|&it| state.objects.get_mut(it).into_iter().for_each(|it| it.has_drifted = false));
         let mut accounts = std::mem::take(&mut state.unsaved.accounts);

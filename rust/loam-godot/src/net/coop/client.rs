@@ -116,7 +116,9 @@ impl Client {
             Report::News(news) => self.round.mirror.read(&news).ok_or(UNREADABLE)?,
             Report::Snapshot(snapshot) => _ = self.take(&snapshot),
             Report::Notice(reason) => network::emit("request_refused", vslice![reason]),
-            Report::Welcome(_) | Report::Roster(_) | Report::Message { .. } => return Err(UNREADABLE.into()),
+            Report::Welcome(_) | Report::Roster(_) | Report::Message { .. } | Report::Batching(_) => {
+                return Err(UNREADABLE.into());
+            }
         }
         Ok(())
     }

@@ -86,6 +86,6 @@ pub(super) fn note(exporter: &mut Exporter, node: &Gd<Node>) {
 
 pub(super) fn note_nameless(exporter: &mut Exporter, nodes: impl Iterator<Item = Gd<Node>>) {
     nodes.for_each(|it| {
-        exporter.omit(&it, "It is left out with all below it, because code made it and gave it no name.")
+        exporter.omit(&it, "Code made it and gave it no name, so the server has only its still geometry, and that of the nodes below it.")
     });
 }
