@@ -35,6 +35,7 @@ func join(url: String) -> void:
 
 func show_lobby(status: String) -> void:
 	_status.text = status
+	_address.text = _address.text if _address.text else address
 	_lobby.show()
 	_address.grab_focus()
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
