@@ -164,9 +164,9 @@ func test_a_full_game_and_another_protocol_are_refused_in_words():
 		)
 	await settle()
 	if is_host:
-		tree.root.get_node("LoamLink").rpc("_reliable", PackedByteArray([0, 76, 79, 65, 77, 3, 0]))
+		tree.root.get_node("LoamLink").rpc("_reliable", PackedByteArray([0, 76, 79, 65, 77, 99, 0]))
 	await settle()
-	check(me != 1 or "uses protocol 3" in heard.rejected[0][0], "it heard %s" % heard)
+	check(me != 1 or "uses protocol 99" in heard.rejected[0][0], "it heard %s" % heard)
 	await finish()
 
 
