@@ -7,6 +7,7 @@ extends SceneTree
 
 const Crossing := preload("crossing.gd")
 const Digging := preload("digging.gd")
+const Entities := preload("entities.gd")
 const Kinematic := preload("kinematic.gd")
 const Ai := preload("ai.gd")
 const Ragdolls := preload("ragdolls.gd")
@@ -41,6 +42,7 @@ func _initialize() -> void:
 		"ai": _ai,
 		"shots": _shots,
 		"sheets": _sheets,
+		"entities": _entities,
 		"ropes": _ropes,
 		"ragdolls": _ragdolls,
 	}
@@ -83,7 +85,7 @@ func _bodies() -> void:
 	var runs: Array[Array] = [[], [], [], [], []]
 	for turn in 5:
 		for index in cases.size():
-			runs[index].append(_run_bodies(cases[index]))
+			runs[index].append(_run_apart("benchmarks/bodies.gd", cases[index]))
 	var costs: Array[Vector4] = []
 	costs.assign(runs.map(_median_cost))
 	var row := ["1,000 rigid bodies over 4 km, a tick", costs[0].x, costs[1].x, costs[1].x / costs[0].x]
@@ -108,8 +110,8 @@ func _bodies() -> void:
 
 
 ## A tick's milliseconds, mebibytes, the milliseconds until it is ready, and the bodies that were lost.
-func _run_bodies(case: String) -> Vector4:
-	var options := ["--headless", "--no-header", "--fixed-fps", "60", "-s", "benchmarks/bodies.gd"]
+func _run_apart(script: String, case: String) -> Vector4:
+	var options := ["--headless", "--no-header", "--fixed-fps", "60", "-s", script]
 	var arguments := PackedStringArray(options + ["--path", ProjectSettings.globalize_path("res://"), "--"])
 	var output: Array[String] = []
 	OS.execute(OS.get_executable_path(), arguments + case.split(" "), output)
@@ -267,6 +269,34 @@ func _sheets() -> void:
 	var hundred := func(job: Callable) -> float: return 100.0 * await job.call(self, 10000)
 	await _compare(label, hundred.bind(loam.run), hundred.bind(stock.run), 20.0, 5)
 	_require("  Loam's sums %s\n  stock's %s" % [loam.totals, stock.totals], loam.totals == stock.totals)
+
+
+func _entities() -> void:
+	var jobs := Entities.new(100000)
+	var compare := func(label: String, job: Callable, target: float, rounds: int) -> void:
+		await _compare(
+			label,
+			func() -> float: return job.call(true),
+			func() -> float: return job.call(false),
+			target,
+			rounds
+		)
+		if jobs.results[true] != jobs.results[false]:
+			_require("  The two sides differ", false)
+	await compare.call("100,000 entities, a move", jobs.move, 20.0, ROUNDS)
+	await compare.call("  The same, with one in ten left out", jobs.move.bind(true), NO_TARGET, ROUNDS)
+	await compare.call("  The same, by three calls for each", jobs.move_each, NO_TARGET, 1)
+	await compare.call("100,000 entities, spawned at once", jobs.spawn_many, 10.0, ROUNDS)
+	await compare.call("  The same, by a call for each", jobs.spawn_each, NO_TARGET, 3)
+	await compare.call("100,000 entities, a query after a change", jobs.query, 10.0, ROUNDS)
+	var runs: Array[Array] = [[], []]
+	for turn in 10:
+		runs[turn % 2].append(_run_apart("benchmarks/entity_life.gd", "1000000" if turn % 2 else "100000"))
+	var few := _median_cost(runs[0])
+	var growth := _median_cost(runs[1]) / few
+	print("  The life of 100,000 takes %.1f ms and %.1f MiB" % [few.x, few.y])
+	var line := "  10 times the entities: %.1f times the time, and %.1f times the memory"
+	_require(line % [growth.x, growth.y], maxf(growth.x, growth.y) <= 12.0)
 
 
 func _ropes() -> void:

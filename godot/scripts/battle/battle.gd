@@ -2,6 +2,7 @@ extends Node3D
 ## Two animated armies meet at the gaps in an old wall. Each soldier who falls is replaced at the rear.
 
 const Soldier := preload("soldier.gd")
+const Spoils := preload("spoils.gd")
 const Stage := preload("../stage.gd")
 const Toys := preload("../toys.gd")
 const TINTS: Array[Color] = [Color(1.0, 0.42, 0.34), Color(0.42, 0.62, 1.0)]
@@ -17,7 +18,11 @@ const TURNS := 50
 var _army := LoamCrowd3D.new()
 var _tick := 0
 var _fallen := 0
+## The entity of the soldier whose blow is being dealt.
+var _striker := -1
 
+@onready var _entities: LoamEntities = $Entities
+@onready var _spoils: Spoils = $Entities/Spoils
 @onready var _stage: Stage = $Stage
 
 
@@ -46,12 +51,14 @@ func _physics_process(_delta: float) -> void:
 	for index in range(_tick % TURNS, ids.size(), TURNS):
 		if _army.has_agent(ids[index]):
 			_decide(ids[index])
-	_stage.caption = "%d animated soldiers · %d have fallen" % [ids.size(), _fallen]
+	var counts := [ids.size(), _fallen, _entities.query([&"spoil"]).size()]
+	_stage.caption = "%d animated soldiers · %d have fallen · %d coins lie about" % counts
 
 
 ## `place` is on the blue side, and is mirrored for the red.
 func _enlist(team: int, place: Vector3) -> void:
 	var id := _army.add_agent(place * Vector3(2 * team - 3, 1.0, 1.0))
+	_entities.bind_agent(_entities.spawn({&"soldier": {}}), _army, id)
 	_army.set_agent_team(id, team)
 	_army.set_agent_tint(id, TINTS[team - 1].lerp(Color.WHITE, randf() * 0.2))
 	_advance(id)
@@ -72,9 +79,11 @@ func _decide(id: int) -> void:
 	_army.set_agent_goal(id, there)
 	if here.distance_to(there) < REACH:
 		_army.play_agent_animation(id, &"strike")
+		_striker = _entities.find_entity(_army, id)
 		_army.damage_agent(enemy, randf_range(10.0, 30.0))
 
 
-func _replace(_id: int, _position: Vector3) -> void:
+func _replace(_id: int, place: Vector3) -> void:
 	_fallen += 1
+	_spoils.drop(place, _striker)
 	_enlist(1 + _fallen % 2, Vector3(REAR + randf() * 8.0, 0.0, (randf() - 0.5) * FILES * SPACING))

@@ -134,12 +134,20 @@ func test_the_crossing_has_ten_thousand_who_walk():
 	check(crowds[0].get_velocities()[4999].length() > 2, "they stand")
 
 
-func test_the_battle_has_thousands_who_meet_and_fall():
+func test_the_battle_has_thousands_who_meet_and_fall_and_drop_coins():
 	var army = add(load("res://scenes/battle.tscn").instantiate()).get_node("Army")
 	var fallen = []
 	army.agent_died.connect(func(id, _position): fallen.append(id))
 	await ticks(600)
 	check(army.get_agent_count() == 4000 and fallen.size() > 20, "%d have fallen" % fallen.size())
+	var entities = army.get_node("../Entities")
+	var coins = entities.query([&"spoil"])
+	check(coins.size() > 20 and entities.query([&"owned_by"]), "%d coins lie about" % coins.size())
+	await ticks(240)
+	check(entities.sum_column(entities.query([&"soldier"]), &"soldier.coins") > 0, "nobody has a coin")
+	LoamClock.advance(LoamClock.real_seconds(20))
+	await ticks(2)
+	check(not Array(coins).any(entities.is_alive), "a coin has outlived its time")
 
 
 func test_the_steering_scenes_crowd_gets_past_its_wall():

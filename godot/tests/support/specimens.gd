@@ -1,17 +1,14 @@
-extends "stamp_specimens.gd"
+extends "entity_specimens.gd"
 ## For each of Loam's nodes, how to set one up and how to tell that it works.
 ##
 ## A new node needs an entry in `settings()` and a `works_` method, named for its class.
 
 const Classes := preload("classes.gd")
-const Studio := preload("studio.gd")
 ## These do nothing that shows without a renderer.
-const DRAWN_ONLY := ["LoamDebugView3D", "LoamGrass3D"]
+const DRAWN_ONLY := ["LoamDebugView3D", "LoamEntityMesh3D", "LoamGrass3D"]
 
 ## These are children of a terrain.
 const ON_TERRAIN := ["LoamFish3D", "LoamScatter3D"]
-
-var studio
 
 
 ## Values that are not the defaults, so that losing one shows.
@@ -27,6 +24,10 @@ func settings():
 				"LoamCrowd3D": {"max_speed": 6.0, "steering": LoamSteering.new()},
 				"LoamDebugView3D": {"view_distance": 8.0},
 				"LoamDungeon3D": {"plan": Props.hall(), "collision_layer": 2},
+				"LoamEntities": {"process_priority": 3},
+				"LoamEntityMesh3D": {"color_field": &"tint.colour", "cast_shadow": false},
+				"LoamEntitySystem":
+				{"after_stage": LoamEntitySystem.MOVEMENT, "all": PackedStringArray(["transform"])},
 				"LoamFloor3D": {"storey": 1, "collision_layer": 2},
 				"LoamLadder3D": {"collision_mask": 3},
 				"LoamPathArea3D": {"cost": 50.0},
@@ -58,14 +59,13 @@ func home_for(type):
 		return home
 	if type.begins_with("LoamBT"):
 		return add(made(LoamBehaviorTree.new(), {"auto_tick": false}), add(Node3D.new()))
-	if type == "LoamRagdoll3D":
-		return add(skeleton())
+	if type in ["LoamEntityMesh3D", "LoamEntitySystem"]:
+		return entity_home(type in DRAWN_ONLY)
 	if type not in DRAWN_ONLY:
-		return add(Node3D.new())
-	studio = studio if studio else add(Studio.new(Vector2i(64, 64)))
+		return add(skeleton() if type == "LoamRagdoll3D" else Node3D.new())
 	var terrain = Props.terrain()
 	terrain.material = Studio.material("void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); }")
-	add(terrain, studio).finish_loading()
+	add(terrain, open_studio()).finish_loading()
 	return terrain
 
 

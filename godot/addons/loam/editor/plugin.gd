@@ -1,16 +1,16 @@
 @tool
 extends EditorPlugin
 ## The viewport tools of terrain, dungeons, walls and floors: it keeps their toolbar and hands them the mouse.
-## It also lets translation templates take in dialogues, imports heightmaps, and adds the debugger's tab.
+## It also lets translation templates take in dialogues, imports heightmaps, and adds the debugger's tabs.
 
 const _TOOL := preload("tool.gd")
 const _TOOLBAR := preload("toolbar.gd")
+const _DEBUGGER := preload("debugger.gd")
 const _DIALOGUE_MESSAGES := preload("dialogue_messages.gd")
 const _DUNGEON_TOOL := preload("dungeon_tool.gd")
 const _FLOOR_TOOL := preload("floor_tool.gd")
 const _HEIGHTMAP_IMPORTER := preload("heightmap_importer.gd")
 const _TERRAIN_TOOL := preload("terrain_tool.gd")
-const _TREE_DEBUGGER := preload("tree_debugger.gd")
 const _WALL_TOOL := preload("wall_tool.gd")
 
 var _tools: Dictionary[String, _TOOL] = {}
@@ -18,7 +18,7 @@ var _tool: _TOOL
 var _toolbar: _TOOLBAR
 var _messages: _DIALOGUE_MESSAGES
 var _importer: _HEIGHTMAP_IMPORTER
-var _debugger: _TREE_DEBUGGER
+var _debugger: _DEBUGGER
 
 
 ## The library calls this once it has attached the script.
@@ -38,7 +38,7 @@ func _start() -> void:
 	add_translation_parser_plugin(_messages)
 	_importer = _HEIGHTMAP_IMPORTER.new()
 	add_import_plugin(_importer)
-	_debugger = _TREE_DEBUGGER.new()
+	_debugger = _DEBUGGER.new()
 	add_debugger_plugin(_debugger)
 
 

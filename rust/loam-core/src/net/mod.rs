@@ -6,6 +6,7 @@
 
 pub mod game;
 
+mod entity_pages;
 mod happening;
 mod host;
 mod inbox;
@@ -27,6 +28,7 @@ mod timeline;
 mod view;
 mod world;
 
+pub use entity_pages::{PagePublisher, read_pages};
 pub use happening::{Action, Argument, Happening, SharedDamage};
 pub use host::{Admission, ClientPacket, Host, Limits, Post};
 pub use inbox::Inbox;

@@ -108,6 +108,11 @@ impl Ledger {
         }
     }
 
+    /// About what it would take to send a client this in place of the present record.
+    pub(super) fn cost_of(&self, key: Key, bytes: &[u8]) -> usize {
+        Patch::between(self.records.get(&key).map_or(&[], |it| it), bytes).size()
+    }
+
     /// Its last changes are still sent, and it goes with the snapshot after.
     pub fn remove_node(&mut self, node: Id) {
         self.removed.extend(self.records.range(slots_of(node)).map(|it| *it.0));

@@ -35,6 +35,8 @@ pub mod slot {
     pub const PROPERTIES: u64 = 1 << 8;
     /// From here: the ids and the traits of each run of a crowd's agents.
     pub const AGENTS: u64 = 1 << 32;
+    /// An empty record, which says that the host has a set of entities here. After it come that set's pages.
+    pub const ENTITIES: u64 = 1 << 40;
     /// From here: a terrain's edited tiles.
     pub const TILES: u64 = 1 << 48;
 }

@@ -13,6 +13,7 @@ use crate::gameplay::character::CharacterBody;
 use crate::gameplay::combat::{Explosive, Health, Hitbox, Projectiles, Team};
 use crate::gameplay::crowd::CrowdBody;
 use crate::gameplay::dialogue::ink::SavedStory;
+use crate::gameplay::ecs::EntitySet;
 use crate::gameplay::inventory::Bag;
 use crate::gameplay::props::{Door, Pickup, Trigger};
 use crate::gameplay::routine::RoutineComponent;
@@ -151,6 +152,7 @@ components! {
     doors: Door => Door,
     triggers: Trigger => Trigger,
     pickups: Pickup => Pickup,
+    sets: EntitySet => Entities,
 }
 
 /// Which body each component of one kind belongs to. A body's first is the one that counts.

@@ -6,6 +6,7 @@
 
 mod actions;
 mod agents;
+mod bound;
 mod brains;
 mod control;
 mod damage;

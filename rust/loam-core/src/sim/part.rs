@@ -26,6 +26,7 @@ impl Part {
             | Self::Hitbox(_) => true,
             Self::Blast(explosive) => explosive.fuse.is_none(),
             Self::Shots(shots) => shots.is_empty(),
+            Self::Entities(set) => set.is_empty(),
             Self::Stats(sheet) => *sheet == Default::default(),
             Self::Dungeon(dungeon) => dungeon.plan.is_none() && dungeon.explored.is_empty(),
             Self::Weather(weather) => *weather == Default::default(),
@@ -74,6 +75,7 @@ impl Part {
                 .flat_map(|shot| shot.shooter.iter().chain(shot.course.iter().flat_map(|it| &it.target)))
                 .collect(),
             Self::Hitbox(hitbox) => hitbox.struck.iter().collect(),
+            Self::Entities(set) => set.node_names().collect(),
             Self::Rope(rope) => rope.end.iter().map(|end| &end.node).collect(),
             _ => Vec::new(),
         }

@@ -12,11 +12,11 @@ const LAYERS: [(&str, &str); 4] = [
         "loam-core",
         "base geometry animation clock stats sky terrain structures collision movement navigation dynamics gameplay sim save net",
     ),
-    ("loam-core/gameplay", "inventory dialogue combat sheet props ai zones character crowd routine"),
+    ("loam-core/gameplay", "ecs inventory dialogue combat sheet props ai zones character crowd routine"),
     ("loam-godot", "support nodes persistence net app"),
     (
         "loam-godot/nodes",
-        "quality clock stats sky collision terrain structures navigation movement dynamics combat crowd ai routine dialogue inventory sheet props",
+        "quality clock stats sky collision terrain structures navigation movement dynamics combat crowd ai routine dialogue inventory sheet props ecs",
     ),
 ];
 

@@ -15,6 +15,7 @@ mod dungeon_generator;
 mod dungeon_rooms;
 mod edits;
 mod entities;
+mod entity_sets;
 mod fish;
 mod floors;
 mod flora;

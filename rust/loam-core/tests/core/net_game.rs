@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::net_play::Game;
 use crate::net_worlds::world;
-use crate::support::seeded;
+use crate::support::{numbers_in, seeded};
 
 /// Format 3, with one of everything. It must load and play so in every release.
 const YARD: &str = include_str!("../../../../godot/tests/fixtures/world_3.json");
@@ -414,14 +414,6 @@ fn a_fault_in_the_game_is_named_by_its_node() {
             .and_then(|it| it.check())
             .expect_err(new);
         assert!(fault.to_string().contains(words), "{fault}");
-    }
-}
-
-fn numbers_in(value: &mut Value) -> Vec<&mut Value> {
-    match value {
-        Value::Array(items) => items.iter_mut().flat_map(numbers_in).collect(),
-        Value::Object(fields) => fields.values_mut().flat_map(numbers_in).collect(),
-        other => Vec::from_iter(other.is_number().then_some(other)),
     }
 }
 

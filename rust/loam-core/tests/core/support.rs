@@ -137,3 +137,11 @@ pub fn add_maze(world: &mut CollisionWorld, rooms: i32, width: f32, height: f32)
     world.place(&id, Affine3A::IDENTITY, 1);
     middle(IVec2::splat(2 * rooms - 1))
 }
+
+pub fn numbers_in(value: &mut serde_json::Value) -> Vec<&mut serde_json::Value> {
+    match value {
+        serde_json::Value::Array(items) => items.iter_mut().flat_map(numbers_in).collect(),
+        serde_json::Value::Object(fields) => fields.values_mut().flat_map(numbers_in).collect(),
+        other => Vec::from_iter(other.is_number().then_some(other)),
+    }
+}

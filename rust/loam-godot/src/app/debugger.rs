@@ -1,9 +1,10 @@
-//! Answers the editor's Behaviour Trees tab. The game does nothing for it unless the tab is open and asks.
+//! Answers the editor's Behaviour Trees and Entities tabs. The game does nothing for one unless it is open and asks.
 
 use godot::classes::EngineDebugger;
 use godot::prelude::*;
 
 use crate::nodes::ai::LoamBehaviorTree;
+use crate::nodes::ecs::LoamEntities;
 
 const CAPTURE: &str = "loam";
 
@@ -15,9 +16,16 @@ impl Debugger {
     pub fn attach() -> Option<Self> {
         let mut debugger = Some(EngineDebugger::singleton()).filter(|it| it.is_active())?;
         let answer = |arguments: &[&Variant]| {
-            let watched = arguments[1].try_to::<VarArray>().ok().and_then(|it| it.get(0)?.try_to().ok());
-            EngineDebugger::singleton()
-                .send_message("loam:trees", &LoamBehaviorTree::report(watched.unwrap_or(0)));
+            let data = arguments[1].try_to::<VarArray>().unwrap_or_default();
+            let number = |index| data.get(index).and_then(|it| it.try_to().ok()).unwrap_or(0);
+            let (name, report) = match arguments[0].to_string().as_str() {
+                "entities" => (
+                    "loam:entities",
+                    LoamEntities::report(number(0), &data.get(1).unwrap_or_default().to_string(), number(2)),
+                ),
+                _ => ("loam:trees", LoamBehaviorTree::report(number(0))),
+            };
+            EngineDebugger::singleton().send_message(name, &report);
             true
         };
         debugger.register_message_capture(CAPTURE, &Callable::from_fn("loam", answer));

@@ -13,7 +13,7 @@ use super::debugger::Debugger;
 use super::monitors::{self, Monitors};
 use super::stages;
 use crate::nodes::terrain::{self, Phase};
-use crate::nodes::{combat, crowd, dynamics, movement, sky, structures};
+use crate::nodes::{combat, crowd, dynamics, ecs, movement, sky, structures};
 use crate::support::navigation::Parser;
 use crate::support::scene::scene_tree;
 use crate::support::{Operation, Space, Stepping, Subscription, World, runtime};
@@ -158,5 +158,6 @@ fn draw(delta: f32) {
     crowd::draw(delta);
     dynamics::draw(delta);
     combat::draw();
+    ecs::draw(delta);
     monitors::record_drawing(start);
 }

@@ -17,6 +17,7 @@ use crate::nodes::combat::{LoamBlast3D, LoamHealth, LoamHitbox3D, LoamProjectile
 use crate::nodes::crowd::LoamCrowd3D;
 use crate::nodes::dialogue::LoamDialogue;
 use crate::nodes::dynamics::{LoamRagdoll3D, LoamRope3D, publish_water};
+use crate::nodes::ecs::LoamEntities;
 use crate::nodes::inventory::LoamInventory;
 use crate::nodes::movement::LoamCharacter3D;
 use crate::nodes::routine::LoamRoutine;
@@ -40,6 +41,7 @@ pub fn hooks() -> Hooks {
             StatefulClass::new::<LoamCrowd3D>(),
             StatefulClass::new::<LoamDialogue>(),
             StatefulClass::new::<LoamDungeon3D>(),
+            StatefulClass::new::<LoamEntities>(),
             StatefulClass::new::<LoamHealth>(),
             StatefulClass::new::<LoamHitbox3D>(),
             StatefulClass::new::<LoamInventory>(),

@@ -18,6 +18,8 @@ const TIME: i64 = 2;
 #[derive(Default)]
 struct Readings {
     stages: [Duration; TICK_ORDER.len()],
+    /// Those after each stage.
+    systems: [Duration; TICK_ORDER.len()],
     drawing: Duration,
     routines: usize,
     trees: usize,
@@ -30,7 +32,13 @@ pub struct Monitors {
 }
 
 pub fn record(stage: Stage, start: Instant) {
-    runtime::with(|it: &mut Readings| it.stages[stage as usize] = start.elapsed());
+    runtime::with(|it: &mut Readings| {
+        (it.stages[stage as usize], it.systems[stage as usize]) = (start.elapsed(), Duration::ZERO)
+    });
+}
+
+pub fn record_systems(stage: Stage, start: Instant) {
+    runtime::with(|it: &mut Readings| it.systems[stage as usize] = start.elapsed());
 }
 
 pub fn record_drawing(start: Instant) {
@@ -52,6 +60,7 @@ impl Monitors {
         for stage in TICK_ORDER.into_iter().filter(|stage| *stage != Stage::Scripts) {
             this.add_time(&format!("{stage:?}"), move |it| it.stages[stage as usize]);
         }
+        this.add_time("Entity Systems", |it| it.systems.iter().sum());
         this.add_time("Streaming and Drawing", |it| it.drawing);
         this.add_count("Routines", |_| runtime::read(|it: &Readings| it.routines));
         this.add_count("Brains", |it| it.brains.values().filter(|it| it.is_enabled()).count());
@@ -60,6 +69,7 @@ impl Monitors {
         this.add_count("Crowd Agents", |it| {
             it.crowds.values().filter(|it| it.space().is_some()).map(|it| it.crowd.ids().len()).sum()
         });
+        this.add_count("Entities", |it| it.sets.values().map(|set| set.len()).sum());
         this.add_count("Fuses", |it| it.explosives.values().filter(|it| it.fuse.is_some()).count());
         this.add_count("Triggers", |it| it.triggers.len());
         this.add_count("Hitboxes", |it| it.hitboxes.len());

@@ -9,7 +9,7 @@ use loam_core::sim::{Event, Stage, TICK_ORDER};
 use super::monitors;
 use crate::net;
 use crate::nodes::collision::collider_sync;
-use crate::nodes::{ai, clock, combat, crowd, dynamics, movement, props, routine, structures, terrain};
+use crate::nodes::{ai, clock, combat, crowd, dynamics, ecs, movement, props, routine, structures, terrain};
 use crate::support::{GodotScene, Operation, Tick, events, jobs, runtime, sharing};
 
 /// The stages before the game's scripts, and those after them.
@@ -50,6 +50,11 @@ pub fn run(tree: &Gd<SceneTree>, stages: &[Stage], delta: f64) {
         let start = Instant::now();
         run_stage(tree, stage, delta);
         monitors::record(stage, start);
+        if !is_editor && ecs::has_any() {
+            let start = Instant::now();
+            ecs::after(stage, delta);
+            monitors::record_systems(stage, start);
+        }
     }
 }
 

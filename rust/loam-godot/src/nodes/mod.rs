@@ -7,6 +7,7 @@ pub mod combat;
 pub mod crowd;
 pub mod dialogue;
 pub mod dynamics;
+pub mod ecs;
 pub mod inventory;
 pub mod movement;
 pub mod navigation;

@@ -4,6 +4,7 @@ use godot::prelude::*;
 use loam_core::sim::Part;
 
 use super::properties;
+use crate::nodes::ecs;
 use crate::support::labels::follow;
 use crate::support::report::name_of;
 use crate::support::state::StatefulClass;
@@ -53,6 +54,7 @@ pub fn is_readable(part: &Part) -> bool {
         Part::Inventory(bag) => {
             bag.all_data().flat_map(|it| it.fields.values()).all(|it| decode(it).is_some())
         }
+        Part::Entities(set) => ecs::is_readable(set),
         Part::Properties(all) => all.iter().all(|(_, value)| decode(value).is_some()),
         _ => true,
     }
@@ -60,7 +62,7 @@ pub fn is_readable(part: &Part) -> bool {
 
 /// Whether a level's `_ready` is apt to set it, after a persistent node farther down has had its state.
 pub fn is_set_from_above(part: &Part) -> bool {
-    matches!(part, Part::Steering(_) | Part::Crowd(_) | Part::Dungeon(_))
+    matches!(part, Part::Steering(_) | Part::Crowd(_) | Part::Dungeon(_) | Part::Entities(_))
 }
 
 /// Whether it names a node that is not there, and may be about to be made again.

@@ -221,6 +221,16 @@ pub fn stored_names(list: &Array<VarDictionary>) -> impl Iterator<Item = GString
     list.iter_shared().filter(is_stored).map(|info| info.at("name").stringify())
 }
 
+/// The names of the variables that a node's script exports.
+pub fn exports_of(node: &Gd<Object>) -> Vec<String> {
+    let wanted = (PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::STORAGE).ord();
+    let list = node.get_script().map(|it| it.get_script_property_list()).unwrap_or_default();
+    list.iter_shared()
+        .filter(|it| it.at("usage").to::<i64>() as u64 & wanted == wanted)
+        .map(|it| it.at("name").to_string())
+        .collect()
+}
+
 /// The properties of an object that change along with this one.
 pub fn linked_to_preset(object: &Object, property: &GString) -> PackedStringArray {
     let own = ClassDb::singleton()

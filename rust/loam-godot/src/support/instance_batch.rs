@@ -40,6 +40,16 @@ impl InstanceBatch {
         self.mesh.get_aabb().position.y
     }
 
+    /// How far the mesh reaches from its origin, at most.
+    pub fn reach(&self) -> f32 {
+        let bounds = self.mesh.get_aabb();
+        bounds.size.length() + bounds.center().length()
+    }
+
+    pub fn set_material(&self, material: Rid) {
+        RenderingServer::singleton().instance_geometry_set_material_override(self.instance.rid(), material);
+    }
+
     /// Until they are next shown.
     pub fn hide(&self) {
         RenderingServer::singleton().multimesh_set_visible_instances(self.multimesh.rid(), 0);
@@ -101,11 +111,9 @@ impl InstanceBatch {
             (low, high) = (low.min(origin), high.max(origin));
             slot.copy_from_slice(rows.as_flattened());
         }
-        let bounds = self.mesh.get_aabb();
-        let reach = bounds.size.length() + bounds.center().length();
-        self.multimesh.set_bounds(low - reach, high + reach);
+        self.multimesh.set_bounds(low - self.reach(), high + self.reach());
         self.multimesh.set_instances(&self.buffer);
         server.multimesh_set_visible_instances(rid, count as i32);
-        server.instance_geometry_set_material_override(self.instance.rid(), material);
+        self.set_material(material);
     }
 }

@@ -82,14 +82,14 @@ impl StatefulClass {
 }
 
 /// Names other nodes by their paths from one.
-struct Paths {
+pub struct Paths {
     from: Gd<Node>,
     /// A crowd's agents may all name one node.
     known: FxHashMap<EntityId, Option<String>>,
 }
 
 impl Paths {
-    fn new(from: Gd<Node>) -> Self {
+    pub fn new(from: Gd<Node>) -> Self {
         Self { from, known: FxHashMap::default() }
     }
 }

@@ -161,7 +161,10 @@ impl Client {
             scene_tree().into_iter().for_each(|mut tree| tree.set_pause(false));
         }
         super::forget_round();
-        runtime::simulation(|sim| sim.entities.crowds.values_mut().for_each(|it| it.is_shown = false));
+        runtime::simulation(|sim| {
+            sim.entities.crowds.values_mut().for_each(|it| it.is_shown = false);
+            sim.entities.sets.values_mut().for_each(|it| it.is_replica = false);
+        });
     }
 
     fn keep_up(&mut self) -> Result<(), String> {

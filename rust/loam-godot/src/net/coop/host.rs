@@ -331,6 +331,7 @@ impl Host {
         self.registry.publish_all(tick, |place| {
             has_newcomers || eyes.values().any(|eye| eye.distance(place) <= distance)
         });
+        self.registry.sets.publish(&mut self.registry.ledger, budget);
         let bodies = if eyes.is_empty() { Vec::new() } else { self.registry.bodies(tick, max_rewind) };
         let (notices, mut lost) = (std::mem::take(&mut self.notices), Vec::new());
         for (&peer, seat) in &mut self.seats {

@@ -11,7 +11,7 @@ use super::puppet::Puppet;
 use super::state::NodeState;
 use super::{happenings, network, nodes, players};
 use crate::persistence::is_the_games_own;
-use crate::support::convert::{ToEngine, alive, lineage};
+use crate::support::convert::{ToEngine, alive, exports_of, lineage};
 use crate::support::packed_scene::instantiate;
 use crate::support::scene::scene_tree;
 use crate::support::state::PLACED;
@@ -287,7 +287,7 @@ fn make(mut parent: Gd<Node>, record: &NodeRecord, ticks: u32) -> Option<Gd<Node
         _ => (!record.name.is_empty() && is_the_games_own(&record.scene)).then_some(())?,
     }
     let mut node = instantiate(&try_load(&record.scene).ok()?).ok()?;
-    let exports = nodes::exports_of(&node.clone().upcast());
+    let exports = exports_of(&node.clone().upcast());
     for (name, argument) in record.exports.iter().filter(|it| exports.contains(&it.0)) {
         nodes::to_variant(argument).inspect(|value| node.set(name, value));
     }

@@ -6,6 +6,7 @@ pub(super) mod nodes;
 
 mod audience;
 mod client;
+mod entities;
 mod follower;
 mod guest;
 mod happenings;

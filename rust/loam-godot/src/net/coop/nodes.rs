@@ -7,7 +7,6 @@ use godot::classes::{
     MultiplayerSynchronizer, Resource, ResourceLoader, RigidBody3D,
 };
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 use loam_core::net::{Argument, Id, Source};
 use rustc_hash::FxHashMap;
 
@@ -223,14 +222,4 @@ pub fn to_variant(argument: &Argument) -> Option<Variant> {
                 .map(|it| it.to_variant())
         }
     }
-}
-
-/// The names of the variables that a node's script exports.
-pub fn exports_of(node: &Gd<Object>) -> Vec<String> {
-    let wanted = (PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::STORAGE).ord();
-    let list = node.get_script().map(|it| it.get_script_property_list()).unwrap_or_default();
-    list.iter_shared()
-        .filter(|it| it.at("usage").to::<i64>() as u64 & wanted == wanted)
-        .map(|it| it.at("name").to_string())
-        .collect()
 }

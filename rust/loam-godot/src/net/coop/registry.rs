@@ -10,9 +10,10 @@ use loam_core::net::{
 use loam_core::sim::{Part, Scene, Simulation, Target};
 use rustc_hash::FxHashMap;
 
+use super::entities::SetPublishers;
 use super::nodes;
 use super::state::NodeState;
-use crate::support::convert::{ToCore, lineage};
+use crate::support::convert::{ToCore, exports_of, lineage};
 use crate::support::sharing::Held;
 use crate::support::{GodotScene, labels, runtime};
 
@@ -34,6 +35,7 @@ struct Entry {
 #[derive(Default)]
 pub struct Registry {
     pub ledger: Ledger,
+    pub sets: SetPublishers,
     entries: BTreeMap<Id, Entry>,
     issued: Id,
 }
@@ -107,7 +109,7 @@ impl Registry {
         }
         let export = |name: String| nodes::to_argument(&Held::of(&node.get(&name))).ok().map(|it| (name, it));
         let exports = if source == Source::Spawned {
-            nodes::exports_of(&node.clone().upcast()).into_iter().filter_map(export).collect()
+            exports_of(&node.clone().upcast()).into_iter().filter_map(export).collect()
         } else {
             Vec::new()
         };

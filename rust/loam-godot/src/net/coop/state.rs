@@ -10,6 +10,7 @@ use loam_core::sim::Part;
 use loam_core::terrain::Edits;
 use serde_json::Value;
 
+use super::entities;
 use super::nodes::{id_of, node_of};
 use super::players::LEVEL;
 use crate::nodes::dialogue::LoamDialogue;
@@ -39,11 +40,17 @@ pub struct NodeState {
 impl NodeState {
     /// For a node that is new, or may have been given a persistent node.
     pub fn refresh(&mut self, node: &Gd<Node>) {
-        // These move by poses and happenings, or run only on the host.
-        let is_left_out =
-            ["LoamCharacter3D", "LoamCrowd3D", "LoamProjectiles3D", "LoamHitbox3D", "LoamBehaviorTree"]
-                .iter()
-                .any(|it| node.is_class(*it));
+        // These move by poses, happenings and pages, or run only on the host.
+        let is_left_out = [
+            "LoamCharacter3D",
+            "LoamCrowd3D",
+            "LoamEntities",
+            "LoamProjectiles3D",
+            "LoamHitbox3D",
+            "LoamBehaviorTree",
+        ]
+        .iter()
+        .any(|it| node.is_class(*it));
         (self.has_part, self.persistent) = (parts::has_part(node) && !is_left_out, persistent_of(node));
     }
 
@@ -136,11 +143,12 @@ impl NodeState {
             self.edits.set_tile(slot - slot::TILES, replica.get((id, slot))).ok()?;
             has_part = true;
         }
-        if slots.iter().any(|it| (slot::AGENTS..slot::TILES).contains(it)) {
-            let runs = replica.records_of(id).filter(|it| (slot::AGENTS..slot::TILES).contains(&it.0));
+        if slots.iter().any(|it| (slot::AGENTS..slot::ENTITIES).contains(it)) {
+            let runs = replica.records_of(id).filter(|it| (slot::AGENTS..slot::ENTITIES).contains(&it.0));
             let runs: Vec<Vec<(i64, Traits)>> = runs.map(|it| from_record(it.1)).collect::<Option<_>>()?;
             self.agents = runs.into_iter().flatten().filter(|it| it.1.is_sound()).collect();
         }
+        entities::follow(id, slots, replica)?;
         let (has_part, record) =
             (has_part && !slots.contains(&slot::PART), |slot| Some((slot, replica.get((id, slot))?)));
         for (slot, bytes) in

@@ -17,7 +17,7 @@ use super::{level_layers, omissions};
 use crate::net::client::LoamClient;
 use crate::net::coop::nodes;
 use crate::nodes::combat::team;
-use crate::support::convert::{ToCore, lineage};
+use crate::support::convert::{ToCore, exports_of, lineage};
 use crate::support::sharing::Held;
 use crate::support::{labels, runtime, transient};
 
@@ -185,7 +185,7 @@ impl Exporter {
         Some(Instance {
             scene: Some(nodes::scene_of(node)).filter(|it| !it.is_empty())?,
             is_spawned: !is_root && nodes::source_of(node) == Source::Spawned,
-            exports: nodes::exports_of(&node.clone().upcast())
+            exports: exports_of(&node.clone().upcast())
                 .into_iter()
                 .filter(|_| !is_root)
                 .filter_map(export)

@@ -22,10 +22,11 @@ const OVERRIDES: [Override; 9] = [
 ];
 
 /// Each machine has these for itself, and they do nothing to the server's game.
-const LOCAL_CLASSES: [&str; 9] = [
+const LOCAL_CLASSES: [&str; 10] = [
     "AnimatableBody3D",
     "Joint3D",
     "LoamCrowd3D",
+    "LoamEntities",
     "LoamLadder3D",
     "LoamPathArea3D",
     "LoamPathLink3D",

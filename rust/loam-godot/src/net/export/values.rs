@@ -6,11 +6,10 @@ use loam_core::net::game::to_plain;
 use serde_json::{Map, Value, json};
 
 use super::game::Exporter;
-use crate::net::coop::nodes::exports_of;
 use crate::nodes::inventory::LoamLootTable;
 use crate::nodes::sheet::LoamEffect;
 use crate::persistence::{persistent_of, properties};
-use crate::support::convert::ToCore;
+use crate::support::convert::{ToCore, exports_of};
 use crate::support::values::encode;
 
 /// Resources and containers that lie deeper are null, which also ends any that hold themselves.

@@ -1,0 +1,71 @@
+//! Relations between entities.
+
+use godot::prelude::*;
+use loam_core::gameplay::ecs::RelationRules;
+
+use super::LoamEntities;
+
+#[godot_api(secondary)]
+impl LoamEntities {
+    /// For `define_relation()`: despawning a target also despawns its sources.
+    #[constant]
+    const CASCADE: i64 = 1;
+
+    /// For `define_relation()`: a source has one target at a time, so a new link replaces its last.
+    #[constant]
+    const EXCLUSIVE: i64 = 2;
+
+    /// Declares a relation, with any of the flags `CASCADE` and `EXCLUSIVE`. `link()` does not need this.
+    #[func(gd_self)]
+    fn define_relation(this: Gd<Self>, relation: StringName, #[opt(default = 0)] flags: i64) {
+        let rules = RelationRules {
+            cascades: flags & Self::CASCADE != 0,
+            is_exclusive: flags & Self::EXCLUSIVE != 0,
+        };
+        Self::read(&this, "define_relation", |call| match flags & !(Self::CASCADE | Self::EXCLUSIVE) {
+            0 => call.set_mut().define_relation(&relation.to_string(), rules),
+            _ => Err(format!("the flags are CASCADE and EXCLUSIVE, not {flags}")),
+        });
+    }
+
+    /// Links one entity to another, as in `link(sword, &"owned_by", knight)`. The link ends when either is despawned.
+    #[func(gd_self)]
+    fn link(this: Gd<Self>, source: i64, relation: StringName, target: i64) {
+        Self::edit(&this, "link", |call| call.set_mut().link(source, &relation.to_string(), target));
+    }
+
+    /// Removes a link, if there is one. With no `target`, it removes all of the source's links of that relation.
+    #[func(gd_self)]
+    fn unlink(this: Gd<Self>, source: i64, relation: StringName, #[opt(default = 0)] target: i64) {
+        Self::edit(&this, "unlink", |call| {
+            call.set_mut().unlink(source, &relation.to_string(), Some(target).filter(|&it| it != 0))
+        });
+    }
+
+    /// Returns the entities that this one links to, oldest first.
+    #[func(gd_self)]
+    fn targets(this: Gd<Self>, id: i64, relation: StringName) -> PackedInt64Array {
+        Self::read(&this, "targets", |call| call.set().targets(id, &relation.to_string()))
+            .unwrap_or_default()
+            .into()
+    }
+
+    /// Returns the entities that link to this one, oldest first.
+    #[func(gd_self)]
+    fn sources(this: Gd<Self>, id: i64, relation: StringName) -> PackedInt64Array {
+        Self::read(&this, "sources", |call| call.set().sources(id, &relation.to_string()))
+            .unwrap_or_default()
+            .into()
+    }
+
+    /// Returns the first of `targets()` for each of these entities, or -1 for one that has none. Pass the result to `get_column()` to
+    /// read a field of each one's target.
+    #[func(gd_self)]
+    fn get_target_column(this: Gd<Self>, ids: PackedInt64Array, relation: StringName) -> PackedInt64Array {
+        Self::read(&this, "get_target_column", |call| {
+            Ok(call.set().first_targets(&*call.select(&ids)?, &relation.to_string()))
+        })
+        .unwrap_or_default()
+        .into()
+    }
+}
