@@ -61,3 +61,10 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: scripts/cross-check host
         shell: bash
+
+  phones:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - run: scripts/platform-check phones

@@ -24,6 +24,9 @@ var _reload := 0.0
 
 func _ready() -> void:
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+	var touch := LoamTouchControls.new()
+	touch.buttons = {&"attack": "Shoot", &"loam_jump": "Jump"}
+	add_child(touch)
 	_health.died.connect(func() -> void: begin.call_deferred(randi()))
 	begin(randi())
 

@@ -3,13 +3,16 @@
 
 # shellcheck disable=SC2034 # For the scripts that source this.
 platforms=(linux-x86_64 linux-arm64 windows-x86_64 macos)
+# shellcheck disable=SC2034 # The same.
+phones=(android-arm64 ios)
 host_platform=$system-$cpu
 [[ $system != macos ]] || host_platform=macos
 
 # Where loam.gdextension looks for a platform's library, within the addon.
 library_of() {
   case $1 in
-    linux-*) echo "bin/$1/libloam.so" ;;
+    linux-* | android-*) echo "bin/$1/libloam.so" ;;
+    ios) echo "bin/$1/loam.framework/loam" ;;
     macos) echo "bin/$1/libloam.dylib" ;;
     *) echo "bin/$1/loam.dll" ;;
   esac
@@ -25,18 +28,21 @@ install_library() {
   cp "$2/${library##*/}" "$library"
 }
 
-# usage: build_for_host dev|release
+# usage: build_for_host dev|quick|release
 build_for_host() {
   need_rust
   step "Building the library ($1)"
-  cargo build --locked --workspace --profile "$1" --target-dir target
+  local packages=--workspace
+  [[ $1 != quick ]] || packages=--package=loam-godot
+  cargo build --locked "$packages" --profile "$1" --target-dir target
   install_library "$host_platform" "target/${1/dev/debug}"
 }
 
 # Puts a Rust with the other targets' standard libraries first on the PATH. It is the oldest that Cargo.toml allows, and not
 # the pinned one, for which conda-forge has no such libraries.
 need_cross_rust() {
-  local targets=(aarch64-unknown-linux-gnu x86_64-apple-darwin aarch64-apple-darwin) target version
+  local targets=(aarch64-unknown-linux-gnu x86_64-apple-darwin aarch64-apple-darwin aarch64-linux-android aarch64-apple-ios)
+  local target version
   version=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
   [[ $host_platform == linux-x86_64 ]] || fail "building for other platforms needs x86-64 Linux."
   need_rust
@@ -84,6 +90,40 @@ cross_build() {
 
 build_for() {
   step "Building the library for $1"
-  cross_build "$1" -p loam-godot
+  case $1 in
+    android-arm64) build_for_android ;;
+    ios) build_for_ios ;;
+    *) cross_build "$1" -p loam-godot ;;
+  esac
   install_library "$1" "$built"
+}
+
+# Google Play refuses a library that cannot be loaded into pages of 16 KB.
+check_page_alignment() {
+  need readelf binutils
+  readelf --segments --wide "$1" | awk '$1 == "LOAD" { count++; if ($NF !~ /^0x([48]000|[0-9a-f]+0000)$/) count = -99 } END { exit count < 1 }' ||
+    fail "$1 is not aligned for pages of 16 KB."
+}
+
+build_for_android() {
+  # Android 7, which is Godot's oldest.
+  local linker=${ANDROID_NDK_HOME:-}/toolchains/llvm/prebuilt/linux-x86_64/bin/aarch64-linux-android24-clang
+  [[ -x $linker ]] || fail "set ANDROID_NDK_HOME to the folder of Android's NDK for Linux."
+  CARGO_TARGET_AARCH64_LINUX_ANDROID_LINKER=$linker CARGO_TARGET_AARCH64_LINUX_ANDROID_RUSTFLAGS='-Clink-arg=-Wl,-z,max-page-size=16384' \
+    cargo_for aarch64-linux-android build --release -p loam-godot
+  built=$cache/cross/aarch64-linux-android/release
+  check_page_alignment "$built/libloam.so"
+}
+
+# The App Store takes a dynamic library only inside a framework.
+build_for_ios() {
+  [[ $system == macos ]] || fail "the iOS library needs macOS, with Xcode."
+  need_rust
+  rustup target add aarch64-apple-ios
+  IPHONEOS_DEPLOYMENT_TARGET=14.0 cargo build --locked --release --target aarch64-apple-ios --target-dir target -p loam-godot
+  built=target/aarch64-apple-ios/release
+  cp "$built/libloam.dylib" "$built/loam"
+  install_name_tool -id @rpath/loam.framework/loam "$built/loam"
+  mkdir -p "$addon/bin/ios/loam.framework"
+  cp scripts/lib/Info.plist "$addon/bin/ios/loam.framework/"
 }

@@ -3,9 +3,10 @@
 
 # usage: need_template FILE     a file of the official set, such as macos.zip
 need_template() {
-  local version folder archive
-  # From 4.6.3.stable.official.7d41c59 to 4.6.3.stable.
-  version=$("$GODOT" --headless --version | grep -oE '^[0-9.]+[a-z]+[0-9]*')
+  local version folder archive edition=''
+  # From 4.6.3.stable.official.7d41c59 to 4.6.3.stable. A .NET build has .mono after that, and so has its folder.
+  version=$("$GODOT" --headless --version | grep -oE '^[0-9.]+[a-z]+[0-9]*(\.mono)?')
+  [[ $version != *.mono ]] || edition=_mono
   if is_debian_godot; then
     # Its own Linux template runs on this machine only, so it is kept away from the user's.
     export XDG_DATA_HOME=$cache/debian-godot/data
@@ -23,8 +24,9 @@ need_template() {
   fi
   [[ ! -e $folder/$1 ]] || return 0
 
+  version=${version%.mono}
   version=${version%.*}-${version##*.}
-  archive=Godot_v${version}_export_templates.tpz
+  archive=Godot_v${version}${edition}_export_templates.tpz
   need unzip
   step "Installing Godot's export templates into $folder"
   download_from_release "$version" "$archive" "$folder" ||

@@ -47,11 +47,11 @@ need_from_pypi() {
 need_from_conda() {
   local prefix=$cache/$1
   shift
-  [[ ! -e $prefix/installed ]] || return 0
+  [[ $(cat "$prefix/installed" 2>/dev/null) != "$*" ]] || return 0
   step "Installing $*"
   rm -rf "$prefix"
   micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
-  touch "$prefix/installed"
+  echo "$*" >"$prefix/installed"
 }
 
 need_actionlint() {
@@ -77,3 +77,5 @@ need_linters() {
   need_actionlint
   need_from_pypi gdtoolkit gdtoolkit==4.5.0
 }
+
+need_site_tools() { need_from_pypi mkdocs mkdocs==1.6.1 mkdocs-material==9.6.20; }

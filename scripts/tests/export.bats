@@ -21,9 +21,9 @@ load support
   with_scripts "play_through env -C / '$BATS_TEST_TMPDIR/game/loam-demo.x86_64'"
 }
 
-@test "each preset's pack has the demo and the addon, and no test or benchmark" {
+@test "each preset's pack has the demo and the addon, and no test, benchmark or example" {
   local preset file pack=$BATS_TEST_TMPDIR/pack.zip
-  for preset in Linux 'Windows Desktop' macOS; do
+  for preset in Linux 'Windows Desktop' macOS Android iOS; do
     with_scripts "strictly 120 \"\$GODOT\" --headless --path godot --export-pack '$preset' '$pack'"
     run unzip -Z1 "$pack"
     for file in scenes/demo.tscn scenes/meat_plant.json data/dialogue/edda.ink data/world.json \
@@ -31,7 +31,7 @@ load support
       [[ $output == *"$file"* ]]
     done
     for file in godot/addons/loam/shaders/*.gdshader{,inc}; do [[ $output == *"${file#godot/}"* ]]; done
-    [[ $(grep -cE 'tests/|benchmarks/|reports/|gdUnit4' <<<"$output") == 0 ]]
+    [[ $(grep -cE 'tests/|benchmarks/|reports/|gdUnit4|examples/' <<<"$output") == 0 ]]
     rm "$pack"
   done
 }

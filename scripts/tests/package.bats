@@ -50,14 +50,39 @@ setup() {
   mkdir "$game/scripts"
   cp -R scripts/{export,publish,lib} "$game/scripts/"
   cp godot/export_presets.cfg "$game/"
-  printf '[application]\nrun/main_scene="res://main.tscn"\n' >>"$game/project.godot"
-  printf '[gd_scene format=3]\n[node name="Main" type="LoamTerrain3D"]\n' >"$game/main.tscn"
+  # An export keeps the examples only for a game that uses one.
+  printf '[application]\nrun/main_scene="res://addons/loam/examples/shop/shop.tscn"\n' >>"$game/project.godot"
   export GODOT_PROJECT=. EXPORT_NAME=my-game
   "$game/scripts/export" --no-build linux
   with_scripts "strictly 60 '$game/dist/linux/my-game.x86_64' --headless --quit-after 30"
 
   run "$game/scripts/export" --no-build
   [[ $status == 1 && $output == *"bin/windows-x86_64/loam.dll is missing"* && ! -e $game/dist/linux ]]
+}
+
+@test "each example runs from the zip alone" {
+  local scene count=0
+  with_scripts "project='$game'; import_project"
+  for scene in "$game"/addons/loam/examples/*/; do
+    with_scripts "strictly 60 \"\$GODOT\" --headless --path '$game' --fixed-fps 60 --quit-after 60 '$scene$(basename "$scene").tscn'"
+    count=$((count + 1))
+  done
+  ((count >= 6))
+}
+
+@test "the store's pictures are rendered from a game's own scene, at their sizes, and say what is wrong" {
+  mkdir "$game/scripts"
+  cp -R scripts/{store-art,lib} "$game/scripts/"
+  printf '[gd_scene format=3]\n[node name="Main" type="CSGBox3D"]\n[node name="Eye" type="Camera3D" parent="."]\nposition = Vector3(0, 0, 2)\n' >"$game/main.tscn"
+  printf '[rendering]\nrenderer/rendering_method="gl_compatibility"\n' >>"$game/project.godot"
+  export GODOT_PROJECT=.
+  run "$game/scripts/store-art" "Ada's [b]Café" --scene res://main.tscn --camera Ear
+  [[ $status == 1 && $output == *"no Camera3D at 'Ear'"* ]]
+  "$game/scripts/store-art" "Ada's [b]Café" --scene res://main.tscn --hour 18.5
+  # A PNG's width and height begin at its byte 16.
+  size_of() { od -An -j16 -N8 -tu4 --endian=big "$game/dist/store-art/$1.png" | xargs; }
+  [[ $(size_of steam_library_hero) == "3840 1240" && $(size_of itch_cover) == "630 500" ]]
+  [[ $(find "$game/dist/store-art" -name '*.png' | wc -l) == 10 ]]
 }
 
 @test "an unknown platform is refused" {

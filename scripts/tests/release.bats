@@ -84,3 +84,22 @@ CALLS
   run scripts/lib/check-gdunit-report
   [[ $status == 1 && $output == *"did not pass"* ]]
 }
+
+@test "a .NET Godot's templates are looked for in its own folder, and downloaded from its own archive" {
+  printf '#!/bin/sh\necho 4.6.3.stable.mono.official.7d41c59\n' >bin/godot
+  printf '#!/bin/sh\necho "$*" >>calls\nexit 1\n' >bin/curl
+  chmod +x bin/*
+  export GODOT=$PWD/bin/godot XDG_DATA_HOME=$PWD/data
+  local ask='source scripts/lib/common.sh; source scripts/lib/templates.sh; need_template macos.zip'
+  run bash -c "$ask"
+  [[ $status == 1 && $(<calls) == *"/4.6.3-stable/Godot_v4.6.3-stable_mono_export_templates.tpz"* ]]
+  touch data/godot/export_templates/4.6.3.stable.mono/macos.zip
+  bash -c "$ask"
+}
+
+@test "a library for Android must be aligned for pages of 16 KB" {
+  for size in 4096 16384; do echo 'int number = 1;' | cc -shared -o "$size.so" "-Wl,-z,max-page-size=$size" -x c -; done
+  bash -c 'source scripts/lib/common.sh; check_page_alignment 16384.so'
+  run bash -c 'source scripts/lib/common.sh; check_page_alignment 4096.so'
+  [[ $status == 1 && $output == *"not aligned"* ]]
+}

@@ -27,6 +27,11 @@ var _news_left := 0.0
 
 func _ready() -> void:
 	_keys.text = keys
+	var touch := LoamTouchControls.new()
+	touch.action_prefix = ""
+	touch.menu_buttons = {&"party": "Party", &"pause": "Menu", &"turn_based": "Turns", &"wait": "Wait"}
+	touch.process_mode = PROCESS_MODE_PAUSABLE
+	add_child(touch)
 	party.hurt.connect(func() -> void: _flash.modulate.a = 1.0)
 	party.evaded.connect(func(member: Member) -> void: tell("%s evades." % member.cut.title))
 
@@ -41,6 +46,7 @@ func _process(delta: float) -> void:
 	_news.modulate.a = clampf(_news_left * 2.0, 0.0, 1.0)
 	_flash.modulate.a = move_toward(_flash.modulate.a, 0.0, 2.5 * delta)
 	_play.visible = not get_tree().paused
+	(_keys.get_parent() as Control).visible = not LoamTouchControls.is_in_use()
 	_time.text = "Day %d, %02d:%02d" % [LoamClock.day, LoamClock.hour, LoamClock.minute]
 	if not LoamClock.auto_advance:
 		_time.text += "  ·  turn-based"

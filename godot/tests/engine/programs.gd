@@ -26,3 +26,9 @@ func test_a_machine_that_starves_the_worker_threads_fails_no_test():
 	OS.unset_environment(features)
 	var run = Props.run_godot(["--fixed-fps", "60", "-s", "tests/run.gd", "--", "programs/starved"])
 	check(LogWatch.STARVED_WORKERS in run.output and "1 passed, 0 failed" in run.output, run.output)
+
+
+func test_a_game_without_steams_library_runs_as_if_it_made_no_call():
+	var run = Props.run_godot(["-s", "tests/programs/steam_game.gd"])
+	check(run.code == 0 and "available: false. The game has no" in run.output, run.output)
+	check('["", false, 0.0, 0]' in run.output and "ERROR" not in run.output, run.output)

@@ -31,6 +31,7 @@ unsafe impl ExtensionLibrary for Loam {
                 ai::register_setting();
                 combat::team::register_setting();
                 movement::register_setting();
+                net::steam::register_setting();
                 persistence::register_settings();
                 quality::start();
                 structures::keep_light_limit_unsaved();
@@ -45,6 +46,7 @@ unsafe impl ExtensionLibrary for Loam {
     fn on_main_loop_frame() {
         // An editor that finds the addon while it is open has no main-loop stage left to give.
         driver::start();
+        net::steam::tick();
     }
 
     fn on_stage_deinit(stage: InitStage) {
@@ -52,6 +54,7 @@ unsafe impl ExtensionLibrary for Loam {
             // The tree has gone by now, and the script language has not.
             InitStage::MainLoop => {
                 clock::release_scripts();
+                net::steam::shut_down();
                 runtime::shut_down();
             }
             InitStage::Scene => {

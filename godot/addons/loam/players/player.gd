@@ -2,13 +2,15 @@ extends LoamCharacter3D
 ## A ready-made player, in first or third person. Copy its folder into your project to change it.
 ##
 ## WASD or the left stick moves, and the mouse or the right stick looks. Space jumps, Shift runs and C
-## crouches. Add a rigged model as a child, and its animations follow the movement.
+## crouches. A touch screen gets controls of its own. Add a rigged model as a child, and its animations follow
+## the movement.
 
 const _CONTROLS := preload("controls.gd")
 const _ANIMATOR := preload("animator.gd")
 const _PLACEHOLDER := preload("placeholder.tscn")
 const _RADIANS_A_PIXEL := 0.0025
 const _STICK_RADIANS_A_SECOND := 3.0
+const _RADIANS_A_SCREEN := 3.0
 const _MAX_PITCH := 1.5
 
 ## The input devices that control it. Give each player of a split screen a different one.
@@ -23,6 +25,11 @@ const _MAX_PITCH := 1.5
 @export_range(0.0, 30.0, 0.1, "suffix:rad/s") var turn_speed := 0.0
 ## The node that the player turns to look round: the camera, or an arm that holds it.
 @export var head: Node3D
+@export_group("Touch screen")
+## If true, it adds a [LoamTouchControls], unless [member devices] is a gamepad.
+@export var has_touch_controls := true
+## Buttons besides Jump and Crouch: each one's action, and its label.
+@export var touch_buttons: Dictionary[StringName, String] = {&"loam_interact": "Use"}
 @export_group("Model")
 ## Your character. If this is empty, the first child that has a Skeleton3D is used.
 @export var model: Node3D
@@ -52,10 +59,12 @@ func _ready() -> void:
 	head.global_rotation.y = _yaw
 	place_camera()
 	_fit_model()
+	if has_touch_controls and _controls.has_mouse and not LoamNetwork.is_remote(self):
+		_add_touch_controls()
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if not _controls.has_mouse:
+	if not _controls.has_mouse or event.device == InputEvent.DEVICE_ID_EMULATION and event is InputEventMouse:
 		return
 	var motion := event as InputEventMouseMotion
 	if motion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
@@ -113,6 +122,16 @@ func _follow_input(delta: float) -> void:
 func _look(radians: Vector2) -> void:
 	head.rotation.y = wrapf(head.rotation.y - radians.x * look_sensitivity, -PI, PI)
 	head.rotation.x = clampf(head.rotation.x - radians.y * look_sensitivity, -_MAX_PITCH, _MAX_PITCH)
+
+
+func _add_touch_controls() -> void:
+	var touch := LoamTouchControls.new()
+	touch.action_prefix = _controls.action("")
+	touch.buttons = {_controls.action("jump"): "Jump"}
+	touch.buttons.merge(touch_buttons)
+	touch.buttons[_controls.action("crouch")] = "Crouch"
+	touch.looked.connect(func(distance: Vector2) -> void: _look(distance * _RADIANS_A_SCREEN))
+	add_child(touch, false, INTERNAL_MODE_BACK)
 
 
 func _fit_model() -> void:

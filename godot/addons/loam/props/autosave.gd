@@ -43,6 +43,9 @@ func _notification(what: int) -> void:
 		NOTIFICATION_WM_CLOSE_REQUEST, NOTIFICATION_APPLICATION_PAUSED:
 			if save_on_exit:
 				save()
+		NOTIFICATION_WM_GO_BACK_REQUEST:
+			if save_on_exit and get_tree().quit_on_go_back:
+				save()
 
 
 ## Saves now, as at a checkpoint, and starts the interval again. Returns [constant ERR_SKIP] if it may not.

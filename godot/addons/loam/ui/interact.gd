@@ -1,6 +1,6 @@
 extends RefCounted
 ## The input for talking and picking up: the action `loam_interact` if the project defines it, and otherwise E
-## or a gamepad's left face button.
+## or a gamepad's left face button. A touch screen's button sends the action either way.
 
 const ACTION := &"loam_interact"
 
@@ -8,6 +8,8 @@ const ACTION := &"loam_interact"
 static func is_press(event: InputEvent) -> bool:
 	if InputMap.has_action(ACTION):
 		return event.is_action_pressed(ACTION)
+	if event is InputEventAction:
+		return event.is_pressed() and (event as InputEventAction).action == ACTION
 	return key_of(event) == KEY_E or button_of(event) == JOY_BUTTON_X
 
 

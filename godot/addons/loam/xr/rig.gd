@@ -106,6 +106,10 @@ func _get_configuration_warnings() -> PackedStringArray:
 		)
 	if not _HEADSET.is_set_up():
 		warnings.append("This rig will not find a headset. " + _HEADSET.SETTINGS)
+	var missing := ", ".join(_HEADSET.missing_controllers())
+	if missing:
+		var advice := "Set XR > OpenXR > Default Action Map to %s." % _HEADSET.ACTION_MAP
+		warnings.append("The action map has no bindings for these controllers: %s. %s" % [missing, advice])
 	return warnings
 
 

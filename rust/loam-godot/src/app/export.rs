@@ -1,14 +1,20 @@
 //! Adds to an exported game what Godot would leave out: the short names that its scripts declare, and its ink stories.
+//! It leaves out the addon's examples, unless the game uses one.
 
-use godot::classes::{DirAccess, EditorExportPlugin, FileAccess, IEditorExportPlugin};
+use godot::classes::{
+    DirAccess, EditorExportPlugin, FileAccess, IEditorExportPlugin, ProjectSettings, ResourceUid,
+};
 use godot::prelude::*;
 use loam_core::gameplay::dialogue::ink::is_ink_source;
 
 use super::short_names::taken;
 
+const EXAMPLES: &str = "res://addons/loam/examples/";
+
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorExportPlugin)]
 pub struct LoamExportPlugin {
+    uses_examples: bool,
     base: Base<EditorExportPlugin>,
 }
 
@@ -28,8 +34,22 @@ impl IEditorExportPlugin for LoamExportPlugin {
                 .split(',')
                 .any(|it| path.matchn_glob(it.trim()) || path.trim_prefix("res://").matchn_glob(it.trim()))
         };
-        for path in stories_in(&"res://".into()).iter().filter(|it| !is_excluded(it)) {
+        let (examples, mut files): (Vec<_>, _) = files_in(&"res://".into())
+            .into_iter()
+            .filter(|it| !is_excluded(it))
+            .partition(|it| it.begins_with(EXAMPLES));
+        let main_scene = ProjectSettings::singleton().get_setting("application/run/main_scene").stringify();
+        self.uses_examples =
+            ResourceUid::ensure_path(&main_scene).begins_with(EXAMPLES) || files.iter().any(names_an_example);
+        files.extend(examples.into_iter().filter(|_| self.uses_examples));
+        for path in files.iter().filter(|it| is_ink_source(&it.to_string())) {
             self.base_mut().add_file(path, &FileAccess::get_file_as_bytes(path), false);
+        }
+    }
+
+    fn export_file(&mut self, path: GString, _type: GString, _features: PackedStringArray) {
+        if path.begins_with(EXAMPLES) && !self.uses_examples {
+            self.base_mut().skip();
         }
     }
 
@@ -48,14 +68,19 @@ impl IEditorExportPlugin for LoamExportPlugin {
     }
 }
 
-/// Godot does not take `.ink` files for resources.
-fn stories_in(folder: &GString) -> Vec<GString> {
+fn names_an_example(path: &GString) -> bool {
+    ["gd", "tscn", "tres"].iter().any(|it| path.get_extension() == *it)
+        && FileAccess::get_file_as_string(path).contains(EXAMPLES)
+}
+
+/// Godot does not take `.ink` files for resources, so its own list lacks them.
+fn files_in(folder: &GString) -> Vec<GString> {
     if FileAccess::file_exists(&folder.path_join(".gdignore")) {
         return Vec::new();
     }
     let paths = |names: PackedStringArray| {
         names.to_vec().into_iter().filter(|it| !it.begins_with(".")).map(|it| folder.path_join(&it))
     };
-    let own = paths(DirAccess::get_files_at(folder)).filter(|it| is_ink_source(&it.to_string()));
-    own.chain(paths(DirAccess::get_directories_at(folder)).flat_map(|it| stories_in(&it))).collect()
+    let own = paths(DirAccess::get_files_at(folder));
+    own.chain(paths(DirAccess::get_directories_at(folder)).flat_map(|it| files_in(&it))).collect()
 }

@@ -122,6 +122,12 @@ impl LoamSimulation {
         props::collect(pickup.instance_id().to_core(), contents, collector.instance_id().to_core(), inventory)
     }
 
+    /// Internal, for the class reference: returns each class's help as XML.
+    #[func]
+    fn _get_help() -> PackedStringArray {
+        godot::docs::__gather_xml_docs().map(|page| GString::from(&page)).collect()
+    }
+
     /// Internal: unregisters a prop that is being freed.
     #[func]
     fn _forget(prop: Gd<Node3D>) {

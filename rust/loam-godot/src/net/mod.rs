@@ -1,6 +1,7 @@
 //! The client of a `loam-server`, and its part of each tick. A game that a player hosts is in [`coop`].
 
 pub mod coop;
+pub mod steam;
 
 mod client;
 mod export;

@@ -1,8 +1,9 @@
 //! The tier of drawing quality, which is one for the whole game.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::{Engine, Os, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use loam_core::base::quality::Quality;
@@ -16,7 +17,7 @@ static TIER: AtomicUsize = AtomicUsize::new(Quality::High as usize);
 
 /// The graphics quality tier, which scales grass, scatter and shadows. It never affects collision or positions.
 ///
-/// A game starts with the tier in the project setting `loam/rendering/quality`.
+/// A game starts with the tier in the project setting `loam/rendering/quality`, which on phones is `LOW`.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct LoamQuality;
@@ -53,7 +54,19 @@ fn of_project() -> i64 {
 
 pub fn start() {
     add_setting(SETTING, &(Quality::default() as i64).to_variant(), PropertyHint::ENUM, "Low,Medium,High");
+    add_setting(
+        &format!("{SETTING}.mobile"),
+        &(Quality::Low as i64).to_variant(),
+        PropertyHint::ENUM,
+        "Low,Medium,High",
+    );
     LoamQuality::set_tier(of_project());
+}
+
+/// Phones and standalone headsets ignore the grass's `boost`.
+pub fn allows_boost() -> bool {
+    static IS_PHONE: LazyLock<bool> = LazyLock::new(|| Os::singleton().has_feature("mobile"));
+    !*IS_PHONE
 }
 
 /// The editor follows the project setting as it is changed.

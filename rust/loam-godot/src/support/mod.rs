@@ -59,6 +59,6 @@ pub use scene::GodotScene;
 pub use scheduler::{Scheduled, ScheduledHandle, TickScheduler};
 pub use settings::add_setting;
 pub use space::{Space, body_state, can_read_bodies};
-pub use subscription::Subscription;
+pub use subscription::{Subscription, drop_lambdas};
 pub use tick::{Stepping, Tick, share_of_tick};
 pub use world::{Collider, World};

@@ -32,3 +32,17 @@ impl Drop for Subscription {
         }
     }
 }
+
+/// Disconnects every handler that is not a plain method, and so might hold on to a script.
+pub fn drop_lambdas(mut object: Gd<Object>) {
+    for signal in object.get_signal_list().iter_shared() {
+        let name: GString = signal.at("name").to();
+        let name = StringName::from(&name);
+        for connection in object.get_signal_connection_list(&name).iter_shared() {
+            let handler: Callable = connection.at("callable").to();
+            if handler.is_custom() {
+                object.disconnect(&name, &handler);
+            }
+        }
+    }
+}

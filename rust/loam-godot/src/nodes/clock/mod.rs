@@ -12,6 +12,7 @@ use godot::prelude::*;
 pub use self::cooldown::LoamCooldown;
 pub use self::rollback::{announce_load, note_load, note_save};
 pub use self::singleton::LoamClock;
+use crate::support::drop_lambdas;
 use crate::support::runtime;
 
 pub fn start() {
@@ -29,18 +30,4 @@ pub fn release_scripts() {
     let mut clock = LoamClock::singleton();
     clock.bind_mut().cancel_alarms();
     drop_lambdas(clock.upcast());
-}
-
-/// Disconnects every handler that is not a plain method, and so might hold on to a script.
-fn drop_lambdas(mut object: Gd<Object>) {
-    for signal in object.get_signal_list().iter_shared() {
-        let name: GString = signal.at("name").to();
-        let name = StringName::from(&name);
-        for connection in object.get_signal_connection_list(&name).iter_shared() {
-            let handler: Callable = connection.at("callable").to();
-            if handler.is_custom() {
-                object.disconnect(&name, &handler);
-            }
-        }
-    }
 }

@@ -36,9 +36,9 @@ impl LoamEntities {
     }
 
     /// Returns true if an entity has a component.
-    #[func(gd_self)]
-    fn has_component(this: Gd<Self>, id: i64, component: StringName) -> bool {
-        Self::read(&this, "has_component", |call| {
+    #[func]
+    fn has_component(&mut self, id: i64, component: StringName) -> bool {
+        self.read("has_component", |call| {
             let component = call.component(&component)?;
             Ok(call.set().all_have(&call.set().select(&[id])?, component))
         })
@@ -46,9 +46,9 @@ impl LoamEntities {
     }
 
     /// Returns the names of an entity's components.
-    #[func(gd_self)]
-    fn get_component_names(this: Gd<Self>, id: i64) -> PackedStringArray {
-        Self::read(&this, "get_component_names", |call| {
+    #[func]
+    fn get_component_names(&mut self, id: i64) -> PackedStringArray {
+        self.read("get_component_names", |call| {
             Ok(call
                 .set()
                 .components_of(id)?
@@ -60,9 +60,9 @@ impl LoamEntities {
     }
 
     /// Returns a copy of the values of an entity's component. To change them, use `set_component()` or `set_value()`.
-    #[func(gd_self)]
-    pub(super) fn get_component(this: Gd<Self>, id: i64, component: StringName) -> VarDictionary {
-        Self::read(&this, "get_component", |call| {
+    #[func]
+    fn get_component(&mut self, id: i64, component: StringName) -> VarDictionary {
+        self.read("get_component", |call| {
             let (selection, component) = (call.set().select(&[id])?, call.component(&component)?);
             call.refresh(&selection, component);
             Ok(to_dictionary(call.set().fields(component), &call.set().read_component(id, component)?))
@@ -82,9 +82,9 @@ impl LoamEntities {
     }
 
     /// Returns one of an entity's values. `field` is `"component.field"`. An array or a dictionary is a copy.
-    #[func(gd_self)]
-    fn get_value(this: Gd<Self>, id: i64, field: StringName) -> Variant {
-        Self::read(&this, "get_value", |call| {
+    #[func]
+    fn get_value(&mut self, id: i64, field: StringName) -> Variant {
+        self.read("get_value", |call| {
             let selection = call.set().select(&[id])?;
             let field = call.readable_field(&selection, &field)?;
             call.set().read(&selection, field).map(|it| to_variant(&it.kind, &it.values, 0))

@@ -36,9 +36,9 @@ impl LoamEntities {
 
     /// Returns a field's value for each of these entities, as a packed array. Booleans are bytes, and a type that has no packed
     /// array is in a plain one.
-    #[func(gd_self)]
-    fn get_column(this: Gd<Self>, ids: PackedInt64Array, field: StringName) -> Variant {
-        Self::read(&this, "get_column", |call| {
+    #[func]
+    fn get_column(&mut self, ids: PackedInt64Array, field: StringName) -> Variant {
+        self.read("get_column", |call| {
             let selection = call.select(&ids)?;
             let field = call.readable_field(&selection, &field)?;
             call.set().read(&selection, field).map(|it| to_array(&it))
@@ -90,9 +90,9 @@ impl LoamEntities {
     }
 
     /// Returns the sum of a field over these entities. For booleans it is how many are true.
-    #[func(gd_self)]
-    fn sum_column(this: Gd<Self>, ids: PackedInt64Array, field: StringName) -> Variant {
-        Self::read(&this, "sum_column", |call| {
+    #[func]
+    fn sum_column(&mut self, ids: PackedInt64Array, field: StringName) -> Variant {
+        self.read("sum_column", |call| {
             let selection = call.select(&ids)?;
             let field = call.readable_field(&selection, &field)?;
             call.set().sum(&selection, field).map(|it| to_variant(&it.kind, &it.values, 0))

@@ -16,13 +16,13 @@ impl LoamEntities {
     const EXCLUSIVE: i64 = 2;
 
     /// Declares a relation, with any of the flags `CASCADE` and `EXCLUSIVE`. `link()` does not need this.
-    #[func(gd_self)]
-    fn define_relation(this: Gd<Self>, relation: StringName, #[opt(default = 0)] flags: i64) {
+    #[func]
+    fn define_relation(&mut self, relation: StringName, #[opt(default = 0)] flags: i64) {
         let rules = RelationRules {
             cascades: flags & Self::CASCADE != 0,
             is_exclusive: flags & Self::EXCLUSIVE != 0,
         };
-        Self::read(&this, "define_relation", |call| match flags & !(Self::CASCADE | Self::EXCLUSIVE) {
+        self.read("define_relation", |call| match flags & !(Self::CASCADE | Self::EXCLUSIVE) {
             0 => call.set_mut().define_relation(&relation.to_string(), rules),
             _ => Err(format!("the flags are CASCADE and EXCLUSIVE, not {flags}")),
         });
@@ -43,26 +43,22 @@ impl LoamEntities {
     }
 
     /// Returns the entities that this one links to, oldest first.
-    #[func(gd_self)]
-    fn targets(this: Gd<Self>, id: i64, relation: StringName) -> PackedInt64Array {
-        Self::read(&this, "targets", |call| call.set().targets(id, &relation.to_string()))
-            .unwrap_or_default()
-            .into()
+    #[func]
+    fn targets(&mut self, id: i64, relation: StringName) -> PackedInt64Array {
+        self.read("targets", |call| call.set().targets(id, &relation.to_string())).unwrap_or_default().into()
     }
 
     /// Returns the entities that link to this one, oldest first.
-    #[func(gd_self)]
-    fn sources(this: Gd<Self>, id: i64, relation: StringName) -> PackedInt64Array {
-        Self::read(&this, "sources", |call| call.set().sources(id, &relation.to_string()))
-            .unwrap_or_default()
-            .into()
+    #[func]
+    fn sources(&mut self, id: i64, relation: StringName) -> PackedInt64Array {
+        self.read("sources", |call| call.set().sources(id, &relation.to_string())).unwrap_or_default().into()
     }
 
     /// Returns the first of `targets()` for each of these entities, or -1 for one that has none. Pass the result to `get_column()` to
     /// read a field of each one's target.
-    #[func(gd_self)]
-    fn get_target_column(this: Gd<Self>, ids: PackedInt64Array, relation: StringName) -> PackedInt64Array {
-        Self::read(&this, "get_target_column", |call| {
+    #[func]
+    fn get_target_column(&mut self, ids: PackedInt64Array, relation: StringName) -> PackedInt64Array {
+        self.read("get_target_column", |call| {
             Ok(call.set().first_targets(&*call.select(&ids)?, &relation.to_string()))
         })
         .unwrap_or_default()

@@ -70,20 +70,20 @@ impl LoamEntities {
     fn restored();
 
     /// Declares a component. `defaults` has each field's name and default value, which sets its type. With none it is a tag.
-    #[func(gd_self)]
+    #[func]
     fn define(
-        this: Gd<Self>,
+        &mut self,
         component: StringName,
         #[opt(default = OptionalDictionary::EMPTY)] defaults: OptionalDictionary,
     ) {
         let name = component.to_string();
-        Self::read(&this, "define", |call| call.set_mut().define(&name, to_fields(&name, &defaults.get())?));
+        self.read("define", |call| call.set_mut().define(&name, to_fields(&name, &defaults.get())?));
     }
 
     /// Returns true if there is a component with this name.
-    #[func(gd_self)]
-    fn is_defined(this: Gd<Self>, component: StringName) -> bool {
-        Self::call_with(&this, |call| call.component(&component).is_ok())
+    #[func]
+    fn is_defined(&mut self, component: StringName) -> bool {
+        self.work_on(|call| call.component(&component).is_ok())
     }
 
     /// Makes an entity, and returns its id, or -1. `components` has each component's name with a dictionary of its values. A field
@@ -151,8 +151,12 @@ fn definition(component: Gd<LoamComponent>) -> Outcome<(String, Vec<Field>)> {
 impl LoamEntities {
     /// `work` runs no script.
     pub(super) fn call_with<R>(this: &Gd<Self>, work: impl FnOnce(&mut Call) -> R) -> R {
-        let mut this = this.clone();
-        let Self { component, cache, .. } = &mut *this.bind_mut();
+        this.clone().bind_mut().work_on(work)
+    }
+
+    /// A method that runs no script takes `self`, which costs half as much as a handle.
+    fn work_on<R>(&mut self, work: impl FnOnce(&mut Call) -> R) -> R {
+        let Self { component, cache, .. } = self;
         runtime::simulation(|sim| {
             let mut call = Call { sim, owner: component.entity(), cache };
             call.check_cache();
@@ -161,12 +165,8 @@ impl LoamEntities {
     }
 
     /// `None` after printing the error.
-    pub(super) fn read<R>(
-        this: &Gd<Self>,
-        method: &str,
-        work: impl FnOnce(&mut Call) -> Outcome<R>,
-    ) -> Option<R> {
-        Self::call_with(this, work).inspect_err(|fault| godot_error!("{CLASS}.{method}: {fault}.")).ok()
+    pub(super) fn read<R>(&mut self, method: &str, work: impl FnOnce(&mut Call) -> Outcome<R>) -> Option<R> {
+        self.work_on(work).inspect_err(|fault| godot_error!("{CLASS}.{method}: {fault}.")).ok()
     }
 
     /// The same, and then the observers run. A replica does nothing.
@@ -181,7 +181,7 @@ impl LoamEntities {
                 .transpose()?
                 .map(|it| (it, call.set_mut().begin_delivery())))
         };
-        let (result, has_news) = Self::read(this, method, edit)??;
+        let (result, has_news) = this.clone().bind_mut().read(method, edit)??;
         if has_news {
             observers::deliver(this);
         }

@@ -44,13 +44,11 @@ impl LoamEntities {
     }
 
     /// Returns the node or the crowd that an entity is bound to, or null.
-    #[func(gd_self)]
-    fn get_bound_node(this: Gd<Self>, id: i64) -> Option<Gd<Node>> {
+    #[func]
+    fn get_bound_node(&mut self, id: i64) -> Option<Gd<Node>> {
         node_of(
-            Self::read(&this, "get_bound_node", |call| {
-                call.set().select(&[id]).map(|_| call.set().target_of(id))
-            })??
-            .0,
+            self.read("get_bound_node", |call| call.set().select(&[id]).map(|_| call.set().target_of(id)))??
+                .0,
         )
     }
 

@@ -49,7 +49,7 @@ fn signal_name(name: &str, change: Change) -> StringName {
 
 impl LoamEntities {
     fn signal_for(mut this: Gd<Self>, name: &StringName, change: Change) -> Signal {
-        let watched = Self::read(&this, &format!("on_{}", change.word()), |call| {
+        let watched = this.bind_mut().read(&format!("on_{}", change.word()), |call| {
             let subject = if change.is_of_a_link() {
                 call.set_mut().relation(&name.to_string())?
             } else {

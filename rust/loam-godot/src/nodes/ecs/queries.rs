@@ -11,26 +11,26 @@ impl LoamEntities {
     /// Returns the ids of the entities that match every term in `all`, and no term in `none`, oldest first.
     ///
     /// A term is a component's name, a relation's name for the sources of any of its links, or `[relation, target]`.
-    #[func(gd_self)]
+    #[func]
     fn query(
-        this: Gd<Self>,
+        &mut self,
         all: AnyArray,
         #[opt(default = OptionalArray::EMPTY)] none: OptionalArray,
     ) -> PackedInt64Array {
-        Self::read(&this, "query", |call| call.query([&all, &none.get()])).map(|it| it.0).unwrap_or_default()
+        self.read("query", |call| call.query([&all, &none.get()])).map(|it| it.0).unwrap_or_default()
     }
 
     /// Returns those of `ids` whose field passes a comparison with `operand`, which is as in `set_column()`. `comparison` is one of
     /// `<`, `<=`, `==`, `!=`, `>=` and `>`.
-    #[func(gd_self)]
+    #[func]
     fn filter(
-        this: Gd<Self>,
+        &mut self,
         ids: PackedInt64Array,
         field: StringName,
         comparison: String,
         operand: Variant,
     ) -> PackedInt64Array {
-        Self::read(&this, "filter", |call| {
+        self.read("filter", |call| {
             let (selection, comparison) = (call.select(&ids)?, Comparison::parse(&comparison)?);
             let field = call.readable_field(&selection, &field)?;
             let operand = call.operand(&selection, field, &operand, false)?;
@@ -40,15 +40,15 @@ impl LoamEntities {
     }
 
     /// Returns those of `ids` whose vector in a field is within `radius` of `center`, which is an operand as in `set_column()`.
-    #[func(gd_self)]
+    #[func]
     fn filter_near(
-        this: Gd<Self>,
+        &mut self,
         ids: PackedInt64Array,
         field: StringName,
         center: Variant,
         radius: f32,
     ) -> PackedInt64Array {
-        Self::read(&this, "filter_near", |call| {
+        self.read("filter_near", |call| {
             let selection = call.select(&ids)?;
             let field = call.readable_field(&selection, &field)?;
             let center = call.operand(&selection, field, &center, false)?;

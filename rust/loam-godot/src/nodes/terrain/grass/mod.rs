@@ -177,7 +177,8 @@ impl LoamGrass3D {
     fn settings(&self) -> GrassSettings {
         let Self { density, view_distance, blade_height, .. } = *self;
         self.shape.thin(
-            GrassSettings { density, view_distance, blade_height }.scaled(quality::current(), self.boost),
+            GrassSettings { density, view_distance, blade_height }
+                .scaled(quality::current(), self.boost && quality::allows_boost()),
         )
     }
 
