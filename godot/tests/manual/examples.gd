@@ -55,10 +55,11 @@ func test_dungeon_crawl():
 	Presses.tap(KEY_F)
 	await ticks(2)
 	check_equal(scene.get_node("Shots").get_shot_count(), 1)
-	var dungeon = scene.get_node("Dungeon")
-	scene.get_node("Player").teleport(
-		dungeon.get_room_center(dungeon.plan.rooms.find_custom(func(it): return "goal" in it.tags))
+	var holders = scene.get_node("Dungeon").get_children(true)
+	var coins = holders.reduce(
+		func(all, it): return all + it.find_children("", "LoamPickup3D", true, false), []
 	)
+	scene.get_node("Player").teleport(coins[0].global_position)
 	await ticks(20)
 	check(scene.get_node("Hint").text.begins_with("Level 2"), scene.get_node("Hint").text)
 

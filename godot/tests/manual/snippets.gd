@@ -60,6 +60,9 @@ func matches(pattern, text):
 func create(type):
 	var scripts = ProjectSettings.get_global_class_list().filter(func(it): return it.class == type)
 	var node = load(scripts[0].path).new() if scripts else ClassDB.instantiate(type)
+	if node is AnimationPlayer:
+		node.add_animation_library("", AnimationLibrary.new())
+		["drink", "jump"].map(func(it): node.get_animation_library("").add_animation(it, Animation.new()))
 	if node is Skeleton3D:
 		for bone in ["Hips", "Chest", "Head"]:
 			var index = node.add_bone(bone)
@@ -129,10 +132,12 @@ func argument_for(info):
 
 ## Under what the manual says to put it.
 func home_of(node):
-	if node is LoamBTNode:
+	if node.get_class().begins_with("LoamBT"):
 		if node is not LoamBTAction:
 			add(LoamBTWait.new(), node)
-		return add(LoamBehaviorTree.new(), add(Node3D.new()))
+		var actor = add(Node3D.new())
+		add(made(create("AnimationPlayer"), {"name": "AnimationPlayer"}), actor)
+		return add(made(LoamBehaviorTree.new(), {"blackboard": {"health": 99.0}}), actor)
 	if node is LoamScatter3D:
 		return add(Props.terrain())
 	return add(create("LoamCharacter3D") if node is LoamRope3D else LoamEntities.new())
@@ -150,17 +155,21 @@ func run(script):
 				if parent.has_node(name)
 				else add(made(create(NODES[name]), {"name": name}), parent)
 			)
+	if node is PhysicsBody3D:
+		Props.with_shape(node, SphereShape3D.new())
 	add(Props.ground())
-	add(Props.with_shape(node, SphereShape3D.new()) if node is PhysicsBody3D else node, home_of(node))
+	for name in ["character", "goal"].filter(func(it): return it in node):
+		node.set(name, add(made(create("LoamCharacter3D"), {"position": Vector3(5, 1, 0)})))
+	var home = home_of(node)
+	add(made(Node3D.new(), {"name": "Gun"}), home if node is LoamXRRig3D else stage)
+	add(node, home)
 	await ticks(10)
 	for method in script.get_script_method_list():
+		var is_own = method.name != "_ready" and "func %s(" % method.name in script.source_code
 		var is_called_by_loam = method.args.any(
 			func(it): return it.class_name in [&"LoamDamage", &"LoamSaveData"]
 		)
-		if (
-			is_instance_valid(node)
-			and not (is_called_by_loam or node is LoamBTNode or method.name in ["_ready", "@implicit_ready"])
-		):
+		if is_instance_valid(node) and is_own and not (is_called_by_loam or home is LoamBehaviorTree):
 			node.callv(method.name, method.args.map(argument_for))
 	if is_instance_valid(node) and node.has_node("Health"):
 		LoamHealth.deal_damage(node, 1)

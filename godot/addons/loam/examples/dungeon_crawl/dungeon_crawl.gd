@@ -42,4 +42,6 @@ func _begin(level: int) -> void:
 	_level = level
 	_dungeon.plan = settings.generate(randi())
 	_player.teleport(_dungeon.get_room_center(0))
+	var way := _dungeon.get_room_center(1) - _player.position
+	_camera.rotation = Vector3(0.0, atan2(-way.x, -way.z), 0.0)
 	_health.health = _health.max_health
