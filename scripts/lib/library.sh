@@ -41,8 +41,7 @@ build_for_host() {
 # Puts a Rust with the other targets' standard libraries first on the PATH. It is the oldest that Cargo.toml allows, and not
 # the pinned one, for which conda-forge has no such libraries.
 need_cross_rust() {
-  local targets=(aarch64-unknown-linux-gnu x86_64-apple-darwin aarch64-apple-darwin aarch64-linux-android aarch64-apple-ios)
-  local target version
+  local targets=(aarch64-unknown-linux-gnu x86_64-apple-darwin aarch64-apple-darwin) target version
   version=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
   [[ $host_platform == linux-x86_64 ]] || fail "building for other platforms needs x86-64 Linux."
   need_rust
@@ -52,6 +51,7 @@ need_cross_rust() {
     need_from_conda "rust-$version" "${packages[@]}"
     PATH=$cache/rust-$version/bin:$PATH
   else
+    targets+=(aarch64-linux-android aarch64-apple-ios)
     rustup toolchain install "$version" --no-self-update --profile minimal -c rust-src "${targets[@]/#/--target=}"
     export RUSTUP_TOOLCHAIN=$version
   fi
@@ -64,8 +64,8 @@ cargo_for() {
   shift 2
   (
     need_cross_rust
-    if [[ $target == *windows* ]]; then
-      need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
+    [[ $target != *windows* ]] || need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
+    if [[ $target == *windows* || ! -d $(rustc --print sysroot)/lib/rustlib/$target && $target =~ android|ios ]]; then
       # Not every source of Rust has a standard library for these targets, so it is built too.
       export RUSTC_BOOTSTRAP=1
       set -- -Zbuild-std "$@"

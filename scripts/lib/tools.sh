@@ -50,7 +50,7 @@ need_from_conda() {
   [[ $(cat "$prefix/installed" 2>/dev/null) != "$*" ]] || return 0
   step "Installing $*"
   rm -rf "$prefix"
-  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2 || fail "conda-forge cannot install: $*"
   echo "$*" >"$prefix/installed"
 }
 

@@ -71,3 +71,22 @@ func test_a_set_that_changes_too_fast_delays_nothing_else():
 	await settle(4)
 	check_equal((await agreed(contents(all)))[1].size(), 10000)
 	await finish()
+
+
+func test_a_guest_who_comes_back_has_the_same_entity():
+	await start(2)
+	var all = make_set()
+	var guest = (await players())[1]
+	if is_host:
+		all.bind(all.spawn({&"coin": {&"worth": 9}}), guest)
+	await settle()
+	if not is_host:
+		await leave()
+	await settle()
+	check(not is_host or all.get_component_names(2) == PackedStringArray(["coin"]), "it does not wait")
+	if not is_host:
+		await join()
+		all = level.get_node("Entities") if level.has_node("Entities") else make_set()
+	await settle(2)
+	check_equal([all.find_entity((await players())[1]), all.get_value(2, &"coin.worth")], [2, 9])
+	await finish()

@@ -214,7 +214,7 @@ func test_a_transform_moves_a_bound_node_but_not_a_character():
 		str(nodes[0].transform)
 	)
 	check_near(nodes[1].position, Vector3.ZERO, 0.1)
-	all.define("transform", {"position": Vector3.ZERO, "scale": 2.0})
+	check_logs("'transform.scale'", all.define.bind("transform", {"position": Vector3.ZERO, "scale": 2.0}))
 	all.add_column([1], "transform.position", Vector3.UP)
 	await ticks(2)
 	check_equal(nodes[0].global_transform, Transform3D(Basis.IDENTITY * 2.0, Vector3(3, 5, 5)))

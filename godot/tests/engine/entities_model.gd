@@ -107,6 +107,8 @@ func _do_spawn():
 	for component in some(DEFAULTS.keys()):
 		components[component] = some_values(component)
 	var count = pick([-1, -1, 0, 3, 70, 130])
+	if count >= 0 and &"b" in components:
+		components.b.erase(&"list")
 	var ids = [ask("spawn", [components])] if count < 0 else ask("spawn_many", [count, components])
 	check_equal(ids.size(), absi(count))
 	for id in ids:

@@ -28,10 +28,7 @@ func test_every_type_keeps_its_value_in_columns_and_saves():
 	var all = entities({"c": defaults})
 	var ids = [all.spawn({"c": EVERY_TYPE}), all.spawn({"c": {}})]
 	for field in EVERY_TYPE:
-		all.set_column(
-			[ids[1], ids[0]], "c." + field, all.get_column(ids, "c." + field) if field != "list" else []
-		)
-	all.set_value(ids[1], "c.list", EVERY_TYPE.list)
+		all.set_column([ids[1], ids[0]], "c." + field, all.get_column(ids, "c." + field))
 	save()
 	all.despawn_many(ids)
 	restore()
@@ -70,7 +67,9 @@ func test_a_load_binds_entities_to_the_nodes_that_it_brings_back():
 
 
 func test_a_save_opens_after_its_components_have_changed():
-	var old = entities({"c": {"kept": 1, "lost": 2, "widened": 3, "other": 4}, "late": {"n": 5, "m": 0}})
+	var old = entities(
+		{"c": {"kept": 1, "lost": 2, "widened": 3, "other": 4}, "late": {"n": 5, "m": 0, "other": 0}}
+	)
 	old.link(old.spawn({"c": {"kept": 7}}), "likes", old.spawn({"late": {"n": 6}}))
 	save()
 	old.free()
@@ -80,10 +79,12 @@ func test_a_save_opens_after_its_components_have_changed():
 	var logged = await log_watch.provoke_during(func(): await [restore(), ticks][1].call(2))
 	check(logged and "'c.other' was saved as int and is now String" in logged[0], str(logged))
 	check_equal(all.get_component(1, "c"), {&"gained": "new", &"widened": 3.0, &"kept": 7, &"other": "text"})
-	all.define("late", {"n": 0.0, "fresh": true})
+	check_logs(
+		"'late.other' was saved as int", all.define.bind("late", {"n": 0.0, "fresh": true, "other": ""})
+	)
 	check_equal(
 		[all.get_component(2, "late"), Array(all.targets(1, "likes")), times[-1]],
-		[{&"n": 6.0, &"fresh": true}, [2], 2]
+		[{&"n": 6.0, &"fresh": true, &"other": ""}, [2], 2]
 	)
 
 
@@ -120,3 +121,51 @@ func test_the_first_save_with_entities_opens():
 		[Array(all.query([])), Array(all.sources(3, "likes")), all.find_entity(lamp), all.spawn()],
 		[[1, 3], [1], 1, 5]
 	)
+
+
+func test_time_that_the_systems_have_yet_to_get_is_saved():
+	var all = entities({"crop": {"age": 0.0}})
+	var id = all.spawn({"crop": {}})
+	var code = "extends LoamEntitySystem\nfunc _run(ids, by): get_entities().add_column(ids, 'crop.age', by)"
+	add(Props.script(code).new(), all)
+	LoamClock.advance(LoamClock.real_seconds(900))
+	save()
+	await ticks(2)
+	LoamClock.advance(LoamClock.real_seconds(5000))
+	restore()
+	await ticks(2)
+	check_near(all.get_value(id, "crop.age"), 900.0, 0.1)
+
+
+func test_an_entity_waits_for_a_node_that_has_gone_with_its_zone():
+	var all = entities({"c": {}})
+	var zone = open_zone()
+	var crate = spawn(zone, "kept")
+	all.bind(all.spawn({"c": {}}), crate)
+	await ticks(2)
+	zone.queue_free()
+	await ticks(12)
+	check_equal(all.get_component_names(1), PackedStringArray(["c"]))
+	save()
+	restore()
+	open_zone()
+	await ticks(12)
+	check_equal(all.get_bound_node(1).label, "kept")
+	all.get_bound_node(1).queue_free()
+	await ticks(3)
+	check_equal(all.get_entity_count(), 0)
+
+
+func test_a_zones_own_entity_stays_bound_to_its_root():
+	var text = '[gd_scene format=3]\n[node name="Zone" type="Node3D"]\n'
+	text += '[node name="Set" type="LoamEntities" parent="."]\n'
+	text += '[node name="Kept" type="LoamPersistent" parent="Set"]\n'
+	var scene = load(temporary_file(text.to_utf8_buffer(), "tscn"))
+	var zone = add(scene.instantiate())
+	await ticks(2)
+	zone.get_node("Set").bind(zone.get_node("Set").spawn(), zone)
+	zone.queue_free()
+	await ticks(2)
+	zone = add(scene.instantiate())
+	await ticks(12)
+	check_equal(zone.get_node("Set").find_entity(zone), 1)

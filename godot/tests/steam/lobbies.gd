@@ -103,3 +103,21 @@ func test_a_full_lobby_and_one_who_is_not_in_it_are_kept_out():
 	await settle()
 	check_equal(heard.get("lobby_failed"), [["That game is full."]] if me == 2 else null)
 	await finish()
+
+
+func test_a_handler_of_the_peer_may_drop_it():
+	await start(2)
+	var api = tree.root.multiplayer
+	var drop = func(_peer):
+		LoamSteam.leave_lobby()
+		api.multiplayer_peer = OfflineMultiplayerPeer.new()
+	network.free()
+	await settle()
+	if is_host:
+		listen(api.peer_disconnected, drop)
+	await gather()
+	if not is_host:
+		LoamSteam.leave_lobby()
+	await settle()
+	check_equal(LoamSteam.get_lobby(), 0)
+	await finish()

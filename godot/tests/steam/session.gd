@@ -97,7 +97,16 @@ func test_a_game_starts_by_invitation_and_stores_its_stats_as_it_ends():
 	var printed = play({}, ["+connect_lobby", "109775241021923328"])
 	check("invited to 109775241021923328" in printed and '["Åse", true, 3.0, 1]' in printed, printed)
 	check_equal(
-		await calls(), ["init 480", "status=Playing", "stored 1 0", "invite dialog", "stored 1 3", "shutdown"]
+		await calls(),
+		[
+			"init 480",
+			"status=Playing",
+			"stored 1 0",
+			"invite dialog",
+			"stored 1 3",
+			"stopped listening",
+			"shutdown"
+		]
 	)
 
 
@@ -131,3 +140,13 @@ func test_it_shares_a_session_that_another_addon_has_started():
 	var noted = await calls()
 	check("available: true" in printed and "the other addon heard" in noted, printed + str(noted))
 	check(not noted.any(func(it): return it.begins_with("init") or it == "shutdown"), str(noted))
+
+
+func test_letting_go_of_the_peer_leaves_the_lobby():
+	LoamSteam.host_lobby()
+	tree.root.multiplayer.multiplayer_peer = await LoamSteam.lobby_joined
+	await ticks(3)
+	check(LoamSteam.get_lobby() != 0, "it has no lobby")
+	tree.root.multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
+	await ticks(3)
+	check_equal([LoamSteam.get_lobby(), "stopped listening" in await calls()], [0, false])

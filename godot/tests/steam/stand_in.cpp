@@ -12,6 +12,7 @@
 #include <fstream>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "steam/steam_api_flat.h"
@@ -44,6 +45,7 @@ struct Connection {
   ESteamNetworkingConnectionState state;
   std::deque<string> inbox;
   size_t buffered;
+  bool has_sent = false;
 };
 
 struct Message : SteamNetworkingMessage_t {
@@ -233,7 +235,7 @@ void SteamAPI_ISteamNetworkingUtils_InitRelayNetworkAccess(ISteamNetworkingUtils
 HSteamListenSocket SteamAPI_ISteamNetworkingSockets_CreateListenSocketP2P(ISteamNetworkingSockets *, int, int, const SteamNetworkingConfigValue_t *) {
   return state.listener = ++state.token;
 }
-bool SteamAPI_ISteamNetworkingSockets_CloseListenSocket(ISteamNetworkingSockets *, HSteamListenSocket) { return state.listener = 0, true; }
+bool SteamAPI_ISteamNetworkingSockets_CloseListenSocket(ISteamNetworkingSockets *, HSteamListenSocket) { return note("stopped listening"), state.listener = 0, true; }
 HSteamNetConnection SteamAPI_ISteamNetworkingSockets_ConnectP2P(ISteamNetworkingSockets *, const SteamNetworkingIdentity &remote, int, int,
                                                                 const SteamNetworkingConfigValue_t *) {
   HSteamNetConnection connection = getpid() << 8 | (++state.token & 255);
@@ -263,6 +265,8 @@ EResult SteamAPI_ISteamNetworkingSockets_SendMessageToConnection(ISteamNetworkin
   auto &own = state.connections.at(connection);
   if (own.buffered + size > k_cbMaxSteamNetworkingSocketsMessageSizeSend) return k_EResultLimitExceeded;
   own.buffered += size;
+  // The worst that a network may do: an unreliable message comes before the first reliable one.
+  if (!std::exchange(own.has_sent, true)) post(own.remote, DATA, connection, string(4, 0));
   return post(own.remote, DATA, connection, string((const char *)data, size)), k_EResultOK;
 }
 int SteamAPI_ISteamNetworkingSockets_ReceiveMessagesOnConnection(ISteamNetworkingSockets *, HSteamNetConnection connection, SteamNetworkingMessage_t **out, int) {

@@ -9,6 +9,7 @@ mod lobbies;
 mod sockets;
 mod star;
 
+use std::cell::OnceCell;
 use std::ffi::{CStr, CString, c_char};
 use std::path::PathBuf;
 
@@ -28,6 +29,8 @@ pub struct Steam {
     of: Interfaces,
     callbacks: Callbacks,
     is_shared: bool,
+    /// It stays open between lobbies, since closing it would drop what its last connections have yet to send.
+    listener: OnceCell<u32>,
 }
 
 /// Steam's text ends at a NUL.
@@ -61,7 +64,13 @@ impl Steam {
             message[1023] = 0;
             return Err(format!("Steam did not start: {}", unsafe { from_c(message.as_ptr()) }.trim()));
         }
-        Ok(Self { of: Interfaces::load(library)?, callbacks: Callbacks::register(&api), api, is_shared })
+        Ok(Self {
+            of: Interfaces::load(library)?,
+            callbacks: Callbacks::register(&api),
+            api,
+            is_shared,
+            listener: OnceCell::new(),
+        })
     }
 
     /// On every frame. It also gives what has come while another user of the library ran the callbacks.
@@ -150,6 +159,9 @@ impl Steam {
 
 impl Drop for Steam {
     fn drop(&mut self) {
+        self.listener.get().inspect(|&&it| unsafe {
+            _ = (self.api.ISteamNetworkingSockets_CloseListenSocket)(self.of.sockets, it)
+        });
         self.callbacks.unregister(&self.api);
         if !self.is_shared {
             unsafe { (self.api.Shutdown)() }

@@ -51,12 +51,16 @@ pub(crate) enum ConnectionState {
 }
 
 impl Steam {
-    pub(crate) fn listen(&self) -> u32 {
-        unsafe { (self.api.ISteamNetworkingSockets_CreateListenSocketP2P)(self.of.sockets, PORT, 0, null()) }
+    pub(crate) fn listen(&self) {
+        self.listener.get_or_init(|| unsafe {
+            (self.api.ISteamNetworkingSockets_CreateListenSocketP2P)(self.of.sockets, PORT, 0, null())
+        });
     }
 
-    pub(crate) fn stop_listening(&self, listener: u32) {
-        unsafe { (self.api.ISteamNetworkingSockets_CloseListenSocket)(self.of.sockets, listener) };
+    /// The player who is asking to connect by this connection, if it has come to Loam.
+    pub fn caller_of(&self, connection: u32) -> Option<SteamId> {
+        let (state, player, listener) = self.state_of(connection);
+        (state == ConnectionState::Connecting && self.listener.get() == Some(&listener)).then_some(player)
     }
 
     pub(crate) fn connect(&self, id: SteamId) -> u32 {
@@ -69,7 +73,7 @@ impl Steam {
     }
 
     /// What has been sent still goes.
-    pub(crate) fn close(&self, connection: u32) {
+    pub fn close(&self, connection: u32) {
         unsafe {
             (self.api.ISteamNetworkingSockets_CloseConnection)(self.of.sockets, connection, 0, null(), true)
         };

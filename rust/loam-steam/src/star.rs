@@ -74,7 +74,6 @@ pub struct Star {
     steam: Rc<Steam>,
     lobby: SteamId,
     own_peer: i32,
-    listener: Option<u32>,
     links: BTreeMap<u32, Link>,
     pub refuses_newcomers: bool,
 }
@@ -131,19 +130,14 @@ impl Star {
     /// The player is in the lobby, and leaves it when this is dropped. `own_peer` is [`HOST`] for the one who made it.
     pub fn new(steam: Rc<Steam>, lobby: SteamId, own_peer: i32) -> Self {
         let mut links = BTreeMap::new();
-        if own_peer != HOST {
+        if own_peer == HOST {
+            steam.listen();
+        } else {
             let mut link = Link::new(steam.owner_of(lobby), true);
             link.queue(GREETING, 0, &own_peer.to_le_bytes());
             links.insert(steam.connect(link.player), link);
         }
-        Self {
-            listener: (own_peer == HOST).then(|| steam.listen()),
-            steam,
-            lobby,
-            own_peer,
-            links,
-            refuses_newcomers: false,
-        }
+        Self { steam, lobby, own_peer, links, refuses_newcomers: false }
     }
 
     pub fn lobby(&self) -> SteamId {
@@ -156,11 +150,11 @@ impl Star {
 
     /// Whether it is a client whose host has gone.
     pub fn is_over(&self) -> bool {
-        self.listener.is_none() && self.links.is_empty()
+        self.own_peer != HOST && self.links.is_empty()
     }
 
     pub fn is_connected(&self) -> bool {
-        self.listener.is_some() || self.links.values().any(|it| it.peer.is_some())
+        self.own_peer == HOST || self.links.values().any(|it| it.peer.is_some())
     }
 
     /// A client knows only its host's, and its own.
@@ -170,16 +164,13 @@ impl Star {
             .or_else(|| self.links.values().find(|it| it.peer == Some(peer)).map(|it| it.player))
     }
 
-    /// For any connection of the process whose state has changed.
-    pub fn notice(&mut self, connection: u32) {
-        let (state, player, listener) = self.steam.state_of(connection);
-        if self.listener == Some(listener) && !self.links.contains_key(&connection) {
-            let is_crowding = self.links.values().filter(|it| it.player == player).count() > 1;
-            match state == ConnectionState::Connecting && !self.refuses_newcomers && !is_crowding {
-                true => _ = self.links.insert(connection, Link::new(player, false)),
-                false => self.steam.close(connection),
-            }
+    /// For a player who asks to connect. Returns false if the connection is to be closed.
+    pub fn consider(&mut self, connection: u32, player: SteamId) -> bool {
+        let is_crowding = self.links.values().filter(|it| it.player == player).count() > 1;
+        if self.own_peer == HOST && !self.refuses_newcomers && !is_crowding {
+            self.links.entry(connection).or_insert_with(|| Link::new(player, false));
         }
+        self.links.contains_key(&connection)
     }
 
     /// `target` is a peer, 0 for all, or minus a peer for all but that one.
@@ -226,7 +217,7 @@ impl Star {
 
     /// The error ends the connection.
     fn serve(&self, connection: u32, link: &mut Link, events: &mut Vec<StarEvent>) -> Result<(), ()> {
-        let (steam, is_host) = (&self.steam, self.listener.is_some());
+        let (steam, is_host) = (&self.steam, self.own_peer == HOST);
         // The host may hear of a connection before it hears that its maker has joined.
         if !link.is_accepted && steam.members_of(self.lobby).contains(&link.player) {
             link.is_accepted = true;
@@ -241,6 +232,10 @@ impl Star {
                     link.read(peer, &message, MAX_PACKET_BYTES[usize::from(is_host)])?
                         .map(StarEvent::Received),
                 );
+                continue;
+            }
+            // An unreliable message can overtake the greeting.
+            if message.first().is_some_and(|&kind| kind < Delivery::Reliable as u8) {
                 continue;
             }
             let [GREETING, _, _, _, a, b, c, d] = message[..] else { return Err(()) };
@@ -262,7 +257,6 @@ impl Star {
 impl Drop for Star {
     fn drop(&mut self) {
         self.links.keys().for_each(|&connection| self.steam.close(connection));
-        self.listener.inspect(|&listener| self.steam.stop_listening(listener));
         self.steam.leave_lobby(self.lobby);
     }
 }

@@ -58,6 +58,9 @@ pub fn hooks() -> Hooks {
         claim_state: persistence::claim,
         discard_state: persistence::discard,
         is_setting_up: persistence::is_setting_up,
+        address_of: persistence::address_of,
+        node_at: persistence::node_at,
+        is_level: persistence::is_level,
         current_damage: damage::current,
         publish_water,
     }

@@ -28,8 +28,9 @@ use godot::global::Error;
 use godot::prelude::*;
 use loam_core::save::{Game, MAX_SAVE_BYTES, write_whole};
 
+pub use self::address::{find as node_at, of as address_of};
 pub use self::game::discard as discard_record;
-pub use self::history::{age, is_setting_up, start};
+pub use self::history::{age, is_level, is_setting_up, start};
 pub use self::level_state::claim;
 pub use self::persistent::{LoamPersistent, OWN_SCENE, among_children as persistent_of};
 pub use self::scenes::is_the_games_own;

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use godot::prelude::*;
+use loam_core::save::Address;
 use loam_core::sim::{Command, Damage, Event};
 
 use super::state::StatefulClass;
@@ -18,6 +19,11 @@ pub struct Hooks {
     pub discard_state: fn(Gd<Node>),
     /// Whether a `_ready` is running, or a level has only just come.
     pub is_setting_up: fn() -> bool,
+    /// How a save names a node, and the node that has such a name now.
+    pub address_of: fn(&Gd<Node>) -> Address,
+    pub node_at: fn(&Address) -> Option<Gd<Node>>,
+    /// Whether it is the root of a level or a zone, whose going ends nothing for good.
+    pub is_level: fn(&Gd<Node>) -> bool,
     /// The hit that is being dealt.
     pub current_damage: fn() -> Option<Damage>,
     /// The node that a host knows by this id.

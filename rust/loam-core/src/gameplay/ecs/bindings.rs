@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 
 use super::change::{Operand, Step};
 use super::rows::Selection;
@@ -32,7 +31,7 @@ pub struct BoundState {
 #[derive(Default)]
 pub(super) struct Bindings {
     pub targets: BTreeMap<Id, Target>,
-    entities: FxHashMap<Target, Id>,
+    entities: BTreeMap<Target, Id>,
     /// Those from a save or a host whose nodes have not been found, with the names of those.
     pub waiting: BTreeMap<Id, (String, Option<i64>)>,
 }
@@ -140,6 +139,20 @@ impl EntitySet {
             .iter()
             .zip(2..)
             .for_each(|(it, field)| self.tables[BOUND].write(selection, field, &it.1.values));
+    }
+
+    /// For a node that has gone for now. Its entities wait for one of this name.
+    pub fn suspend(&mut self, node: EntityId, name: &str) {
+        let its: Vec<_> = self
+            .bindings
+            .entities
+            .range((node, None)..=(node, Some(i64::MAX)))
+            .map(|(target, id)| (*id, target.1))
+            .collect();
+        for (id, agent) in its {
+            self.unbind(&self.rows.find(id).into_iter().collect());
+            self.bindings.waiting.insert(id, (name.into(), agent));
+        }
     }
 
     /// Looks for the nodes of the bindings that wait, and are `due`.

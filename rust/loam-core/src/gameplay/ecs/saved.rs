@@ -9,7 +9,7 @@ use super::bindings::{BOUND, Bindings, BoundState, GONE};
 use super::change::{Operand, Step};
 use super::links::{MAX_LINKS, starting_in};
 use super::rows::Selection;
-use super::schema::{Field, MAX_NAMES, check_fields, check_name};
+use super::schema::{Field, MAX_NAMES, check_fields, check_name, misfits};
 use super::values::{Given, Kind, Values};
 use super::{EntitySet, Id, MAX_ENTITIES, Outcome, PAGE};
 use crate::base::{EntityId, References, State, require};
@@ -43,6 +43,9 @@ pub struct SavedSet {
     /// Each relation, with its sources and targets.
     links: Vec<(String, Vec<(Id, Id)>)>,
     bindings: Vec<SavedBinding>,
+    /// The game microseconds that had passed since its systems' last turn.
+    #[serde(default)]
+    pub owed: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -208,24 +211,16 @@ impl EntitySet {
             components: components.collect(),
             links: links.filter(|it| !it.1.is_empty()).collect(),
             bindings: bound.chain(waiting).collect(),
+            owed: 0,
         }
     }
 
     /// The saved fields whose values the present fields of their names cannot take.
     pub fn misfits(&self, saved: &SavedSet) -> Vec<String> {
-        let misfit = |component: &str, SavedField { name, kind, default, .. }: &SavedField| {
-            let field = self.field(&format!("{component}.{name}")).ok()?;
-            let now = self.kind_of(field);
-            Given::new(kind.clone(), default.clone())
-                .migrated(now)
-                .is_none()
-                .then(|| format!("'{component}.{name}' was saved as {kind} and is now {now}"))
+        let of = |it: &SavedComponent| {
+            Some(misfits(&it.name, &it.schema(), self.fields(self.find_component(&it.name)?)))
         };
-        saved
-            .components
-            .iter()
-            .flat_map(|it| it.fields.iter().filter_map(|field| misfit(&it.name, field)))
-            .collect()
+        saved.components.iter().filter_map(of).flatten().collect()
     }
 
     /// Takes on a host's pages, which are in order. Observers hear of the differences, unless `is_first`, when all else goes too.

@@ -49,6 +49,19 @@ pub(super) fn check_fields(component: &str, fields: &[Field]) -> Outcome<()> {
     Ok(())
 }
 
+/// Describes each of a component's old fields whose values the new one of its name cannot take.
+pub(super) fn misfits(component: &str, old: &[Field], new: &[Field]) -> Vec<String> {
+    let misfit = |Field { name, default }: &Field| {
+        let now = &new.iter().find(|it| it.name == *name)?.default.kind;
+        default
+            .clone()
+            .migrated(now)
+            .is_none()
+            .then(|| format!("'{component}.{name}' was saved as {} and is now {now}", default.kind))
+    };
+    old.iter().filter_map(misfit).collect()
+}
+
 fn hint<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     meant_for(name, names).map(|it| format!("Perhaps you meant '{it}'"))
 }
@@ -78,6 +91,15 @@ impl EntitySet {
         self.versions.schema += 1;
         self.touch(&all, false);
         Ok(component)
+    }
+
+    /// The values that [`define`](Self::define) would replace with defaults.
+    pub fn misfits_of(&self, name: &str, fields: &[Field]) -> Vec<String> {
+        let old = self
+            .find_component(name)
+            .map(|it| &self.tables[it])
+            .filter(|it| !it.is_declared && !it.all().is_empty());
+        old.map(|it| misfits(name, &it.fields, fields)).unwrap_or_default()
     }
 
     /// Finds a component, or adds it undeclared.

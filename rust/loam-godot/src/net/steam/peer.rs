@@ -13,6 +13,7 @@ use loam_steam::{Delivery, HOST, MAX_PACKET_BYTES, Packet, Star, StarEvent, Stea
 #[class(init, tool, base = MultiplayerPeerExtension)]
 pub struct LoamSteamPeer {
     star: Option<Star>,
+    pub(super) has_been_used: bool,
     events: VecDeque<StarEvent>,
     packets: VecDeque<Packet>,
     target: i32,
@@ -43,14 +44,15 @@ impl LoamSteamPeer {
         self.star.as_ref().map_or(0, Star::lobby)
     }
 
-    pub(super) fn notice(&mut self, connection: u32) {
-        self.star.iter_mut().for_each(|it| it.notice(connection));
+    pub(super) fn consider(&mut self, connection: u32, player: SteamId) -> bool {
+        self.star.as_mut().is_some_and(|it| it.consider(connection, player))
     }
 }
 
 #[godot_api]
 impl IMultiplayerPeerExtension for LoamSteamPeer {
     fn poll(&mut self) {
+        self.has_been_used = true;
         self.events.extend(self.star.iter_mut().flat_map(Star::poll));
         // Godot drops the packets of a peer that has gone, so its last ones get a frame to be read.
         while let Some(event) = self

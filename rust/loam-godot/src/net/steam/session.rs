@@ -29,6 +29,7 @@ pub struct Session {
     /// Only the last one is still wanted, and only if `wants_lobby`.
     pub requests: Vec<LobbyRequest>,
     pub wants_lobby: bool,
+    /// It is let go only between frames, so that no handler of its own can free it.
     pub peer: Option<Gd<LoamSteamPeer>>,
     /// One that no handler has heard of yet.
     invitation: Option<SteamId>,
@@ -94,6 +95,8 @@ pub fn tick() {
     if with(|it| it.store_at.take_if(|at| *at <= Instant::now())).is_some() && !steam.store_stats() {
         with(|it| it.store_stats(false));
     }
+    // As with Godot's own peers, letting go of one closes it.
+    drop(with(|it| it.peer.take_if(|peer| peer.get_reference_count() == 1 && peer.bind().has_been_used)));
     for notice in steam.poll() {
         match notice {
             Notice::Overlay { is_open } => {
@@ -106,7 +109,11 @@ pub fn tick() {
             }
             Notice::MembersChanged { .. } => {}
             Notice::ConnectionChanged { connection } => {
-                with(|it| it.peer.clone()).into_iter().for_each(|mut it| it.bind_mut().notice(connection))
+                let is_taken = |player| {
+                    with(|it| it.peer.clone())
+                        .is_some_and(|mut it| it.bind_mut().consider(connection, player))
+                };
+                steam.caller_of(connection).filter(|&it| !is_taken(it)).inspect(|_| steam.close(connection));
             }
         }
     }

@@ -171,7 +171,7 @@ impl LoamSteam {
     #[func]
     fn leave_lobby(&mut self) {
         self.wanted_lobby = 0;
-        session::with(|it| (it.wants_lobby = false, it.peer.take()).1)
+        session::with(|it| (it.wants_lobby = false, it.peer.clone()).1)
             .into_iter()
             .for_each(|mut it| it.close());
     }

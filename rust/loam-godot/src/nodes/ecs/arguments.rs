@@ -146,10 +146,10 @@ impl Call<'_> {
         to_given(value).map(Operand::One).map_err(|fault| self.blame(field, fault))
     }
 
-    /// An array has a value for each entity, unless the field is of its type.
+    /// An array has a value for each entity, unless it is a packed one of the field's own type.
     pub fn one_or_each(&self, field: FieldId, value: &Variant, spreads: bool) -> Outcome<Operand> {
         let kind = self.set().kind_of(field);
-        let is_one = matches!(kind, Kind::Data(name) if *name == type_name(value));
+        let is_one = matches!(kind, Kind::Data(name) if *name == type_name(value) && value.get_type() != VariantType::ARRAY);
         match (!is_one).then(|| to_column(value, kind, spreads)).flatten() {
             Some(column) => column.map(Operand::Each).map_err(|fault| self.blame(field, fault)),
             None => self.one(field, value),

@@ -9,6 +9,7 @@ mod links;
 mod node;
 mod nodes;
 mod observers;
+mod presence;
 mod queries;
 mod report;
 mod system;
@@ -34,7 +35,10 @@ fn set_above(node: &Node) -> Option<Gd<LoamEntities>> {
 pub fn after(stage: Stage, delta: f64) {
     if stage == TICK_ORDER[0] {
         NodeList::<LoamEntityMesh3D>::all().for_each(|mut mesh| mesh.bind_mut().note_places());
-        NodeList::<LoamEntities>::all().for_each(|set| nodes::sweep(&set));
+        NodeList::<LoamEntities>::all().for_each(|mut set| {
+            set.bind_mut().begin_tick();
+            presence::sweep(&set);
+        });
     }
     system::run_all(stage, delta);
     // Before movement, so that a rider is never a tick behind, and again for what later systems have done.

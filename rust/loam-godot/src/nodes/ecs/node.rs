@@ -2,15 +2,17 @@ use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use loam_core::base::State;
+use loam_core::clock::{Micros, to_seconds};
 use loam_core::gameplay::ecs::{EntitySet, Field, Id, Outcome, SavedSet};
 use loam_core::sim::Part;
 
 use super::arguments::{Cache, Call, to_fields, to_name};
 use super::component::{LoamComponent, unwrap};
-use super::{CLASS, nodes, observers};
+use super::presence::{self, NodeNames, Presence};
+use super::{CLASS, observers};
 use crate::support::convert::{OptionalDictionary, alive, retyped};
 use crate::support::report::{name_of, or_report};
-use crate::support::state::{Paths, Stateful};
+use crate::support::state::Stateful;
 use crate::support::{Component, NodeList, runtime};
 
 /// Holds a set of entities: thousands of small things that are ids with components, and not nodes.
@@ -31,7 +33,12 @@ pub struct LoamEntities {
     #[init(val = Component::new(&base, |it| &mut it.sets))]
     pub(super) component: Component<EntitySet>,
     cache: Cache,
-    pub(super) nodes: nodes::Progress,
+    /// The clock's elapsed time at the start of the last tick, and the seconds at normal speed that this tick's systems get.
+    ticked_at: Micros,
+    pub(super) clock_delta: f64,
+    /// The version of the set whose transforms its nodes have.
+    pub(super) moved_at: u64,
+    pub(super) presence: Presence,
     base: Base<Node>,
 }
 
@@ -41,6 +48,7 @@ impl INode for LoamEntities {
         match what {
             NodeNotification::ENTER_TREE => {
                 NodeList::add(self.to_gd(), None);
+                self.ticked_at = runtime::clock().elapsed();
                 self.define_listed();
             }
             NodeNotification::EXIT_TREE => NodeList::remove(&self.to_gd()),
@@ -77,7 +85,7 @@ impl LoamEntities {
         #[opt(default = OptionalDictionary::EMPTY)] defaults: OptionalDictionary,
     ) {
         let name = component.to_string();
-        self.read("define", |call| call.set_mut().define(&name, to_fields(&name, &defaults.get())?));
+        self.read("define", |call| define(call.set_mut(), &name, to_fields(&name, &defaults.get())?));
     }
 
     /// Returns true if there is a component with this name.
@@ -141,6 +149,12 @@ impl LoamEntities {
         self.define_listed();
         self.base_mut().update_configuration_warnings();
     }
+}
+
+fn define(set: &mut EntitySet, name: &str, fields: Vec<Field>) -> Outcome<()> {
+    let misfits = set.misfits_of(name, &fields);
+    set.define(name, fields)
+        .map(|_| misfits.iter().for_each(|it| godot_warn!("{CLASS}: {it}, so it has its default.")))
 }
 
 fn definition(component: Gd<LoamComponent>) -> Outcome<(String, Vec<Field>)> {
@@ -210,15 +224,21 @@ impl LoamEntities {
             self.components.iter_shared().flatten().filter(|_| !Engine::singleton().is_editor_hint())
         {
             let defined = definition(component)
-                .and_then(|(name, fields)| self.component.with(|set| set.define(&name, fields)));
+                .and_then(|(name, fields)| self.component.with(|set| define(set, &name, fields)));
             or_report("LoamEntities.components", defined);
         }
+    }
+
+    pub(super) fn begin_tick(&mut self) {
+        let clock = runtime::clock();
+        let passed = clock.elapsed().wrapping_sub(std::mem::replace(&mut self.ticked_at, clock.elapsed()));
+        self.clock_delta = to_seconds(passed) / clock.real_seconds(1.0);
     }
 
     /// Takes on a host's pages. It runs scripts. `None` if one is unsound.
     pub fn follow(mut this: Gd<Self>, pages: &[(Id, SavedSet)], is_first: bool) -> Option<()> {
         pages.iter().all(|it| super::is_readable(&it.1)).then_some(())?;
-        let mut paths = Paths::new(this.clone().upcast());
+        let mut paths = NodeNames::new(&this);
         let has_news = this
             .bind()
             .component
@@ -235,18 +255,20 @@ impl LoamEntities {
 
 impl Stateful for LoamEntities {
     fn save(this: &Gd<Self>) -> Result<Option<Part>, String> {
-        let mut paths = Paths::new(this.clone().upcast());
-        Ok(Some(Part::Entities(
-            this.bind().component.with(|set| set.save_without(&nodes::is_gone, &mut paths)),
-        )))
+        let (mut names, is_gone) = (NodeNames::new(this), |node| presence::is_gone(node, this));
+        let mut saved = this.bind().component.with(|set| set.save_without(&is_gone, &mut names));
+        saved.owed = runtime::clock().elapsed().wrapping_sub(this.bind().ticked_at) as u64;
+        Ok(Some(Part::Entities(saved)))
     }
 
     fn restore(mut this: Gd<Self>, part: &Part, _is_placed: bool) -> Option<()> {
         let Part::Entities(saved) = part else { return None };
-        let mut paths = Paths::new(this.clone().upcast());
+        let mut paths = NodeNames::new(&this);
         let misfits =
             this.bind().component.with(|set| (set.misfits(saved), set.restore(saved, &mut paths)).0);
         misfits.iter().for_each(|it| godot_warn!("{}: {it}, so it has its default.", name_of(&this)));
+        this.bind_mut().ticked_at = runtime::clock().elapsed().wrapping_sub_unsigned(saved.owed);
+        presence::watch(&this);
         this.emit_signal("restored", &[]);
         Some(())
     }

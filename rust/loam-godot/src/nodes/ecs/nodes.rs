@@ -1,30 +1,18 @@
-//! Entities that are bound to nodes and to agents. One goes when its node or its agent does, and one with a `transform` moves its node.
+//! Entities that are bound to nodes and to agents. One with a `transform` moves its node.
 
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
-use loam_core::base::EntityId;
-use loam_core::gameplay::ecs::{BOUND, Outcome, TRANSFORM, Target, Term};
+use loam_core::gameplay::ecs::{BOUND, Outcome, TRANSFORM, Term};
 
 use super::LoamEntities;
 use super::arguments::Call;
 use crate::support::convert::{ToCore, ToEngine, node_of};
-use crate::support::state::Paths;
-use crate::support::{GodotScene, labels, ptrcall, sharing};
-
-/// A node that a save or a host has named is looked for once in this many ticks, until it is there.
-const SEARCH_TICKS: i64 = 8;
-
-#[derive(Default)]
-pub struct Progress {
-    ticks: i64,
-    /// The version of the set whose transforms its nodes have.
-    moved_at: u64,
-}
+use crate::support::{GodotScene, ptrcall};
 
 #[godot_api(secondary)]
 impl LoamEntities {
     /// Binds an entity to a node, such as a character, which gives it the component `bound`. The entity is despawned within a tick of
-    /// the node being freed. If it has a `transform`, that moves the node, unless the node is a character or a rigid body.
+    /// the node being freed, but waits for a player, and for a node that has gone with its level. If it has a `transform`, that moves the node, unless the node is a character or a rigid body.
     #[func(gd_self, rename = bind)]
     fn bind_node(this: Gd<Self>, id: i64, node: Option<Gd<Node>>) {
         Self::edit(&this, "bind", |call| bind(call, id, node, None));
@@ -70,51 +58,10 @@ fn bind(call: &mut Call, id: i64, node: Option<Gd<Node>>, agent: Option<i64>) ->
     call.set_mut().bind(id, target, state)
 }
 
-pub fn is_gone(node: EntityId) -> bool {
-    InstanceId::try_from_i64(node as i64).is_none_or(|it| !it.lookup_validity())
-        || ptrcall::is_queued_for_deletion(node)
-}
-
-/// At the start of a tick. It runs scripts.
-pub fn sweep(this: &Gd<LoamEntities>) {
-    let (mut this, mut paths) = (this.clone(), Paths::new(this.clone().upcast()));
-    this.bind_mut().nodes.ticks += 1;
-    let (ticks, is_host) = (this.bind().nodes.ticks, sharing::role() == sharing::Role::Host);
-    let has_news = LoamEntities::call_with(&this, |call| {
-        if !is_host {
-            call.set_mut().track_pages(false);
-        }
-        // A name of Godot's own making would lead to another node.
-        let is_lasting = |path: &str| path.split('/').all(|it| !labels::is_unnamed(it) || it.contains('#'));
-        call.set_mut().resolve(|id, path| (id + ticks) % SEARCH_TICKS == 0 && is_lasting(path), &mut paths);
-        let crowds = &call.sim.entities.crowds;
-        let has_gone = |(node, agent): Target| {
-            agent.map_or_else(
-                || is_gone(node),
-                |agent| crowds.get(node).is_none_or(|it| it.crowd.index_of(agent).is_none()),
-            )
-        };
-        let gone: Vec<_> = call
-            .set()
-            .bindings()
-            .take_while(|_| !call.set().is_replica)
-            .filter(|it| has_gone(it.1))
-            .map(|it| it.0)
-            .collect();
-        if let Some(gone) = call.set().select(&gone).ok().filter(|it| !it.is_empty()) {
-            call.set_mut().despawn(&gone);
-        }
-        call.set_mut().begin_delivery()
-    });
-    if has_news {
-        super::observers::deliver(&this);
-    }
-}
-
 /// It may run scripts.
 pub fn move_all(this: &Gd<LoamEntities>) {
     let (mut this, mut moves) = (this.clone(), Vec::new());
-    let moved_at = this.bind().nodes.moved_at;
+    let moved_at = this.bind().moved_at;
     let version = this.bind().component.with(|set| {
         if set.versions().any != moved_at {
             let selection = set.query(&[Term::Has(BOUND), Term::Has(TRANSFORM)], &[]);
@@ -126,7 +73,7 @@ pub fn move_all(this: &Gd<LoamEntities>) {
         }
         set.versions().any
     });
-    this.bind_mut().nodes.moved_at = version;
+    this.bind_mut().moved_at = version;
     for (node, pose) in moves.into_iter().filter(|it| it.1.is_finite()) {
         let moves_itself = |it: &Gd<Node3D>| {
             it.clone().try_cast::<CharacterBody3D>().is_ok() || it.clone().try_cast::<RigidBody3D>().is_ok()

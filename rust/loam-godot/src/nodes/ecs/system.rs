@@ -1,13 +1,12 @@
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use loam_core::clock::{Micros, to_seconds};
 use loam_core::sim::{Stage, TICK_ORDER};
 
 use super::queries::terms_of;
 use super::{LoamEntities, set_above};
+use crate::support::NodeList;
 use crate::support::convert::alive;
 use crate::support::report::{ErrorLatch, assign, call_script, name_of, warnings};
-use crate::support::{NodeList, runtime};
 
 /// A rule that runs on a set of entities, once a tick. Add it below a `LoamEntities`, and give it a script with `_run()`.
 ///
@@ -35,8 +34,6 @@ pub struct LoamEntitySystem {
     #[export]
     runs_on_clients: bool,
 
-    /// The clock's elapsed time at its last turn.
-    last_turn: Micros,
     errors: ErrorLatch,
     base: Base<Node>,
 }
@@ -45,10 +42,7 @@ pub struct LoamEntitySystem {
 impl INode for LoamEntitySystem {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE => {
-                NodeList::add(self.to_gd(), None);
-                self.last_turn = runtime::clock().elapsed();
-            }
+            NodeNotification::ENTER_TREE => NodeList::add(self.to_gd(), None),
             NodeNotification::EXIT_TREE => NodeList::remove(&self.to_gd()),
             _ => {}
         }
@@ -119,17 +113,15 @@ impl LoamEntitySystem {
 impl LoamEntitySystem {
     /// The arguments of its turn, if it has one.
     fn take_turn(&mut self, delta: f64) -> Option<[Variant; 2]> {
-        let clock = runtime::clock();
-        let passed = clock.elapsed().wrapping_sub(std::mem::replace(&mut self.last_turn, clock.elapsed()));
-        let delta = if self.follow_clock { to_seconds(passed) / clock.real_seconds(1.0) } else { delta };
+        let set = self.get_entities()?;
+        let delta = if self.follow_clock { set.bind().clock_delta } else { delta };
         let node = self.to_gd();
         let is_due = delta > 0.0
             && node.is_inside_tree()
             && node.can_process()
             && !node.get_tree().is_paused()
             && node.has_method("_run");
-        let set = is_due.then(|| self.get_entities())??;
-        (self.runs_on_clients || !set.bind().component.with(|it| it.is_replica)).then_some(())?;
+        (is_due && (self.runs_on_clients || !set.bind().component.with(|it| it.is_replica))).then_some(())?;
         let [all, none] = terms_of([&self.all, &self.none]);
         let found = LoamEntities::call_with(&set, |call| call.query([&all, &none]));
         let name = if found.is_err() { name_of(&node) } else { String::new() };
