@@ -127,7 +127,9 @@ func test_a_move_and_slide_script_is_predicted_and_cannot_fly():
 		guest.velocity.y = 5.0
 		await each_tick(1.3)
 	guest.slide = Vector3.ZERO
-	check_near(await check_together(guest), Vector3(-100, 0, 51), 2.0, "where it walked to")
+	var place = await check_together(guest)
+	check_near(place, Vector3(-100, 0, 51), 2.0, "where it walked to")
+	check_near(place.x, -100.0, 0.01, "how far the host's copy took it")
 	check_near(worst(), 0.0, 0.01, "the worst correction")
 	var heights = []
 	if is_host:

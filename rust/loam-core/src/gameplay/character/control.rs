@@ -86,6 +86,15 @@ impl CharacterBody {
         self.is_own() || (matches!(self.control, Control::Driven(_)) && self.was_ever_asked)
     }
 
+    /// For the host's copy of a driven one's script, whose move is refused. The velocity that the script wrote for that move must
+    /// not count as the host's, so this returns the one to put back.
+    pub fn refuse_slide(&mut self) -> Option<Vec3> {
+        matches!(self.control, Control::Driven(_)).then(|| {
+            self.show_velocity(self.overwritten.unwrap_or(self.shown_velocity));
+            self.shown_velocity
+        })
+    }
+
     /// The velocity for a script's move. A predicted one's is rounded and limited as its host will have it.
     pub fn note_slide(&mut self, velocity: Vec3) -> Vec3 {
         let Control::Predicted { rules, slide } = &mut self.control else { return velocity };

@@ -42,7 +42,11 @@ pub(super) fn move_and_slide(entity: EntityId) -> Option<bool> {
         let is_predicted = matches!(character.control, Control::Predicted { .. });
         Some((is_predicted, !character.is_own() || (is_predicted && character.has_slid())))
     })?;
-    (!is_refused).then_some(())?;
+    if is_refused {
+        let velocity = runtime::simulation(|sim| sim.entities.characters.get_mut(entity)?.refuse_slide())?;
+        ptrcall::move_character(entity, velocity.to_engine(), None, 0.0);
+        return None;
+    }
     let ((is_godot, delta), settings) =
         (begin_scripted(entity).filter(|it| it.1 > 0.0)?, ptrcall::poll_slide_settings(entity));
     let own = with(|links, sim| {
