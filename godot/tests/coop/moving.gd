@@ -87,9 +87,12 @@ func test_a_player_walks_and_jumps_on_a_moving_platform():
 		if me == 1:
 			guest.desired_velocity = Vector3.FORWARD * [2.0, 0.0, -2.0, 0.0][turn % 4]
 			if turn == 4:
+				check_near(worst(), 0.0, 0.01, "the worst correction of a walk")
 				guest.jump()
 		await each_tick(1.0, drive)
-	check_near(worst(), 0.0, 0.01, "the worst correction")
+	# Snapshots come a frame sooner or later by chance. That shifts the shown platform under the jump,
+	# by at most a frame's travel.
+	check_near(worst(), 0.0, 3.0 / 60.0, "the worst correction of a jump")
 	check_near(await check_together(guest), Vector3(30, 6.1, 60), 1.5, "where it rode to")
 	await finish()
 
