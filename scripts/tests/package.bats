@@ -75,10 +75,9 @@ setup() {
   cp -R scripts/{store-art,lib} "$game/scripts/"
   printf '[gd_scene format=3]\n[node name="Main" type="CSGBox3D"]\n[node name="Eye" type="Camera3D" parent="."]\nposition = Vector3(0, 0, 2)\n' >"$game/main.tscn"
   printf '[rendering]\nrenderer/rendering_method="gl_compatibility"\n' >>"$game/project.godot"
-  export GODOT_PROJECT=.
-  run "$game/scripts/store-art" "Ada's [b]Café" --scene res://main.tscn --camera Ear
+  run env GODOT_PROJECT=. "$game/scripts/store-art" "Ada's [b]Café" --scene res://main.tscn --camera Ear
   [[ $status == 1 && $output == *"no Camera3D at 'Ear'"* ]]
-  "$game/scripts/store-art" "Ada's [b]Café" --scene res://main.tscn --hour 18.5
+  env GODOT_PROJECT=. "$game/scripts/store-art" "Ada's [b]Café" --scene res://main.tscn --hour 18.5
   # A PNG's width and height begin at its byte 16.
   size_of() { od -An -j16 -N8 -tu4 --endian=big "$game/dist/store-art/$1.png" | xargs; }
   [[ $(size_of steam_library_hero) == "3840 1240" && $(size_of itch_cover) == "630 500" ]]

@@ -87,7 +87,7 @@ CALLS
 
 @test "a .NET Godot's templates are looked for in its own folder, and downloaded from its own archive" {
   printf '#!/bin/sh\necho 4.6.3.stable.mono.official.7d41c59\n' >bin/godot
-  printf '#!/bin/sh\necho "$*" >>calls\nexit 1\n' >bin/curl
+  printf '#!/bin/sh\necho "$*" >>"%s/calls"\nexit 1\n' "$PWD" >bin/curl
   chmod +x bin/*
   export GODOT=$PWD/bin/godot XDG_DATA_HOME=$PWD/data
   local ask='source scripts/lib/common.sh; source scripts/lib/templates.sh; need_template macos.zip'

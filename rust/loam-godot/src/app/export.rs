@@ -21,7 +21,8 @@ pub struct LoamExportPlugin {
 #[godot_api]
 impl IEditorExportPlugin for LoamExportPlugin {
     fn get_name(&self) -> GString {
-        "Loam".into()
+        // Plugins see a file in the order of their names, and "GDScript" would add a script before this one could skip it.
+        "Addon: Loam".into()
     }
 
     fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {

@@ -5,6 +5,7 @@ mod admission;
 mod agones;
 mod bad_clients;
 mod key_set;
+mod manual;
 mod operation;
 mod state;
 mod support;
