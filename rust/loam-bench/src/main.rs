@@ -17,9 +17,9 @@ type Peer = (&'static str, f64, Box<dyn Fn(&mut [f32])>);
 #[cfg(feature = "fastnoise2")]
 fn fastnoise2() -> Peer {
     use fastnoise2::generator::prelude::*;
-    let node = perlin().with_feature_scale(256.0).fbm(0.5, 0.0, 5, 2.0).build();
+    let node = perlin().fbm(0.5, 0.0, 5, 2.0).build();
     let job = move |heights: &mut [f32]| {
-        _ = node.gen_uniform_grid_2d(heights, 0.0, 0.0, SIDE as i32, SIDE as i32, 1.0, 1.0, 1)
+        _ = node.gen_uniform_grid_2d(heights, 0, 0, SIDE as i32, SIDE as i32, 1.0 / 256.0, 1)
     };
     ("FastNoise2", 1.0, Box::new(job))
 }
