@@ -1,5 +1,6 @@
 # The settings of the site. scripts/site adds the list of pages.
 site_name: Loam
+site_url: !ENV SITE_URL
 docs_dir: pages
 exclude_docs: docs/mkdocs.yml
 theme:

@@ -84,17 +84,20 @@ func _read(xml: String) -> Dictionary[String, Entry]:
 		elif kind == "param":
 			entry.parameters.append(_declaration(values))
 		elif kind == "return":
-			entry.result = values["type"]
+			entry.result = _type(values)
 	return entries
 
 
 func _declaration(values: Dictionary[String, String]) -> String:
 	var default: String = values.get("default", values.get("value", ""))
-	return (
-		values["name"]
-		+ (": " + values["type"] if "type" in values else "")
-		+ (" = " + default if default else "")
-	)
+	var type := ": " + _type(values) if "type" in values else ""
+	return values["name"] + type + (" = " + default if default else "")
+
+
+## As GDScript spells it.
+func _type(values: Dictionary[String, String]) -> String:
+	var type: String = values.get("enum", values["type"])
+	return "Array[%s]" % type.trim_suffix("[]") if type.ends_with("[]") else type
 
 
 func _markdown(text: String) -> String:

@@ -60,6 +60,32 @@ setup() {
   [[ $status == 1 && $output == *"bin/windows-x86_64/loam.dll is missing"* && ! -e $game/dist/linux ]]
 }
 
+@test "an export keeps the examples however a game refers to one, and leaves them out for one that has been moved" {
+  local shop=addons/loam/examples/shop uid
+  cp godot/export_presets.cfg "$game/"
+  in_game() { with_scripts "strictly 120 \"\$GODOT\" --headless --path '$game' $1" >/dev/null; }
+  packed() {
+    in_game "--export-pack Linux '$BATS_TEST_TMPDIR/pack.zip'" || return
+    unzip -Z1 "$BATS_TEST_TMPDIR/pack.zip" | grep -c "^$shop" || true
+  }
+  mv "$game/addons/loam/examples/platformer" "$game/"
+  with_scripts "project='$game'; import_project"
+  in_game "--quit-after 10 platformer/platformer.tscn"
+  [[ $(packed) == 0 ]]
+  uid=$(<"$game/$shop/shop.gd.uid")
+  for name in "$uid" "../$shop/shop.gd"; do
+    printf 'const SHOP := preload("%s")\n' "$name" >"$game/platformer/uses.gd"
+    (($(packed) > 0))
+  done
+  printf 'extends SceneTree\nfunc _init():\n\tResourceSaver.save(load("res://%s/shop.tscn"), "res://a.scn")\n\tquit()\n' "$shop" >"$game/platformer/uses.gd"
+  in_game "-s platformer/uses.gd"
+  rm "$game"/platformer/uses.gd*
+  (($(packed) > 0))
+  rm "$game/a.scn"
+  printf '[autoload]\nShop="*res://%s/shop.tscn"\n' "$shop" >>"$game/project.godot"
+  (($(packed) > 0))
+}
+
 @test "each example runs from the zip alone" {
   local scene count=0
   with_scripts "project='$game'; import_project"

@@ -1,6 +1,7 @@
 extends "../support/saves.gd"
 ## Touch controls, and what else a phone changes.
 
+const Presses := preload("../support/presses.gd")
 const PLAYER := preload("res://addons/loam/players/first_person_player.tscn")
 
 
@@ -82,6 +83,88 @@ func test_a_pause_or_a_control_of_the_games_takes_a_touch():
 	tree.paused = false
 	await ticks()
 	check(not Input.is_action_pressed(&"loam_move_right"), "the stick is stuck")
+
+
+func test_a_second_finger_presses_a_button_and_a_held_stick_outlasts_a_pause_and_its_scene():
+	var player = await player_on_the_ground()
+	var button = add(made(Button.new(), {"position": Vector2(600, 100), "size": Vector2(200, 100)}))
+	button.process_mode = Node.PROCESS_MODE_ALWAYS
+	button.pressed.connect(func(): tree.paused = not tree.paused)
+	afterwards(func(): tree.paused = false)
+	touch(0, Vector2(200, 500))
+	drag(0, Vector2(200, 500), Vector2(100, 0))
+	for is_paused in [true, false]:
+		[true, false].map(func(it): touch(1, Vector2(700, 150), it))
+		Input.flush_buffered_events()
+		check_equal([tree.paused, Input.is_action_pressed(&"loam_move_right")], [is_paused, false])
+	drag(0, Vector2(300, 500), Vector2(1, 0))
+	check_equal(Input.get_action_strength(&"loam_move_right"), 1.0)
+	player.free()
+	add(PLAYER.instantiate())
+	await ticks(3)
+	check(not Input.is_action_pressed(&"loam_move_right"), "the stick is stuck")
+	drag(0, Vector2(301, 500), Vector2(1, 0))
+	check_equal(Input.get_action_strength(&"loam_move_right"), 1.0)
+	touch(0, Vector2(302, 500), false)
+
+
+func test_the_mouse_stands_in_for_a_finger_when_the_project_says_so():
+	var player = await player_on_the_ground()
+	Input.emulate_touch_from_mouse = true
+	afterwards(func(): Input.emulate_touch_from_mouse = false)
+	afterwards(func(): LoamTouchControls._is_touching = false)
+	var held = {"position": Vector2(200, 500), "button_mask": MOUSE_BUTTON_MASK_LEFT}
+	send(made(InputEventMouseButton.new(), held.merged({"button_index": 1, "pressed": true})))
+	held.position = Vector2(200, 400)
+	send(made(InputEventMouseMotion.new(), held.merged({"global_position": held.position})))
+	await ticks(30)
+	check_near(player.velocity, Vector3(0, 0, -4.5), 0.01, "a walk")
+	check(controls_in(player)[0]._canvas.visible, "they are hidden")
+	send(made(InputEventMouseButton.new(), {"button_index": 1}))
+
+
+func test_a_dialogue_box_shields_the_buttons_that_it_hides():
+	var player = await player_on_the_ground()
+	var box = add(made(LoamDialogueBox.new(), {"max_width": 2000.0, "margin": 150.0}))
+	add(made(LoamDialogue.new(), {"file": "res://tests/fixtures/inn.ink"})).start()
+	[true, false].map(func(it): touch(0, Vector2(800, 20), it))
+	await ticks(3)
+	var jump = controls_in(player)[0]._circles()[0]
+	box.margin = 720.0 - jump.y - box._panel.size.y + 5.0
+	await ticks(3)
+	await tap("Jump")
+	check(player.is_grounded(), "it jumped")
+
+
+## A finger goes from an entry by each of these steps, and lifts.
+func stroke(panel, words, steps, msec = 0):
+	var place = Presses.button(panel, words).get_global_rect().get_center()
+	touch(0, place)
+	OS.delay_msec(msec)
+	for step in steps:
+		drag(0, place, step)
+		place += step
+		await ticks()
+	touch(0, place, false)
+	await ticks(3)
+
+
+func test_a_finger_scrolls_splits_moves_and_takes_in_an_inventory():
+	use_window()
+	var bag = add(LoamInventory.new())
+	var chest = add(LoamInventory.new())
+	for index in 20:
+		chest.add_item("gem_%d" % (10 + index), 4)
+	var panel = add(made(LoamInventoryPanel.new(), {"inventory": bag, "other": chest}))
+	await ticks(3)
+	await stroke(panel, "10", [Vector2(3, 3)])
+	await stroke(panel, "11", [], 550)
+	check_equal([bag.get_count(&"gem_10"), chest.get_stacks()[0].count], [4, 2])
+	await stroke(panel, "12", [Vector2(20, 0), Vector2(200, 60), Vector2(60, 0)])
+	check_equal(bag.get_count(&"gem_12"), 4)
+	await stroke(panel, "14", [Vector2(0, -20), Vector2(0, -60), Vector2(40, -20)])
+	check_equal([panel._other.scroll.scroll_vertical, bag.get_stacks().size()], [100, 2])
+	check("Long press" in " ".join(Presses.texts(panel)), "the hint is for a mouse")
 
 
 func test_the_use_button_takes_a_pickup():

@@ -117,6 +117,18 @@ func test_a_fixed_port_is_listened_on_and_a_second_sign_in_asks_who_it_is():
 	check("prompt=login" in await next_page(), "the browser would give the same account")
 
 
+func test_a_client_secret_goes_with_the_code_and_with_the_sign_out():
+	await start_auth({"client_id": "secretive", "client_secret": "wrong"})
+	await sign_in()
+	check_equal([auth.get_mode(), reasons.size()], [LoamAuth.Mode.SIGNED_OUT, 1])
+	auth.client_secret = "a+b &c"
+	await sign_in()
+	check_equal([auth.get_display_name(), reasons.size()], ["Ada", 1])
+	auth.sign_out()
+	await ticks(60)
+	check_equal((await control()).revocations, 1.0)
+
+
 func test_each_failure_has_its_reason_and_closes_the_port():
 	await start_auth()
 	auth.sign_in()

@@ -64,7 +64,11 @@ func _ready() -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if not _controls.has_mouse or event.device == InputEvent.DEVICE_ID_EMULATION and event is InputEventMouse:
+	var is_finger := (
+		event.device == InputEvent.DEVICE_ID_EMULATION
+		or (has_touch_controls and Input.emulate_touch_from_mouse)
+	)
+	if not _controls.has_mouse or (is_finger and event is InputEventMouse):
 		return
 	var motion := event as InputEventMouseMotion
 	if motion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:

@@ -105,7 +105,7 @@ func _show() -> void:
 		_options.list(options, _text.custom_minimum_size.x)
 	_portrait.texture = portraits.get(source.get_portrait())
 	_portrait.visible = _portrait.texture != null
-	_options.refresh(true)
+	_options.refresh(true, _panel)
 	if _panel.theme != (theme if theme else _THEME):
 		_panel.theme = theme if theme else _THEME
 	# Anchored, so that it grows upwards in the frame in which its text wraps.

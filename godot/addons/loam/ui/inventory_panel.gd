@@ -5,8 +5,8 @@ extends PanelContainer
 ## An inventory screen: the bag of a [LoamInventory], beside one wearer's equipment, a chest or a shop.
 ##
 ## Pressing an entry equips, unequips, takes, buys or sells it. Entries can be dragged and split. If something
-## fails, the panel shows the reason. It works with the mouse, the keyboard and a gamepad, and uses Loam's
-## theme unless [member Control.theme] is set.
+## fails, the panel shows the reason. It works with the mouse, the keyboard, a gamepad and a touch screen, and
+## uses Loam's theme unless [member Control.theme] is set.
 
 ## Emitted when the player presses a bag item that is not equipment. Connect it to apply the item's effect.
 signal item_used(item: StringName)
@@ -15,11 +15,13 @@ signal traded(item: StringName, count: int, price: int)
 
 const _COLUMN := preload("item_column.gd")
 const _ENTRY := preload("item_entry.gd")
+const _FINGER := preload("finger.gd")
 const _INTERACT := preload("interact.gd")
 const _LISTS := preload("inventory_lists.tscn")
 const _THEME := preload("theme.tres")
 const _KEYS := "Drag or M: move · Right-click or H: split"
 const _BUTTONS := "X: move · LB: split"
+const _GESTURES := "Drag sideways: move · Long press: split"
 const _REFUSALS: Dictionary[int, String] = {
 	LoamInventory.RESULT_NEEDS_SURGERY: "That takes surgery.",
 	LoamInventory.RESULT_NO_ROOM: "The bag is full.",
@@ -72,6 +74,7 @@ var _note: Label = _lists.get_node(^"%Note")
 var _hint: Label = _lists.get_node(^"%Hint")
 ## What the player is moving. It is let go when an inventory changes, since its index may then be another's.
 var _held: _ENTRY
+var _finger := _FINGER.new()
 
 
 func _notification(what: int) -> void:
@@ -114,15 +117,16 @@ func _add_column(path: NodePath) -> _COLUMN:
 	var column: _COLUMN = _lists.get_node(path)
 	var drop := func(_at: Vector2, _data: Variant) -> void: _put_down(column.end())
 	column.scroll.set_drag_forwarding(Callable(), _can_drop, drop)
-	column.entry_added.connect(_wire)
+	column.entry_added.connect(_wire.bind(column))
 	return column
 
 
-func _wire(entry: _ENTRY) -> void:
+func _wire(entry: _ENTRY, column: _COLUMN) -> void:
 	entry.pressed.connect(_press.bind(entry))
 	entry.focus_entered.connect(_describe.bind(entry))
 	entry.mouse_entered.connect(_describe.bind(entry))
 	entry.gui_input.connect(_take_input.bind(entry))
+	entry.gui_input.connect(_take_touch.bind(entry, column.scroll))
 	entry.set_drag_forwarding(_drag.bind(entry).unbind(1), _can_drop, _put_down.bind(entry).unbind(2))
 
 
@@ -157,7 +161,7 @@ func _refresh() -> void:
 	_worn.visible = not _has_other()
 	_other.visible = _has_other()
 	_other.title = other_title if other_title else "Shop" if currency else "Chest"
-	_hint.text = _hint.text if _hint.text else _KEYS
+	_hint.text = _hint.text if _hint.text else _GESTURES if OS.has_feature("mobile") else _KEYS
 	_list_equipment(inventory.get_equipment(wearer) if is_ready else {})
 	_list_stacks(_bag, inventory if is_ready else null)
 	_list_stacks(_other, other if is_ready and _has_other() else null)
@@ -227,11 +231,25 @@ func _take_input(event: InputEvent, entry: _ENTRY) -> void:
 		or button == JOY_BUTTON_LEFT_SHOULDER
 		or (click and click.pressed and click.button_index == MOUSE_BUTTON_RIGHT)
 	):
-		if entry.count > 1:
-			_report(entry.inventory.split_stack(entry.index, entry.count >> 1))
+		_split(entry)
 	else:
 		return
 	entry.accept_event()
+
+
+func _take_touch(event: InputEvent, entry: _ENTRY, scroll: ScrollContainer) -> void:
+	var has_moved := _finger.follow(event)
+	if _finger.gesture != _FINGER.Gesture.NONE:
+		_hint.text = _GESTURES
+	if has_moved and _finger.gesture == _FINGER.Gesture.SWIPE:
+		scroll.get_v_scroll_bar().value -= (event as InputEventMouseMotion).relative.y
+	elif has_moved and _finger.gesture == _FINGER.Gesture.PULL and entry.item and not _held:
+		entry.force_drag(_take_up(entry), _preview_of(entry))
+
+
+func _split(entry: _ENTRY) -> void:
+	if entry.count > 1:
+		_report(entry.inventory.split_stack(entry.index, entry.count >> 1))
 
 
 func _pick_up(entry: _ENTRY) -> void:
@@ -240,14 +258,23 @@ func _pick_up(entry: _ENTRY) -> void:
 
 
 func _drag(entry: _ENTRY) -> Variant:
-	if not entry.item:
+	if not entry.item or _finger.gesture != _FINGER.Gesture.NONE:
 		return null
+	entry.set_drag_preview(_preview_of(entry))
+	return _take_up(entry)
+
+
+func _preview_of(entry: _ENTRY) -> Control:
 	var preview := Button.new()
 	preview.theme = theme
 	preview.auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
 	preview.text = entry.text
 	preview.icon = entry.icon
-	entry.set_drag_preview(preview)
+	return preview
+
+
+## Gives a drag's data.
+func _take_up(entry: _ENTRY) -> Dictionary:
 	_pick_up(entry)
 	return {
 		"panel": self,
@@ -277,8 +304,12 @@ func _put_down(onto: _ENTRY) -> void:
 
 func _press(entry: _ENTRY) -> void:
 	var item := entry.item
+	if _finger.gesture == _FINGER.Gesture.SWIPE:
+		return
 	if _held:
 		_put_down(entry)
+	elif _finger.is_long_press():
+		_split(entry)
 	elif _has_other():
 		_hand_over(entry, 1 if currency else entry.count)
 	elif _report(_equip(entry)) == LoamInventory.RESULT_NOT_EQUIPMENT:

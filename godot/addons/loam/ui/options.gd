@@ -46,9 +46,11 @@ func list(options: PackedStringArray, width: float) -> void:
 		_buttons[index].text = "%d.  %s" % [index + 1, options[index]]
 
 
-## Call it on every frame.
-func refresh(is_enabled: bool) -> void:
+## Call it on every frame, with the panel that it is in.
+func refresh(is_enabled: bool, panel: Control) -> void:
 	_is_enabled = is_enabled
+	# A finger must not reach the touch controls that the panel hides.
+	panel.mouse_filter = MOUSE_FILTER_STOP if LoamTouchControls.is_in_use() else MOUSE_FILTER_IGNORE
 	var is_captured := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	for index in _buttons.size():
 		_buttons[index].disabled = not is_enabled

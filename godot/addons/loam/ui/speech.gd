@@ -33,7 +33,7 @@ func show_line(dialogue: LoamDialogue, is_in_reach: bool, theme: Theme) -> void:
 		_options.list(options, _text.custom_minimum_size.x)
 	if theme and theme != _panel.theme:
 		_panel.theme = theme
-	_options.refresh(is_in_reach)
+	_options.refresh(is_in_reach, _panel)
 
 
 ## Places the panel beside a circle on the screen, and keeps all of it on the screen.

@@ -26,9 +26,14 @@ const _PLACES: Array[Vector2] = [
 ]
 ## The stick runs when it is pushed this many radii.
 const _RUNNING := 1.4
+## The device of the cancellations that it sends itself.
+const _OWN_DEVICE := -77
 
 ## A game's next scene begins as its last one ended.
 static var _is_touching := OS.has_feature("mobile") and DisplayServer.is_touchscreen_available()
+static var _stick_origin := Vector2.ZERO
+## The fingers that held the stick or the view before a pause or a change of scene. A drag takes it back.
+static var _interrupted: Dictionary[int, int] = {}
 
 ## The stick presses this followed by move_left, move_right, move_forward and move_back, and by run when it is
 ## pushed beyond its ring. If it is empty, there is no stick and no view.
@@ -41,7 +46,6 @@ static var _is_touching := OS.has_feature("mobile") and DisplayServer.is_touchsc
 var _canvas := Control.new()
 ## What each finger holds: the stick, the view, or a button's index.
 var _fingers: Dictionary[int, int] = {}
-var _stick_origin := Vector2.ZERO
 var _stick := Vector2.ZERO
 var _pressed: Dictionary[StringName, float] = {}
 
@@ -52,6 +56,8 @@ static func is_in_use() -> bool:
 
 
 func _init() -> void:
+	# Below dialogue and menus, which get a touch first.
+	layer = 0
 	_canvas.mouse_filter = Control.MOUSE_FILTER_IGNORE
 	_canvas.set_anchors_preset(Control.PRESET_FULL_RECT)
 	_canvas.visible = false
@@ -69,6 +75,9 @@ func _notification(what: int) -> void:
 			NOTIFICATION_APPLICATION_FOCUS_OUT
 		]
 	):
+		for index in _fingers:
+			if _fingers[index] < 0:
+				_interrupted[index] = _fingers[index]
 		_fingers.clear()
 		_press_all()
 		_canvas.hide()
@@ -85,27 +94,26 @@ func _process(_delta: float) -> void:
 func _input(event: InputEvent) -> void:
 	var touch := event as InputEventScreenTouch
 	var drag := event as InputEventScreenDrag
+	if event.device == _OWN_DEVICE:
+		return
 	if touch:
 		_is_touching = true
+		_interrupted.erase(touch.index)
 		if not touch.pressed and _fingers.erase(touch.index):
 			_press_all()
-	elif drag and _fingers.get(drag.index) == _STICK:
-		_stick = (drag.position - _stick_origin) / (_STICK_RADIUS * _unit())
-		_press_all()
-	elif drag and _fingers.get(drag.index) == _VIEW:
-		looked.emit(drag.relative / _canvas.size.y)
-	elif event.is_pressed() and event.device != InputEvent.DEVICE_ID_EMULATION:
-		var is_other := (
-			event is InputEventKey or event is InputEventJoypadButton or event is InputEventMouseButton
-		)
-		# A phone's own keys, such as Back, are no keyboard.
-		_is_touching = (
-			_is_touching and not (is_other and not (event is InputEventKey and OS.has_feature("mobile")))
-		)
+	elif drag:
+		_follow(drag)
+	elif _is_from_another_device(event):
+		_is_touching = false
 
 
 func _unhandled_input(event: InputEvent) -> void:
 	var touch := event as InputEventScreenTouch
+	var drag := event as InputEventScreenDrag
+	if drag and drag.index in _interrupted and action_prefix and visible:
+		_fingers[drag.index] = _interrupted[drag.index]
+		_interrupted.erase(drag.index)
+		_follow(drag)
 	if not (touch and touch.pressed and visible):
 		return
 	var is_under := func(circle: Vector3) -> bool:
@@ -121,6 +129,36 @@ func _unhandled_input(event: InputEvent) -> void:
 	_fingers[touch.index] = held
 	get_viewport().set_input_as_handled()
 	_press_all()
+	_free_mouse(touch.index)
+
+
+func _is_from_another_device(event: InputEvent) -> bool:
+	if not event.is_pressed() or event.device == InputEvent.DEVICE_ID_EMULATION:
+		return false
+	# A phone's own keys, such as Back, are no keyboard.
+	return (
+		event is InputEventJoypadButton
+		or (event is InputEventKey and not OS.has_feature("mobile"))
+		or (event is InputEventMouseButton and not Input.emulate_touch_from_mouse)
+	)
+
+
+func _follow(drag: InputEventScreenDrag) -> void:
+	if _fingers.get(drag.index) == _STICK:
+		_stick = (drag.position - _stick_origin) / (_STICK_RADIUS * _unit())
+		_press_all()
+	elif _fingers.get(drag.index) == _VIEW:
+		looked.emit(drag.relative / _canvas.size.y)
+
+
+## Godot's buttons answer only to the first finger, which it makes the mouse. Cancelling that touch for the
+## rest of the game lets the next finger press them.
+func _free_mouse(index: int) -> void:
+	var cancellation := InputEventScreenTouch.new()
+	cancellation.device = _OWN_DEVICE
+	cancellation.index = index
+	cancellation.canceled = true
+	Input.parse_input_event(cancellation)
 
 
 func _unit() -> float:

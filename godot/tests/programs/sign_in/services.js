@@ -13,15 +13,18 @@ const facts = { refreshes: 0, revocations: 0 };
 const life = Number(process.argv[2]);
 const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 
+const game = {
+  client_id: "game",
+  application_type: "native",
+  token_endpoint_auth_method: "none",
+  grant_types: ["authorization_code", "refresh_token"],
+  redirect_uris: ["http://127.0.0.1/callback", "org.example.game:/callback"],
+};
+
 const provider = new Provider(issuer, {
   clients: [
-    {
-      client_id: "game",
-      application_type: "native",
-      token_endpoint_auth_method: "none",
-      grant_types: ["authorization_code", "refresh_token"],
-      redirect_uris: ["http://127.0.0.1/callback", "org.example.game:/callback"],
-    },
+    game,
+    { ...game, client_id: "secretive", client_secret: "a+b &c", token_endpoint_auth_method: "client_secret_post" },
   ],
   jwks: { keys: [privateKey.export({ format: "jwk" })] },
   cookies: { keys: [randomUUID()] },

@@ -2,7 +2,7 @@
 //! It leaves out the addon's examples, unless the game uses one.
 
 use godot::classes::{
-    DirAccess, EditorExportPlugin, FileAccess, IEditorExportPlugin, ProjectSettings, ResourceUid,
+    DirAccess, EditorExportPlugin, FileAccess, IEditorExportPlugin, ResourceLoader, ResourceUid,
 };
 use godot::prelude::*;
 use loam_core::gameplay::dialogue::ink::is_ink_source;
@@ -39,9 +39,9 @@ impl IEditorExportPlugin for LoamExportPlugin {
             .into_iter()
             .filter(|it| !is_excluded(it))
             .partition(|it| it.begins_with(EXAMPLES));
-        let main_scene = ProjectSettings::singleton().get_setting("application/run/main_scene").stringify();
+        let names = names_of(&examples);
         self.uses_examples =
-            ResourceUid::ensure_path(&main_scene).begins_with(EXAMPLES) || files.iter().any(names_an_example);
+            files.iter().flat_map(references_in).any(|text| names.iter().any(|it| text.contains(it)));
         files.extend(examples.into_iter().filter(|_| self.uses_examples));
         for path in files.iter().filter(|it| is_ink_source(&it.to_string())) {
             self.base_mut().add_file(path, &FileAccess::get_file_as_bytes(path), false);
@@ -69,9 +69,24 @@ impl IEditorExportPlugin for LoamExportPlugin {
     }
 }
 
-fn names_an_example(path: &GString) -> bool {
-    ["gd", "tscn", "tres"].iter().any(|it| path.get_extension() == *it)
-        && FileAccess::get_file_as_string(path).contains(EXAMPLES)
+/// A reference to one of the examples' files holds one of these, whether it is a whole path, a relative one or a uid.
+fn names_of(examples: &[GString]) -> Vec<String> {
+    let uids = examples.iter().map(|it| ResourceUid::path_to_uid(it).to_string());
+    uids.chain(["loam/examples".into()]).collect()
+}
+
+/// The text in which a file may refer to others.
+fn references_in(path: &GString) -> Vec<String> {
+    match path.get_extension().to_string().as_str() {
+        "gd" | "cs" | "godot" | "tscn" | "tres" => vec![FileAccess::get_file_as_string(path).to_string()],
+        "scn" | "res" => ResourceLoader::singleton()
+            .get_dependencies(path)
+            .as_slice()
+            .iter()
+            .map(GString::to_string)
+            .collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Godot does not take `.ink` files for resources, so its own list lacks them.

@@ -52,7 +52,7 @@ impl LoamSteam {
     /// Emitted when `host_lobby()` or `join_lobby()` has worked. Set `multiplayer.multiplayer_peer` to `peer`.
     #[signal]
     fn lobby_joined(peer: Gd<LoamSteamPeer>);
-    /// Emitted when one of those has failed, with a sentence for the player.
+    /// Emitted when `host_lobby()` or `join_lobby()` has failed, with a sentence for the player.
     #[signal]
     fn lobby_failed(reason: GString);
     /// Emitted when a player enters or leaves the lobby.
@@ -145,7 +145,7 @@ impl LoamSteam {
         _ = steam().map(|it| it.clear_rich_presence());
     }
 
-    /// Leaves any lobby, and makes one with this player as the host. `lobby_joined` or `lobby_failed` follows.
+    /// Leaves any lobby, and makes one with this player as the host. If Steam is available, `lobby_joined` or `lobby_failed` follows.
     #[func]
     fn host_lobby(&mut self, #[opt(default = 8)] max_players: i64, #[opt(default = 1)] visibility: i64) {
         if (1..=MAX_MEMBERS).contains(&max_players)
@@ -159,7 +159,7 @@ impl LoamSteam {
         }
     }
 
-    /// Leaves any other lobby, and joins this one as a client. `lobby_joined` or `lobby_failed` follows.
+    /// Leaves any other lobby, and joins this one as a client. If Steam is available, `lobby_joined` or `lobby_failed` follows.
     #[func]
     fn join_lobby(&mut self, lobby: i64) {
         if lobby == 0 || self.get_lobby() != lobby {
