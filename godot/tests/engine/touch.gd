@@ -137,10 +137,10 @@ func test_a_dialogue_box_shields_the_buttons_that_it_hides():
 
 
 ## A finger goes from an entry by each of these steps, and lifts.
-func stroke(panel, words, steps, msec = 0):
+func stroke(panel, words, steps, seconds = 0.0):
 	var place = Presses.button(panel, words).get_global_rect().get_center()
 	touch(0, place)
-	OS.delay_msec(msec)
+	await each_tick(seconds)
 	for step in steps:
 		drag(0, place, step)
 		place += step
@@ -158,7 +158,7 @@ func test_a_finger_scrolls_splits_moves_and_takes_in_an_inventory():
 	var panel = add(made(LoamInventoryPanel.new(), {"inventory": bag, "other": chest}))
 	await ticks(3)
 	await stroke(panel, "10", [Vector2(3, 3)])
-	await stroke(panel, "11", [], 550)
+	await stroke(panel, "11", [], 0.6)
 	check_equal([bag.get_count(&"gem_10"), chest.get_stacks()[0].count], [4, 2])
 	await stroke(panel, "12", [Vector2(20, 0), Vector2(200, 60), Vector2(60, 0)])
 	check_equal(bag.get_count(&"gem_12"), 4)

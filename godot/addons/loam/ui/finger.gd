@@ -6,7 +6,7 @@ extends RefCounted
 enum Gesture { NONE, PRESS, SWIPE, PULL }
 
 const _SLOP_PIXELS := 12.0
-const _LONG_MSEC := 500
+const _LONG_SECONDS := 0.5
 
 ## It lasts until the next press of anything.
 var gesture := Gesture.NONE
@@ -21,7 +21,7 @@ func follow(event: InputEvent) -> bool:
 	if event.is_pressed() and event is not InputEventScreenTouch:
 		gesture = Gesture.PRESS if mouse else Gesture.NONE
 		_start = mouse.global_position if mouse else Vector2.ZERO
-		_pressed_at = Time.get_ticks_msec()
+		_pressed_at = Engine.get_physics_frames()
 	if mouse is not InputEventMouseMotion:
 		return false
 	var travel := (mouse.global_position - _start).abs()
@@ -31,4 +31,5 @@ func follow(event: InputEvent) -> bool:
 
 
 func is_long_press() -> bool:
-	return gesture == Gesture.PRESS and Time.get_ticks_msec() - _pressed_at >= _LONG_MSEC
+	var ticks := Engine.get_physics_frames() - _pressed_at
+	return gesture == Gesture.PRESS and ticks >= _LONG_SECONDS * Engine.physics_ticks_per_second
