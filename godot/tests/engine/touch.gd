@@ -7,16 +7,13 @@ const PLAYER := preload("res://addons/loam/players/first_person_player.tscn")
 
 func touch(index, place, is_pressed = true):
 	afterwards(func(): LoamTouchControls._is_touching = false)
-	send(made(InputEventScreenTouch.new(), {"index": index, "position": place, "pressed": is_pressed}))
+	Presses.send(
+		made(InputEventScreenTouch.new(), {"index": index, "position": place, "pressed": is_pressed})
+	)
 
 
 func drag(index, from, by):
-	send(made(InputEventScreenDrag.new(), {"index": index, "position": from + by, "relative": by}))
-
-
-func send(event):
-	Input.parse_input_event(event)
-	Input.flush_buffered_events()
+	Presses.send(made(InputEventScreenDrag.new(), {"index": index, "position": from + by, "relative": by}))
 
 
 func tap(label):
@@ -61,7 +58,7 @@ func test_three_fingers_walk_look_and_jump_at_once():
 	range(2).map(func(it): touch(it, Vector2.ZERO, false))
 	await ticks(90)
 	check_equal([player.velocity, controls_in(player)[0]._canvas.visible], [Vector3.ZERO, true])
-	[true, false].map(func(it): send(made(InputEventKey.new(), {"keycode": KEY_Z, "pressed": it})))
+	Presses.tap(KEY_Z)
 	await ticks(2)
 	check(not controls_in(player)[0]._canvas.visible, "they show beside a keyboard")
 
@@ -114,13 +111,13 @@ func test_the_mouse_stands_in_for_a_finger_when_the_project_says_so():
 	afterwards(func(): Input.emulate_touch_from_mouse = false)
 	afterwards(func(): LoamTouchControls._is_touching = false)
 	var held = {"position": Vector2(200, 500), "button_mask": MOUSE_BUTTON_MASK_LEFT}
-	send(made(InputEventMouseButton.new(), held.merged({"button_index": 1, "pressed": true})))
+	Presses.send(made(InputEventMouseButton.new(), held.merged({"button_index": 1, "pressed": true})))
 	held.position = Vector2(200, 400)
-	send(made(InputEventMouseMotion.new(), held.merged({"global_position": held.position})))
+	Presses.send(made(InputEventMouseMotion.new(), held.merged({"global_position": held.position})))
 	await ticks(30)
 	check_near(player.velocity, Vector3(0, 0, -4.5), 0.01, "a walk")
 	check(controls_in(player)[0]._canvas.visible, "they are hidden")
-	send(made(InputEventMouseButton.new(), {"button_index": 1}))
+	Presses.send(made(InputEventMouseButton.new(), {"button_index": 1}))
 
 
 func test_a_dialogue_box_shields_the_buttons_that_it_hides():
